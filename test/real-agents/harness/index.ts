@@ -1,0 +1,3 @@
+export { type Agent, type AgentRun, createAgent, type RunOptions, writeFiles } from './agent.js';
+export { AGENT_NAMES, type AgentName } from './profiles.js';
+export * from './script.js';
