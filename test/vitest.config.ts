@@ -1,0 +1,19 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+// Tests start real processes, so their time limits only catch hangs. Speed is measured by `npm run bench`.
+const project = (name, include, exclude = []) => ({
+  test: { name, include, exclude, isolate: false, testTimeout: 300_000, hookTimeout: 300_000 },
+});
+
+export default defineConfig({
+  root: fileURLToPath(new URL('..', import.meta.url)),
+  test: {
+    maxWorkers: 3,
+    projects: [
+      project('default', ['test/**/*.test.ts'], ['test/host/**', 'test/real-agents/**']),
+      project('host', ['test/host/*.test.ts']),
+      project('agents', ['test/real-agents/*.test.ts']),
+    ],
+  },
+});
