@@ -1,0 +1,76 @@
+import { invalid } from './errors.js';
+import { LIMITS } from './limits.js';
+
+interface SchemaError {
+  instancePath: string;
+  keyword: string;
+  message?: string;
+  propertyName?: string;
+  params: Record<string, unknown>;
+  schemaPath: string;
+}
+
+/** What the build generates from each file of schemas/stored and schemas/input. */
+export interface Validator<Shape> {
+  (value: unknown): value is Shape;
+  errors?: SchemaError[] | null;
+}
+
+/** Parses JSON from outside. `source` names it in errors. */
+export function parseJson(text: string, source: string): unknown {
+  assertShallow(text, source);
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    // V8 quotes the text around some faults, and that text may be a secret.
+    const detail = (cause as Error).message.replace(/, (\.\.\.)?".*is not valid JSON$/s, '');
+    throw invalid('malformed-json', `${source} is not valid JSON: ${detail}`, { cause });
+  }
+}
+
+/** Counts brackets before anything is built, so that deep nesting costs neither memory nor stack. */
+function assertShallow(text: string, source: string): void {
+  let depth = 0;
+  let inString = false;
+  for (let index = 0; index < text.length; index++) {
+    const char = text[index];
+    if (inString) {
+      if (char === '\\') index++;
+      else if (char === '"') inString = false;
+    } else if (char === '"') inString = true;
+    else if (char === '}' || char === ']') depth--;
+    else if ((char === '{' || char === '[') && ++depth > LIMITS.jsonDepth) {
+      throw invalid('too-large', `${source} is nested deeper than the limit of ${LIMITS.jsonDepth} levels`, {
+        data: { field: source, limit: LIMITS.jsonDepth },
+      });
+    }
+  }
+}
+
+/** Returns `value` as its schema's type, or throws an error that names the first field at fault. */
+export function assertShape<Shape>(validate: Validator<Shape>, value: unknown, source: string): Shape {
+  if (validate(value)) return value;
+  const error = validate.errors?.[0] as SchemaError;
+  const key = error.params.additionalProperty ?? error.params.missingProperty ?? error.propertyName;
+  const steps = error.instancePath.split('/').slice(1);
+  const field = [...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')), ...(key ? [key] : [])].join(
+    '.',
+  );
+  const message = field ? `${source}: '${field}' ${describe(error)}` : `${source} ${describe(error)}`;
+  throw invalid('invalid-field', message, { data: { field } });
+}
+
+const PATTERNS: Record<string, string> = {
+  relativePath: 'must be a relative path that stays inside the worktree',
+  taskName: "must start with a letter or digit, and hold only letters, digits, '.', '_' and '-'",
+  label: 'must be one line of text',
+};
+
+function describe({ keyword, params, message, schemaPath }: SchemaError): string {
+  if (keyword === 'additionalProperties') return 'is not a known field';
+  if (keyword === 'required') return 'is missing';
+  if (keyword === 'minLength' && params.limit === 1) return 'must not be empty';
+  if (keyword === 'maxLength') return `is over the limit of ${params.limit} characters`;
+  if (keyword === 'enum') return `must be one of: ${(params.allowedValues as unknown[]).filter(Boolean).join(', ')}`;
+  return (keyword === 'pattern' && PATTERNS[schemaPath.split('/').at(-2) ?? '']) || (message ?? 'is not valid');
+}
