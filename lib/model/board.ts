@@ -1,0 +1,202 @@
+import { unavailable } from '../errors.js';
+import type { Author, TaskState } from '../generated/types.js';
+import { DELETED, Overlay, type Records } from './records.js';
+import type { Entry, Store, Task, TaskSummary, TrustedKey } from './state.js';
+
+/**
+ * The state of a store at one commit. Each read gives a fresh copy, and costs the same in a store of any size.
+ *
+ *     store                            Store
+ *     key/FINGERPRINT                  TrustedKey
+ *     task/UID                         Task
+ *     name/NAME                        uid
+ *     queue/STATE/ORDER                TaskSummary
+ *     worktree/ID/UID                  uid
+ *     entry/POSITION                   Entry
+ *     commit/SEQUENCE                  commit id
+ *     envelope/ID, operation/KEY       position
+ *     INDEX/VALUE/POSITION             position, for each EntryIndex
+ */
+export class Board {
+  readonly records: Records;
+
+  constructor(records: Records) {
+    this.records = records;
+  }
+
+  get store(): Store {
+    return this.read<Store>('store') as Store;
+  }
+
+  key(fingerprint: string): TrustedKey | undefined {
+    return this.read(`key/${fingerprint}`);
+  }
+
+  /** Every key that was ever trusted. */
+  keys(): TrustedKey[] {
+    return [...this.readAll<TrustedKey>('key/')];
+  }
+
+  trusts(fingerprint: string): boolean {
+    return this.key(fingerprint)?.revoked === false;
+  }
+
+  task(uid: string): Task | undefined {
+    return this.read(`task/${uid}`);
+  }
+
+  /** The tasks that other parts of the board name, and that therefore exist. */
+  tasks(uids: Iterable<string>): Task[] {
+    return [...uids].map((uid) => this.task(uid) as Task);
+  }
+
+  /** Every task, whole, in no useful order. */
+  allTasks(): Iterable<Task> {
+    return this.readAll('task/');
+  }
+
+  uidNamed(name: string): string | undefined {
+    return this.read(`name/${name}`);
+  }
+
+  uidsWithNamePrefix(prefix: string): Iterable<string> {
+    return this.readAll(`name/${prefix}`);
+  }
+
+  /** Unfinished tasks come by priority and then age. Ended ones come latest first. */
+  queue(state: TaskState): Iterable<TaskSummary> {
+    return this.readAll(`queue/${state}/`);
+  }
+
+  /** The unfinished tasks that are claimed or handed off in a worktree, or whose claim there was displaced. */
+  tasksIn(worktree: string): Task[] {
+    return this.tasks(this.readAll<string>(`worktree/${worktree}/`));
+  }
+
+  entryAt(position: number): Entry | undefined {
+    return this.read(`entry/${ordinal(position)}`);
+  }
+
+  entry(id: string): Entry | undefined {
+    return this.entryVia(`envelope/${id}`);
+  }
+
+  *entriesWithIdPrefix(prefix: string): Iterable<Entry> {
+    for (const position of this.readAll<number>(`envelope/${prefix}`)) yield this.entryAt(position) as Entry;
+  }
+
+  /** Every entry, oldest first. */
+  entries(): Iterable<Entry> {
+    return this.readAll('entry/');
+  }
+
+  *entriesNewestFirst(): Iterable<Entry> {
+    for (let position = this.store.size; position > 0; position--) yield this.entryAt(position) as Entry;
+  }
+
+  /** The entries under one value of an index, oldest first. */
+  entriesBy(index: EntryIndex, value: string): Entry[] {
+    return [...this.entriesByPrefix(index, `${value}/`)];
+  }
+
+  *entriesByPrefix(index: EntryIndex, prefix: string): Iterable<Entry> {
+    for (const position of this.readAll<number>(`${index}/${prefix}`)) yield this.entryAt(position) as Entry;
+  }
+
+  /** All that was said about a task, with what was set aside. */
+  history(uid: string): Entry[] {
+    return this.entriesBy('history', uid);
+  }
+
+  /** The entries of the command that a key and agent ran under an operation id. Empty if there is none. */
+  operation(author: Pick<Author, 'key' | 'agent'>, id: string): Entry[] {
+    const first = this.entryVia(operationKey(author, id));
+    return first ? this.command(first) : [];
+  }
+
+  /** The commands that anyone ran under an operation id. */
+  operationsNamed(id: string): Entry[][] {
+    const positions = [...this.readAll<number>(`operation/${encodeURIComponent(id)}/`)];
+    return positions.map((position) => this.command(this.entryAt(position) as Entry));
+  }
+
+  /** All the entries of the command that `entry` is part of. */
+  command({ position, operation }: Entry): Entry[] {
+    const first = position - operation.part + 1;
+    return Array.from({ length: operation.parts }, (_, index) => this.entryAt(first + index) as Entry);
+  }
+
+  /** Undefined for a command that was fetched around, and has no commit at its new place yet. */
+  commitOf(entry: Entry): string | undefined {
+    return this.read(`commit/${ordinal(entry.sequence)}`);
+  }
+
+  /** A copy to change. This board stays as it is. */
+  draft(): Draft {
+    return new Draft(new Overlay(this.records));
+  }
+
+  read<Value>(key: string): Value | undefined {
+    const text = this.records.get(key);
+    return text === undefined ? undefined : decode(text);
+  }
+
+  *readAll<Value>(prefix: string): Iterable<Value> {
+    for (const [, text] of this.records.scan(prefix)) yield decode(text);
+  }
+
+  private entryVia(key: string): Entry | undefined {
+    const position = this.read<number>(key);
+    return position === undefined ? undefined : this.entryAt(position);
+  }
+}
+
+/**
+ * `history`: by task, or 'store'. `report`, `redacted`: by digest. `head`, `content`: evidence by the commit and by
+ * the content that it observed. `aside`: what was set aside, by its author's key.
+ */
+export type EntryIndex = 'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside';
+
+/** A board that the rules may change. */
+export class Draft extends Board {
+  declare readonly records: Overlay;
+
+  write(key: string, value: unknown): void {
+    this.records.set(key, JSON.stringify(value));
+  }
+
+  remove(key: string): void {
+    this.records.set(key, DELETED);
+  }
+
+  /** Takes over the changes of a draft that was made from this one. */
+  absorb(draft: Draft): void {
+    for (const [key, value] of draft.records.changes) this.records.set(key, value);
+  }
+
+  updateStore(change: (store: Store) => void): void {
+    const { store } = this;
+    change(store);
+    this.write('store', store);
+  }
+
+  recordCommit(commit: string): void {
+    this.write(`commit/${ordinal(this.store.sequence)}`, commit);
+  }
+}
+
+export function ordinal(position: number): string {
+  return String(position).padStart(9, '0');
+}
+
+export function operationKey({ key, agent }: Pick<Author, 'key' | 'agent'>, id: string): string {
+  return `operation/${encodeURIComponent(id)}/${encodeURIComponent(agent)}/${key}`;
+}
+
+function decode<Value>(text: string): Value {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw unavailable('cache-damaged', 'the cache is damaged', { hint: "run 'git handoff doctor --fix'", cause });
+  }
+}

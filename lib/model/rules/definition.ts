@@ -1,0 +1,85 @@
+// Statements that say what a task is.
+import { refused } from '../../errors.js';
+import type { Definition } from '../../generated/types.js';
+import type { Board, Draft } from '../board.js';
+import { assertAcyclic } from '../graph.js';
+import { saveTask } from '../indexes.js';
+import type { EntryOf, Task } from '../state.js';
+
+export function add(board: Draft, { id, body, time, position }: EntryOf<'add'>): void {
+  const { definition, imported = null } = body;
+  const task: Task = {
+    uid: id,
+    name: freeName(board, body.name, id),
+    state: imported?.state ?? 'open',
+    definition,
+    revision: { id, number: 1 },
+    ownership: id,
+    generation: 0,
+    branch: null,
+    claim: null,
+    observations: [],
+    mustObserve: false,
+    runs: [],
+    handoff: null,
+    block: imported?.state === 'blocked' ? { reason: imported.reason ?? '', human: false } : null,
+    result: imported?.state === 'done' ? imported.reason : null,
+    children: [],
+    dependents: [],
+    results: [],
+    imported,
+    position,
+    createdAt: imported?.createdAt ?? time,
+    updatedAt: time,
+  };
+  link(board, task, { after: [], parent: null });
+  saveTask(board, task);
+}
+
+export function edit(task: Task, entry: EntryOf<'edit'>, board: Draft): void {
+  assertRevision(task, entry.preconditions.revision);
+  const before = task.definition;
+  task.definition = entry.body.definition;
+  task.revision = { id: entry.id, number: task.revision.number + 1 };
+  link(board, task, before);
+}
+
+export function assertRevision(task: Task, revision: string): void {
+  if (task.revision.id === revision) return;
+  throw refused(
+    'revision-changed',
+    `'${task.name}' has been edited since, and is at revision ${task.revision.number}`,
+    {
+      data: { task: task.name, revision: task.revision.number },
+      hint: `run 'git handoff show ${task.name}'`,
+    },
+  );
+}
+
+/** A name that is taken gets a suffix from the task's identity, so two clones that chose one name both keep their task. */
+function freeName(board: Board, wanted: string | null, uid: string): string {
+  if (wanted !== null && !board.uidNamed(wanted)) return wanted;
+  for (let length = wanted === null ? 7 : 4; ; length++) {
+    const name = `${wanted === null ? '' : `${wanted}-`}${uid.slice(0, length)}`;
+    if (!board.uidNamed(name)) return name;
+  }
+}
+
+/** Points the task's dependencies and parent back at it, and those it no longer has away from it. */
+function link(board: Draft, task: Task, before: Pick<Definition, 'after' | 'parent'>): void {
+  const { after, parent } = task.definition;
+  const missing = [...after, parent].find((uid) => uid !== null && !board.task(uid));
+  if (missing) throw refused('task-not-found', `no task has the identity ${missing}`);
+  assertAcyclic(board, task);
+  relink(board, task.uid, 'dependents', before.after, after);
+  relink(board, task.uid, 'children', before.parent ? [before.parent] : [], parent ? [parent] : []);
+}
+
+function relink(board: Draft, uid: string, list: 'dependents' | 'children', before: string[], after: string[]): void {
+  for (const otherUid of new Set([...before, ...after])) {
+    if (before.includes(otherUid) === after.includes(otherUid)) continue;
+    const other = board.task(otherUid) as Task;
+    other[list] = after.includes(otherUid) ? [...other[list], uid] : other[list].filter((each) => each !== uid);
+    saveTask(board, other);
+  }
+}

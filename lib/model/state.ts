@@ -1,0 +1,154 @@
+// What folding the envelopes produces. None of it is stored outside the cache.
+import type {
+  Author,
+  Block,
+  CaptureStatement,
+  Definition,
+  HandoffOrigin,
+  HandoffStatus,
+  Imported,
+  Operation,
+  ScanStatement,
+  ShareStatement,
+  StateCounts,
+  Statement,
+  TaskState,
+} from '../generated/types.js';
+
+export interface Store {
+  id: string;
+  format: number;
+  /** The store that this one was refounded from. */
+  predecessor: string | null;
+  /** How many commands the ledger holds. */
+  sequence: number;
+  /** How many envelopes the ledger holds. */
+  size: number;
+  /** The latest trust envelope, which the next one must name. */
+  trust: string;
+  /** How reports replicate. Null until a home remote is named. */
+  reports: ShareStatement['body']['reports'] | null;
+  counts: StateCounts;
+  /** Commits that have no effect, and that no admin has voided yet. */
+  rejected: RejectedCommit[];
+}
+
+export interface RejectedCommit {
+  commit: string;
+  /** An `invalid` commit was signed by a trusted key and stops writes. An `unauthenticated` one is only reported. */
+  verdict: 'unauthenticated' | 'invalid';
+  reason: string;
+  /** The last valid commit before it. */
+  after: string;
+}
+
+export interface TrustedKey {
+  fingerprint: string;
+  publicKey: string;
+  name: string;
+  admin: boolean;
+  revoked: boolean;
+}
+
+export type Observation = CaptureStatement['body'] | ScanStatement['body'];
+
+export interface Claim {
+  /** The envelope that made the claim. Safety rests on this, never on the clock or the generation. */
+  id: string;
+  holder: Author;
+  generation: number;
+  branch: string | null;
+  /** When it was made or last renewed. */
+  renewedAt: string;
+  expiresAt: string;
+}
+
+/** A claim that has ended. */
+export interface Run extends Pick<Claim, 'id' | 'holder' | 'generation' | 'branch'> {
+  outcome: 'released' | 'yielded' | 'blocked' | 'done' | 'abandoned' | 'interrupted' | 'displaced' | 'set-aside';
+}
+
+export interface HandoffState {
+  /** The envelope that holds the handoff. */
+  id: string;
+  origin: HandoffOrigin;
+  status: HandoffStatus;
+  from: string | null;
+  to: string | null;
+  worktree: string | null;
+  time: string;
+  next: string | null;
+}
+
+export interface ChildResult {
+  /** The child's `done`, `block` or `abandon`. */
+  envelope: string;
+  delivered: boolean;
+}
+
+export interface Task {
+  /** The id of the envelope that created the task. */
+  uid: string;
+  /** The alias that users type. */
+  name: string;
+  state: TaskState;
+  definition: Definition;
+  revision: { id: string; number: number };
+  /** The latest envelope that changed the state or the claim. */
+  ownership: string;
+  generation: number;
+  branch: string | null;
+  claim: Claim | null;
+  /** The latest run of each command, and the latest scan, under the present claim. */
+  observations: { envelope: string; observation: Observation }[];
+  /** Set by `resume`: from then on, no holder finishes on someone else's word. */
+  mustObserve: boolean;
+  runs: Run[];
+  handoff: HandoffState | null;
+  block: Block | null;
+  result: string | null;
+  children: string[];
+  dependents: string[];
+  results: ChildResult[];
+  imported: Imported | null;
+  /** The place in the ledger of the envelope that created it. */
+  position: number;
+  createdAt: string;
+  updatedAt: string;
+}
+
+/** What lists need, kept beside each task so that they never load the whole of it. */
+export type TaskSummary = Pick<
+  Task,
+  'uid' | 'name' | 'state' | 'claim' | 'handoff' | 'block' | 'children' | 'createdAt' | 'updatedAt'
+> &
+  Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'>;
+
+/** An envelope at its place in the ledger. */
+export type Entry = Statement & {
+  id: string;
+  /** Its place among the envelopes, from 1. */
+  position: number;
+  /** Its command's place among the commands, from 1. */
+  sequence: number;
+  author: Author;
+  time: string;
+  operation: Operation;
+  /** Why it has no effect, if it was set aside. */
+  setAside?: string;
+};
+
+export type EntryOf<Type extends Statement['type']> = Entry & { type: Type };
+
+export function hasEnded(task: Pick<Task, 'state'>): boolean {
+  return task.state === 'done' || task.state === 'abandoned';
+}
+
+export function hasExpired(claim: Claim, time: string): boolean {
+  return claim.expiresAt <= time;
+}
+
+/** The identity of the task that an entry is about, or null if it is about the store. */
+export function taskOf(entry: Entry): string | null {
+  return entry.type === 'add' ? entry.id : entry.subject;
+}

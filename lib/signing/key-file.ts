@@ -1,0 +1,45 @@
+// The machine's key is an unencrypted OpenSSH private key, so ssh-keygen can make one and read ours.
+import { invalid } from '../errors.js';
+import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { KEY_TYPE, type SigningKey, toPublicKey, toSigningKey } from './keys.js';
+import { armor, fields, readFields, uint32, unarmor } from './wire.js';
+
+const LABEL = 'OPENSSH PRIVATE KEY';
+const UNENCRYPTED_HEADER = Buffer.concat([Buffer.from('openssh-key-v1\0'), fields('none', 'none', ''), uint32(1)]);
+const CHECK_BYTES = 8;
+
+export function readKey(path: string): SigningKey | undefined {
+  const file = readFileIfPresent(path);
+  if (!file) return undefined;
+  const key = decodeKey(file.toString());
+  if (key) return key;
+  throw invalid('invalid-key', `'${path}' is not an OpenSSH Ed25519 private key without a passphrase`, {
+    hint: "point GIT_HANDOFF_KEY at a key made with: ssh-keygen -t ed25519 -N ''",
+  });
+}
+
+/** Makes the key on first use. Processes that race to do so all end with the same key. */
+export async function readOrCreateKey(path: string): Promise<SigningKey> {
+  const existing = readKey(path);
+  if (existing) return existing;
+  const { default: nacl } = await import('tweetnacl');
+  savePrivateFile(path, encodeKey(Buffer.from(nacl.sign.keyPair().secretKey)), { keepExisting: true });
+  return readKey(path) as SigningKey;
+}
+
+/** `secret` is the seed followed by the public key. */
+function encodeKey(secret: Buffer): string {
+  const publicKey = toPublicKey(secret.subarray(32));
+  const section = Buffer.concat([Buffer.alloc(CHECK_BYTES), fields(KEY_TYPE, publicKey.raw, secret, 'git-handoff')]);
+  const padding = Buffer.from([1, 2, 3, 4, 5, 6, 7]).subarray(0, -section.length & 7);
+  return armor(LABEL, Buffer.concat([UNENCRYPTED_HEADER, fields(publicKey.blob, Buffer.concat([section, padding]))]));
+}
+
+function decodeKey(text: string): SigningKey | undefined {
+  const bytes = unarmor(LABEL, text);
+  if (!bytes?.subarray(0, UNENCRYPTED_HEADER.length).equals(UNENCRYPTED_HEADER)) return undefined;
+  const [, section] = readFields(bytes.subarray(UNENCRYPTED_HEADER.length), 2);
+  const [type, , secret] = section ? readFields(section.subarray(CHECK_BYTES), 3) : [];
+  if (type?.toString() !== KEY_TYPE || secret?.length !== 64) return undefined;
+  return toSigningKey(secret.subarray(0, 32), secret.subarray(32));
+}
