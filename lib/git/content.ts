@@ -1,0 +1,123 @@
+// The tree that the working files would make if all were added, computed without writing to the repository.
+import { copyFileSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ifPresent } from '../files.js';
+import { type Git, splitNul } from './git.js';
+import { diffTrees, type TreeChange } from './history.js';
+import { EMPTY_TREE } from './objects.js';
+import { type Repository, requireWorktree } from './repository.js';
+
+export interface Head {
+  /** Null while the branch is unborn. */
+  commit: string | null;
+  tree: string;
+  /** Null when detached. */
+  branch: string | null;
+}
+
+export interface WorkingTree {
+  tree: string;
+  /** How it differs from HEAD. */
+  changes: TreeChange[];
+  /** The submodules and other repositories inside it that are checked out. */
+  nested: string[];
+}
+
+export async function readBranch(git: Git): Promise<string | null> {
+  return (await git.textIfAny(['symbolic-ref', '-q', 'HEAD']))?.replace(/^refs\/heads\//, '') ?? null;
+}
+
+export async function readHead(git: Git): Promise<Head> {
+  const [branch, { status, stdout }] = await Promise.all([
+    readBranch(git),
+    git.run(['rev-parse', 'HEAD', 'HEAD^{tree}', '--']),
+  ]);
+  const [commit = null, tree = EMPTY_TREE] = status === 0 ? stdout.toString().split('\n') : [];
+  return { commit, tree, branch };
+}
+
+/** Throws on any failure, which the caller must take as "unknown", never as "unchanged". */
+export async function readWorkingTree(repository: Repository, head: Head): Promise<WorkingTree> {
+  const root = requireWorktree(repository);
+  const scratch = mkdtempSync(join(tmpdir(), 'git-handoff-'));
+  try {
+    const git = scratchGit(repository, scratch);
+    const nested = await stageEverything(git, root);
+    const tree = await git.text(['write-tree', '--missing-ok']);
+    const [changes = []] = tree === head.tree ? [] : await diffTrees(git, [[head.tree, tree]]);
+    return { tree, changes, nested };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** A git whose index, new objects and LFS files all go to `scratch`, and which runs no hook. */
+export function scratchGit({ git, gitDir, commonDir }: Repository, scratch: string): Git {
+  const index = join(scratch, 'index');
+  ifPresent(() => {
+    // git rehashes any file as new as the index, so the copy must be no newer than the original.
+    const { atime, mtimeMs } = statSync(join(gitDir, 'index'));
+    copyFileSync(join(gitDir, 'index'), index);
+    utimesSync(index, atime, new Date(Math.floor(mtimeMs)));
+  });
+  mkdirSync(join(scratch, 'objects'));
+  const settings = [
+    `core.hooksPath=${join(scratch, 'no-hooks')}`,
+    'core.splitIndex=false',
+    'core.fsmonitor=false',
+    'core.untrackedCache=false',
+    'core.ignoreStat=false',
+    'core.safecrlf=false',
+    'core.fsync=none',
+    `lfs.storage=${join(scratch, 'lfs')}`,
+  ];
+  return git.with(
+    settings.flatMap((setting) => ['-c', setting]),
+    {
+      GIT_INDEX_FILE: index,
+      GIT_OBJECT_DIRECTORY: join(scratch, 'objects'),
+      // Quoted, as the path may hold the character that separates alternates.
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`,
+    },
+  );
+}
+
+/** Brings the scratch index up to date with the working files. Returns the nested repositories that it met. */
+async function stageEverything(git: Git, root: string): Promise<string[]> {
+  const [tracked, dirty] = await Promise.all([
+    git.bytes(['ls-files', '-z', '-v', '--stage']),
+    git.bytes(['ls-files', '-z', '--modified', '--others', '--exclude-standard']),
+  ]);
+  const nested = new Set<string>();
+  const hidden: Buffer[] = [];
+  const paths: Buffer[] = [];
+  for (const line of splitNul(tracked)) {
+    const tag = line.toString('latin1', 0, 1);
+    const isSubmodule = line.toString('latin1', 2, 8) === '160000';
+    if (tag === 'H' && !isSubmodule) continue;
+    const path = line.subarray(line.indexOf(9) + 1);
+    if (isSubmodule && existsSync(join(root, path.toString(), '.git'))) nested.add(path.toString());
+    // git never looks at assume-unchanged (lower case) and skip-worktree (S) files, but a test run does. An absent
+    // skip-worktree file is only outside the sparse cone.
+    const present = (): boolean =>
+      ifPresent(() => lstatSync(Buffer.concat([Buffer.from(`${root}/`), path]))) !== undefined;
+    if (tag === 'M') paths.push(path);
+    else if (tag === 'h' || (tag.toUpperCase() === 'S' && present())) hidden.push(path);
+  }
+  for (const path of splitNul(dirty)) {
+    if (path.at(-1) === 0x2f) nested.add(path.toString().slice(0, -1));
+    else paths.push(path);
+  }
+  if (hidden.length > 0) {
+    for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(git, [flag], hidden);
+  }
+  await updateIndex(git, ['--info-only', '--add', '--remove', '--replace'], [...hidden, ...paths]);
+  return [...nested].sort();
+}
+
+async function updateIndex(git: Git, flags: string[], paths: Buffer[]): Promise<void> {
+  if (paths.length === 0) return;
+  const input = Buffer.concat(paths.flatMap((path) => [path, Buffer.of(0)]));
+  await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input });
+}

@@ -1,0 +1,133 @@
+import { spawn } from 'node:child_process';
+import { type HandoffError, isSystemError, storageError, unavailable } from '../errors.js';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface RunOptions {
+  input?: string | Uint8Array;
+  env?: Environment;
+  timeoutMs?: number;
+  /** Allow a transport. Otherwise even a partial clone's fetch on demand is off. */
+  network?: boolean;
+  /** Run outside our process group, so that killing the group cannot leave git's lock files behind. */
+  finishRegardless?: boolean;
+}
+
+export interface GitResult {
+  /** Null when a signal or the time limit ended git. */
+  status: number | null;
+  stdout: Buffer;
+  stderr: string;
+  timedOut: boolean;
+}
+
+// Without these, `git replace` could change what we read, and an acknowledged write could be lost in a power cut.
+const SAFE_ARGS = ['--no-replace-objects', '--no-optional-locks', '-c', 'core.fsync=loose-object,reference'];
+const OFFLINE_ENV = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+/** Runs the git program in one place. */
+export class Git {
+  readonly cwd: string;
+  readonly env: Environment;
+  private readonly baseArgs: string[];
+
+  constructor(cwd: string, env: Environment, baseArgs: string[] = []) {
+    this.cwd = cwd;
+    this.env = env;
+    this.baseArgs = baseArgs;
+  }
+
+  /** The same place, with more settings or environment. */
+  with(baseArgs: string[], env: Environment = {}): Git {
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs]);
+  }
+
+  /** Resolves whatever git's exit status is. */
+  run(args: string[], { input, env, timeoutMs, network, finishRegardless }: RunOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = spawn('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
+        cwd: this.cwd,
+        // Some outcomes can be told apart only by git's words, so they must not be translated.
+        env: { ...this.env, LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
+        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+        detached: finishRegardless === true && process.platform !== 'win32',
+        windowsHide: true,
+      });
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      const finish = (status: number | null, timedOut: boolean): void => {
+        clearTimeout(timer);
+        resolve({ status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), timedOut });
+      };
+      const giveUp = (): void => {
+        child.kill();
+        // A transport helper may outlive git and hold the pipes open.
+        for (const pipe of child.stdio) pipe?.destroy();
+        child.unref();
+        finish(null, true);
+      };
+      const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
+      child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
+      // If git stops reading, its exit status says why.
+      child.stdin?.on('error', () => {}).end(input);
+      child.on('close', (status) => finish(status, false));
+      child.on('error', (cause) => {
+        clearTimeout(timer);
+        const missing = unavailable('git-unavailable', `cannot run git in '${this.cwd}'`, {
+          cause,
+          hint: 'check that git is on PATH',
+        });
+        reject(isSystemError(cause, 'ENOENT') ? missing : cause);
+      });
+    });
+  }
+
+  /** What git printed. Throws if it failed. */
+  async bytes(args: string[], options?: RunOptions): Promise<Buffer> {
+    const result = await this.run(args, options);
+    if (result.status !== 0) throw gitFailure(args, result);
+    return result.stdout;
+  }
+
+  /** What git printed, less the final newline. Throws if it failed. */
+  async text(args: string[], options?: RunOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+
+  async lines(args: string[], options?: RunOptions): Promise<string[]> {
+    const text = await this.text(args, options);
+    return text === '' ? [] : text.split('\n');
+  }
+
+  /** For commands that say "there is none" by exiting 1. */
+  async textIfAny(args: string[], options?: RunOptions): Promise<string | undefined> {
+    const result = await this.run(args, options);
+    if (result.status === 1) return undefined;
+    if (result.status !== 0) throw gitFailure(args, result);
+    return result.stdout.toString().replace(/\n$/, '');
+  }
+}
+
+export function gitFailure(args: string[], result: GitResult): HandoffError {
+  return storageError(`git ${args.find((arg) => /^[a-z][a-z-]+$/.test(arg))} failed: ${complaintOf(result)}`);
+}
+
+/** git's own words for a failure, on one line and without any password that a URL held. */
+export function complaintOf({ stderr, status, timedOut }: GitResult): string {
+  if (timedOut) return 'it did not answer in time';
+  const lines = stderr.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('hint:'));
+  const text = lines.slice(0, 4).map((line) => line.replace(/^(fatal|error): /, '').trim());
+  return (
+    text.join('; ').replace(/(:\/\/)[^/@\s]+@/g, '$1') || (status === null ? 'it was killed' : `exit status ${status}`)
+  );
+}
+
+/** The fields of output that `-z` separated. */
+export function splitNul(output: Buffer): Buffer[] {
+  const parts: Buffer[] = [];
+  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
+    parts.push(output.subarray(start, end));
+  }
+  return parts;
+}

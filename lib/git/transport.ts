@@ -1,0 +1,121 @@
+// Fetch and push through the user's own git, so that pushurl, insteadOf, GIT_SSH_COMMAND and credential helpers apply.
+import { complaintOf, type Git, type GitResult } from './git.js';
+
+export interface RefPush {
+  /** The name at the remote. */
+  ref: string;
+  /** Null deletes the ref. */
+  to: string | null;
+  /** Replaces history, but only while the remote ref is still this. Without it the push is unforced. */
+  lease?: string | null;
+}
+
+/**
+ * `outrun`: the ref was not where we thought, and nothing changed. `declined`: the host refused it.
+ * `unknown`: no answer came, so the push may or may not have landed.
+ */
+export interface PushOutcome {
+  status: 'accepted' | 'outrun' | 'declined' | 'unknown';
+  detail: string;
+}
+
+export interface FetchOptions {
+  timeoutMs: number;
+  /** Globs of local refs that may share history with what is fetched. The user's branches never do. */
+  related?: string[];
+  /** Undo what a shallow or a partial fetch left out of these refs, and of no others. */
+  backfill?: 'history' | 'objects';
+}
+
+const RACE =
+  /failed to (update|lock)|cannot lock|incorrect old value|already exists|non-fast-forward|fetch first|stale info/i;
+// One short of git's "infinite", which would also deepen the user's branches.
+const WHOLE_HISTORY = '--depth=2147483646';
+
+export function fetchRefs(
+  git: Git,
+  source: string,
+  refspecs: string[],
+  { timeoutMs, related = [], backfill }: FetchOptions,
+): Promise<GitResult> {
+  const flags = [
+    '--quiet',
+    '--prune',
+    '--no-prune-tags',
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    '--no-auto-gc',
+    '--no-filter',
+    '--no-show-forced-updates',
+    '--refmap=',
+    ...related.map((glob) => `--negotiation-tip=${glob}`),
+    ...(backfill ? [backfill === 'history' ? WHOLE_HISTORY : '--refetch'] : []),
+  ];
+  const settings = ['-c', 'fetch.writeCommitGraph=false', '-c', 'advice.fetchShowForcedUpdates=false'];
+  return git.run([...settings, 'fetch', ...flags, '--', source, ...refspecs], { network: true, timeoutMs });
+}
+
+/** The outcome of each push, in order. The user's pre-push hooks do not run: they are for code. */
+export async function pushRefs(git: Git, remote: string, pushes: RefPush[], timeoutMs: number): Promise<PushOutcome[]> {
+  const leases = pushes.flatMap(({ ref, lease }) =>
+    lease === undefined ? [] : [`--force-with-lease=${ref}:${lease ?? ''}`],
+  );
+  const flags = [
+    '--porcelain',
+    '--no-verify',
+    '--no-follow-tags',
+    '--recurse-submodules=no',
+    '--no-force-if-includes',
+    ...leases,
+  ];
+  const settings = ['-c', `remote.${remote}.mirror=false`, '-c', 'push.autoSetupRemote=false'];
+  const refspecs = pushes.map(({ ref, to }) => `${to ?? ''}:${ref}`);
+  const result = await git.run([...settings, 'push', ...flags, '--', remote, ...refspecs], {
+    network: true,
+    timeoutMs,
+  });
+  return pushes.map(({ ref }) => outcomeOf(ref, result));
+}
+
+/** A remote with several push URLs reports a ref once for each. The first is the one that decides. */
+export function outcomeOf(ref: string, result: GitResult): PushOutcome {
+  const rows = result.stdout
+    .toString()
+    .split('\n')
+    .map((line) => line.split('\t'));
+  const [flag, , summary = ''] = rows.find((row) => row[1]?.endsWith(`:${ref}`)) ?? [];
+  if (flag === undefined || summary.startsWith('[remote failure]'))
+    return { status: 'unknown', detail: complaintOf(result) };
+  if (flag !== '!') return { status: 'accepted', detail: summary };
+  if (summary.startsWith('[rejected]') || RACE.test(summary)) return { status: 'outrun', detail: summary };
+  return { status: 'declined', detail: `${summary} ${complaintOf(result)}` };
+}
+
+/** The remote's refs that match, or what went wrong. */
+export async function listRemoteRefs(
+  git: Git,
+  remote: string,
+  patterns: string[],
+  timeoutMs: number,
+): Promise<Map<string, string> | string> {
+  const result = await git.run(['ls-remote', '--', remote, ...patterns], { network: true, timeoutMs });
+  if (result.status !== 0) return complaintOf(result);
+  const lines = result.stdout.toString().split('\n').slice(0, -1);
+  return new Map(lines.map((line) => [line.slice(41), line.slice(0, 40)]));
+}
+
+export async function isShallow(git: Git): Promise<boolean> {
+  return (await git.text(['rev-parse', '--is-shallow-repository'])) === 'true';
+}
+
+/** Whether a partial clone lacks any object that these commits reach. */
+export async function lacksObjects(git: Git, tips: string[]): Promise<boolean> {
+  const partial = await git.textIfAny([
+    'config',
+    '--get-regexp',
+    '^(remote\\..*\\.promisor|extensions\\.partialclone)$',
+  ]);
+  if (!partial || tips.length === 0) return false;
+  return (await git.bytes(['rev-list', '--objects', '--quiet', '--missing=print', ...tips, '--'])).includes('?');
+}
