@@ -1,0 +1,114 @@
+// A segment is a file of sorted `key TAB value` lines that never changes. It is searched in place, so opening one costs
+// the same at any size.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Row } from '../../model/records.js';
+
+const PROBE_BYTES = 4096;
+const SCAN_BYTES = 128 * 1024;
+
+// Boards are plain values with no `close`. A long-lived process gets its descriptors back as it drops them.
+const descriptors = new FinalizationRegistry<number>((fd) => closeSync(fd));
+
+interface Line {
+  key: string;
+  offset: number;
+}
+
+export class Segment {
+  readonly name: string;
+  readonly size: number;
+  private readonly fd: number;
+  /** Every search starts with the same probes. */
+  private readonly probes = new Map<number, Line | undefined>();
+
+  /** The open file stays readable even if another process deletes it. */
+  constructor(folder: string, name: string) {
+    this.name = name;
+    this.fd = openSync(`${folder}/${name}`, 'r');
+    this.size = fstatSync(this.fd).size;
+    descriptors.register(this, this.fd);
+  }
+
+  get(key: string): string | undefined {
+    const [start, end] = this.bounds(key);
+    // Reading from the newline before `start` makes every line begin with one.
+    const block =
+      start === 0 ? Buffer.concat([Buffer.of(10), this.read(0, end)]) : this.read(start - 1, end - start + 1);
+    const found = block.indexOf(`\n${key}\t`);
+    if (found < 0) return undefined;
+    const value = found + key.length + 2;
+    return block.toString('utf8', value, block.indexOf(10, value));
+  }
+
+  *scan(prefix: string): Iterable<Row> {
+    for (const row of this.rowsFrom(this.bounds(prefix)[0])) {
+      if (row[0].startsWith(prefix)) yield row;
+      else if (row[0] > prefix) return;
+    }
+  }
+
+  /** A short run of whole lines, within which `key` is or would be. */
+  private bounds(key: string): [start: number, end: number] {
+    let [start, end] = [0, this.size];
+    for (let limit = end; limit - start > PROBE_BYTES; ) {
+      const middle = Math.floor((start + limit) / 2);
+      const line = this.lineAfter(middle);
+      if (line && line.offset < end && line.key <= key) start = line.offset;
+      else {
+        limit = middle;
+        end = Math.min(end, line?.offset ?? end);
+      }
+    }
+    return [start, end];
+  }
+
+  private lineAfter(offset: number): Line | undefined {
+    if (!this.probes.has(offset)) this.probes.set(offset, this.probe(offset));
+    return this.probes.get(offset);
+  }
+
+  private probe(offset: number): Line | undefined {
+    for (let length = PROBE_BYTES; ; length *= 4) {
+      const block = this.read(offset, length);
+      const start = block.indexOf(10) + 1;
+      const tab = start > 0 ? block.indexOf(9, start) : -1;
+      if (tab >= 0) return { key: block.toString('latin1', start, tab), offset: offset + start };
+      if (block.length < length) return undefined;
+    }
+  }
+
+  private *rowsFrom(start: number): Iterable<Row> {
+    for (let offset = start, length = 2 * PROBE_BYTES; offset < this.size; ) {
+      const block = this.read(offset, length);
+      const whole = block.lastIndexOf(10) + 1;
+      if (whole === 0 && block.length < length) return;
+      yield* parseRows(block.toString('utf8', 0, whole));
+      offset += whole;
+      if (whole === 0 || length < SCAN_BYTES) length *= 2;
+    }
+  }
+
+  private read(offset: number, length: number): Buffer {
+    const block = Buffer.allocUnsafe(length);
+    return block.subarray(0, readSync(this.fd, block, 0, length, offset));
+  }
+}
+
+export function* parseRows(text: string): Iterable<Row> {
+  for (let start = 0, end = text.indexOf('\n'); end >= 0; start = end + 1, end = text.indexOf('\n', start)) {
+    const tab = text.indexOf('\t', start);
+    yield [text.slice(start, tab), text.slice(tab + 1, end)];
+  }
+}
+
+/** Rows as text, in pieces large enough to write. */
+export function* formatRows(rows: Iterable<Row>): Iterable<string> {
+  let piece = '';
+  for (const [key, value] of rows) {
+    piece += `${key}\t${value}\n`;
+    if (piece.length < SCAN_BYTES) continue;
+    yield piece;
+    piece = '';
+  }
+  yield piece;
+}

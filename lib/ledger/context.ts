@@ -1,0 +1,63 @@
+import { randomBytes } from 'node:crypto';
+import { join, relative } from 'node:path';
+import { refused } from '../errors.js';
+import { readFileIfPresent, savePrivateFile } from '../files.js';
+import type { Author } from '../generated/types.js';
+import type { Repository } from '../git/repository.js';
+import { sha256 } from '../signing/canonical.js';
+import { readKey } from '../signing/key-file.js';
+import type { SigningKey } from '../signing/keys.js';
+
+/** Who is acting, where, and all that an action may take from the outside world. */
+export interface Context {
+  repository: Repository;
+  agent: string;
+  /** The agent's own session id. Only its hash is ever stored. */
+  session: string | null;
+  /** The file that holds this machine's key. */
+  keyPath: string;
+  /** The user's home folder, which is kept out of stored commands. */
+  home: string | undefined;
+  now(): Date;
+  warn(message: string): void;
+  /** Told of long work, such as replaying a ledger without the cache. */
+  progress(activity: string, done: number, total: number): void;
+}
+
+/** A path in the private folder that all worktrees share. No ref ever holds what is kept there. */
+export function privatePath({ commonDir }: Pick<Repository, 'commonDir'>, ...names: string[]): string {
+  return join(commonDir, 'handoff', ...names);
+}
+
+/** The caller as an envelope would name it. Without a key, it matches no author. */
+export function callerOf(context: Context, key: SigningKey | undefined = readKey(context.keyPath)): Author {
+  return {
+    key: key?.publicKey.fingerprint ?? '',
+    agent: context.agent,
+    session: context.session === null ? null : opaque('session', context.session),
+    worktree: worktreeId(context.repository),
+  };
+}
+
+export function requireKey({ keyPath }: Context): SigningKey {
+  const key = readKey(keyPath);
+  if (key) return key;
+  throw refused('no-key', `this machine has no key at '${keyPath}'`, {
+    hint: "run 'git handoff whoami' to make one, and to see how to get it trusted",
+  });
+}
+
+/** Names a worktree without giving away its path, and survives moving it. Null until this clone first writes. */
+export function worktreeId(repository: Pick<Repository, 'commonDir' | 'gitDir'>): string | null {
+  const clone = readFileIfPresent(privatePath(repository, 'clone-id'))?.toString();
+  return clone ? opaque(clone, relative(repository.commonDir, repository.gitDir).replaceAll('\\', '/')) : null;
+}
+
+export function ensureCloneId(repository: Repository): void {
+  if (worktreeId(repository)) return;
+  savePrivateFile(privatePath(repository, 'clone-id'), randomBytes(16).toString('hex'), { keepExisting: true });
+}
+
+function opaque(salt: string, value: string): string {
+  return sha256(`${salt}\0${value}`).slice(0, 16);
+}

@@ -1,0 +1,47 @@
+// Writers queue here so that they do not waste work racing. Nothing else depends on it: every ref moves only from its
+// expected value, so two processes that both believe they hold the lock are merely slower.
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ignoring, readFileIfPresent } from '../files.js';
+import type { Repository } from '../git/repository.js';
+import { isRunning } from '../workspace/process-tree.js';
+import { privatePath } from './context.js';
+
+/** An owner that is stopped, or whose process id was reused, holds the others up for this long at most. */
+const PATIENCE_MS = { local: 10_000, remote: 60_000 };
+const UNSIGNED_PATIENCE_MS = 1000;
+
+/** `remote` is held across the network, and `local` never is, so a slow remote cannot block a local write. */
+export async function withLock<Result>(
+  repository: Repository,
+  name: keyof typeof PATIENCE_MS,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const path = privatePath(repository, `${name}.lock`);
+  mkdirSync(privatePath(repository), { recursive: true, mode: 0o700 });
+  for (let attempt = 1; !tryLock(path); attempt++) {
+    if (isAbandoned(path, PATIENCE_MS[name])) rmSync(path, { force: true });
+    else await sleep(Math.min(attempt * 2, 40) * (0.5 + Math.random()));
+  }
+  try {
+    return await work();
+  } finally {
+    ignoring([], () => rmSync(path));
+  }
+}
+
+function tryLock(path: string): boolean {
+  const create = (): true => {
+    writeFileSync(path, String(process.pid), { flag: 'wx', mode: 0o600 });
+    return true;
+  };
+  return ignoring(['EEXIST'], create) ?? false;
+}
+
+function isAbandoned(path: string, patienceMs: number): boolean {
+  const owner = Number(readFileIfPresent(path)?.toString());
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return false;
+  const age = Math.abs(Date.now() - stats.mtimeMs);
+  return owner > 0 ? !isRunning(owner) || age > patienceMs : age > UNSIGNED_PATIENCE_MS;
+}

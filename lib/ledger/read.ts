@@ -1,0 +1,53 @@
+import { firstParents } from '../git/history.js';
+import { Cache, type Ledger } from './cache/cache.js';
+import type { Context } from './context.js';
+import { replay } from './replay.js';
+
+export interface ReadOptions {
+  /** Leave even the cache as it is. */
+  writeNothing?: boolean;
+  /** Other tips whose cached boards are still needed. */
+  keep?: (string | null)[];
+}
+
+/** How far back to look for a cached board before listing the whole chain. */
+const NEARBY = 200;
+
+/** The verified ledger at a commit: from the cache, catching up from the nearest board that it has. */
+export async function readLedger(
+  context: Pick<Context, 'repository' | 'progress'>,
+  tip: string,
+  options: ReadOptions = {},
+): Promise<Ledger> {
+  const cache = new Cache(context.repository);
+  const cached = cache.load(tip);
+  if (cached) return cached;
+
+  const { git } = context.repository;
+  let chain = await firstParents(git, tip, { limit: NEARBY });
+  let base = nearestCached(cache, chain);
+  if (!base && chain.length === NEARBY) {
+    chain = await firstParents(git, tip);
+    base = nearestCached(cache, chain);
+  }
+  const missing = base ? chain.slice(0, chain.indexOf(base.tip)) : chain;
+  if (base && missing.length === 0) return base;
+  const ledger = await replay(context, base, missing.reverse());
+  if (options.writeNothing) return ledger;
+  cache.save(ledger, options.keep ?? []);
+  return cache.load(tip) ?? ledger;
+}
+
+/** The ledger at a commit, with every signature checked again and the cache neither read nor written. */
+export async function replayLedger(context: Pick<Context, 'repository' | 'progress'>, tip: string): Promise<Ledger> {
+  return replay(context, undefined, (await firstParents(context.repository.git, tip)).reverse());
+}
+
+function nearestCached(cache: Cache, chain: string[]): Ledger | undefined {
+  const tips = cache.tips();
+  for (const commit of chain) {
+    const ledger = tips.has(commit) ? cache.load(commit) : undefined;
+    if (ledger) return ledger;
+  }
+  return undefined;
+}

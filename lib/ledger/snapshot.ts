@@ -1,0 +1,159 @@
+import { HandoffError, refused, unavailable } from '../errors.js';
+import { readRefs } from '../git/refs.js';
+import type { Board } from '../model/board.js';
+import { FORMAT } from '../model/envelope.js';
+import { foldCommand } from '../model/fold.js';
+import { LEDGER_REF, NOTES_REF, REPORTS_REF, VERIFIED_REF } from '../model/layout.js';
+import type { Entry } from '../model/state.js';
+import type { Ledger } from './cache/cache.js';
+import type { Context } from './context.js';
+import { type ReadOptions, readLedger } from './read.js';
+import { commandsMissingFrom, contains, lostBy } from './sync/compare.js';
+import { type Home, homeOf } from './sync/home.js';
+import { rebase } from './sync/rebase.js';
+
+/** What a fetch brought that the local ledger has not taken in. */
+export type Incoming =
+  | { kind: 'news'; remote: Ledger; unpushed: Entry[][] }
+  | { kind: 'rewound'; remote: Ledger | null; lost: Entry[] }
+  | { kind: 'other-store'; remote: Ledger };
+
+/** One consistent look at the store. Taking it uses no network and moves no ref. */
+export interface Snapshot {
+  /** What users see: the fetched ledger if it is newer, with the local commands that it lacks on top. */
+  board: Board;
+  local: Ledger;
+  /** The latest tip of the home remote that the local ledger took in. */
+  verified: Ledger | null;
+  incoming: Incoming | null;
+  home: Home | null;
+  /** The store's refs, local and fetched, except for work refs. */
+  refs: Map<string, string>;
+}
+
+export interface SnapshotOptions extends Pick<ReadOptions, 'writeNothing'> {
+  home?: Home | null;
+  /** Leave out the warnings about the state of the ledger. */
+  quiet?: boolean;
+}
+
+export async function readSnapshot(context: Context, options: SnapshotOptions = {}): Promise<Snapshot> {
+  const snapshot = await findSnapshot(context, options);
+  if (snapshot) return snapshot;
+  throw refused('no-store', 'this repository has no handoff store', { hint: "run 'git handoff init'" });
+}
+
+/** Undefined in a repository without a store. */
+export async function findSnapshot(context: Context, options: SnapshotOptions = {}): Promise<Snapshot | undefined> {
+  const { git } = context.repository;
+  const { home = homeOf(context.repository), writeNothing } = options;
+  const refs = await readStoreRefs(context, home);
+  const [tip, verifiedTip = null, fetchedTip = null] = [LEDGER_REF, VERIFIED_REF, home?.fetchedRef('ledger') ?? ''].map(
+    (ref) => refs.get(ref),
+  );
+  if (!tip) return undefined;
+
+  const read = (commit: string): Promise<Ledger> =>
+    readLedger(context, commit, { writeNothing, keep: [tip, verifiedTip, fetchedTip] });
+  // The older tip first, so that the newer one catches up from it.
+  const verified = home && verifiedTip ? await read(verifiedTip) : null;
+  const local = verified?.tip === tip ? verified : await read(tip);
+  const settled = fetchedTip === verifiedTip && (!verified || (await contains(git, local, verified)));
+  const incoming =
+    home && !settled ? judge(local, verified, fetchedTip ? await read(fetchedTip).catch(ifNotALedger) : null) : null;
+  const board = incoming?.kind === 'news' ? await preview(context, local, incoming) : local.board;
+  const snapshot = { board, local, verified, incoming, home, refs };
+  if (!options.quiet) for (const { message, hint } of troublesOf(snapshot)) context.warn(`${message}; ${hint}`);
+  return snapshot;
+}
+
+export function readStoreRefs({ repository }: Context, home: Home | null): Promise<Map<string, string>> {
+  const fetched = home ? ['ledger', 'reports', 'notes'].map((name) => home.fetchedRef(name)) : [];
+  return readRefs(repository.git, LEDGER_REF, REPORTS_REF, NOTES_REF, VERIFIED_REF, ...fetched);
+}
+
+function ifNotALedger(error: unknown): null {
+  if (error instanceof HandoffError && error.code === 'not-a-ledger') return null;
+  throw error;
+}
+
+function judge(local: Ledger, verified: Ledger | null, remote: Ledger | null): Incoming {
+  const { id } = local.board.store;
+  const sameStore = remote?.board.store.id === id;
+  // Where our store was seen before, any other than its successor has overwritten it.
+  if (remote && !sameStore && (!verified || remote.board.store.predecessor === id))
+    return { kind: 'other-store', remote };
+  if (!remote || !sameStore)
+    return { kind: 'rewound', remote: null, lost: verified ? lostBy(undefined, verified.board) : [] };
+  const lost = verified ? lostBy(remote.board, verified.board) : [];
+  if (lost.length > 0) return { kind: 'rewound', remote, lost };
+  return { kind: 'news', remote, unpushed: commandsMissingFrom(remote.board, local.board) };
+}
+
+/** The board that the next write will make real. A read may have no key and no writable disk. */
+async function preview(
+  context: Context,
+  local: Ledger,
+  { remote, unpushed }: Incoming & { kind: 'news' },
+): Promise<Board> {
+  const board = remote.board.draft();
+  await rebase(context.repository.git, local, unpushed, { board, append: (command) => foldCommand(board, command) });
+  return board;
+}
+
+/** What is wrong with the store, each as the error that a command which it stops would give. */
+export function troublesOf(snapshot: Snapshot): HandoffError[] {
+  return [remoteTrouble(snapshot), writeStopper(snapshot.board), skippedCommits(snapshot.board)].filter(
+    (trouble) => trouble !== undefined,
+  );
+}
+
+export function remoteTrouble({ incoming, home, local }: Snapshot): HandoffError | undefined {
+  if (incoming?.kind === 'rewound') {
+    const message = `'${home?.remote}' was rewound or overwritten: it lacks ${incoming.lost.length} envelope(s) that were verified there`;
+    const lost = incoming.lost.slice(0, 20).map(({ id }) => id);
+    return unavailable('remote-rewound', message, {
+      hint: "run 'git handoff sync --repair' to put them back",
+      data: { lost },
+    });
+  }
+  return home && incoming?.kind === 'other-store' ? otherStore(home, incoming.remote.board, local.board) : undefined;
+}
+
+export function otherStore({ remote }: Home, theirs: Board, ours: Board): HandoffError {
+  const { id, predecessor } = theirs.store;
+  return refused('other-store', `'${remote}' holds another store, ${id}, and two stores never merge`, {
+    data: { store: id },
+    hint:
+      predecessor === ours.store.id
+        ? `it says that it succeeds this one: check its id with an admin, then run 'git handoff init --expect ${id}'`
+        : `to join it and reissue this clone's tasks there, run 'git handoff init --remote ${remote} --adopt'`,
+  });
+}
+
+export function writeStopper({ store }: Board): HandoffError | undefined {
+  if (store.format > FORMAT) {
+    const message = `the store is in format ${store.format}, so this program reads only part of it and cannot write`;
+    return refused('format-too-new', message, { hint: 'install a newer git-handoff' });
+  }
+  const invalid = store.rejected.find(({ verdict }) => verdict === 'invalid');
+  if (!invalid) return undefined;
+  return unavailable(
+    'invalid-commit',
+    `writes are stopped: a trusted key signed ledger commit ${invalid.commit}, but ${invalid.reason}`,
+    {
+      data: { commit: invalid.commit },
+      hint: `an admin must run 'git handoff trust void ${invalid.commit}'`,
+    },
+  );
+}
+
+function skippedCommits({ store }: Board): HandoffError | undefined {
+  const skipped = store.rejected.filter(({ verdict }) => verdict === 'unauthenticated');
+  const [first] = skipped;
+  if (!first) return undefined;
+  const others = skipped.length > 1 ? ` (and ${skipped.length - 1} more)` : '';
+  return refused('unauthenticated-commit', `skipped ledger commit ${first.commit}${others}: ${first.reason}`, {
+    hint: `an admin can accept that with 'git handoff trust void ${first.commit}'`,
+  });
+}

@@ -1,0 +1,163 @@
+// The two directions of talking to the home remote.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HandoffError, unavailable } from '../../errors.js';
+import { complaintOf } from '../../git/git.js';
+import { readRef, readRefs, swapRefs } from '../../git/refs.js';
+import {
+  type FetchOptions,
+  fetchRefs,
+  isShallow,
+  lacksObjects,
+  type PushOutcome,
+  pushRefs,
+  type RefPush,
+} from '../../git/transport.js';
+import { FETCHED_REFS, LOCAL_REFS, NOTES_REF } from '../../model/layout.js';
+import { Cache, type Ledger } from '../cache/cache.js';
+import type { Context } from '../context.js';
+import { withLock } from '../lock.js';
+import { regenerateNotes } from '../notes.js';
+import { outgoingReports } from '../reports/replicate.js';
+import type { Snapshot } from '../snapshot.js';
+import { commandsMissingFrom } from './compare.js';
+import { type Home, recordSync } from './home.js';
+import { type Integrated, integrate } from './integrate.js';
+
+const MAX_ATTEMPTS = 60;
+// Another fetch is writing the same refs, or one of them moved between the remote's listing and its sending.
+const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incorrect old value/;
+
+export async function fetchHome(
+  { repository }: Context,
+  home: Home,
+  backfill?: FetchOptions['backfill'],
+): Promise<void> {
+  const related = [`${FETCHED_REFS}*`, `${LOCAL_REFS}*`];
+  for (let attempt = 1; ; attempt++) {
+    const result = await fetchRefs(repository.git, home.remote, home.refspecs, {
+      timeoutMs: home.timeoutMs,
+      related,
+      backfill,
+    });
+    if (result.status === 0) return;
+    if (attempt === 3 || !FETCH_RACE.test(result.stderr)) {
+      throw home.unreachable(
+        complaintOf({ ...result, stderr: result.stderr.replace(/^warning: ignoring --neg.*$/gim, '') }),
+      );
+    }
+    await backOff(attempt);
+  }
+}
+
+/** Fetches what a shallow or a partial fetch left out of the store. The user's branches stay as shallow as they were. */
+export async function backfill(context: Context, home: Home): Promise<void> {
+  const { git } = context.repository;
+  if (await isShallow(git)) await fetchHome(context, home, 'history');
+  const tips = [...(await readRefs(git, home.fetchedRef(''))).values()];
+  if (await lacksObjects(git, tips)) await fetchHome(context, home, 'objects');
+}
+
+/** Fetches, and takes in what came. The local lock is held only for the second half. */
+export async function pull(context: Context, home: Home, { quiet = false } = {}): Promise<Integrated> {
+  await fetchHome(context, home);
+  const takeIn = (): Promise<Integrated> =>
+    withLock(context.repository, 'local', () => integrate(context, { home, quiet }));
+  const snapshot = await takeIn().catch(async (error: unknown) => {
+    if (!(error instanceof HandoffError && error.code === 'missing-objects')) throw error;
+    await backfill(context, home);
+    return takeIn();
+  });
+  if (!snapshot.incoming) recordSync(context.repository);
+  return snapshot;
+}
+
+/** Sends the reports that `ledger` names, so that no reader meets an envelope before its report. False after a lost race. */
+export async function pushReports(context: Context, snapshot: Snapshot, home: Home, ledger: Ledger): Promise<boolean> {
+  const pushes = await outgoingReports(context, snapshot, home, ledger.board);
+  if (pushes.length === 0) return true;
+  const outcomes = await pushRefs(context.repository.git, home.remote, pushes, home.timeoutMs);
+  for (const [index, { status, detail }] of outcomes.entries()) {
+    if (status === 'unknown') throw home.unreachable(detail);
+    if (status === 'declined') throw home.declined((pushes[index] as RefPush).ref, detail);
+  }
+  return outcomes.every(({ status }) => status === 'accepted');
+}
+
+export interface LedgerPush {
+  /** Replace the remote's ledger, provided that it is still what was fetched. */
+  overwrite?: boolean;
+  /** Check every note, not only when new evidence is on its way. */
+  allNotes?: boolean;
+}
+
+/** Pushes a ledger and its notes. The outcome is the ledger's, except that `allNotes` also minds a race for the notes. */
+export async function pushLedger(
+  context: Context,
+  snapshot: Snapshot,
+  home: Home,
+  ledger: Ledger,
+  { overwrite, allNotes }: LedgerPush = {},
+): Promise<PushOutcome> {
+  const { git } = context.repository;
+  const [fetched = null, fetchedNotes = null] = ['ledger', 'notes'].map((name) =>
+    snapshot.refs.get(home.fetchedRef(name)),
+  );
+  const pushes: RefPush[] = [];
+  if (ledger.tip !== fetched)
+    pushes.push({ ref: home.remoteRef('ledger'), to: ledger.tip, ...(overwrite ? { lease: fetched } : {}) });
+  const news = commandsMissingFrom(snapshot.verified?.board, ledger.board).flat();
+  if (allNotes || news.some(({ type }) => type === 'capture' || type === 'scan')) {
+    await regenerateNotes(context, ledger.board, fetchedNotes);
+    const notes = await readRef(git, NOTES_REF);
+    if (notes && notes !== fetchedNotes) pushes.push({ ref: home.remoteRef('notes'), to: notes });
+  }
+  const outcomes = pushes.length > 0 ? await pushRefs(git, home.remote, pushes, home.timeoutMs) : [];
+  const notes = pushes.at(-1)?.to === ledger.tip ? undefined : outcomes.pop();
+  if (notes?.status === 'declined')
+    context.warn(`'${home.remote}' refused the notes, which only point at the ledger: ${notes.detail}`);
+  const outcome = outcomes[0] ?? { status: 'accepted', detail: 'up to date' };
+  return allNotes && outcome.status === 'accepted' && notes?.status === 'outrun' ? notes : outcome;
+}
+
+/** Notes that the remote now has `ledger`, and moves the local ledger onto it. */
+export async function confirmPush(
+  context: Context,
+  snapshot: Snapshot,
+  home: Home,
+  ledger: Ledger,
+): Promise<Integrated> {
+  const { repository } = context;
+  const ref = home.fetchedRef('ledger');
+  return withLock(repository, 'local', async () => {
+    const cache = new Cache(repository);
+    if (!cache.tips().has(ledger.tip)) cache.save(ledger, [snapshot.local.tip, snapshot.verified?.tip ?? null]);
+    let confirmed = await integrate(context, { home, quiet: true });
+    // git moves the fetched ref itself when it pushes, unless the fetch refspec has been taken out of the config.
+    const fetched = confirmed.refs.get(ref) ?? null;
+    if (fetched !== ledger.tip && fetched === (snapshot.refs.get(ref) ?? null)) {
+      await swapRefs(repository.git, { ref, from: fetched, to: ledger.tip });
+      confirmed = await integrate(context, { home, quiet: true });
+    }
+    recordSync(repository);
+    return confirmed;
+  });
+}
+
+/** Runs `attempt` until it gives a result, waiting a little longer, at random, after each race that it loses. */
+export async function untilWon<Result>(
+  home: Home,
+  attempt: (number: number) => Promise<Result | undefined>,
+): Promise<Result> {
+  for (let number = 1; number <= MAX_ATTEMPTS; number++) {
+    const result = await attempt(number);
+    if (result !== undefined) return result;
+    await backOff(number);
+  }
+  throw unavailable('contended', `other clones changed '${home.remote}' first, ${MAX_ATTEMPTS} times in a row`, {
+    hint: 'nothing was written; run the command again',
+  });
+}
+
+function backOff(attempt: number): Promise<void> {
+  return sleep(Math.random() * Math.min(100 * 1.6 ** attempt, 1500));
+}

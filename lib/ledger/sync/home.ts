@@ -1,0 +1,99 @@
+import { statSync } from 'node:fs';
+import { type HandoffError, invalid, unavailable } from '../../errors.js';
+import { ignoring, savePrivateFile } from '../../files.js';
+import type { Repository } from '../../git/repository.js';
+import { FETCHED_REFS, NOTES_REF } from '../../model/layout.js';
+import { privatePath } from '../context.js';
+
+export const DEFAULT_PREFIX = 'refs/handoff/';
+export const BRANCH_PREFIX = 'refs/heads/handoff/';
+const DEFAULT_TIMEOUT_SECONDS = 60;
+
+/** The remote that decides the order of the ledger, and the names that the store's refs have there. */
+export class Home {
+  readonly remote: string;
+  readonly prefix: string;
+  private readonly stepMs: number;
+  private deadline = Number.POSITIVE_INFINITY;
+
+  constructor(
+    { config }: Repository,
+    remote: string,
+    prefix: string = config.get('handoff.refprefix') ?? DEFAULT_PREFIX,
+  ) {
+    this.remote = remote;
+    this.prefix = prefix.replace(/\/?$/, '/');
+    // Pruning and fetching act on all that is under the prefix, so it must be a folder of our own.
+    if (!/^refs\/(handoff|(?!handoff\/)[\w-]+(\/[\w-]+)+)\/$/.test(this.prefix)) {
+      throw invalid(
+        'invalid-config',
+        `handoff.refPrefix is '${prefix}', which is not a folder such as '${BRANCH_PREFIX}'`,
+      );
+    }
+    const seconds = Number(config.get('handoff.timeout') ?? DEFAULT_TIMEOUT_SECONDS);
+    if (!(seconds > 0 && seconds <= 86_400))
+      throw invalid('invalid-config', 'handoff.timeout must be a number of seconds');
+    this.stepMs = seconds * 1000;
+  }
+
+  /** The time allowed for the next fetch or push. */
+  get timeoutMs(): number {
+    return Math.max(1, Math.min(this.stepMs, this.deadline - performance.now()));
+  }
+
+  /** Bounds all later fetches and pushes together. */
+  finishWithin(ms: number): void {
+    this.deadline = performance.now() + ms;
+  }
+
+  /** `name` is 'ledger', 'reports', 'notes' or 'work/…'. */
+  remoteRef(name: string): string {
+    return name === 'notes' && this.prefix === DEFAULT_PREFIX ? NOTES_REF : `${this.prefix}${name}`;
+  }
+
+  fetchedRef(name: string): string {
+    return `${FETCHED_REFS}${this.remote}/${name}`;
+  }
+
+  /** Globs, as an exact refspec for a ref that is missing would fail the user's `git fetch`. */
+  get refspecs(): string[] {
+    const all = `+${this.prefix}*:${this.fetchedRef('*')}`;
+    return this.prefix === DEFAULT_PREFIX ? [all, `+${NOTES_REF}*:${this.fetchedRef('notes*')}`] : [all];
+  }
+
+  unreachable(detail: string): HandoffError {
+    return unavailable('remote-unreachable', `cannot reach '${this.remote}': ${detail}`, {
+      data: { remote: this.remote },
+      hint: "try again later; a change of ownership can be made provisionally by adding '--offline'",
+    });
+  }
+
+  declined(ref: string, detail: string): HandoffError {
+    const wayRound = `if the host takes only branches, run 'git config handoff.refPrefix ${BRANCH_PREFIX}' and then 'git handoff init --remote ${this.remote}'`;
+    return unavailable('remote-declined', `'${this.remote}' refused ${ref}: ${detail}`, {
+      data: { remote: this.remote, ref },
+      hint: this.prefix === DEFAULT_PREFIX ? wayRound : "run 'git handoff doctor --probe'",
+    });
+  }
+}
+
+export function homeOf(repository: Repository): Home | null {
+  const remote = repository.config.get('handoff.remote');
+  return remote ? new Home(repository, remote) : null;
+}
+
+export function requireHome(repository: Repository): Home {
+  const home = homeOf(repository);
+  if (home) return home;
+  throw unavailable('no-home-remote', 'this store is shared, but this clone does not say which remote is its home', {
+    hint: "run 'git handoff init --remote NAME', or add '--offline' for a provisional change",
+  });
+}
+
+export function recordSync(repository: Repository): void {
+  ignoring([], () => savePrivateFile(privatePath(repository, 'last-sync'), '', { durable: false }));
+}
+
+export function lastSync(repository: Repository): Date | null {
+  return statSync(privatePath(repository, 'last-sync'), { throwIfNoEntry: false })?.mtime ?? null;
+}

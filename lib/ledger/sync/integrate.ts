@@ -1,0 +1,110 @@
+// Takes what was fetched into the local ledger. The remote's order is the base, and local commands go after it.
+import { type RefUpdate, swapRefs } from '../../git/refs.js';
+import type { Board } from '../../model/board.js';
+import { KEPT_REFS, LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
+import type { Entry } from '../../model/state.js';
+import { readKey } from '../../signing/key-file.js';
+import { describeSetAside } from '../../views/entries.js';
+import { Appender } from '../appender.js';
+import { Cache, type Ledger } from '../cache/cache.js';
+import type { Context } from '../context.js';
+import { readSnapshot, type Snapshot, type SnapshotOptions, writeStopper } from '../snapshot.js';
+import { contains } from './compare.js';
+import { type Rebased, rebase } from './rebase.js';
+
+export interface Integrated extends Snapshot, Rebased {
+  /** How many commands were new to the local ledger. */
+  received: number;
+}
+
+/** Call it under the local lock. Afterwards `incoming` is null, unless what came in cannot be taken in yet. */
+export async function integrate(context: Context, options: SnapshotOptions = {}): Promise<Integrated> {
+  for (;;) {
+    const snapshot = await readSnapshot(context, options);
+    const { incoming, local } = snapshot;
+    const unchanged = { ...snapshot, setAside: [], leftOut: [], received: 0 };
+    if (incoming?.kind !== 'news') return unchanged;
+    const { remote, unpushed } = incoming;
+    const ahead = await contains(context.repository.git, local, remote);
+    // Nothing may follow an invalid commit, so local commands wait where they are until it is voided.
+    if (!ahead && unpushed.length > 0 && writeStopper(remote.board)) return unchanged;
+    const moved = ahead ? { ...unchanged, ledger: local } : await appendAll(context, remote, [[local, unpushed]]);
+    const taken = await adopt(context, snapshot, moved, remote);
+    if (taken) return taken;
+  }
+}
+
+export interface Moved extends Rebased {
+  ledger: Ledger;
+}
+
+/** Appends the commands of each source to `base`, as far as this machine's key allows. */
+export async function appendAll(context: Context, base: Ledger, sources: [Ledger, Entry[][]][]): Promise<Moved> {
+  const commands = sources.flatMap(([, each]) => each);
+  const key = commands.length > 0 ? readKey(context.keyPath) : undefined;
+  if (!key || !base.board.trusts(key.publicKey.fingerprint)) return { ledger: base, setAside: [], leftOut: commands };
+  const appender = new Appender(context, key, base);
+  const all: Rebased = { setAside: [], leftOut: [] };
+  for (const [source, each] of sources) {
+    const fresh = each.filter(([first]) => !appender.board.entry((first as Entry).id));
+    const { setAside, leftOut } = await rebase(context.repository.git, source, fresh, appender);
+    all.setAside.push(...setAside);
+    all.leftOut.push(...leftOut);
+  }
+  return { ledger: await appender.finish(), ...all };
+}
+
+/**
+ * Makes `moved` the local ledger and `verified` the remote's known tip, in one step. Any ledger in `sources` that holds
+ * commands which were left out gets a ref of its own. Undefined if another process moved a ref first.
+ */
+export async function adopt(
+  context: Context,
+  snapshot: Snapshot,
+  moved: Moved,
+  verified: Ledger | null,
+  sources: Ledger[] = [snapshot.local],
+): Promise<Integrated | undefined> {
+  const { ledger, setAside, leftOut } = moved;
+  const kept = sources.filter(({ board }) => leftOut.some(([first]) => board.entry((first as Entry).id)));
+  for (const { tip } of kept) await keepLedger(context, tip);
+  const updates: RefUpdate[] = [{ ref: LEDGER_REF, from: snapshot.local.tip, to: ledger.tip }];
+  if (verified) updates.push({ ref: VERIFIED_REF, from: snapshot.refs.get(VERIFIED_REF) ?? null, to: verified.tip });
+  const cache = new Cache(context.repository);
+  if (!cache.tips().has(ledger.tip))
+    cache.save(ledger, [snapshot.local.tip, snapshot.verified?.tip ?? null, verified?.tip ?? null]);
+  if (!(await swapRefs(context.repository.git, ...updates))) return undefined;
+
+  tell(context, ledger.board, moved, kept);
+  const refs = new Map([...snapshot.refs, ...updates.map(({ ref, to }): [string, string] => [ref, to as string])]);
+  const local = cache.load(ledger.tip) ?? ledger;
+  const received = ledger.board.store.sequence - snapshot.local.board.store.sequence + leftOut.length;
+  return {
+    ...snapshot,
+    received,
+    board: local.board,
+    local,
+    verified: verified ?? snapshot.verified,
+    incoming: null,
+    refs,
+    setAside,
+    leftOut,
+  };
+}
+
+/** Gives a ledger that is about to be replaced a ref of its own, so that nothing in it is lost. */
+export async function keepLedger(context: Context, tip: string): Promise<string> {
+  const ref = `${KEPT_REFS}${tip}`;
+  await swapRefs(context.repository.git, { ref, from: null, to: tip });
+  return ref;
+}
+
+function tell(context: Context, board: Board, { setAside, leftOut }: Rebased, kept: Ledger[]): void {
+  for (const entry of setAside) context.warn(describeSetAside(board, entry));
+  if (leftOut.length === 0) return;
+  const refs = kept.map(({ tip }) => `${KEPT_REFS}${tip}`);
+  context.warn(
+    `${leftOut.length} command(s) could not be appended, as a key is not trusted; they are kept in ${refs.join(' and ')}; ` +
+      `once it is trusted again, run 'git handoff sync --from ${refs[0]}'`,
+  );
+}

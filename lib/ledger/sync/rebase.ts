@@ -1,0 +1,60 @@
+// Moves commands from one copy of the ledger to the end of another, judging each again. Envelopes are never re-signed.
+import type { Git } from '../../git/git.js';
+import { requireObjects } from '../../git/objects.js';
+import type { Draft } from '../../model/board.js';
+import { type SignedEnvelope, verifyEnvelope } from '../../model/envelope.js';
+import { type LedgerCommand, objectionTo } from '../../model/fold.js';
+import { entryPath } from '../../model/layout.js';
+import type { Entry } from '../../model/state.js';
+import type { Ledger } from '../cache/cache.js';
+import { asVerdict } from '../commits.js';
+
+export interface Rebased {
+  /** The first entry of each command that was appended without effect. */
+  setAside: Entry[];
+  /** The commands that could not be appended at all, as their key is not trusted there. */
+  leftOut: Entry[][];
+}
+
+/** Where the commands go: an `Appender`, or a board in memory. */
+export interface Destination {
+  board: Draft;
+  append(command: LedgerCommand): unknown;
+}
+
+export async function rebase(
+  git: Git,
+  source: Ledger,
+  commands: Entry[][],
+  destination: Destination,
+): Promise<Rebased> {
+  const envelopes = await readEnvelopes(git, source, commands.flat());
+  const rebased: Rebased = { setAside: [], leftOut: [] };
+  for (const entries of commands) {
+    const command = envelopes.splice(0, entries.length);
+    const setAside = objectionTo(destination.board, command) !== undefined;
+    try {
+      await destination.append({ envelopes: command, setAside });
+    } catch (error) {
+      asVerdict(error);
+      rebased.leftOut.push(entries);
+      continue;
+    }
+    const first = entries[0] as Entry;
+    if (setAside && !first.setAside) rebased.setAside.push(destination.board.entry(first.id) as Entry);
+  }
+  return rebased;
+}
+
+/** The stored envelopes of some entries, with their signatures checked again. */
+export async function readEnvelopes(
+  git: Git,
+  ledger: Pick<Ledger, 'valid'>,
+  entries: Entry[],
+): Promise<SignedEnvelope[]> {
+  const blobs = await requireObjects(
+    git,
+    entries.map((entry) => `${ledger.valid.tree}:${entryPath(entry)}`),
+  );
+  return Promise.all(blobs.map(({ bytes }) => verifyEnvelope(bytes)));
+}

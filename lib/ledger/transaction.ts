@@ -1,0 +1,255 @@
+// Every write: read a snapshot, decide, build the commit, then publish it with one ref update, here or at the home
+// remote. Readers see all of a command or none. A lost race leaves only unreferenced objects, and we decide again.
+import { randomUUID } from 'node:crypto';
+import { asHandoffError, refused, unavailable } from '../errors.js';
+import type { Author, PushEffect, Receipt, Statement } from '../generated/types.js';
+import { swapRefs } from '../git/refs.js';
+import type { Board } from '../model/board.js';
+import { shellLine } from '../model/command-line.js';
+import { LEDGER_REF } from '../model/layout.js';
+import type { Entry } from '../model/state.js';
+import { digestOf } from '../signing/canonical.js';
+import type { SigningKey } from '../signing/keys.js';
+import { trustCommand } from '../views/trust.js';
+import { admit, substanceOf, type WriteOptions } from './admission.js';
+import { Appender } from './appender.js';
+import { Cache, type Ledger } from './cache/cache.js';
+import { compose, type Signer, type Step } from './compose.js';
+import { type Context, callerOf, ensureCloneId, requireKey } from './context.js';
+import { dropIntent, saveIntent, settleIntent } from './intents.js';
+import { withLock } from './lock.js';
+import { readSnapshot, remoteTrouble, type Snapshot, writeStopper } from './snapshot.js';
+import { confirmPush, pull, pushLedger, pushReports, untilWon } from './sync/exchange.js';
+import { type Home, homeOf, requireHome } from './sync/home.js';
+import { integrate } from './sync/integrate.js';
+
+/** What a decision may look at. */
+export interface Scene {
+  board: Board;
+  snapshot: Snapshot;
+  caller: Author;
+  time: string;
+  operation: string;
+}
+
+export interface Write<Prepared> {
+  verb: string;
+  /** The request as it was given. With the verb, it is what an operation id stands for. */
+  request: WriteOptions;
+  /** A change of ownership or of trust, which the home remote decides. */
+  ownership?: boolean;
+  /** Only `trust void` and `trust revoke` may follow an invalid commit. */
+  repairs?: boolean;
+  /** Slow work or an outside effect. It runs once, after the operation id was looked up, and outside the local lock. */
+  prepare?: (scene: Scene) => Promise<Prepared>;
+  /** Runs afresh after each lost race, since whoever won may have taken this very task. */
+  decide: (scene: Scene, prepared: Prepared) => Step[] | Promise<Step[]>;
+}
+
+export interface Written {
+  /** The board after the command. */
+  board: Board;
+  entries: Entry[];
+  receipt: Receipt;
+}
+
+const MAX_LOCAL_ATTEMPTS = 100;
+/** These hold in any order, so they need no remote, and travel with the next push. */
+const LOCAL_TYPES = new Set<Statement['type']>(['init', 'add', 'edit', 'note', 'capture', 'scan']);
+
+export async function transact<Prepared = undefined>(context: Context, write: Write<Prepared>): Promise<Written> {
+  const id = write.request.operation ?? randomUUID();
+  try {
+    return await new Transaction(context, write, id).run();
+  } catch (error) {
+    const failure = asHandoffError(error);
+    if (failure?.kind === 'unavailable') failure.data.operation = id;
+    throw failure ?? error;
+  }
+}
+
+class Transaction<Prepared> {
+  private readonly context: Context;
+  private readonly write: Write<Prepared>;
+  private readonly operation: Signer['operation'];
+  private prepared: { value: Prepared } | undefined;
+  private key: SigningKey | undefined;
+
+  constructor(context: Context, write: Write<Prepared>, id: string) {
+    this.context = context;
+    this.write = write;
+    this.operation = { id, digest: digestOf({ verb: write.verb, request: substanceOf(write.request) }) };
+  }
+
+  async run(): Promise<Written> {
+    const { context, write } = this;
+    const home = write.ownership && !write.request.offline ? homeOf(context.repository) : null;
+    const looksFirst = write.request.operation !== undefined || (write.prepare !== undefined && !home);
+    // What was fetched earlier may look wrong in ways that the coming fetch will clear up.
+    const first = looksFirst ? await readSnapshot(context, { quiet: home !== null }) : undefined;
+    const earlier = first && this.lookUp(first);
+    if (earlier) return earlier;
+    await admit(context, write.request);
+    if (home) return withLock(context.repository, 'remote', () => untilWon(home, () => this.tryAtHome(home)));
+    if (first) await this.prepare(first);
+    for (let attempt = 0; attempt < MAX_LOCAL_ATTEMPTS; attempt++) {
+      const written = await withLock(context.repository, 'local', () => this.tryLocally());
+      if (written) return written;
+    }
+    throw unavailable('contended', 'other writers keep changing the ledger', { hint: 'run the command again' });
+  }
+
+  private async tryLocally(): Promise<Written | undefined> {
+    const { repository } = this.context;
+    const snapshot = await integrate(this.context);
+    const earlier = this.lookUp(snapshot);
+    if (earlier) return earlier;
+    const { ledger, entries } = await this.build(snapshot, snapshot.local);
+    // Cached first, so that no reader has to catch up. A board for a commit that lost its race is never asked for.
+    new Cache(repository).save(ledger, [snapshot.local.tip, snapshot.verified?.tip ?? null]);
+    if (!(await swapRefs(repository.git, { ref: LEDGER_REF, from: snapshot.local.tip, to: ledger.tip })))
+      return undefined;
+    return this.written({ ...snapshot, board: ledger.board }, entries, false);
+  }
+
+  /** The push is unforced and built on the fetched tip, so of all who decided on that tip, one wins. */
+  private async tryAtHome(home: Home): Promise<Written | undefined> {
+    const { context, write } = this;
+    const snapshot = await pull(context, home);
+    const earlier = this.lookUp(snapshot);
+    if (earlier) return earlier;
+    const trouble = remoteTrouble(snapshot);
+    if (trouble) throw trouble;
+    const { ledger, entries } = await this.build(snapshot, snapshot.incoming?.remote ?? snapshot.local);
+    if (!(await pushReports(context, snapshot, home, ledger))) return undefined;
+
+    const { author, time } = entries[0] as Entry;
+    const base = snapshot.refs.get(home.fetchedRef('ledger')) ?? null;
+    const effect = {
+      kind: 'push',
+      base,
+      commit: ledger.tip,
+      envelopes: entries.map(({ id }) => id),
+    } satisfies PushEffect;
+    const { id } = this.operation;
+    const intent = saveIntent(context.repository, {
+      operation: id,
+      key: author.key,
+      agent: author.agent,
+      verb: write.verb,
+      time,
+      effect,
+    });
+    const { status, detail } = await pushLedger(context, snapshot, home, ledger);
+    if (status === 'unknown') {
+      throw unavailable(
+        'outcome-unknown',
+        `'${home.remote}' did not answer the push, so '${write.verb}' may or may not have happened: ${detail}`,
+        {
+          hint: `run: git handoff reconcile ${shellLine([id])}`,
+        },
+      );
+    }
+    if (status === 'declined') {
+      settleIntent(context.repository, intent, 'did-not-happen');
+      throw home.declined(home.remoteRef('ledger'), detail);
+    }
+    const confirmed = status === 'accepted' ? await confirmPush(context, snapshot, home, ledger) : undefined;
+    dropIntent(context.repository, intent);
+    return confirmed && this.written({ ...confirmed, verified: ledger }, entries, false);
+  }
+
+  private lookUp(snapshot: Snapshot): Written | undefined {
+    const { id, digest } = this.operation;
+    if (this.write.request.operation === undefined) return undefined;
+    const entries = snapshot.board.operation(callerOf(this.context), id);
+    const [first] = entries;
+    if (!first) return undefined;
+    const data = { operation: id, sequence: first.sequence };
+    const hint = 'use a new operation id';
+    if (first.operation.digest !== digest) {
+      throw refused('operation-reused', `operation '${id}' was already used for a different request`, { data, hint });
+    }
+    if (first.setAside)
+      throw refused('operation-set-aside', `operation '${id}' was set aside: ${first.setAside}`, { data, hint });
+    return this.written(snapshot, entries, true);
+  }
+
+  private async prepare(snapshot: Snapshot): Promise<Prepared> {
+    this.prepared ??= { value: (await this.write.prepare?.(this.scene(snapshot, snapshot.board))) as Prepared };
+    return this.prepared.value;
+  }
+
+  private async build(snapshot: Snapshot, base: Ledger): Promise<{ ledger: Ledger; entries: Entry[] }> {
+    const prepared = await this.prepare(snapshot);
+    const scene = this.scene(snapshot, base.board);
+    const steps = await this.write.decide(scene, prepared);
+    const key = this.key as SigningKey;
+    const envelopes = compose(base.board, steps, {
+      key,
+      author: scene.caller,
+      time: scene.time,
+      operation: this.operation,
+    });
+    const appender = new Appender(this.context, key, base);
+    const entries = await appender.append({ envelopes, setAside: false });
+    if (!this.write.ownership && changesOwnership(entries))
+      throw new Error(`'${this.write.verb}' must ask the home remote`);
+    return { ledger: await appender.finish(), entries };
+  }
+
+  /** Also checks that this machine may write to this store at all. */
+  private scene(snapshot: Snapshot, board: Board): Scene {
+    const { context, write } = this;
+    const stopper = writeStopper(snapshot.board);
+    if (stopper && !(write.repairs && stopper.code === 'invalid-commit')) throw stopper;
+    if (write.ownership && !write.request.offline && board.store.reports) requireHome(context.repository);
+    this.key ??= requireKey(context);
+    assertTrusted(board, this.key);
+    ensureCloneId(context.repository);
+    return {
+      board,
+      snapshot,
+      caller: callerOf(context, this.key),
+      time: context.now().toISOString(),
+      operation: this.operation.id,
+    };
+  }
+
+  private written(snapshot: Snapshot, entries: Entry[], replayed: boolean): Written {
+    const receipt = receiptOf(snapshot, entries, replayed);
+    if (receipt.provisional)
+      this.context.warn(
+        "this change is provisional: if another clone gets to the home remote first, 'git handoff sync' will set it aside",
+      );
+    return { board: snapshot.board, entries, receipt };
+  }
+}
+
+export function receiptOf({ board, verified, incoming, home }: Snapshot, entries: Entry[], replayed: boolean): Receipt {
+  const { id, operation, sequence } = entries[0] as Entry;
+  const confirmed = (incoming?.kind === 'news' ? incoming.remote : verified)?.board.entry(id) !== undefined;
+  const provisional = (board.store.reports !== null || home !== null) && changesOwnership(entries) && !confirmed;
+  return { operation: operation.id, sequence, envelopes: entries.map((entry) => entry.id), replayed, provisional };
+}
+
+function changesOwnership(entries: Entry[]): boolean {
+  return entries.some(({ type }) => !LOCAL_TYPES.has(type));
+}
+
+export function assertTrusted(
+  board: Board,
+  { publicKey }: SigningKey,
+  afterwards = "run 'git handoff sync' here",
+): void {
+  const known = board.key(publicKey.fingerprint);
+  if (known && !known.revoked) return;
+  throw refused(
+    known ? 'key-revoked' : 'untrusted-key',
+    `this machine's key, ${publicKey.fingerprint}, ${known ? 'was revoked' : 'may read this store but not write to it'}`,
+    {
+      data: { fingerprint: publicKey.fingerprint },
+      hint: `ask an admin to run: ${trustCommand(publicKey.line, known?.name ?? 'NAME')}\nthen ${afterwards}`,
+    },
+  );
+}

@@ -1,0 +1,41 @@
+import { invalid } from '../errors.js';
+import { plural } from './text.js';
+
+/** One whole piece of a brief. */
+export interface BriefItem {
+  /** Items with the same heading are shown together. Null for none. */
+  heading: string | null;
+  text: string;
+  /** When space is short, lower ranks are kept first. Rank 0 is never left out. */
+  rank: number;
+}
+
+/** Lays items out in order within `budget` bytes. Whole items are left out, and a last line counts them. */
+export function fitBudget(items: BriefItem[], budget: number, whereTheRestIs: string): string {
+  const whole = layOut(items);
+  // A newline follows when it is printed.
+  if (Buffer.byteLength(whole) < budget) return whole;
+  const footer = (count: number): string => `\n\n${plural(count, 'item')} left out: ${whereTheRestIs}`;
+  const kept = new Set(items.filter(({ rank }) => rank === 0));
+  let size = Buffer.byteLength(`${layOut([...kept])}${footer(items.length)}\n`);
+  if (size > budget) {
+    throw invalid('budget-too-small', `the budget must be at least ${size} bytes for this brief`, {
+      data: { minimum: size },
+    });
+  }
+  const headings = new Set([...kept].map(({ heading }) => heading));
+  for (const item of items.filter(({ rank }) => rank > 0).sort((one, other) => one.rank - other.rank)) {
+    const cost = Buffer.byteLength(`${headings.has(item.heading) ? '' : `\n\n${item.heading ?? ''}`}\n${item.text}`);
+    if (size + cost > budget) continue;
+    size += cost;
+    kept.add(item);
+    headings.add(item.heading);
+  }
+  return `${layOut(items.filter((item) => kept.has(item)))}${footer(items.length - kept.size)}`;
+}
+
+function layOut(items: BriefItem[]): string {
+  const groups = new Map<string | null, string[]>();
+  for (const { heading, text } of items) if (!groups.get(heading)?.push(text)) groups.set(heading, [text]);
+  return [...groups].map(([heading, texts]) => [...(heading ? [heading] : []), ...texts].join('\n')).join('\n\n');
+}

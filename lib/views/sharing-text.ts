@@ -1,0 +1,46 @@
+import type { InitReply, SharingView, SyncReply } from '../generated/types.js';
+import { section } from './task-text.js';
+import { lines, plural } from './text.js';
+
+const SHARED_REPORTS: Record<SharingView['reports'], string> = {
+  plain: 'the output of captured commands, unless it is private or looks as if it holds a secret',
+  sealed: 'the output of captured commands, encrypted so that only trusted keys can read it',
+  private: 'the digest and size of each report, but never its bytes',
+};
+
+export function initText({ store, outcome, changes, sharing, trustCommand }: InitReply): string {
+  const headlines: Record<InitReply['outcome'], string> = {
+    created: `Created store ${store}.`,
+    joined: `Joined store ${store}.`,
+    adopted: `Adopted store ${store}.`,
+    refounded: `Refounded the store as ${store}.`,
+    shared: `Shared store ${store}.`,
+    unchanged: `Store ${store} is already set up.`,
+  };
+  const shared = sharing && [
+    'tasks, notes, claims, handoffs, agent names, command lines and the names of changed files',
+    SHARED_REPORTS[sharing.reports],
+  ];
+  const list = (items: string[]): string => items.map((item) => `  - ${item}`).join('\n');
+  return lines(
+    headlines[outcome],
+    !sharing && "It stays in this clone and its worktrees. To share it, run 'git handoff init --remote NAME'.",
+    section('Changed', list(changes)),
+    shared && outcome !== 'unchanged' && section(`Whoever can read '${sharing.remote}' can read`, list(shared)),
+    trustCommand && section('This machine can read and verify. To let it write, an admin runs', `  ${trustCommand}`),
+  );
+}
+
+export function syncText({ remote, received, sent, restored, setAside, displaced, leftOut }: SyncReply): string {
+  const counts = [
+    received > 0 && `received ${plural(received, 'command')}`,
+    sent > 0 && `sent ${plural(sent, 'command')}`,
+    restored > 0 && `put back ${plural(restored, 'envelope')}`,
+    setAside.length > 0 && `set ${setAside.length} aside`,
+    leftOut > 0 && `left ${leftOut} out`,
+  ].filter(Boolean);
+  return lines(
+    `${remote ?? 'The copy'}: ${counts.join(', ') || 'nothing new'}.`,
+    ...displaced.map(({ task, agent }) => `Displaced the claim of '${agent}' on '${task}'.`),
+  );
+}

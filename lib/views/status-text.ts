@@ -1,0 +1,31 @@
+import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
+import { entryTable, section, taskTable } from './task-text.js';
+import { lines, plural, quoted, relativeTime, shortId } from './text.js';
+
+export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Date): string {
+  if (!remote) return "Shared, but this clone names no home remote: run 'git handoff init --remote NAME'.";
+  return `${remote}: ${lastSync ? `last synced ${relativeTime(lastSync, now)}` : 'never synced'}, ${plural(unpushed, 'unpushed command')}.`;
+}
+
+export function statusText(status: StatusReply, now: Date): string {
+  const list = (heading: string, tasks: TaskSummaryView[]): string | undefined =>
+    section(heading, taskTable(tasks, now, '  '));
+  const decisions = status.needsHuman.map(
+    (task) => `${taskTable([task], now, '  ')}\n${quoted(task.block?.reason ?? '', '    ')}`,
+  );
+  const counts = Object.entries(status.counts).filter(([, count]) => count > 0);
+  return lines(
+    section('Waiting for a person to decide', decisions.join('\n')),
+    list(`Held by you (${status.agent})`, status.held),
+    list('Handed off', status.waiting),
+    list('Claimed by others', status.claimed),
+    list('Blocked', status.blocked),
+    section('Your commands that were set aside', entryTable(status.setAside, now, '  ')),
+    '',
+    counts.length > 0
+      ? `Tasks: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}.`
+      : "No tasks yet. Add one with 'git handoff add TITLE'.",
+    status.sharing ? sharingLine(status.sharing, now) : `Store ${shortId(status.store)} is local to this clone.`,
+    status.boardUrl && `Board: ${status.boardUrl}`,
+  ).trimStart();
+}

@@ -1,0 +1,99 @@
+// Tasks for the terminal.
+import type { EntryView, EvidenceView, TaskLink, TaskSummaryView, TaskView } from '../generated/types.js';
+import { formatBytes } from '../limits.js';
+import { shellLine } from '../model/command-line.js';
+import { lines, oneLine, quoted, relativeTime, shortId, table } from './text.js';
+
+/** Who has a task, or what it waits for. */
+export function describeStanding({ state, claim, handoff, block }: TaskSummaryView, now: Date): string {
+  if (claim)
+    return `claimed by ${claim.agent}, ${claim.expired ? 'expired' : 'expires'} ${relativeTime(claim.expiresAt, now)}`;
+  if (state === 'waiting') return `waiting for ${handoff?.to ?? 'anyone'}`;
+  return block?.human ? 'blocked, for a person to decide' : state;
+}
+
+export function taskTable(tasks: TaskSummaryView[], now: Date, indent = ''): string {
+  return table(
+    tasks.map((task) => [task.id, `P${task.priority}`, describeStanding(task, now), oneLine(task.title)]),
+    indent,
+  );
+}
+
+export function entryTable(entries: EntryView[], now: Date, indent = ''): string {
+  const row = ({ id, time, agent, type, task, summary, setAside }: EntryView): string[] => [
+    shortId(id),
+    relativeTime(time, now),
+    agent,
+    type,
+    task ?? '',
+    setAside ? `${summary} [set aside: ${oneLine(setAside)}]`.trim() : summary,
+  ];
+  return table(entries.map(row), indent);
+}
+
+export function evidenceRow({
+  sha256,
+  outcome,
+  bytes,
+  agent,
+  label,
+  claim,
+  setAside,
+  withheld,
+}: EvidenceView): string[] {
+  const marks = [withheld && 'private', setAside && 'set aside', !claim && 'no claim'].filter(Boolean).join(', ');
+  return [shortId(sha256), outcome, formatBytes(bytes), agent, `${oneLine(label)}${marks && ` [${marks}]`}`];
+}
+
+export function taskText(task: TaskView, now: Date): string {
+  const links = (tasks: TaskLink[]): string => tasks.map(({ id, state }) => `${id} (${state})`).join(', ');
+  const { handoff, requires } = task;
+  const facts = [
+    ['State', `${describeStanding(task, now)}${task.claim ? ` (generation ${task.claim.generation})` : ''}`],
+    ['Reason', oneLine(task.block?.reason ?? '')],
+    ['Priority', `P${task.priority}`],
+    ['Revision', String(task.revision)],
+    ['Labels', task.labels.join(', ')],
+    ['Branch', task.branch ?? ''],
+    ['Spec', oneLine(task.spec ?? '')],
+    ['Imported', task.imported ? `from ${task.imported.source}, without evidence` : ''],
+    ['Parent', links(task.parent ? [task.parent] : [])],
+    ['After', links(task.after)],
+    ['Children', links(task.children)],
+    ...requires.commands.map(({ words, folder }) => [
+      'Requires',
+      oneLine(`${shellLine(words)}${folder === '.' ? '' : ` (in ${folder})`}`),
+    ]),
+    ['Requires', requires.scan ? `a scan that concludes: ${requires.scan}` : ''],
+    [
+      'Handoff',
+      handoff && handoff.status !== 'closed'
+        ? `${shortId(handoff.id)} from ${handoff.from ?? 'an unknown agent'}, ${handoff.status}`
+        : '',
+    ],
+  ];
+  const notes = task.notes.map(
+    ({ agent, time, text }) => `  ${oneLine(agent)}, ${relativeTime(time, now)}\n${quoted(text, '  ')}`,
+  );
+  const results = task.results.map(({ task: child, outcome, text }) =>
+    lines(`  ${child}: ${outcome}`, text && quoted(text, '  ')),
+  );
+  return lines(
+    `${task.id}: ${oneLine(task.title)}`,
+    table(
+      facts.filter(([, value]) => value),
+      '  ',
+    ),
+    task.body !== '' && `\n${quoted(task.body, '  ')}`,
+    section('Result', task.result && quoted(task.result, '  ')),
+    section('Notes', notes.join('\n')),
+    section('Evidence', table(task.evidence.map(evidenceRow), '  ')),
+    section('Results of children', results.join('\n')),
+    section('Set aside', entryTable(task.setAside, now, '  ')),
+  );
+}
+
+/** A heading and its text after a blank line, or nothing if there is no text. */
+export function section(heading: string, text: string | null): string | undefined {
+  return text ? `\n${heading}\n${text}` : undefined;
+}

@@ -1,0 +1,103 @@
+// Tasks as replies give them.
+import type { ChildResultView, HandoffView, TaskLink, TaskSummaryView, TaskView } from '../generated/types.js';
+import type { Board } from '../model/board.js';
+import { summarize } from '../model/indexes.js';
+import {
+  type ChildResult,
+  type EntryOf,
+  type HandoffState,
+  hasExpired,
+  type Task,
+  type TaskSummary,
+} from '../model/state.js';
+import { type EvidenceEntry, isEvidence, taskNameOf, toEntryView, toEvidenceView } from './entries.js';
+
+export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
+  const { name, uid, title, state, priority, labels, claim, handoff, block, createdAt, updatedAt } = task;
+  return {
+    id: name,
+    uid,
+    title,
+    state,
+    priority,
+    labels,
+    claim: claim && {
+      id: claim.id,
+      agent: claim.holder.agent,
+      key: claim.holder.key,
+      generation: claim.generation,
+      expiresAt: claim.expiresAt,
+      expired: hasExpired(claim, now.toISOString()),
+      branch: claim.branch,
+    },
+    handoff: handoff && toHandoffView(handoff),
+    block,
+    createdAt,
+    updatedAt,
+  };
+}
+
+export function toTaskView(board: Board, task: Task, now: Date): TaskView {
+  const { body, spec, after, parent, commands, scan } = task.definition;
+  const history = board.history(task.uid);
+  const notes = history.filter((entry): entry is EntryOf<'note'> => entry.type === 'note' && !entry.setAside);
+  return {
+    ...toSummaryView(summarize(task), now),
+    body,
+    revision: task.revision.number,
+    generation: task.generation,
+    spec,
+    branch: task.branch,
+    after: board.tasks(after).map(toLink),
+    parent: parent ? toLink(board.task(parent) as Task) : null,
+    children: board.tasks(task.children).map(toLink),
+    requires: { commands, scan },
+    result: task.result,
+    imported: task.imported && { source: task.imported.source, id: task.imported.id },
+    notes: notes.map(({ id, author, time, body: { text, imported } }) => ({
+      envelope: id,
+      text,
+      agent: imported?.author ?? author.agent,
+      time: imported?.time ?? time,
+    })),
+    evidence: history.filter(isEvidence).map(toEvidenceView),
+    results: task.results.map((result) => toResultView(board, result)),
+    setAside: history.filter((entry) => entry.setAside).map((entry) => toEntryView(board, entry)),
+  };
+}
+
+export function toHandoffView({ id, origin, status, from, to, time, next }: HandoffState): HandoffView {
+  return { id, origin, status, from, to, time, next };
+}
+
+export function toLink({ name, definition, state }: Task): TaskLink {
+  return { id: name, title: definition.title, state };
+}
+
+export function toResultView(board: Board, { envelope, delivered }: ChildResult): ChildResultView {
+  const end = board.entry(envelope) as EntryOf<'done' | 'block' | 'abandon'>;
+  const common = {
+    envelope,
+    task: taskNameOf(board, end) as string,
+    agent: end.author.agent,
+    time: end.time,
+    delivered,
+  };
+  if (end.type !== 'done') {
+    return {
+      ...common,
+      outcome: end.type === 'block' ? 'blocked' : 'abandoned',
+      text: end.body.reason,
+      evidence: [],
+      changedPaths: [],
+    };
+  }
+  const evidence = end.preconditions.evidence.map((id) => toEvidenceView(board.entry(id) as EvidenceEntry));
+  return {
+    ...common,
+    outcome: 'done',
+    text: end.body.result,
+    evidence,
+    changedPaths: end.body.changes.paths.map(({ path }) => path),
+  };
+}
