@@ -1,0 +1,32 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Environment } from '../git/git.js';
+import { openRepository } from '../git/repository.js';
+import type { Context } from '../ledger/context.js';
+
+export interface ConnectOptions extends Partial<Pick<Context, 'now' | 'warn' | 'progress'>> {
+  /** Any folder of the repository. Its worktree is the one that gets observed. */
+  cwd: string;
+  /** The environment for git and for captured commands. It also says where the machine's key is. */
+  env: Environment;
+  /** Defaults to git's user name. */
+  agent?: string;
+  session?: string | null;
+}
+
+/** Finds the repository and says who is acting. Every action takes the result as its first argument. */
+export async function connect({ cwd, env, agent, session, now, warn, progress }: ConnectOptions): Promise<Context> {
+  const repository = await openRepository(resolve(cwd), env);
+  const home = env.HOME || env.USERPROFILE || homedir();
+  const configHome = env.XDG_CONFIG_HOME || join(home, '.config');
+  return {
+    repository,
+    agent: agent ?? (repository.config.get('user.name')?.trim() || 'user'),
+    session: session || null,
+    keyPath: resolve(cwd, env.GIT_HANDOFF_KEY || join(configHome, 'git-handoff', 'key')),
+    home,
+    now: now ?? ((): Date => new Date()),
+    warn: warn ?? ((): void => {}),
+    progress: progress ?? ((): void => {}),
+  };
+}

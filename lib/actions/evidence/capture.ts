@@ -1,0 +1,119 @@
+import { basename, join, resolve } from 'node:path';
+import { invalid, refused } from '../../errors.js';
+import type { Attachment, CaptureReply, CommandRun } from '../../generated/types.js';
+import { requireWorktree } from '../../git/repository.js';
+import type { Context } from '../../ledger/context.js';
+import { updateNote } from '../../ledger/notes.js';
+import { storeReport } from '../../ledger/reports/reports.js';
+import type { Snapshot } from '../../ledger/snapshot.js';
+import { transact } from '../../ledger/transaction.js';
+import { assertBytesWithin, DAY, LIMITS } from '../../limits.js';
+import { captureLine, sameCommand } from '../../model/rules/evidence.js';
+import type { EntryOf, Task } from '../../model/state.js';
+import { toEvidenceView } from '../../views/entries.js';
+import { readInput } from '../../workspace/input.js';
+import { pathInWorktree, portableCommand } from '../../workspace/portable.js';
+import { type RunRequest, runCommand } from '../../workspace/run-command.js';
+import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
+import { claimIfItLasted, observe } from './observe.js';
+
+export interface CaptureRequest extends Omit<HolderRequest, 'reason'> {
+  /** The program and its arguments. They are run in the caller's folder, without a shell. */
+  command?: string[];
+  /** A file to attach instead. It can be read later, and never counts as a pass. */
+  file?: string;
+  /** Keep the report's bytes on this machine. */
+  private?: boolean;
+  timeoutMs?: number;
+}
+
+export interface CaptureStreams extends Pick<RunRequest, 'onOutput' | 'signal'> {
+  /** The bytes of `file`, when the caller has them already. */
+  readFile?: () => Promise<Buffer>;
+  /** Called just before the command starts. */
+  onStart?: () => void;
+}
+
+/** Records a run of a command, or a file. A command that failed is still a capture: see `report.passed`. */
+export async function capture(
+  context: Context,
+  request: CaptureRequest,
+  streams: CaptureStreams = {},
+): Promise<CaptureReply> {
+  const { repository, home } = context;
+  const { command: words, file, timeoutMs } = request;
+  if ((file === undefined) === !words?.[0]) {
+    throw invalid('usage', 'capture takes either a command or a file', {
+      hint: "put the command after '--': git handoff capture -- npm test",
+    });
+  }
+  if (timeoutMs !== undefined && !(timeoutMs > 0 && timeoutMs <= 7 * DAY)) {
+    throw invalid('invalid-field', 'timeout must be more than zero, and within the limit of 7 days', {
+      data: { field: 'timeout' },
+    });
+  }
+  assertBytesWithin('the command line', words?.join(' ') ?? '', LIMITS.commandLine);
+  const cwd = join(requireWorktree(repository), repository.folder);
+
+  const run = async (snapshot: Snapshot, task: Task, words: string[]): Promise<CommandRun> => {
+    const command = portableCommand(repository, home, words);
+    const { commands } = task.definition;
+    if (commands.length > 0 && !commands.some((required) => sameCommand(required, command))) {
+      context.warn(
+        `this is not a command that '${task.name}' requires; 'done' needs: ${commands.map((each) => captureLine(task, each)).join(' and ')}`,
+      );
+    }
+    const before = (await observe(context)).fingerprint;
+    streams.onStart?.();
+    const { output, ...outcome } = await runCommand({ ...streams, words, cwd, env: repository.git.env, timeoutMs });
+    const after = (await observe(context)).fingerprint;
+    if (before.content !== after.content)
+      context.warn(
+        "the working files changed during the run, so it does not count for 'done'; have git ignore what the command writes",
+      );
+    return {
+      kind: 'command',
+      command,
+      ...outcome,
+      before,
+      after,
+      report: await storeReport(context, snapshot, output, request),
+    };
+  };
+
+  const attach = async (snapshot: Snapshot, path: string): Promise<Attachment> => {
+    const bytes = await (streams.readFile?.() ?? readInput(resolve(cwd, path), 'the report', LIMITS.report));
+    const name = pathInWorktree(repository, path) ?? basename(path);
+    return {
+      kind: 'file',
+      name,
+      after: (await observe(context)).fingerprint,
+      report: await storeReport(context, snapshot, bytes, request),
+    };
+  };
+
+  const written = await transact(context, {
+    verb: 'capture',
+    request: { ...request, folder: repository.folder } as CaptureRequest,
+    prepare: async (scene) => {
+      const { task, claim } = asHolder(scene, 'capture for', request);
+      const body = words?.[0] ? await run(scene.snapshot, task, words) : await attach(scene.snapshot, file as string);
+      return { uid: task.uid, claim: claim.id, body };
+    },
+    decide: ({ board }, { uid, claim, body }) => [
+      { type: 'capture', subject: uid, preconditions: claimIfItLasted(board, uid, claim), body },
+    ],
+  });
+  const entry = written.entries[0] as EntryOf<'capture'>;
+  if (!written.receipt.replayed) await updateNote(context, entry.body.after.head);
+  const reply = { ...taskReply(context, written), report: toEvidenceView(entry) };
+  if (entry.preconditions.claim) return reply;
+  throw refused(
+    'claim-lost',
+    `the claim on '${reply.task.id}' ended during the run; the output is kept, and counts for nothing`,
+    {
+      data: { ...reply },
+      hint: `read it with 'git handoff cat ${reply.report.sha256}'`,
+    },
+  );
+}

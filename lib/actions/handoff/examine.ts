@@ -1,0 +1,93 @@
+// The checks of a handoff. Each is reported by itself, since each has its own remedy.
+import type { Caveat, Drift, Inspection, ReportCheck } from '../../generated/types.js';
+import { asVerdict } from '../../ledger/commits.js';
+import type { Context } from '../../ledger/context.js';
+import { type ReportState, readReports } from '../../ledger/reports/reports.js';
+import type { Snapshot } from '../../ledger/snapshot.js';
+import { readEnvelopes } from '../../ledger/sync/rebase.js';
+import { DAY } from '../../limits.js';
+import { type HandoffEntry, handoffState } from '../../model/rules/handoff.js';
+import type { EntryOf, TrustedKey } from '../../model/state.js';
+import { digestOf } from '../../signing/canonical.js';
+import { type EvidenceEntry, toEvidenceView } from '../../views/entries.js';
+import { driftSince } from '../../workspace/drift.js';
+import { observe } from '../evidence/observe.js';
+import type { FoundHandoff } from './find-handoff.js';
+
+const FRESH_FOR_MS = DAY;
+
+/** Reads the stored envelope and the report bytes afresh, trusting no cache, and writes nothing. */
+export async function examineHandoff(
+  context: Context,
+  snapshot: Snapshot,
+  { task, entry }: FoundHandoff,
+): Promise<Inspection> {
+  const { board } = snapshot;
+  const { handoff } = entry.body;
+  const { id, origin, status, from, to, time } =
+    task.handoff?.id === entry.id ? task.handoff : { ...handoffState(entry), status: 'closed' as const };
+  const [valid, items, drift] = await Promise.all([
+    isSigned(context, snapshot, entry),
+    checkReports(context, snapshot, entry),
+    checkDrift(context, entry),
+  ]);
+  const key = board.key(entry.author.key) as TrustedKey;
+  const bound = board.entry(handoff.revision) as EntryOf<'add' | 'edit'>;
+  const matches = digestOf(bound.body.definition) === digestOf(task.definition);
+  const reports =
+    (['corrupt', 'unavailable'] as const).find((bad) => items.some((item) => item.status === bad)) ?? 'intact';
+  const ageMs = context.now().getTime() - Date.parse(handoff.observedAt);
+  const caveats: Record<Caveat, boolean> = {
+    degraded: origin === 'recover' || reports === 'unavailable',
+    // A delegated task describes new work, not the files of a parent that goes on editing them.
+    drift: !matches || (drift.status !== 'none' && origin !== 'delegate'),
+    stale: ageMs > FRESH_FOR_MS,
+  };
+  const { generation, context: semantic, fingerprint, changes, missing, observedAt } = handoff;
+  return {
+    ...{ id, origin, status, from, to, time, generation, context: semantic, fingerprint, changes, missing },
+    checks: {
+      signature: { status: valid ? 'valid' : 'invalid', key: key.fingerprint, name: key.name, revoked: key.revoked },
+      definition: { status: matches ? 'matches' : 'changed' },
+      reports: { status: reports, items },
+      age: { status: caveats.stale ? 'stale' : 'fresh', observedAt, seconds: Math.round(ageMs / 1000) },
+      drift,
+    },
+    needs: (Object.keys(caveats) as Caveat[]).filter((caveat) => caveats[caveat]),
+  };
+}
+
+async function isSigned(
+  { repository }: Context,
+  { local, incoming }: Snapshot,
+  { id }: HandoffEntry,
+): Promise<boolean> {
+  const ledger = incoming?.remote && !local.board.entry(id) ? incoming.remote : local;
+  try {
+    const [envelope] = await readEnvelopes(repository.git, ledger, [ledger.board.entry(id) as HandoffEntry]);
+    return envelope?.id === id;
+  } catch (error) {
+    asVerdict(error);
+    return false;
+  }
+}
+
+async function checkReports(context: Context, snapshot: Snapshot, { body }: HandoffEntry): Promise<ReportCheck[]> {
+  const entries = body.handoff.reports.map(({ envelope }) => snapshot.board.entry(envelope) as EvidenceEntry);
+  const checks: ReportCheck[] = [];
+  // One at a time, as each may be 64 MiB.
+  for (const entry of entries) {
+    const [state] = (await readReports(context, snapshot, [entry.body.report])) as [ReportState];
+    checks.push({
+      evidence: toEvidenceView(entry),
+      status: state.status,
+      why: state.status === 'intact' ? null : state.why,
+    });
+  }
+  return checks;
+}
+
+async function checkDrift(context: Context, { body }: HandoffEntry): Promise<Drift> {
+  if (context.repository.root === null) return { status: 'unknown', paths: [], complete: false };
+  return driftSince(context.repository.git, body.handoff, await observe(context));
+}

@@ -1,0 +1,23 @@
+import type { InspectReply } from '../../generated/types.js';
+import { type Context, callerOf } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { LIMITS } from '../../limits.js';
+import { briefText } from '../../views/brief.js';
+import { toTaskView } from '../../views/task-view.js';
+import { examineHandoff } from './examine.js';
+import { findHandoff } from './find-handoff.js';
+
+export interface InspectRequest {
+  task?: string;
+  /** The most bytes that the brief may take. */
+  budget?: number;
+}
+
+/** Checks a handoff and gives its brief. It writes nothing, not even to the cache. */
+export async function inspect(context: Context, request: InspectRequest = {}): Promise<InspectReply> {
+  const snapshot = await readSnapshot(context, { writeNothing: true });
+  const found = findHandoff(snapshot.board, callerOf(context), request.task);
+  const handoff = await examineHandoff(context, snapshot, found);
+  const task = toTaskView(snapshot.board, found.task, context.now());
+  return { task, handoff, brief: briefText(task, handoff, request.budget ?? LIMITS.brief) };
+}

@@ -1,0 +1,162 @@
+import { refused } from '../../errors.js';
+import type { Caveat, Inspection, ResumeReply, ResumeStatement } from '../../generated/types.js';
+import { readBranch } from '../../git/content.js';
+import { requireWorktree } from '../../git/repository.js';
+import type { Context } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { type Scene, transact, type Written } from '../../ledger/transaction.js';
+import { LIMITS } from '../../limits.js';
+import { assertRevision } from '../../model/rules/definition.js';
+import { assertResumable, type HandoffEntry } from '../../model/rules/handoff.js';
+import type { EntryOf, Task } from '../../model/state.js';
+import { briefText, resumeLine } from '../../views/brief.js';
+import { toTaskView } from '../../views/task-view.js';
+import { formatDuration, oneLine } from '../../views/text.js';
+import { assertTtl, expiry, lifecycle, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
+import { examineHandoff } from './examine.js';
+import { type FoundHandoff, findHandoff } from './find-handoff.js';
+
+const NAMED_PATHS = 20;
+
+export interface ResumeRequest extends TaskRequest {
+  /** What the caller accepts about the handoff. Those that apply go on the record. */
+  acknowledge?: Caveat[];
+  ttlMs?: number;
+  budget?: number;
+}
+
+/** A handoff that passed its checks, and the task as it was then. */
+export interface CheckedHandoff {
+  task: Task;
+  inspection: Inspection;
+  branch: string | null;
+}
+
+/** Checks a handoff and recovers its reports, then claims that very handoff. */
+export async function resume(context: Context, request: ResumeRequest = {}): Promise<ResumeReply> {
+  assertTtl(request.ttlMs);
+  let checked: CheckedHandoff | undefined;
+  const written = await transact(context, {
+    verb: 'resume',
+    request,
+    ownership: true,
+    prepare: async (scene) => {
+      checked = await checkHandoff(context, scene, findHandoff(scene.board, scene.caller, request.task), request);
+      return checked;
+    },
+    decide: (scene, prepared) => [resumeStatement(scene, prepared, request)],
+  });
+  return resumeReply(context, written, checked?.inspection, request);
+}
+
+/** Throws unless the caller may resume this handoff as it is. */
+export async function checkHandoff(
+  context: Context,
+  { snapshot, caller }: Scene,
+  found: FoundHandoff,
+  request: ResumeRequest,
+): Promise<CheckedHandoff> {
+  requireWorktree(context.repository);
+  const { task } = found;
+  assertResumable(task, caller.agent);
+  const inspection = await examineHandoff(context, snapshot, found);
+  assertSound(task, inspection);
+  assertAcknowledged(task, inspection, request.acknowledge ?? []);
+  // A budget that is too small must be refused before the claim, not after it.
+  briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget ?? LIMITS.brief);
+  return { task, inspection, branch: await readBranch(context.repository.git) };
+}
+
+export function resumeStatement(
+  { board, caller, time }: Scene,
+  checked: CheckedHandoff,
+  request: ResumeRequest,
+): ResumeStatement {
+  const { inspection, branch } = checked;
+  const task = board.task(checked.task.uid) as Task;
+  assertResumable(task, caller.agent);
+  assertRevision(task, checked.task.revision.id);
+  return {
+    type: 'resume',
+    subject: task.uid,
+    preconditions: { ownership: task.ownership, handoff: inspection.id },
+    body: {
+      ...lifecycle(task, request),
+      generation: task.generation + 1,
+      expiresAt: expiry(time, request.ttlMs),
+      branch,
+      acknowledged: inspection.needs,
+    },
+  };
+}
+
+/** Without an inspection, as when an operation is repeated, the handoff is examined as it is now. */
+export async function resumeReply(
+  context: Context,
+  written: Written,
+  inspection: Inspection | undefined,
+  request: ResumeRequest,
+): Promise<ResumeReply> {
+  const reply = taskReply(context, written);
+  const entry = written.board.entry(
+    (written.entries.at(-1) as EntryOf<'resume'>).preconditions.handoff,
+  ) as HandoffEntry;
+  const handoff: Inspection = inspection
+    ? { ...inspection, status: 'resumed' }
+    : await examineHandoff(context, await readSnapshot(context), { task: writtenTask(written), entry });
+  return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief) };
+}
+
+/** No acknowledgement gets past these. */
+function assertSound({ name }: Task, { status, checks }: Inspection): void {
+  const hint = `run 'git handoff verify'; to start without the handoff, run 'git handoff close ${name}' and claim the task`;
+  if (status !== 'waiting') {
+    throw refused('handoff-changed', `that handoff of '${name}' has been replaced`, {
+      hint: `run 'git handoff inspect ${name}'`,
+    });
+  }
+  if (checks.signature.status !== 'valid')
+    throw refused('bad-signature', `cannot resume '${name}': the handoff's signature is bad`, { hint });
+  const corrupt = checks.reports.items
+    .filter((item) => item.status === 'corrupt')
+    .map(({ evidence }) => evidence.sha256);
+  if (corrupt.length === 0) return;
+  throw refused('evidence-corrupt', `cannot resume '${name}': report ${corrupt[0]} is corrupt`, {
+    data: { task: name, reports: corrupt },
+    hint,
+  });
+}
+
+function assertAcknowledged({ name }: Task, inspection: Inspection, acknowledged: Caveat[]): void {
+  const needs = inspection.needs.filter((caveat) => !acknowledged.includes(caveat));
+  if (needs.length === 0) return;
+  const reasons = needs.map((caveat) => explain(caveat, inspection));
+  throw refused(
+    `handoff-${needs[0] === 'drift' ? 'drifted' : needs[0]}`,
+    `cannot resume '${name}': ${reasons.join('; ')}`,
+    {
+      data: { task: name, needs, paths: inspection.checks.drift.paths },
+      hint: `read it with 'git handoff inspect ${name}'; to take it as it is, run: ${resumeLine(name, inspection)}`,
+    },
+  );
+}
+
+function explain(caveat: Caveat, { origin, checks: { age, reports, definition, drift } }: Inspection): string {
+  if (caveat === 'stale') return `it was observed ${formatDuration(age.seconds * 1000)} ago`;
+  if (caveat === 'degraded') {
+    const lacking = reports.items.find(({ status }) => status === 'unavailable');
+    const causes = [
+      origin === 'recover' && 'it was recovered, not handed over',
+      lacking && `a report is unavailable (${lacking.why})`,
+    ];
+    return causes.filter(Boolean).join(', and ');
+  }
+  const more = drift.paths.length > NAMED_PATHS || !drift.complete ? ['others that are not named here'] : [];
+  const paths = [...drift.paths.slice(0, NAMED_PATHS).map((path) => oneLine(path)), ...more].join(', ');
+  const causes = [
+    definition.status === 'changed' && 'the task was edited after the handoff',
+    drift.status === 'drifted' && `the working files differ from the handoff's: ${paths}`,
+    drift.status === 'unknown' && 'the working files could not be compared',
+  ];
+  return causes.filter(Boolean).join(', and ');
+}

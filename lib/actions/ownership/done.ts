@@ -1,0 +1,63 @@
+import type { DoneReply } from '../../generated/types.js';
+import type { Context } from '../../ledger/context.js';
+import { transact } from '../../ledger/transaction.js';
+import { assertBytesWithin, LIMITS } from '../../limits.js';
+import { unblockedBy } from '../../model/graph.js';
+import { evidenceFor, shortfall } from '../../model/rules/evidence.js';
+import { assertNothingUnfinished } from '../../model/rules/ownership.js';
+import type { Task } from '../../model/state.js';
+import { labelOf } from '../../views/entries.js';
+import { toLink } from '../../views/task-view.js';
+import { oneLine } from '../../views/text.js';
+import { boundedChanges } from '../../workspace/fingerprint.js';
+import { observe } from '../evidence/observe.js';
+import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
+
+export interface DoneRequest extends HolderRequest {
+  /** What came of it, for the record and for the parent task. */
+  result?: string;
+}
+
+/** Finishes a task on the evidence that its holder has captured. It never runs a command. */
+export async function done(context: Context, request: DoneRequest = {}): Promise<DoneReply> {
+  assertBytesWithin('result', request.result ?? '', LIMITS.text);
+  const written = await transact(context, {
+    verb: 'done',
+    request,
+    ownership: true,
+    prepare: () => observe(context),
+    decide: (scene, workspace) => {
+      const { task, claim } = asHolder(scene, 'finish', request);
+      const { fingerprint } = workspace;
+      assertNothingUnfinished(scene.board, task);
+      const evidence = evidenceFor(task, fingerprint.content);
+      warnOfWeakEvidence(context, task, evidence, fingerprint.content);
+      const body = {
+        ...lifecycle(task, request),
+        result: request.result || null,
+        fingerprint,
+        changes: boundedChanges(workspace),
+      };
+      return [
+        {
+          type: 'done',
+          subject: task.uid,
+          preconditions: { claim: claim.id, revision: task.revision.id, evidence },
+          body,
+        },
+      ];
+    },
+  });
+  return { ...taskReply(context, written), unblocked: unblockedBy(written.board, writtenTask(written)).map(toLink) };
+}
+
+/** Where a task requires nothing, any observation will do. One that failed or has gone stale still deserves a word. */
+function warnOfWeakEvidence(context: Context, task: Task, evidence: string[], content: string | null): void {
+  for (const { envelope, observation } of task.observations) {
+    const why = evidence.includes(envelope) && shortfall(observation, content);
+    if (why)
+      context.warn(
+        `'${task.name}' requires no command, but its latest capture is no pass for these files (${why}): ${oneLine(labelOf(observation), 80)}`,
+      );
+  }
+}

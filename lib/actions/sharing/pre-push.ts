@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { asHandoffError } from '../../errors.js';
+import type { PrePushReply } from '../../generated/types.js';
+import { isEnabled } from '../../git/repository.js';
+import { type Context, callerOf } from '../../ledger/context.js';
+import { withLock } from '../../ledger/lock.js';
+import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { pull } from '../../ledger/sync/exchange.js';
+import type { Home } from '../../ledger/sync/home.js';
+import { REPORTS_REF } from '../../model/layout.js';
+import { assertMayPush, concernsBranches } from './branch-fence.js';
+import { checkStoreUpdates, fieldsOf, objectId } from './pre-receive.js';
+
+const DEFAULT_DEADLINE_SECONDS = 15;
+
+export interface PrePushRequest {
+  remote: string;
+  /** What git gives the hook: a line of `LOCAL_REF NEW REMOTE_REF OLD` for each ref. */
+  updates: string;
+}
+
+/** Throws a refusal to stop the push. Trouble in reaching the remote or in reading the store never stops code. */
+export async function prePush(context: Context, request: PrePushRequest): Promise<PrePushReply> {
+  const updates = fieldsOf(request.updates, 3).map(([to, ref = '', from]) => ({
+    ref,
+    from: objectId(from),
+    to: objectId(to),
+  }));
+  const namesStore =
+    (await checkStoreUpdates(context, updates)).length > 0 ||
+    updates.some(({ ref }) => /^refs\/(notes\/)?handoff\b/.test(ref));
+  let snapshot = await orWarn(context, 'this push neither checks nor carries the handoff store', () =>
+    findSnapshot(context),
+  );
+  if (!snapshot) return { carried: false };
+
+  const branches = updates
+    .filter(({ ref }) => ref.startsWith('refs/heads/'))
+    .map(({ ref }) => ref.slice('refs/heads/'.length));
+  const caller = callerOf(context);
+  const { home } = snapshot;
+  // Pushing a ref that the outer push also names would make that push fail, and fetching could move it.
+  const mayTalk = home !== null && !namesStore;
+  const carries =
+    mayTalk &&
+    home.remote === request.remote &&
+    isEnabled(context.repository, 'handoff.autoPush', true) &&
+    hasNews(snapshot, home);
+  let carried = false;
+  if (mayTalk && (carries || concernsBranches(snapshot.board, caller, branches))) {
+    const talk = async (): Promise<Snapshot> => {
+      if (!carries) return withLock(context.repository, 'remote', () => pull(context, home));
+      await (await import('./sync.js')).sync(context, {}, home);
+      carried = true;
+      return readSnapshot(context);
+    };
+    const consequence = carries
+      ? "the handoff store was not pushed; run 'git handoff sync' later"
+      : 'could not ask who holds the task of this branch';
+    snapshot = (await orWarn(context, consequence, () => withinDeadline(context, home, talk))) ?? snapshot;
+  }
+  assertMayPush(snapshot.board, caller, branches);
+  return { carried };
+}
+
+function hasNews({ local, verified, refs }: Snapshot, home: Home): boolean {
+  return (
+    local.tip !== verified?.tip ||
+    (refs.has(REPORTS_REF) && refs.get(REPORTS_REF) !== refs.get(home.fetchedRef('reports')))
+  );
+}
+
+/** Each fetch and push ends by the deadline. The race also bounds waiting for a lock, and trying again. */
+async function withinDeadline<Result>(
+  { repository }: Context,
+  home: Home,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const ms = 1000 * (Number(repository.config.get('handoff.hooktimeout')) || DEFAULT_DEADLINE_SECONDS);
+  home.finishWithin(ms);
+  const late = sleep(ms + 500, undefined, { ref: false }).then(() =>
+    Promise.reject(home.unreachable('it did not answer in time')),
+  );
+  return Promise.race([work(), late]);
+}
+
+async function orWarn<Result>(
+  context: Context,
+  consequence: string,
+  work: () => Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    const cause = asHandoffError(error);
+    if (!cause) throw error;
+    context.warn(`${consequence}: ${cause.message}`);
+    return undefined;
+  }
+}

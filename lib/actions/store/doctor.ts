@@ -1,0 +1,187 @@
+import { accessSync, chmodSync, constants, readdirSync, rmSync, statSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HandoffError } from '../../errors.js';
+import { ifPresent, ignoring } from '../../files.js';
+import type { DoctorCheck, DoctorReply } from '../../generated/types.js';
+import { listRemotes } from '../../git/config.js';
+import { Cache } from '../../ledger/cache/cache.js';
+import { type Context, privatePath } from '../../ledger/context.js';
+import { listIntents } from '../../ledger/intents.js';
+import { findSnapshot, type Snapshot, troublesOf } from '../../ledger/snapshot.js';
+import { requireHome } from '../../ledger/sync/home.js';
+import { readKey } from '../../signing/key-file.js';
+import { plural, shortId } from '../../views/text.js';
+import { trustCommand } from '../../views/trust.js';
+import { configureHome, missingRefspecs } from '../sharing/configure.js';
+import { probeRemote } from '../sharing/probe.js';
+import { pushHookState } from '../sharing/push-hook.js';
+import { attempt, fail, ok, warn } from './checks.js';
+
+export interface DoctorRequest {
+  /** Mend what is safe to mend. */
+  fix?: boolean;
+  /** Ask the remote what it accepts. */
+  probe?: boolean;
+}
+
+const FIX = "run 'git handoff doctor --fix'";
+const MINIMUM_GIT = { major: 2, minor: 36 };
+/** git holds a ref's lock for milliseconds. */
+const LOCK_PATIENCE_MS = 2000;
+
+export async function doctor(context: Context, { fix = false, probe }: DoctorRequest = {}): Promise<DoctorReply> {
+  const checks = [
+    ...(await attempt('git', () => checkGit(context))),
+    ...(await attempt('locks', () => checkLocks(context, fix))),
+    ...(await attempt('key', () => checkKey(context, fix))),
+    ...(await attempt('folder', () => checkPrivateFolder(context, fix))),
+    ...(await attempt('cache', () => checkCache(context, fix))),
+    ...(await attempt('store', () => checkStore(context, fix))),
+    ...(probe ? await attempt('probe', () => probeRemote(context)) : []),
+  ];
+  return { checks };
+}
+
+async function checkGit({ repository }: Context): Promise<DoctorCheck[]> {
+  const version = await repository.git.text(['version']);
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  const recent = major > MINIMUM_GIT.major || (major === MINIMUM_GIT.major && minor >= MINIMUM_GIT.minor);
+  return [
+    recent
+      ? ok('git', version)
+      : fail('git', `${version} is too old`, `install git ${MINIMUM_GIT.major}.${MINIMUM_GIT.minor} or later`),
+  ];
+}
+
+async function checkLocks({ repository: { commonDir } }: Context, fix: boolean): Promise<DoctorCheck[]> {
+  const locks = ['refs/handoff', 'refs/handoff-local', 'refs/handoff-remotes', 'refs/notes', 'reftable']
+    .flatMap(
+      (folder) =>
+        ifPresent(() =>
+          readdirSync(join(commonDir, folder), { recursive: true, encoding: 'utf8' }).map((name) =>
+            join(commonDir, folder, name),
+          ),
+        ) ?? [],
+    )
+    .filter((path) => /(handoff|reftable).*\.lock$/.test(relative(commonDir, path)));
+  const ageOf = (path: string): number =>
+    Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+  if (locks.some((path) => ageOf(path) < LOCK_PATIENCE_MS)) await sleep(LOCK_PATIENCE_MS);
+  const stale = locks.filter((path) => Math.abs(ageOf(path)) >= LOCK_PATIENCE_MS - 50);
+  if (stale.length === 0) return [ok('locks', 'no ref is locked')];
+  if (!fix) return stale.map((path) => fail('locks', `'${path}' was left behind, and stops writes`, FIX));
+  for (const path of stale) rmSync(path, { force: true });
+  return stale.map((path) => ok('locks', `removed '${path}'`));
+}
+
+function checkKey({ keyPath }: Context, fix: boolean): DoctorCheck[] {
+  const key = readKey(keyPath);
+  if (!key)
+    return [warn('key', `there is no key at '${keyPath}', so this machine can only read`, "run 'git handoff init'")];
+  return [ownerOnly('key', keyPath, 0o600, fix) ?? ok('key', key.publicKey.fingerprint)];
+}
+
+function checkPrivateFolder({ repository }: Context, fix: boolean): DoctorCheck[] {
+  const path = privatePath(repository);
+  const writable = ignoring([], () => accessSync(join(repository.commonDir, 'objects'), constants.W_OK) ?? true);
+  if (!writable)
+    return [
+      warn(
+        'folder',
+        'the git folder is read-only, so only reads work',
+        "if a sandbox protects it, approve writes outside it, or use 'git handoff mcp'",
+      ),
+    ];
+  return [
+    ownerOnly('folder', path, 0o700, fix) ?? ok('folder', 'the git folder is writable, and private state is private'),
+  ];
+}
+
+function ownerOnly(name: string, path: string, mode: number, fix: boolean): DoctorCheck | undefined {
+  const open = process.platform !== 'win32' && ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
+  if (!open) return undefined;
+  if (!fix) return warn(name, `other users can read '${path}'`, FIX);
+  chmodSync(path, mode);
+  return ok(name, `made '${path}' private`);
+}
+
+function checkCache({ repository }: Context, fix: boolean): DoctorCheck[] {
+  const cache = new Cache(repository);
+  try {
+    const [newest] = [...cache.tips()]
+      .flatMap((tip) => cache.load(tip) ?? [])
+      .sort((one, other) => other.board.store.size - one.board.store.size);
+    let rows = 0;
+    for (const _row of newest?.board.readAll('') ?? []) rows++;
+    return [ok('cache', `${plural(rows, 'row')}, all readable`)];
+  } catch (error) {
+    if (!(fix && error instanceof HandoffError && error.code === 'cache-damaged')) throw error;
+    cache.clear();
+    return [ok('cache', 'deleted a damaged cache')];
+  }
+}
+
+async function checkStore(context: Context, fix: boolean): Promise<DoctorCheck[]> {
+  const snapshot = await findSnapshot(context, { quiet: true });
+  if (!snapshot) return [warn('store', 'this repository has no store', "run 'git handoff init'")];
+  const { id, sequence, reports } = snapshot.board.store;
+  const troubles = troublesOf(snapshot).map(({ code, message, hint }) =>
+    (code === 'unauthenticated-commit' ? warn : fail)('store', message, hint ?? ''),
+  );
+  return [
+    ...(troubles.length > 0 ? troubles : [ok('store', `${shortId(id)}, ${plural(sequence, 'command')}`)]),
+    ...(await attempt('trust', () => checkTrust(context, snapshot))),
+    ...(await attempt('intents', () => checkIntents(context))),
+    ...(reports || snapshot.home ? await attempt('remote', () => checkSharing(context, fix)) : []),
+  ];
+}
+
+function checkTrust({ keyPath, agent }: Context, { board }: Snapshot): DoctorCheck[] {
+  const key = readKey(keyPath)?.publicKey;
+  if (!key) return [];
+  const known = board.key(key.fingerprint);
+  if (known && !known.revoked) return [ok('trust', `this key may write${known.admin ? ', and is an admin' : ''}`)];
+  return [
+    warn(
+      'trust',
+      `this key ${known ? 'was revoked' : 'may only read'}`,
+      `ask an admin to run: ${trustCommand(key.line, agent)}`,
+    ),
+  ];
+}
+
+function checkIntents({ repository }: Context): DoctorCheck[] {
+  const { length } = listIntents(repository, 'open');
+  return [
+    length === 0
+      ? ok('intents', 'no operation is in doubt')
+      : warn('intents', `${plural(length, 'operation')} may be in doubt`, "run 'git handoff reconcile'"),
+  ];
+}
+
+async function checkSharing(context: Context, fix: boolean): Promise<DoctorCheck[]> {
+  const { repository } = context;
+  const home = requireHome(repository);
+  if (!(await listRemotes(repository.git)).includes(home.remote)) {
+    return [
+      fail('remote', `the home remote '${home.remote}' no longer exists`, "run 'git handoff init --remote NAME'"),
+    ];
+  }
+  const mended = fix ? await configureHome(context, home) : [];
+  const fetches = (await missingRefspecs(repository, home)).length === 0;
+  const hook = await pushHookState(repository);
+  return [
+    ...mended.map((change) => ok('remote', change)),
+    fetches
+      ? ok('remote', `'git fetch ${home.remote}' brings the store`)
+      : warn('remote', "'git fetch' does not bring the store", FIX),
+    hook.state === 'installed'
+      ? ok('push hook', "'git push' checks and carries the store")
+      : warn(
+          'push hook',
+          `the pre-push hook is ${hook.state === 'outdated' ? 'out of date' : 'not installed'}`,
+          hook.state === 'manual' ? hook.instruction : FIX,
+        ),
+  ];
+}

@@ -1,0 +1,40 @@
+import type { StatusReply, TaskSummaryView } from '../../generated/types.js';
+import { type Context, callerOf } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { DAY } from '../../limits.js';
+import { holds } from '../../model/holder.js';
+import type { TaskSummary } from '../../model/state.js';
+import { toEntryView } from '../../views/entries.js';
+import { toSummaryView } from '../../views/task-view.js';
+import { sharingOf } from '../sharing/sharing.js';
+
+/** How long `status` goes on telling an author that a command was set aside. The task shows it for good. */
+const SET_ASIDE_NOTICE_MS = 7 * DAY;
+
+export async function status(context: Context): Promise<StatusReply> {
+  const snapshot = await readSnapshot(context);
+  const { board } = snapshot;
+  const caller = callerOf(context);
+  const now = context.now();
+  const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toSummaryView(task, now));
+  const [claimed, blocked] = [[...board.queue('claimed')], [...board.queue('blocked')]];
+  const setAside = board
+    .entriesBy('aside', caller.key)
+    .filter(
+      ({ author, time }) => author.agent === caller.agent && now.getTime() - Date.parse(time) < SET_ASIDE_NOTICE_MS,
+    );
+  return {
+    store: board.store.id,
+    agent: caller.agent,
+    commit: snapshot.local.tip,
+    needsHuman: views(blocked.filter(({ block }) => block?.human)),
+    held: views(claimed.filter((task) => holds(caller, task))),
+    waiting: views([...board.queue('waiting')]),
+    claimed: views(claimed.filter((task) => !holds(caller, task))),
+    blocked: views(blocked.filter(({ block }) => !block?.human)),
+    setAside: setAside.map((entry) => toEntryView(board, entry)),
+    counts: board.store.counts,
+    sharing: sharingOf(context, snapshot),
+    boardUrl: null,
+  };
+}

@@ -1,0 +1,139 @@
+import { HandoffError } from '../../errors.js';
+import type { ReportRef, VerifyProblem, VerifyReply } from '../../generated/types.js';
+import { requireObjects } from '../../git/objects.js';
+import { changedEnvelopes } from '../../ledger/commits.js';
+import type { Context } from '../../ledger/context.js';
+import { replayLedger } from '../../ledger/read.js';
+import { type ReportSource, readReports } from '../../ledger/reports/reports.js';
+import { readSnapshot, readStoreRefs, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
+import { homeOf } from '../../ledger/sync/home.js';
+import { LIMITS } from '../../limits.js';
+import type { Board } from '../../model/board.js';
+import { FORMAT } from '../../model/envelope.js';
+import { LEDGER_REF } from '../../model/layout.js';
+import type { EvidenceEntry } from '../../views/entries.js';
+import { plural } from '../../views/text.js';
+
+const REPORTS_PER_READ = 5000;
+/** These say that what is stored is wrong. Other failures say only that it could not be read. */
+const FINDINGS = ['damaged-object', 'not-a-ledger'];
+
+/** Replays the whole ledger without the cache, and checks every report that this clone has against its digest. */
+export async function verify(context: Context): Promise<VerifyReply> {
+  const home = homeOf(context.repository);
+  const refs = await readStoreRefs(context, home);
+  const tip = refs.get(LEDGER_REF) ?? (await readSnapshot(context)).local.tip;
+  const reply: VerifyReply = {
+    valid: false,
+    store: null,
+    commits: 0,
+    envelopes: 0,
+    reports: { intact: 0, unavailable: 0, corrupt: 0 },
+    problems: [],
+  };
+  try {
+    let { board } = await replayLedger(context, tip);
+    if (home && refs.get(home.fetchedRef('ledger')) !== tip) {
+      const snapshot = await readSnapshot(context, { quiet: true });
+      const trouble = remoteTrouble(snapshot);
+      if (trouble)
+        reply.problems.push(problem(trouble, { envelopes: (trouble.data.lost as string[] | undefined) ?? [] }));
+      if (snapshot.incoming?.kind === 'news') {
+        await replayLedger(context, snapshot.incoming.remote.tip);
+        board = snapshot.board;
+      }
+    }
+    const { id, sequence, size, format } = board.store;
+    if (format > FORMAT) context.warn((writeStopper(board) as HandoffError).message);
+    Object.assign(reply, { store: id, commits: sequence, envelopes: size });
+    reply.problems.push(...(await rejectedCommits(context, board)));
+    await checkReports(context, { board, refs, home }, reply);
+  } catch (error) {
+    if (!(error instanceof HandoffError && FINDINGS.includes(error.code))) throw error;
+    const { commit = null, envelope } = error.data as { commit?: string; envelope?: string };
+    reply.problems.push(
+      problem(error, {
+        commit,
+        envelopes: envelope ? [envelope] : [],
+        ...(commit && { hint: 'restore the ledger from another clone or a backup' }),
+      }),
+    );
+  }
+  return { ...reply, valid: reply.problems.length === 0 };
+}
+
+function problem(
+  { code, message, hint }: Pick<HandoffError, 'code' | 'message' | 'hint'>,
+  where: Partial<VerifyProblem>,
+): VerifyProblem {
+  return { code, message, hint, commit: null, envelopes: [], report: null, ...where };
+}
+
+async function rejectedCommits(
+  { repository: { git } }: Context,
+  { store: { rejected } }: Board,
+): Promise<VerifyProblem[]> {
+  const trees = await requireObjects(
+    git,
+    rejected.flatMap(({ after, commit }) => [`${after}^{tree}`, `${commit}^{tree}`]),
+  );
+  const pairs = rejected.map(
+    (_, index) => trees.slice(2 * index, 2 * index + 2).map(({ oid }) => oid) as [string, string],
+  );
+  const touched = await changedEnvelopes(git, pairs);
+  return rejected.map(({ commit, verdict, reason }, index) => {
+    // A changed envelope matters more than those that a commit merely adds or drops.
+    const changes = touched[index] ?? [];
+    const altered = changes.filter(({ before, after }) => before && after);
+    const envelopes = (altered.length > 0 ? altered : changes).slice(0, LIMITS.listItems).map(({ id }) => id);
+    const naming =
+      envelopes.length > 0 && !reason.includes('envelope ')
+        ? `; it touches envelope ${envelopes.slice(0, 5).join(', ')}${envelopes.length > 5 ? ' and others' : ''}`
+        : '';
+    const message = `commit ${commit} is ${verdict}, and has no effect: ${reason}${naming}`;
+    return problem(
+      { code: `${verdict}-commit`, message, hint: `an admin can accept that with 'git handoff trust void ${commit}'` },
+      { commit, envelopes },
+    );
+  });
+}
+
+async function checkReports(
+  context: Context,
+  source: ReportSource,
+  { reports: counts, problems }: VerifyReply,
+): Promise<void> {
+  const named = new Map<string, { report: ReportRef; envelopes: string[] }>();
+  for (const { id, body } of source.board.entriesByPrefix('report', '') as Iterable<EvidenceEntry>) {
+    if (!named.get(body.report.sha256)?.envelopes.push(id))
+      named.set(body.report.sha256, { report: body.report, envelopes: [id] });
+  }
+  for (const batch of batches([...named.values()].map(({ report }) => report))) {
+    for (const [index, state] of (await readReports(context, source, batch)).entries()) {
+      const { sha256 } = batch[index] as ReportRef;
+      const status = state.status === 'intact' && state.hasCorruptCopy ? 'corrupt' : state.status;
+      counts[status]++;
+      if (status !== 'corrupt') continue;
+      const message = `report ${sha256} is corrupt: ${state.status === 'intact' ? 'one of its copies does not match its digest' : state.why}`;
+      const hint = "run 'git handoff sync' in a clone that has a good copy, then here";
+      problems.push(
+        problem({ code: 'report-corrupt', message, hint }, { report: sha256, envelopes: named.get(sha256)?.envelopes }),
+      );
+    }
+  }
+  if (counts.unavailable > 0)
+    context.warn(`${plural(counts.unavailable, 'report')} could not be checked, as this clone does not have the bytes`);
+}
+
+/** Groups that fit in memory together. */
+function* batches(reports: ReportRef[]): Iterable<ReportRef[]> {
+  let batch: ReportRef[] = [];
+  let bytes = 0;
+  for (const report of reports) {
+    bytes += report.bytes;
+    if (batch.push(report) < REPORTS_PER_READ && bytes < LIMITS.report / 2) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  yield batch;
+}

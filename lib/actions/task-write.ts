@@ -1,0 +1,82 @@
+// What the writes to a task have in common.
+import { invalid } from '../errors.js';
+import type { TaskWriteReply } from '../generated/types.js';
+import type { WriteOptions } from '../ledger/admission.js';
+import type { Context } from '../ledger/context.js';
+import type { Scene, Written } from '../ledger/transaction.js';
+import { assertBytesWithin, DAY, HOUR, LIMITS } from '../limits.js';
+import { requireHolder } from '../model/holder.js';
+import { type Claim, type Entry, type Task, taskOf } from '../model/state.js';
+import { toTaskView } from '../views/task-view.js';
+import { findHeld } from './find-task.js';
+
+export const DEFAULT_TTL_MS = 4 * HOUR;
+
+export interface TaskRequest extends WriteOptions {
+  /** A task's name, a unique prefix of it, or a handoff's id. It may be left out where only one task can be meant. */
+  task?: string;
+  /** Why, for the record. */
+  reason?: string;
+}
+
+export interface HolderRequest extends TaskRequest {
+  /** Proves a claim that was made in another session or worktree. */
+  generation?: number;
+}
+
+/** The task and the claim under which the caller may act on it. */
+export function asHolder(
+  { board, caller }: Pick<Scene, 'board' | 'caller'>,
+  verb: string,
+  request: HolderRequest,
+): { task: Task; claim: Claim } {
+  const task = findHeld(board, caller, request);
+  return { task, claim: requireHolder(caller, task, verb, request.generation) };
+}
+
+/** The precondition of a statement that needs the holder if there is one. */
+export function holderOrAnyone(
+  { caller }: Scene,
+  task: Task,
+  verb: string,
+  request: HolderRequest,
+): { claim: string } | { ownership: string } {
+  if (!task.claim && request.generation === undefined) return { ownership: task.ownership };
+  return { claim: requireHolder(caller, task, verb, request.generation).id };
+}
+
+/** The fields that every lifecycle envelope has. */
+export function lifecycle(
+  task: Task,
+  { reason }: Pick<TaskRequest, 'reason'>,
+): { reason: string | null; spec: string | null } {
+  if (reason !== undefined) assertBytesWithin('reason', reason, LIMITS.text);
+  return { reason: reason || null, spec: task.definition.spec };
+}
+
+export function requireText(field: string, text: string | undefined, limit: number = LIMITS.text): string {
+  if (typeof text !== 'string' || text.trim() === '')
+    throw invalid('invalid-field', `${field} must not be empty`, { data: { field } });
+  assertBytesWithin(field, text, limit);
+  return text;
+}
+
+export function assertTtl(ttlMs: number | undefined): void {
+  if (ttlMs === undefined || (ttlMs > 0 && ttlMs <= LIMITS.claimMs)) return;
+  throw invalid('invalid-field', `ttl must be more than zero, and within the limit of ${LIMITS.claimMs / DAY} days`, {
+    data: { field: 'ttl' },
+  });
+}
+
+export function expiry(time: string, ttlMs: number = DEFAULT_TTL_MS): string {
+  return new Date(Date.parse(time) + ttlMs).toISOString();
+}
+
+/** The task that a command's last envelope was about, as it is now. */
+export function writtenTask({ board, entries }: Written): Task {
+  return board.task(taskOf(entries.at(-1) as Entry) as string) as Task;
+}
+
+export function taskReply(context: Context, written: Written): TaskWriteReply {
+  return { task: toTaskView(written.board, writtenTask(written), context.now()), receipt: written.receipt };
+}

@@ -1,0 +1,64 @@
+import { invalid, refused } from '../../errors.js';
+import type { AddStatement, Definition, TaskWriteReply } from '../../generated/types.js';
+import { readBranch } from '../../git/content.js';
+import type { WriteOptions } from '../../ledger/admission.js';
+import type { Step } from '../../ledger/compose.js';
+import type { Context } from '../../ledger/context.js';
+import { transact } from '../../ledger/transaction.js';
+import { LIMITS } from '../../limits.js';
+import type { Board } from '../../model/board.js';
+import type { Task } from '../../model/state.js';
+import { claimStatement } from '../ownership/claim.js';
+import { assertTtl, requireText, taskReply } from '../task-write.js';
+import { BLANK_DEFINITION, checkFields, type DefinitionFields, resolveLinks } from './definition.js';
+
+export interface AddRequest extends WriteOptions, DefinitionFields {
+  title: string;
+  /** The name that users will type. Without one, the task gets a short id. */
+  id?: string;
+  /** Also claim it, in the same commit. */
+  claim?: boolean;
+  ttlMs?: number;
+}
+
+export async function add(context: Context, request: AddRequest): Promise<TaskWriteReply> {
+  requireText('title', request.title, LIMITS.title);
+  assertTtl(request.ttlMs);
+  const fields = checkFields(context, request);
+  const branch = request.claim ? await readBranch(context.repository.git) : null;
+  const written = await transact(context, {
+    verb: 'add',
+    request,
+    ownership: request.claim,
+    decide: ({ board, time }) => {
+      const steps: Step[] = [addStatement(board, request.id, { ...fields, ...resolveLinks(board, request) })];
+      if (request.claim)
+        steps.push(([uid = ''], next) => claimStatement(next.task(uid) as Task, time, branch, request));
+      return steps;
+    },
+  });
+  return taskReply(context, written);
+}
+
+/** The rules give a name that is taken a suffix. That is for clones that could not see each other; here it is refused. */
+export function addStatement(board: Board, name: string | undefined, fields: Partial<Definition>): AddStatement {
+  if (name !== undefined && !/^[A-Za-z0-9][\w.-]{0,99}$/.test(name)) {
+    throw invalid(
+      'invalid-field',
+      "id must be 1 to 100 letters, digits, '.', '_' or '-', and start with a letter or digit",
+      { data: { field: 'id' } },
+    );
+  }
+  if (name !== undefined && board.uidNamed(name)) {
+    throw refused('task-exists', `a task is already named '${name}'`, {
+      data: { task: name },
+      hint: `choose another id, or run 'git handoff show ${name}'`,
+    });
+  }
+  return {
+    type: 'add',
+    subject: null,
+    preconditions: {},
+    body: { name: name ?? null, definition: { ...BLANK_DEFINITION, ...fields } },
+  };
+}

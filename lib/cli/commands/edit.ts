@@ -1,0 +1,53 @@
+import type { DefinitionFields } from '../../actions/tasks/definition.js';
+import { edit } from '../../actions/tasks/edit.js';
+import { invalid } from '../../errors.js';
+import { defineCommand } from '../command.js';
+import { DEFINITION_FLAGS, definitionFields } from '../definition-flags.js';
+import { REASON_FLAG, repeatable, text, WRITE_FLAGS, wholeNumber, writeOptions } from '../flags.js';
+import { taskOutcome } from '../task-outcome.js';
+
+export default defineCommand({
+  group: 'Tasks',
+  summary: "Change a task's definition",
+  description: "A flag replaces the whole of its field, so '--label a --label b' leaves exactly those two labels.",
+  operands: ['[ID]'],
+  flags: {
+    title: text('A new title'),
+    ...DEFINITION_FLAGS,
+    clear: repeatable('Empty a field: label, after, parent, spec, require or require-scan'),
+    'expect-revision': wholeNumber('Refuse the edit unless the task is still at this revision'),
+    ...REASON_FLAG,
+    ...WRITE_FLAGS,
+  },
+  reads: 'the ledger',
+  writes: 'the ledger',
+  examples: ['git handoff edit login --priority 0 --expect-revision 1', 'git handoff edit login --clear require'],
+  async run({ flags, operands: [task] }, invocation) {
+    const given = Object.entries(await definitionFields(flags, invocation)).filter(([, value]) => value !== undefined);
+    const fields: DefinitionFields = Object.assign({}, ...(flags.clear ?? []).map(cleared), Object.fromEntries(given));
+    const request = {
+      ...fields,
+      task,
+      title: flags.title,
+      expectRevision: flags['expect-revision'],
+      reason: flags.reason,
+      ...writeOptions(flags),
+    };
+    const reply = await edit(await invocation.connect(), request);
+    return taskOutcome(reply, `Edited '${reply.task.id}', now at revision ${reply.task.revision}.`);
+  },
+});
+
+function cleared(field: string): DefinitionFields {
+  const empties = new Map<string, DefinitionFields>([
+    ['label', { labels: [] }],
+    ['after', { after: [] }],
+    ['parent', { parent: null }],
+    ['spec', { spec: null }],
+    ['require', { require: [] }],
+    ['require-scan', { requireScan: null }],
+  ]);
+  const empty = empties.get(field);
+  if (!empty) throw invalid('usage', `--clear must be one of: ${[...empties.keys()].join(', ')}`);
+  return empty;
+}

@@ -1,0 +1,15 @@
+import { status } from '../../actions/store/status.js';
+import { statusText } from '../../views/status-text.js';
+import { defineCommand } from '../command.js';
+
+export default defineCommand({
+  group: 'Store',
+  summary: 'Show what needs a person, what you hold and what is waiting',
+  reads: 'the ledger',
+  writes: 'nothing',
+  examples: ['git handoff status'],
+  async run(_, invocation) {
+    const data = await status(await invocation.connect());
+    return { data, text: statusText(data, new Date()) };
+  },
+});

@@ -1,0 +1,31 @@
+import { whoami } from '../../actions/store/whoami.js';
+import { lines, table } from '../../views/text.js';
+import { trustCommand } from '../../views/trust.js';
+import { defineCommand } from '../command.js';
+
+export default defineCommand({
+  group: 'Sharing',
+  summary: "Show your agent name and this machine's key",
+  reads: 'the key and the ledger',
+  writes: "the machine's key, if there is none yet",
+  examples: ['git handoff whoami'],
+  async run(_, invocation) {
+    const context = await invocation.connect();
+    const data = await whoami(context);
+    const { agent, fingerprint, publicKey, store, trusted, admin } = data;
+    const standing = trusted ? `may write${admin ? ', and is an admin' : ''}` : 'may only read';
+    const facts = [
+      ['Agent', agent],
+      ['Fingerprint', fingerprint],
+      ['Public key', publicKey],
+      ['Store', store ? `${store}: this key ${standing}` : 'none here'],
+    ];
+    return {
+      data,
+      text: lines(
+        table(facts),
+        store !== null && !trusted && `\nTo let it write, an admin runs:\n  ${trustCommand(publicKey, agent)}`,
+      ),
+    };
+  },
+});

@@ -1,0 +1,42 @@
+import { yieldTask } from '../../actions/handoff/yield.js';
+import { shortId } from '../../views/text.js';
+import { defineCommand } from '../command.js';
+import { CONTEXT_FLAGS, contextFields } from '../context-flags.js';
+import { HOLDER_FLAGS, holderOptions, REASON_FLAG, text } from '../flags.js';
+import { taskOutcome } from '../task-outcome.js';
+
+export default defineCommand({
+  group: 'Handoff',
+  summary: 'End your claim, and leave a handoff for the next worker',
+  description:
+    'With no task, --goal creates one. On a handoff of yours that is still waiting, --to alone redirects it.',
+  operands: ['[ID]'],
+  flags: { to: text('The only agent that may resume it'), ...CONTEXT_FLAGS, ...REASON_FLAG, ...HOLDER_FLAGS },
+  reads: 'the ledger and the working files',
+  writes: 'the ledger, first at the home remote if there is one',
+  examples: [
+    'git handoff yield login --to codex --next "Handle the empty returnTo in auth.ts"',
+    'git handoff yield --context handoff.json',
+  ],
+  async run({ flags, operands: [task] }, invocation) {
+    const { fields, file } = await contextFields(flags, invocation);
+    const context = await invocation.connect({
+      as: file.source_harness ?? undefined,
+      session: file.source_session_ref ?? undefined,
+    });
+    const reply = await yieldTask(context, {
+      ...fields,
+      ...holderOptions(flags),
+      task,
+      reason: flags.reason,
+      to: flags.to ?? file.target_harness ?? undefined,
+      operation: flags.operation ?? file.operation_id ?? undefined,
+    });
+    const { id, to } = reply.handoff;
+    return taskOutcome(
+      reply,
+      `Handed '${reply.task.id}' to ${to ?? 'whoever is next'} (handoff ${shortId(id)}). To start the receiver here:`,
+      `  ${reply.start}`,
+    );
+  },
+});

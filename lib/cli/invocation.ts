@@ -1,0 +1,55 @@
+import { fstatSync } from 'node:fs';
+import { connect } from '../actions/connect.js';
+import type { Environment } from '../git/git.js';
+import type { Context } from '../ledger/context.js';
+import { parseJson } from '../shapes.js';
+import { decodeText, readInput } from '../workspace/input.js';
+import { identityFrom } from './identity.js';
+import type { Output } from './output.js';
+
+/** What a command may take from the process that runs it. */
+export class Invocation {
+  readonly env: Environment = process.env;
+  readonly cwd: string = process.cwd();
+  readonly output: Output;
+  private readonly flags: { as?: string; session?: string };
+
+  constructor(output: Output, flags: { as?: string; session?: string }) {
+    this.output = output;
+    this.flags = flags;
+  }
+
+  /** Opens the repository. `defaults` stand in for `--as` and `--session` where those were not given. */
+  connect(defaults: { as?: string; session?: string } = {}): Promise<Context> {
+    const { as = defaults.as, session = defaults.session } = this.flags;
+    return connect({
+      cwd: this.cwd,
+      // git asks for a password on the terminal even when standard input is not one.
+      env:
+        fstatSync(0).isCharacterDevice() && process.stdin.isTTY ? this.env : { GIT_TERMINAL_PROMPT: '0', ...this.env },
+      ...identityFrom({ as, session }, this.env),
+      warn: (message) => this.output.warn(message),
+      progress: (activity, done, total) => this.output.progress(activity, done, total),
+    });
+  }
+
+  /** `-` is standard input. `field` names the file in errors. */
+  readBytes(path: string, field: string, limit: number): Promise<Buffer> {
+    return readInput(path === '-' ? process.stdin : path, field, limit);
+  }
+
+  /** `limit` is for the text, which the caller checks. The file may be larger by its line endings and byte order mark. */
+  async readText(path: string, field: string, limit: number): Promise<string> {
+    return decodeText(await readInput(path === '-' ? process.stdin : path, field, limit, 2 * limit + 3), field);
+  }
+
+  async readJson(path: string, field: string, limit: number): Promise<unknown> {
+    return parseJson(await this.readText(path, field, limit), field);
+  }
+
+  /** From now on Ctrl+C and the like abort the returned signal, with their name as its reason, instead of ending us. */
+  interruptions(controller: AbortController = new AbortController()): AbortSignal {
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(name, () => controller.abort(name));
+    return controller.signal;
+  }
+}

@@ -1,0 +1,18 @@
+import type { TaskWriteReply } from '../generated/types.js';
+import { describeStanding } from '../views/task-text.js';
+import { lines } from '../views/text.js';
+import type { Outcome } from './command.js';
+
+/** The outcome of a write to a task. A repeated operation says so, as the task may have moved on since. */
+export function taskOutcome(data: TaskWriteReply, ...text: Parameters<typeof lines>): Outcome {
+  const { task, receipt } = data;
+  if (!receipt.replayed) return { data, text: lines(...text) };
+  return {
+    data,
+    text: `Operation '${receipt.operation}' had already happened. '${task.id}' is now ${describeStanding(task, new Date())}.`,
+  };
+}
+
+export function claimLine({ task: { id, claim } }: TaskWriteReply): string {
+  return `'${id}' as ${claim?.agent} (generation ${claim?.generation}, until ${claim?.expiresAt})`;
+}

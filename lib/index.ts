@@ -1,0 +1,46 @@
+// The library: `connect`, then one function for each verb. Each resolves to the `data` of that verb's --json reply, or
+// throws a HandoffError.
+export { type ConnectOptions, connect } from './actions/connect.js';
+export { type CaptureRequest, type CaptureStreams, capture } from './actions/evidence/capture.js';
+export { type CatRequest, cat } from './actions/evidence/cat.js';
+export { close } from './actions/handoff/close.js';
+export { type InboxRequest, inbox } from './actions/handoff/inbox.js';
+export { type InspectRequest, inspect } from './actions/handoff/inspect.js';
+export { type RecoverRequest, recover } from './actions/handoff/recover.js';
+export { type RedirectRequest, redirect } from './actions/handoff/redirect.js';
+export { type ResumeRequest, resume } from './actions/handoff/resume.js';
+export { type YieldRequest, yieldTask } from './actions/handoff/yield.js';
+export { type AbandonRequest, abandon } from './actions/ownership/abandon.js';
+export { type BlockRequest, block } from './actions/ownership/block.js';
+export { type ClaimRequest, claim } from './actions/ownership/claim.js';
+export { type DoneRequest, done } from './actions/ownership/done.js';
+export { release } from './actions/ownership/release.js';
+export { type RenewRequest, renew } from './actions/ownership/renew.js';
+export { type ReopenRequest, reopen } from './actions/ownership/reopen.js';
+export { type SyncRequest, sync } from './actions/sharing/sync.js';
+export {
+  listKeys,
+  type RevokeRequest,
+  revokeKey,
+  type TrustRequest,
+  trustKey,
+  type VoidRequest,
+  voidCommit,
+} from './actions/sharing/trust.js';
+export { type DoctorRequest, doctor } from './actions/store/doctor.js';
+export { type InitRequest, init } from './actions/store/init.js';
+export { type ReconcileRequest, reconcile } from './actions/store/reconcile.js';
+export { status } from './actions/store/status.js';
+export { verify } from './actions/store/verify.js';
+export { whoami } from './actions/store/whoami.js';
+export type { HolderRequest, TaskRequest } from './actions/task-write.js';
+export { type AddRequest, add } from './actions/tasks/add.js';
+export { type EditRequest, edit } from './actions/tasks/edit.js';
+export { type ListRequest, list } from './actions/tasks/list.js';
+export { type LogRequest, log } from './actions/tasks/log.js';
+export { type NoteRequest, note } from './actions/tasks/note.js';
+export { type ShowRequest, show } from './actions/tasks/show.js';
+export { type ErrorKind, HandoffError } from './errors.js';
+export type * from './generated/types.js';
+export type { WriteOptions } from './ledger/admission.js';
+export type { Context } from './ledger/context.js';
