@@ -1,0 +1,81 @@
+// Keeps the open tasks that can start apart from those that wait, so that the queue costs the same in a store of any size.
+//
+//     ready/PRIORITY/CREATED/POSITION  TaskSummary, for an open task that waits for nothing
+//     count/ready                      how many of those there are
+//     count/before/UID                 how many unfinished dependencies and children a task has
+import { type Board, type Draft, ordinal } from './board.js';
+import { hasEnded, type Task, type TaskSummary } from './state.js';
+
+const READY_COUNT = 'count/ready';
+
+export function clearOpenTasks(board: Board): Iterable<TaskSummary> {
+  return board.readAll('ready/');
+}
+
+export function countClearOpenTasks(board: Board): number {
+  return countAt(board, READY_COUNT);
+}
+
+export function waitsForNothing(board: Board, uid: string): boolean {
+  return countAt(board, waitKey(uid)) === 0;
+}
+
+/** Follows each save of a task, whose own rows must be written by then. */
+export function indexReadiness(board: Draft, before: Task | undefined, task: Task): void {
+  const [was, is] = [before?.definition.after ?? [], task.definition.after];
+  const unfinished = (uids: string[]): number => board.tasks(uids).filter((other) => !hasEnded(other)).length;
+  if (was.join() !== is.join()) addTo(board, waitKey(task.uid), unfinished(is) - unfinished(was));
+  if (before && readyKey(before) !== readyKey(task)) setRow(board, readyKey(before), undefined);
+  refresh(board, task);
+
+  const [oldParent, newParent] = [before && parentHeldUpBy(before), parentHeldUpBy(task)];
+  if (oldParent !== newParent) {
+    if (oldParent) holdUp(board, oldParent, -1);
+    if (newParent) holdUp(board, newParent, 1);
+  }
+  if (before && hasEnded(before) !== hasEnded(task)) {
+    for (const uid of task.dependents) holdUp(board, uid, hasEnded(task) ? -1 : 1);
+  }
+}
+
+function parentHeldUpBy(task: Task): string | null {
+  return hasEnded(task) ? null : task.definition.parent;
+}
+
+function holdUp(board: Draft, uid: string, change: number): void {
+  addTo(board, waitKey(uid), change);
+  refresh(board, board.task(uid) as Task);
+}
+
+function refresh(board: Draft, task: Task): void {
+  const ready = task.state === 'open' && waitsForNothing(board, task.uid);
+  setRow(board, readyKey(task), ready ? board.read(`queue/open/${orderOf(task)}`) : undefined);
+}
+
+function setRow(board: Draft, key: string, summary: TaskSummary | undefined): void {
+  const existed = board.records.get(key) !== undefined;
+  if (summary) board.write(key, summary);
+  else if (existed) board.remove(key);
+  addTo(board, READY_COUNT, Number(summary !== undefined) - Number(existed));
+}
+
+function addTo(board: Draft, key: string, change: number): void {
+  if (change !== 0) board.write(key, countAt(board, key) + change);
+}
+
+function countAt(board: Board, key: string): number {
+  return board.read<number>(key) ?? 0;
+}
+
+function waitKey(uid: string): string {
+  return `count/before/${uid}`;
+}
+
+function readyKey(task: Task): string {
+  return `ready/${orderOf(task)}`;
+}
+
+/** The same as in the queue of open tasks. */
+function orderOf({ definition, createdAt, position }: Task): string {
+  return `${definition.priority}/${createdAt}/${ordinal(position)}`;
+}

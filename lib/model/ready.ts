@@ -1,0 +1,51 @@
+// What can start now: open or expired tasks with nothing unfinished before them, and handoffs that wait for the caller.
+import type { Board } from './board.js';
+import { hasEnded, hasExpired, type TaskSummary } from './state.js';
+
+export interface ReadyFilter {
+  /** Whose handoffs count, besides those for anyone. Null leaves all handoffs out. */
+  agent: string | null;
+  /** The time by which claims have expired. */
+  time: string;
+  /** Only tasks that have all of these. */
+  labels?: string[];
+}
+
+/** By priority and then age. Open tasks are read only as far as the caller goes. */
+export function* readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSummary> {
+  const started = leftByOthers(board, filter);
+  for (const task of board.queue('open')) {
+    if (!hasLabels(task, filter.labels) || !isClear(board, task)) continue;
+    while (started[0] && byUrgency(started[0], task) <= 0) yield started.shift() as TaskSummary;
+    yield task;
+  }
+  yield* started;
+}
+
+export function countReady(board: Board, filter: ReadyFilter): number {
+  let count = 0;
+  for (const _ of readyTasks(board, filter)) count++;
+  return count;
+}
+
+export function hasLabels(task: Pick<TaskSummary, 'labels'>, labels: string[] = []): boolean {
+  return labels.every((label) => task.labels.includes(label));
+}
+
+/** These depend on the clock and the caller, so no index can hold them. There are only as many as there is work in hand. */
+function leftByOthers(board: Board, { agent, time, labels }: ReadyFilter): TaskSummary[] {
+  const expired = [...board.queue('claimed')].filter(
+    (task) => task.claim && hasExpired(task.claim, time) && isClear(board, task),
+  );
+  const handedOff =
+    agent === null ? [] : [...board.queue('waiting')].filter(({ handoff }) => (handoff?.to ?? agent) === agent);
+  return [...handedOff, ...expired].filter((task) => hasLabels(task, labels)).sort(byUrgency);
+}
+
+function isClear(board: Board, { after, children }: TaskSummary): boolean {
+  return board.tasks([...after, ...children]).every(hasEnded);
+}
+
+function byUrgency(one: TaskSummary, other: TaskSummary): number {
+  return one.priority - other.priority || Date.parse(one.createdAt) - Date.parse(other.createdAt);
+}
