@@ -1,4 +1,5 @@
 import { invalid } from './errors.js';
+import { PATTERN_OF } from './generated/patterns.js';
 import { LIMITS } from './limits.js';
 
 interface SchemaError {
@@ -7,7 +8,6 @@ interface SchemaError {
   message?: string;
   propertyName?: string;
   params: Record<string, unknown>;
-  schemaPath: string;
 }
 
 /** What the build generates from each file of schemas/stored and schemas/input. */
@@ -61,16 +61,16 @@ export function assertShape<Shape>(validate: Validator<Shape>, value: unknown, s
 }
 
 const PATTERNS: Record<string, string> = {
-  relativePath: 'must be a relative path that stays inside the worktree',
-  taskName: "must start with a letter or digit, and hold only letters, digits, '.', '_' and '-'",
-  label: 'must be one line of text',
+  [PATTERN_OF.relativePath]: 'must be a relative path that stays inside the worktree',
+  [PATTERN_OF.taskName]: "must start with a letter or digit, and hold only letters, digits, '.', '_' and '-'",
+  [PATTERN_OF.label]: 'must be one line of text',
 };
 
-function describe({ keyword, params, message, schemaPath }: SchemaError): string {
+function describe({ keyword, params, message }: SchemaError): string {
   if (keyword === 'additionalProperties') return 'is not a known field';
   if (keyword === 'required') return 'is missing';
   if (keyword === 'minLength' && params.limit === 1) return 'must not be empty';
   if (keyword === 'maxLength') return `is over the limit of ${params.limit} characters`;
   if (keyword === 'enum') return `must be one of: ${(params.allowedValues as unknown[]).filter(Boolean).join(', ')}`;
-  return (keyword === 'pattern' && PATTERNS[schemaPath.split('/').at(-2) ?? '']) || (message ?? 'is not valid');
+  return (keyword === 'pattern' && PATTERNS[String(params.pattern)]) || (message ?? 'is not valid');
 }

@@ -1,50 +1,76 @@
-// Writes the library, and the two programs that bin/git-handoff loads, each with its bytecode.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+// Writes the library, and the two programs that bin/git-handoff loads, each in chunks with their bytecode.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
+import { standIns } from './stand-ins.js';
 
-const shared = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+const BYTECODE = `.${process.version}-${process.platform}-${process.arch}.bytecode`;
+
+const shared = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  metafile: true,
+  logLevel: 'warning',
+  plugins: [standIns],
+};
 
 export async function bundle() {
-  await build({ ...shared, entryPoints: ['lib/index.ts'], outdir: 'dist', format: 'esm', packages: 'external' });
-  const inputs = [
-    ...(await bundleProgram('lib/cli/main.ts', 'dist/cli.cjs')),
-    ...(await bundleProgram('lib/cli/hook-main.ts', 'dist/hook.cjs')),
-  ];
-  writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf(inputs));
+  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const external = Object.keys(dependencies).filter((name) => name !== 'isomorphic-git');
+  const library = build({
+    ...shared,
+    entryPoints: ['lib/index.ts'],
+    outdir: 'dist',
+    chunkNames: 'chunks/[name]-[hash]',
+    external,
+  });
+  const results = await Promise.all([
+    library,
+    bundleProgram('lib/cli/main.ts', 'dist/cli'),
+    bundleProgram('lib/cli/hook-main.ts', 'dist/hook'),
+  ]);
+  writeFileSync(
+    'dist/THIRD-PARTY-LICENSES.txt',
+    licensesOf(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+  );
 }
 
-async function bundleProgram(entryPoint, outfile) {
-  const { outputFiles, metafile } = await build({
+/** Each `import()` starts a chunk, so a command loads only its own code. */
+async function bundleProgram(entryPoint, outdir) {
+  const result = await build({
     ...shared,
-    entryPoints: [entryPoint],
-    outfile,
-    format: 'cjs',
+    entryPoints: { main: entryPoint },
+    outdir,
     write: false,
-    metafile: true,
+    external: ['@modelcontextprotocol/server'],
+  });
+  mkdirSync(outdir, { recursive: true });
+  await Promise.all(result.outputFiles.map(({ path, text }) => writeChunk(`${outdir}/${basename(path)}`, text)));
+  return result;
+}
+
+/** V8 keeps bytecode only for scripts, so each chunk becomes one function that the loader calls. */
+async function writeChunk(path, esModule) {
+  const { code } = await transform(esModule, {
+    format: 'cjs',
+    target: 'node20',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__chunkUrl' },
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: 'none',
-    external: ['@modelcontextprotocol/server'],
-    supported: { 'dynamic-import': false },
-    // isomorphic-git probes CompressionStream, which takes 30 ms to load.
-    define: { 'import.meta.url': 'bundleUrl', CompressionStream: 'undefined' },
-    banner: {
-      js: "(function(require,__filename){'use strict';var module={},bundleUrl=require('node:url').pathToFileURL(__filename).href;",
-    },
-    footer: { js: '})' },
   });
   // Pure ASCII is read without decoding.
-  const source = outputFiles[0].text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${hex(unit)}`);
-  writeFileSync(outfile, source);
-  writeFileSync(`${outfile}.bytecode`, compileEagerly(source, resolve(outfile)));
-  return Object.keys(metafile.inputs);
-}
-
-function hex(unit) {
-  return unit.charCodeAt(0).toString(16).padStart(4, '0');
+  const ascii = code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const url = code.includes('__chunkUrl') ? "var __chunkUrl=require('node:url').pathToFileURL(__filename).href;" : '';
+  const source = `(function(module,require,__filename){'use strict';${url}${ascii}})`;
+  writeFileSync(path, source);
+  writeFileSync(`${path}${BYTECODE}`, compileEagerly(source, path));
 }
 
 /** V8 saves only the functions that it has compiled, and accepts the result only under the flags that saved it. */

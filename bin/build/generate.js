@@ -14,6 +14,7 @@ export async function generate() {
   }));
   await writeTypes(schemas);
   writeValidators(schemas);
+  writePatterns(schemas);
   writeCommandTable();
   writeHooks();
   writeVersion();
@@ -50,6 +51,7 @@ function writeValidators(schemas) {
     code: { source: true, esm: true },
     allowUnionTypes: true,
     discriminator: true,
+    inlineRefs: false,
     strictTypes: false,
     // Lengths in UTF-16 units need no helper at run time.
     unicode: false,
@@ -66,6 +68,13 @@ function writeValidators(schemas) {
         `export declare const validate: Validator<${schema.title}>;\n`,
     );
   }
+}
+
+/** Lets an error say in words what a pattern asks for. */
+function writePatterns(schemas) {
+  const { definitions } = schemas.find(({ path }) => path === 'stored/common.json').schema;
+  const patterns = Object.fromEntries(Object.entries(definitions).map(([name, { pattern }]) => [name, pattern]));
+  write('patterns.ts', `export const PATTERN_OF = ${JSON.stringify(patterns, null, 2)};\n`);
 }
 
 /** The path spells the command: commands/trust/add.ts is `git handoff trust add`. */
