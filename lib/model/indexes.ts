@@ -1,5 +1,6 @@
 // Saves tasks and entries together with the rows that point at them, so that the two never disagree.
 import { type Draft, type EntryIndex, operationKey, ordinal } from './board.js';
+import { indexReadiness } from './ready-index.js';
 import { type Entry, hasEnded, type Task, type TaskSummary, taskOf } from './state.js';
 
 export function saveTask(board: Draft, task: Task): void {
@@ -8,6 +9,7 @@ export function saveTask(board: Draft, task: Task): void {
   const newRows = rowsOf(task);
   for (const key of oldRows.keys()) if (!newRows.has(key)) board.remove(key);
   for (const [key, value] of newRows) if (oldRows.get(key) !== value) board.write(key, value);
+  indexReadiness(board, before, task);
   if (before?.state === task.state) return;
   board.updateStore(({ counts }) => {
     if (before) counts[before.state]--;
