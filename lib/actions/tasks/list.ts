@@ -2,6 +2,7 @@ import type { ListReply, TaskState } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
+import { hasLabels } from '../../model/ready.js';
 import type { Task, TaskSummary } from '../../model/state.js';
 import { toSummaryView } from '../../views/task-view.js';
 
@@ -34,11 +35,7 @@ export async function list(context: Context, request: ListRequest = {}): Promise
     for (const task of board.queue(state)) {
       // The store counts tasks by state, so without a filter the rest need not be read.
       if (!filtered && found.length >= limit) break;
-      if (
-        labels.every((label) => task.labels.includes(label)) &&
-        (search === undefined || mentions(board, task, search))
-      )
-        found.push(task);
+      if (hasLabels(task, labels) && (search === undefined || mentions(board, task, search))) found.push(task);
     }
   }
   const { counts } = board.store;

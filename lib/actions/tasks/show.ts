@@ -1,7 +1,8 @@
 import type { ShowReply } from '../../generated/types.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
-import { toTaskView } from '../../views/task-view.js';
+import { toDependencyTree } from '../../views/dependency-tree.js';
+import { toLink, toTaskView } from '../../views/task-view.js';
 import { findMeant, findTask } from '../find-task.js';
 
 export interface ShowRequest {
@@ -12,5 +13,9 @@ export async function show(context: Context, request: ShowRequest = {}): Promise
   const { board } = await readSnapshot(context);
   const task =
     request.task === undefined ? findMeant(board, callerOf(context), undefined) : findTask(board, request.task);
-  return { task: toTaskView(board, task, context.now()) };
+  return {
+    task: toTaskView(board, task, context.now()),
+    tree: toDependencyTree(board, task),
+    dependents: board.tasks(task.dependents).map(toLink),
+  };
 }

@@ -1,16 +1,26 @@
 import { show } from '../../actions/tasks/show.js';
-import { taskText } from '../../views/task-text.js';
+import { dependencyTreeText } from '../../views/dependency-tree.js';
+import { section, taskText } from '../../views/task-text.js';
+import { lines, oneLine, table } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 
 export default defineCommand({
   group: 'Tasks',
-  summary: 'Show a task with its notes and evidence',
+  summary: 'Show a task with its notes, evidence and dependency tree',
   operands: ['[ID]'],
   reads: 'the ledger',
   writes: 'nothing',
   examples: ['git handoff show login'],
   async run({ operands: [task] }, invocation) {
     const data = await show(await invocation.connect(), { task });
-    return { data, text: taskText(data.task, new Date()) };
+    const dependents = data.dependents.map(({ id, state, title }) => [id, state, oneLine(title, 60)]);
+    return {
+      data,
+      text: lines(
+        taskText(data.task, new Date()),
+        section('Waits for', dependencyTreeText(data.tree, '  ')),
+        section('Comes before', table(dependents, '  ')),
+      ),
+    };
   },
 });

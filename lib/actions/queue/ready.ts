@@ -1,0 +1,28 @@
+import type { ReadyReply, TaskSummaryView } from '../../generated/types.js';
+import type { Context } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { countReady, readyTasks } from '../../model/ready.js';
+import { toSummaryView } from '../../views/task-view.js';
+import { sharingOf } from '../sharing/sharing.js';
+import { DEFAULT_LIMIT } from '../tasks/list.js';
+
+export interface ReadyRequest {
+  /** Only tasks that have all of these. */
+  labels?: string[];
+  /** 0 gives all. */
+  limit?: number;
+}
+
+/** What the caller can start now, as far as this clone knows. It uses no network, so `sharing` says how old that is. */
+export async function ready(context: Context, request: ReadyRequest = {}): Promise<ReadyReply> {
+  const snapshot = await readSnapshot(context);
+  const { labels, limit = DEFAULT_LIMIT } = request;
+  const now = context.now();
+  const filter = { agent: context.agent, time: now.toISOString(), labels };
+  const tasks: TaskSummaryView[] = [];
+  for (const task of readyTasks(snapshot.board, filter)) {
+    if (tasks.push(toSummaryView(task, now)) === limit) break;
+  }
+  const total = tasks.length === limit ? countReady(snapshot.board, filter) : tasks.length;
+  return { tasks, total, sharing: sharingOf(context, snapshot) };
+}
