@@ -15,3 +15,17 @@ export function isRunning(pid: number): boolean {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }
+
+/** The processes below a child, in whatever group. Empty on Windows, where `signalTree` reaches them, and without `ps`. */
+export function descendantsOf({ pid }: ChildProcess): number[] {
+  if (pid === undefined || process.platform === 'win32') return [];
+  const listing = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8' }).stdout ?? '';
+  const rows = listing.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  const tree = new Set([pid]);
+  for (const member of tree) for (const [child, parent] of rows) if (child && parent === member) tree.add(child);
+  return [...tree].slice(1);
+}
+
+export function killAll(pids: number[]): void {
+  for (const pid of pids) ignoring(['ESRCH', 'EPERM'], () => process.kill(pid, 'SIGKILL'));
+}

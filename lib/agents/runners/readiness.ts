@@ -1,0 +1,69 @@
+// Whether an agent could run now. Nothing here makes a model request, or runs a command that the user configured.
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import spawn from 'cross-spawn';
+import { type HandoffError, refused } from '../../errors.js';
+import { ignoring } from '../../files.js';
+import type { Environment } from '../../git/git.js';
+import { configCommand } from './choose.js';
+import { environmentFor } from './environment.js';
+import type { Ask, Login, Runner } from './runner.js';
+
+export interface Readiness {
+  installed: boolean;
+  login: Login;
+  /** Why it must not be started, if so. */
+  obstacle: HandoffError | null;
+}
+
+const ANSWER_WITHIN_MS = 30_000;
+
+export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environment): Readiness {
+  const env = environmentFor(runner, parentEnv);
+  const [program = '', ...leading] = runner.command;
+  if (!isInstalled(program, cwd, env)) {
+    const obstacle = refused(
+      'agent-not-installed',
+      `cannot start '${runner.name}': no program '${program}' was found`,
+      {
+        data: { agent: runner.name },
+        hint: `install it, or name another with: ${configCommand(runner.name, 'command', 'PROGRAM')}`,
+      },
+    );
+    return { installed: false, login: 'unknown', obstacle };
+  }
+  const ask: Ask = (args) => {
+    const options = { cwd, env, input: '', encoding: 'utf8', timeout: ANSWER_WITHIN_MS } as const;
+    const { status, stdout, stderr } = spawn.sync(program, [...leading, ...args], options);
+    return { status, stdout: stdout ?? '', stderr: stderr ?? '' };
+  };
+  const login = runner.driver.login?.(ask, runner.args, env) ?? 'unknown';
+  return { installed: true, login, obstacle: loginObstacle(runner, login) };
+}
+
+export function assertReady(runner: Runner, cwd: string, parentEnv: Environment): void {
+  const { obstacle } = checkReadiness(runner, cwd, parentEnv);
+  if (obstacle) throw obstacle;
+}
+
+/** A login that cannot be confirmed may be an API key, so it needs the same consent. */
+function loginObstacle({ name, kind, allowApiKey, driver }: Runner, login: Login): HandoffError | null {
+  if (!driver.login || login === 'account' || (allowApiKey && login !== 'none')) return null;
+  const optIn = `\nor let it spend an API key: ${configCommand(name, 'allowApiKey', 'true')}`;
+  const details = { data: { agent: name }, hint: `run '${kind}' and log in${allowApiKey ? '' : optIn}` };
+  return login === 'api-key'
+    ? refused('api-key-not-allowed', `cannot start '${name}': it would use an API key`, details)
+    : refused('agent-not-logged-in', `cannot start '${name}': ${kind} reports no login`, details);
+}
+
+function isInstalled(program: string, cwd: string, env: Environment): boolean {
+  const folders = /[\\/]/.test(program) ? ['.'] : (env.PATH ?? env.Path ?? '').split(delimiter);
+  const endings = ['', ...(process.platform === 'win32' ? (env.PATHEXT ?? '.EXE;.CMD').split(';') : [])];
+  const isProgram = (path: string): boolean => {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  };
+  return folders.some((folder) =>
+    endings.some((ending) => ignoring([], () => isProgram(resolve(cwd, folder, program + ending)))),
+  );
+}
