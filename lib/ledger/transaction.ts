@@ -2,7 +2,7 @@
 // remote. Readers see all of a command or none. A lost race leaves only unreferenced objects, and we decide again.
 import { randomUUID } from 'node:crypto';
 import { asHandoffError, refused, unavailable } from '../errors.js';
-import type { Author, PushEffect, Receipt, Statement } from '../generated/types.js';
+import type { Author, PushEffect, Receipt } from '../generated/types.js';
 import { swapRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
 import { shellLine } from '../model/command-line.js';
@@ -55,7 +55,7 @@ export interface Written {
 
 const MAX_LOCAL_ATTEMPTS = 100;
 /** These hold in any order, so they need no remote, and travel with the next push. */
-const LOCAL_TYPES = new Set<Statement['type']>(['init', 'add', 'edit', 'note', 'capture', 'scan']);
+const LOCAL_TYPES = new Set<string>(['init', 'add', 'edit', 'note', 'capture', 'scan', 'relay', 'stage']);
 
 export async function transact<Prepared = undefined>(context: Context, write: Write<Prepared>): Promise<Written> {
   const id = write.request.operation ?? randomUUID();
