@@ -79,6 +79,7 @@ export const COMMON_FLAGS = {
 export const WRITE_FLAGS = {
   operation: text('An id that makes the command safe to repeat'),
   offline: toggle('Do not ask the home remote; a change of ownership is then provisional'),
+  'allow-secret': toggle('Accept text that only looks like a secret'),
 };
 
 export const HOLDER_FLAGS = {
@@ -94,10 +95,11 @@ export const LIMIT_FLAG = { limit: wholeNumber('Show at most this many; 0 shows 
 interface WriteFlags {
   operation?: string;
   offline?: boolean;
+  'allow-secret'?: boolean;
 }
 
-export function writeOptions({ operation, offline }: WriteFlags): WriteOptions {
-  return { operation, offline };
+export function writeOptions({ operation, offline, 'allow-secret': allowSecret }: WriteFlags): WriteOptions {
+  return { operation, offline, allowSecret };
 }
 
 export function holderOptions(flags: WriteFlags & { generation?: number }): WriteOptions & { generation?: number } {

@@ -1,5 +1,9 @@
 // Checks on a request that may tighten from one release to the next, and so are no part of a replay.
 import { invalid } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { portableText } from '../workspace/portable.js';
+import { findSecretAmong } from '../workspace/secrets.js';
+import type { Proposal, Step } from './compose.js';
 import type { Context } from './context.js';
 
 /** What every write takes, besides its own fields. */
@@ -8,10 +12,20 @@ export interface WriteOptions {
   operation?: string;
   /** Change ownership without asking the home remote. The change is provisional. */
   offline?: boolean;
+  /** What looks like a secret in this request is not one. */
+  allowSecret?: boolean;
 }
 
-const OPTION_NAMES = new Set<string>(['operation', 'offline'] satisfies (keyof WriteOptions)[]);
+const OPTION_NAMES = new Set<string>(['operation', 'offline', 'allowSecret'] satisfies (keyof WriteOptions)[]);
 const LABEL_LENGTH = 200;
+/** These only pick something out, and are never stored as they were given. */
+const SELECTORS = new Set(['task', 'sha256', 'commit', 'fingerprint', 'publicKey', 'expect', 'path']);
+/** The fields of an envelope's body in which people write freely. */
+const PROSE = new Set(['title', 'body', 'text', 'reason', 'result', 'context', 'missing']);
+const NOT_CONTEXT: [what: string, pattern: RegExp][] = [
+  ['a patch', /^(diff --git \S+ \S|@@ -\d+(,\d+)? \+\d+(,\d+)? @@|--- \S.*\r?\n\+\+\+ \S|\*\*\* Begin Patch)/m],
+  ['a transcript', /"role"\s*:\s*"assistant"|^(Human|User): [\s\S]*^Assistant: /m],
+];
 
 /** The request as it was given, less the options that say how to carry it out. */
 export function substanceOf(request: WriteOptions): Record<string, unknown> {
@@ -23,6 +37,65 @@ export function substanceOf(request: WriteOptions): Record<string, unknown> {
 export async function admit(context: Context, request: WriteOptions): Promise<void> {
   assertLabel('the agent name', context.agent);
   if (request.operation !== undefined) assertLabel('the operation id', request.operation);
+  const fields = Object.fromEntries(Object.entries(request).filter(([name]) => !SELECTORS.has(name)));
+  assertSummary({ context: fields.context, goal: fields.goal, next: fields.next });
+  if (request.allowSecret) return;
+  // A header or a password may be split over the words of a command.
+  const command = Array.isArray(fields.command) ? fields.command.join(' ') : fields.command;
+  await assertNoSecrets({ ...fields, command, agent: context.agent });
+}
+
+/** Refuses a likely secret in any string or key of `fields`, at any depth. The error names the field, never the value. */
+export async function assertNoSecrets(fields: object): Promise<void> {
+  const found = await findSecretAmong([...textsOf(fields)]);
+  if (!found) return;
+  throw invalid('likely-secret', `${found.field} looks as if it holds ${found.kind}, so nothing was written`, {
+    data: { field: found.field, kind: found.kind },
+    hint: "take it out, as the ledger can never forget it; if it is no secret, add '--allow-secret'",
+  });
+}
+
+/** A handoff says what was meant and decided. It is no place for the conversation or the code. */
+function assertSummary(fields: object): void {
+  for (const { field, text } of textsOf(fields)) {
+    const [what] = NOT_CONTEXT.find(([, pattern]) => pattern.test(text.slice(0, LIMITS.context))) ?? [];
+    if (!what) continue;
+    throw invalid('not-a-summary', `${field} holds ${what}, which a handoff never does`, {
+      data: { field },
+      hint: "say what was done and why; send code with 'yield --carry', and output with 'capture'",
+    });
+  }
+}
+
+function* textsOf(value: unknown, field = ''): Iterable<{ field: string; text: string }> {
+  if (typeof value === 'string') yield { field, text: value };
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return;
+  for (const [key, inner] of Object.entries(value)) {
+    // Any other key is a user's text, which is checked and never repeated.
+    const isName = /^\w{1,19}$|^[a-z_]+$/.test(key);
+    if (!isName) yield { field: `a key of ${field}`, text: key };
+    yield* textsOf(inner, isName ? `${field}${field && '.'}${key}` : field);
+  }
+}
+
+/** The step with this machine's worktree and home folder, wherever people wrote them, as `.` and `~`. */
+export function withoutLocalPaths(context: Context, step: Step): Step {
+  const clean = (value: unknown, isProse: boolean): unknown => {
+    if (typeof value === 'string' && isProse) {
+      const portable = portableText(context.repository, context.home, value);
+      if (portable !== value) context.warn("paths of this machine are stored as '.' (the worktree) and '~' (home)");
+      return portable;
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => clean(item, isProse));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => [key, clean(inner, isProse || PROSE.has(key))]),
+    );
+  };
+  // A relay's texts are bound by digests that another installation holds.
+  const portable = (proposal: Proposal): Proposal =>
+    proposal.type.startsWith('relay') ? proposal : ({ ...proposal, body: clean(proposal.body, false) } as Proposal);
+  return typeof step === 'function' ? (earlier, board): Proposal => portable(step(earlier, board)) : portable(step);
 }
 
 export function assertLabel(field: string, value: string): void {

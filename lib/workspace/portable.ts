@@ -13,10 +13,16 @@ export function portableCommand({ root, folder }: Repository, home: string | und
   return { words: portable, folder };
 }
 
+/** Free text as it is stored, with the worktree's path as `.` and the home folder as `~`. */
+export function portableText({ root }: Repository, home: string | undefined, text: string): string {
+  return replacePath(replacePath(text, root, '.'), home, '~');
+}
+
 function replacePath(word: string, path: string | null | undefined, replacement: string): string {
-  if (!path || path.length < 2) return word;
-  const literal = path.replace(/[\\/]$/, '').replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-  return word.replace(new RegExp(`(?<![\\w.-])${literal}(?![\\w.-])`, 'g'), replacement);
+  const folder = path?.replace(/[\\/]$/, '');
+  if (!folder || !word.includes(folder)) return word;
+  const literal = folder.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  return word.replace(new RegExp(`(?<=^|[^\\w.-]|(?:^|\\s)-[A-Za-z])${literal}(?![\\w-]|\\.\\w)`, 'g'), replacement);
 }
 
 /** A path that the caller gave, relative to the root of the worktree. Undefined if it lies outside. */

@@ -1,0 +1,116 @@
+// Unfinished code as three commits on top of HEAD: the index, the working files as git would store them, and the same
+// files with the line endings that they have on disk. Taking one changes no file, no index and no ref.
+import { lstatSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { refused } from '../errors.js';
+import { readHead, readWorkingTree, scratchGit } from './content.js';
+import { type Git, splitNul } from './git.js';
+import type { TreeChange } from './history.js';
+import { ObjectBatch } from './object-batch.js';
+import { EMPTY_TREE, parseCommit, readObjects } from './objects.js';
+import { type Repository, requireWorktree } from './repository.js';
+import { withScratchFolder } from './scratch.js';
+
+export interface WorkSnapshot {
+  /** The last of the three commits. It reaches everything else. */
+  commit: string;
+  /** Null on an unborn branch. */
+  head: string | null;
+  trees: Record<(typeof LAYERS)[number], string>;
+}
+
+const LAYERS = ['index', 'files', 'exact'] as const;
+const AUTHOR = { name: 'git-handoff', email: 'git-handoff@invalid' };
+export const SUBMODULE_MODE = '160000';
+
+interface IndexEntry {
+  path: Buffer;
+  mode: string;
+  oid: string;
+}
+
+/** Ignored files stay behind, and so does what is inside a submodule. Until a ref names it, `git gc` may remove it. */
+export async function snapshotWork(repository: Repository, time: Date): Promise<WorkSnapshot> {
+  const head = await readHead(repository.git);
+  const { tree: files, changes } = await readWorkingTree(repository, head);
+  const trees = await withScratchFolder(async (scratch) => {
+    const objects = { GIT_OBJECT_DIRECTORY: join(repository.commonDir, 'objects') };
+    const git = scratchGit(repository, scratch).with(['-c', 'core.fsync=loose-object'], objects);
+    if ((await git.bytes(['ls-files', '--unmerged'])).length > 0) {
+      throw refused('unmerged-files', 'cannot carry files that have merge conflicts', {
+        hint: "resolve them and run 'git add', or abort the merge",
+      });
+    }
+    const index = await git.text(['write-tree']);
+    const exactEntries = await storeFiles(repository, changes);
+    await git.bytes(['read-tree', head.tree]);
+    const entries = changes.map(({ path, after }) => ({ path, ...(after ?? { mode: '0', oid: '0'.repeat(40) }) }));
+    await setEntries(git, entries);
+    if ((await git.run(['write-tree'])).stdout.toString().trim() !== files) {
+      throw refused('files-changed', 'the working files changed while they were being read', {
+        hint: 'stop whatever writes to them, and run the command again',
+      });
+    }
+    await setEntries(git, exactEntries);
+    return { index, files, exact: await git.text(['write-tree']) };
+  });
+  const batch = new ObjectBatch(repository.git);
+  let parent = head.commit;
+  for (const layer of LAYERS) {
+    const message = `Unfinished work: ${layer} [skip ci]\n`;
+    parent = await batch.commit({ tree: trees[layer], parent, message, author: AUTHOR, time });
+  }
+  await batch.save();
+  return { commit: parent as string, head: head.commit, trees };
+}
+
+/** Undefined if this clone does not have it. */
+export async function readWorkSnapshot(git: Git, commit: string): Promise<WorkSnapshot | undefined> {
+  const objects = await readObjects(git, [`${commit}~2`, `${commit}~1`, commit]);
+  const [index, files, exact] = objects.map((each) => (each?.type === 'commit' ? parseCommit(each.bytes) : undefined));
+  if (!index || !files || !exact) return undefined;
+  return { commit, head: index.parent, trees: { index: index.tree, files: files.tree, exact: exact.tree } };
+}
+
+/** The tree of the commit that the snapshot was taken on. */
+export function baseTreeOf(git: Git, { head }: WorkSnapshot): Promise<string> {
+  return head ? git.text(['rev-parse', `${head}^{tree}`]) : Promise.resolve(EMPTY_TREE);
+}
+
+/** Stores the blobs of changed files. Returns the files whose bytes on disk are not those that git stores. */
+async function storeFiles(repository: Repository, changes: TreeChange[]): Promise<IndexEntry[]> {
+  const { git } = repository;
+  const root = Buffer.from(`${requireWorktree(repository)}/`);
+  const files: IndexEntry[] = [];
+  for (const { path, after } of changes) {
+    if (!after || after.mode === SUBMODULE_MODE) continue;
+    const onDisk = Buffer.concat([root, path]);
+    const stats = lstatSync(onDisk, { throwIfNoEntry: false });
+    if (stats?.isFile()) files.push({ path, ...after });
+    else if (stats?.isSymbolicLink())
+      await git.bytes(['hash-object', '-w', '--stdin'], { input: readlinkSync(onDisk, 'buffer') });
+  }
+  if (files.length === 0) return [];
+  // A filter may be there to encrypt, so what goes into one never travels.
+  const input = nulSeparated(files.map(({ path }) => path));
+  const attributes = splitNul(await git.bytes(['check-attr', '-z', '--stdin', 'filter'], { input }));
+  const unfiltered = files.filter((_, index) => /^un(specified|set)$/.test(String(attributes[3 * index + 2])));
+  await hashFiles(git, ['-c', 'core.safecrlf=false', 'hash-object'], files);
+  const oids = await hashFiles(git, ['hash-object', '--no-filters'], unfiltered);
+  return unfiltered.flatMap((file, index) => (oids[index] === file.oid ? [] : { ...file, oid: oids[index] as string }));
+}
+
+function hashFiles(git: Git, command: string[], files: IndexEntry[]): Promise<string[]> {
+  const octal = (char: string): string => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  const input = files.map(({ path }) => `"${path.toString('latin1').replace(/[^\w./-]/g, octal)}"\n`).join('');
+  return git.lines([...command, '-w', '--stdin-paths'], { input });
+}
+
+async function setEntries(git: Git, entries: IndexEntry[]): Promise<void> {
+  const lines = entries.map(({ path, mode, oid }) => Buffer.concat([Buffer.from(`${mode} ${oid}\t`), path]));
+  if (lines.length > 0) await git.bytes(['update-index', '-z', '--index-info'], { input: nulSeparated(lines) });
+}
+
+export function nulSeparated(fields: Buffer[]): Buffer {
+  return Buffer.concat(fields.flatMap((field) => [field, Buffer.of(0)]));
+}

@@ -1,0 +1,69 @@
+// Finds likely secrets. It says what kind it found, and never the value.
+import { stripVTControlCharacters } from 'node:util';
+
+// secretlint's rules match only the exact shapes of today's keys, and have none for several of these.
+const OWN_RULES: [kind: string, pattern: RegExp][] = [
+  ['a model provider key', /\bsk-(?:ant|proj|svcacct|admin|or)-[\w-]{20}|\bsk-(?=[a-z]{0,64}[A-Z\d])[A-Za-z\d]{32}/],
+  ['a model provider key', /\bAIza[\w-]{35}|\b(?:hf|gsk|r8)_[A-Za-z\d]{34}|\b(?:xai|pplx)-[A-Za-z\d]{40}/],
+  ['a GitHub token', /\bgh[pousr]_[A-Za-z\d]{36}|\bgithub_pat_\w{50}/],
+  ['a GitLab token', /\bgl(?:pat|ptt|dt|rt|cbt|oas|soat|agent|imt|ft)-[\w-]{20}/],
+  ['an AWS key', /\b(?:AKIA|ASIA)(?![A-Z\d]{9}EXAMPLE)[A-Z\d]{16}\b/],
+  ['an AWS key', /secret_?access_?key["']?\s{0,8}[:= ]\s{0,8}["']?(?![\w/+]{30}EXAMPLEKEY)[a-z\d/+]{40}/i],
+  ['a private key', /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s\S]{0,200}?[A-Za-z\d+/]{16}/],
+  ['a bearer token', /\bbearer[ \t]{1,8}(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{20}/i],
+  [
+    'an authorization header',
+    /\bauthorization["']?[:=] ?["']?(?:bearer|basic|token) (?!your|[a-z]+_token\b)[\w.~+/=-]{16}/i,
+  ],
+  ['a URL with a password', /:\/\/[^\s:/@]{0,256}:(?![$<{%*]\D|\*@|(?:password|pass|x{3,})@)[^\s/@"'`]{1,256}@[\w[]/i],
+];
+
+// Everything that only secretlint finds has a word this long, so most text need not wait for it to load.
+const LONG_WORD = /\S{20}/;
+// Small enough that a text full of findings stays cheap. The overlap is longer than any rule's match.
+const CHUNK = 512 * 1024;
+const OVERLAP = 12 * 1024;
+
+/** The kind of the first likely secret, such as 'a GitHub token'. */
+export async function findSecret(source: string | Buffer): Promise<string | undefined> {
+  for (let start = 0; start < source.length; start += CHUNK) {
+    const end = start + CHUNK + OVERLAP;
+    const text = plainText(
+      typeof source === 'string' ? source.slice(start, end) : source.toString('latin1', start, end),
+    );
+    const kind = OWN_RULES.find(([, pattern]) => pattern.test(text))?.[0] ?? (await askSecretlint(text));
+    if (kind) return kind;
+  }
+  return undefined;
+}
+
+/** The first of many texts that holds a likely secret. They are checked together, which is far cheaper. */
+export async function findSecretAmong<Item extends { text: string }>(
+  items: Item[],
+): Promise<(Item & { kind: string }) | undefined> {
+  const kind = await findSecret(items.map(({ text }) => text).join('\n'));
+  if (!kind) return undefined;
+  if (items.length === 1) return { ...(items[0] as Item), kind };
+  const half = items.length >> 1;
+  return (await findSecretAmong(items.slice(0, half))) ?? findSecretAmong(items.slice(half));
+}
+
+/** Colours, UTF-16 and JSON's escapes would each hide where a token starts. */
+function plainText(text: string): string {
+  return stripVTControlCharacters(text.replaceAll('\0', '')).replace(/\\[nrt]/g, '\n');
+}
+
+async function askSecretlint(content: string): Promise<string | undefined> {
+  if (!LONG_WORD.test(content)) return undefined;
+  const [{ lintSource }, preset] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
+  // Without the filter rule, a 'secretlint-disable' in a command's output turns nothing off.
+  const rules = preset.rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule }));
+  const { messages } = await lintSource({
+    source: { content, filePath: 'text', ext: '.txt', contentType: 'text' },
+    options: { config: { rules }, noPhysicFilePath: true },
+  });
+  return messages[0] && `a credential (${messages[0].ruleId.replace('@secretlint/secretlint-rule-', '')})`;
+}
