@@ -1,6 +1,6 @@
 // Builds dist/ from a fresh clone, installing the dependencies first if they are missing.
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
@@ -18,4 +18,6 @@ const { bundle } = await import('./bundle.js');
 rmSync('dist', { recursive: true, force: true });
 await generate();
 await bundle();
+mkdirSync('dist/man');
+writeFileSync('dist/man/git-handoff.1', execFileSync(process.execPath, ['bin/git-handoff', 'reference', '--man']));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: ['ignore', 2, 2] });

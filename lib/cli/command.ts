@@ -34,7 +34,7 @@ export interface Command<Declared extends Flags = Flags> {
   description?: string;
   /** Positional arguments as the help shows them: 'TITLE' is required, '[ID]' optional, and 'PATH...' repeats. */
   operands?: string[];
-  /** What follows `--`, for a command that takes another command. Elsewhere `--` only ends the flags. */
+  /** What follows `--`, for a command that takes another command. Empty keeps it out of the help. Without it, `--` only ends the flags. */
   trailing?: string;
   flags?: Declared;
   reads: string;

@@ -1,26 +1,32 @@
+import { type HandoffError, invalid } from '../errors.js';
 import { commands } from '../generated/commands.js';
 import { VERSION } from '../generated/version.js';
 import type { Outcome } from './command.js';
 import { Invocation } from './invocation.js';
+import { loadCommand } from './manual/catalog.js';
 import type { Output } from './output.js';
 import { parseArguments } from './parse.js';
+
+const HELP_FLAGS = ['-h', '--help'];
 
 /** Finds the command that the arguments name, and runs it. Only that command's code is loaded. */
 export async function dispatch(args: string[], output: Output): Promise<Outcome> {
   const { leading, rest } = splitLeadingFlags(args);
-  if (rest[0] === '--version' || rest[0] === 'version')
+  const [first = 'help'] = rest;
+  if (first === '--version' || first === 'version')
     return { data: { version: VERSION }, text: `git-handoff ${VERSION}` };
-  const asksForHelp = rest.length === 0 || ['help', '-h', '--help'].includes(rest[0] as string);
+  const asksForHelp = first === 'help' || HELP_FLAGS.includes(first);
   const words = asksForHelp ? rest.slice(1) : rest;
-  const name = [words.slice(0, 2).join(' '), words[0] ?? ''].find((each) => commands.has(each));
-  if (name === undefined) return helpWithoutCommand(words, asksForHelp);
+  const command = (await loadCommand(words.slice(0, 2).join(' '))) ?? (await loadCommand(words[0] ?? ''));
+  if (!command) return helpWithoutCommand(words, asksForHelp);
 
-  const { default: command } = await (commands.get(name) as NonNullable<ReturnType<typeof commands.get>>)();
   const input = asksForHelp
     ? undefined
-    : parseArguments(name, command, [...leading, ...words.slice(name.split(' ').length)]);
-  if (!input || input.flags.help) return helpOutcome((await import('./help.js')).commandHelp(name, command));
+    : await parseArguments(command, [...leading, ...words.slice(command.name.split(' ').length)]);
+  if (!input || input.flags.help)
+    return helpOutcome((await import('./manual/help.js')).commandHelp(command, output.columns));
   output.json = input.flags.json === true;
+  output.identity = input.flags;
   return command.run(input, new Invocation(output, input.flags));
 }
 
@@ -33,11 +39,27 @@ function splitLeadingFlags(args: string[]): { leading: string[]; rest: string[] 
 }
 
 async function helpWithoutCommand(words: string[], asksForHelp: boolean): Promise<Outcome> {
-  const { overview, unknownCommand } = await import('./help.js');
-  const [first, second] = words.filter((word) => !['--json', '-h', '--help'].includes(word));
-  const isFamily = [...commands.keys()].some((name) => name.startsWith(`${first} `));
-  if (first === undefined ? asksForHelp : isFamily && second === undefined) return helpOutcome(overview(first));
-  throw unknownCommand(words.slice(0, isFamily ? 2 : 1));
+  const [first, second] = words.filter((word) => word !== '--json' && !HELP_FLAGS.includes(word));
+  const family = [...commands.keys()].flatMap((name) => (name.startsWith(`${first} `) ? name.split(' ').slice(1) : []));
+  if (first !== undefined && family.length === 0) {
+    throw await unknownCommand('', first, [...new Set([...commands.keys()].map((name) => name.replace(/ .*/, '')))]);
+  }
+  if (second !== undefined) throw await unknownCommand(`${first} `, second, family);
+  if (!asksForHelp && !words.some((word) => HELP_FLAGS.includes(word))) {
+    throw invalid('usage', `'${first}' needs one of: ${family.join(', ')}`, {
+      hint: `run 'git handoff help ${first}'`,
+    });
+  }
+  return helpOutcome((await import('./manual/help.js')).overview(first));
+}
+
+async function unknownCommand(family: string, typed: string, known: string[]): Promise<HandoffError> {
+  const similar = (await import('./manual/suggest.js'))
+    .similarTo(typed, known)
+    .map((word) => `'git handoff ${family}${word}'`);
+  return invalid('usage', `'${family}${typed}' is not a git handoff command`, {
+    hint: similar.length > 0 ? `did you mean ${similar.join(' or ')}?` : `run '${`git handoff help ${family}`.trim()}'`,
+  });
 }
 
 async function helpOutcome(pending: Promise<string>): Promise<Outcome> {

@@ -1,22 +1,32 @@
 // The one place that turns an outcome or an error into text or JSON, and an exit status.
 import { fstatSync, writeSync } from 'node:fs';
 import { asHandoffError, type ErrorKind, isSystemError } from '../errors.js';
+import { shellLine } from '../model/command-line.js';
 import { printable, printableJson } from '../views/text.js';
+import { colourize } from './colour.js';
 import type { Outcome } from './command.js';
 
 const EXIT_STATUS: Record<ErrorKind, number> = { invalid: 2, refused: 3, unavailable: 7 };
 const BUG = 70;
 const STDOUT = 1;
 const STDERR = 2;
+const ACTS_AS_AGENT = /handoff (capture|claim|resume|scan --task|release|done|yield|move|wait|inbox)\b( \w[\w.-]*)?/g;
 
 /** Results go to standard output, and all else to standard error. */
 export class Output {
   json: boolean;
+  /** The flags that said who is acting. A hint's command would not work without them. */
+  identity: { as?: string; session?: string } = {};
   private readonly warnings = new Set<string>();
   private midLine = false;
 
   constructor(json: boolean) {
     this.json = json;
+  }
+
+  /** How wide a table may be. Only a terminal has a width: a pipe gets every line whole. */
+  get columns(): number {
+    return (isTerminal(STDOUT) && process.stdout.columns) || Number.POSITIVE_INFINITY;
   }
 
   warn(message: string): void {
@@ -26,7 +36,7 @@ export class Output {
 
   /** A line for the person watching, which is no part of the result. */
   tell(message: string): void {
-    write(STDERR, `${this.midLine ? '\n' : ''}${printable(message)}\n`);
+    write(STDERR, `${this.midLine ? '\n' : ''}${forPeople(STDERR, message)}\n`);
     this.midLine = false;
   }
 
@@ -37,25 +47,25 @@ export class Output {
   }
 
   progress(activity: string, done: number, total: number): void {
-    if (!fstatSync(STDERR).isCharacterDevice() || !process.stderr.isTTY) return;
+    if (!isTerminal(STDERR)) return;
     write(STDERR, done < total ? `\r${activity}: ${Math.floor((100 * done) / total)}% (${done}/${total})` : '\r\x1b[K');
   }
 
   succeed({ data, text, exit = 0 }: Outcome): number {
     if (this.json) write(STDOUT, `${printableJson({ ok: true, data, warnings: [...this.warnings] })}\n`);
     else if (typeof text !== 'string') write(STDOUT, text);
-    else if (text !== '') write(STDOUT, `${printable(text)}\n`);
+    else if (text !== '') write(STDOUT, `${forPeople(STDOUT, text)}\n`);
     return exit;
   }
 
   fail(thrown: unknown): number {
     const error = asHandoffError(thrown);
-    const { code, message, hint, data } = error ?? {
+    const { code, message, data } = error ?? {
       code: 'internal-error',
       message: `this is a bug in git-handoff: ${thrown instanceof Error ? thrown.stack : String(thrown)}`,
-      hint: null,
       data: {},
     };
+    const hint = error?.hint ? this.withIdentity(error.hint) : null;
     try {
       if (this.json)
         write(
@@ -68,6 +78,21 @@ export class Output {
     }
     return error ? EXIT_STATUS[error.kind] : BUG;
   }
+
+  private withIdentity(hint: string): string {
+    const { as, session } = this.identity;
+    const flags = shellLine([...(as ? ['--as', as] : []), ...(session ? ['--session', session] : [])]);
+    return flags && !hint.includes('--as ') ? hint.replace(ACTS_AS_AGENT, (command) => `${command} ${flags}`) : hint;
+  }
+}
+
+function isTerminal(fd: typeof STDOUT | typeof STDERR): boolean {
+  return fstatSync(fd).isCharacterDevice() && (fd === STDOUT ? process.stdout : process.stderr).isTTY === true;
+}
+
+function forPeople(fd: typeof STDOUT | typeof STDERR, text: string): string {
+  const { NO_COLOR, TERM } = process.env;
+  return isTerminal(fd) && !NO_COLOR && TERM !== 'dumb' ? colourize(printable(text)) : printable(text);
 }
 
 /** Writes at once and in order, without the cost of starting Node's streams. A reader that has gone away is no error. */

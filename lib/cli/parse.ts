@@ -1,7 +1,8 @@
 import yargs from 'yargs';
-import { invalid } from '../errors.js';
-import type { Command, Flags, Input } from './command.js';
+import { type HandoffError, invalid } from '../errors.js';
+import type { Flags, Input } from './command.js';
 import { COMMON_FLAGS } from './flags.js';
+import type { NamedCommand } from './manual/catalog.js';
 
 /** Whatever a user types stays the text that was typed: no numbers, no nested objects, no `--no-x`. */
 const PARSING = {
@@ -12,53 +13,64 @@ const PARSING = {
   'parse-numbers': false,
   'parse-positional-numbers': false,
   'populate--': true,
+  'short-option-groups': false,
+  'strip-aliased': true,
 } as const;
 
 export interface Parsed extends Input<Flags> {
   flags: { json?: boolean; as?: string; session?: string; help?: boolean };
 }
 
-export function parseArguments(name: string, command: Command, args: string[]): Parsed {
+export async function parseArguments(command: NamedCommand, args: string[]): Promise<Parsed> {
   const declared: Flags = { ...command.flags, ...COMMON_FLAGS, help: { type: 'boolean', alias: 'h' } };
-  const usageError = (message: string): Error => invalid('usage', message, { hint: `run 'git handoff ${name} -h'` });
+  // Coerced below, because yargs would drop the name of the flag from the message.
   const uncoerced = Object.entries(declared).map(([flag, { coerce: _, ...option }]) => [flag, option]);
-  const {
-    _: words,
-    $0: _program,
-    '--': afterDashes = [],
-    ...flags
-  } = yargs(args)
+  const parser = yargs(args)
     .detectLocale(false)
     .parserConfiguration(PARSING)
     .help(false)
     .version(false)
     .options(Object.fromEntries(uncoerced) as Flags)
-    .strictOptions()
     .fail((message) => {
-      throw usageError(
-        message
-          .replace(/^Unknown argument(s?): /, 'unknown option$1: ')
-          .replace(/^Not enough arguments following: (.*)/, '--$1 needs a value'),
-      );
-    })
-    .parseSync();
+      throw usageError(command, message.replace(/^Not enough arguments following: (.*)/, '--$1 needs a value'));
+    });
+  const { _: words, $0: _program, '--': afterDashes = [], ...flags } = parser.parseSync();
+  if (flags.help) return { flags: { help: true }, operands: [], trailing: [] };
 
-  // Coerced here, because yargs would drop the name of the flag from the message.
-  for (const [flag, { coerce }] of Object.entries(declared)) {
+  for (const [flag, value] of Object.entries(flags)) {
+    if (!Object.hasOwn(declared, flag)) throw await unknownFlag(command, flag, Object.keys(declared));
     try {
-      if (coerce && flags[flag] !== undefined) flags[flag] = coerce(flags[flag]);
+      if (declared[flag]?.coerce) flags[flag] = declared[flag].coerce(value);
     } catch (error) {
-      throw usageError(`--${flag} ${(error as Error).message}`);
+      throw usageError(command, `--${flag} ${(error as Error).message}`);
     }
   }
-  const trailing = (afterDashes as unknown[]).map(String);
-  const operands = [...words.map(String), ...(command.trailing ? [] : trailing)];
-  const expected = command.operands ?? [];
-  const missing = expected.filter((operand) => !operand.startsWith('['))[operands.length];
-  if (missing && !flags.help) throw usageError(`${missing} is required`);
-  if (operands.length > expected.length && !expected.at(-1)?.includes('...') && !flags.help) {
-    const remedy = command.trailing ? "put the command after '--'" : 'put quotes around text that has spaces';
-    throw usageError(`too many arguments; ${expected.length > 0 ? remedy : 'this command takes none'}`);
-  }
-  return { flags, operands, trailing: command.trailing ? trailing : [] } as Parsed;
+  const trailing = command.trailing === undefined ? [] : (afterDashes as string[]);
+  const operands = [...words, ...(command.trailing === undefined ? (afterDashes as string[]) : [])].map(String);
+  assertOperands(command, operands);
+  return { flags, operands, trailing } as Parsed;
+}
+
+function assertOperands(command: NamedCommand, given: string[]): void {
+  const { operands: expected = [], trailing } = command;
+  const missing = expected.filter((operand) => !operand.startsWith('['))[given.length];
+  if (missing) throw usageError(command, `${missing} is required`);
+  if (given.length <= expected.length || expected.at(-1)?.includes('...')) return;
+  const remedy = trailing ? "put the command after '--'" : 'put quotes around text that has spaces';
+  throw usageError(command, `too many arguments; ${expected.length > 0 ? remedy : 'this command takes none'}`);
+}
+
+async function unknownFlag(command: NamedCommand, flag: string, known: string[]): Promise<HandoffError> {
+  // Text that starts with a dash may be a secret, so only what looks like a flag is repeated.
+  if (!/^[\w-]{1,30}$/.test(flag))
+    return usageError(command, "an argument starts with a dash; put '--' before text that does");
+  const similar = (await import('./manual/suggest.js')).similarTo(flag, known).map((name) => `'--${name}'`);
+  const message = `unknown option '${flag.length === 1 ? '-' : '--'}${flag}'`;
+  return similar.length > 0
+    ? invalid('usage', message, { hint: `did you mean ${similar.join(' or ')}?` })
+    : usageError(command, message);
+}
+
+function usageError({ name }: NamedCommand, message: string): HandoffError {
+  return invalid('usage', message, { hint: `run 'git handoff ${name} -h'` });
 }

@@ -1,0 +1,16 @@
+import { defineCommand } from '../command.js';
+import { toggle } from '../flags.js';
+import { manPage, markdownReference } from '../manual/reference.js';
+
+export default defineCommand({
+  group: null,
+  summary: 'Print the reference of every command; the build runs this',
+  flags: { man: toggle('As a man page instead of Markdown') },
+  reads: 'nothing',
+  writes: 'nothing',
+  examples: ['git handoff reference > docs/commands.md'],
+  async run({ flags }) {
+    const text = await (flags.man ? manPage() : markdownReference());
+    return { data: { text }, text };
+  },
+});

@@ -1,0 +1,109 @@
+// What the help, the man page, the command reference and completion all say, taken from the command files.
+import { commands } from '../../generated/commands.js';
+import { type Command, type Flags, GROUPS } from '../command.js';
+
+export interface NamedCommand extends Command {
+  name: string;
+}
+
+export const TAGLINE = 'Tasks, claims and signed handoffs for coding agents, kept in git refs.';
+
+export const MAIN_JOB = [
+  'git handoff init',
+  'git handoff add "Fix the login redirect" --id login --require "npm test"',
+  'git handoff claim login --as claude',
+  'git handoff capture login --as claude -- npm test',
+  'git handoff yield login --as claude --to codex --next "Handle the empty returnTo"',
+  'git handoff resume login --as codex',
+  'git handoff capture login --as codex -- npm test',
+  'git handoff done login --as codex',
+];
+
+export const EXIT_STATUSES: [status: string, meaning: string][] = [
+  ['0', 'Done.'],
+  ['1', 'Ran fully and found something: an overlap, a failed check, a captured command that failed.'],
+  ['2', 'Invalid input. Nothing was written.'],
+  ['3', 'Refused, not found, or goal unmet; a partial scan.'],
+  ['7', 'Unknown or unavailable. The reply names the operation to reconcile.'],
+  ['70', 'A bug.'],
+];
+
+export const VARIABLES: [name: string, meaning: string][] = [
+  [
+    'GIT_HANDOFF_AGENT',
+    "The agent name, where --as is not given. Otherwise it is the coding agent that is running, or git's user name.",
+  ],
+  ['GIT_HANDOFF_SESSION', "The session id, where --session is not given. Otherwise it is the running coding agent's."],
+  [
+    'GIT_HANDOFF_KEY',
+    'The file of the signing key. Otherwise it is git-handoff/key under XDG_CONFIG_HOME, or ~/.config.',
+  ],
+  ['NO_COLOR', 'Turns colour off. Colour is only ever used on a terminal.'],
+];
+
+/** Within a group these come first, in the order in which they are used. The rest follow by name. */
+const FIRST = [
+  ...['init', 'status', 'verify', 'doctor', 'add', 'edit', 'note', 'show', 'list', 'ready', 'log'],
+  ...[
+    'claim',
+    'renew',
+    'release',
+    'block',
+    'done',
+    'capture',
+    'cat',
+    'scan',
+    'yield',
+    'inbox',
+    'inspect',
+    'resume',
+    'recover',
+  ],
+  ...['move', 'delegate', 'sync', 'whoami', 'trust list', 'board', 'setup', 'prime', 'hook', 'mcp'],
+  ...['relay init', 'relay status', 'relay preview', 'relay next', 'relay reply', 'relay export', 'relay import'],
+];
+
+const PLACEHOLDERS: Record<string, RegExp> = {
+  FILE: /(^|-)file$|^(context|html|input|output|spec)$/,
+  AGENT: /^(as|to|from)$/,
+  DURATION: /^(ttl|timeout|wait|older-than)$/,
+  N: /^(generation|limit|priority|port|expect-revision)$/,
+  ID: /^(id|after|parent|task|operation|session|expect)$/,
+  NAME: /^(name|remote|branch|label|principal)$/,
+  PATH: /^(repo|path)$/,
+  BYTES: /^budget$/,
+  COMMAND: /^require$/,
+};
+
+export async function loadCommand(name: string): Promise<NamedCommand | undefined> {
+  const module = await commands.get(name)?.();
+  return module && { name, ...module.default };
+}
+
+/** The commands that users type, by group. */
+export async function groupedCommands(): Promise<{ group: string; commands: NamedCommand[] }[]> {
+  const all = (await Promise.all([...commands.keys()].map(loadCommand))) as NamedCommand[];
+  const rank = ({ name }: NamedCommand): number => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+  all.sort((one, other) => rank(one) - rank(other));
+  return GROUPS.map((group) => ({ group, commands: all.filter((command) => command.group === group) }));
+}
+
+export function synopsis({ name, operands = [], flags = {}, trailing }: NamedCommand): string {
+  const hasFlags = Object.keys(flags).length > 0;
+  return [
+    'git handoff',
+    name,
+    ...operands,
+    ...(hasFlags ? ['[FLAGS]'] : []),
+    ...(trailing ? ['--', trailing] : []),
+  ].join(' ');
+}
+
+/** Each flag as it is typed, such as `--ttl DURATION`, with what it does. */
+export function flagRows(flags: Flags = {}): [usage: string, meaning: string][] {
+  return Object.entries(flags).map(([name, { type, describe = '', nargs }]) => {
+    if (type === 'boolean') return [`--${name}`, describe];
+    const placeholder = Object.keys(PLACEHOLDERS).find((each) => PLACEHOLDERS[each]?.test(name)) ?? 'TEXT';
+    return [`--${name} ${nargs ? placeholder : `[${placeholder}]`}`, describe];
+  });
+}

@@ -1,0 +1,99 @@
+// The whole manual of the command line, as docs/commands.md and as the man page.
+import { VERSION } from '../../generated/version.js';
+import { COMMON_FLAGS } from '../flags.js';
+import {
+  EXIT_STATUSES,
+  flagRows,
+  groupedCommands,
+  MAIN_JOB,
+  type NamedCommand,
+  synopsis,
+  TAGLINE,
+  VARIABLES,
+} from './catalog.js';
+
+type Rows = [term: string, meaning: string][];
+
+const NAMING =
+  'A task is named by its id, a unique prefix of that, or the id of one of its handoffs. It may be left out where only one can be meant: the one you hold, or the one waiting in this worktree. A file named - is standard input.';
+const JSON_REPLY =
+  'With --json, standard output is one object, also for usage errors. It has ok, then data and warnings, or an error with code, message, hint and data. The shape of each reply is in schemas/replies/.';
+
+export async function markdownReference(): Promise<string> {
+  const prose = (text: string): string => text.replace(/[\\<|*_[]/g, '\\$&');
+  const rows = (headings: string, list: Rows): string[] =>
+    list.length === 0
+      ? []
+      : [
+          [
+            `| ${headings} |`,
+            '| --- | --- |',
+            ...list.map(([term, meaning]) => `| \`${term}\` | ${prose(meaning)} |`),
+          ].join('\n'),
+        ];
+  const code = (lines: string[]): string => ['```sh', ...lines, '```'].join('\n');
+  const entry = (command: NamedCommand): string[] => [
+    `### ${command.name}`,
+    `\`${synopsis(command)}\``,
+    prose(describe(command)),
+    ...rows('Flag | Meaning', flagRows(command.flags)),
+    code(command.examples),
+  ];
+  const groups = await groupedCommands();
+  const link = ({ name }: NamedCommand): string => `[${name}](#${name.replace(' ', '-')})`;
+  return [
+    '# Command reference',
+    "<!-- Generated from lib/cli/commands by 'npm run docs'. -->",
+    [
+      '| Area | Commands |',
+      '| --- | --- |',
+      ...groups.map(({ group, commands }) => `| ${group} | ${commands.map(link).join(', ')} |`),
+    ].join('\n'),
+    '## Every command',
+    NAMING,
+    ...rows('Flag | Meaning', flagRows(COMMON_FLAGS)),
+    JSON_REPLY,
+    ...rows('Exit | Meaning', EXIT_STATUSES),
+    ...rows('Variable | Meaning', VARIABLES),
+    ...groups.flatMap(({ group, commands }) => [`## ${group} commands`, ...commands.flatMap(entry)]),
+  ].join('\n\n');
+}
+
+export async function manPage(): Promise<string> {
+  const roff = (text: string): string =>
+    `\\&${text.replaceAll('\\', '\\e').replaceAll('-', '\\-').replaceAll("'", '\\(aq').replaceAll('…', '...').replaceAll('\n', '\n\\&')}`;
+  const rows = (list: Rows): string[] =>
+    list.flatMap(([term, meaning]) => ['.TP', `\\fB${roff(term)}\\fR`, roff(meaning)]);
+  const code = (lines: string[]): string[] => ['.PP', '.RS 4', '.nf', ...lines.map(roff), '.fi', '.RE'];
+  const entry = (command: NamedCommand): string[] => [
+    `.SS "${roff(synopsis(command))}"`,
+    roff(describe(command)),
+    ...rows(flagRows(command.flags)),
+    ...code(command.examples),
+  ];
+  return [
+    `.TH GIT\\-HANDOFF 1 "" "git\\-handoff ${VERSION}" "Git Manual"`,
+    '.nh',
+    '.ad l',
+    ...['.SH NAME', `git\\-handoff \\- ${TAGLINE}`],
+    ...['.SH SYNOPSIS', '\\fBgit handoff\\fR COMMAND [ARGUMENTS]'],
+    ...[
+      '.SH DESCRIPTION',
+      'One agent starts a task and hands it over. The next one recovers what it saw, and must observe again:',
+      ...code(MAIN_JOB),
+    ],
+    ...['.PP', roff(NAMING), '.PP', roff(JSON_REPLY)],
+    ...['.SH OPTIONS', ...rows(flagRows(COMMON_FLAGS))],
+    ...(await groupedCommands()).flatMap(({ group, commands }) => [
+      `.SH "${group.toUpperCase()} COMMANDS"`,
+      ...commands.flatMap(entry),
+    ]),
+    ...['.SH "EXIT STATUS"', ...rows(EXIT_STATUSES)],
+    ...['.SH ENVIRONMENT', ...rows(VARIABLES)],
+    ...['.SH "SEE ALSO"', 'The pages in the docs folder of the package.'],
+  ].join('\n');
+}
+
+function describe({ summary, description, reads, writes }: NamedCommand): string {
+  return [`${summary}.`, description, `Reads ${reads}. Writes ${writes}.`].filter(Boolean).join(' ');
+}
