@@ -16,7 +16,8 @@ export async function generate() {
   writeValidators(schemas);
   writePatterns(schemas);
   writeCommandTable();
-  writeHooks();
+  writeTexts('hooks', 'hooks.ts', 'HOOK_FILES');
+  writeTexts('lib/views/html/assets', 'page-assets.ts', 'PAGE_ASSETS');
   writeVersion();
 }
 
@@ -89,10 +90,11 @@ function writeCommandTable() {
   );
 }
 
-function writeHooks() {
-  const paths = filesIn('hooks', '').filter((path) => statSync(`hooks/${path}`).isFile());
-  const texts = Object.fromEntries(paths.map((path) => [path, readFileSync(`hooks/${path}`, 'utf8')]));
-  write('hooks.ts', `export const HOOK_FILES = ${JSON.stringify(texts, null, 2)};\n`);
+/** The files of a folder as text, by path, so that the bundle carries them. */
+function writeTexts(folder, file, name) {
+  const paths = filesIn(folder, '').filter((path) => statSync(`${folder}/${path}`).isFile());
+  const texts = Object.fromEntries(paths.map((path) => [path, readFileSync(`${folder}/${path}`, 'utf8')]));
+  write(file, `export const ${name} = ${JSON.stringify(texts, null, 2)};\n`);
 }
 
 /** The cache's key also covers the rules' source, so that a development build never trusts another build's cache. */

@@ -16,6 +16,7 @@ import { Appender } from './appender.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import { compose, type Signer, type Step } from './compose.js';
 import { type Context, callerOf, ensureCloneId, requireKey } from './context.js';
+import { updateGuardMarks } from './guard-marks.js';
 import { dropIntent, saveIntent, settleIntent } from './intents.js';
 import { withLock } from './lock.js';
 import { readSnapshot, remoteTrouble, type Snapshot, writeStopper } from './snapshot.js';
@@ -217,6 +218,7 @@ class Transaction<Prepared> {
   }
 
   private written(snapshot: Snapshot, entries: Entry[], replayed: boolean): Written {
+    if (this.write.ownership && !replayed) updateGuardMarks(this.context.repository, snapshot.board, entries);
     const receipt = receiptOf(snapshot, entries, replayed);
     if (receipt.provisional)
       this.context.warn(

@@ -108,6 +108,13 @@ export class Board {
     return this.entriesBy('history', uid);
   }
 
+  /** The end of a task's history, and how many entries came before it. */
+  recentHistory(uid: string, limit: number): { entries: Entry[]; earlier: number } {
+    const positions = [...this.readAll<number>(`history/${uid}/`)];
+    const earlier = Math.max(0, positions.length - limit);
+    return { entries: positions.slice(earlier).map((position) => this.entryAt(position) as Entry), earlier };
+  }
+
   /** The entries of the command that a key and agent ran under an operation id. Empty if there is none. */
   operation(author: Pick<Author, 'key' | 'agent'>, id: string): Entry[] {
     const first = this.entryVia(operationKey(author, id));
@@ -152,8 +159,8 @@ export class Board {
 }
 
 /**
- * `history`: by task, or 'store'. `report`, `redacted`: by digest. `head`, `content`: evidence by the commit and by
- * the content that it observed. `aside`: what was set aside, by its author's key.
+ * `history`: by task, or 'store'. `report`, `redacted`: by digest. `head`: evidence by the commit that it observed.
+ * `content`: evidence, handoffs and `done` by the content that they observed. `aside`: what was set aside, by its author's key.
  */
 export type EntryIndex = 'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside';
 

@@ -77,5 +77,8 @@ export function saveEntry(board: Draft, entry: Entry): void {
     index('report', entry.body.report.sha256);
     index('head', entry.body.after.head);
     index('content', entry.body.after.content);
+    if (entry.body.kind !== 'file') index('content', entry.body.before.content);
   }
+  if (entry.type === 'done') index('content', entry.body.fingerprint.content);
+  if ('handoff' in entry.body) index('content', entry.body.handoff.fingerprint.content);
 }
