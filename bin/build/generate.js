@@ -85,8 +85,8 @@ function writeCommandTable() {
     .map((path) => `  ['${path.replace('/', ' ')}', () => import('../cli/commands/${path}.js')],\n`);
   write(
     'commands.ts',
-    "import type { Command } from '../cli/command.js';\n" +
-      `export const commands = new Map<string, () => Promise<{ default: Command }>>([\n${rows.join('')}]);\n`,
+    "import type { CommandTable } from '../cli/command.js';\n" +
+      `export const commands: CommandTable = new Map([\n${rows.join('')}]);\n`,
   );
 }
 

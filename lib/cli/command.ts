@@ -44,6 +44,8 @@ export interface Command<Declared extends Flags = Flags> {
   run(input: Input<Declared>, invocation: Invocation): Promise<Outcome>;
 }
 
+export type CommandTable = Map<string, () => Promise<{ default: Command }>>;
+
 export interface Input<Declared extends Flags> {
   /** By their names on the command line. */
   flags: InferredOptionTypes<Declared>;

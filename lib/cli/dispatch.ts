@@ -3,7 +3,7 @@ import { commands } from '../generated/commands.js';
 import { VERSION } from '../generated/version.js';
 import type { Outcome } from './command.js';
 import { Invocation } from './invocation.js';
-import { loadCommand } from './manual/catalog.js';
+import { commandFor } from './manual/catalog.js';
 import type { Output } from './output.js';
 import { parseArguments } from './parse.js';
 
@@ -17,7 +17,7 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
     return { data: { version: VERSION }, text: `git-handoff ${VERSION}` };
   const asksForHelp = first === 'help' || HELP_FLAGS.includes(first);
   const words = asksForHelp ? rest.slice(1) : rest;
-  const command = (await loadCommand(words.slice(0, 2).join(' '))) ?? (await loadCommand(words[0] ?? ''));
+  const command = await commandFor(commands, words);
   if (!command) return helpWithoutCommand(words, asksForHelp);
 
   const input = asksForHelp
@@ -27,7 +27,7 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
     return helpOutcome((await import('./manual/help.js')).commandHelp(command, output.columns));
   output.json = input.flags.json === true;
   output.identity = input.flags;
-  return command.run(input, new Invocation(output, input.flags));
+  return command.run(input, new Invocation(output, input.flags, commands));
 }
 
 /** The flags that every command takes may also come before its name. */
@@ -50,7 +50,7 @@ async function helpWithoutCommand(words: string[], asksForHelp: boolean): Promis
       hint: `run 'git handoff help ${first}'`,
     });
   }
-  return helpOutcome((await import('./manual/help.js')).overview(first));
+  return helpOutcome((await import('./manual/help.js')).overview(commands, first));
 }
 
 async function unknownCommand(family: string, typed: string, known: string[]): Promise<HandoffError> {

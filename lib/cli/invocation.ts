@@ -4,6 +4,7 @@ import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { parseJson } from '../shapes.js';
 import { decodeText, readInput } from '../workspace/input.js';
+import type { CommandTable } from './command.js';
 import { identityFrom } from './identity.js';
 import type { Output } from './output.js';
 
@@ -12,10 +13,12 @@ export class Invocation {
   readonly env: Environment = process.env;
   readonly cwd: string = process.cwd();
   readonly output: Output;
+  readonly commands: CommandTable;
   private readonly flags: { as?: string; session?: string };
 
-  constructor(output: Output, flags: { as?: string; session?: string }) {
+  constructor(output: Output, flags: { as?: string; session?: string }, commands: CommandTable) {
     this.output = output;
+    this.commands = commands;
     this.flags = flags;
   }
 

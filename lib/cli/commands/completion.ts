@@ -19,7 +19,7 @@ export default defineCommand({
   async run({ operands: [given], trailing: words }, invocation) {
     // What the scripts themselves call.
     if (given === 'candidates') {
-      const text = (await completions(words, () => taskNames(invocation))).join('\n');
+      const text = (await completions(invocation.commands, words, () => taskNames(invocation))).join('\n');
       return { data: { text }, text };
     }
     const shell = SHELLS.find((each) => each === given);

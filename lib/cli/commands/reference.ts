@@ -9,8 +9,8 @@ export default defineCommand({
   reads: 'nothing',
   writes: 'nothing',
   examples: ['git handoff reference > docs/commands.md'],
-  async run({ flags }) {
-    const text = await (flags.man ? manPage() : markdownReference());
+  async run({ flags }, { commands }) {
+    const text = await (flags.man ? manPage(commands) : markdownReference(commands));
     return { data: { text }, text };
   },
 });

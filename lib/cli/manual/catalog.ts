@@ -1,6 +1,5 @@
 // What the help, the man page, the command reference and completion all say, taken from the command files.
-import { commands } from '../../generated/commands.js';
-import { type Command, type Flags, GROUPS } from '../command.js';
+import { type Command, type CommandTable, type Flags, GROUPS } from '../command.js';
 
 export interface NamedCommand extends Command {
   name: string;
@@ -75,14 +74,19 @@ const PLACEHOLDERS: Record<string, RegExp> = {
   COMMAND: /^require$/,
 };
 
-export async function loadCommand(name: string): Promise<NamedCommand | undefined> {
+async function loadCommand(commands: CommandTable, name: string): Promise<NamedCommand | undefined> {
   const module = await commands.get(name)?.();
   return module && { name, ...module.default };
 }
 
+/** The command that the first one or two of `words` name. */
+export async function commandFor(commands: CommandTable, words: string[]): Promise<NamedCommand | undefined> {
+  return (await loadCommand(commands, words.slice(0, 2).join(' '))) ?? loadCommand(commands, words[0] ?? '');
+}
+
 /** The commands that users type, by group. */
-export async function groupedCommands(): Promise<{ group: string; commands: NamedCommand[] }[]> {
-  const all = (await Promise.all([...commands.keys()].map(loadCommand))) as NamedCommand[];
+export async function groupedCommands(commands: CommandTable): Promise<{ group: string; commands: NamedCommand[] }[]> {
+  const all = (await Promise.all([...commands.keys()].map((name) => loadCommand(commands, name)))) as NamedCommand[];
   const rank = ({ name }: NamedCommand): number => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
   all.sort((one, other) => rank(one) - rank(other));
   return GROUPS.map((group) => ({ group, commands: all.filter((command) => command.group === group) }));

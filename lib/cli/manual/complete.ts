@@ -1,24 +1,32 @@
-import { commands } from '../../generated/commands.js';
+import type { CommandTable } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
-import { groupedCommands, loadCommand } from './catalog.js';
+import { commandFor, groupedCommands } from './catalog.js';
 
 const TASK_FLAGS = ['--after', '--parent', '--task'];
 const AGENT_FLAGS = ['--as', '--to', '--from'];
 const AGENTS = ['claude', 'codex', 'pi'];
 
 /** What the last of `words` could become. An empty answer leaves the shell to offer files. */
-export async function completions(words: string[], taskNames: () => Promise<string[]>): Promise<string[]> {
+export async function completions(
+  known: CommandTable,
+  words: string[],
+  taskNames: () => Promise<string[]>,
+): Promise<string[]> {
   const partial = words.at(-1) ?? '';
   const before = words.slice(0, -1);
-  const found = await candidates(before[0] === 'help' ? before.slice(1) : before, partial, taskNames);
+  const found = await candidates(known, before[0] === 'help' ? before.slice(1) : before, partial, taskNames);
   return [...new Set(found)].filter((word) => word.startsWith(partial));
 }
 
-async function candidates(before: string[], partial: string, taskNames: () => Promise<string[]>): Promise<string[]> {
-  const name = [before.slice(0, 2).join(' '), before[0] ?? ''].find((each) => commands.has(each));
-  const command = name === undefined ? undefined : await loadCommand(name);
+async function candidates(
+  known: CommandTable,
+  before: string[],
+  partial: string,
+  taskNames: () => Promise<string[]>,
+): Promise<string[]> {
+  const command = await commandFor(known, before);
   if (!command) {
-    const paths = (await groupedCommands()).flatMap((group) => group.commands.map((each) => each.name.split(' ')));
+    const paths = (await groupedCommands(known)).flatMap((group) => group.commands.map((each) => each.name.split(' ')));
     return paths
       .filter((path) => before.every((word, index) => path[index] === word))
       .flatMap((path) => path[before.length] ?? []);

@@ -1,13 +1,14 @@
 import yargs from 'yargs';
 import { table } from '../../views/text.js';
+import type { CommandTable } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
 import { flagRows, groupedCommands, MAIN_JOB, type NamedCommand, synopsis, TAGLINE } from './catalog.js';
 
 const WIDEST_HELP = 100;
 
 /** The list of commands, or of those under one word such as 'trust'. */
-export async function overview(family?: string): Promise<string> {
-  const groups = await groupedCommands();
+export async function overview(known: CommandTable, family?: string): Promise<string> {
+  const groups = await groupedCommands(known);
   const width = Math.max(...groups.flatMap(({ commands }) => commands.map(({ name }) => name.length)));
   const sections = groups.flatMap(({ group, commands }) => {
     const listed = commands.filter(({ name }) => family === undefined || name.startsWith(`${family} `));

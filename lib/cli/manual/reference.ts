@@ -1,5 +1,6 @@
 // The whole manual of the command line, as docs/commands.md and as the man page.
 import { VERSION } from '../../generated/version.js';
+import type { CommandTable } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
 import {
   EXIT_STATUSES,
@@ -19,7 +20,7 @@ const NAMING =
 const JSON_REPLY =
   'With --json, standard output is one object, also for usage errors. It has ok, then data and warnings, or an error with code, message, hint and data. The shape of each reply is in schemas/replies/.';
 
-export async function markdownReference(): Promise<string> {
+export async function markdownReference(known: CommandTable): Promise<string> {
   const prose = (text: string): string => text.replace(/[\\<|*_[]/g, '\\$&');
   const rows = (headings: string, list: Rows): string[] =>
     list.length === 0
@@ -39,7 +40,7 @@ export async function markdownReference(): Promise<string> {
     ...rows('Flag | Meaning', flagRows(command.flags)),
     code(command.examples),
   ];
-  const groups = await groupedCommands();
+  const groups = await groupedCommands(known);
   const link = ({ name }: NamedCommand): string => `[${name}](#${name.replace(' ', '-')})`;
   return [
     '# Command reference',
@@ -59,7 +60,7 @@ export async function markdownReference(): Promise<string> {
   ].join('\n\n');
 }
 
-export async function manPage(): Promise<string> {
+export async function manPage(known: CommandTable): Promise<string> {
   const roff = (text: string): string =>
     `\\&${text.replaceAll('\\', '\\e').replaceAll('-', '\\-').replaceAll("'", '\\(aq').replaceAll('…', '...').replaceAll('\n', '\n\\&')}`;
   const rows = (list: Rows): string[] =>
@@ -84,7 +85,7 @@ export async function manPage(): Promise<string> {
     ],
     ...['.PP', roff(NAMING), '.PP', roff(JSON_REPLY)],
     ...['.SH OPTIONS', ...rows(flagRows(COMMON_FLAGS))],
-    ...(await groupedCommands()).flatMap(({ group, commands }) => [
+    ...(await groupedCommands(known)).flatMap(({ group, commands }) => [
       `.SH "${group.toUpperCase()} COMMANDS"`,
       ...commands.flatMap(entry),
     ]),
