@@ -42,6 +42,6 @@ function waitsFor(task: Task): string[] {
   return [...task.definition.after, ...task.children];
 }
 
-function waitedForBy({ dependents, definition: { parent } }: Task): string[] {
+export function waitedForBy({ dependents, definition: { parent } }: Task): string[] {
   return parent ? [...dependents, parent] : dependents;
 }

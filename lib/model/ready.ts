@@ -1,10 +1,13 @@
 // What can start now: open or expired tasks with nothing unfinished before them, and handoffs that wait for the caller.
 import type { Board } from './board.js';
-import { hasEnded, hasExpired, type TaskSummary } from './state.js';
+import { clearOpenTasks, countClearOpenTasks, waitsForNothing } from './ready-index.js';
+import { hasExpired, type TaskSummary } from './state.js';
 
 export interface ReadyFilter {
   /** Whose handoffs count, besides those for anyone. Null leaves all handoffs out. */
   agent: string | null;
+  /** Where the caller is. A task that was moved to another worktree is not ready there. */
+  worktree?: string | null;
   /** The time by which claims have expired. */
   time: string;
   /** Only tasks that have all of these. */
@@ -14,8 +17,8 @@ export interface ReadyFilter {
 /** By priority and then age. Open tasks are read only as far as the caller goes. */
 export function* readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSummary> {
   const started = leftByOthers(board, filter);
-  for (const task of board.queue('open')) {
-    if (!hasLabels(task, filter.labels) || !isClear(board, task)) continue;
+  for (const task of clearOpenTasks(board)) {
+    if (!hasLabels(task, filter.labels)) continue;
     while (started[0] && byUrgency(started[0], task) <= 0) yield started.shift() as TaskSummary;
     yield task;
   }
@@ -23,6 +26,7 @@ export function* readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSum
 }
 
 export function countReady(board: Board, filter: ReadyFilter): number {
+  if (!filter.labels?.length) return countClearOpenTasks(board) + leftByOthers(board, filter).length;
   let count = 0;
   for (const _ of readyTasks(board, filter)) count++;
   return count;
@@ -33,17 +37,18 @@ export function hasLabels(task: Pick<TaskSummary, 'labels'>, labels: string[] = 
 }
 
 /** These depend on the clock and the caller, so no index can hold them. There are only as many as there is work in hand. */
-function leftByOthers(board: Board, { agent, time, labels }: ReadyFilter): TaskSummary[] {
+function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
+  const { time, labels } = filter;
   const expired = [...board.queue('claimed')].filter(
-    (task) => task.claim && hasExpired(task.claim, time) && isClear(board, task),
+    (task) => task.claim && hasExpired(task.claim, time) && waitsForNothing(board, task.uid),
   );
-  const handedOff =
-    agent === null ? [] : [...board.queue('waiting')].filter(({ handoff }) => (handoff?.to ?? agent) === agent);
+  const handedOff = [...board.queue('waiting')].filter((task) => isForCaller(task, filter));
   return [...handedOff, ...expired].filter((task) => hasLabels(task, labels)).sort(byUrgency);
 }
 
-function isClear(board: Board, { after, children }: TaskSummary): boolean {
-  return board.tasks([...after, ...children]).every(hasEnded);
+function isForCaller({ handoff }: TaskSummary, { agent, worktree }: ReadyFilter): boolean {
+  if (agent === null || (handoff?.to ?? agent) !== agent) return false;
+  return handoff?.origin !== 'move' || worktree === undefined || handoff.worktree === worktree;
 }
 
 function byUrgency(one: TaskSummary, other: TaskSummary): number {

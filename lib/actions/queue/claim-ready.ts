@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HandoffError, refused } from '../../errors.js';
 import type { ClaimReply, Inspection, Statement } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import type { Context } from '../../ledger/context.js';
-import { homeOf } from '../../ledger/sync/home.js';
 import { type Scene, transact } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { readyTasks } from '../../model/ready.js';
@@ -14,44 +12,25 @@ import { type CheckedHandoff, checkHandoff, resumeReply, resumeStatement } from 
 import { claimStatement } from '../ownership/claim.js';
 import { assertTtl, type TaskRequest, taskReply } from '../task-write.js';
 import { UNFINISHED_STATES } from '../tasks/list.js';
+import { type Patience, poll } from './poll.js';
 
-export interface ClaimReadyRequest extends Omit<TaskRequest, 'task'> {
+export interface ClaimReadyRequest extends Omit<TaskRequest, 'task'>, Patience {
   /** Only tasks that have all of these. */
   labels?: string[];
   ttlMs?: number;
   /** For the brief, if a handoff is picked. */
   budget?: number;
-  /** How long to wait for work. It may be Infinity. */
-  waitMs?: number;
-  /** Ends the wait early. */
-  signal?: AbortSignal;
 }
 
 type Choice = Omit<ClaimReadyRequest, 'waitMs' | 'signal'>;
 
-const FIRST_PAUSE_MS = 200;
-/** Each look at a shared store is a fetch, so those are rarer. */
-const LONGEST_PAUSE_MS = { local: 2000, shared: 10_000 };
-
 /** Picks the first ready task and claims it in one step. A handoff is resumed, and the reply then has its brief. */
 export async function claimReady(context: Context, request: ClaimReadyRequest = {}): Promise<ClaimReply> {
-  const { waitMs = 0, signal, ...pick } = request;
-  assertTtl(pick.ttlMs);
-  const deadline = performance.now() + waitMs;
-  const longest = LONGEST_PAUSE_MS[homeOf(context.repository) && !pick.offline ? 'shared' : 'local'];
+  // How long the caller would wait is no part of the request that an operation id stands for.
+  const { waitMs: _waitMs, signal: _signal, ...choice } = request;
+  assertTtl(choice.ttlMs);
   const reported = new Set<string>();
-  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, longest)) {
-    try {
-      return await claimFirst(context, pick, reported);
-    } catch (error) {
-      const left = deadline - performance.now();
-      if (!(error instanceof HandoffError && error.code === 'nothing-ready' && left > 0)) throw error;
-      // Uneven, so that workers that started together do not look together.
-      await sleep(Math.min(left, pause * (0.5 + Math.random() / 2)), undefined, { signal }).catch(() => {
-        throw error;
-      });
-    }
-  }
+  return poll(context, request, 'nothing-ready', () => claimFirst(context, choice, reported));
 }
 
 /** `reported` holds the tasks that the caller has been warned of. */
@@ -63,7 +42,8 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
   const decide = async (scene: Scene): Promise<Statement[]> => {
     const { board, caller, time } = scene;
     const passedOver: { task: string; code: string }[] = [];
-    for (const { uid, name, state } of readyTasks(board, { agent: caller.agent, time, labels: request.labels })) {
+    const filter = { agent: caller.agent, worktree: caller.worktree, time, labels: request.labels };
+    for (const { uid, name, state } of readyTasks(board, filter)) {
       if (state !== 'waiting') return [claimStatement(board.task(uid) as Task, time, branch, request)];
       const checked = await tryHandoff(context, scene, name, request);
       if (!(checked instanceof HandoffError)) {
@@ -91,15 +71,8 @@ async function tryHandoff(
   name: string,
   request: Choice,
 ): Promise<CheckedHandoff | HandoffError> {
-  const found = findHandoff(scene.board, scene.caller, name);
-  const { handoff } = found.task;
-  if (handoff?.origin === 'move' && handoff.worktree !== scene.caller.worktree) {
-    return refused('other-worktree', `'${name}' was moved to another worktree`, {
-      hint: `run 'git handoff resume ${name}' there`,
-    });
-  }
   try {
-    return await checkHandoff(context, scene, found, request);
+    return await checkHandoff(context, scene, findHandoff(scene.board, scene.caller, name), request);
   } catch (error) {
     if (error instanceof HandoffError && error.kind === 'refused') return error;
     throw error;

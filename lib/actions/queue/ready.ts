@@ -1,5 +1,5 @@
 import type { ReadyReply, TaskSummaryView } from '../../generated/types.js';
-import type { Context } from '../../ledger/context.js';
+import { type Context, worktreeId } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { countReady, readyTasks } from '../../model/ready.js';
 import { toSummaryView } from '../../views/task-view.js';
@@ -18,7 +18,7 @@ export async function ready(context: Context, request: ReadyRequest = {}): Promi
   const snapshot = await readSnapshot(context);
   const { labels, limit = DEFAULT_LIMIT } = request;
   const now = context.now();
-  const filter = { agent: context.agent, time: now.toISOString(), labels };
+  const filter = { agent: context.agent, worktree: worktreeId(context.repository), time: now.toISOString(), labels };
   const tasks: TaskSummaryView[] = [];
   for (const task of readyTasks(snapshot.board, filter)) {
     if (tasks.push(toSummaryView(task, now)) === limit) break;

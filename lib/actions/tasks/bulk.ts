@@ -13,10 +13,12 @@ export interface IncomingTask {
   meta?: Proposal['meta'];
 }
 
-/** The tasks that came from `source` before, by their id there. */
-export function importedFrom(board: Board, source: string): Map<string, string> {
+/** The tasks that came from `source` within the ledger's first `size` envelopes, by their id there. */
+export function importedFrom(board: Board, source: string, size: number = board.store.size): Map<string, string> {
   const known = new Map<string, string>();
-  for (const { imported, uid } of board.allTasks()) if (imported?.source === source) known.set(imported.id, uid);
+  for (const { imported, uid, position } of board.allTasks()) {
+    if (imported?.source === source && position <= size) known.set(imported.id, uid);
+  }
   return known;
 }
 

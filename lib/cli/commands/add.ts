@@ -1,13 +1,19 @@
 import { add } from '../../actions/tasks/add.js';
+import type { DefinitionFields } from '../../actions/tasks/definition.js';
+import type { Context } from '../../ledger/context.js';
+import { LIMITS } from '../../limits.js';
+import { pathInWorktree } from '../../workspace/portable.js';
 import { defineCommand } from '../command.js';
 import { DEFINITION_FLAGS, definitionFields } from '../definition-flags.js';
-import { TTL_FLAG, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
+import { required, TTL_FLAG, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
+import type { Invocation } from '../invocation.js';
 import { claimLine, taskOutcome } from '../task-outcome.js';
 
 export default defineCommand({
   group: 'Tasks',
   summary: 'Create a task',
-  operands: ['TITLE'],
+  description: 'With --spec, the title and the body come from that Markdown file, unless they are given as well.',
+  operands: ['[TITLE]'],
   flags: {
     id: text('The name to give it'),
     ...DEFINITION_FLAGS,
@@ -17,11 +23,35 @@ export default defineCommand({
   },
   reads: 'the ledger',
   writes: 'the ledger',
-  examples: ['git handoff add "Fix the login redirect" --id login --require "npm test"'],
-  async run({ flags, operands: [title = ''] }, invocation) {
-    const fields = await definitionFields(flags, invocation);
-    const request = { ...fields, title, id: flags.id, claim: flags.claim, ttlMs: flags.ttl, ...writeOptions(flags) };
-    const reply = await add(await invocation.connect(), request);
+  examples: [
+    'git handoff add "Fix the login redirect" --id login --require "npm test"',
+    'git handoff add --spec docs/export.md --after login',
+  ],
+  async run({ flags, operands: [title] }, invocation) {
+    const given = { ...(await definitionFields(flags, invocation)), title };
+    const context = await invocation.connect();
+    const fields = given.spec ? await withSpec(given, given.spec, invocation, context) : given;
+    const reply = await add(context, {
+      ...fields,
+      title: required('TITLE', fields.title),
+      id: flags.id,
+      claim: flags.claim,
+      ttlMs: flags.ttl,
+      ...writeOptions(flags),
+    });
     return taskOutcome(reply, flags.claim ? `Added and claimed ${claimLine(reply)}.` : `Added '${reply.task.id}'.`);
   },
 });
+
+/** Only a path inside the worktree is recorded, since any other would mean nothing in another clone. */
+async function withSpec(
+  given: DefinitionFields,
+  path: string,
+  invocation: Invocation,
+  context: Context,
+): Promise<DefinitionFields> {
+  const { parseSpec } = await import('../../actions/tasks/spec.js');
+  const { title, body } = await parseSpec(await invocation.readText(path, 'spec', LIMITS.text), given.title);
+  const spec = path === '-' ? undefined : pathInWorktree(context.repository, path);
+  return { ...given, title, body: given.body ?? body, spec };
+}

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HandoffError } from '../../errors.js';
+import type { Context } from '../../ledger/context.js';
+import { homeOf } from '../../ledger/sync/home.js';
+
+export interface Patience {
+  /** How long to go on trying. It may be Infinity. */
+  waitMs?: number;
+  /** Ends the wait early. */
+  signal?: AbortSignal;
+  offline?: boolean;
+}
+
+const FIRST_PAUSE_MS = 200;
+/** Each look at a shared store is a fetch, so those are rarer. */
+const LONGEST_PAUSE_MS = { local: 2000, shared: 10_000 };
+
+/** Repeats an attempt that is refused with the code `notYet`. When patience ends, the last refusal is thrown. */
+export async function poll<Result>(
+  { repository }: Context,
+  { waitMs = 0, signal, offline }: Patience,
+  notYet: string,
+  attempt: () => Promise<Result>,
+): Promise<Result> {
+  const deadline = performance.now() + waitMs;
+  const longest = LONGEST_PAUSE_MS[homeOf(repository) && !offline ? 'shared' : 'local'];
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, longest)) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const left = deadline - performance.now();
+      if (!(error instanceof HandoffError && error.code === notYet && left > 0)) throw error;
+      // Uneven, so that workers that started together do not look together.
+      await sleep(Math.min(left, pause * (0.5 + Math.random() / 2)), undefined, { signal }).catch(() => {
+        throw error;
+      });
+    }
+  }
+}

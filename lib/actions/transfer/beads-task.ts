@@ -1,0 +1,93 @@
+// What one beads issue becomes, apart from its links to others.
+import type { BeadsIssue, Imported, UnmappedKind } from '../../generated/types.js';
+import type { Context } from '../../ledger/context.js';
+import { assertBytesWithin, LIMITS } from '../../limits.js';
+import type { IncomingTask } from '../tasks/bulk.js';
+import { BLANK_DEFINITION, checkFields } from '../tasks/definition.js';
+import { atLine, type IssueLine, toUtc } from './beads-file.js';
+
+export const SOURCE = 'beads';
+
+export interface MappedIssue extends IssueLine {
+  task: IncomingTask;
+  unmapped: UnmappedKind[];
+}
+
+/** Nothing arrives claimed: its holder in beads has no claim here. */
+const STATES = new Map<string, Imported['state']>([
+  ['open', 'open'],
+  ['in_progress', 'open'],
+  ['hooked', 'open'],
+  ['blocked', 'blocked'],
+  ['closed', 'done'],
+]);
+
+export function mapIssue(context: Context, source: IssueLine): MappedIssue {
+  return { ...source, ...atLine(source.line, () => toTask(context, source)) };
+}
+
+function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, 'task' | 'unmapped'> {
+  const {
+    title,
+    description,
+    design,
+    acceptance_criteria: criteria,
+    notes,
+    priority,
+    labels,
+    comments,
+    ...rest
+  } = issue;
+  const sections = Object.entries({ Design: design, 'Acceptance criteria': criteria, Notes: notes });
+  const body = [description, ...sections.map(([heading, text]) => text && `## ${heading}\n\n${text}`)];
+  const fields = checkFields(context, {
+    title,
+    body: body.filter(Boolean).join('\n\n'),
+    priority: priority ?? undefined,
+    labels: labels ?? undefined,
+  });
+  const meta = { ...rest, ...(comments && { comments: comments.map(({ text: _text, ...others }) => others) }) };
+  assertBytesWithin('the sum of its other fields', JSON.stringify(meta), LIMITS.text);
+
+  const status = issue.status || 'open';
+  // A status such as deferred or pinned means that nobody should pick the issue up.
+  const state = STATES.get(status) ?? 'blocked';
+  const reasons = {
+    open: null,
+    abandoned: null,
+    blocked: `its status in beads was '${status}'`,
+    done: issue.close_reason || null,
+  };
+  const createdAt = toUtc('created_at', issue.created_at) ?? context.now().toISOString();
+  const task: IncomingTask = {
+    name: nameFrom(issue.id ?? ''),
+    definition: { ...BLANK_DEFINITION, ...fields },
+    imported: { source: SOURCE, id, state, createdAt, reason: reasons[state] },
+    notes: (comments ?? []).flatMap((comment) => toNote(comment, createdAt)),
+    meta: { [SOURCE]: meta },
+  };
+  const unmapped = Array<UnmappedKind>((comments?.length ?? 0) - task.notes.length).fill('empty-comment');
+  return { task, unmapped: STATES.has(status) ? unmapped : [...unmapped, 'status'] };
+}
+
+function toNote(comment: NonNullable<BeadsIssue['comments']>[number], otherwiseAt: string): IncomingTask['notes'] {
+  const { id, author, text, created_at: time } = comment;
+  if (!text) return [];
+  assertBytesWithin('a comment', text, LIMITS.text);
+  const imported = {
+    id: String(id ?? ''),
+    author: author || 'unknown',
+    time: toUtc('comments.created_at', time) ?? otherwiseAt,
+  };
+  return [{ text, imported }];
+}
+
+/** The id itself, wherever it is fit to be a task's name. */
+function nameFrom(id: string): string | null {
+  return (
+    id
+      .replace(/[^\w.-]+/g, '-')
+      .replace(/^[_.-]+/, '')
+      .slice(0, 100) || null
+  );
+}

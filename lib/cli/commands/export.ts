@@ -1,0 +1,19 @@
+import { exportTasks } from '../../actions/transfer/export.js';
+import { printableJson } from '../../views/text.js';
+import { defineCommand } from '../command.js';
+
+export default defineCommand({
+  group: 'Tasks',
+  summary: 'Print every task as JSON Lines',
+  description:
+    "Each line is a task as 'git handoff show --json' gives it, and under 'meta' the fields that its import kept.",
+  reads: 'the ledger',
+  writes: 'nothing',
+  examples: ['git handoff export > tasks.jsonl'],
+  async run(_input, invocation) {
+    const data = await exportTasks(await invocation.connect());
+    const tasks = invocation.output.json ? [] : data.tasks;
+    // As bytes, since the whole may be more than one string can hold.
+    return { data, text: Buffer.concat(tasks.map((task) => Buffer.from(`${printableJson(task)}\n`))) };
+  },
+});
