@@ -1,22 +1,74 @@
+import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { ifPresent, ignoring } from '../files.js';
 import { type Git, splitNul } from './git.js';
+import type { Repository } from './repository.js';
 
 export interface Worktree {
   path: string;
   branch: string | null;
+  /** The one that holds the repository, as opposed to a linked one. */
+  main: boolean;
+  /** git also locks a worktree until its first checkout is over. */
+  locked: boolean;
   /** Its folder is gone, and `git worktree prune` would forget it. */
   prunable: boolean;
 }
 
+export interface LocatedWorktree extends Worktree {
+  /** Null when its folder no longer leads back to this repository. */
+  gitDir: string | null;
+}
+
 /** Every worktree of the repository. A bare repository's own folder is not one. */
-export async function listWorktrees(git: Git): Promise<Worktree[]> {
+export async function listWorktrees(git: Git, timeoutMs?: number): Promise<Worktree[]> {
   const worktrees: Worktree[] = [];
-  for (const field of splitNul(await git.bytes(['worktree', 'list', '--porcelain', '-z']))) {
+  const fields = splitNul(await git.bytes(['worktree', 'list', '--porcelain', '-z'], { timeoutMs }));
+  for (const [index, field] of fields.entries()) {
     const [, name, value = ''] = /^(\w*) ?(.*)$/s.exec(field.toString()) ?? [];
     const current = worktrees.at(-1);
-    if (name === 'worktree') worktrees.push({ path: value, branch: null, prunable: false });
+    if (name === 'worktree')
+      worktrees.push({ path: resolve(value), branch: null, main: index === 0, locked: false, prunable: false });
     else if (name === 'bare') worktrees.pop();
     else if (name === 'branch' && current) current.branch = value.replace(/^refs\/heads\//, '');
-    else if (name === 'prunable' && current) current.prunable = true;
+    else if ((name === 'locked' || name === 'prunable') && current) current[name] = true;
   }
   return worktrees;
+}
+
+/** Every worktree with its git folder, found without a process for each. */
+export async function locateWorktrees(repository: Repository, timeoutMs?: number): Promise<LocatedWorktree[]> {
+  const { git, commonDir, gitDir, root } = repository;
+  return (await listWorktrees(git, timeoutMs)).map((worktree) => {
+    if (!worktree.main) return { ...worktree, gitDir: linkedGitDir(commonDir, worktree.path) };
+    // Where the git folder is kept apart, as a submodule's is, git lists that instead of the working files.
+    return { ...worktree, path: (gitDir === commonDir && root) || worktree.path, gitDir: commonDir };
+  });
+}
+
+/** The names of the linked worktrees on record. git leaves one out of its list if the record is damaged. */
+export function registeredWorktrees({ commonDir }: Repository): string[] {
+  const entries = ifPresent(() => readdirSync(join(commonDir, 'worktrees'), { withFileTypes: true })) ?? [];
+  return entries
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name)
+    .sort();
+}
+
+/** Checks out a branch that exists. The user's filters and hooks run as usual, and may fetch. */
+export async function addWorktree(git: Git, path: string, branch: string): Promise<void> {
+  await git.bytes(['worktree', 'add', '--quiet', '--', path, branch], { network: true });
+}
+
+/** Discards its uncommitted changes too. */
+export async function removeWorktree(git: Git, path: string): Promise<void> {
+  await git.bytes(['worktree', 'remove', '--force', '--', path]);
+}
+
+function linkedGitDir(commonDir: string, path: string): string | null {
+  const gitDir = ignoring([], () => {
+    const link = readFileSync(join(path, '.git'), 'utf8').replace(/^gitdir: |[\r\n]+$/g, '');
+    return realpathSync(resolve(path, link));
+  });
+  return gitDir && dirname(gitDir) === join(commonDir, 'worktrees') ? gitDir : null;
 }

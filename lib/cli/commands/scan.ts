@@ -1,0 +1,44 @@
+import { scanRepositories } from '../../actions/worktrees/scan-report.js';
+import { invalid } from '../../errors.js';
+import type { ScanReply } from '../../generated/types.js';
+import { scanExitStatus } from '../../model/scan.js';
+import { scanText } from '../../views/scan-text.js';
+import { lines } from '../../views/text.js';
+import { defineCommand, type Outcome } from '../command.js';
+import { duration, HOLDER_FLAGS, holderOptions, repeatable, text, toggle } from '../flags.js';
+
+export default defineCommand({
+  group: 'Evidence',
+  summary: 'Find the paths that are dirty in more than one worktree',
+  description:
+    'It exits 0 when coverage is complete and nothing overlaps, 1 when it is complete and something does, 3 when it is partial, and 7 when it is unavailable.',
+  flags: {
+    repo: repeatable('Scan the repository at this root, instead of this one'),
+    task: text('Keep the report as evidence for this task'),
+    private: toggle("Keep the report's bytes on this machine"),
+    timeout: duration('How long git may take over one worktree (default 30s)'),
+    ...HOLDER_FLAGS,
+  },
+  reads: 'the working files of every worktree, and the ledger if there is one',
+  writes: 'nothing; with --task, the report, the ledger and a git note',
+  examples: ['git handoff scan', 'git handoff scan --repo . --repo ../api --task merge-check'],
+  async run({ flags }, invocation) {
+    const scope = { repos: flags.repo, timeoutMs: flags.timeout };
+    if (flags.task !== undefined) {
+      const { scan } = await import('../../actions/worktrees/scan.js');
+      const request = { ...scope, ...holderOptions(flags), task: flags.task, private: flags.private };
+      return outcome(await scan(await invocation.connect(), request));
+    }
+    const needsTask = (['private', 'generation', 'operation'] as const).find((name) => flags[name] !== undefined);
+    if (needsTask) throw invalid('usage', `--${needsTask} needs --task, without which a scan keeps nothing`);
+    const { cwd, env, output } = invocation;
+    const [warn, progress] = [output.warn.bind(output), output.progress.bind(output)];
+    return outcome(await scanRepositories({ cwd, env, warn, progress, now: () => new Date() }, scope));
+  },
+});
+
+function outcome(data: ScanReply): Outcome {
+  const { task, receipt, report, coverage, conclusion } = data;
+  const kept = report && `${receipt?.replayed ? 'Already kept' : 'Kept'} for '${task?.id}' as report ${report.sha256}`;
+  return { data, text: lines(scanText(data), kept), exit: scanExitStatus({ coverage: coverage.status, conclusion }) };
+}
