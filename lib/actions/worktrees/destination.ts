@@ -1,0 +1,216 @@
+// The branch and the worktree that a move makes before its commit. An intent names them first, so that whatever a
+// killed move leaves behind can be found, and taken over when its operation is repeated.
+import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { type HandoffError, invalid, refused } from '../../errors.js';
+import { ifPresent, ignoring } from '../../files.js';
+import type { Intent, WorktreeEffect } from '../../generated/types.js';
+import { validate } from '../../generated/validators/stored/worktree-effect.js';
+import { assertBranchName, createBranch, deleteBranch, readBranchTip, resolveCommit } from '../../git/branches.js';
+import { openRepository, type Repository, requireWorktree } from '../../git/repository.js';
+import { addWorktree, listWorktrees, locateWorktrees, removeWorktree } from '../../git/worktrees.js';
+import { type Context, worktreeId } from '../../ledger/context.js';
+import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
+import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import type { Verdict } from '../../ledger/sync/push-intents.js';
+import type { Scene } from '../../ledger/transaction.js';
+import { shellLine } from '../../model/command-line.js';
+import type { Entry } from '../../model/state.js';
+import { assertShape } from '../../shapes.js';
+import { isRunning } from '../../workspace/process-tree.js';
+
+export interface DestinationRequest {
+  /** It must not exist yet. */
+  branch: string;
+  /** Where the branch starts. Defaults to the caller's HEAD. */
+  base?: string;
+  /** Defaults to a folder beside the main worktree, named after that and the branch. */
+  path?: string;
+}
+
+export class Destination {
+  private readonly context: Context;
+  private readonly request: DestinationRequest;
+  private intent: Intent | undefined;
+  /** Takes back what this process made, last first. What an earlier attempt made may have been worked in since. */
+  private readonly undoSteps: (() => unknown)[] = [];
+  private inherited = false;
+
+  constructor(context: Context, request: DestinationRequest) {
+    this.context = context;
+    this.request = request;
+  }
+
+  /** Makes the branch and the worktree, or whichever of them an earlier attempt did not get to. */
+  async make({ caller: { key, agent }, operation, time }: Scene): Promise<Repository> {
+    const { repository } = this.context;
+    const [earlier] = attemptsAt(repository, { key, agent, operation });
+    const effect = earlier ? await this.planAgain(earlier) : await this.plan();
+    this.intent = saveIntent(repository, { operation, key, agent, verb: 'move', time, effect: { ...effect } });
+    this.inherited = earlier !== undefined;
+    if (earlier && effectOf(earlier).pid !== effect.pid) dropIntent(repository, earlier);
+    if (!(earlier && (await readBranchTip(repository.git, effect.branch)))) await this.makeBranch(effect);
+    if (!(earlier && (await isCheckedOut(repository, effect)))) await this.makeWorktree(effect);
+    return openRepository(effect.path, repository.git.env);
+  }
+
+  /** The ledger has the move, so nothing about it is in doubt any more. */
+  keep({ author, operation }: Entry): void {
+    const { repository } = this.context;
+    for (const intent of attemptsAt(repository, { ...author, operation: operation.id })) dropIntent(repository, intent);
+  }
+
+  /** After a failure. Removes what was made only if the move certainly did not happen, and says whether it did so. */
+  async discard(): Promise<boolean> {
+    const { context, intent } = this;
+    if (!intent) return true;
+    if (await mayHaveLanded(context, intent)) return false;
+    for (const undo of this.undoSteps) await undo();
+    if (!this.inherited) settleIntent(context.repository, intent, 'did-not-happen');
+    return !this.inherited;
+  }
+
+  private async plan(): Promise<WorktreeEffect> {
+    const { repository } = this.context;
+    const { branch, base: revision = 'HEAD' } = this.request;
+    await assertBranchName(repository.git, branch);
+    const [base, tip, path] = await Promise.all([
+      resolveCommit(repository.git, revision),
+      readBranchTip(repository.git, branch),
+      this.path(),
+    ]);
+    if (!base) {
+      throw invalid('invalid-field', `cannot start a branch at '${revision}': it is not a commit`, {
+        data: { field: 'base' },
+      });
+    }
+    if (tip) throw branchExists(repository, branch);
+    await assertVacant(repository, path);
+    return { kind: 'worktree', branch, base, path, pid: process.pid };
+  }
+
+  private async planAgain(earlier: Intent): Promise<WorktreeEffect> {
+    const effect = effectOf(earlier);
+    if (effect.branch === this.request.branch && effect.path === (await this.path()))
+      return { ...effect, pid: process.pid };
+    throw refused('operation-reused', `operation '${earlier.operation}' began a move to another branch or folder`, {
+      data: { operation: earlier.operation },
+      hint: 'use a new operation id',
+    });
+  }
+
+  private async path(): Promise<string> {
+    const { repository } = this.context;
+    const { path, branch } = this.request;
+    if (path !== undefined) return withoutLinks(resolve(requireWorktree(repository), repository.folder, path));
+    const [first] = await locateWorktrees(repository);
+    const beside = first?.main ? first.path : repository.commonDir.replace(/[\\/]?\.git$/, '');
+    return withoutLinks(join(dirname(beside), `${basename(beside)}-${branch.replaceAll('/', '-')}`));
+  }
+
+  private async makeBranch({ branch, base }: WorktreeEffect): Promise<void> {
+    const { git } = this.context.repository;
+    const complaint = await createBranch(git, branch, base);
+    if (complaint) {
+      throw refused('branch-unavailable', `cannot create branch '${branch}': ${complaint}`, {
+        hint: 'choose another with --branch',
+      });
+    }
+    this.undoSteps.unshift(() => deleteBranch(git, branch, base));
+  }
+
+  private async makeWorktree({ branch, path }: WorktreeEffect): Promise<void> {
+    const { git } = this.context.repository;
+    const existing = nearestExisting(path);
+    // Before the attempt, as git keeps a worktree whose post-checkout hook fails.
+    this.undoSteps.unshift(async () => {
+      const ours = (await listWorktrees(git)).some((each) => each.path === path && each.branch === branch);
+      if (ours) await removeWorktree(git, path);
+      for (let folder = path; folder !== existing; folder = dirname(folder)) ignoring([], () => rmdirSync(folder));
+      if (existing === path) mkdirSync(path, { recursive: true });
+    });
+    await addWorktree(git, path, branch);
+  }
+}
+
+/** Where the worktree with this id is, if it is one of this clone's and still exists. */
+export async function pathOfWorktree(repository: Repository, id: string | null): Promise<string | null> {
+  const worktrees = id === null ? [] : await locateWorktrees(repository);
+  return worktrees.find(({ gitDir }) => gitDir && worktreeId({ ...repository, gitDir }) === id)?.path ?? null;
+}
+
+/** A push of the same operation has an intent of its own, whose doubt overrules this verdict. */
+export async function judgeWorktree({ repository }: Context, intent: Intent, { board }: Snapshot): Promise<Verdict> {
+  const { branch, path, pid } = effectOf(intent);
+  const [entry] = board.operation(intent, intent.operation);
+  if (entry && !entry.setAside) return { outcome: 'happened', detail: `the task continues in '${path}'` };
+  if (pid !== process.pid && isRunning(pid)) return { outcome: 'unknown', detail: `process ${pid} is still at it` };
+  const removals = [
+    existsSync(join(path, '.git')) && shellLine(['git', 'worktree', 'remove', path]),
+    (await readBranchTip(repository.git, branch)) && shellLine(['git', 'branch', '-d', branch]),
+  ].filter(Boolean);
+  const detail =
+    removals.length === 0
+      ? 'the task did not move, and nothing is left of the attempt'
+      : `the task did not move; repeat the move with this operation id, or run: ${removals.join(' && ')}`;
+  return { outcome: 'did-not-happen', detail };
+}
+
+async function mayHaveLanded(context: Context, { key, agent, operation }: Intent): Promise<boolean> {
+  const pushes = listIntents(context.repository, 'open').filter(({ effect }) => effect.kind === 'push');
+  if (pushes.some((push) => push.operation === operation)) return true;
+  const { board } = await readSnapshot(context, { quiet: true });
+  return board.operation({ key, agent }, operation).length > 0;
+}
+
+function unfinishedMoves(repository: Repository): Intent[] {
+  return listIntents(repository, 'open').filter(({ effect }) => effect.kind === 'worktree');
+}
+
+function attemptsAt(repository: Repository, of: Pick<Intent, 'key' | 'agent' | 'operation'>): Intent[] {
+  return unfinishedMoves(repository).filter(
+    ({ key, agent, operation }) => key === of.key && agent === of.agent && operation === of.operation,
+  );
+}
+
+function effectOf({ effect, operation }: Intent): WorktreeEffect {
+  return assertShape(validate, effect, `the intent of operation '${operation}'`);
+}
+
+async function isCheckedOut({ git }: Repository, { branch, path }: WorktreeEffect): Promise<boolean> {
+  const found = (await listWorktrees(git)).find((each) => each.path === path);
+  if (!found || (found.branch === branch && !found.locked && !found.prunable)) return found !== undefined;
+  throw refused('worktree-unfinished', `the worktree that this operation began at '${path}' is not ready for use`, {
+    hint: `unless git is still checking it out, run: ${shellLine(['git', 'worktree', 'remove', '-f', '-f', path])}\nthen repeat the move`,
+  });
+}
+
+async function assertVacant({ git }: Repository, path: string): Promise<void> {
+  const stats = ifPresent(() => lstatSync(path));
+  if (stats && !(stats.isDirectory() && readdirSync(path).length === 0))
+    throw refused('path-exists', `'${path}' already exists`, { hint: 'choose another folder with --path' });
+  if (!(await listWorktrees(git)).some((each) => each.path === path)) return;
+  throw refused('path-exists', `git still has a worktree on record at '${path}'`, {
+    hint: "run 'git worktree prune', or choose another folder with --path",
+  });
+}
+
+function branchExists(repository: Repository, branch: string): HandoffError {
+  const unfinished = unfinishedMoves(repository).find((intent) => effectOf(intent).branch === branch);
+  return refused('branch-exists', `a branch named '${branch}' already exists`, {
+    data: { branch },
+    hint: unfinished
+      ? `an unfinished move made it; to finish that, repeat it with: --operation ${shellLine([unfinished.operation])}`
+      : `choose a new name; to build on that branch, add: --base ${shellLine([branch])}`,
+  });
+}
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+/** As git will list it. */
+function withoutLinks(path: string): string {
+  const existing = nearestExisting(path);
+  return join(realpathSync(existing), relative(existing, path));
+}

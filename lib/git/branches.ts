@@ -1,0 +1,40 @@
+// The user's own branches.
+import { invalid } from '../errors.js';
+import { complaintOf, type Git } from './git.js';
+import { readRef, swapRefs } from './refs.js';
+
+/** git would also take a name such as '@{-1}', and make another branch of it. */
+export async function assertBranchName(git: Git, name: string): Promise<void> {
+  if (!/^-|\0/.test(name) && name !== '@') {
+    const { status, stdout } = await git.run(['check-ref-format', '--branch', name]);
+    if (status === 0 && stdout.toString() === `${name}\n`) return;
+  }
+  throw invalid('invalid-field', `'${name}' is not a valid branch name`, { data: { field: 'branch' } });
+}
+
+export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
+  const { status, stdout } = await git.run(['rev-parse', '--verify', '-q', '--end-of-options', `${revision}^{commit}`]);
+  return status === 0 ? /^[0-9a-f]{40}$/m.exec(stdout.toString())?.[0] : undefined;
+}
+
+export function readBranchTip(git: Git, name: string): Promise<string | null> {
+  return readRef(git, `refs/heads/${name}`);
+}
+
+/** Returns git's complaint if it would not. Of several who create one branch, one succeeds. */
+export async function createBranch(git: Git, name: string, commit: string): Promise<string | undefined> {
+  const result = await git.run([
+    'update-ref',
+    '-m',
+    `branch: Created from ${commit}`,
+    `refs/heads/${name}`,
+    commit,
+    '',
+  ]);
+  return result.status === 0 ? undefined : complaintOf(result);
+}
+
+/** Leaves the branch alone unless it is still at `commit`. */
+export function deleteBranch(git: Git, name: string, commit: string): Promise<boolean> {
+  return swapRefs(git, { ref: `refs/heads/${name}`, from: commit, to: null });
+}
