@@ -17,6 +17,8 @@ export { type DoneRequest, done } from './actions/ownership/done.js';
 export { release } from './actions/ownership/release.js';
 export { type RenewRequest, renew } from './actions/ownership/renew.js';
 export { type ReopenRequest, reopen } from './actions/ownership/reopen.js';
+export { type ClaimReadyRequest, claimReady } from './actions/queue/claim-ready.js';
+export { type ReadyRequest, ready } from './actions/queue/ready.js';
 export { type SyncRequest, sync } from './actions/sharing/sync.js';
 export {
   listKeys,
@@ -27,9 +29,9 @@ export {
   type VoidRequest,
   voidCommit,
 } from './actions/sharing/trust.js';
-export { type DoctorRequest, doctor } from './actions/store/doctor.js';
+export type { DoctorRequest } from './actions/store/doctor.js';
 export { type InitRequest, init } from './actions/store/init.js';
-export { type ReconcileRequest, reconcile } from './actions/store/reconcile.js';
+export type { ReconcileRequest } from './actions/store/reconcile.js';
 export { status } from './actions/store/status.js';
 export { verify } from './actions/store/verify.js';
 export { whoami } from './actions/store/whoami.js';
@@ -40,6 +42,15 @@ export { type ListRequest, list } from './actions/tasks/list.js';
 export { type LogRequest, log } from './actions/tasks/log.js';
 export { type NoteRequest, note } from './actions/tasks/note.js';
 export { type ShowRequest, show } from './actions/tasks/show.js';
+export { exportTasks } from './actions/transfer/export.js';
+export { type ImportRequest, importTasks } from './actions/transfer/import.js';
+export { type DelegateRequest, delegate } from './actions/worktrees/delegate.js';
+export { type MoveRequest, move } from './actions/worktrees/move.js';
+export { type ScanRequest, scan } from './actions/worktrees/scan.js';
+export type { Starter } from './actions/worktrees/start.js';
+export { type WaitRequest, wait } from './actions/worktrees/wait.js';
+export { starterFor } from './agents/starter.js';
+export { doctor, reconcile } from './diagnosis.js';
 export { type ErrorKind, HandoffError } from './errors.js';
 export type * from './generated/types.js';
 export type { WriteOptions } from './ledger/admission.js';

@@ -11,7 +11,7 @@ import type { Entry } from '../model/state.js';
 import { digestOf } from '../signing/canonical.js';
 import type { SigningKey } from '../signing/keys.js';
 import { trustCommand } from '../views/trust.js';
-import { admit, substanceOf, type WriteOptions } from './admission.js';
+import { admit, substanceOf, type WriteOptions, withoutLocalPaths } from './admission.js';
 import { Appender } from './appender.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import { compose, type Signer, type Step } from './compose.js';
@@ -75,6 +75,8 @@ class Transaction<Prepared> {
   private readonly operation: Signer['operation'];
   private prepared: { value: Prepared } | undefined;
   private key: SigningKey | undefined;
+  /** git may send a push twice, so one that seems to have lost its race can have lost it to itself. */
+  private pushed = false;
 
   constructor(context: Context, write: Write<Prepared>, id: string) {
     this.context = context;
@@ -141,6 +143,7 @@ class Transaction<Prepared> {
       time,
       effect,
     });
+    this.pushed = true;
     const { status, detail } = await pushLedger(context, snapshot, home, ledger);
     if (status === 'unknown') {
       throw unavailable(
@@ -162,7 +165,7 @@ class Transaction<Prepared> {
 
   private lookUp(snapshot: Snapshot): Written | undefined {
     const { id, digest } = this.operation;
-    if (this.write.request.operation === undefined) return undefined;
+    if (this.write.request.operation === undefined && !this.pushed) return undefined;
     const entries = snapshot.board.operation(callerOf(this.context), id);
     const [first] = entries;
     if (!first) return undefined;
@@ -173,7 +176,7 @@ class Transaction<Prepared> {
     }
     if (first.setAside)
       throw refused('operation-set-aside', `operation '${id}' was set aside: ${first.setAside}`, { data, hint });
-    return this.written(snapshot, entries, true);
+    return this.written(snapshot, entries, !this.pushed);
   }
 
   private async prepare(snapshot: Snapshot): Promise<Prepared> {
@@ -184,7 +187,7 @@ class Transaction<Prepared> {
   private async build(snapshot: Snapshot, base: Ledger): Promise<{ ledger: Ledger; entries: Entry[] }> {
     const prepared = await this.prepare(snapshot);
     const scene = this.scene(snapshot, base.board);
-    const steps = await this.write.decide(scene, prepared);
+    const steps = (await this.write.decide(scene, prepared)).map((step) => withoutLocalPaths(this.context, step));
     const key = this.key as SigningKey;
     const envelopes = compose(base.board, steps, {
       key,

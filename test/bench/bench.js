@@ -12,6 +12,8 @@ const sizes = (process.env.BENCH_SIZES ?? '1000,10000,100000').split(',').map(Nu
 // The targets are set at 10,000 tasks.
 const size = sizes.includes(10_000) ? 10_000 : sizes[0];
 
-console.log(`Node ${process.version}, ${execFileSync('git', ['version']).toString().trim()}, ${cpus().length} × ${cpus()[0].model}`);
+console.log(
+  `Node ${process.version}, ${execFileSync('git', ['version']).toString().trim()}, ${cpus().length} × ${cpus()[0].model}`,
+);
 console.log('\n| Work | Measured | Target | Detail |\n| --- | --- | --- | --- |');
 for (const name of chosen) await (await import(`./sections/${name}.js`)).default({ sizes, size });

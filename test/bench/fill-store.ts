@@ -32,12 +32,19 @@ export async function fillStore({ cwd, env, tasks, oneCommitPerSave }) {
     const { local } = await readSnapshot(context);
     const appender = new Appender(context, key, local);
     const numbers = Array.from({ length: Math.min(TASKS_PER_SAVE, tasks - first) }, (_, index) => first + index);
-    const lives = numbers.map((number) => lifeOf(number, workspace, report, new Date(start + number * 1000).toISOString()));
-    const commands = oneCommitPerSave ? [{ ...lives[0], steps: lives.flatMap(({ steps }) => steps) }] : lives.flatMap((life) => life.steps.map((step) => ({ ...life, steps: [step] })));
+    const lives = numbers.map((number) =>
+      lifeOf(number, workspace, report, new Date(start + number * 1000).toISOString()),
+    );
+    const commands = oneCommitPerSave
+      ? [{ ...lives[0], steps: lives.flatMap(({ steps }) => steps) }]
+      : lives.flatMap((life) => life.steps.map((step) => ({ ...life, steps: [step] })));
     for (const { agent, time, steps } of commands) {
       const author = { ...callerOf(context, key), agent, worktree: sha256(agent).slice(0, 16) };
       const operation = { id: randomUUID(), digest: sha256(randomUUID()) };
-      await appender.append({ envelopes: compose(appender.board, steps, { key, author, time, operation }), setAside: false });
+      await appender.append({
+        envelopes: compose(appender.board, steps, { key, author, time, operation }),
+        setAside: false,
+      });
     }
     const ledger = await appender.finish();
     new Cache(context.repository).save(ledger, []);
@@ -59,16 +66,43 @@ function lifeOf(number, workspace, report, time) {
   };
   const note = (text) => on(() => ({ type: 'note', body: { text: `${text} ${title}` } }));
   const claim = on((task) => claimStatement(task, time, `work/${name}`));
-  const run = { kind: 'command', command: COMMAND, exitStatus: 0, signal: null, interruption: null, durationMs: number };
+  const run = {
+    kind: 'command',
+    command: COMMAND,
+    exitStatus: 0,
+    signal: null,
+    interruption: null,
+    durationMs: number,
+  };
   const observed = { ...fingerprint, head: null, content: sha256(name).slice(0, 40) };
-  const capture = on((task) => ({ type: 'capture', preconditions: { claim: task.claim.id }, body: { ...run, before: observed, after: observed, report } }));
+  const capture = on((task) => ({
+    type: 'capture',
+    preconditions: { claim: task.claim.id },
+    body: { ...run, before: observed, after: observed, report },
+  }));
   const done = on((task) => ({
     type: 'done',
-    preconditions: { claim: task.claim.id, revision: task.revision.id, evidence: task.observations.map(({ envelope }) => envelope) },
-    body: { reason: null, spec: null, result: `Finished: ${title}`, fingerprint: observed, changes: { paths: [], omitted: 0 } },
+    preconditions: {
+      claim: task.claim.id,
+      revision: task.revision.id,
+      evidence: task.observations.map(({ envelope }) => envelope),
+    },
+    body: {
+      reason: null,
+      spec: null,
+      result: `Finished: ${title}`,
+      fingerprint: observed,
+      changes: { paths: [], omitted: 0 },
+    },
   }));
   const handOff = on((task, board) => {
-    const handoff = buildHandoff(board, task, { to: 'codex', worktree: sha256(name).slice(0, 16), workspace, context: { exact_next_action: title }, time });
+    const handoff = buildHandoff(board, task, {
+      to: 'codex',
+      worktree: sha256(name).slice(0, 16),
+      workspace,
+      context: { exact_next_action: title },
+      time,
+    });
     return { type: 'yield', preconditions: { claim: task.claim.id }, body: { reason: null, spec: null, handoff } };
   });
   const notes = ['Seen again:', 'Still open:', 'Worth a look:', 'Asked about:'].map(note);

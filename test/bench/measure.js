@@ -40,14 +40,22 @@ export function timeInTurns(jobs, rounds = 15) {
 export function footprint(place, args, { nodeFlags = [], ...options } = {}) {
   const file = join(place.env.HOME, 'peak');
   const preload = ['--require', join(PROJECT, 'test/bench/report-peak.cjs'), ...nodeFlags];
-  const ms = elapsed(() => run({ ...place, env: { ...place.env, PEAK_FILE: file } }, process.execPath, [...preload, PROGRAM, ...args], options));
+  const ms = elapsed(() =>
+    run(
+      { ...place, env: { ...place.env, PEAK_FILE: file } },
+      process.execPath,
+      [...preload, PROGRAM, ...args],
+      options,
+    ),
+  );
   return { ms, megabytes: Number(readFileSync(file, 'utf8')) / 1000 };
 }
 
 /** Prints one row of the results. `limit` is a ceiling, or a floor if `atLeast`. */
 export function report(work, value, unit, { limit, atLeast, detail = '' } = {}) {
   const met = atLeast ? value >= limit : value <= limit;
-  const target = limit === undefined ? '' : `${atLeast ? 'at least' : 'at most'} ${limit}${unit}${met ? '' : ' **missed**'}`;
+  const target =
+    limit === undefined ? '' : `${atLeast ? 'at least' : 'at most'} ${limit}${unit}${met ? '' : ' **missed**'}`;
   console.log(`| ${work} | ${Number(value.toPrecision(3))}${unit} | ${target} | ${detail} |`);
 }
 

@@ -15,8 +15,15 @@ export const LARGEST_WITH_SINGLE_COMMITS = 10_000;
 export function environment(machine = 'home') {
   const home = join(FOLDER, machine);
   mkdirSync(home, { recursive: true });
-  writeFileSync(join(home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n');
-  return { HOME: home, PATH: [join(PROJECT, 'bin'), dirname(process.execPath), process.env.PATH].join(delimiter), GIT_CONFIG_NOSYSTEM: '1' };
+  writeFileSync(
+    join(home, '.gitconfig'),
+    '[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
+  );
+  return {
+    HOME: home,
+    PATH: [join(PROJECT, 'bin'), dirname(process.execPath), process.env.PATH].join(delimiter),
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
 }
 
 export function emptyFolder(name, machine) {
@@ -62,7 +69,17 @@ export async function copyOfStore(tasks) {
 
 async function importSource(name) {
   const outfile = join(PROJECT, 'node_modules', '.cache', `${name}.mjs`);
-  const banner = { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" };
-  await build({ entryPoints: [join(PROJECT, `test/bench/${name}.ts`)], outfile, bundle: true, format: 'esm', platform: 'node', plugins: [standIns], banner });
+  const banner = {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  };
+  await build({
+    entryPoints: [join(PROJECT, `test/bench/${name}.ts`)],
+    outfile,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    plugins: [standIns],
+    banner,
+  });
   return import(pathToFileURL(outfile));
 }

@@ -13,44 +13,54 @@ import { sandbox, store } from '../support/sandbox.js';
 const key = fc.stringMatching(/^[ab/]{1,6}$/);
 // Some values are longer than a probe or a block, and none is ASCII.
 const value = fc.oneof(fc.nat(40), fc.nat(20_000)).map((length) => 'é'.repeat(length + 1));
-const sorted = (map, prefix = '') => [...map].filter(([name]) => name.startsWith(prefix)).sort(([one], [other]) => (one < other ? -1 : 1));
+const sorted = (map, prefix = '') =>
+  [...map].filter(([name]) => name.startsWith(prefix)).sort(([one], [other]) => (one < other ? -1 : 1));
 
 test('a segment finds exactly the rows that were written', () => {
   const { path } = sandbox();
   let count = 0;
-  const property = fc.property(fc.array(fc.tuple(key, value), { maxLength: 80, size: 'max' }), fc.array(key), (rows, others) => {
-    const expected = new Map(rows);
-    writeFileSync(join(path, `${++count}`), [...formatRows(sorted(expected))].join(''));
-    const segment = new Segment(path, `${count}`);
-    for (const name of [...expected.keys(), ...others]) expect(segment.get(name) === expected.get(name), name).toBe(true);
-    for (const prefix of ['', ...others.slice(0, 3)]) expect([...segment.scan(prefix)]).toEqual(sorted(expected, prefix));
-  });
+  const property = fc.property(
+    fc.array(fc.tuple(key, value), { maxLength: 80, size: 'max' }),
+    fc.array(key),
+    (rows, others) => {
+      const expected = new Map(rows);
+      writeFileSync(join(path, `${++count}`), [...formatRows(sorted(expected))].join(''));
+      const segment = new Segment(path, `${count}`);
+      for (const name of [...expected.keys(), ...others])
+        expect(segment.get(name) === expected.get(name), name).toBe(true);
+      for (const prefix of ['', ...others.slice(0, 3)])
+        expect([...segment.scan(prefix)]).toEqual(sorted(expected, prefix));
+    },
+  );
   fc.assert(property, { numRuns: 40 });
 });
 
 test('a board reads the same after any series of saves, deletions and merges', () => {
   const box = sandbox();
   const change = fc.tuple(key, fc.option(value));
-  const property = fc.property(fc.array(fc.array(change, { maxLength: 12 }), { maxLength: 25, size: 'max' }), (saves) => {
-    const cache = new Cache({ commonDir: box.path });
-    cache.clear();
-    const expected = new Map();
-    let board = new Board(NO_RECORDS);
-    for (const [index, changes] of saves.entries()) {
-      const draft = board.draft();
-      for (const [name, text] of changes) {
-        if (text === null) draft.remove(name);
-        else draft.write(name, text);
-        if (text === null) expected.delete(name);
-        else expected.set(name, JSON.stringify(text));
+  const property = fc.property(
+    fc.array(fc.array(change, { maxLength: 12 }), { maxLength: 25, size: 'max' }),
+    (saves) => {
+      const cache = new Cache({ commonDir: box.path });
+      cache.clear();
+      const expected = new Map();
+      let board = new Board(NO_RECORDS);
+      for (const [index, changes] of saves.entries()) {
+        const draft = board.draft();
+        for (const [name, text] of changes) {
+          if (text === null) draft.remove(name);
+          else draft.write(name, text);
+          if (text === null) expected.delete(name);
+          else expected.set(name, JSON.stringify(text));
+        }
+        const tip = String(index).padStart(40, '0');
+        cache.save({ tip, valid: { commit: tip, tree: tip }, board: draft }, []);
+        ({ board } = cache.load(tip));
+        for (const [name] of changes) expect(board.records.get(name) === expected.get(name), name).toBe(true);
       }
-      const tip = String(index).padStart(40, '0');
-      cache.save({ tip, valid: { commit: tip, tree: tip }, board: draft }, []);
-      ({ board } = cache.load(tip));
-      for (const [name] of changes) expect(board.records.get(name) === expected.get(name), name).toBe(true);
-    }
-    expect([...board.records.scan('')]).toEqual(sorted(expected));
-  });
+      expect([...board.records.scan('')]).toEqual(sorted(expected));
+    },
+  );
   fc.assert(property, { numRuns: 15 });
 });
 
@@ -60,14 +70,21 @@ async function storeWithSegments() {
   for (const id of ['one', 'two', 'three']) await handoff.add(context, { id, title: id, body: `${id} `.repeat(9000) });
   const [version] = readdirSync(join(repo.path, '.git/handoff/cache'));
   const folder = join(repo.path, '.git/handoff/cache', version);
-  const files = (pattern) => readdirSync(folder).filter((name) => pattern.test(name)).map((name) => join(folder, name));
+  const files = (pattern) =>
+    readdirSync(folder)
+      .filter((name) => pattern.test(name))
+      .map((name) => join(folder, name));
   expect(files(/segment$/)).not.toEqual([]);
   return { repo, context, files };
 }
 
 test.each([
   ['a head that is torn', /^[0-9a-f]{40}$/, (path) => truncateSync(path, 100)],
-  ['a head with a changed byte', /^[0-9a-f]{40}$/, (path) => writeFileSync(path, readFileSync(path, 'utf8').replace('"valid"', '"vAlid"'))],
+  [
+    'a head with a changed byte',
+    /^[0-9a-f]{40}$/,
+    (path) => writeFileSync(path, readFileSync(path, 'utf8').replace('"valid"', '"vAlid"')),
+  ],
   ['a segment that is cut short', /segment$/, (path) => truncateSync(path, 1000)],
   ['a segment that is gone', /segment$/, (path) => rmSync(path)],
 ])('%s is rebuilt unnoticed', async (_name, pattern, damage) => {

@@ -10,6 +10,7 @@ import { type Context, privatePath } from '../../ledger/context.js';
 import { listIntents } from '../../ledger/intents.js';
 import { findSnapshot, type Snapshot, troublesOf } from '../../ledger/snapshot.js';
 import { requireHome } from '../../ledger/sync/home.js';
+import { judgePush } from '../../ledger/sync/push-intents.js';
 import { readKey } from '../../signing/key-file.js';
 import { plural, shortId } from '../../views/text.js';
 import { trustCommand } from '../../views/trust.js';
@@ -17,6 +18,7 @@ import { configureHome, missingRefspecs } from '../sharing/configure.js';
 import { probeRemote } from '../sharing/probe.js';
 import { pushHookState } from '../sharing/push-hook.js';
 import { attempt, fail, ok, warn } from './checks.js';
+import type { Judge } from './reconcile.js';
 
 export interface DoctorRequest {
   /** Mend what is safe to mend. */
@@ -30,14 +32,18 @@ const MINIMUM_GIT = { major: 2, minor: 36 };
 /** git holds a ref's lock for milliseconds. */
 const LOCK_PATIENCE_MS = 2000;
 
-export async function doctor(context: Context, { fix = false, probe }: DoctorRequest = {}): Promise<DoctorReply> {
+export async function doctor(
+  context: Context,
+  { fix = false, probe }: DoctorRequest,
+  judges: Record<string, Judge>,
+): Promise<DoctorReply> {
   const checks = [
     ...(await attempt('git', () => checkGit(context))),
     ...(await attempt('locks', () => checkLocks(context, fix))),
     ...(await attempt('key', () => checkKey(context, fix))),
     ...(await attempt('folder', () => checkPrivateFolder(context, fix))),
     ...(await attempt('cache', () => checkCache(context, fix))),
-    ...(await attempt('store', () => checkStore(context, fix))),
+    ...(await attempt('store', () => checkStore(context, fix, judges))),
     ...(probe ? await attempt('probe', () => probeRemote(context)) : []),
   ];
   return { checks };
@@ -122,7 +128,7 @@ function checkCache({ repository }: Context, fix: boolean): DoctorCheck[] {
   }
 }
 
-async function checkStore(context: Context, fix: boolean): Promise<DoctorCheck[]> {
+async function checkStore(context: Context, fix: boolean, judges: Record<string, Judge>): Promise<DoctorCheck[]> {
   const snapshot = await findSnapshot(context, { quiet: true });
   if (!snapshot) return [warn('store', 'this repository has no store', "run 'git handoff init'")];
   const { id, sequence, reports } = snapshot.board.store;
@@ -132,7 +138,7 @@ async function checkStore(context: Context, fix: boolean): Promise<DoctorCheck[]
   return [
     ...(troubles.length > 0 ? troubles : [ok('store', `${shortId(id)}, ${plural(sequence, 'command')}`)]),
     ...(await attempt('trust', () => checkTrust(context, snapshot))),
-    ...(await attempt('intents', () => checkIntents(context))),
+    ...(await attempt('intents', () => checkIntents(context, snapshot, { push: judgePush, ...judges }))),
     ...(reports || snapshot.home ? await attempt('remote', () => checkSharing(context, fix)) : []),
   ];
 }
@@ -151,8 +157,15 @@ function checkTrust({ keyPath, agent }: Context, { board }: Snapshot): DoctorChe
   ];
 }
 
-function checkIntents({ repository }: Context): DoctorCheck[] {
-  const { length } = listIntents(repository, 'open');
+async function checkIntents(
+  context: Context,
+  snapshot: Snapshot,
+  judges: Record<string, Judge>,
+): Promise<DoctorCheck[]> {
+  const verdicts = await Promise.all(
+    listIntents(context.repository, 'open').map((intent) => judges[intent.effect.kind]?.(context, intent, snapshot)),
+  );
+  const { length } = verdicts.filter((verdict) => (verdict?.outcome ?? 'unknown') === 'unknown');
   return [
     length === 0
       ? ok('intents', 'no operation is in doubt')

@@ -1,4 +1,4 @@
-import { doctor } from '../../actions/store/doctor.js';
+import { doctor } from '../../diagnosis.js';
 import { table } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';

@@ -1,4 +1,4 @@
-import { reconcile } from '../../actions/store/reconcile.js';
+import { reconcile } from '../../diagnosis.js';
 import { table } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 

@@ -22,12 +22,19 @@ export default async function backlog({ size }) {
     List: [() => handoff(ours, ['list', '--limit', '0']), () => call('task', 'list', '--plain', '-s', 'To Do')],
     Show: [() => handoff(ours, ['show', 't5']), () => call('task', 'view', '6', '--plain')],
     Create: [() => handoff(ours, ['add', 'A new task']), () => call('task', 'create', 'A new task', '--plain')],
-    Claim: [(round) => handoff(ours, ['claim', `t${free(round)}`]), (round) => call('task', 'edit', `${free(round) + 1}`, '-s', 'In Progress', '-a', 'me', '--plain')],
+    Claim: [
+      (round) => handoff(ours, ['claim', `t${free(round)}`]),
+      (round) => call('task', 'edit', `${free(round) + 1}`, '-s', 'In Progress', '-a', 'me', '--plain'),
+    ],
   };
   for (const [work, [mine, other]] of Object.entries(pairs)) {
     const ms = timeInTurns({ mine, other }, 3);
     const detail = `${Math.round(ms.mine)} ms against ${Math.round(ms.other)} ms`;
-    report(`${work}, times faster than Backlog.md ${VERSION}`, ms.other / ms.mine, '×', { limit: 25, atLeast: true, detail });
+    report(`${work}, times faster than Backlog.md ${VERSION}`, ms.other / ms.mine, '×', {
+      limit: 25,
+      atLeast: true,
+      detail,
+    });
   }
 }
 

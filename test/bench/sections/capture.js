@@ -12,12 +12,24 @@ export default function capture() {
   handoff(place, ['add', 'Print a lot', '--claim']);
   const printing = (bytes, round) => {
     const path = join(place.env.HOME, `output-${bytes}-${round}`);
-    const lines = Array.from({ length: bytes / 64 }, (_, index) => `ok ${index} - test/unit/module-${round}-${index % 977}.test.ts handles case ${index * 7919} (${index % 90} ms)\n`);
+    const lines = Array.from(
+      { length: bytes / 64 },
+      (_, index) =>
+        `ok ${index} - test/unit/module-${round}-${index % 977}.test.ts handles case ${index * 7919} (${index % 90} ms)\n`,
+    );
     writeFileSync(path, Buffer.from(lines.join('')).subarray(0, bytes));
     return ['capture', '--', 'cat', path];
   };
   const rounds = [0, 1, 2, 3].map((round) => ({ large: printing(8 * MiB, round), none: printing(0, round) }));
-  const ms = timeInTurns({ large: (round) => handoff(place, rounds[round].large), none: (round) => handoff(place, rounds[round].none) }, 3);
-  report('What 8 MiB of output adds to `capture`', (ms.large - ms.none) / 1000, ' s', { limit: 2, detail: `the whole command takes ${Math.round(ms.large)} ms` });
-  report('Memory of `capture` with 64 MiB of output', footprint(place, printing(64 * MiB, 0)).megabytes, ' MB', { limit: 400 });
+  const ms = timeInTurns(
+    { large: (round) => handoff(place, rounds[round].large), none: (round) => handoff(place, rounds[round].none) },
+    3,
+  );
+  report('What 8 MiB of output adds to `capture`', (ms.large - ms.none) / 1000, ' s', {
+    limit: 2,
+    detail: `the whole command takes ${Math.round(ms.large)} ms`,
+  });
+  report('Memory of `capture` with 64 MiB of output', footprint(place, printing(64 * MiB, 0)).megabytes, ' MB', {
+    limit: 400,
+  });
 }

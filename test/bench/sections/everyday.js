@@ -16,17 +16,28 @@ export default async function everyday({ sizes, size }) {
   for (const tasks of sizes) places.set(tasks, await copyOfStore(tasks));
   const jobs = { bare: bareNode(places.get(size)) };
   for (const verb of Object.keys(CEILINGS)) {
-    for (const [tasks, place] of places) jobs[`${verb} ${tasks}`] = () => handoff(place, [verb, ...(ARGUMENTS[verb] ?? [])]);
+    for (const [tasks, place] of places)
+      jobs[`${verb} ${tasks}`] = () => handoff(place, [verb, ...(ARGUMENTS[verb] ?? [])]);
   }
   const ms = timeInTurns(jobs);
   for (const [verb, limit] of Object.entries(CEILINGS)) {
     const bySize = sizes.map((tasks) => `${Math.round(ms[`${verb} ${tasks}`])} ms at ${tasks}`).join(', ');
-    report(`\`${verb}\``, ms[`${verb} ${size}`] / ms.bare, '×', { limit, detail: `${bySize}; bare Node ${Math.round(ms.bare)} ms` });
+    report(`\`${verb}\``, ms[`${verb} ${size}`] / ms.bare, '×', {
+      limit,
+      detail: `${bySize}; bare Node ${Math.round(ms.bare)} ms`,
+    });
   }
   const largest = Math.max(...sizes);
   for (const verb of largest > size ? ['show', 'claim'] : []) {
-    reportRatio(`\`${verb}\` at ${largest} tasks, against ${size}`, ms[`${verb} ${largest}`], ms[`${verb} ${size}`], 1.5);
+    reportRatio(
+      `\`${verb}\` at ${largest} tasks, against ${size}`,
+      ms[`${verb} ${largest}`],
+      ms[`${verb} ${size}`],
+      1.5,
+    );
   }
-  const peaks = [...places.values()].flatMap((place) => Object.keys(CEILINGS).map((verb) => footprint(place, [verb, ...(ARGUMENTS[verb] ?? [])]).megabytes));
+  const peaks = [...places.values()].flatMap((place) =>
+    Object.keys(CEILINGS).map((verb) => footprint(place, [verb, ...(ARGUMENTS[verb] ?? [])]).megabytes),
+  );
   report('Memory of these commands, at any size', Math.max(...peaks), ' MB', { limit: 120 });
 }

@@ -11,10 +11,12 @@ export default async function remote({ size }) {
   git(place, 'remote', 'add', 'origin', home.cwd);
   git(place, 'push', '-q', '-u', 'origin', 'main');
   handoff(place, ['init', '--remote', 'origin']);
-  const push = (...flags) => () => {
-    git(place, 'commit', '-q', '--allow-empty', '-m', 'Change');
-    git(place, 'push', '-q', ...flags);
-  };
+  const push =
+    (...flags) =>
+    () => {
+      git(place, 'commit', '-q', '--allow-empty', '-m', 'Change');
+      git(place, 'push', '-q', ...flags);
+    };
   const ms = timeInTurns({
     bare: bareNode(place),
     claim: () => handoff(place, ['claim', 't410']),
@@ -25,6 +27,11 @@ export default async function remote({ size }) {
   });
   reportRatio('`claim`, confirmed at the remote', ms.claim, ms.bare, 12);
   reportRatio('What the hook adds to a code push with nothing to carry', ms.hooked - ms.unhooked, ms.bare, 3);
-  reportRatio('The same on the branch of a claimed task, when it asks the remote who holds it', ms.holding - ms.unhooked, ms.bare, 3);
+  reportRatio(
+    'The same on the branch of a claimed task, when it asks the remote who holds it',
+    ms.holding - ms.unhooked,
+    ms.bare,
+    3,
+  );
   report('Confirmed writes from one clone', 60_000 / ms.claim, ' a minute');
 }

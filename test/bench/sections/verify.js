@@ -22,7 +22,10 @@ export default async function verifySection({ sizes }) {
     report(`Memory of \`verify\` at ${tasks} tasks`, whole.megabytes, ' MB', { limit: 1000 });
     if (tasks > LARGEST_WITH_SINGLE_COMMITS) continue;
     const bytes = Number(git(place, 'rev-list', '--objects', '--disk-usage', 'refs/handoff/ledger'));
-    report(`Packed size of an envelope at ${tasks} tasks`, bytes / envelopes / 1000, ' kB', { limit: 2, detail: 'with its commit, trees and pages' });
+    report(`Packed size of an envelope at ${tasks} tasks`, bytes / envelopes / 1000, ' kB', {
+      limit: 2,
+      detail: 'with its commit, trees and pages',
+    });
   }
 }
 

@@ -1,0 +1,18 @@
+// `reconcile` and `doctor` look at every part of the program, so they are put together here, above all of them.
+import { doctor as checkStore, type DoctorRequest } from './actions/store/doctor.js';
+import { type Judge, reconcile as judgeIntents, type ReconcileRequest } from './actions/store/reconcile.js';
+import { judgeWorktree } from './actions/worktrees/destination.js';
+import { judgeStart } from './actions/worktrees/start.js';
+import type { DoctorReply, ReconcileReply } from './generated/types.js';
+import type { Context } from './ledger/context.js';
+
+const JUDGES: Record<string, Judge> = { worktree: judgeWorktree, start: judgeStart };
+
+/** Finds out what became of operations whose outcome was unknown. It never repeats one. */
+export function reconcile(context: Context, request: ReconcileRequest = {}): Promise<ReconcileReply> {
+  return judgeIntents(context, request, JUDGES);
+}
+
+export function doctor(context: Context, request: DoctorRequest = {}): Promise<DoctorReply> {
+  return checkStore(context, request, JUDGES);
+}
