@@ -6,7 +6,7 @@ import { ifPresent } from '../files.js';
 import { type Git, splitNul } from './git.js';
 import { diffTrees, type TreeChange } from './history.js';
 import { EMPTY_TREE } from './objects.js';
-import { type Repository, requireWorktree } from './repository.js';
+import { openRepository, type Repository, requireWorktree } from './repository.js';
 
 export interface Head {
   /** Null while the branch is unborn. */
@@ -21,7 +21,13 @@ export interface WorkingTree {
   /** How it differs from HEAD. */
   changes: TreeChange[];
   /** The submodules and other repositories inside it that are checked out. */
-  nested: string[];
+  nested: NestedRepository[];
+}
+
+export interface NestedRepository {
+  path: string;
+  repository: Repository;
+  head: Head;
 }
 
 export async function readBranch(git: Git): Promise<string | null> {
@@ -39,11 +45,11 @@ export async function readHead(git: Git): Promise<Head> {
 
 /** Throws on any failure, which the caller must take as "unknown", never as "unchanged". */
 export async function readWorkingTree(repository: Repository, head: Head): Promise<WorkingTree> {
-  const root = requireWorktree(repository);
+  requireWorktree(repository);
   const scratch = mkdtempSync(join(tmpdir(), 'git-handoff-'));
   try {
     const git = scratchGit(repository, scratch);
-    const nested = await stageEverything(git, root);
+    const nested = await stageEverything(git, repository);
     const tree = await git.text(['write-tree', '--missing-ok']);
     const [changes = []] = tree === head.tree ? [] : await diffTrees(git, [[head.tree, tree]]);
     return { tree, changes, nested };
@@ -84,20 +90,22 @@ export function scratchGit({ git, gitDir, commonDir }: Repository, scratch: stri
 }
 
 /** Brings the scratch index up to date with the working files. Returns the nested repositories that it met. */
-async function stageEverything(git: Git, root: string): Promise<string[]> {
-  const [tracked, dirty] = await Promise.all([
+async function stageEverything(git: Git, repository: Repository): Promise<NestedRepository[]> {
+  const root = requireWorktree(repository);
+  const [tracked, untracked, { edited, deleted }] = await Promise.all([
     git.bytes(['ls-files', '-z', '-v', '--stage']),
-    git.bytes(['ls-files', '-z', '--modified', '--others', '--exclude-standard']),
+    git.bytes(['ls-files', '-z', '--others', '--exclude-standard']),
+    listModified(git),
   ]);
-  const nested = new Set<string>();
+  const folders = new Set<string>();
   const hidden: Buffer[] = [];
-  const paths: Buffer[] = [];
+  const paths = edited;
   for (const line of splitNul(tracked)) {
     const tag = line.toString('latin1', 0, 1);
     const isSubmodule = line.toString('latin1', 2, 8) === '160000';
     if (tag === 'H' && !isSubmodule) continue;
     const path = line.subarray(line.indexOf(9) + 1);
-    if (isSubmodule && existsSync(join(root, path.toString(), '.git'))) nested.add(path.toString());
+    if (isSubmodule && existsSync(join(root, path.toString(), '.git'))) folders.add(path.toString());
     // git never looks at assume-unchanged (lower case) and skip-worktree (S) files, but a test run does. An absent
     // skip-worktree file is only outside the sparse cone.
     const present = (): boolean =>
@@ -105,15 +113,39 @@ async function stageEverything(git: Git, root: string): Promise<string[]> {
     if (tag === 'M') paths.push(path);
     else if (tag === 'h' || (tag.toUpperCase() === 'S' && present())) hidden.push(path);
   }
-  for (const path of splitNul(dirty)) {
-    if (path.at(-1) === 0x2f) nested.add(path.toString().slice(0, -1));
+  for (const path of splitNul(untracked)) {
+    if (path.at(-1) === 0x2f) folders.add(path.toString().slice(0, -1));
     else paths.push(path);
   }
+  const nested = await openNested(repository, [...folders].sort());
+  // As with `git add`, each counts by its commit. One that has none yet cannot be added, and counts by its files alone.
+  for (const { path, head } of nested) if (head.commit) paths.push(Buffer.from(path));
   if (hidden.length > 0) {
     for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(git, [flag], hidden);
   }
+  // By force, as a folder or a link may now stand where the path was.
+  await updateIndex(git, ['--force-remove'], deleted);
   await updateIndex(git, ['--info-only', '--add', '--remove', '--replace'], [...hidden, ...paths]);
-  return [...nested].sort();
+  return nested;
+}
+
+async function listModified(git: Git): Promise<{ edited: Buffer[]; deleted: Buffer[] }> {
+  const fields = splitNul(await git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']));
+  const [edited, deleted]: [Buffer[], Buffer[]] = [[], []];
+  for (let index = 0; index < fields.length; index += 2)
+    (String(fields[index]) === 'D' ? deleted : edited).push(fields[index + 1] as Buffer);
+  return { edited, deleted };
+}
+
+/** Leaves out the repository's own worktrees, whose files are other workers', and any broken .git that leads back to it. */
+async function openNested(outer: Repository, paths: string[]): Promise<NestedRepository[]> {
+  const nested: NestedRepository[] = [];
+  for (const path of paths) {
+    const repository = await openRepository(join(outer.git.cwd, path), outer.git.env);
+    if (repository.commonDir !== outer.commonDir)
+      nested.push({ path, repository, head: await readHead(repository.git) });
+  }
+  return nested;
 }
 
 async function updateIndex(git: Git, flags: string[], paths: Buffer[]): Promise<void> {

@@ -1,10 +1,9 @@
-import { join } from 'node:path';
 import { asHandoffError } from '../errors.js';
 import type { Changes, Fingerprint, PathChange } from '../generated/types.js';
 import { type Head, readHead, readWorkingTree } from '../git/content.js';
 import type { TreeChange } from '../git/history.js';
 import { pathLabel } from '../git/paths.js';
-import { openRepository, type Repository } from '../git/repository.js';
+import type { Repository } from '../git/repository.js';
 import { LIMITS } from '../limits.js';
 import { digestOf } from '../signing/canonical.js';
 
@@ -43,11 +42,7 @@ async function contentOf(repository: Repository, head: Head): Promise<{ content:
   const working = await readWorkingTree(repository, head);
   const changes = working.changes.map(toPathChange);
   const dirty: [path: string, content: string][] = [];
-  for (const path of working.nested) {
-    const inner = await openRepository(join(repository.git.cwd, path), repository.git.env);
-    // A broken .git there leads git back out to this repository.
-    if (inner.root === repository.root) continue;
-    const innerHead = await readHead(inner.git);
+  for (const { path, repository: inner, head: innerHead } of working.nested) {
     const { content } = await contentOf(inner, innerHead);
     if (content === innerHead.tree) continue;
     dirty.push([path, content]);

@@ -1,0 +1,164 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, existsSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { observeWorkspace } from '../../lib/workspace/fingerprint.js';
+import { sandbox } from '../support/sandbox.js';
+import { filesUnder } from '../support/scenes.js';
+
+/** Also checks that looking changed nothing under .git. */
+async function look(repo) {
+  const { repository } = await repo.connect();
+  const before = filesUnder(repository.commonDir);
+  const { fingerprint, changes, problem } = await observeWorkspace(repository);
+  expect(filesUnder(repository.commonDir)).toEqual(before);
+  return { ...fingerprint, paths: changes.map(({ path }) => path), problem };
+}
+
+/** The content must be the tree that git itself then commits, and must outlast that commit. */
+async function expectWhatGitWouldAdd(repo, ...flags) {
+  const seen = await look(repo);
+  repo.git('add', '-A', ...flags);
+  expect(seen).toMatchObject({ problem: null, content: repo.git('write-tree') });
+  repo.git('commit', '-q', '--allow-empty', '-m', 'Everything');
+  expect(await look(repo)).toMatchObject({ content: seen.content, dirty: false, paths: [] });
+  return seen;
+}
+
+function project(files = {}) {
+  const repo = sandbox().repo();
+  for (const [name, content] of Object.entries(files)) repo.write(name, content);
+  repo.commit();
+  return repo;
+}
+
+const remove = (repo, name) => rmSync(join(repo.path, name), { recursive: true });
+
+test('edits, new files, deletions, modes, links and odd names count; ignored files do not', async () => {
+  const repo = project({ '.gitignore': '*.log\n', gone: '1', staged: '1', script: '1' });
+  repo.write('staged', '2');
+  repo.git('add', 'staged');
+  repo.write('staged', '3');
+  repo.write('intended', '');
+  repo.git('add', '-N', 'intended');
+  repo.write('new dir/-é\n"x', 'new');
+  repo.write('debug.log', 'ignored');
+  remove(repo, 'gone');
+  chmodSync(join(repo.path, 'script'), 0o755);
+  symlinkSync('nowhere', join(repo.path, 'link'));
+  const seen = await expectWhatGitWouldAdd(repo);
+  expect(seen).toMatchObject({ dirty: true, branch: 'main' });
+  expect(seen.paths).toEqual(['gone', 'intended', 'link', expect.stringContaining('new dir/-é'), 'script', 'staged']);
+});
+
+test('a file may become a folder, and a folder a file or a link', async () => {
+  const repo = project({ a: '1', 'b/file': '1', 'c/file': '1', 'd/file': '2' });
+  for (const name of ['a', 'b', 'c']) remove(repo, name);
+  repo.write('a/file', '1');
+  repo.write('b', '1');
+  symlinkSync('d', join(repo.path, 'c'));
+  await expectWhatGitWouldAdd(repo);
+});
+
+test('an edit that keeps the size and the time is seen', async () => {
+  const repo = project({ file: 'one' });
+  repo.git('config', 'core.trustctime', 'false');
+  const { mtime } = statSync(join(repo.path, 'file'));
+  repo.write('file', 'two');
+  for (const name of ['file', '.git/index']) utimesSync(join(repo.path, name), mtime, mtime);
+  expect((await look(repo)).paths).toEqual(['file']);
+});
+
+test('an unborn branch with no index', async () => {
+  const repo = sandbox().folder('new');
+  repo.git('init', '-q');
+  repo.write('file', '1');
+  expect(await expectWhatGitWouldAdd(repo)).toMatchObject({ head: null, branch: 'main', paths: ['file'] });
+});
+
+test('a merge with conflicts', async () => {
+  const repo = project({ file: 'base\n' });
+  repo.git('switch', '-qc', 'side');
+  repo.write('file', 'side\n');
+  repo.commit();
+  repo.git('switch', '-q', 'main');
+  repo.write('file', 'main\n');
+  repo.commit();
+  expect(() => repo.git('merge', 'side')).toThrow();
+  await expectWhatGitWouldAdd(repo);
+});
+
+test('a split index is not written to, and no hook or file monitor runs', async () => {
+  const repo = project();
+  repo.git('config', 'core.splitIndex', 'true');
+  repo.git('update-index', '--split-index');
+  const mark = join(repo.box.path, 'ran');
+  const hook = repo.write('.git/hooks/post-index-change', `#!/bin/sh\ntouch '${mark}'\nexit 1\n`, 0o755);
+  repo.git('config', 'core.fsmonitor', hook);
+  repo.write('file', '1');
+  expect((await look(repo)).paths).toEqual(['file']);
+  expect(existsSync(mark)).toBe(false);
+});
+
+test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)('LFS files count by their pointer', async () => {
+  const repo = project({ '.gitattributes': '*.bin filter=lfs -text\n' });
+  repo.git('lfs', 'install', '--local');
+  repo.write('model.bin', Buffer.alloc(5000, 7));
+  await expectWhatGitWouldAdd(repo);
+  expect(repo.git('show', 'HEAD:model.bin')).toContain('size 5000');
+});
+
+test.each(['--no-sparse-index', '--sparse-index'])('files outside a sparse cone are kept (%s)', async (flag) => {
+  const repo = project({ 'in/file': '1', 'out/file': '1', 'out/other': '1' });
+  repo.git('sparse-checkout', 'set', '--cone', flag, 'in');
+  expect((await look(repo)).dirty).toBe(false);
+  repo.write('in/file', '2');
+  repo.write('out/new', '2');
+  repo.write('out/other', '2');
+  expect((await expectWhatGitWouldAdd(repo, '--sparse')).paths).toEqual(['in/file', 'out/new', 'out/other']);
+});
+
+test.each(['--assume-unchanged', '--skip-worktree'])('an edit hidden by %s is seen', async (flag) => {
+  const repo = project({ file: '1' });
+  repo.git('update-index', flag, 'file');
+  expect((await look(repo)).dirty).toBe(false);
+  repo.write('file', 'changed');
+  expect((await look(repo)).paths).toEqual(['file']);
+});
+
+test('a nested repository counts, whether it is empty, dirty, committed or a submodule', async () => {
+  const repo = project();
+  const inner = repo.at('vendor');
+  inner.git('init', '-q');
+  const contents = [(await look(repo)).content];
+  const steps = [
+    () => inner.write('file', '1'),
+    () => inner.commit(),
+    () => inner.write('file', 'two') && inner.commit(),
+    () => repo.commit() && inner.write('file', 'three'),
+    () => inner.write('file', 'and four'),
+    () => inner.commit(),
+  ];
+  for (const step of steps) {
+    step();
+    contents.push((await look(repo)).content);
+  }
+  expect(contents).not.toContain(null);
+  expect(new Set(contents).size).toBe(contents.length);
+  await expectWhatGitWouldAdd(repo);
+});
+
+test("work in one of the repository's own nested worktrees does not count", async () => {
+  const repo = project();
+  repo.git('worktree', 'add', '-q', 'trees/other');
+  repo.write('trees/other/file', '1');
+  expect(await look(repo)).toMatchObject({ dirty: false, problem: null });
+});
+
+test('a failure means unknown, never unchanged', async () => {
+  const repo = project({ '.gitattributes': '*.txt filter=broken\n' });
+  repo.git('config', 'filter.broken.clean', 'false');
+  repo.git('config', 'filter.broken.required', 'true');
+  repo.write('file.txt', '1');
+  expect(await look(repo)).toMatchObject({ content: null, dirty: true, problem: expect.stringContaining('filter') });
+});
