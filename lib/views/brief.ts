@@ -1,9 +1,9 @@
 // The brief that the next worker reads. It often goes straight into a model's prompt, so all stored text is quoted.
 import type { Inspection, SelfReportedCheck, TaskView } from '../generated/types.js';
-import { captureLine } from '../model/rules/evidence.js';
+import { asFlag, captureLine, scanLine } from '../model/rules/evidence.js';
 import { type BriefItem, fitBudget } from './budget.js';
 import { evidenceRow } from './task-text.js';
-import { formatDuration, oneLine, quoted, shortId } from './text.js';
+import { formatDuration, oneLine, plural, quoted, shortId } from './text.js';
 
 export function briefText(task: TaskView, handoff: Inspection, budget: number): string {
   const { context, checks } = handoff;
@@ -67,25 +67,23 @@ export function briefText(task: TaskView, handoff: Inspection, budget: number): 
     task.notes.toReversed().map(({ agent, text }) => `${agent}: ${text}`),
   );
   const toFinish = "Earlier evidence does not count: before 'git handoff done', observe again";
-  quote(
-    toFinish,
-    1,
-    task.requires.commands.map((command) => captureLine({ name: task.id }, command)),
-  );
-  add(toFinish, 1, [
-    task.requires.scan && `  git handoff scan --task ${task.id}`,
-    task.requires.commands.length === 0 && !task.requires.scan && `  git handoff capture ${task.id} -- COMMAND`,
+  const { commands, scan } = task.requires;
+  const worker = { task: task.id, agent: task.claim?.agent ?? handoff.to };
+  quote(toFinish, 1, [
+    ...commands.map((command) => captureLine(worker, command)),
+    ...(scan ? [scanLine(worker)] : []),
+    ...(commands.length === 0 && !scan ? [captureLine(worker)] : []),
   ]);
   return fitBudget(items, budget, `see 'git handoff inspect ${task.id} --json'`);
 }
 
-export function resumeLine(task: string, { needs }: Pick<Inspection, 'needs'>): string {
-  return [`git handoff resume ${task}`, ...needs.map((caveat) => `--acknowledge-${caveat}`)].join(' ');
+export function resumeLine(task: string, { needs, to }: Pick<Inspection, 'needs' | 'to'>): string {
+  return [`git handoff resume ${task}${asFlag(to)}`, ...needs.map((caveat) => `--acknowledge-${caveat}`)].join(' ');
 }
 
 function checkLines({ checks: { signature, definition, reports, age, drift } }: Inspection): string[] {
   const differing =
-    drift.status === 'drifted' ? `: ${drift.complete ? '' : 'at least '}${drift.paths.length} path(s) differ` : '';
+    drift.status === 'drifted' ? `: ${drift.complete ? '' : 'at least '}${plural(drift.paths.length, 'path')}` : '';
   return [
     `  Signature   ${signature.status}, by ${name(signature.name, '')}${signature.revoked ? ', whose key was revoked later' : ''}`,
     `  Definition  ${definition.status === 'matches' ? 'matches' : 'changed since the handoff'}`,

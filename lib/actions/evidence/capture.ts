@@ -59,9 +59,9 @@ export async function capture(
     const command = portableCommand(repository, home, words);
     const { commands } = task.definition;
     if (commands.length > 0 && !commands.some((required) => sameCommand(required, command))) {
-      context.warn(
-        `this is not a command that '${task.name}' requires; 'done' needs: ${commands.map((each) => captureLine(task, each)).join(' and ')}`,
-      );
+      const worker = { task: task.name, agent: context.agent, folder: repository.folder };
+      const needed = commands.map((each) => captureLine(worker, each)).join(' and ');
+      context.warn(`this is not a command that '${task.name}' requires; 'done' needs: ${needed}`);
     }
     const before = (await observe(context)).fingerprint;
     streams.onStart?.();

@@ -30,7 +30,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       const { task, claim } = asHolder(scene, 'finish', request);
       const { fingerprint } = workspace;
       assertNothingUnfinished(scene.board, task);
-      const evidence = evidenceFor(task, fingerprint.content);
+      const evidence = evidenceFor(task, fingerprint.content, context.repository.folder);
       warnOfWeakEvidence(context, task, evidence, fingerprint.content);
       const body = {
         ...lifecycle(task, request),

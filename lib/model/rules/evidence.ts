@@ -1,4 +1,5 @@
 // What counts as evidence, and what `done` needs of it.
+import { posix } from 'node:path';
 import { refused } from '../../errors.js';
 import type { CommandLine } from '../../generated/types.js';
 import { shellLine } from '../command-line.js';
@@ -30,7 +31,7 @@ export function sameCommand(one: CommandLine, other: CommandLine): boolean {
 export interface UnmetRequirement {
   requirement: string;
   why: 'not-run' | 'failed' | 'changed-during-run' | 'stale' | 'unknown-content' | 'wrong-conclusion';
-  /** The command that would meet it, from the root of the worktree. */
+  /** The command that would meet it, ready for the holder to run. */
   command: string;
 }
 
@@ -43,8 +44,12 @@ const EXPLANATIONS: Record<UnmetRequirement['why'], string> = {
   'wrong-conclusion': 'reached another conclusion in its latest run',
 };
 
-/** The envelopes on which a task may be finished while the working files have this content. Throws if any is lacking. */
-export function evidenceFor(task: Task, content: string | null): string[] {
+/**
+ * The envelopes on which a task may be finished while the working files have this content. Throws if any is lacking,
+ * with commands to run in the caller's `folder`.
+ */
+export function evidenceFor(task: Task, content: string | null, folder = '.'): string[] {
+  const worker = { task: task.name, agent: task.claim?.holder.agent, folder };
   const { commands, scan } = task.definition;
   const evidence: string[] = [];
   const unmet: UnmetRequirement[] = [];
@@ -55,18 +60,13 @@ export function evidenceFor(task: Task, content: string | null): string[] {
     else if (latest) evidence.push(latest.envelope);
   };
   for (const command of commands)
-    need(commandKey(command), `'${shellLine(command.words)}'`, captureLine(task, command));
-  if (scan)
-    need(
-      'scan',
-      `a complete scan that finds ${scan === 'clear' ? 'no' : 'an'} overlap`,
-      `git handoff scan --task ${task.name}`,
-    );
+    need(commandKey(command), `'${shellLine(command.words)}'`, captureLine(worker, command));
+  if (scan) need('scan', `a complete scan that finds ${scan === 'clear' ? 'no' : 'an'} overlap`, scanLine(worker));
   if (commands.length === 0 && !scan) {
     const latest = task.observations.at(-1);
     if (latest) evidence.push(latest.envelope);
     else if (task.mustObserve) {
-      const command = `git handoff capture ${task.name} -- COMMAND`;
+      const command = captureLine(worker);
       unmet.push({ requirement: 'a check of your own, needed after a resume,', why: 'not-run', command });
     }
   }
@@ -92,9 +92,27 @@ export function shortfall(
   return after.content === content ? undefined : 'stale';
 }
 
-export function captureLine(task: Pick<Task, 'name'>, { words, folder }: CommandLine): string {
-  const git = folder === '.' ? 'git' : `git -C ${shellLine([folder])}`;
-  return `${git} handoff capture ${task.name} -- ${shellLine(words)}`;
+/** Who is told to run a command, and the folder that they stand in. */
+export interface Worker {
+  task: string;
+  agent?: string | null;
+  folder?: string;
+}
+
+/** The line that captures a required command, or else any command. */
+export function captureLine({ task, agent, folder = '.' }: Worker, command?: CommandLine): string {
+  const way = command ? posix.relative(`/${folder}`, `/${command.folder}`) : '';
+  const git = way === '' ? 'git' : `git -C ${shellLine([way])}`;
+  return `${git} handoff capture ${task}${asFlag(agent)} -- ${command ? shellLine(command.words) : 'COMMAND'}`;
+}
+
+export function scanLine({ task, agent }: Worker): string {
+  return `git handoff scan --task ${task}${asFlag(agent)}`;
+}
+
+/** A line that is offered to one agent must work where another name would be the default. */
+export function asFlag(agent: string | null | undefined): string {
+  return agent ? ` --as ${shellLine([agent])}` : '';
 }
 
 function subjectOf(observation: Observation): string {
