@@ -5,7 +5,7 @@ import type { WriteOptions } from '../ledger/admission.js';
 import type { Context } from '../ledger/context.js';
 import type { Scene, Written } from '../ledger/transaction.js';
 import { assertBytesWithin, DAY, HOUR, LIMITS } from '../limits.js';
-import { requireHolder } from '../model/holder.js';
+import { lostRun, requireHolder } from '../model/holder.js';
 import { type Claim, type Entry, type Task, taskOf } from '../model/state.js';
 import { toTaskView } from '../views/task-view.js';
 import { findHeld } from './find-task.js';
@@ -34,14 +34,14 @@ export function asHolder(
   return { task, claim: requireHolder(caller, task, verb, request.generation) };
 }
 
-/** The precondition of a statement that needs the holder if there is one. */
+/** The precondition of a statement that needs the holder if there is one. A displaced worker may think it still is. */
 export function holderOrAnyone(
   { caller }: Scene,
   task: Task,
   verb: string,
   request: HolderRequest,
 ): { claim: string } | { ownership: string } {
-  if (!task.claim && request.generation === undefined) return { ownership: task.ownership };
+  if (!task.claim && request.generation === undefined && !lostRun(caller, task)) return { ownership: task.ownership };
   return { claim: requireHolder(caller, task, verb, request.generation).id };
 }
 

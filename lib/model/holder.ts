@@ -34,7 +34,7 @@ export function requireHolder(caller: Author, task: Task, verb: string, generati
     const fate = lost.outcome === 'displaced' ? 'displaced' : 'set aside';
     throw refused('claim-lost', `cannot ${verb} '${name}': your claim was ${fate}, and the task ${standing(task)}`, {
       data,
-      hint: `run 'git handoff log ${name}' to see what happened`,
+      hint: `run 'git handoff log ${name}' to see what happened\nto take it up again: ${wrongState(task, verb).hint}`,
     });
   }
   if (!claim) throw wrongState(task, verb);
