@@ -17,6 +17,7 @@ export interface RunRequest {
   cwd: string;
   env: Environment;
   timeoutMs?: number;
+  /** If it throws, as on a full disk, the command is stopped and the run is incomplete. */
   onOutput?: (chunk: Buffer) => void;
   /** Stops the command. Its reason, if it names a signal, is the signal to send. */
   signal?: AbortSignal;
@@ -42,13 +43,20 @@ export async function runCommand({ words, cwd, env, timeoutMs, onOutput, signal 
     timers.push(setTimeout(() => signalTree(child, 'SIGKILL'), KILL_AFTER_MS));
   };
   const abort = (): void => stop('interrupted', /^SIG[A-Z]+$/.test(signal?.reason) ? signal?.reason : 'SIGTERM');
+  const passOn = (chunk: Buffer): void => {
+    try {
+      onOutput?.(chunk);
+    } catch {
+      stop('incomplete');
+    }
+  };
   const closed = streams.map((stream) => {
     stream.on('data', (chunk: Buffer) => {
       const kept = chunk.subarray(0, LIMITS.report - size);
       size += kept.length;
       if (kept.length > 0) {
         chunks.push(kept);
-        onOutput?.(kept);
+        passOn(kept);
       }
       if (kept.length < chunk.length) stop('overflow');
     });
