@@ -1,9 +1,11 @@
 import type { StatusReply, TaskSummaryView } from '../../generated/types.js';
+import { remoteUrl } from '../../git/revisions.js';
 import { type Context, callerOf } from '../../ledger/context.js';
-import { readSnapshot } from '../../ledger/snapshot.js';
+import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { DAY } from '../../limits.js';
 import { holds } from '../../model/holder.js';
 import type { TaskSummary } from '../../model/state.js';
+import { boardUrlAt, boardUrlFrom } from '../../views/board-url.js';
 import { toEntryView } from '../../views/entries.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { sharingOf } from '../sharing/sharing.js';
@@ -35,6 +37,17 @@ export async function status(context: Context): Promise<StatusReply> {
     setAside: setAside.map((entry) => toEntryView(board, entry)),
     counts: board.store.counts,
     sharing: sharingOf(context, snapshot),
-    boardUrl: null,
+    boardUrl: await boardUrl(context, snapshot),
   };
+}
+
+/** The board as the home remote has it: a commit that was never pushed has no page there. */
+async function boardUrl({ repository }: Context, { home, verified, incoming }: Snapshot): Promise<string | null> {
+  // The last valid commit, as the pages of a rejected one could say anything.
+  const commit = (incoming?.kind === 'news' ? incoming.remote : verified)?.valid.commit;
+  if (!home || !commit) return null;
+  const template = repository.config.get('handoff.boardurl');
+  if (template) return boardUrlFrom(template, commit);
+  const url = await remoteUrl(repository.git, home.remote);
+  return url === undefined ? null : boardUrlAt(url, commit);
 }

@@ -1,0 +1,93 @@
+import { invalid, refused } from '../../errors.js';
+import type { CheckedRequirement, CheckReply, CommandLine, CommandRun } from '../../generated/types.js';
+import { type CodeCommit, requireCommit } from '../../git/revisions.js';
+import type { Context } from '../../ledger/context.js';
+import { findSnapshot, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
+import type { Board } from '../../model/board.js';
+import { LEDGER_REF } from '../../model/layout.js';
+import { sameCommand, shortfall } from '../../model/rules/evidence.js';
+import type { Entry, EntryOf } from '../../model/state.js';
+import { toEvidenceView } from '../../views/entries.js';
+import { commandText } from '../../views/pages/task-page.js';
+import { assertExpected } from '../store/join.js';
+import { checkFields } from '../tasks/definition.js';
+
+export interface CheckRequest {
+  /** Defaults to HEAD. */
+  revision?: string;
+  /** The store's id. Without it, anyone who can push could put a store of their own in its place. */
+  expect?: string;
+  /** Command lines to ask for, in the caller's folder, in place of those that the tasks require. */
+  require?: string[];
+}
+
+type Run = EntryOf<'capture'> & { body: CommandRun };
+
+interface Requirement {
+  command: CommandLine;
+  tasks: string[];
+}
+
+/** Whether the latest run of each required command on a commit's content passed. With nothing required, it fails. */
+export async function check(context: Context, request: CheckRequest = {}): Promise<CheckReply> {
+  const { commands: named = [] } = checkFields(context, { require: request.require });
+  const target = await requireCommit(context.repository.git, request.revision ?? 'HEAD');
+  const board = await trustedBoard(context, request.expect);
+  const runs = board.entriesBy('content', target.tree).filter(isCountedRun);
+  const wanted = named.length > 0 ? named.map((command) => ({ command, tasks: [] })) : requiredBy(board, runs);
+  const requirements = wanted.map((requirement) => judge(board, target, runs, requirement));
+  const passed = requirements.length > 0 && requirements.every(({ status }) => status === 'passed');
+  return { passed, store: board.store.id, ...target, requirements };
+}
+
+/** A ledger that was read only in part might hide a later run that failed. */
+async function trustedBoard(context: Context, expect: string | undefined): Promise<Board> {
+  // An unset variable in CI must not pass for a prefix of every id.
+  if (expect !== undefined && !/^[0-9a-f]{12,64}$/i.test(expect)) {
+    throw invalid('invalid-field', "expect must be a store's id, or at least 12 hex digits of it", {
+      data: { field: 'expect' },
+      hint: "'git handoff whoami' shows the id",
+    });
+  }
+  const snapshot = await findSnapshot(context);
+  if (!snapshot) {
+    throw refused('no-store', 'this repository has no handoff store', {
+      hint: `a clone does not bring it; run: git fetch --no-filter origin +${LEDGER_REF}:${LEDGER_REF}`,
+    });
+  }
+  assertExpected(expect, snapshot.board.store.id, 'this repository');
+  const trouble = remoteTrouble(snapshot) ?? writeStopper(snapshot.board);
+  if (trouble) throw trouble;
+  return snapshot.board;
+}
+
+function isCountedRun(entry: Entry): entry is Run {
+  return entry.type === 'capture' && entry.body.kind === 'command' && !entry.setAside && !!entry.preconditions.claim;
+}
+
+/** What the tasks that were worked on at this content require. */
+function requiredBy(board: Board, runs: Run[]): Requirement[] {
+  const requirements: Requirement[] = [];
+  for (const { name, state, definition } of board.tasks(new Set(runs.map(({ subject }) => subject)))) {
+    for (const command of state === 'abandoned' ? [] : definition.commands) {
+      const known = requirements.find((other) => sameCommand(other.command, command));
+      if (known) known.tasks.push(name);
+      else requirements.push({ command, tasks: [name] });
+    }
+  }
+  return requirements;
+}
+
+function judge(board: Board, target: CodeCommit, runs: Run[], { command, tasks }: Requirement): CheckedRequirement {
+  const latestOf = (some: Run[]): Run | undefined => some.findLast(({ body }) => sameCommand(body.command, command));
+  // A run at this commit on other content can never pass, and explains a common surprise.
+  const run = latestOf(runs) ?? latestOf(board.entriesBy('head', target.commit).filter(isCountedRun));
+  const why = run && runs.includes(run) ? shortfall(run.body, target.tree) : run ? 'stale' : 'not-run';
+  return {
+    command: commandText(command),
+    tasks,
+    status: (why ?? 'passed') as CheckedRequirement['status'],
+    evidence: run ? toEvidenceView(run) : null,
+    signer: (run && board.key(run.author.key)) ?? null,
+  };
+}

@@ -1,0 +1,68 @@
+// What the commands for reviewers ask about the user's own branches, commits and remotes.
+import { invalid } from '../errors.js';
+import { resolveCommit } from './branches.js';
+import { complaintOf, type Git, splitNul } from './git.js';
+
+export interface CodeCommit {
+  commit: string;
+  tree: string;
+}
+
+/** A ref's tip, with who committed it and what it says under one trailer. */
+export interface Stamp extends CodeCommit {
+  committer: string;
+  /** The values of one trailer, joined by commas. */
+  trailer: string;
+}
+
+/** The commits of a range, newest first, as `git log` would choose them. */
+export async function commitsIn(git: Git, range: string): Promise<CodeCommit[]> {
+  const result = await git.run(['rev-list', '--no-commit-header', '--format=%H %T', '--end-of-options', range, '--']);
+  if (result.status !== 0) throw unknownRevision(range, complaintOf(result));
+  const lines = result.stdout.toString().split('\n').slice(0, -1);
+  return lines.map((line) => ({ commit: line.slice(0, 40), tree: line.slice(41) }));
+}
+
+export async function requireCommit(git: Git, revision: string): Promise<CodeCommit> {
+  const commit = await resolveCommit(git, revision);
+  if (!commit) throw unknownRevision(revision, 'it does not name one commit');
+  return { commit, tree: await git.text(['rev-parse', `${commit}^{tree}`]) };
+}
+
+function unknownRevision(name: string, detail: string): Error {
+  return invalid('unknown-revision', `cannot read '${name}': ${detail}`, {
+    hint: 'in a shallow checkout, fetch the commits first',
+  });
+}
+
+export async function readStamp(git: Git, ref: string, trailer: string): Promise<Stamp | null> {
+  const fields = [
+    'refname',
+    'objectname',
+    'tree',
+    'committeremail:trim',
+    `trailers:key=${trailer},valueonly,unfold,separator=%x2C`,
+  ];
+  const lines = await git.lines(['for-each-ref', `--format=${fields.map((field) => `%(${field})`).join('%00')}`, ref]);
+  const [, commit, tree = '', committer = '', value = ''] =
+    lines.find((line) => line.startsWith(`${ref}\0`))?.split('\0') ?? [];
+  return commit ? { commit, tree, committer, trailer: value } : null;
+}
+
+/** The blob at each path of a commit. */
+export async function listFiles(git: Git, commit: string): Promise<Map<string, string>> {
+  const lines = splitNul(await git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit])).map(String);
+  const tab = (line: string): number => line.indexOf('\t');
+  return new Map(lines.map((line) => [line.slice(tab(line) + 1), line.slice(tab(line) - 40, tab(line))]));
+}
+
+/** Forgets where a ref has been, so that gc can remove what it no longer reaches. A ref may have no such log. */
+export async function forgetHistory(git: Git, ref: string): Promise<void> {
+  if ((await git.run(['reflog', 'exists', ref])).status === 0)
+    await git.bytes(['reflog', 'expire', '--expire=all', ref]);
+}
+
+export async function remoteUrl(git: Git, remote: string): Promise<string | undefined> {
+  const { status, stdout } = await git.run(['remote', 'get-url', '--', remote]);
+  return status === 0 ? stdout.toString().trim() : undefined;
+}

@@ -1,0 +1,121 @@
+// The parts of a page that tell what happened: the timeline, evidence and handoffs.
+import type { Handoff, SelfReportedCheck } from '../../generated/types.js';
+import type { Board } from '../../model/board.js';
+import { entryPath } from '../../model/layout.js';
+import { passed } from '../../model/rules/evidence.js';
+import type { Entry, EntryOf } from '../../model/state.js';
+import { describeEntry, type EvidenceEntry, labelOf, outcomeOf } from '../entries.js';
+import { oneLine, shortId } from '../text.js';
+import { type Block, type Blocks, facts, type Inline, joined, type Links, linked, tableOf, utc } from './document.js';
+
+export type HandoffEntry = EntryOf<'yield' | 'recover' | 'offer'>;
+
+const LISTED_PATHS = 20;
+
+export function isHandoff(entry: Entry): entry is HandoffEntry {
+  return 'handoff' in entry.body;
+}
+
+/** The machine whose key signed an entry. */
+export function signerOf(board: Board, { author }: Entry): string {
+  const key = board.key(author.key);
+  return `${key?.name ?? author.key}${key?.revoked ? ' (revoked since)' : ''}`;
+}
+
+export function envelopeLink(entry: Entry, label: Inline, links: Links): Inline {
+  return linked(label, links.envelope?.(entryPath(entry)));
+}
+
+export function timelineTable(board: Board, entries: Entry[], links: Links): Block | undefined {
+  const rows = entries.map((entry) => [
+    utc(entry.time),
+    entry.author.agent,
+    joined([{ strong: entry.type }, describeEntry(entry), entry.setAside && { badge: 'set aside', tone: 'bad' }], ' '),
+    signerOf(board, entry),
+    envelopeLink(entry, { code: shortId(entry.id) }, links),
+  ]);
+  return tableOf(['When', 'Agent', 'What', 'Signed by', 'Envelope'], rows);
+}
+
+/** `contentOf` words what a run observed. */
+export function evidenceTable(
+  board: Board,
+  entries: EvidenceEntry[],
+  links: Links,
+  contentOf: (entry: EvidenceEntry) => Inline = treeOf,
+): Block | undefined {
+  const rows = entries.map((entry) => {
+    const { body, author } = entry;
+    const { sha256, withheld } = body.report;
+    const tone = body.kind === 'file' ? 'plain' : passed(body) ? 'good' : 'bad';
+    return [
+      { code: oneLine(labelOf(body), 200) },
+      joined([{ badge: outcomeOf(body), tone }, caveatOf(entry)], ' '),
+      [author.agent, ' on ', signerOf(board, entry)],
+      contentOf(entry),
+      [linked({ code: shortId(sha256) }, links.report?.(sha256)), withheld && ' (private)'],
+    ];
+  });
+  return tableOf(['Command', 'Result', 'Run by', 'Content', 'Report'], rows);
+}
+
+export function treeOf({ body: { after } }: EvidenceEntry): Inline {
+  return after.content ? { code: shortId(after.content) } : 'unknown';
+}
+
+function caveatOf({ body, setAside, preconditions }: EvidenceEntry): Inline {
+  if (setAside) return '(set aside: does not count)';
+  if (!preconditions.claim) return '(no claim: does not count)';
+  return body.kind !== 'file' && body.before.content !== body.after.content && '(files changed during the run)';
+}
+
+export function handoffTitle({ type, body, author }: HandoffEntry): Inline {
+  const from = 'from' in body ? (body.from ?? 'an unknown agent') : author.agent;
+  return [from, ' → ', body.handoff.to ?? 'anyone', type === 'recover' && ' (recovered)'];
+}
+
+export function handoffBlocks(entry: HandoffEntry): Blocks {
+  const { context, fingerprint, missing } = entry.body.handoff;
+  const lists: [string, Inline[] | undefined][] = [
+    ['Not recovered', missing],
+    ['Done so far', context.progress?.done],
+    ['In progress', context.progress?.in_progress],
+    ['Decisions', context.decisions],
+    ['Constraints', context.constraints],
+    ['Blockers', context.blockers],
+    ['Risks', context.risks],
+    ['Self-reported checks, which are not evidence', context.verification?.map(selfReported)],
+    ['Changed paths', changedPaths(entry.body.handoff)],
+  ];
+  const { branch, head, dirty } = fingerprint;
+  const workspace = [
+    branch && { code: branch },
+    head && ['at ', { code: shortId(head) }],
+    dirty && 'with uncommitted changes',
+  ];
+  return [
+    { heading: [handoffTitle(entry), `, ${utc(entry.time)}`], level: 3 },
+    facts([
+      ['Next action', context.exact_next_action],
+      ['Goal', context.goal],
+      ['Reason', oneLine(entry.body.reason ?? '', 1000)],
+      ['Workspace', joined(workspace, ' ')],
+    ]),
+    ...lists.flatMap(([name, items]): Blocks => (items?.length ? [{ paragraph: { strong: name } }, { items }] : [])),
+  ];
+}
+
+function selfReported({ label, command, exit_status: status, result }: SelfReportedCheck): Inline {
+  return joined([label, command && { code: command }, typeof status === 'number' && `exit ${status}`, result], ' · ');
+}
+
+function changedPaths({ context, changes }: Handoff): Inline[] {
+  const intents = new Map(Object.entries(context.changed_path_intents ?? {}));
+  const others = changes.paths.filter(({ path }) => !intents.has(path));
+  const omitted = changes.omitted + Math.max(0, others.length - LISTED_PATHS);
+  return [
+    ...[...intents].map(([path, intent]) => [{ code: path }, ': ', intent]),
+    ...others.slice(0, LISTED_PATHS).map(({ path, blob }) => [{ code: path }, !blob && ' (deleted)']),
+    ...(omitted > 0 ? [`and ${omitted} more`] : []),
+  ];
+}

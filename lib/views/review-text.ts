@@ -1,0 +1,69 @@
+// The board and the result of a check, for the terminal.
+import type { BoardReply, CheckedRequirement, CheckReply, TaskSummaryView } from '../generated/types.js';
+import { COLUMNS, type ColumnName, columnsOf, countsLine } from './overview.js';
+import { lines, oneLine, plural, relativeTime, shortId, table } from './text.js';
+
+const DETAILS: Record<ColumnName, (task: TaskSummaryView, now: Date) => string> = {
+  claimed: ({ claim }, now) =>
+    claim ? `${claim.agent}, ${claim.expired ? 'expired' : 'expires'} ${relativeTime(claim.expiresAt, now)}` : '',
+  waiting: ({ handoff }) => `${handoff?.from ?? 'unknown'} → ${handoff?.to ?? 'anyone'}`,
+  blocked: ({ block }) => (block?.human ? 'a person must decide' : ''),
+  ready: () => '',
+  finished: ({ state, updatedAt }, now) => `${state} ${relativeTime(updatedAt, now)}`,
+};
+
+export function boardText(board: BoardReply, now: Date): string {
+  const columns = columnsOf(board).filter(([, { total }]) => total > 0);
+  // One table for all, so that the sections line up.
+  const cells = columns.flatMap(([name, { tasks }]) =>
+    tasks.map((task) => [task.id, `P${task.priority}`, oneLine(DETAILS[name](task, now), 40), oneLine(task.title)]),
+  );
+  const rows = table(cells, '  ').split('\n');
+  const sections = columns.map(([name, { tasks, total }]) =>
+    lines(
+      `${COLUMNS[name]} (${total})`,
+      ...tasks.map(({ block, handoff }) => {
+        const words = name === 'waiting' ? handoff?.next : block?.reason;
+        return lines(rows.shift(), words ? `    > ${oneLine(words, 74)}` : null);
+      }),
+      total > tasks.length && `  and ${total - tasks.length} more`,
+    ),
+  );
+  const counts = countsLine(board);
+  return [...sections, counts ? `Tasks: ${counts}.` : "No tasks yet. Add one with 'git handoff add TITLE'."].join(
+    '\n\n',
+  );
+}
+
+const FINDINGS: Record<CheckedRequirement['status'], string> = {
+  passed: 'passed',
+  'not-run': 'was not captured on this content',
+  failed: 'did not pass in its latest run',
+  'changed-during-run': 'changed the working files, or they changed while it ran',
+  stale: 'ran at this commit, but with uncommitted or untracked files',
+  'unknown-content': 'ran on content that could not be read',
+};
+
+export function checkText({ passed, commit, tree, requirements }: CheckReply): string {
+  const subject = `commit ${shortId(commit)} (tree ${shortId(tree)})`;
+  if (requirements.length === 0) {
+    return lines(
+      `Nothing vouches for ${subject}: no task that requires a command has evidence on its content.`,
+      "Capture a task's required commands on exactly this content, or name commands with '--require'.",
+    );
+  }
+  const findings = requirements.map(({ command, status, evidence, signer }) =>
+    lines(
+      `${status === 'passed' ? 'ok  ' : 'FAIL'}  ${oneLine(command)}: ${FINDINGS[status]}`,
+      evidence &&
+        `      ${evidence.outcome}, by ${evidence.agent} on ${signer?.name}${signer?.revoked ? ' (revoked since)' : ''}, report ${shortId(evidence.sha256)}`,
+    ),
+  );
+  const unmet = requirements.filter(({ status }) => status !== 'passed').length;
+  return lines(
+    ...findings,
+    passed
+      ? `Signed, passing evidence covers ${subject}.`
+      : `No passing evidence for ${unmet} of ${plural(requirements.length, 'command')} on ${subject}.`,
+  );
+}
