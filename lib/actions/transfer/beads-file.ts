@@ -80,8 +80,11 @@ export function atLine<Result>(line: number, read: () => Result): Result {
   try {
     return read();
   } catch (cause) {
-    if (!(cause instanceof HandoffError)) throw cause;
-    const hint = cause.hint ?? 'nothing was imported; correct that line and run the command again';
-    throw invalid(cause.code, `line ${line}: ${cause.message}`, { data: { ...cause.data, line }, hint, cause });
+    throw cause instanceof HandoffError ? faultAt(line, cause) : cause;
   }
+}
+
+export function faultAt(line: number, cause: HandoffError, message: string = cause.message): HandoffError {
+  const hint = cause.hint ?? 'nothing was imported; correct that line and run the command again';
+  return invalid(cause.code, `line ${line}: ${message}`, { data: { ...cause.data, line }, hint, cause });
 }

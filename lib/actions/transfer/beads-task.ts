@@ -2,6 +2,7 @@
 import type { BeadsIssue, Imported, UnmappedKind } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
+import { portableText } from '../../workspace/portable.js';
 import type { IncomingTask } from '../tasks/bulk.js';
 import { BLANK_DEFINITION, checkFields } from '../tasks/definition.js';
 import { atLine, type IssueLine, toUtc } from './beads-file.js';
@@ -23,7 +24,17 @@ const STATES = new Map<string, Imported['state']>([
 ]);
 
 export function mapIssue(context: Context, source: IssueLine): MappedIssue {
-  return { ...source, ...atLine(source.line, () => toTask(context, source)) };
+  const issue = withPortablePaths(context, source.issue);
+  return { ...source, ...atLine(source.line, () => toTask(context, { ...source, issue })) };
+}
+
+/** As for typed text, but also in the unknown fields, and before a repeated import compares it with what is stored. */
+function withPortablePaths({ repository, home, warn }: Context, issue: BeadsIssue): BeadsIssue {
+  return JSON.parse(JSON.stringify(issue), (_key, value) => {
+    const portable = typeof value === 'string' && /[\\/]/.test(value) ? portableText(repository, home, value) : value;
+    if (portable !== value) warn("paths of this machine are stored as '.' (the worktree) and '~' (home)");
+    return portable;
+  });
 }
 
 function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, 'task' | 'unmapped'> {

@@ -1,4 +1,4 @@
-import { invalid } from '../../errors.js';
+import { HandoffError, invalid } from '../../errors.js';
 import type { ImportReply, NoteStatement } from '../../generated/types.js';
 import type { WriteOptions } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
@@ -8,7 +8,7 @@ import { assertBytesWithin, LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import type { EntryOf } from '../../model/state.js';
 import { addSteps, type IncomingTask, importedFrom } from '../tasks/bulk.js';
-import { readBeadsFile } from './beads-file.js';
+import { faultAt, readBeadsFile } from './beads-file.js';
 import { linkIssues } from './beads-links.js';
 import { type MappedIssue, mapIssue, SOURCE } from './beads-task.js';
 import { Tally } from './unmapped.js';
@@ -38,7 +38,7 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
 
   let plan: Plan | undefined;
   // The issues are the request, so admission checks them like typed text, and names a fault by its line.
-  const lines = Object.fromEntries(issues.map(({ line, issue }) => [`line ${line}`, issue]));
+  const lines = Object.fromEntries(issues.map(({ line, issue }) => [`line_${line}`, issue]));
   const written = await transact(context, {
     verb: 'import',
     request: { ...options, ...lines },
@@ -49,7 +49,7 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
     },
   })
     .catch((error: unknown) => {
-      if (error !== NOTHING_NEW) throw error;
+      if (error !== NOTHING_NEW) throw withLineNumber(error);
     })
     .finally(() => context.progress('Importing', 1, 1));
 
@@ -61,6 +61,15 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
     unmapped: [...file.unmapped, ...unmapped],
     receipt: written?.receipt ?? null,
   };
+}
+
+/** Admission names a field by its path in the request. */
+function withLineNumber(error: unknown): unknown {
+  if (!(error instanceof HandoffError)) return error;
+  const [step, line] = /line_(\d+)\.?/.exec(String(error.data.field)) ?? [];
+  return step
+    ? faultAt(Number(line), error, error.message.replace(step, step.endsWith('.') ? '' : 'the issue'))
+    : error;
 }
 
 /** Judged against the ledger's first `size` envelopes, so that a repeated operation reports what it did then. */
@@ -99,17 +108,18 @@ function hasChanged({ body }: EntryOf<'add'>, task: IncomingTask): boolean {
   return gist(body) !== gist(task);
 }
 
-/** A comment is known by its author and text, since beads has changed the form of comments' ids. */
+/** A comment is known by its id, or else by its author and text, since beads has changed the form of those ids. */
 function newNotes(board: Board, uid: string, { notes }: IncomingTask, size: number): NoteStatement[] {
   if (notes.length === 0) return [];
-  const keyOf = ({ text, imported }: NoteStatement['body']): string => JSON.stringify([imported?.author, text]);
   const present = board
     .history(uid)
-    .flatMap((entry) =>
-      entry.type === 'note' && !entry.setAside && entry.position <= size ? [keyOf(entry.body)] : [],
-    );
+    .flatMap((entry) => (entry.type === 'note' && !entry.setAside && entry.position <= size ? [entry.body] : []));
   return notes.flatMap((body) => {
-    const index = present.indexOf(keyOf(body));
+    const index = present.findIndex(
+      ({ text, imported }) =>
+        imported?.author === body.imported?.author &&
+        (text === body.text || (imported?.id && imported.id === body.imported?.id)),
+    );
     if (index < 0) return [{ type: 'note', subject: uid, preconditions: {}, body }];
     present.splice(index, 1);
     return [];

@@ -52,6 +52,6 @@ async function withSpec(
 ): Promise<DefinitionFields> {
   const { parseSpec } = await import('../../actions/tasks/spec.js');
   const { title, body } = await parseSpec(await invocation.readText(path, 'spec', LIMITS.text), given.title);
-  const spec = path === '-' ? undefined : pathInWorktree(context.repository, path);
-  return { ...given, title, body: given.body ?? body, spec };
+  const inside = path !== '-' && pathInWorktree(context.repository, path) !== undefined;
+  return { ...given, title, body: given.body ?? body, spec: inside ? path : undefined };
 }
