@@ -22,6 +22,9 @@ export const LIMITS = {
   importedFile: 256 * MiB,
   brief: 6000,
   claimMs: 7 * DAY,
+  checkpoint: 8 * MiB,
+  token: 4 * KiB,
+  requestMs: 10_000,
 } as const;
 
 export function formatBytes(bytes: number): string {

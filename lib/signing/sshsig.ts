@@ -31,6 +31,13 @@ export async function signerOf(
   return good ? key : undefined;
 }
 
+/** For a rule, which cannot wait: whether the key with this public line made the signature. */
+export function isSignedBy(keyLine: string, armored: string, namespace: Namespace, message: string): boolean {
+  const decoded = decode(armored, namespace);
+  if (decoded?.key.line !== keyLine) return false;
+  return verify(null, signedBytes(namespace, decoded.hash, message), decoded.key.verifier, decoded.signature);
+}
+
 function signedBytes(namespace: Namespace, hash: string, message: string | Uint8Array): Buffer {
   return Buffer.concat([MAGIC, fields(namespace, '', hash, createHash(hash).update(message).digest())]);
 }

@@ -3,6 +3,7 @@ import type { EntryView, EvidenceView } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { shellLine } from '../model/command-line.js';
 import { passed } from '../model/rules/evidence.js';
+import { scanExitStatus } from '../model/scan.js';
 import { type Entry, type EntryOf, type Observation, taskOf } from '../model/state.js';
 import { oneLine, plural, shortId } from './text.js';
 
@@ -47,7 +48,7 @@ export function toEvidenceView({ id, body, author, time, preconditions, setAside
     outcome: outcomeOf(body),
     passed: passed(body),
     ...body.report,
-    exitStatus: run?.exitStatus ?? null,
+    exitStatus: body.kind === 'scan' ? scanExitStatus(body) : (run?.exitStatus ?? null),
     signal: run?.signal ?? null,
     durationMs: run?.durationMs ?? null,
     agent: author.agent,
@@ -133,6 +134,12 @@ function detailOf(entry: Entry): string | null | undefined {
     }
     case 'redirect':
       return `to ${entry.body.to ?? 'anyone'}`;
+    case 'relay':
+      return `${entry.body.taskFile.task_id}, as ${entry.body.principal}`;
+    case 'stage': {
+      const { stage, participant, disposition } = entry.body.reply;
+      return `${entry.body.relay}: ${stage} by ${participant}, ${disposition}`;
+    }
     default:
       return null;
   }

@@ -7,6 +7,7 @@ import { add, edit } from './definition.js';
 import { observe } from './evidence.js';
 import { close, offer, recover, redirect, resume, yieldTask } from './handoff.js';
 import { abandon, block, claim, deliver, done, move, release, renew, reopen } from './ownership.js';
+import { joinRelay, recordStage } from './relay.js';
 import { init, redact, share, trustAdd, trustRevoke, upgrade, voidCommits } from './store.js';
 
 type Rule<Type extends Statement['type']> = (board: Draft, entry: EntryOf<Type>) => void;
@@ -39,6 +40,8 @@ const RULES: { [Type in Statement['type']]: Rule<Type> } = {
   redirect: onTask(redirect),
   resume: onTask(resume),
   close: onTask(close),
+  relay: joinRelay,
+  stage: recordStage,
 };
 
 export const STATEMENT_TYPES: string[] = Object.keys(RULES);

@@ -1,0 +1,41 @@
+import type { Receipt } from '../generated/types.js';
+import type { WriteOptions } from '../ledger/admission.js';
+import type { Step } from '../ledger/compose.js';
+import type { Context } from '../ledger/context.js';
+import { receiptOf, type Scene, transact, type Written } from '../ledger/transaction.js';
+import type { Entry } from '../model/state.js';
+
+/** Leaves a transaction before it builds anything. */
+class AlreadyWritten extends Error {
+  readonly written: Written;
+
+  constructor({ board, snapshot }: Scene, envelope: string) {
+    super('the ledger already has this');
+    const entries = board.command(board.entry(envelope) as Entry);
+    const receipt: Receipt = receiptOf(snapshot, entries, true);
+    this.written = { board, entries, receipt };
+  }
+}
+
+/**
+ * A write that is known by its content, with or without an operation id. Where `decide` finds that it was made
+ * before, it gives the id of that envelope, and the result is the first receipt.
+ */
+export async function writeOnce(
+  context: Context,
+  verb: string,
+  request: WriteOptions,
+  decide: (scene: Scene) => Promise<Step[] | string> | Step[] | string,
+): Promise<Written> {
+  const decideOrLeave = async (scene: Scene): Promise<Step[]> => {
+    const decision = await decide(scene);
+    if (typeof decision === 'string') throw new AlreadyWritten(scene, decision);
+    return decision;
+  };
+  try {
+    return await transact(context, { verb, request, decide: decideOrLeave });
+  } catch (error) {
+    if (error instanceof AlreadyWritten) return error.written;
+    throw error;
+  }
+}
