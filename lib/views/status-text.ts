@@ -1,4 +1,5 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
+import { fit } from './fit.js';
 import { entryTable, section, taskTable } from './task-text.js';
 import { lines, plural, quoted, relativeTime, shortId } from './text.js';
 
@@ -7,11 +8,11 @@ export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Da
   return `${remote}: ${lastSync ? `last synced ${relativeTime(lastSync, now)}` : 'never synced'}, ${plural(unpushed, 'unpushed command')}.`;
 }
 
-export function statusText(status: StatusReply, now: Date): string {
+export function statusText(status: StatusReply, now: Date, columns: number): string {
   const list = (heading: string, tasks: TaskSummaryView[]): string | undefined =>
-    section(heading, taskTable(tasks, now, '  '));
+    section(heading, fit(taskTable(tasks, now, '  '), columns));
   const decisions = status.needsHuman.map(
-    (task) => `${taskTable([task], now, '  ')}\n${quoted(task.block?.reason ?? '', '    ')}`,
+    (task) => `${fit(taskTable([task], now, '  '), columns)}\n${quoted(task.block?.reason ?? '', '    ')}`,
   );
   const counts = Object.entries(status.counts).filter(([, count]) => count > 0);
   return lines(

@@ -1,4 +1,5 @@
 import { inbox } from '../../actions/handoff/inbox.js';
+import { fit } from '../../views/fit.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines, oneLine, quoted } from '../../views/text.js';
 import { defineCommand } from '../command.js';
@@ -19,7 +20,9 @@ export default defineCommand({
     );
     return {
       data,
-      text: items.join('\n') || (all ? 'No handoff is waiting.' : `No handoff is waiting for ${context.agent}.`),
+      text:
+        fit(items.join('\n'), invocation.output.columns) ||
+        (all ? 'No handoff is waiting.' : `No handoff is waiting for ${context.agent}.`),
     };
   },
 });

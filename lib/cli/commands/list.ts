@@ -1,4 +1,5 @@
 import { ALL_STATES, list } from '../../actions/tasks/list.js';
+import { fit } from '../../views/fit.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
@@ -25,7 +26,7 @@ export default defineCommand({
     return {
       data,
       text: lines(
-        taskTable(data.tasks, new Date()) || 'No tasks.',
+        fit(taskTable(data.tasks, new Date()), invocation.output.columns) || 'No tasks.',
         hidden > 0 && `${hidden} more; add '--limit 0' to see all.`,
       ),
     };

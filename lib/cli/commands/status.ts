@@ -10,6 +10,6 @@ export default defineCommand({
   examples: ['git handoff status'],
   async run(_, invocation) {
     const data = await status(await invocation.connect());
-    return { data, text: statusText(data, new Date()) };
+    return { data, text: statusText(data, new Date(), invocation.output.columns) };
   },
 });
