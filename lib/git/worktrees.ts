@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
-import { type Git, splitNul } from './git.js';
+import { complaintOf, type Git, gitFailure, splitNul } from './git.js';
 import type { Repository } from './repository.js';
 
 export interface Worktree {
@@ -23,8 +24,11 @@ export interface LocatedWorktree extends Worktree {
 /** Every worktree of the repository. A bare repository's own folder is not one. */
 export async function listWorktrees(git: Git, timeoutMs?: number): Promise<Worktree[]> {
   const worktrees: Worktree[] = [];
-  const fields = splitNul(await git.bytes(['worktree', 'list', '--porcelain', '-z'], { timeoutMs }));
-  for (const [index, field] of fields.entries()) {
+  const args = ['worktree', 'list', '--porcelain', '-z'];
+  const result = await git.run(args, { timeoutMs });
+  if (result.status !== 0)
+    throw result.timedOut ? unavailable('timeout', complaintOf(result)) : gitFailure(args, result);
+  for (const [index, field] of splitNul(result.stdout).entries()) {
     const [, name, value = ''] = /^(\w*) ?(.*)$/s.exec(field.toString()) ?? [];
     const current = worktrees.at(-1);
     if (name === 'worktree')
