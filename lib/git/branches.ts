@@ -1,6 +1,7 @@
 // The user's own branches.
 import { invalid } from '../errors.js';
 import { complaintOf, type Git } from './git.js';
+import { diffTrees, type TreeChange } from './history.js';
 import { readRef, swapRefs } from './refs.js';
 
 /** git would also take a name such as '@{-1}', and make another branch of it. */
@@ -37,4 +38,13 @@ export async function createBranch(git: Git, name: string, commit: string): Prom
 /** Leaves the branch alone unless it is still at `commit`. */
 export function deleteBranch(git: Git, name: string, commit: string): Promise<boolean> {
   return swapRefs(git, { ref: `refs/heads/${name}`, from: commit, to: null });
+}
+
+/** What `head` changed since it parted from `start`. Nothing if this clone knows of no commit that they share. */
+export async function committedSince(git: Git, start: string | null, head: string | null): Promise<TreeChange[]> {
+  if (start === null || head === null || start === head) return [];
+  const { status, stdout } = await git.run(['merge-base', start, head]);
+  if (status !== 0) return [];
+  const trees = await git.lines(['rev-parse', `${stdout.toString().trim()}^{tree}`, `${head}^{tree}`]);
+  return (await diffTrees(git, [trees as [string, string]])).flat();
 }

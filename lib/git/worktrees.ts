@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { unavailable } from '../errors.js';
+import { refused, unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
 import { complaintOf, type Git, gitFailure, splitNul } from './git.js';
 import type { Repository } from './repository.js';
@@ -61,7 +61,11 @@ export function registeredWorktrees({ commonDir }: Repository): string[] {
 
 /** Checks out a branch that exists. The user's filters and hooks run as usual, and may fetch. */
 export async function addWorktree(git: Git, path: string, branch: string): Promise<void> {
-  await git.bytes(['worktree', 'add', '--quiet', '--', path, branch], { network: true });
+  const result = await git.run(['worktree', 'add', '--quiet', '--', path, branch], { network: true });
+  if (result.status === 0) return;
+  throw refused('checkout-failed', `cannot make a worktree at '${path}': ${complaintOf(result)}`, {
+    hint: "check the folder, and the repository's filters and post-checkout hook",
+  });
 }
 
 /** Discards its uncommitted changes too. */

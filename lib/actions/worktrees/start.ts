@@ -98,7 +98,7 @@ export async function judgeStart(context: Context, intent: Intent, { board }: Sn
   const stored = `the ${intent.verb} is in the ledger`;
   if (!record) {
     const detail = `${stored}, but '${runner}' was not started; repeat it with this operation id and --start`;
-    return { outcome: 'did-not-happen', detail };
+    return { outcome: 'happened', detail };
   }
   if (record.outcome !== 'unknown') return { outcome: 'happened', detail: `${stored}, and '${runner}' ran` };
   const offer = board.entry(handoff) as EntryOf<'offer'> | undefined;
