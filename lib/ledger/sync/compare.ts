@@ -3,7 +3,7 @@
 import type { Git } from '../../git/git.js';
 import { isAncestor } from '../../git/history.js';
 import type { Board } from '../../model/board.js';
-import type { Entry } from '../../model/state.js';
+import type { Entry, EntryOf } from '../../model/state.js';
 import type { Ledger } from '../cache/cache.js';
 
 /** The commands of `ours` whose envelopes `theirs` does not have, oldest first. */
@@ -13,15 +13,36 @@ export function commandsMissingFrom(theirs: Board | undefined, ours: Board): Ent
 
 /**
  * What `later` has lost of `earlier`. A statement about the store is also lost when it is there but set aside, or a
- * revoked key could undo its own revocation that way.
+ * revoked key could undo its own revocation that way. So is a revocation that the key has got around.
  */
 export function lostBy(later: Board | undefined, earlier: Board): Entry[] {
   return commandsSinceFork(later, earlier)
     .flat()
     .filter((entry) => {
       const kept = later?.entry(entry.id);
-      return !kept || (kept.setAside && !entry.setAside && entry.subject === null && entry.type !== 'add');
+      if (!(later && kept)) return true;
+      if (entry.setAside) return false;
+      if (kept.setAside) return entry.subject === null && entry.type !== 'add';
+      return kept.type === 'trust-revoke' && isCircumvented(kept, later, earlier);
     });
+}
+
+/**
+ * A key may sign any commit that comes before its revocation. So it can rebuild the chain with every envelope in it,
+ * and put new work of its own ahead of the revocation, or others' work in an order in which it does not hold.
+ */
+function isCircumvented(revocation: EntryOf<'trust-revoke'>, later: Board, earlier: Board): boolean {
+  const added = commandsMissingFrom(earlier, later)
+    .flat()
+    .filter(({ author }) => author.key === revocation.body.key);
+  return [...added, ...setAsideBy(later, earlier)].some(({ position }) => position < revocation.position);
+}
+
+/** The first entry of each command that held in `earlier`, and that another clone has set aside in `later`. */
+export function setAsideBy(later: Board, earlier: Board): Entry[] {
+  return commandsSinceFork(earlier, later)
+    .map(([first]) => first as Entry)
+    .filter(({ id, setAside }) => setAside && earlier.entry(id) && !earlier.entry(id)?.setAside);
 }
 
 /** Whether the chain of `outer` passes through the tip of `inner`. */

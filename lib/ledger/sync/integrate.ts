@@ -9,7 +9,7 @@ import { Appender } from '../appender.js';
 import { Cache, type Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { readSnapshot, type Snapshot, type SnapshotOptions, writeStopper } from '../snapshot.js';
-import { contains } from './compare.js';
+import { contains, setAsideBy } from './compare.js';
 import { type Rebased, rebase } from './rebase.js';
 
 export interface Integrated extends Snapshot, Rebased {
@@ -29,7 +29,8 @@ export async function integrate(context: Context, options: SnapshotOptions = {})
     // Nothing may follow an invalid commit, so local commands wait where they are until it is voided.
     if (!ahead && unpushed.length > 0 && writeStopper(remote.board)) return unchanged;
     const moved = ahead ? { ...unchanged, ledger: local } : await appendAll(context, remote, [[local, unpushed]]);
-    const taken = await adopt(context, snapshot, moved, remote);
+    const setAside = [...(ahead ? [] : setAsideBy(remote.board, local.board)), ...moved.setAside];
+    const taken = await adopt(context, snapshot, { ...moved, setAside }, remote);
     if (taken) return taken;
   }
 }
