@@ -1,22 +1,33 @@
-import { refused, unavailable } from '../../errors.js';
-import type { Receipt, ShareStatement } from '../../generated/types.js';
+import { invalid, refused, unavailable } from '../../errors.js';
+import type { Intent, PushEffect, Receipt, ShareStatement } from '../../generated/types.js';
 import { readRefs } from '../../git/refs.js';
 import { type PushOutcome, pushRefs } from '../../git/transport.js';
 import type { Ledger } from '../../ledger/cache/cache.js';
 import type { Context } from '../../ledger/context.js';
-import { readSnapshot, remoteTrouble } from '../../ledger/snapshot.js';
+import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
+import { readSnapshot, remoteTrouble, type Snapshot } from '../../ledger/snapshot.js';
 import { fetchHome } from '../../ledger/sync/exchange.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
+import type { Board } from '../../model/board.js';
+import { shellLine } from '../../model/command-line.js';
+import type { Entry } from '../../model/state.js';
 import type { SigningKey } from '../../signing/keys.js';
 import { reissueSteps } from '../tasks/bulk.js';
 import { appendUnpublished, foundLedger } from './found.js';
+import { assertExpected } from './join.js';
 import { switchStore } from './switch-store.js';
 
 export interface RefoundRequest {
   name: string;
   reports?: ShareStatement['body']['reports'];
   operation?: string;
+  remote?: string;
+  local?: boolean;
+  offline?: boolean;
+  expect?: string;
 }
+
+const VERB = 'refound';
 
 /**
  * Starts a successor store from the tasks as they are now. No key, note or history comes along, since any of them may
@@ -28,58 +39,108 @@ export async function refound(
   request: RefoundRequest,
 ): Promise<{ receipt: Receipt; changes: string[] }> {
   const home = homeOf(context.repository);
+  assertStaysAt(home, request);
   if (home) await fetchHome(context, home);
   const snapshot = await readSnapshot(context, { quiet: true });
-  if (snapshot.incoming?.kind === 'other-store') throw remoteTrouble(snapshot);
-  const { board, local } = snapshot;
-  const { appender, receipt } = await foundLedger(context, key, { ...request, predecessor: board.store.id });
-  const steps = reissueSteps(board, appender.board, { withNotes: false });
-  if (steps.length > 0) await appendUnpublished(context, key, appender, steps);
-  if (home) {
-    const body = { reports: request.reports ?? board.store.reports ?? 'plain' };
-    await appendUnpublished(context, key, appender, [{ type: 'share', subject: null, preconditions: {}, body }]);
-  }
-  const ledger = await appender.finish();
-  if (home) await replaceAt(context, home, ledger);
-  const kept = await switchStore(context, local.tip, ledger, home && ledger.tip);
+  assertExpected(request.expect, snapshot.board.store.id, 'this repository');
+  const landed = landedEarlier(context, snapshot);
+  const ledger = landed ?? (await successorOf(context, key, snapshot.board, request, home !== null));
+  if (home && !landed) await replaceLedger(context, home, snapshot, ledger);
+  if (home) await deleteOldRefs(context, home);
+  const kept = await switchStore(context, snapshot.local.tip, ledger, home && ledger.tip);
+  for (const intent of intentsToPush(context, ledger)) dropIntent(context.repository, intent);
+  const { id, operation, sequence } = ledger.board.entryAt(1) as Entry;
   return {
-    receipt,
+    receipt: { operation: operation.id, sequence, envelopes: [id], replayed: landed !== undefined, provisional: false },
     changes: [
       'reissued the tasks, without their notes, claims or evidence',
       `kept the old ledger as ${kept}`,
       ...(home
         ? [
-            `replaced the store at '${home.remote}'; each other clone must run 'git handoff init --expect ${ledger.board.store.id}' and be trusted again`,
+            `replaced the store at '${home.remote}'; each other clone must run 'git handoff init --expect ${id}' and be trusted again`,
           ]
         : []),
     ],
   };
 }
 
-async function replaceAt(context: Context, home: Home, ledger: Ledger): Promise<void> {
-  const { git } = context.repository;
-  const fetched = await readRefs(git, home.fetchedRef(''));
-  const ref = home.remoteRef('ledger');
-  const push = { ref, to: ledger.tip, lease: fetched.get(home.fetchedRef('ledger')) ?? null };
-  const [{ status, detail }] = (await pushRefs(git, home.remote, [push], home.timeoutMs)) as [PushOutcome];
-  if (status === 'declined') throw home.declined(ref, detail);
+function assertStaysAt(home: Home | null, { remote, local, offline }: RefoundRequest): void {
+  if (home && (local || offline))
+    throw invalid('usage', `--refound replaces the store at '${home.remote}', so it cannot be local or offline`);
+  if (remote === undefined || remote === home?.remote) return;
+  throw invalid('usage', '--refound does not change the home remote', {
+    hint: `run 'git handoff init --refound', and then 'git handoff init --remote ${shellLine([remote])}'`,
+  });
+}
+
+/** The successor that an interrupted run of this command got as far as the remote. */
+function landedEarlier(context: Context, snapshot: Snapshot): Ledger | undefined {
+  const { incoming } = snapshot;
+  if (incoming?.kind !== 'other-store') return undefined;
+  if (intentsToPush(context, incoming.remote).length === 0) throw remoteTrouble(snapshot);
+  return incoming.remote;
+}
+
+function intentsToPush({ repository }: Context, { tip }: Ledger): Intent[] {
+  return listIntents(repository, 'open').filter(({ verb, effect }) => verb === VERB && effect.commit === tip);
+}
+
+async function successorOf(
+  context: Context,
+  key: SigningKey,
+  board: Board,
+  request: RefoundRequest,
+  shared: boolean,
+): Promise<Ledger> {
+  const { appender } = await foundLedger(context, key, { ...request, predecessor: board.store.id });
+  const steps = reissueSteps(board, appender.board, { withNotes: false });
+  if (steps.length > 0) await appendUnpublished(context, key, appender, steps);
+  if (shared) {
+    const body = { reports: request.reports ?? board.store.reports ?? 'plain' };
+    await appendUnpublished(context, key, appender, [{ type: 'share', subject: null, preconditions: {}, body }]);
+  }
+  return appender.finish();
+}
+
+async function replaceLedger({ repository }: Context, home: Home, { refs }: Snapshot, ledger: Ledger): Promise<void> {
+  const { id, author, operation, time } = ledger.board.entryAt(1) as Entry;
+  const base = refs.get(home.fetchedRef('ledger')) ?? null;
+  const effect = { kind: 'push', base, commit: ledger.tip, envelopes: [id] } satisfies PushEffect;
+  const { key, agent } = author;
+  const intent = saveIntent(repository, { operation: operation.id, key, agent, verb: VERB, time, effect });
+  const push = { ref: home.remoteRef('ledger'), to: ledger.tip, lease: base };
+  const [{ status, detail }] = (await pushRefs(repository.git, home.remote, [push], home.timeoutMs)) as [PushOutcome];
+  if (status === 'accepted') return;
+  if (status === 'declined') {
+    settleIntent(repository, intent, 'did-not-happen');
+    throw home.declined(push.ref, detail);
+  }
   if (status === 'outrun')
     throw refused('remote-moved', `'${home.remote}' changed meanwhile`, { hint: 'run the command again' });
-  if (status === 'unknown') {
-    throw unavailable(
-      'outcome-unknown',
-      `'${home.remote}' did not answer, so it may or may not hold the new store: ${detail}`,
-      {
-        hint: `run 'git handoff init --expect ${ledger.board.store.id}'; if that is refused, refound again`,
-      },
-    );
+  throw unavailable(
+    'outcome-unknown',
+    `'${home.remote}' did not answer, so it may or may not hold the new store: ${detail}`,
+    {
+      data: { operation: operation.id },
+      hint: `run: git handoff reconcile ${shellLine([operation.id])}\neither way, running this command again finishes it`,
+    },
+  );
+}
+
+/** By name, because on a host that takes only branches the folder may also hold some of the user's. */
+async function deleteOldRefs(context: Context, home: Home): Promise<void> {
+  const { git } = context.repository;
+  const fetched = await readRefs(git, ...['reports', 'notes', 'work/'].map((name) => home.fetchedRef(name)));
+  const deletions = [...fetched].map(([name, lease]) => ({
+    ref: home.remoteRef(name.slice(home.fetchedRef('').length)),
+    to: null,
+    lease,
+  }));
+  const outcomes = deletions.length > 0 ? await pushRefs(git, home.remote, deletions, home.timeoutMs) : [];
+  for (const [index, { status, detail }] of outcomes.entries()) {
+    if (status !== 'accepted')
+      context.warn(`could not delete the old store's ${deletions[index]?.ref} at '${home.remote}': ${detail}`);
   }
-  const leftovers = [...fetched]
-    .map(([name, lease]) => ({ ref: home.remoteRef(name.slice(home.fetchedRef('').length)), to: null, lease }))
-    .filter((each) => each.ref !== ref);
-  const outcomes = leftovers.length > 0 ? await pushRefs(git, home.remote, leftovers, home.timeoutMs) : [];
-  for (const [index, outcome] of outcomes.entries()) {
-    if (outcome.status !== 'accepted')
-      context.warn(`could not delete the old store's ${leftovers[index]?.ref} at '${home.remote}': ${outcome.detail}`);
-  }
+  // Otherwise the old store's reports, as last fetched, would pass for the new one's.
+  await fetchHome(context, home);
 }
