@@ -11,7 +11,7 @@ export interface RefPush {
 }
 
 /**
- * `outrun`: the ref was not where we thought, and nothing changed. `declined`: the host refused it.
+ * `outrun`: the ref was not where we thought, and nothing changed. `declined`: the host refused it, or never let it start.
  * `unknown`: no answer came, so the push may or may not have landed.
  */
 export interface PushOutcome {
@@ -29,6 +29,10 @@ export interface FetchOptions {
 
 const RACE =
   /failed to (update|lock)|cannot lock|incorrect old value|already exists|non-fast-forward|fetch first|stale info/i;
+// git says these only while it asks for the remote's refs, which is before it sends anything.
+const NO_CONTACT =
+  /unable to access '|could not read (Username|Password)|Authentication failed|Could not read from remote repository/;
+const BROKEN_OFF = /RPC failed|unexpected disconnect|hung up/;
 // One short of git's "infinite", which would also deepen the user's branches.
 const WHOLE_HISTORY = '--depth=2147483646';
 
@@ -85,11 +89,18 @@ export function outcomeOf(ref: string, result: GitResult): PushOutcome {
     .split('\n')
     .map((line) => line.split('\t'));
   const [flag, , summary = ''] = rows.find((row) => row[1]?.endsWith(`:${ref}`)) ?? [];
+  if (flag === undefined && !result.timedOut && NO_CONTACT.test(result.stderr) && !BROKEN_OFF.test(result.stderr))
+    return { status: 'declined', detail: complaintOf(result) };
   if (flag === undefined || summary.startsWith('[remote failure]'))
     return { status: 'unknown', detail: complaintOf(result) };
   if (flag !== '!') return { status: 'accepted', detail: summary };
   if (summary.startsWith('[rejected]') || RACE.test(summary)) return { status: 'outrun', detail: summary };
   return { status: 'declined', detail: `${summary} ${complaintOf(result)}` };
+}
+
+/** Of a push that was declined: whether the host saw the ref and turned it down. */
+export function isRejection(detail: string): boolean {
+  return detail.startsWith('[remote rejected]');
 }
 
 /** The remote's refs that match, or what went wrong. */

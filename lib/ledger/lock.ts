@@ -16,10 +16,12 @@ export async function withLock<Result>(
   repository: Repository,
   name: keyof typeof PATIENCE_MS,
   work: () => Promise<Result>,
+  throwIfLate?: () => void,
 ): Promise<Result> {
   const path = privatePath(repository, `${name}.lock`);
   mkdirSync(privatePath(repository), { recursive: true, mode: 0o700 });
   for (let attempt = 1; !tryLock(path); attempt++) {
+    throwIfLate?.();
     if (isAbandoned(path, PATIENCE_MS[name])) rmSync(path, { force: true });
     else await sleep(Math.min(attempt * 2, 40) * (0.5 + Math.random()));
   }

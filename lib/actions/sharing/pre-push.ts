@@ -1,12 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { asHandoffError } from '../../errors.js';
 import type { PrePushReply } from '../../generated/types.js';
 import { isEnabled } from '../../git/repository.js';
 import { type Context, callerOf } from '../../ledger/context.js';
-import { withLock } from '../../ledger/lock.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { pull } from '../../ledger/sync/exchange.js';
-import type { Home } from '../../ledger/sync/home.js';
+import { durationSetting, type Home } from '../../ledger/sync/home.js';
 import { REPORTS_REF } from '../../model/layout.js';
 import { assertMayPush, concernsBranches } from './branch-fence.js';
 import { checkStoreUpdates, fieldsOf, objectId } from './pre-receive.js';
@@ -49,15 +47,16 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
   let carried = false;
   if (mayTalk && (carries || concernsBranches(snapshot.board, caller, branches))) {
     const talk = async (): Promise<Snapshot> => {
-      if (!carries) return withLock(context.repository, 'remote', () => pull(context, home));
+      home.finishWithin(durationSetting(context.repository.config, 'handoff.hookTimeout', DEFAULT_DEADLINE_SECONDS));
+      if (!carries) return home.inTurn(context.repository, () => pull(context, home));
       await (await import('./sync.js')).sync(context, {}, home);
       carried = true;
       return readSnapshot(context);
     };
     const consequence = carries
-      ? "the handoff store was not pushed; run 'git handoff sync' later"
+      ? 'the handoff store was not pushed'
       : 'could not ask who holds the task of this branch';
-    snapshot = (await orWarn(context, consequence, () => withinDeadline(context, home, talk))) ?? snapshot;
+    snapshot = (await orWarn(context, consequence, talk)) ?? snapshot;
   }
   assertMayPush(snapshot.board, caller, branches);
   return { carried };
@@ -70,20 +69,6 @@ function hasNews({ local, verified, refs }: Snapshot, home: Home): boolean {
   );
 }
 
-/** Each fetch and push ends by the deadline. The race also bounds waiting for a lock, and trying again. */
-async function withinDeadline<Result>(
-  { repository }: Context,
-  home: Home,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  const ms = 1000 * (Number(repository.config.get('handoff.hooktimeout')) || DEFAULT_DEADLINE_SECONDS);
-  home.finishWithin(ms);
-  const late = sleep(ms + 500, undefined, { ref: false }).then(() =>
-    Promise.reject(home.unreachable('it did not answer in time')),
-  );
-  return Promise.race([work(), late]);
-}
-
 async function orWarn<Result>(
   context: Context,
   consequence: string,
@@ -94,7 +79,8 @@ async function orWarn<Result>(
   } catch (error) {
     const cause = asHandoffError(error);
     if (!cause) throw error;
-    context.warn(`${consequence}: ${cause.message}`);
+    const wayOut = cause.code === 'remote-unreachable' ? "run 'git handoff sync' later" : cause.hint;
+    context.warn(`${consequence}: ${cause.message}${wayOut ? `; ${wayOut}` : ''}`);
     return undefined;
   }
 }

@@ -4,7 +4,7 @@ import type { DoctorCheck } from '../../generated/types.js';
 import { listRemotes } from '../../git/config.js';
 import { ObjectBatch } from '../../git/object-batch.js';
 import { EMPTY_TREE } from '../../git/objects.js';
-import { type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
+import { isRejection, type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
 import type { Context } from '../../ledger/context.js';
 import { BRANCH_PREFIX, DEFAULT_PREFIX, Home, homeOf } from '../../ledger/sync/home.js';
 import { commitAuthor } from '../../views/commit-message.js';
@@ -28,7 +28,7 @@ export async function probeRemote(context: Context): Promise<DoctorCheck[]> {
 
   const ref = home.remoteRef(name);
   const created = await push({ ref, to: first });
-  if (created.status === 'unknown')
+  if (created.status !== 'accepted' && !isRejection(created.detail))
     return [fail('probe', `cannot push to '${remote}': ${created.detail}`, 'check its URL and your access')];
   if (created.status !== 'accepted') {
     const branch = `${BRANCH_PREFIX}${name}`;

@@ -1,5 +1,5 @@
 // Installs the pre-push hook beside whatever is there. Our script is a file of its own, and one line sources it.
-import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { readFileIfPresent } from '../../files.js';
 import { HOOK_FILES } from '../../generated/hooks.js';
@@ -8,8 +8,14 @@ import type { Repository } from '../../git/repository.js';
 const SCRIPT = 'git-handoff-pre-push';
 /** It has no path of this machine, and does nothing in a clone without the script, so it can be committed. */
 const LINE = `h="$(git rev-parse --git-common-dir)/hooks/${SCRIPT}"; if [ -f "$h" ]; then . "$h"; fi`;
-const NEW_HOOK = `#!/bin/sh\n${LINE}\n`;
-const LEFTHOOK_JOB = "pre-push: {commands: {git-handoff: {run: 'git handoff pre-push {1}', use_stdin: true}}}";
+const LFS_OBJECTS = 'lfs/objects';
+/** Git LFS adds its hook only where there is none, and without it a push silently leaves the large files behind. */
+const LFS_LINE = `if [ -d "$(git rev-parse --git-common-dir)/${LFS_OBJECTS}" ] && command -v git-lfs >/dev/null; then git lfs pre-push "$@"; fi`;
+const NEW_HOOK = `#!/bin/sh\n${LINE}\n${LFS_LINE}\n`;
+/** A script, because lefthook skips its commands when a push changes no file, as one that deletes the ledger does. */
+const LEFTHOOK_SCRIPT = '.lefthook/pre-push/git-handoff.sh';
+const LEFTHOOK_JOB = 'pre-push: {scripts: {git-handoff.sh: {runner: sh, use_stdin: true}}}';
+const LEFTHOOK_CONFIGS = ['lefthook.yml', '.lefthook.yml', 'lefthook.yaml', 'lefthook-local.yml'];
 const SHELL_SHEBANG = /^#![^\n]*\b(ba|da|k|z)?sh\b[^\n\r]*\n/;
 
 export type PushHook =
@@ -28,15 +34,14 @@ export async function pushHookState(repository: Repository): Promise<PushHook> {
   const current = readFileIfPresent(scriptPath(repository))?.toString() === HOOK_FILES['pre-push'];
   if (text?.includes(SCRIPT)) return { state: current ? 'installed' : 'outdated' };
   if (text?.includes('handoff pre-push')) return { state: 'installed' };
-  if (
-    text?.includes('lefthook') ||
-    (root && ['lefthook.yml', '.lefthook.yml'].some((name) => readFileIfPresent(join(root, name))))
-  ) {
-    const configs = ['lefthook.yml', '.lefthook.yml', 'lefthook-local.yml'].map((name) =>
-      readFileIfPresent(join(git.cwd, name)),
-    );
-    if (configs.some((config) => config?.includes('handoff pre-push'))) return { state: 'installed' };
-    return { state: 'manual', instruction: `add this to lefthook.yml, and run 'lefthook install':\n  ${LEFTHOOK_JOB}` };
+  const configs = root ? LEFTHOOK_CONFIGS.flatMap((name) => readFileIfPresent(join(root, name)) ?? []) : [];
+  if (configs.length > 0 || text?.includes('lefthook')) {
+    const runsOurs = text?.includes('lefthook') && configs.some((config) => config.includes('git-handoff.sh'));
+    if (runsOurs && existsSync(join(git.cwd, LEFTHOOK_SCRIPT))) return { state: current ? 'installed' : 'outdated' };
+    return {
+      state: 'manual',
+      instruction: `put this line in ${LEFTHOOK_SCRIPT}:\n  ${LINE}\nadd this to lefthook.yml, and run 'lefthook install':\n  ${LEFTHOOK_JOB}`,
+    };
   }
   const stats = lstatSync(path, { throwIfNoEntry: false });
   const runnable = process.platform === 'win32' || ((stats?.mode ?? 0) & 0o100) !== 0;
@@ -79,7 +84,7 @@ export function removePushHook(repository: Repository): string[] {
   const changes: string[] = [];
   const path = join(repository.commonDir, 'hooks', 'pre-push');
   const text = lstatSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'latin1') : '';
-  if (text === NEW_HOOK) {
+  if (text === NEW_HOOK && !existsSync(join(repository.commonDir, LFS_OBJECTS))) {
     rmSync(path);
     changes.push('removed the pre-push hook');
   } else if (text.includes(`${LINE}\n`)) {

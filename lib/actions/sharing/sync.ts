@@ -1,4 +1,4 @@
-import { refused, unavailable } from '../../errors.js';
+import { invalid, refused, unavailable } from '../../errors.js';
 import type { SyncReply } from '../../generated/types.js';
 import type { Ledger } from '../../ledger/cache/cache.js';
 import type { Context } from '../../ledger/context.js';
@@ -14,6 +14,7 @@ import type { Rebased } from '../../ledger/sync/rebase.js';
 import { repairedLedger } from '../../ledger/sync/repair.js';
 import type { Board } from '../../model/board.js';
 import { toEntryView } from '../../views/entries.js';
+import { followSync } from '../review/publish.js';
 import { takeInCopy } from './take-in-copy.js';
 
 export interface SyncRequest {
@@ -31,6 +32,8 @@ export async function sync(
   request: SyncRequest = {},
   home: Home | null = homeOf(context.repository),
 ): Promise<SyncReply> {
+  if (request.offline && request.from === undefined)
+    throw invalid('usage', 'sync talks to the home remote, so --offline needs --from');
   const reply: SyncReply = { remote: null, received: 0, sent: 0, restored: 0, setAside: [], displaced: [], leftOut: 0 };
   if (request.from !== undefined) {
     const taken = await takeInCopy(context, request.from);
@@ -45,10 +48,11 @@ export async function sync(
     });
   }
   reply.remote = home.remote;
-  await withLock(context.repository, 'remote', async () => {
+  await home.inTurn(context.repository, async () => {
     await backfill(context, home);
     await untilWon(home, () => exchange(context, home, request, reply));
   });
+  await followSync(context, home);
   return reply;
 }
 

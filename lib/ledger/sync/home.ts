@@ -2,12 +2,15 @@ import { statSync } from 'node:fs';
 import { type HandoffError, invalid, unavailable } from '../../errors.js';
 import { ignoring, savePrivateFile } from '../../files.js';
 import type { Repository } from '../../git/repository.js';
+import { isRejection } from '../../git/transport.js';
 import { FETCHED_REFS, NOTES_REF } from '../../model/layout.js';
 import { privatePath } from '../context.js';
+import { withLock } from '../lock.js';
 
 export const DEFAULT_PREFIX = 'refs/handoff/';
 export const BRANCH_PREFIX = 'refs/heads/handoff/';
 const DEFAULT_TIMEOUT_SECONDS = 60;
+const MAX_TIMEOUT_SECONDS = 86_400;
 
 /** The remote that decides the order of the ledger, and the names that the store's refs have there. */
 export class Home {
@@ -30,10 +33,7 @@ export class Home {
         `handoff.refPrefix is '${prefix}', which is not a folder such as '${BRANCH_PREFIX}'`,
       );
     }
-    const seconds = Number(config.get('handoff.timeout') ?? DEFAULT_TIMEOUT_SECONDS);
-    if (!(seconds > 0 && seconds <= 86_400))
-      throw invalid('invalid-config', 'handoff.timeout must be a number of seconds');
-    this.stepMs = seconds * 1000;
+    this.stepMs = durationSetting(config, 'handoff.timeout', DEFAULT_TIMEOUT_SECONDS);
   }
 
   /** The time allowed for the next fetch or push. */
@@ -44,6 +44,13 @@ export class Home {
   /** Bounds all later fetches and pushes together. */
   finishWithin(ms: number): void {
     this.deadline = performance.now() + ms;
+  }
+
+  /** Lets one of this clone's processes at a time talk to the remote. The deadline also bounds the wait for that. */
+  inTurn<Result>(repository: Repository, work: () => Promise<Result>): Promise<Result> {
+    return withLock(repository, 'remote', work, () => {
+      if (performance.now() > this.deadline) throw this.unreachable('another command is still waiting for it');
+    });
   }
 
   /** `name` is 'ledger', 'reports', 'notes' or 'work/…'. */
@@ -69,12 +76,27 @@ export class Home {
   }
 
   declined(ref: string, detail: string): HandoffError {
+    if (!isRejection(detail)) return this.unreachable(detail);
     const wayRound = `if the host takes only branches, run 'git config handoff.refPrefix ${BRANCH_PREFIX}' and then 'git handoff init --remote ${this.remote}'`;
     return unavailable('remote-declined', `'${this.remote}' refused ${ref}: ${detail}`, {
       data: { remote: this.remote, ref },
       hint: this.prefix === DEFAULT_PREFIX ? wayRound : "run 'git handoff doctor --probe'",
     });
   }
+}
+
+/** A setting that is given in seconds, as milliseconds. */
+export function durationSetting(config: Repository['config'], key: string, fallback: number): number {
+  const given = config.get(key.toLowerCase());
+  const seconds = Number(given ?? fallback);
+  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds * 1000;
+  throw invalid(
+    'invalid-config',
+    `${key} is '${given}', which is not a number of seconds up to ${MAX_TIMEOUT_SECONDS}`,
+    {
+      hint: `run 'git config ${key} ${fallback}'`,
+    },
+  );
 }
 
 export function homeOf(repository: Repository): Home | null {
