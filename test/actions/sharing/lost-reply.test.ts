@@ -1,14 +1,12 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { httpRemote } from '../../support/http-remote.js';
-import { sharedStore } from '../../support/sandbox.js';
+import { sharedTask } from '../../support/sharing.js';
 
 const CLAIM = ['claim', 'task', '--operation', 'op'];
 
 async function overHttp() {
-  const { remote, a, b } = await sharedStore();
-  await handoff.add(await a.connect(), { title: 'A task', id: 'task' });
-  await handoff.sync(await a.connect());
+  const { remote, a, b } = await sharedTask();
   return { remote, a, b, server: await httpRemote(remote, [a, b]) };
 }
 
@@ -69,6 +67,15 @@ test('running the command again settles a push that did not land', async () => {
   expect(await outcomes(a, 'op')).toEqual([['happened', 'op']]);
 });
 
+test('a push that arrives twice is not taken for a lost race', async () => {
+  const { a, server } = await overHttp();
+  server.repeatRequest();
+  expect(await a.ok('claim', 'task')).toMatchObject({
+    task: { claim: { generation: 1 } },
+    receipt: { replayed: false },
+  });
+});
+
 test('a stalled remote is given up on, and holds up no read or local write', async () => {
   const { a, server } = await overHttp();
   a.git('config', 'handoff.timeout', '0.3');
@@ -78,4 +85,21 @@ test('a stalled remote is given up on, and holds up no read or local write', asy
   expect(error.hint).toContain('--offline');
   await handoff.note(context, { task: 'task', text: 'Written meanwhile' });
   expect((await handoff.status(context)).sharing.unpushed).toBe(1);
+});
+
+test('a refounding whose reply is lost can be judged, and then finished', async () => {
+  const { remote, a, server } = await overHttp();
+  const context = await a.connect();
+  await handoff.claim(context, { task: 'task' });
+  await handoff.capture(context, { task: 'task', command: ['git', 'version'] });
+  await handoff.sync(context);
+  server.loseReply();
+  await a.rejects('outcome-unknown', () => handoff.init(context, { refound: true, operation: 'op' }));
+  expect(await outcomes(a)).toEqual([['happened', undefined]]);
+  const landed = remote.git('rev-parse', 'refs/handoff/ledger');
+
+  expect((await handoff.init(context, { refound: true })).outcome).toBe('refounded');
+  expect(a.git('rev-parse', 'refs/handoff/ledger')).toBe(landed);
+  expect(remote.refs()).not.toMatch(/reports|notes/);
+  expect(await outcomes(a)).toEqual([]);
 });

@@ -1,0 +1,40 @@
+// What the tests of several machines have in common.
+import { expect } from 'vitest';
+import * as handoff from '../../lib/index.js';
+import { sharedStore } from './sandbox.js';
+
+export const LEDGER = 'refs/handoff/ledger';
+
+/** Two machines that both know one open task, named 'task'. `ca` and `cb` act there as claude and as codex. */
+export async function sharedTask(options) {
+  const shared = await sharedStore(options);
+  const [ca, cb] = [await shared.a.connect('claude'), await shared.b.connect('codex')];
+  await handoff.add(ca, { title: 'A task', id: 'task' });
+  await syncAll(ca, cb);
+  return { ...shared, ca, cb };
+}
+
+export async function syncAll(...contexts) {
+  for (const context of contexts) await handoff.sync(context);
+}
+
+export async function taskAt(context, task = 'task') {
+  return (await handoff.show(context, { task })).task;
+}
+
+export async function notesAt(context, task) {
+  return (await taskAt(context, task)).notes.map(({ text }) => text);
+}
+
+export async function problemsAt(context) {
+  return (await handoff.verify(context)).problems.map(({ code }) => code);
+}
+
+export function expectSame(ref, ...places) {
+  expect([...new Set(places.map((place) => place.git('rev-parse', ref)))]).toHaveLength(1);
+}
+
+/** An unsigned commit on the ledger, as anyone who may push could make. */
+export function strangersCommit(place, parent = LEDGER) {
+  return place.git('commit-tree', '-p', parent, '-m', 'Tidy up', place.git('mktree', { input: '' }));
+}
