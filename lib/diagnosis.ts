@@ -5,8 +5,9 @@ import { judgeWorktree } from './actions/worktrees/destination.js';
 import { judgeStart } from './actions/worktrees/start.js';
 import type { DoctorReply, ReconcileReply } from './generated/types.js';
 import type { Context } from './ledger/context.js';
+import { RELAY_JUDGES } from './relay/judges.js';
 
-const JUDGES: Record<string, Judge> = { worktree: judgeWorktree, start: judgeStart };
+const JUDGES: Record<string, Judge> = { worktree: judgeWorktree, start: judgeStart, ...RELAY_JUDGES };
 
 /** Finds out what became of operations whose outcome was unknown. It never repeats one. */
 export function reconcile(context: Context, request: ReconcileRequest = {}): Promise<ReconcileReply> {

@@ -19,6 +19,10 @@ export { type RenewRequest, renew } from './actions/ownership/renew.js';
 export { type ReopenRequest, reopen } from './actions/ownership/reopen.js';
 export { type ClaimReadyRequest, claimReady } from './actions/queue/claim-ready.js';
 export { type ReadyRequest, ready } from './actions/queue/ready.js';
+export { type BoardRequest, board, boardPage } from './actions/review/board.js';
+export { type CheckRequest, check } from './actions/review/check.js';
+export { type PublishRequest, publish } from './actions/review/publish.js';
+export { type SummaryRequest, summary } from './actions/review/summary.js';
 export { type SyncRequest, sync } from './actions/sharing/sync.js';
 export {
   listKeys,
@@ -55,3 +59,11 @@ export { type ErrorKind, HandoffError } from './errors.js';
 export type * from './generated/types.js';
 export type { WriteOptions } from './ledger/admission.js';
 export type { Context } from './ledger/context.js';
+export { type SendRequest, sendRelay } from './relay/a2a/send.js';
+export { type RelayServer, type ServeRequest, serveRelay } from './relay/a2a/serve.js';
+export { nextStage, type RelayReplyRequest, replyToStage } from './relay/answer.js';
+export { type CheckpointRequest, relayCheckpoint } from './relay/checkpoint.js';
+export { exportRelay, importRelay, type RelayImportRequest } from './relay/exchange.js';
+export { initRelay, type RelayInitRequest } from './relay/init.js';
+export { previewStage } from './relay/plan.js';
+export { listRelays, relayStatus } from './relay/status.js';
