@@ -1,1 +1,23 @@
-import './main.js';
+// `git handoff hook` starts here, and not in main.ts. Exit status 2 would block the agent's tool call, so this exits 0
+// with its answer, or 1, which blocks nothing, when it fails.
+import { writeSync } from 'node:fs';
+import { flagValue } from '../agents/guard/plain-command.js';
+import { runHook } from './run-hook.js';
+
+const args = process.argv.slice(3);
+
+async function main(): Promise<void> {
+  if (args.includes('-h') || args.includes('--help')) {
+    const { execFileSync } = await import('node:child_process');
+    execFileSync(process.execPath, [process.argv[1] as string, 'help', 'hook'], { stdio: 'inherit' });
+    return;
+  }
+  const [agent, as, session] = ['--agent', '--as', '--session'].map((flag) => flagValue(args, flag));
+  const reply = await runHook({ agent, as, session });
+  if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
+}
+
+main().catch((error: Error) => {
+  process.exitCode = 1;
+  writeSync(2, `git-handoff: the hook failed, and blocks nothing: ${error.message}\n`);
+});

@@ -34,9 +34,13 @@ export function callerOf(context: Context, key: SigningKey | undefined = readKey
   return {
     key: key?.publicKey.fingerprint ?? '',
     agent: context.agent,
-    session: context.session === null ? null : opaque('session', context.session),
+    session: sessionHash(context.session),
     worktree: worktreeId(context.repository),
   };
+}
+
+export function sessionHash(session: string | null): string | null {
+  return session === null ? null : opaque('session', session);
 }
 
 export function requireKey({ keyPath }: Context): SigningKey {

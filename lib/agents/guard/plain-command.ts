@@ -1,0 +1,55 @@
+// Which shell commands may run in a guarded worktree. Whatever this cannot read with certainty is not plain.
+import { split } from 'shlex';
+
+const BARE = String.raw`[\w@%+=:,./~^-]|[^\0-\xa0\u2018-\u201f]`;
+// PowerShell takes typographic quotes for the plain ones, and a backslash does not protect a quote there.
+const SINGLE_QUOTED = String.raw`'[^'\u2018-\u201b]*'`;
+const DOUBLE_QUOTED = String.raw`"(?:[^"$\x60\\\u201c-\u201e]|\\\w)*"`;
+const PLAIN = new RegExp(`^(?:[ \\t]|${BARE}|${SINGLE_QUOTED}|${DOUBLE_QUOTED})+$`);
+const LONGEST_LINE = 256 * 1024;
+
+/** These start no program and write no working file, except that `resume --apply` does once it holds the claim. */
+const HARMLESS = new Set(
+  `abandon add block cat check claim close doctor done edit help inbox inspect list log memory note prime ready
+  reconcile recover redact redirect release renew reopen resume scan show status summary sync trust verify version wait
+  whoami yield`.split(/\s+/),
+);
+
+/** These are harmless without the word that makes them run a command or write a file. */
+const HARMLESS_WITHOUT = new Map([
+  ['capture', /^--$/],
+  ['board', /^--html/],
+  ['export', /^--output/],
+]);
+
+export interface PlainCommand {
+  /** 'cd', or a verb of git handoff. */
+  verb: string;
+  /** What `git -C` named. */
+  folder: string;
+  /** The values of --as and --session. */
+  agent?: string;
+  session?: string;
+}
+
+/** One `git handoff` command that runs nothing else, or a lone `cd`, without which an agent could not even leave. */
+export function readPlainCommand(line: string): PlainCommand | undefined {
+  if (line.length > LONGEST_LINE || !PLAIN.test(line.trim())) return undefined;
+  const words = split(line.trim());
+  if (words[0] === 'cd' && words.length === 2) return { verb: 'cd', folder: '.' };
+  const [, folder = '.'] = words[0] === 'git' && words[1] === '-C' ? words.splice(1, 2) : [];
+  const args =
+    words[0] === 'git-handoff' ? words.slice(1) : words[0] === 'git' && words[1] === 'handoff' && words.slice(2);
+  if (!args) return undefined;
+  const verb = args.find((word, index) => !word.startsWith('-') && !/^--(as|session)$/.test(args[index - 1] ?? ''));
+  const danger = HARMLESS_WITHOUT.get(verb ?? '');
+  const harmless = danger ? !args.some((word) => danger.test(word)) : HARMLESS.has(verb ?? 'help');
+  if (!harmless) return undefined;
+  return { verb: verb ?? 'help', folder, agent: flagValue(args, '--as'), session: flagValue(args, '--session') };
+}
+
+export function flagValue(args: string[], flag: string): string | undefined {
+  const index = args.findIndex((word) => word === flag || word.startsWith(`${flag}=`));
+  if (index < 0) return undefined;
+  return args[index] === flag ? args[index + 1] : args[index]?.slice(flag.length + 1);
+}

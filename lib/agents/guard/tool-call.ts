@@ -1,0 +1,48 @@
+// What a tool call of Claude Code, Codex or Pi would do to the working files.
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { readPlainCommand } from './plain-command.js';
+
+export type Effect =
+  /** It may change what is at or under these paths. */
+  | { kind: 'change'; paths: string[] }
+  /** It asks to resume a handoff, perhaps under another name or session than the caller's own. */
+  | { kind: 'resume'; paths: [string]; overMcp: boolean; agent?: string; session?: string };
+
+export const SHELL_TOOLS = ['Bash', 'PowerShell', 'Monitor'];
+export const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit', 'apply_patch'];
+export const RESUME_TOOL = 'mcp__handoff__resume';
+
+const PATCHED_PATH = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+/** Undefined for a call that changes nothing, or whose tool is not known. */
+export function effectOf(tool: string, input: Record<string, unknown>, cwd: string): Effect | undefined {
+  // Pi writes the same names in lower case.
+  const isOneOf = (tools: string[]): boolean => tools.some((name) => name.toLowerCase() === tool.toLowerCase());
+  const command = textOf(input.command) ?? '';
+  const patched = (): string[] => [...command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path.trim()));
+
+  if (tool === RESUME_TOOL) return { kind: 'resume', paths: [resolve(cwd, textOf(input.cwd) ?? '.')], overMcp: true };
+  if (isOneOf(EDIT_TOOLS)) {
+    const path = textOf(input.file_path) ?? textOf(input.notebook_path) ?? textOf(input.path);
+    const paths = path ? [resolve(cwd, expanded(path))] : patched();
+    return { kind: 'change', paths: paths.length > 0 ? paths : [cwd] };
+  }
+  if (!isOneOf(SHELL_TOOLS)) return undefined;
+  const plain = readPlainCommand(command);
+  if (!plain) return { kind: 'change', paths: [cwd, ...patched()] };
+  const { verb, folder, agent, session } = plain;
+  // `claim --ready` resumes a handoff if it picks one.
+  return verb === 'resume' || (verb === 'claim' && command.includes('--ready'))
+    ? { kind: 'resume', paths: [resolve(cwd, folder)], overMcp: false, agent, session }
+    : undefined;
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' && !value.includes('\0') ? value : undefined;
+}
+
+/** Pi's file tools drop a leading '@', and read '~' as the home folder. */
+function expanded(path: string): string {
+  return path.replace(/^@/, '').replace(/^~(?=$|[\\/])/, () => homedir());
+}

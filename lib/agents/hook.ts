@@ -1,0 +1,52 @@
+// One event from a coding agent, and the answer to it. Claude Code and Codex share this format, and the Pi extension
+// speaks it too. Input that is not understood gets no answer.
+import { resolve } from 'node:path';
+import { guard, type HookCaller } from './guard/guard.js';
+import type { Errand } from './guard/renewal.js';
+import { effectOf, textOf } from './guard/tool-call.js';
+
+export interface HookOptions extends Omit<HookCaller, 'sessions'> {
+  /** For an event that names no folder. */
+  cwd: string;
+  /** A session id that the user set in place of the agent's own. */
+  session: string | null;
+}
+
+export interface HookAnswer {
+  /** To print as JSON. No objection is said by silence, since an "allow" would skip the user's own approval. */
+  reply?: object;
+  errands: Errand[];
+}
+
+export async function answerHook(input: string, options: HookOptions): Promise<HookAnswer> {
+  const event = fieldsOf(parsed(input));
+  const name = event.hook_event_name;
+  const cwd = resolve(options.cwd, textOf(event.cwd) ?? '.');
+  const sessions = [options.session, textOf(event.session_id)].filter((session) => typeof session === 'string');
+  const caller: HookCaller = { ...options, sessions };
+
+  if (name === 'SessionStart' || name === 'StopFailure') {
+    const { atSessionStart, afterFailedStop } = await import('./session-events.js');
+    const reply =
+      name === 'SessionStart' ? atSessionStart(cwd, caller) : afterFailedStop(cwd, caller, textOf(event.error));
+    return { reply: await reply, errands: [] };
+  }
+  const effect = name === 'PreToolUse' && effectOf(textOf(event.tool_name) ?? '', fieldsOf(event.tool_input), cwd);
+  if (!effect) return { errands: [] };
+  const { denial, errands } = await guard(effect, caller);
+  if (!denial) return { errands };
+  const hookSpecificOutput = { hookEventName: name, permissionDecision: 'deny', permissionDecisionReason: denial };
+  return { reply: { hookSpecificOutput }, errands };
+}
+
+function parsed(input: string): unknown {
+  try {
+    return JSON.parse(input);
+  } catch {
+    return undefined;
+  }
+}
+
+function fieldsOf(value: unknown): Record<string, unknown> {
+  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+}

@@ -1,0 +1,52 @@
+// The process side of `git handoff hook`. It runs before every tool call of an agent, so it starts no stream.
+import { readSync } from 'node:fs';
+import type { Errand } from '../agents/guard/renewal.js';
+import { answerHook } from '../agents/hook.js';
+import { isSystemError } from '../errors.js';
+import { identityFrom } from './identity.js';
+
+export interface HookFlags {
+  /** The program that sends the events. It names the caller unless the user chose another name. */
+  agent?: string;
+  as?: string;
+  session?: string;
+}
+
+/** The reply to the event on standard input, if there is one to give. */
+export async function runHook(flags: HookFlags): Promise<object | undefined> {
+  const { env } = process;
+  const { reply, errands } = await answerHook(readStandardInput(), {
+    agent: flags.as ?? (env.GIT_HANDOFF_AGENT || flags.agent) ?? identityFrom({}, env).agent ?? null,
+    session: flags.session ?? (env.GIT_HANDOFF_SESSION || null),
+    cwd: '.',
+    env,
+    now: new Date(),
+  });
+  for (const errand of errands) await start(errand);
+  return reply;
+}
+
+function readStandardInput(): string {
+  const chunks: Buffer[] = [];
+  for (let length = -1; length !== 0; ) {
+    const chunk = Buffer.allocUnsafe(64 * 1024);
+    try {
+      length = readSync(0, chunk);
+      chunks.push(chunk.subarray(0, length));
+    } catch (error) {
+      if (isSystemError(error, 'EOF')) break;
+      if (!isSystemError(error, 'EAGAIN')) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+/** It shares no pipe with the agent, which therefore does not wait for it, even when it waits for a remote. */
+async function start({ cwd, args }: Errand): Promise<void> {
+  const { spawn } = await import('node:child_process');
+  const program = process.argv[1] as string;
+  spawn(process.execPath, [program, ...args], { cwd, stdio: 'ignore', detached: true, windowsHide: true })
+    .on('error', () => {})
+    .unref();
+}

@@ -1,0 +1,82 @@
+// Looks at git's files without starting git, for the guard, which runs before every tool call of an agent.
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { ifPresent, ignoring } from '../files.js';
+
+export interface WorktreeLocation {
+  root: string;
+  gitDir: string;
+  commonDir: string;
+}
+
+/** The worktree that holds a path, which need not exist yet, and then its superprojects if it is a submodule. */
+export function* worktreesAround(path: string): Iterable<WorktreeLocation> {
+  for (let root = nearestExisting(path); ; root = dirname(root)) {
+    const location = ignoring([], () => worktreeAt(root));
+    if (location) {
+      yield location;
+      if (!/[\\/]modules[\\/]/.test(location.gitDir) || location.gitDir === join(root, '.git')) return;
+    }
+    if (root === dirname(root)) return;
+  }
+}
+
+export function hasLinkedWorktrees(commonDir: string): boolean {
+  return (ifPresent(() => readdirSync(join(commonDir, 'worktrees')))?.length ?? 0) > 0;
+}
+
+/** With symbolic links followed. */
+function nearestExisting(path: string): string {
+  for (let known = path; ; known = dirname(known)) {
+    const real = ignoring([], () => realpathSync.native(known));
+    if (real || known === dirname(known)) return real ?? known;
+  }
+}
+
+function worktreeAt(root: string): WorktreeLocation | undefined {
+  const dotGit = join(root, '.git');
+  const found = statSync(dotGit, { throwIfNoEntry: false });
+  const target = found?.isFile() ? /^gitdir: (.+)/.exec(readFileSync(dotGit, 'utf8'))?.[1] : found && dotGit;
+  if (!target) return undefined;
+  const gitDir = realpathSync.native(resolve(root, target));
+  const common = join(gitDir, 'commondir');
+  const commonDir = existsSync(common)
+    ? realpathSync.native(resolve(gitDir, readFileSync(common, 'utf8').trim()))
+    : gitDir;
+  return { root, gitDir, commonDir };
+}
+
+/**
+ * The refs under these folders, such as 'refs/notes/'. Undefined where only git can say: in a reftable, or when a file
+ * is damaged or goes while it is being read.
+ */
+export function peekRefs(commonDir: string, ...folders: string[]): Map<string, string> | undefined {
+  if (existsSync(join(commonDir, 'reftable'))) return undefined;
+  return ignoring([], () => {
+    // Loose refs are read first, because git writes the packed value before it deletes the loose one.
+    const loose = folders.flatMap((folder) => looseRefs(commonDir, folder));
+    if (!loose.every(([, id]) => /^[0-9a-f]{40}$/.test(id))) return undefined;
+    const file = join(commonDir, 'packed-refs');
+    const packed = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+    return new Map([...folders.flatMap((folder) => packedRefs(packed, folder)), ...loose]);
+  });
+}
+
+type Ref = [name: string, id: string];
+
+function looseRefs(commonDir: string, folder: string): Ref[] {
+  if (!existsSync(join(commonDir, folder))) return [];
+  return readdirSync(join(commonDir, folder), { withFileTypes: true }).flatMap((entry): Ref[] => {
+    const name = `${folder}${entry.name}`;
+    if (entry.isDirectory()) return looseRefs(commonDir, `${name}/`);
+    return name.endsWith('.lock') ? [] : [[name, readFileSync(join(commonDir, name), 'utf8').trim()]];
+  });
+}
+
+function packedRefs(file: Buffer, folder: string): Ref[] {
+  const refs: Ref[] = [];
+  for (let at = file.indexOf(` ${folder}`); at >= 0; at = file.indexOf(` ${folder}`, at + 1)) {
+    refs.push([file.toString('utf8', at + 1, file.indexOf(10, at)), file.toString('latin1', at - 40, at)]);
+  }
+  return refs;
+}
