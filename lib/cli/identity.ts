@@ -13,6 +13,21 @@ export function identityFrom(flags: { as?: string; session?: string }, env: Envi
   return { agent, session: flags.session ?? (env.GIT_HANDOFF_SESSION || detected?.session) };
 }
 
+export interface AgentFlags {
+  /** The program that started the hook or server. It names the caller unless the user chose another name. */
+  agent?: string;
+  as?: string;
+  session?: string;
+}
+
+/** For a hook or a server, which learns the agent's own session from each event or call. */
+export function chosenIdentity(flags: AgentFlags, env: Environment): Identity {
+  return {
+    agent: flags.as ?? (env.GIT_HANDOFF_AGENT || flags.agent) ?? runningAgents(env)[0]?.agent,
+    session: flags.session ?? (env.GIT_HANDOFF_SESSION || undefined),
+  };
+}
+
 /** Variables are inherited, so an agent that another one started shows both. Claude Code is most often the outer one. */
 function runningAgents(env: Environment): Identity[] {
   const agents = [

@@ -3,21 +3,15 @@ import { readSync } from 'node:fs';
 import type { Errand } from '../agents/guard/renewal.js';
 import { answerHook } from '../agents/hook.js';
 import { isSystemError } from '../errors.js';
-import { identityFrom } from './identity.js';
-
-export interface HookFlags {
-  /** The program that sends the events. It names the caller unless the user chose another name. */
-  agent?: string;
-  as?: string;
-  session?: string;
-}
+import { type AgentFlags, chosenIdentity } from './identity.js';
 
 /** The reply to the event on standard input, if there is one to give. */
-export async function runHook(flags: HookFlags): Promise<object | undefined> {
+export async function runHook(flags: AgentFlags): Promise<object | undefined> {
   const { env } = process;
+  const { agent = null, session = null } = chosenIdentity(flags, env);
   const { reply, errands } = await answerHook(readStandardInput(), {
-    agent: flags.as ?? (env.GIT_HANDOFF_AGENT || flags.agent) ?? identityFrom({}, env).agent ?? null,
-    session: flags.session ?? (env.GIT_HANDOFF_SESSION || null),
+    agent,
+    session,
     cwd: '.',
     env,
     now: new Date(),

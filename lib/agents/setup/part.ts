@@ -1,0 +1,52 @@
+import { type HandoffError, invalid } from '../../errors.js';
+
+/** One thing that set-up installs, as a pure change to the text of one file. Undefined is a file that is not there. */
+export interface Part {
+  path: string;
+  /** Such as 'the hooks'. */
+  what: string;
+  /** What goes into a file that also holds the user's own settings. */
+  entry?: string;
+  /** Gives the text unchanged when the part is current. */
+  add(text: string | undefined): string;
+  remove(text: string | undefined): string | undefined;
+}
+
+const INSTALLED_BY = "Installed by 'git handoff setup'";
+
+/** A file that is all ours, and says so. */
+export function wholeFile(path: string, what: string, content: string): Part {
+  return {
+    path,
+    what,
+    add(text) {
+      if (text !== undefined && !text.includes(INSTALLED_BY))
+        throw inTheWay(path, 'it was not installed by git-handoff');
+      return text?.replace(/\r\n?/g, '\n') === content ? text : content;
+    },
+    remove: (text) => (text?.includes(INSTALLED_BY) ? undefined : text),
+  };
+}
+
+export function inTheWay(path: string, why: string): HandoffError {
+  return invalid('settings-conflict', `cannot change '${path}': ${why}; nothing was changed`, {
+    data: { path },
+    hint: 'rename or remove what is in the way, and run this again',
+  });
+}
+
+export function unparsable(path: string, why: string): HandoffError {
+  return invalid('unparsable-settings', `cannot read '${path}': ${why}; nothing was changed`, {
+    data: { path },
+    hint: 'correct that file, and run this again',
+  });
+}
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Whether a server's entry starts `git handoff mcp`, however it is spelled. */
+export function isOurServer(entry: unknown): entry is Record<string, unknown> {
+  return isTable(entry) && /git[ -]handoff mcp\b/.test([entry.command, entry.args].flat().join(' '));
+}

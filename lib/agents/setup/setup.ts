@@ -1,0 +1,119 @@
+// Installs and removes an agent's integration. Every file is read and judged before any is written.
+import { chmodSync, lstatSync, mkdirSync, realpathSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
+import { ifPresent, ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
+import type { SetupChange, SetupReply } from '../../generated/types.js';
+import type { Context } from '../../ledger/context.js';
+import { decodeText } from '../../workspace/input.js';
+import { AGENTS, type AgentName, partsOf, type Scope, stepsAfter } from './layouts.js';
+import type { Part } from './part.js';
+
+export interface SetupRequest {
+  agent: AgentName;
+  remove?: boolean;
+  /** Only say what would change. */
+  dryRun?: boolean;
+}
+
+export interface Edit {
+  part: Part;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+const BOM = '\ufeff';
+/** A skill lies deepest: .claude/skills/handoff/SKILL.md. */
+const FOLDERS_MADE = 3;
+
+export function setup(scope: Scope, { agent, remove = false, dryRun = false }: SetupRequest): SetupReply {
+  const edits = remove ? planRemoval(scope, [agent]) : planSetup(scope, agent);
+  if (!dryRun) for (const edit of edits) apply(edit);
+  return {
+    agent,
+    scope: scope.root ? 'project' : 'user',
+    dryRun,
+    changes: edits.map((edit) => describeEdit(scope, edit)),
+    steps: remove ? [] : stepsAfter(agent, scope),
+  };
+}
+
+/** Undoes the set-up of every agent in this worktree, and never the user's own. Gives a line for each change. */
+export function removeAllSetups({ repository: { root, git } }: Context, { dryRun = false } = {}): string[] {
+  if (!root) return [];
+  const scope = { root, env: git.env };
+  const edits = planRemoval(
+    scope,
+    AGENTS.filter((agent) => hasTraces(scope, agent)),
+  ).filter(({ before, after }) => before !== after);
+  if (!dryRun) for (const edit of edits) apply(edit);
+  return edits.map(({ part }) => `${part.what} in ${relative(root, part.path)}`);
+}
+
+export function planSetup(scope: Scope, agent: AgentName): Edit[] {
+  return partsOf(agent, scope).map((part) => plan(part, part.add));
+}
+
+/** Whether a file that is this agent's alone names us. It need not parse, so another's broken settings stop nothing. */
+export function hasTraces(scope: Scope, agent: AgentName): boolean {
+  return partsOf(agent, scope)
+    .filter(({ path }) => !AGENTS.some((other) => other !== agent && pathsOf(scope, other).includes(path)))
+    .some(({ path }) =>
+      /git[ -]handoff (hook|setup)|"handoff",\s*"mcp"/.test(readFileIfPresent(path)?.toString() ?? ''),
+    );
+}
+
+/** A file that another agent's set-up also uses stays. */
+function planRemoval(scope: Scope, agents: AgentName[]): Edit[] {
+  const staying = AGENTS.filter((other) => !agents.includes(other) && hasTraces(scope, other));
+  const inUse = staying.flatMap((other) => pathsOf(scope, other));
+  const parts = new Map(agents.flatMap((agent) => partsOf(agent, scope)).map((part) => [part.path, part]));
+  return [...parts.values()].filter(({ path }) => !inUse.includes(path)).map((part) => plan(part, part.remove));
+}
+
+function pathsOf(scope: Scope, agent: AgentName): string[] {
+  return partsOf(agent, scope).map(({ path }) => path);
+}
+
+/** A part sees the text without its byte order mark, which is then put back. */
+function plan(part: Part, change: Part['remove']): Edit {
+  const bytes = readFileIfPresent(part.path);
+  // Only to refuse what is not UTF-8: the line endings must stay as they are.
+  if (bytes) decodeText(bytes, `'${part.path}'`);
+  const before = bytes?.toString();
+  const mark = before?.startsWith(BOM) ? BOM : '';
+  const changed = change(before?.slice(mark.length));
+  return { part, before, after: changed === undefined ? undefined : mark + changed };
+}
+
+function apply({ part: { path, entry }, before, after }: Edit): void {
+  if (before === after) return;
+  if (after === undefined && entry && lstatSync(path).isSymbolicLink()) {
+    // Deleting the link would leave our entry in the file behind it.
+    writeFileSync(path, path.endsWith('.json') ? '{}\n' : '');
+    return;
+  }
+  if (after === undefined) {
+    rmSync(path);
+    for (let folder = dirname(path), depth = 0; depth < FOLDERS_MADE; folder = dirname(folder), depth++) {
+      if (/[\\/](\.claude|\.codex|\.agents|\.pi)([\\/]|$)/.test(folder)) ignoring([], () => rmdirSync(folder));
+    }
+    return;
+  }
+  // Settings are often links into a folder of dotfiles, and some hold secrets. The link and the mode both stay.
+  const target = ifPresent(() => realpathSync(path));
+  if (target) {
+    const { mode } = statSync(target);
+    savePrivateFile(target, after);
+    chmodSync(target, mode);
+  } else {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, after);
+  }
+}
+
+function describeEdit({ root }: Scope, { part, before, after }: Edit): SetupChange {
+  const action =
+    before === after ? 'keep' : before === undefined ? 'create' : after === undefined ? 'delete' : 'update';
+  const path = root ? relative(root, part.path).replaceAll('\\', '/') : part.path;
+  return { path, what: part.what, action, entry: part.entry ?? null };
+}

@@ -1,0 +1,26 @@
+import { once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { defineCommand } from '../command.js';
+import { text } from '../flags.js';
+import { chosenIdentity } from '../identity.js';
+
+export default defineCommand({
+  group: 'Agents',
+  summary: 'Serve tasks, handoffs and memory to an agent over MCP, on standard input and output',
+  description: "The agent's name is fixed at launch. The server never runs a command, so captures stay in the shell.",
+  flags: { agent: text('The program that starts the server: claude, codex or pi') },
+  reads: 'the ledger, the working files and your memory',
+  writes: 'what the tools that are called write',
+  examples: ['git handoff mcp --agent codex'],
+  async run({ flags }, { cwd, env, output }) {
+    const { serve } = await import('../../agents/mcp/server.js');
+    // A session that Claude Code names at launch is not used: it goes stale on /clear, while the shell's moves on.
+    const serving = serve({ cwd, env: { GIT_TERMINAL_PROMPT: '0', ...env }, ...chosenIdentity(flags, env) });
+    await once(process.stdin, 'end');
+    await nextTurn();
+    await serving.settled();
+    // Standard output belongs to the protocol.
+    output.json = false;
+    return { data: {}, text: '' };
+  },
+});
