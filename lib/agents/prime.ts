@@ -49,7 +49,7 @@ export function primeFrom(context: Context, board: Board, { budget = LIMITS.brie
 
   const shown = new Set([...held, ...heldByOthers, ...waiting].map(({ uid }) => uid));
   const ready: TaskSummary[] = [];
-  for (const task of readyTasks(board, { agent: caller.agent, time: now.toISOString() })) {
+  for (const task of readyTasks(board, { agent: caller.agent, time: now.toISOString(), worktree: caller.worktree })) {
     if (!shown.has(task.uid) && ready.push(task) === READY_SHOWN) break;
   }
   const facts = {

@@ -1,5 +1,6 @@
+import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { type CallToolResult, fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { ConnectOptions } from '../../actions/connect.js';
 import { asHandoffError } from '../../errors.js';
 import { VERSION } from '../../generated/version.js';
@@ -19,32 +20,27 @@ const SHARED_PROPERTIES = {
   'write-memory': {},
 };
 
-export interface Serving {
-  /** Resolves once no call is in hand. */
-  settled(): Promise<unknown>;
+/** Serves until the input ends. The agent's name is fixed here, and no call can change it. */
+export function serve(options: ConnectOptions, input: Readable, output: Writable): void {
+  const worktrees = new Worktrees(options);
+  // The transport drops the calls in hand when its input ends, so it is not told. A write is then still answered.
+  const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
+  serveStdio(() => createServer(worktrees), { transport });
 }
 
-/** Serves on standard input and output. The agent's name is fixed here, and no call can change it. */
-export function serve(options: ConnectOptions): Serving {
-  const worktrees = new Worktrees(options);
-  const calls = new Set<Promise<unknown>>();
-  serveStdio(() => {
-    const server = new McpServer({ name: 'git-handoff', version: VERSION }, { instructions: INSTRUCTIONS });
-    for (const [name, tool] of Object.entries(TOOLS)) {
-      const { description, access, required } = tool;
-      const properties = { ...tool.properties, ...SHARED_PROPERTIES[access] };
-      const schema = { type: 'object', properties, ...(required && { required }), additionalProperties: false };
-      const inputSchema = fromJsonSchema<{ cwd?: string }>(schema as Parameters<typeof fromJsonSchema>[0]);
-      const annotations = { readOnlyHint: access.startsWith('read') };
-      server.registerTool(name, { description, inputSchema, annotations }, (args, { mcpReq }) => {
-        const call = answer(worktrees, tool, args, mcpReq._meta?.threadId).finally(() => calls.delete(call));
-        calls.add(call);
-        return call;
-      });
-    }
-    return server;
-  });
-  return { settled: () => Promise.allSettled(calls) };
+function createServer(worktrees: Worktrees): McpServer {
+  const server = new McpServer({ name: 'git-handoff', version: VERSION }, { instructions: INSTRUCTIONS });
+  for (const [name, tool] of Object.entries(TOOLS)) {
+    const { description, access, required } = tool;
+    const properties = { ...tool.properties, ...SHARED_PROPERTIES[access] };
+    const schema = { type: 'object', properties, ...(required && { required }), additionalProperties: false };
+    const inputSchema = fromJsonSchema<{ cwd?: string }>(schema as Parameters<typeof fromJsonSchema>[0]);
+    const annotations = { readOnlyHint: access.startsWith('read') };
+    server.registerTool(name, { description, inputSchema, annotations }, (args, { mcpReq }) =>
+      answer(worktrees, tool, args, mcpReq._meta?.threadId),
+    );
+  }
+  return server;
 }
 
 /** `thread` is Codex's session id, the same that its shell has. */

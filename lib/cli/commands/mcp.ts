@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { defineCommand } from '../command.js';
 import { text } from '../flags.js';
 import { chosenIdentity } from '../identity.js';
@@ -15,10 +14,10 @@ export default defineCommand({
   async run({ flags }, { cwd, env, output }) {
     const { serve } = await import('../../agents/mcp/server.js');
     // A session that Claude Code names at launch is not used: it goes stale on /clear, while the shell's moves on.
-    const serving = serve({ cwd, env: { GIT_TERMINAL_PROMPT: '0', ...env }, ...chosenIdentity(flags, env) });
-    await once(process.stdin, 'end');
-    await nextTurn();
-    await serving.settled();
+    const options = { cwd, env: { GIT_TERMINAL_PROMPT: '0', ...env }, ...chosenIdentity(flags, env) };
+    serve(options, process.stdin, process.stdout);
+    // The input has then ended, and every call has been answered.
+    await once(process, 'beforeExit');
     // Standard output belongs to the protocol.
     output.json = false;
     return { data: {}, text: '' };
