@@ -1,0 +1,131 @@
+// What `git handoff setup` installs, in the real agent programs. The model is a script.
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { PROGRAM } from '../support/sandbox.js';
+import { AGENT_NAMES, createAgent, edit, mcp, rateLimit, say, shell, write } from './harness/index.js';
+
+/** Agents on one machine, with one key, and a project in which each is set up. */
+async function project(names, ...setupFlags) {
+  const agents = [];
+  for (const name of names) agents.push(await createAgent(name));
+  const cwd = join(agents[0].home, 'project');
+  mkdirSync(cwd);
+  const git = async (args, agent = agents[0]) => {
+    const { status, stdout, stderr } = await agent.exec('git', args, { cwd });
+    expect(status, stderr).toBe(0);
+    return stdout;
+  };
+  await git(['init']);
+  writeFileSync(join(cwd, 'app.txt'), 'broken\n');
+  for (const agent of agents) {
+    symlinkSync(PROGRAM, join(agent.bin, 'git-handoff'));
+    agent.env.GIT_HANDOFF_KEY = join(agents[0].home, 'key');
+    await git(['handoff', 'setup', agent.name, ...setupFlags], agent);
+  }
+  await git(['add', '-A']);
+  await git(['commit', '-m', 'Start']);
+  await git(['handoff', 'init']);
+  await git(['handoff', 'add', 'Fix the app', '--id', 'app', '--require', 'grep fixed app.txt']);
+  const task = async () => JSON.parse(await git(['handoff', 'show', 'app', '--json'])).data.task;
+  return { agents, cwd, git, task };
+}
+
+/** A capture stays inside Codex's sandbox, so its user has to open .git. */
+const forCapture = ({ name }, cwd) => (name === 'codex' ? ['--add-dir', join(cwd, '.git')] : []);
+
+test.each([
+  ['claude', 'codex'],
+  ['codex', 'pi'],
+  ['pi', 'claude'],
+])('%s yields and is denied; %s sees the brief, resumes, edits and finishes', async (from, to) => {
+  const { agents, cwd, git, task } = await project([from, to]);
+  const [sender, receiver] = agents;
+  const first = await sender.run({
+    cwd,
+    script: [
+      shell('git handoff claim app'),
+      edit('app.txt', 'broken', 'half'),
+      shell(`git handoff yield --to ${to} --next "Replace half with fixed" --decision 'Keep one line; no more'`),
+      write('late.txt', 'late\n'),
+      shell('git handoff status && touch late.txt'),
+      shell('git handoff capture -- touch late.txt'),
+      say('Handed over.'),
+    ],
+  });
+  expect(first.requests[0].text).toContain('Fix the app');
+  expect(JSON.stringify(first.requests[0].body)).toContain('Hand unfinished work to another coding agent');
+  expect(first.toolResults[2]).toContain("Handed 'app'");
+  expect(first.toolResults.slice(3)).toEqual(Array(3).fill(expect.stringContaining('is handed off')));
+  expect(existsSync(join(cwd, 'late.txt'))).toBe(false);
+
+  const second = await receiver.run({
+    cwd,
+    args: forCapture(receiver, cwd),
+    script: [
+      write('early.txt', 'early\n'),
+      ({ messages }) => shell(/read its brief: (.*)/.exec(messages.map(({ text }) => text).join('\n'))[1]),
+      edit('app.txt', 'half', 'fixed'),
+      shell('git handoff capture -- grep fixed app.txt'),
+      shell('git handoff done'),
+      say('Done.'),
+    ],
+  });
+  expect(second.requests[0].text).toContain('Replace half with fixed');
+  expect(second.toolResults[0]).toContain('git handoff resume app');
+  expect(second.toolResults[1]).toContain('Keep one line; no more');
+  expect([existsSync(join(cwd, 'early.txt')), readFileSync(join(cwd, 'app.txt'), 'utf8')]).toEqual([false, 'fixed\n']);
+  expect(await task()).toMatchObject({ state: 'done', evidence: [{ agent: to, passed: true }] });
+  await git(['handoff', 'verify']);
+});
+
+test.each(AGENT_NAMES)('%s, set up for the user, resumes over MCP, and its next session is denied', async (name) => {
+  const { agents, cwd, git, task } = await project([name], '--user');
+  await git(['handoff', 'claim', 'app']);
+  await git(['handoff', 'yield', '--next', 'Replace broken with fixed']);
+  const resumed = await agents[0].run({
+    cwd,
+    script: [
+      mcp('handoff', 'resume', { cwd }),
+      edit('app.txt', 'broken', 'fixed'),
+      shell('git handoff renew'),
+      say('Resumed.'),
+    ],
+  });
+  expect(resumed.toolResults[0]).toContain('Replace broken with fixed');
+  expect(resumed.toolResults[2]).toContain('Renewed');
+  expect(readFileSync(join(cwd, 'app.txt'), 'utf8')).toBe('fixed\n');
+  expect((await task()).claim.agent).toBe(name);
+
+  const another = await agents[0].run({ cwd, script: [write('other.txt', 'other\n'), say('Denied.')] });
+  expect(another.toolResults[0]).toContain('Only that session');
+});
+
+test("Codex's sandbox stops a capture, and the error names the approval", async () => {
+  const { agents, cwd, task } = await project(['codex']);
+  const script = [shell('git handoff claim app'), shell('git handoff capture -- grep fixed app.txt'), say('Stuck.')];
+  const { toolResults } = await agents[0].run({ cwd, script });
+  expect(toolResults[1]).toContain('approve this command');
+  expect(await task()).toMatchObject({ state: 'claimed', evidence: [] });
+});
+
+test.each(['claude', 'pi'])('%s takes /handoff with its arguments', async (name) => {
+  const { agents, cwd } = await project([name]);
+  const { requests } = await agents[0].run({ cwd, prompt: '/handoff codex --next "Add it"', script: [say('Fine.')] });
+  expect(requests[0].text).toContain('As /handoff');
+  expect(requests[0].text).toContain('codex --next');
+});
+
+test('Pi shows the recover line at a usage limit', async () => {
+  const { agents, cwd } = await project(['pi']);
+  writeFileSync(join(cwd, '.pi/settings.json'), JSON.stringify({ retry: { enabled: false } }));
+  const { stderr } = await agents[0].run({ cwd, script: [shell('git handoff claim app'), rateLimit()] });
+  expect(stderr).toContain('git handoff recover app --from pi --source-stopped');
+});
+
+test('after Codex runs out, which no hook reports, the next agent is given the recover line', async () => {
+  const { agents, cwd } = await project(['codex', 'claude']);
+  await agents[0].run({ cwd, script: [shell('git handoff claim app'), rateLimit()] });
+  const { requests } = await agents[1].run({ cwd, script: [say('Shall I recover it?')] });
+  expect(requests[0].text).toContain('git handoff recover app --from codex --source-stopped');
+});
