@@ -1,4 +1,5 @@
 import { ready } from '../../actions/queue/ready.js';
+import { fit } from '../../views/fit.js';
 import { sharingLine } from '../../views/status-text.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
@@ -21,7 +22,7 @@ export default defineCommand({
     return {
       data,
       text: lines(
-        taskTable(data.tasks, now) || 'Nothing is ready.',
+        fit(taskTable(data.tasks, now), invocation.output.columns) || 'Nothing is ready.',
         hidden > 0 && `${hidden} more are ready; add '--limit 0' to see all.`,
         data.sharing && sharingLine(data.sharing, now),
       ),

@@ -1,5 +1,6 @@
 import { show } from '../../actions/tasks/show.js';
 import { dependencyTreeText } from '../../views/dependency-tree.js';
+import { fit } from '../../views/fit.js';
 import { section, taskText } from '../../views/task-text.js';
 import { lines, oneLine, table } from '../../views/text.js';
 import { defineCommand } from '../command.js';
@@ -18,8 +19,8 @@ export default defineCommand({
       data,
       text: lines(
         taskText(data.task, new Date()),
-        section('Waits for', dependencyTreeText(data.tree, '  ')),
-        section('Comes before', table(dependents, '  ')),
+        section('Waits for', fit(dependencyTreeText(data.tree, '  '), invocation.output.columns)),
+        section('Comes before', fit(table(dependents, '  '), invocation.output.columns)),
       ),
     };
   },
