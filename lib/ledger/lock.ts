@@ -8,7 +8,7 @@ import { isRunning } from '../workspace/process-tree.js';
 import { privatePath } from './context.js';
 
 /** An owner that is stopped, or whose process id was reused, holds the others up for this long at most. */
-const PATIENCE_MS = { local: 10_000, remote: 60_000 };
+const PATIENCE_MS = { local: 10_000, remote: 60_000, move: 600_000 };
 const UNSIGNED_PATIENCE_MS = 1000;
 
 /** `remote` is held across the network, and `local` never is, so a slow remote cannot block a local write. */
