@@ -12,6 +12,7 @@ import { oneLine } from '../../views/text.js';
 import { boundedChanges } from '../../workspace/fingerprint.js';
 import { observe } from '../evidence/observe.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
+import { changesOfTask } from '../worktrees/child-changes.js';
 
 export interface DoneRequest extends HolderRequest {
   /** What came of it, for the record and for the parent task. */
@@ -26,7 +27,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
     request,
     ownership: true,
     prepare: () => observe(context),
-    decide: (scene, workspace) => {
+    decide: async (scene, workspace) => {
       const { task, claim } = asHolder(scene, 'finish', request);
       const { fingerprint } = workspace;
       assertNothingUnfinished(scene.board, task);
@@ -36,7 +37,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
         ...lifecycle(task, request),
         result: request.result || null,
         fingerprint,
-        changes: boundedChanges(workspace),
+        changes: boundedChanges({ ...workspace, changes: await changesOfTask(context, scene.board, task, workspace) }),
       };
       return [
         {
