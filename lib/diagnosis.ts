@@ -3,6 +3,7 @@ import { doctor as checkStore, type DoctorRequest } from './actions/store/doctor
 import { type Judge, reconcile as judgeIntents, type ReconcileRequest } from './actions/store/reconcile.js';
 import { judgeWorktree } from './actions/worktrees/destination.js';
 import { judgeStart } from './actions/worktrees/start.js';
+import { agentChecks } from './agents/setup/checks.js';
 import type { DoctorReply, ReconcileReply } from './generated/types.js';
 import type { Context } from './ledger/context.js';
 import { RELAY_JUDGES } from './relay/judges.js';
@@ -14,6 +15,7 @@ export function reconcile(context: Context, request: ReconcileRequest = {}): Pro
   return judgeIntents(context, request, JUDGES);
 }
 
-export function doctor(context: Context, request: DoctorRequest = {}): Promise<DoctorReply> {
-  return checkStore(context, request, JUDGES);
+export async function doctor(context: Context, request: DoctorRequest = {}): Promise<DoctorReply> {
+  const { checks } = await checkStore(context, request, JUDGES);
+  return { checks: [...checks, ...(await agentChecks(context))] };
 }
