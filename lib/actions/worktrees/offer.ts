@@ -46,5 +46,6 @@ export function offerReply(
   const entry = offerIn(written);
   const { name, handoff: latest } = writtenTask(written);
   const handoff = toHandoffView(latest?.id === entry.id ? latest : { ...handoffState(entry), status: 'closed' });
-  return { ...taskReply(context, written), handoff, start: startLine(name, handoff.to) };
+  const likelyReceiver = handoff.to ?? (handoff.origin === 'move' ? handoff.from : null);
+  return { ...taskReply(context, written), handoff, start: startLine(name, likelyReceiver) };
 }
