@@ -6,6 +6,7 @@ import { applyWork } from '../../git/work-apply.js';
 import { snapshotWork, type WorkSnapshot } from '../../git/work-snapshot.js';
 import type { Step } from '../../ledger/compose.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
+import { withLock } from '../../ledger/lock.js';
 import { type Scene, transact, type Written } from '../../ledger/transaction.js';
 import { shellLine } from '../../model/command-line.js';
 import { holds, lostRun, requireHolder } from '../../model/holder.js';
@@ -68,15 +69,17 @@ export async function move(context: Context, request: MoveRequest, starter?: Sta
     return { origin, worktree: worktreeId(repository), workspace };
   };
 
-  const written = await transact(context, {
-    verb: 'move',
-    request,
-    ownership: true,
-    prepare,
-    decide: (scene, prepared) => stepsOfMove(scene, prepared, request, semantic),
-  }).catch(async (error: unknown) => {
-    throw (await destination.discard().catch(() => false)) ? error : withNothingRemoved(error);
-  });
+  const decide = (scene: Scene, prepared: Prepared): Step[] => stepsOfMove(scene, prepared, request, semantic);
+  const attempt = async (): Promise<Written> => {
+    try {
+      return await transact(context, { verb: 'move', request, ownership: true, prepare, decide });
+    } catch (error) {
+      throw (await destination.discard().catch(() => false)) ? error : withNothingRemoved(error);
+    }
+  };
+
+  // A repeat that comes too early waits for the first attempt, whose half-made worktree it would otherwise take over.
+  const written = await (request.operation === undefined ? attempt() : withLock(context.repository, 'move', attempt));
   destination.keep(offerIn(written));
   const { run, board } = await startOnce(context, written, starter);
   return { ...offerReply(context, { ...written, board }), worktree: await worktreeOf(context, written), run };

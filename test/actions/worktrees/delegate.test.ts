@@ -20,9 +20,15 @@ test('a child moves to a worktree and finishes there, and its parent gets one re
     return commands.at(-1).first;
   };
 
+  repo.write('README.md', "The parent's own change\n");
   await run(repo, 'claude', 'delegate', '--title', 'Test it', '--id', 'tests', '--to', 'codex', '--require', 'true');
-  const there = placeAt(repo, (await run(repo, 'codex', 'move', 'tests', '--branch', 'tests')).worktree.path);
+  const there = placeAt(
+    repo,
+    (await run(repo, 'codex', 'move', 'tests', '--branch', 'tests', '--carry')).worktree.path,
+  );
   await run(there, 'codex', 'resume');
+  there.write('committed.js', 'ok');
+  there.commit();
   there.write('login.test.js', 'ok');
   const { report } = await run(there, 'codex', 'capture', '--', 'true');
   await run(there, 'codex', 'done', '--result', 'All pass');
@@ -30,7 +36,13 @@ test('a child moves to a worktree and finishes there, and its parent gets one re
   for (const command of commands) await repeat(command);
 
   expect(results).toMatchObject([
-    { task: 'tests', outcome: 'done', text: 'All pass', evidence: [report], changedPaths: ['login.test.js'] },
+    {
+      task: 'tests',
+      outcome: 'done',
+      text: 'All pass',
+      evidence: [report],
+      changedPaths: ['committed.js', 'login.test.js'],
+    },
   ]);
   expect(task.claim).toMatchObject({ agent: 'claude', generation: 1 });
   await repo.fails(3, 'nothing-to-wait-for', 'wait', '--as', 'claude');

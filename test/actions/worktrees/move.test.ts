@@ -92,7 +92,9 @@ test('uncommitted changes are copied with carry, and otherwise stay behind with 
 test('a repeated operation returns the first sequence, and makes nothing', async () => {
   const { repo, claude } = await claimedTask();
   const request = { branch: 'fix', operation: 'go' };
-  const first = await handoff.move(claude, request);
+  const together = await Promise.all([handoff.move(claude, request), handoff.move(claude, request)]);
+  expect(together.map(({ receipt }) => receipt.replayed).sort()).toEqual([false, true]);
+  const [first] = together;
   const [refs, made] = [repo.refs(), surroundings(repo)];
   expect(await handoff.move(claude, request)).toEqual({ ...first, receipt: { ...first.receipt, replayed: true } });
   await repo.rejects('operation-reused', () => handoff.move(claude, { ...request, branch: 'other' }));
@@ -124,7 +126,7 @@ describe('a refused move', () => {
     const codex = await repo.connect('codex');
     await repo.rejects('not-holder', () => handoff.move(codex, { task: 'login', branch: 'fix' }));
     writeHook(repo, 'post-checkout', 'exit 1');
-    await repo.rejects('storage-failed', () => handoff.move(claude, { branch: 'fix' }));
+    await repo.rejects('checkout-failed', () => handoff.move(claude, { branch: 'fix' }));
     expect([surroundings(repo), listIntents(claude.repository, 'open')]).toEqual([before, []]);
   });
 
@@ -150,7 +152,7 @@ describe('a move of unknown outcome', () => {
     const error = await handoff.move(claude, request).catch((thrown) => thrown);
     expect(error).toMatchObject({ code: 'outcome-unknown', hint: expect.stringContaining('left in place') });
     const made = surroundings(a);
-    expect(a.box.folder('a-fix').read('draft')).toBe('carried');
+    expect(placeAt(a, `${a.path}-fix`).read('draft')).toBe('carried');
 
     const { task, receipt } = await handoff.move(claude, { ...request, operation: error.data.operation });
     expect([task.state, receipt.replayed]).toEqual(['waiting', fault === 'loseReply']);

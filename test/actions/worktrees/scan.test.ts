@@ -91,7 +91,7 @@ describe('what is dirty', () => {
     repo.commit();
     const sparse = repo.worktree('sparse');
     sparse.git(...local, 'submodule', 'update', '--init');
-    sparse.git('sparse-checkout', 'set', 'in', 'library');
+    sparse.git('sparse-checkout', 'set', 'in');
     expect(await scanOf(repo)).toMatchObject({ coverage: { status: 'complete' }, conclusion: 'clear', overlaps: [] });
 
     // Of the same size, so that git has to run the filter to see the change.
