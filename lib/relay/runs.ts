@@ -56,7 +56,7 @@ export function stateOfRun({ relay }: Seat, run: StageRun, now: Date): RelayStat
 
 /** Why nothing else may answer the stage of a run that has no result. */
 export function unfinishedRun(seat: Seat, run: StageRun, now: Date): HandoffError {
-  const data = { relay: seat.name, stage: run.stage, run: run.operation };
+  const data = { relay: seat.name, stage: run.stage, operation: run.operation };
   if (stateOfRun(seat, run, now) !== 'unknown') {
     return refused('stage-running', `another process has taken stage '${run.stage}'`, {
       data,

@@ -93,7 +93,8 @@ describe('import', () => {
     stranger = await sideOf(box.repo('stranger', 'stranger'), 'writer');
     await replyAndPass(a, b, 'Draft');
     await replyAndPass(b, a, 'Review');
-    await replyToStage(a.context, { text: 'Revision' });
+    // A signed reply must be stored as it is, even where it names a folder of the receiver's.
+    await replyToStage(a.context, { text: `Revision of ${b.path}/guide.md` });
     sent = await exported(a);
   });
   const withStages = (...stages) => ({ ...sent, stages });
