@@ -2,6 +2,7 @@
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { undoGlobalLink } from './global-link.js';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 
@@ -21,3 +22,4 @@ await bundle();
 mkdirSync('dist/man');
 writeFileSync('dist/man/git-handoff.1', execFileSync(process.execPath, ['bin/git-handoff', 'reference', '--man']));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: ['ignore', 2, 2] });
+undoGlobalLink();

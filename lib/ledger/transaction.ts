@@ -64,7 +64,7 @@ export async function transact<Prepared = undefined>(context: Context, write: Wr
     return await new Transaction(context, write, id).run();
   } catch (error) {
     const failure = asHandoffError(error);
-    if (failure?.kind === 'unavailable') failure.data.operation = id;
+    if (failure?.kind === 'unavailable') failure.data.operation ??= id;
     throw failure ?? error;
   }
 }
