@@ -72,7 +72,7 @@ function* textsOf(value: unknown, field = ''): Iterable<{ field: string; text: s
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return;
   for (const [key, inner] of Object.entries(value)) {
     // Any other key is a user's text, which is checked and never repeated.
-    const isName = /^\w{1,19}$|^[a-z_]+$/.test(key);
+    const isName = /^[\w ]{1,19}$|^[a-z_]+$/.test(key);
     if (!isName) yield { field: `a key of ${field}`, text: key };
     yield* textsOf(inner, isName ? `${field}${field && '.'}${key}` : field);
   }
@@ -94,7 +94,9 @@ export function withoutLocalPaths(context: Context, step: Step): Step {
   };
   // A relay's texts are bound by digests that another installation holds.
   const portable = (proposal: Proposal): Proposal =>
-    proposal.type.startsWith('relay') ? proposal : ({ ...proposal, body: clean(proposal.body, false) } as Proposal);
+    ['relay', 'stage'].includes(proposal.type)
+      ? proposal
+      : ({ ...proposal, body: clean(proposal.body, false) } as Proposal);
   return typeof step === 'function' ? (earlier, board): Proposal => portable(step(earlier, board)) : portable(step);
 }
 

@@ -17,8 +17,10 @@ export async function cat(context: Context, request: CatRequest): Promise<{ sha2
   const report = findReport(snapshot.board, request.sha256);
   const [state] = (await readReports(context, snapshot, [report])) as [ReportState];
   if (state.status === 'intact') return { sha256: report.sha256, content: state.bytes };
-  const fail = state.status === 'corrupt' || !report.withheld ? unavailable : refused;
-  throw fail(`report-${state.status}`, `cannot read report ${report.sha256}: ${state.why}`, { data: { ...report } });
+  const cause = state.status === 'corrupt' ? 'corrupt' : state.cause;
+  const fail = cause === 'corrupt' || cause === 'not-fetched' ? unavailable : refused;
+  const code = cause === 'private' || cause === 'not-fetched' ? 'report-unavailable' : `report-${cause}`;
+  throw fail(code, `cannot read report ${report.sha256}: ${state.why}`, { data: { ...report } });
 }
 
 export function findReport(board: Board, digest: string): ReportRef {

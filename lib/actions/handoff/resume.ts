@@ -1,7 +1,8 @@
-import { refused } from '../../errors.js';
+import { asHandoffError, refused } from '../../errors.js';
 import type { Caveat, Inspection, ResumeReply, ResumeStatement } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import { requireWorktree } from '../../git/repository.js';
+import type { AppliedWork } from '../../git/work-apply.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { type Scene, transact, type Written } from '../../ledger/transaction.js';
@@ -13,6 +14,7 @@ import { briefText, resumeLine } from '../../views/brief.js';
 import { toTaskView } from '../../views/task-view.js';
 import { formatDuration, oneLine } from '../../views/text.js';
 import { assertTtl, expiry, lifecycle, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
+import { unpackWork } from './carry.js';
 import { examineHandoff } from './examine.js';
 import { type FoundHandoff, findHandoff } from './find-handoff.js';
 
@@ -21,6 +23,8 @@ const NAMED_PATHS = 20;
 export interface ResumeRequest extends TaskRequest {
   /** What the caller accepts about the handoff. Those that apply go on the record. */
   acknowledge?: Caveat[];
+  /** First lay the work that the handoff carries over this worktree. */
+  apply?: boolean;
   ttlMs?: number;
   budget?: number;
 }
@@ -36,15 +40,28 @@ export interface CheckedHandoff {
 export async function resume(context: Context, request: ResumeRequest = {}): Promise<ResumeReply> {
   assertTtl(request.ttlMs);
   let checked: CheckedHandoff | undefined;
+  let applied: AppliedWork | undefined;
   const written = await transact(context, {
     verb: 'resume',
     request,
     ownership: true,
     prepare: async (scene) => {
-      checked = await checkHandoff(context, scene, findHandoff(scene.board, scene.caller, request.task), request);
+      const found = findHandoff(scene.board, scene.caller, request.task);
+      checked = await checkHandoff(context, scene, found, request);
+      // The files go first: if we die in between, the same command finds them in place and goes on to the claim.
+      if (request.apply) applied = await unpackWork(context, found);
+      if (applied?.changed) {
+        checked.branch = applied.branch;
+        context.warn(
+          `applied the carried work; this worktree is ${applied.branch ? `on '${applied.branch}'` : 'on a detached HEAD'}`,
+        );
+      }
       return checked;
     },
     decide: (scene, prepared) => [resumeStatement(scene, prepared, request)],
+  }).catch(async (error: unknown) => {
+    if (asHandoffError(error)?.code !== 'outcome-unknown') await applied?.undo();
+    throw error;
   });
   return resumeReply(context, written, checked?.inspection, request);
 }
@@ -59,9 +76,10 @@ export async function checkHandoff(
   requireWorktree(context.repository);
   const { task } = found;
   assertResumable(task, caller.agent);
-  const inspection = await examineHandoff(context, snapshot, found);
+  const examined = await examineHandoff(context, snapshot, found);
+  const inspection = request.apply ? onceApplied(examined) : examined;
   assertSound(task, inspection);
-  assertAcknowledged(task, inspection, request.acknowledge ?? []);
+  assertAcknowledged(found, inspection, request.acknowledge ?? []);
   // A budget that is too small must be refused before the claim, not after it.
   briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget ?? LIMITS.brief);
   return { task, inspection, branch: await readBranch(context.repository.git) };
@@ -107,6 +125,16 @@ export async function resumeReply(
   return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief) };
 }
 
+/** Applying ends with the sender's content or fails, so the files cannot have drifted. The task still may have. */
+function onceApplied(inspection: Inspection): Inspection {
+  const { checks, needs } = inspection;
+  return {
+    ...inspection,
+    checks: { ...checks, drift: { status: 'none', paths: [], complete: true } },
+    needs: needs.filter((caveat) => caveat !== 'drift' || checks.definition.status === 'changed'),
+  };
+}
+
 /** No acknowledgement gets past these. */
 function assertSound({ name }: Task, { status, checks }: Inspection): void {
   const hint = `run 'git handoff verify'; to start without the handoff, run 'git handoff close ${name}' and claim the task`;
@@ -127,16 +155,24 @@ function assertSound({ name }: Task, { status, checks }: Inspection): void {
   });
 }
 
-function assertAcknowledged({ name }: Task, inspection: Inspection, acknowledged: Caveat[]): void {
+function assertAcknowledged(
+  { task: { name }, entry }: FoundHandoff,
+  inspection: Inspection,
+  acknowledged: Caveat[],
+): void {
   const needs = inspection.needs.filter((caveat) => !acknowledged.includes(caveat));
   if (needs.length === 0) return;
   const reasons = needs.map((caveat) => explain(caveat, inspection));
+  const canApply = entry.body.handoff.carry && inspection.checks.drift.status === 'drifted';
+  const apply = canApply
+    ? `it carries the sender's files; to get them, run: ${resumeLine(name, onceApplied(inspection))} --apply\n`
+    : '';
   throw refused(
     `handoff-${needs[0] === 'drift' ? 'drifted' : needs[0]}`,
     `cannot resume '${name}': ${reasons.join('; ')}`,
     {
       data: { task: name, needs, paths: inspection.checks.drift.paths },
-      hint: `read it with 'git handoff inspect ${name}'; to take it as it is, run: ${resumeLine(name, inspection)}`,
+      hint: `${apply}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${resumeLine(name, inspection)}`,
     },
   );
 }

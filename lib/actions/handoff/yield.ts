@@ -1,11 +1,15 @@
 import { refused } from '../../errors.js';
-import type { HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
+import type { Carry, HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
+import { swapRefs } from '../../git/refs.js';
 import { assertLabel } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
+import { homeOf } from '../../ledger/sync/home.js';
 import { type Scene, transact } from '../../ledger/transaction.js';
+import { workRef } from '../../ledger/work-refs.js';
 import type { Board } from '../../model/board.js';
 import { holds } from '../../model/holder.js';
+import type { HandoffEntry } from '../../model/rules/handoff.js';
 import type { Claim, Task } from '../../model/state.js';
 import { startLine } from '../../views/start-line.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
@@ -16,12 +20,20 @@ import { asHolder, type HolderRequest, lifecycle, taskReply } from '../task-writ
 import { addStatement } from '../tasks/add.js';
 import { titleFrom } from '../tasks/definition.js';
 import { buildHandoff } from './build.js';
+import { describeWork, packWork, warnOfWhatStays } from './carry.js';
 import { type ContextFields, checkContext } from './context.js';
 import { redirectStatement } from './redirect.js';
 
 export interface YieldRequest extends HolderRequest, ContextFields {
   /** The only agent that may resume it. */
   to?: string;
+  /** Take unpushed commits and uncommitted files along, for `resume --apply`. */
+  carry?: boolean;
+}
+
+interface Prepared {
+  workspace: Workspace;
+  carry?: Carry;
 }
 
 /** Ends the caller's claim and leaves a handoff, in one commit. With no task, a goal creates one. */
@@ -29,7 +41,7 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
   const semantic = checkContext(request);
   if (request.to !== undefined) assertLabel('the receiver (--to)', request.to);
 
-  const decide = (scene: Scene, workspace: Workspace): Step[] => {
+  const steps = (scene: Scene, { workspace, carry }: Prepared): Step[] => {
     const { board, caller, time } = scene;
     const handOff = (at: Board, task: Task): YieldStatement => {
       const handoff = buildHandoff(at, task, {
@@ -43,13 +55,13 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
         type: 'yield',
         subject: task.uid,
         preconditions: { claim: (task.claim as Claim).id },
-        body: { ...lifecycle(task, request), handoff },
+        body: { ...lifecycle(task, request), handoff: { ...handoff, ...(carry && { carry }) } },
       };
     };
     const named =
       request.task === undefined ? heldIfAny(board, caller, request.generation) : findTask(board, request.task);
     const sent = named ?? (semantic.goal ? undefined : waitingIfAny(board, caller));
-    const onlyRedirects = request.to !== undefined && Object.keys(semantic).length === 0;
+    const onlyRedirects = request.to !== undefined && !carry && Object.keys(semantic).length === 0;
     if (
       onlyRedirects &&
       sent?.state === 'waiting' &&
@@ -72,14 +84,31 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
     ];
   };
 
-  const written = await transact(context, {
+  let observed: Workspace | undefined;
+  const written = await transact<Prepared>(context, {
     verb: 'yield',
     request,
     ownership: true,
-    prepare: () => observe(context),
-    decide,
+    prepare: async ({ snapshot }) => {
+      observed = await observe(context);
+      return {
+        workspace: observed,
+        carry: request.carry ? await packWork(context, snapshot, observed, request) : undefined,
+      };
+    },
+    decide: async (scene, prepared) => {
+      const decided = steps(scene, prepared);
+      // The ref goes first, so that no envelope names work that `git gc` could remove.
+      const { carry } = prepared;
+      if (carry) await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
+      return decided;
+    },
   });
   const reply = taskReply(context, written);
   const handoff = reply.task.handoff as HandoffView;
-  return { ...reply, handoff, start: startLine(reply.task.id, handoff.to) };
+  const home = homeOf(context.repository);
+  const { carry } = (written.board.entry(handoff.id) as HandoffEntry).body.handoff;
+  if (home && observed && !carry) await warnOfWhatStays(context, home, observed);
+  const carried = carry ? await describeWork(context, carry, home) : null;
+  return { ...reply, handoff, start: startLine(reply.task.id, handoff.to), carried };
 }

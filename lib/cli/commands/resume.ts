@@ -11,20 +11,22 @@ export default defineCommand({
     'acknowledge-degraded': toggle('Accept a recovered handoff, or one whose reports are not all here'),
     'acknowledge-drift': toggle('Accept that the working files or the task have changed since'),
     'acknowledge-stale': toggle('Accept a handoff that was observed over 24 hours ago'),
+    apply: toggle('Lay the carried commits and files over this worktree, which must be clean'),
     ...TTL_FLAG,
     ...BUDGET_FLAG,
     ...REASON_FLAG,
     ...WRITE_FLAGS,
   },
   reads: 'the ledger, the reports and the working files',
-  writes: 'the ledger, first at the home remote if there is one',
-  examples: ['git handoff resume login --as codex'],
+  writes: 'the ledger, first at the home remote if there is one; with --apply, the working files, the index and HEAD',
+  examples: ['git handoff resume login --as codex', 'git handoff resume login --apply'],
   async run({ flags, operands: [task] }, invocation) {
     const acknowledge = (['degraded', 'drift', 'stale'] as const).filter((caveat) => flags[`acknowledge-${caveat}`]);
     const { ttl, budget, reason } = flags;
     const data = await resume(await invocation.connect(), {
       task,
       acknowledge,
+      apply: flags.apply,
       ttlMs: ttl,
       budget,
       reason,

@@ -1,8 +1,9 @@
 import { yieldTask } from '../../actions/handoff/yield.js';
-import { shortId } from '../../views/text.js';
+import type { Carried } from '../../generated/types.js';
+import { oneLine, plural, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { CONTEXT_FLAGS, contextFields } from '../context-flags.js';
-import { HOLDER_FLAGS, holderOptions, REASON_FLAG, text } from '../flags.js';
+import { HOLDER_FLAGS, holderOptions, REASON_FLAG, text, toggle } from '../flags.js';
 import { taskOutcome } from '../task-outcome.js';
 
 export default defineCommand({
@@ -11,11 +12,18 @@ export default defineCommand({
   description:
     'With no task, --goal creates one. On a handoff of yours that is still waiting, --to alone redirects it.',
   operands: ['[ID]'],
-  flags: { to: text('The only agent that may resume it'), ...CONTEXT_FLAGS, ...REASON_FLAG, ...HOLDER_FLAGS },
+  flags: {
+    to: text('The only agent that may resume it'),
+    carry: toggle('Take unpushed commits and uncommitted files along, and publish them if there is a home remote'),
+    ...CONTEXT_FLAGS,
+    ...REASON_FLAG,
+    ...HOLDER_FLAGS,
+  },
   reads: 'the ledger and the working files',
   writes: 'the ledger, first at the home remote if there is one',
   examples: [
     'git handoff yield login --to codex --next "Handle the empty returnTo in auth.ts"',
+    'git handoff yield login --carry',
     'git handoff yield --context handoff.json',
   ],
   async run({ flags, operands: [task] }, invocation) {
@@ -28,6 +36,7 @@ export default defineCommand({
       ...fields,
       ...holderOptions(flags),
       task,
+      carry: flags.carry,
       reason: flags.reason,
       to: flags.to ?? file.target_harness ?? undefined,
       operation: flags.operation ?? file.operation_id ?? undefined,
@@ -37,6 +46,16 @@ export default defineCommand({
       reply,
       `Handed '${reply.task.id}' to ${to ?? 'whoever is next'} (handoff ${shortId(id)}). To start the receiver here:`,
       `  ${reply.start}`,
+      ...(reply.carried ? carriedLines(reply.task.id, reply.carried) : []),
     );
   },
 });
+
+function carriedLines(task: string, { remote, commits, paths }: Carried): string[] {
+  return [
+    `Carried ${plural(commits.length, 'unpushed commit')} and ${plural(paths.length, 'changed file')}${remote ? `, for '${remote}'` : ''}:`,
+    ...commits.map(({ id, subject }) => `  ${shortId(id)} ${oneLine(subject, 72)}`),
+    ...paths.map((path) => `  ${path}`),
+    `To take them up elsewhere: git handoff resume ${task} --apply`,
+  ];
+}

@@ -1,63 +1,53 @@
-import { diffTrees } from '../../git/history.js';
-import type { FileEdit } from '../../git/object-batch.js';
-import { readRef, swapRefs } from '../../git/refs.js';
-import type { RefPush } from '../../git/transport.js';
+// What must reach the home remote before a ledger does: the reports and the carried work that it names.
+import { type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
 import type { Board } from '../../model/board.js';
 import { REPORTS_REF } from '../../model/layout.js';
-import { sha256 } from '../../signing/canonical.js';
 import type { Context } from '../context.js';
-import { withLock } from '../lock.js';
 import type { Snapshot } from '../snapshot.js';
 import type { Home } from '../sync/home.js';
-import { commitReports, readFromReportsRef, reportPath, treeOf } from './reports-ref.js';
+import { outgoingWork } from '../work-refs.js';
+import { isInLine, type Merge, merge } from './merge.js';
+import { policyOf } from './policy.js';
 
 /** Takes in the fetched reports, and returns what must be pushed before a ledger with this board is. */
 export async function outgoingReports(
   context: Context,
-  { refs }: Snapshot,
+  snapshot: Snapshot,
   home: Home,
   board: Board,
 ): Promise<RefPush[]> {
-  const fetched = refs.get(home.fetchedRef('reports')) ?? null;
-  if (fetched === (refs.get(REPORTS_REF) ?? null)) return [];
-  const merged = await mergeReports(context, board, fetched, { base: 'theirs' });
-  return merged && merged !== fetched && (board.store.reports ?? 'plain') === 'plain'
-    ? [{ ref: home.remoteRef('reports'), to: merged }]
-    : [];
+  const work = await outgoingWork(context, home, board);
+  const fetchedRef = home.fetchedRef('reports');
+  const theirs = snapshot.refs.get(fetchedRef) ?? null;
+  // Nothing is destroyed on the word of a redaction that the remote has yet to accept.
+  const policy = { ...policyOf(board), redacted: policyOf(snapshot.board).redacted };
+  const request: Merge = { board, policy, theirs, source: { fetchedRef } };
+  if (isInLine(context, request, snapshot.refs.get(REPORTS_REF) ?? null)) return work;
+  const { tip, withHistory } = await merge(context, request);
+  if (!tip || tip === theirs) return work;
+  const push = { ref: home.remoteRef('reports'), to: tip };
+  if (!withHistory) return [...work, push];
+
+  // A host that protects history must not stop every claim, so this push is tried here, where it can fall back.
+  const replacement = { ...push, lease: theirs };
+  const [{ status, detail }] = (await pushRefs(context.repository.git, home.remote, [replacement], home.timeoutMs)) as [
+    PushOutcome,
+  ];
+  if (status !== 'declined') return status === 'accepted' ? work : [...work, replacement];
+  context.warn(
+    `'${home.remote}' still has reports in the history of ${push.ref} that were redacted or must not be plain, as it ` +
+      `refused to replace that history: ${detail}; allow forced pushes to that ref, and run 'git handoff sync'`,
+  );
+  const child = await withHistory();
+  return child === theirs ? work : [...work, { ...push, to: child }];
 }
 
-/** Joins two reports refs into the local one. `base` keeps its history, and gains each sound report that it lacks or has spoiled. */
-export function mergeReports(
+/** Joins the reports of another copy of the store into the local ref. With none, it only applies the board's rules. */
+export async function mergeReports(
   context: Context,
-  _board: Board,
+  board: Board,
   theirs: string | null,
-  { base }: { base: 'ours' | 'theirs' },
+  _options?: { base: 'ours' },
 ): Promise<string | null> {
-  const { git } = context.repository;
-  return withLock(context.repository, 'local', async () => {
-    for (;;) {
-      const from = await readRef(git, REPORTS_REF);
-      if (!theirs || from === theirs) return from;
-      const [kept, other] = base === 'ours' ? [from, theirs] : [theirs, from];
-      const to = other ? await commitReports(context, kept, await lackedBy(context, kept, other)) : theirs;
-      if (await swapRefs(git, { ref: REPORTS_REF, from, to })) return to;
-    }
-  });
-}
-
-async function lackedBy(
-  { repository: { git } }: Context,
-  base: string | null,
-  other: string,
-): Promise<Map<string, FileEdit>> {
-  const [changes = []] = await diffTrees(git, [[await treeOf(git, base), await treeOf(git, other)]]);
-  const edits = new Map<string, FileEdit>();
-  for (const { path, before, after } of changes) {
-    const digest = path.toString().slice(-64);
-    if (!after || path.toString() !== reportPath(digest)) continue;
-    const [bytes] = before ? await readFromReportsRef(git, other, [digest]) : [];
-    if (!before || (Buffer.isBuffer(bytes) && sha256(bytes) === digest))
-      edits.set(reportPath(digest), { oid: after.oid });
-  }
-  return edits;
+  return (await merge(context, { board, policy: policyOf(board), theirs, source: 'copy' })).tip;
 }

@@ -1,6 +1,7 @@
 // The reports ref: unsigned commits whose tree has each report at a path made from its digest, which is its only proof.
 import { HandoffError } from '../../errors.js';
 import type { Git } from '../../git/git.js';
+import { listFiles } from '../../git/listing.js';
 import { type FileEdit, ObjectBatch } from '../../git/object-batch.js';
 import { EMPTY_TREE, readObjects, requireObjects } from '../../git/objects.js';
 import { readRef, swapRefs } from '../../git/refs.js';
@@ -9,38 +10,59 @@ import { commitAuthor } from '../../views/commit-message.js';
 import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
 
-export function reportPath(digest: string): string {
-  return `${digest.slice(0, 2)}/${digest.slice(2, 4)}/${digest}`;
+export const FORMS = ['plain', 'sealed', 'keys'] as const;
+export type Form = (typeof FORMS)[number];
+/** The blobs that one tree has for one report. */
+export type ReportFiles = Partial<Record<Form, string>>;
+/** Bytes as they are stored, unchecked. 'unreadable' means that git's own copy is damaged. */
+export type Stored = Buffer | 'unreadable' | undefined;
+
+/** Past this, listing the whole tree is cheaper than naming its folders. */
+const NAMED_FOLDERS = 200;
+
+export function reportPath(digest: string, form: Form = 'plain'): string {
+  return `${digest.slice(0, 2)}/${digest.slice(2, 4)}/${digest}${form === 'plain' ? '' : `.${form}`}`;
 }
 
-export async function addToReportsRef(context: Context, digest: string, bytes: Buffer): Promise<void> {
+/** Undefined for a file that is no part of a report. */
+export function reportAt(path: string): { digest: string; form: Form } | undefined {
+  const [, digest, form = 'plain'] = /([0-9a-f]{64})(?:\.(sealed|keys))?$/.exec(path) ?? [];
+  return digest && path === reportPath(digest, form as Form) ? { digest, form: form as Form } : undefined;
+}
+
+/** git compresses a large report many times faster than JavaScript does. */
+export function writeBlob(git: Git, bytes: Buffer, { compress = true } = {}): Promise<string> {
+  const settings = compress ? [] : ['-c', 'core.looseCompression=0'];
+  return git.text([...settings, 'hash-object', '-w', '--no-filters', '--stdin'], { input: bytes });
+}
+
+export async function addToReportsRef(context: Context, edits: Map<string, FileEdit>): Promise<void> {
   const { git } = context.repository;
-  // git compresses a large report many times faster than JavaScript does.
-  const oid = await git.text(['hash-object', '-w', '--no-filters', '--stdin'], { input: bytes });
   await withLock(context.repository, 'local', async () => {
     for (;;) {
       const from = await readRef(git, REPORTS_REF);
-      const to = await commitReports(context, from, new Map([[reportPath(digest), { oid }]]));
+      const to = await commitReports(context, from, edits);
       if (to === from || (await swapRefs(git, { ref: REPORTS_REF, from, to }))) return;
     }
   });
 }
 
-/** A commit on `parent` with these changes, or `parent` itself if they change nothing. */
+/** `base` with these changes: itself if they change nothing, or else its child. `afresh` leaves its history behind. */
 export async function commitReports(
   context: Context,
-  parent: string | null,
+  base: string | null,
   edits: Map<string, FileEdit>,
+  { afresh = false } = {},
 ): Promise<string> {
+  if (base && !afresh && edits.size === 0) return base;
   const objects = new ObjectBatch(context.repository.git);
-  const before = await treeOf(context.repository.git, parent);
+  const before = await treeOf(context.repository.git, base);
   const tree = await objects.editTree(before, edits);
-  if (parent && tree === before) return parent;
-  const message = 'Store reports [skip ci]\n';
+  if (base && !afresh && tree === before) return base;
   const commit = await objects.commit({
     tree,
-    parent,
-    message,
+    parent: afresh ? null : base,
+    message: 'Store reports [skip ci]\n',
     author: commitAuthor('git-handoff'),
     time: context.now(),
   });
@@ -52,26 +74,30 @@ export async function treeOf(git: Git, commit: string | null): Promise<string> {
   return commit ? ((await requireObjects(git, [`${commit}^{tree}`]))[0]?.oid as string) : EMPTY_TREE;
 }
 
-/** What is stored under each digest, unchecked. 'unreadable' means that git's own copy is damaged. */
-export async function readFromReportsRef(
+/** The files that a commit has for these reports, and perhaps for others. */
+export async function listReports(
   git: Git,
-  tip: string,
-  digests: string[],
-): Promise<(Buffer | 'unreadable' | undefined)[]> {
+  commit: string | null,
+  digests: Set<string>,
+): Promise<Map<string, ReportFiles>> {
+  const reports = new Map<string, ReportFiles>();
+  if (!commit || digests.size === 0) return reports;
+  const folders = digests.size > NAMED_FOLDERS ? [] : [...digests].map((digest) => reportPath(digest).slice(0, 5));
+  for (const [path, oid] of await listFiles(git, commit, folders)) {
+    const at = reportAt(path);
+    if (at) reports.set(at.digest, { ...reports.get(at.digest), [at.form]: oid });
+  }
+  return reports;
+}
+
+/** `names` are ids or `COMMIT:PATH`. One damaged object does not keep the others from being read. */
+export async function readStored(git: Git, names: string[]): Promise<Stored[]> {
   try {
-    return (
-      await readObjects(
-        git,
-        digests.map((digest) => `${tip}:${reportPath(digest)}`),
-      )
-    ).map((object) => object?.bytes);
+    return (await readObjects(git, names)).map((object) => object?.bytes);
   } catch (error) {
     if (!(error instanceof HandoffError && ['damaged-object', 'missing-objects'].includes(error.code))) throw error;
-    if (digests.length === 1) return [error.code === 'damaged-object' ? 'unreadable' : undefined];
-    const half = Math.ceil(digests.length / 2);
-    return [
-      ...(await readFromReportsRef(git, tip, digests.slice(0, half))),
-      ...(await readFromReportsRef(git, tip, digests.slice(half))),
-    ];
+    if (names.length === 1) return [error.code === 'damaged-object' ? 'unreadable' : undefined];
+    const half = Math.ceil(names.length / 2);
+    return [...(await readStored(git, names.slice(0, half))), ...(await readStored(git, names.slice(half)))];
   }
 }

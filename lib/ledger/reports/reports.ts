@@ -2,18 +2,29 @@
 import { unavailable } from '../../errors.js';
 import { readFileIfPresent, savePrivateFile } from '../../files.js';
 import type { ReportRef } from '../../generated/types.js';
+import type { FileEdit } from '../../git/object-batch.js';
 import { readRef } from '../../git/refs.js';
 import { formatBytes, LIMITS } from '../../limits.js';
+import type { Board } from '../../model/board.js';
 import { REPORTS_REF } from '../../model/layout.js';
 import { sha256 } from '../../signing/canonical.js';
-import { type Context, privatePath } from '../context.js';
+import { readKey } from '../../signing/key-file.js';
+import { oneLine } from '../../views/text.js';
+import { findSecret } from '../../workspace/secrets.js';
+import { type Context, requireKey } from '../context.js';
 import type { Snapshot } from '../snapshot.js';
-import { addToReportsRef, readFromReportsRef } from './reports-ref.js';
+import { privateReportPath, redactionOf } from './policy.js';
+import { addToReportsRef, FORMS, readStored, reportPath, type Stored, writeBlob } from './reports-ref.js';
 
 export type ReportState =
-  { status: 'intact'; bytes: Buffer; hasCorruptCopy: boolean } | { status: 'unavailable' | 'corrupt'; why: string };
+  /** `sealed`: no ref has it as plain, so it must not be published as plain either. */
+  | { status: 'intact'; bytes: Buffer; hasCorruptCopy: boolean; sealed: boolean }
+  | { status: 'corrupt'; why: string }
+  | { status: 'unavailable'; why: string; cause: 'private' | 'redacted' | 'sealed' | 'not-fetched' };
 
 export type ReportSource = Pick<Snapshot, 'board' | 'refs' | 'home'>;
+
+type Copy = { bytes: Buffer; isPlain: boolean } | 'damaged' | 'locked';
 
 const WHY_WITHHELD: Record<NonNullable<ReportRef['withheld']>, string> = {
   requested: 'it was captured with --private',
@@ -29,14 +40,19 @@ export async function storeReport(
   bytes: Buffer,
   options: { private?: boolean },
 ): Promise<ReportRef> {
+  const { board } = snapshot;
+  const digest = sha256(bytes);
   const report: ReportRef = {
-    sha256: sha256(bytes),
+    sha256: digest,
     bytes: bytes.length,
-    withheld: reasonToWithhold(snapshot, bytes, options),
+    withheld: await reasonToWithhold(context, board, bytes, options),
   };
-  if (report.withheld) savePrivateFile(privatePath(context.repository, 'reports', report.sha256), bytes);
-  else await addToReportsRef(context, report.sha256, bytes);
-  if (report.withheld === 'size') context.warn(`the report stays on this machine: ${WHY_WITHHELD.size}`);
+  if (redactionOf(board, digest)) {
+    context.warn('these very bytes were redacted, so only their digest is kept');
+    return report;
+  }
+  if (report.withheld) savePrivateFile(privateReportPath(context.repository, digest), bytes);
+  else await addToReportsRef(context, await filesFor(context, board, digest, bytes));
 
   const tip = await readRef(context.repository.git, REPORTS_REF);
   const refs = new Map(tip ? [[REPORTS_REF, tip]] : []);
@@ -47,37 +63,111 @@ export async function storeReport(
   });
 }
 
-/** The state of each report, with its bytes if they match its digest. */
+/** The state of each report, with its bytes if they match its digest. Sealed ones are opened with this machine's key. */
 export async function readReports(
   context: Context,
-  { refs, home }: ReportSource,
+  { board, refs, home }: ReportSource,
   reports: ReportRef[],
 ): Promise<ReportState[]> {
-  const tips = [refs.get(REPORTS_REF), home && refs.get(home.fetchedRef('reports'))].filter(
-    (tip) => typeof tip === 'string',
-  );
-  const digests = reports.map((report) => report.sha256);
+  const tips = new Set([refs.get(REPORTS_REF), home && refs.get(home.fetchedRef('reports'))]);
+  const paths = reports.flatMap((report) => FORMS.map((form) => reportPath(report.sha256, form)));
   const shared = await Promise.all(
-    [...new Set(tips)].map((tip) => readFromReportsRef(context.repository.git, tip, digests)),
+    [...tips].flatMap((tip) =>
+      tip
+        ? readStored(
+            context.repository.git,
+            paths.map((path) => `${tip}:${path}`),
+          )
+        : [],
+    ),
   );
-  return reports.map((report, index): ReportState => {
-    const copies = [
-      readFileIfPresent(privatePath(context.repository, 'reports', report.sha256)),
-      ...shared.map((found) => found[index]),
-    ];
-    const present = copies.filter((copy) => copy !== undefined);
-    const sound = present.filter((copy): copy is Buffer => Buffer.isBuffer(copy) && sha256(copy) === report.sha256);
-    if (sound[0]) return { status: 'intact', bytes: sound[0], hasCorruptCopy: sound.length < present.length };
-    if (present.length > 0) return { status: 'corrupt', why: 'its bytes do not match its digest' };
-    const why = report.withheld
-      ? `it stayed on the machine that captured it, as ${WHY_WITHHELD[report.withheld]}`
-      : "it has not reached this clone; run 'git handoff sync'";
-    return { status: 'unavailable', why };
-  });
+  const states: ReportState[] = [];
+  for (const [index, report] of reports.entries()) {
+    const redaction = redactionOf(board, report.sha256);
+    if (redaction) {
+      states.push({
+        status: 'unavailable',
+        cause: 'redacted',
+        why: `it was redacted: ${oneLine(redaction.body.reason, 200)}`,
+      });
+      continue;
+    }
+    const stored = shared.map((found) => found.slice(FORMS.length * index, FORMS.length * (index + 1)));
+    const withheld = report.withheld ?? (board.store.reports === 'private' ? 'policy' : null);
+    states.push(stateOf(withheld, await copiesOf(context, board, report.sha256, stored)));
+  }
+  return states;
 }
 
-function reasonToWithhold({ board }: Snapshot, bytes: Buffer, options: { private?: boolean }): ReportRef['withheld'] {
+async function copiesOf(context: Context, board: Board, digest: string, stored: Stored[][]): Promise<Copy[]> {
+  const copies: Copy[] = [];
+  const check = (bytes: Stored, isPlain: boolean): void => {
+    if (bytes) copies.push(bytes !== 'unreadable' && sha256(bytes) === digest ? { bytes, isPlain } : 'damaged');
+  };
+  check(readFileIfPresent(privateReportPath(context.repository, digest)), false);
+  let previous: Stored[] = [];
+  for (const [plain, sealed, keys] of stored) {
+    check(plain, true);
+    // Once they are in step, the local ref and the fetched one have the same files.
+    if (!(sealed || keys) || (isSame(sealed, previous[0]) && isSame(keys, previous[1]))) continue;
+    previous = [sealed, keys];
+    const { openReport } = await import('./sealed.js');
+    const opened = await openReport(board, readKey(context.keyPath), digest, { sealed, keys });
+    copies.push(typeof opened === 'string' ? opened : { bytes: opened, isPlain: false });
+  }
+  return copies;
+}
+
+function isSame(one: Stored, other: Stored): boolean {
+  return Buffer.isBuffer(one) && Buffer.isBuffer(other) && one.equals(other);
+}
+
+function stateOf(withheld: ReportRef['withheld'], copies: Copy[]): ReportState {
+  const sound = copies.filter((copy) => typeof copy !== 'string');
+  const hasCorruptCopy = copies.includes('damaged');
+  if (sound[0]) {
+    const sealed = !withheld && !sound.some(({ isPlain }) => isPlain);
+    return { status: 'intact', bytes: sound[0].bytes, hasCorruptCopy, sealed };
+  }
+  if (hasCorruptCopy) return { status: 'corrupt', why: 'its bytes do not match its digest' };
+  if (copies.includes('locked')) {
+    const why =
+      "it is sealed, and not to this machine's key; if that key is trusted, run 'git handoff sync' in a clone that can read it, then here";
+    return { status: 'unavailable', cause: 'sealed', why };
+  }
+  return withheld
+    ? {
+        status: 'unavailable',
+        cause: 'private',
+        why: `it is private to the clone that captured it, as ${WHY_WITHHELD[withheld]}`,
+      }
+    : { status: 'unavailable', cause: 'not-fetched', why: "it has not reached this clone; run 'git handoff sync'" };
+}
+
+async function reasonToWithhold(
+  { warn }: Context,
+  board: Board,
+  bytes: Buffer,
+  options: { private?: boolean },
+): Promise<ReportRef['withheld']> {
   if (options.private) return 'requested';
-  if ((board.store.reports ?? 'plain') !== 'plain') return 'policy';
-  return bytes.length > LIMITS.sharedReport ? 'size' : null;
+  if (board.store.reports === 'private') return 'policy';
+  if (bytes.length > LIMITS.sharedReport) {
+    warn(`the report stays private on this machine: ${WHY_WITHHELD.size}`);
+    return 'size';
+  }
+  const kind = await findSecret(bytes);
+  if (!kind) return null;
+  warn(`the report stays private on this machine: ${WHY_WITHHELD.secret}, ${kind}`);
+  return 'secret';
+}
+
+async function filesFor(context: Context, board: Board, digest: string, bytes: Buffer): Promise<Map<string, FileEdit>> {
+  const { git } = context.repository;
+  if (board.store.reports !== 'sealed') return new Map([[reportPath(digest), { oid: await writeBlob(git, bytes) }]]);
+  const { sealed, keys } = await (await import('./sealed.js')).sealReport(git, board, requireKey(context), bytes);
+  return new Map<string, FileEdit>([
+    [reportPath(digest, 'sealed'), { oid: sealed }],
+    [reportPath(digest, 'keys'), keys],
+  ]);
 }

@@ -1,0 +1,50 @@
+import { asHandoffError, unavailable } from '../../errors.js';
+import type { RedactReply } from '../../generated/types.js';
+import type { WriteOptions } from '../../ledger/admission.js';
+import type { Context } from '../../ledger/context.js';
+import { mergeReports } from '../../ledger/reports/replicate.js';
+import { homeOf } from '../../ledger/sync/home.js';
+import { transact } from '../../ledger/transaction.js';
+import type { EntryOf } from '../../model/state.js';
+import { sync } from '../sharing/sync.js';
+import { requireText } from '../task-write.js';
+import { findReport } from './cat.js';
+
+export interface RedactRequest extends WriteOptions {
+  /** A report's digest, or a unique prefix of it. */
+  sha256: string;
+  reason: string;
+}
+
+/** Records that every clone must drop a report, then drops it here and at the home remote. Only an admin may. */
+export async function redact(context: Context, request: RedactRequest): Promise<RedactReply> {
+  const reason = requireText('reason', request.reason);
+  const { board, entries, receipt } = await transact(context, {
+    verb: 'redact',
+    request,
+    ownership: true,
+    decide: (scene) => {
+      const { sha256 } = findReport(scene.board, request.sha256);
+      return [{ type: 'redact', subject: null, preconditions: {}, body: { sha256, reason } }];
+    },
+  });
+  const { sha256 } = (entries[0] as EntryOf<'redact'>).body;
+  await mergeReports(context, board, null);
+  const home = request.offline ? null : homeOf(context.repository);
+  try {
+    if (home) await sync(context);
+  } catch (error) {
+    const cause = asHandoffError(error);
+    if (!cause) throw error;
+    throw unavailable(
+      'redaction-pending',
+      `the redaction is recorded, but '${home?.remote}' may still have the report: ${cause.message}`,
+      {
+        data: { sha256, operation: receipt.operation },
+        hint: "run 'git handoff sync'",
+        cause,
+      },
+    );
+  }
+  return { sha256, remote: home?.remote ?? null, receipt };
+}

@@ -1,0 +1,37 @@
+// What trees and histories hold, without reading any file.
+import { type Git, splitNul } from './git.js';
+
+/** The blob of each regular file in a tree, or in some of its folders. */
+export async function listFiles(git: Git, tree: string, folders: string[] = []): Promise<Map<string, string>> {
+  const rows = splitNul(await git.bytes(['ls-tree', '-r', '-z', tree, '--', ...folders])).map(String);
+  return new Map(rows.filter((row) => row.startsWith('100644 ')).map((row) => [row.slice(53), row.slice(12, 52)]));
+}
+
+export interface ListedObject {
+  oid: string;
+  type: string;
+  size: number;
+  /** One of the paths at which it is found. Empty for a commit. */
+  path: string;
+}
+
+/** Every object that `revisions` reach, as `git rev-list` reads them. */
+export async function listObjects(git: Git, revisions: string[]): Promise<ListedObject[]> {
+  const input = await git.bytes(['rev-list', '--objects', ...revisions, '--']);
+  if (input.length === 0) return [];
+  const format = '--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)';
+  return (await git.lines(['cat-file', format, '--buffer'], { input })).map((line) => {
+    const [oid = '', type = '', size, ...path] = line.split(' ');
+    return { oid, type, size: Number(size), path: path.join(' ') };
+  });
+}
+
+/** Every path that any commit in `revisions` added or changed. */
+export async function pathsEverWritten(git: Git, revisions: string[]): Promise<string[]> {
+  const input = await git.bytes(['rev-list', ...revisions, '--']);
+  if (input.length === 0) return [];
+  const flags = ['--stdin', '--root', '-m', '-r', '-z', '--no-commit-id', '--no-renames', '--name-only'];
+  return splitNul(await git.bytes(['diff-tree', ...flags, '--diff-filter=d'], { input, env: { GIT_FLUSH: '0' } })).map(
+    String,
+  );
+}
