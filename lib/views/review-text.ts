@@ -16,7 +16,7 @@ export function boardText(board: BoardReply, now: Date): string {
   const columns = columnsOf(board).filter(([, { total }]) => total > 0);
   // One table for all, so that the sections line up.
   const cells = columns.flatMap(([name, { tasks }]) =>
-    tasks.map((task) => [task.id, `P${task.priority}`, oneLine(DETAILS[name](task, now), 40), oneLine(task.title)]),
+    tasks.map((task) => [task.id, `P${task.priority}`, oneLine(DETAILS[name](task, now), 32), oneLine(task.title)]),
   );
   const rows = table(cells, '  ').split('\n');
   const sections = columns.map(([name, { tasks, total }]) =>
@@ -24,7 +24,7 @@ export function boardText(board: BoardReply, now: Date): string {
       `${COLUMNS[name]} (${total})`,
       ...tasks.map(({ block, handoff }) => {
         const words = name === 'waiting' ? handoff?.next : block?.reason;
-        return lines(rows.shift(), words ? `    > ${oneLine(words, 74)}` : null);
+        return lines(rows.shift(), words ? `    > ${oneLine(words, 200)}` : null);
       }),
       total > tasks.length && `  and ${total - tasks.length} more`,
     ),

@@ -2,8 +2,8 @@ import { asHandoffError, invalid, refused, unavailable } from '../../errors.js';
 import type { PublishReply } from '../../generated/types.js';
 import { assertBranchName } from '../../git/branches.js';
 import { setConfig } from '../../git/config.js';
-import { complaintOf } from '../../git/git.js';
-import { readRef, swapRefs } from '../../git/refs.js';
+import { complaintOf, type Git } from '../../git/git.js';
+import { type RefUpdate, readRef, swapRefs } from '../../git/refs.js';
 import { forgetHistory, type Stamp } from '../../git/revisions.js';
 import { fetchRefs, listRemoteRefs, type PushOutcome, pushRefs } from '../../git/transport.js';
 import { listWorktrees } from '../../git/worktrees.js';
@@ -99,7 +99,9 @@ async function tryAtHome(context: Context, branch: string, home: Home): Promise<
       if (outcome?.status === 'outrun') return undefined;
       if (outcome?.status !== 'accepted') throw pushFailure(home, branch, published, outcome);
     }
-    if (published.restarted) await forgetHistory(git, `refs/remotes/${home.remote}/${branch}`);
+    const tracking = `refs/remotes/${home.remote}/${branch}`;
+    const tracked = await readRef(git, tracking);
+    if (tracked) await moveBranch(git, { ref: tracking, from: tracked, to: published.commit });
     return { ...published, pushedTo: home.remote };
   } finally {
     const from = await readRef(git, FETCHED_REF);
@@ -144,11 +146,14 @@ async function writeBranch(
   const base = theirs ?? ours;
   const { commit, reports, restarted } = await commitEdition(context, snapshot, base, ours);
   const from = ours?.commit ?? null;
-  if (commit !== from) {
-    if (!(await swapRefs(git, { ref, from, to: commit }))) return undefined;
-    // Its log would keep alive a history that was dropped, here or by another clone.
-    await forgetHistory(git, ref);
-  }
+  if (commit !== from && !(await moveBranch(git, { ref, from, to: commit }))) return undefined;
   const tasks = Object.values(store.counts).reduce((sum, count) => sum + count);
   return { branch, commit, changed: commit !== base?.commit, restarted, tasks, reports, pushedTo: null };
+}
+
+/** The ref's log would keep alive a history that was dropped, here or by another clone. */
+async function moveBranch(git: Git, update: RefUpdate): Promise<boolean> {
+  const moved = await swapRefs(git, update);
+  if (moved) await forgetHistory(git, update.ref);
+  return moved;
 }

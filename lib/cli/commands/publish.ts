@@ -31,7 +31,7 @@ export default defineCommand({
           ? `Published ${plural(data.tasks, 'task')} and ${plural(data.reports, 'report')} to ${where} (${shortId(data.commit)}).`
           : `Nothing new for ${where}.`,
         data.restarted && 'The branch starts afresh, as its history held something that may no longer be published.',
-        data.changed && !data.pushedTo && "To put it on the home remote, run 'git handoff publish --push'.",
+        data.changed && !data.pushedTo && "It is only in this clone: '--push' also sends it to the home remote.",
         data.follows && 'Each sync publishes it again.',
       ),
     };

@@ -18,7 +18,7 @@ export function graphSvg(graph: TaskGraph, links: Links): string {
   const places = layOut(graph);
   const points = [...places.values()];
   const width = Math.max(...points.map(({ x }) => x)) + BOX.width + MARGIN;
-  const height = Math.max(...points.map(({ y }) => y)) + BOX.height + MARGIN;
+  const height = Math.max(...points.map(({ y }) => y)) + STEP.y;
   const arrows = graph.edges.map((edge) => arrow(edge, places.get(edge.from) as Point, places.get(edge.to) as Point));
   const boxes = [...places].map(([uid, place]) => box(graph.nodes.get(uid) as TaskSummary, place, links.task(uid)));
   return `<svg width="${width}" height="${height}" role="group" aria-label="Dependency graph">

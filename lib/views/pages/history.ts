@@ -34,7 +34,7 @@ export function timelineTable(board: Board, entries: Entry[], links: Links): Blo
     signerOf(board, entry),
     envelopeLink(entry, { code: shortId(entry.id) }, links),
   ]);
-  return tableOf(['When', 'Agent', 'What', 'Signed by', 'Envelope'], rows);
+  return tableOf(['When (UTC)', 'Agent', 'What', 'Signed by', 'Envelope'], rows);
 }
 
 /** `contentOf` words what a run observed. */
@@ -59,8 +59,18 @@ export function evidenceTable(
   return tableOf(['Command', 'Result', 'Run by', 'Content', 'Report'], rows);
 }
 
-export function treeOf({ body: { after } }: EvidenceEntry): Inline {
+function treeOf({ body: { after } }: EvidenceEntry): Inline {
   return after.content ? { code: shortId(after.content) } : 'unknown';
+}
+
+/** The table has room for only the start of each. */
+export function digestList(entries: EvidenceEntry[]): Blocks {
+  const digests = [...new Set(entries.map(({ body }) => body.report.sha256))];
+  if (digests.length === 0) return [];
+  return [
+    { paragraph: 'Content is the git tree of the files that a run saw. A report is named by its SHA-256:' },
+    { verbatim: digests.join('\n'), language: 'text' },
+  ];
 }
 
 function caveatOf({ body, setAside, preconditions }: EvidenceEntry): Inline {

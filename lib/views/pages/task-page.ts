@@ -5,7 +5,7 @@ import type { Entry, EntryOf, Task, TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
 import { oneLine, plural, shortId } from '../text.js';
 import { type Blocks, facts, type Inline, joined, type Links, linked, part, utc } from './document.js';
-import { envelopeLink, evidenceTable, handoffBlocks, isHandoff, timelineTable } from './history.js';
+import { digestList, envelopeLink, evidenceTable, handoffBlocks, isHandoff, timelineTable } from './history.js';
 
 export interface History {
   entries: Entry[];
@@ -26,6 +26,7 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
   const task = board.task(uid);
   const { entries, earlier } = history;
   const effective = entries.filter(({ setAside }) => !setAside);
+  const evidence = entries.filter(isEvidence);
   const handoffs = effective.filter(isHandoff);
   const notes = effective.filter((entry): entry is EntryOf<'note'> => entry.type === 'note');
   const setAside = entries.filter(({ setAside }) => setAside).map((entry) => setAsideItem(entry, links));
@@ -43,7 +44,7 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
       ],
     },
     ...part('Timeline', [timelineTable(board, entries, links)]),
-    ...part('Evidence', [evidenceTable(board, entries.filter(isEvidence), links)]),
+    ...part('Evidence', [evidenceTable(board, evidence, links), ...digestList(evidence)]),
     ...part('Handoffs', [
       handoffs.length > bounds.handoffs && {
         paragraph: `The timeline links to ${plural(handoffs.length - bounds.handoffs, 'earlier handoff')}.`,
