@@ -2,9 +2,6 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { marked } from 'marked';
 import { describe, expect, test } from 'vitest';
-import { board, boardPage } from '../../lib/actions/review/board.js';
-import { publish } from '../../lib/actions/review/publish.js';
-import { summary } from '../../lib/actions/review/summary.js';
 import { BLANK_DEFINITION } from '../../lib/actions/tasks/definition.js';
 import * as handoff from '../../lib/index.js';
 import { transact } from '../../lib/ledger/transaction.js';
@@ -175,11 +172,11 @@ describe('users’ text stays text', () => {
   test('hostile text acts in no view', async () => {
     const repo = await store();
     const { agent, uid } = await workWithHostileText(repo);
-    await publish(agent);
+    await handoff.publish(agent);
     const pages = [LEDGER, 'handoff-board'].flatMap((ref) =>
       ['README.md', pageOf(uid)].map((path) => repo.git('show', `${ref}:${path}`)),
     );
-    for (const page of [...pages, (await summary(agent, { range: 'HEAD' })).markdown]) {
+    for (const page of [...pages, (await handoff.summary(agent, { range: 'HEAD' })).markdown]) {
       const html = marked.parse(page);
       expect(html).toContain('&lt;script&gt;window.EVIL');
       expect(html).not.toMatch(/<(script|img|em|del|ol|!--)|<a href="(https?|mailto)|<strong>EVIL|<h\d>EVIL/);
@@ -196,7 +193,7 @@ describe('users’ text stays text', () => {
     const note = repo.git('notes', '--ref=handoff', 'show');
     expect(note.split('\n')).toHaveLength(1);
 
-    const { page } = await boardPage(agent);
+    const { page } = await handoff.boardPage(agent);
     expect(page.match(/<script|<img/g)).toEqual(['<script']);
     const terminal = (await repo.run('board')).stdout;
     expect(terminal.split('\n').filter((line) => /^\S/.test(line))).toEqual([
@@ -205,7 +202,7 @@ describe('users’ text stays text', () => {
       'Tasks: 1 waiting, 1 blocked.',
     ]);
     for (const text of [messages, note, page, terminal]) expect(text).not.toMatch(CONTROL);
-    expect((await board(agent)).blocked.tasks[0].title).toBe(HOSTILE);
+    expect((await handoff.board(agent)).blocked.tasks[0].title).toBe(HOSTILE);
     repo.git('fsck', '--strict');
   });
 

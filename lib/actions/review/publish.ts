@@ -8,7 +8,6 @@ import { forgetHistory, type Stamp } from '../../git/revisions.js';
 import { fetchRefs, listRemoteRefs, type PushOutcome, pushRefs } from '../../git/transport.js';
 import { listWorktrees } from '../../git/worktrees.js';
 import type { Context } from '../../ledger/context.js';
-import { withLock } from '../../ledger/lock.js';
 import { readSnapshot, remoteTrouble, type Snapshot } from '../../ledger/snapshot.js';
 import { pull, untilWon } from '../../ledger/sync/exchange.js';
 import { BRANCH_PREFIX, type Home, homeOf } from '../../ledger/sync/home.js';
@@ -60,7 +59,7 @@ export async function followSync(context: Context, home: Home): Promise<void> {
 
 async function publishTo(context: Context, branch: string, home: Home | null): Promise<Published> {
   await assertUsable(context, branch);
-  if (home) return withLock(context.repository, 'remote', () => untilWon(home, () => tryAtHome(context, branch, home)));
+  if (home) return home.inTurn(context.repository, () => untilWon(home, () => tryAtHome(context, branch, home)));
   for (;;) {
     const published = await writeBranch(context, branch, await readSnapshot(context));
     if (published) return published;

@@ -1,8 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { check } from '../../../lib/actions/review/check.js';
-import { summary } from '../../../lib/actions/review/summary.js';
 import * as handoff from '../../../lib/index.js';
 import { addTest, TEST } from '../../support/review.js';
 import { sharedStore, store } from '../../support/sandbox.js';
@@ -11,7 +9,7 @@ import { sharedStore, store } from '../../support/sandbox.js';
 const FLAKY = 'sh -c "test ! -e ../broken"';
 const flaky = ['sh', '-c', 'test ! -e ../broken'];
 const statuses = async (context, request) => {
-  const { passed, requirements } = await check(context, request);
+  const { passed, requirements } = await handoff.check(context, request);
   return [passed, ...requirements.map(({ status }) => status)];
 };
 
@@ -95,7 +93,10 @@ describe('check', () => {
     ]);
     const release = 'git handoff release one --as claude';
     await expect(capture(release.split(' '))).rejects.toThrow('ended during the run');
-    expect((await handoff.show(context, { task: 'one' })).task.evidence.at(-1)).toMatchObject({ passed: true, claim: null });
+    expect((await handoff.show(context, { task: 'one' })).task.evidence.at(-1)).toMatchObject({
+      passed: true,
+      claim: null,
+    });
     expect(await statuses(context, { require: [release] })).toEqual([false, 'not-run']);
   });
 
@@ -110,18 +111,18 @@ describe('check', () => {
     await handoff.claim(winner, { task: 'one' });
     await handoff.sync(loser);
     expect(await statuses(loser, { require: ['true'] })).toEqual([false, 'not-run']);
-    expect(await summary(loser, { range: 'HEAD' })).toMatchObject({ tasks: [], evidence: [] });
+    expect(await handoff.summary(loser, { range: 'HEAD' })).toMatchObject({ tasks: [], evidence: [] });
   });
 
   test('a wrong store, a blank id and an unknown commit are refused', async () => {
     const { repo, context } = await claimed([]);
-    await repo.rejects('unexpected-store', () => check(context, { expect: '0'.repeat(64) }));
-    await repo.rejects('invalid-field', () => check(context, { expect: '' }));
-    await repo.rejects('invalid-field', () => check(context, { require: ['a && b'] }));
+    await repo.rejects('unexpected-store', () => handoff.check(context, { expect: '0'.repeat(64) }));
+    await repo.rejects('invalid-field', () => handoff.check(context, { expect: '' }));
+    await repo.rejects('invalid-field', () => handoff.check(context, { require: ['a && b'] }));
     for (const revision of ['nowhere', '--all', 'HEAD^{tree}', 'HEAD..HEAD', '^HEAD', ''])
-      await repo.rejects('unknown-revision', () => check(context, { revision }));
+      await repo.rejects('unknown-revision', () => handoff.check(context, { revision }));
     for (const range of ['nowhere..HEAD', '--all', ''])
-      await repo.rejects('unknown-revision', () => summary(context, { range }));
+      await repo.rejects('unknown-revision', () => handoff.summary(context, { range }));
   });
 });
 
@@ -148,7 +149,8 @@ describe('summary', () => {
     await capture(['true'], 'next');
     rmSync(join(repo.path, 'later.txt'));
 
-    const ids = async (request) => (await summary(context, { range: 'main..', ...request })).tasks.map(({ id }) => id);
+    const ids = async (request) =>
+      (await handoff.summary(context, { range: 'main..', ...request })).tasks.map(({ id }) => id);
     expect(await ids()).toEqual(['login', 'unobserved']);
     repo.git('reset', '--soft', 'main');
     const commit = repo.commit('Squashed').slice(0, 12);
@@ -159,6 +161,8 @@ describe('summary', () => {
     expect(markdown).toContain(
       `| **exit 0** | codex on Tester | commit \`${commit}\` (latest) | \`${report.sha256.slice(0, 12)}\` |`,
     );
-    expect((await summary(context, { range: 'HEAD..HEAD' })).markdown).toContain('No task is recorded for 0 commits.');
+    expect((await handoff.summary(context, { range: 'HEAD..HEAD' })).markdown).toContain(
+      'No task is recorded for 0 commits.',
+    );
   });
 });

@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { boardPage } from '../../../lib/actions/review/board.js';
-import { publish } from '../../../lib/actions/review/publish.js';
 import * as handoff from '../../../lib/index.js';
 import { transact } from '../../../lib/ledger/transaction.js';
 import { publishedReportPath } from '../../../lib/views/pages/published.js';
@@ -28,6 +26,10 @@ describe('publish', () => {
     const context = await withTask(repo);
     await handoff.add(context, { id: 'two', title: 'Two', after: ['one'] });
     const { sha256 } = await captureText(repo, context, 'plain\r\n\x1b[0m');
+    // Only a private copy of the same bytes is left, as after the reports ref was lost.
+    await captureText(repo, context, 'plain\r\n\x1b[0m', { private: true });
+    repo.git('update-ref', '-d', 'refs/handoff/reports');
+    repo.git('prune');
     await captureText(repo, context, 'for my eyes', { private: true });
     repo.write('staged.txt', 'staged');
     repo.git('add', '.');
@@ -52,13 +54,13 @@ describe('publish', () => {
     expect(repo.git('show', `${BRANCH}:README.md`)).toMatch(/```mermaid\n.*one \(claimed\).*two \(open\).*t0 --> t1/s);
     expect(repo.git('log', '--format=%s', BRANCH)).toContain('[skip ci]');
     expect(history(repo)).not.toContain('for my eyes');
-    const { page } = await boardPage(context);
+    const { page } = await handoff.boardPage(context);
     expect(page).toContain('<pre>\nplain\n</pre>');
     expect(page).not.toContain('for my eyes');
 
-    expect(await publish(context)).toMatchObject({ changed: false, commit: first.commit });
+    expect(await handoff.publish(context)).toMatchObject({ changed: false, commit: first.commit });
     await handoff.note(context, { task: 'one', text: 'More' });
-    expect(await publish(context)).toMatchObject({ changed: true, restarted: false, reports: 1 });
+    expect(await handoff.publish(context)).toMatchObject({ changed: true, restarted: false, reports: 1 });
     expect(repo.git('rev-parse', `${BRANCH}~`)).toBe(first.commit);
     repo.git('fsck', '--strict');
   });
@@ -66,7 +68,7 @@ describe('publish', () => {
   test('it never overwrites a branch that it did not make, or one that is checked out', async () => {
     const repo = await store();
     const context = await repo.connect();
-    const refuses = (code, request) => repo.rejects(code, () => publish(context, request));
+    const refuses = (code, request) => repo.rejects(code, () => handoff.publish(context, request));
     repo.git('branch', 'feature');
     await refuses('foreign-branch', { branch: 'feature' });
     await refuses('branch-checked-out', { branch: 'main' });
@@ -74,7 +76,7 @@ describe('publish', () => {
       await refuses('invalid-field', { branch });
     await refuses('no-home-remote', { follow: true });
 
-    await publish(context);
+    await handoff.publish(context);
     const other = repo.worktree('other');
     other.git('checkout', '-q', BRANCH);
     await refuses('branch-checked-out');
@@ -92,18 +94,18 @@ describe('publish', () => {
     const { sha256 } = await captureText(a, admin, 'regrettable');
     await captureText(a, admin, 'harmless');
     await handoff.sync(admin);
-    const first = await publish(admin, { push: true });
+    const first = await handoff.publish(admin, { push: true });
     await handoff.add(stale, { title: 'Two' });
-    await publish(stale, { push: true });
+    await handoff.publish(stale, { push: true });
     expect(remote.git('rev-parse', `${BRANCH}~`)).toBe(first.commit);
     expect(history(remote)).toContain('regrettable');
 
     const redact = { type: 'redact', subject: null, preconditions: {}, body: { sha256, reason: 'Oops' } };
     await transact(admin, { verb: 'redact', request: {}, ownership: true, decide: () => [redact] });
-    expect((await boardPage(admin)).page).not.toContain('regrettable');
-    expect(await publish(admin)).toMatchObject({ restarted: true, reports: 1 });
-    expect(await publish(admin, { push: true })).toMatchObject({ restarted: true });
-    await publish(stale, { push: true });
+    expect((await handoff.boardPage(admin)).page).not.toContain('regrettable');
+    expect(await handoff.publish(admin)).toMatchObject({ restarted: true, reports: 1 });
+    expect(await handoff.publish(admin, { push: true })).toMatchObject({ restarted: true });
+    await handoff.publish(stale, { push: true });
     for (const repo of [a, b, remote]) {
       const reachable = repo.git('log', '-p', '--branches', '--remotes', '--reflog', '--', 'reports');
       expect(reachable).toContain('harmless');
@@ -111,7 +113,7 @@ describe('publish', () => {
     }
 
     a.git('push', '-q', '--no-verify', 'origin', 'main:theirs');
-    await a.rejects('foreign-branch', () => publish(admin, { branch: 'theirs', push: true }));
+    await a.rejects('foreign-branch', () => handoff.publish(admin, { branch: 'theirs', push: true }));
     expect(remote.git('rev-parse', 'theirs')).toBe(a.git('rev-parse', 'main'));
   });
 
@@ -123,14 +125,14 @@ describe('publish', () => {
     await handoff.add(context, { title: 'Followed' });
     await handoff.sync(await a.connect());
     expect(history(remote)).toContain('Followed');
-    expect(history(remote) + (await boardPage(context)).page).not.toContain('under seal');
+    expect(history(remote) + (await handoff.boardPage(context)).page).not.toContain('under seal');
 
     remote.write('hooks/update', '#!/bin/sh\ntest "$1" != refs/heads/handoff-board\n', 0o755);
     const later = await a.connect();
     await handoff.add(later, { title: 'Declined' });
     expect(await handoff.sync(later)).toMatchObject({ sent: 1 });
     expect(later.warnings).toEqual([expect.stringContaining(`refused branch '${BRANCH}'`)]);
-    expect(await publish(later, { follow: false })).toMatchObject({ follows: false });
+    expect(await handoff.publish(later, { follow: false })).toMatchObject({ follows: false });
     await handoff.sync(later);
     expect(later.warnings).toHaveLength(1);
   });
