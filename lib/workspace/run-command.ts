@@ -112,7 +112,8 @@ function start(
   const folder = mkdtempSync(join(tmpdir(), 'git-handoff-'));
   try {
     const path = join(folder, 'output');
-    execFileSync('mkfifo', [path]);
+    // With a pipe for its input, Codex's sandbox refuses the call.
+    execFileSync('mkfifo', [path], { stdio: ['ignore', 'ignore', 'inherit'] });
     const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const writer = openSync(path, constants.O_WRONLY);
     // Its own process group, so that a timeout can end all that it started.
