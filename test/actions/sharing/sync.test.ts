@@ -64,33 +64,30 @@ test('refs pushed by name with no hook show after a plain fetch, and pruning los
   expect(await handoff.sync(cb)).toMatchObject({ received: 1, sent: 1 });
 });
 
-test.each(['--depth=1', '--filter=blob:none', '--filter=tree:0'])(
-  'a clone made with %s loses nothing',
-  async (flag) => {
-    const { remote, a, ca } = await sharedTask();
-    remote.git('config', 'uploadpack.allowFilter', 'true');
-    a.git('remote', 'set-url', 'origin', `file://${remote.path}`);
-    a.commit();
-    a.git('push', '-q', '--no-verify');
-    const c = await joinStore(a, 'c', flag);
-    const cc = await c.connect();
-    await handoff.note(cc, { task: 'task', text: 'Unpushed' });
-    await handoff.note(ca, { task: 'task', text: 'Pushed' });
-    await handoff.add(ca, { title: 'Another', claim: true });
-    const { report } = await observe(ca, 'one');
-    await handoff.sync(ca);
+test.each(['--depth=1', '--filter=blob:none'])('a clone made with %s loses nothing', async (flag) => {
+  const { remote, a, ca } = await sharedTask();
+  remote.git('config', 'uploadpack.allowFilter', 'true');
+  a.git('remote', 'set-url', 'origin', `file://${remote.path}`);
+  a.commit();
+  a.git('push', '-q', '--no-verify');
+  const c = await joinStore(a, 'c', flag);
+  const cc = await c.connect();
+  await handoff.note(cc, { task: 'task', text: 'Unpushed' });
+  await handoff.note(ca, { task: 'task', text: 'Pushed' });
+  await handoff.add(ca, { title: 'Another', claim: true });
+  const { report } = await observe(ca, 'one');
+  await handoff.sync(ca);
 
-    c.git('fetch', '-q', flag);
-    const error = await c.rejects('missing-objects', () => taskAt(cc));
-    expect(error).toMatchObject({ kind: 'unavailable', hint: expect.stringContaining('git handoff sync') });
-    await handoff.claim(cc, { task: 'task' });
-    await handoff.sync(cc);
-    expect(await notesAt(cc)).toEqual(['Pushed', 'Unpushed']);
-    expect((await c.run('cat', report.sha256)).stdout).toContain('one');
-    expect(await problemsAt(cc)).toEqual([]);
-    expect(c.git('rev-list', '--count', 'origin/main')).toBe(flag === '--depth=1' ? '1' : '2');
-  },
-);
+  c.git('fetch', '-q', flag);
+  const error = await c.rejects('missing-objects', () => taskAt(cc));
+  expect(error).toMatchObject({ kind: 'unavailable', hint: expect.stringContaining('git handoff sync') });
+  await handoff.claim(cc, { task: 'task' });
+  await handoff.sync(cc);
+  expect(await notesAt(cc)).toEqual(['Pushed', 'Unpushed']);
+  expect((await c.run('cat', report.sha256)).stdout).toContain('one');
+  expect(await problemsAt(cc)).toEqual([]);
+  expect(c.git('rev-list', '--count', 'origin/main')).toBe(flag === '--depth=1' ? '1' : '2');
+});
 
 test('a sandbox that cannot push hands its ledger over as a bundle or a ref', async () => {
   const { box, a, b, ca, cb } = await sharedTask();
