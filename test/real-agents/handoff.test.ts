@@ -54,7 +54,7 @@ test.each([
     ],
   });
   expect(first.requests[0].text).toContain('Fix the app');
-  expect(JSON.stringify(first.requests[0].body)).toContain('Hand unfinished work to another coding agent');
+  expect(JSON.stringify(first.requests[0].body)).toMatch(/handoff\/SKILL\.md|Hand unfinished work to another/);
   expect(first.toolResults[2]).toContain("Handed 'app'");
   expect(first.toolResults.slice(3)).toEqual(Array(3).fill(expect.stringContaining('is handed off')));
   expect(existsSync(join(cwd, 'late.txt'))).toBe(false);
@@ -74,6 +74,7 @@ test.each([
   expect(second.requests[0].text).toContain('Replace half with fixed');
   expect(second.toolResults[0]).toContain('git handoff resume app');
   expect(second.toolResults[1]).toContain('Keep one line; no more');
+  expect(second.toolResults[3]).toContain("Captured for 'app'");
   expect([existsSync(join(cwd, 'early.txt')), readFileSync(join(cwd, 'app.txt'), 'utf8')]).toEqual([false, 'fixed\n']);
   expect(await task()).toMatchObject({ state: 'done', evidence: [{ agent: to, passed: true }] });
   await git(['handoff', 'verify']);
@@ -83,8 +84,11 @@ test.each(AGENT_NAMES)('%s, set up for the user, resumes over MCP, and its next 
   const { agents, cwd, git, task } = await project([name], '--user');
   await git(['handoff', 'claim', 'app']);
   await git(['handoff', 'yield', '--next', 'Replace broken with fixed']);
+  // A script, unlike a model, calls at once, and Codex does not wait for a server that is not required.
+  const waits = ['required=true', 'startup_timeout_sec=60'].flatMap((each) => ['-c', `mcp_servers.handoff.${each}`]);
   const resumed = await agents[0].run({
     cwd,
+    args: name === 'codex' ? waits : [],
     script: [
       mcp('handoff', 'resume', { cwd }),
       edit('app.txt', 'broken', 'fixed'),
@@ -109,9 +113,10 @@ test("Codex's sandbox stops a capture, and the error names the approval", async 
   expect(await task()).toMatchObject({ state: 'claimed', evidence: [] });
 });
 
-test.each(['claude', 'pi'])('%s takes /handoff with its arguments', async (name) => {
+test.each(AGENT_NAMES)('%s takes the skill as a command with arguments', async (name) => {
   const { agents, cwd } = await project([name]);
-  const { requests } = await agents[0].run({ cwd, prompt: '/handoff codex --next "Add it"', script: [say('Fine.')] });
+  const prompt = `${name === 'codex' ? '$' : '/'}handoff codex --next "Add it"`;
+  const { requests } = await agents[0].run({ cwd, prompt, script: [say('Fine.')] });
   expect(requests[0].text).toContain('As /handoff');
   expect(requests[0].text).toContain('codex --next');
 });
