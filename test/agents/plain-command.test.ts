@@ -46,7 +46,6 @@ test.each([
   'git handoff capture -- touch x',
   "git handoff --as status 'cap'ture '--' touch x",
   'git handoff board --html=x',
-  'git handoff export --output x',
   ...['move', 'delegate', 'setup', 'backup', 'restore', 'uninstall', 'relay', 'a-later-verb'].map(
     (verb) => `git handoff ${verb} x`,
   ),

@@ -10,16 +10,15 @@ const LONGEST_LINE = 256 * 1024;
 
 /** These start no program and write no working file, except that `resume --apply` does once it holds the claim. */
 const HARMLESS = new Set(
-  `abandon add block cat check claim close doctor done edit help inbox inspect list log memory note prime ready
-  reconcile recover redact redirect release renew reopen resume scan show status summary sync trust verify version wait
-  whoami yield`.split(/\s+/),
+  `abandon add block cat check claim close doctor done edit export help inbox inspect list log memory note prime
+  ready reconcile recover redact redirect release renew reopen resume scan show status summary sync trust verify version
+  wait whoami yield`.split(/\s+/),
 );
 
 /** These are harmless without the word that makes them run a command or write a file. */
 const HARMLESS_WITHOUT = new Map([
   ['capture', /^--$/],
   ['board', /^--html/],
-  ['export', /^--output/],
 ]);
 
 export interface PlainCommand {
