@@ -35,7 +35,7 @@ export interface BackupRequest {
 }
 
 /** These say only what this clone last looked at, and would be wrong in another. */
-const LEFT_OUT = new Set(['cache', 'last-sync', REVIEWED_FILE]);
+const LEFT_OUT = new Set(['cache', 'guard', 'last-sync', REVIEWED_FILE]);
 
 /** Writes the store's refs and the private state to one file. It gets its name only after it has been read back whole. */
 export async function backup(context: Context, request: BackupRequest): Promise<BackupReply> {

@@ -1,4 +1,5 @@
 import { uninstall } from '../../actions/store/uninstall.js';
+import { removeAllSetups } from '../../agents/setup/setup.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';
@@ -13,7 +14,10 @@ export default defineCommand({
   examples: ['git handoff uninstall', 'git handoff uninstall --purge'],
   async run({ flags }, invocation) {
     const context = await invocation.connect();
-    const data = await uninstall(context, { purge: flags.purge });
+    // First, as it refuses a settings file that it cannot parse before anything has changed.
+    const setups = removeAllSetups(context).map((what) => `removed ${what}`);
+    const { changes, purged } = await uninstall(context, { purge: flags.purge });
+    const data = { changes: [...setups, ...changes], purged };
     return {
       data,
       text: lines(

@@ -135,7 +135,11 @@ test('uninstall gives back the config and hooks as they were, and keeps the data
   const digest = await attach(await holding(repo), 'kept', { private: true });
   expect(installed()).not.toEqual(before);
 
+  await repo.ok('setup', 'claude');
+  expect(repo.git('status', '--porcelain')).not.toBe('');
+
   await repo.ok('uninstall');
+  expect(repo.git('status', '--porcelain')).toBe('');
   expect(installed()).toEqual(before);
   expect(await readBack(repo, digest)).toBe('kept');
   const shared = remote.refs();
