@@ -1,8 +1,17 @@
 // Tasks for the terminal.
-import type { EntryView, EvidenceView, TaskLink, TaskSummaryView, TaskView } from '../generated/types.js';
+import type {
+  ChildResultView,
+  EntryView,
+  EvidenceView,
+  TaskLink,
+  TaskSummaryView,
+  TaskView,
+} from '../generated/types.js';
 import { formatBytes } from '../limits.js';
 import { shellLine } from '../model/command-line.js';
 import { lines, oneLine, quoted, relativeTime, shortId, table } from './text.js';
+
+const NAMED_PATHS = 20;
 
 /** Who has a task, or what it waits for. */
 export function describeStanding({ state, claim, handoff, block }: TaskSummaryView, now: Date): string {
@@ -75,9 +84,7 @@ export function taskText(task: TaskView, now: Date): string {
   const notes = task.notes.map(
     ({ agent, time, text }) => `  ${oneLine(agent)}, ${relativeTime(time, now)}\n${quoted(text, '  ')}`,
   );
-  const results = task.results.map(({ task: child, outcome, text }) =>
-    lines(`  ${child}: ${outcome}`, text && quoted(text, '  ')),
-  );
+  const results = task.results.map((result) => resultText(result).replace(/^/gm, '  '));
   return lines(
     `${task.id}: ${oneLine(task.title)}`,
     table(
@@ -96,4 +103,20 @@ export function taskText(task: TaskView, now: Date): string {
 /** A heading and its text after a blank line, or nothing if there is no text. */
 export function section(heading: string, text: string | null): string | undefined {
   return text ? `\n${heading}\n${text}` : undefined;
+}
+
+export function resultText({ task, outcome, agent, text, evidence, changedPaths }: ChildResultView): string {
+  const part = (heading: string, rows: string[]): string | false =>
+    rows.length > 0 && `  ${heading}\n${quoted(rows.join('\n'), '    ')}`;
+  const more = changedPaths.length - NAMED_PATHS;
+  return lines(
+    `'${task}' was ${outcome} by ${oneLine(agent)}.`,
+    text && quoted(text, '  '),
+    part(
+      'Evidence',
+      evidence.map((each) => evidenceRow(each).join('  ')),
+    ),
+    part('Changed paths', changedPaths.slice(0, NAMED_PATHS)),
+    more > 0 && `    and ${more} more, which --json lists`,
+  );
 }

@@ -1,11 +1,8 @@
 import { wait } from '../../actions/worktrees/wait.js';
-import type { ChildResultView } from '../../generated/types.js';
-import { evidenceRow } from '../../views/task-text.js';
-import { lines, oneLine, quoted } from '../../views/text.js';
+import { resultText } from '../../views/task-text.js';
+import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { duration, HOLDER_FLAGS, holderOptions } from '../flags.js';
-
-const NAMED_PATHS = 20;
 
 export default defineCommand({
   group: 'Worktrees',
@@ -23,19 +20,3 @@ export default defineCommand({
     return { data, text: lines(again, ...data.results.map(resultText)) };
   },
 });
-
-function resultText({ task, outcome, agent, text, evidence, changedPaths }: ChildResultView): string {
-  const section = (heading: string, rows: string[]): string | false =>
-    rows.length > 0 && `  ${heading}\n${quoted(rows.join('\n'), '    ')}`;
-  const more = changedPaths.length - NAMED_PATHS;
-  return lines(
-    `'${task}' was ${outcome} by ${oneLine(agent)}.`,
-    text && quoted(text, '  '),
-    section(
-      'Evidence',
-      evidence.map((each) => evidenceRow(each).join('  ')),
-    ),
-    section('Changed paths', changedPaths.slice(0, NAMED_PATHS)),
-    more > 0 && `    and ${more} more, which --json lists`,
-  );
-}
