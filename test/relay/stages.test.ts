@@ -141,7 +141,7 @@ describe('when git-handoff is ended while the agent runs', () => {
     expect((await reconcile(a.context, {}, RELAY_JUDGES)).operations).toMatchObject([{ outcome: 'unknown' }]);
     expect((await relayStatus(a.context)).relay.state).toBe('unknown');
     const error = await a.rejects('outcome-unknown', () => nextStage(a.context, { operation: 'new' }));
-    expect(error.hint).toContain('reconcile run');
+    expect([error.hint, error.data.operation]).toEqual(['run: git handoff reconcile run', 'run']);
     await a.rejects('outcome-unknown', () => replyToStage(a.context, { text: 'Draft' }));
     expect((await pass(b, a)).relay.state).toBe('unknown');
 

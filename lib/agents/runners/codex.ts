@@ -20,7 +20,8 @@ export const codex: Driver = {
     exact: false,
     how: 'Codex has no such option, so it is ended at the tool call or retry that would need one more request',
   },
-  lostSession: /no rollout found for thread id/,
+  // The first is for an id that it never knew, and the second for one whose file was deleted.
+  lostSession: /no rollout found for thread id|missing source rollout/,
 
   argsFor: ({ tools, writable = [], fork }, own) => [
     ...['exec', '--json'],
