@@ -27,7 +27,7 @@ export default defineCommand({
     const stop = new AbortController();
     const onStart = ({ stage, runner }: { stage: string; runner: string }): void => {
       invocation.interruptions(stop);
-      if (!invocation.output.json) invocation.output.tell(`Running stage '${stage}' (${runner})...`);
+      if (process.stderr.isTTY) invocation.output.tell(`Running stage '${stage}' (${runner})...`);
     };
     const request = { relay: operands[0], ...writeOptions(flags) };
     const data = await nextStage(await invocation.connect(), request, { signal: stop.signal, onStart });
