@@ -2,6 +2,7 @@ import { asHandoffError } from '../../errors.js';
 import type { PrePushReply } from '../../generated/types.js';
 import { isEnabled } from '../../git/repository.js';
 import { type Context, callerOf } from '../../ledger/context.js';
+import { assertReportsMayLeave } from '../../ledger/reports/policy.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { pull } from '../../ledger/sync/exchange.js';
 import { durationSetting, type Home } from '../../ledger/sync/home.js';
@@ -31,6 +32,11 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
     findSnapshot(context),
   );
   if (!snapshot) return { carried: false };
+  for (const { ref, to } of updates) {
+    // `--mirror` also sends the fetched and the kept copies.
+    if (to && /^refs\/(heads\/handoff|handoff[^/]*(\/.+)?)\/reports$/.test(ref))
+      await assertReportsMayLeave(context.repository.git, snapshot.board, ref, to);
+  }
 
   const branches = updates
     .filter(({ ref }) => ref.startsWith('refs/heads/'))

@@ -68,7 +68,7 @@ async function takeIn(context: Context, source: string, refs: Map<string, string
   if (stopper) throw stopper;
   assertTrusted(board, requireKey(context));
 
-  await mergeReports(context, board, refs.get('reports') ?? null, { base: 'ours' });
+  await mergeReports(context, board, refs.get('reports') ?? null);
   for (const [name, to] of refs) {
     if (/^work\/[0-9a-f]+$/.test(name))
       await swapRefs(context.repository.git, { ref: `${WORK_REFS}${name.slice(5)}`, from: null, to });
