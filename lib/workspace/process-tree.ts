@@ -19,7 +19,10 @@ export function isRunning(pid: number): boolean {
 /** The processes below a child, in whatever group. Empty on Windows, where `signalTree` reaches them, and without `ps`. */
 export function descendantsOf({ pid }: ChildProcess): number[] {
   if (pid === undefined || process.platform === 'win32') return [];
-  const listing = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8' }).stdout ?? '';
+  const columns = ['-o', 'pid=', '-o', 'ppid='];
+  // Codex's sandbox refuses a synchronous child whose standard input is a pipe.
+  const listing =
+    spawnSync('ps', ['-A', ...columns], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }).stdout ?? '';
   const rows = listing.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
   const tree = new Set([pid]);
   for (const member of tree) for (const [child, parent] of rows) if (child && parent === member) tree.add(child);

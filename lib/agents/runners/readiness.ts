@@ -33,8 +33,13 @@ export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environme
     return { installed: false, login: 'unknown', obstacle };
   }
   const ask: Ask = (args) => {
-    const options = { cwd, env, input: '', encoding: 'utf8', timeout: ANSWER_WITHIN_MS } as const;
-    const { status, stdout, stderr } = spawn.sync(program, [...leading, ...args], options);
+    const { status, stdout, stderr } = spawn.sync(program, [...leading, ...args], {
+      cwd,
+      env,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      encoding: 'utf8',
+      timeout: ANSWER_WITHIN_MS,
+    });
     return { status, stdout: stdout ?? '', stderr: stderr ?? '' };
   };
   const login = runner.driver.login?.(ask, runner.args, env) ?? 'unknown';
