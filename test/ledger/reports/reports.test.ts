@@ -45,6 +45,7 @@ test.each(['sealed', 'private'])('reports from before a %s home was named never 
   await handoff.init(await a.connect(), { remote: 'origin', reports });
   const late = await attach(await a.connect(), 'late output');
   await sync(a);
+  expect(() => a.git('push', '--force', 'origin', `${old}:refs/handoff/reports`)).toThrow('does not share as plain');
   a.git('push', '-q', '--force', 'origin', 'refs/handoff/*:refs/handoff/*');
   expect(everyObject(remote)).not.toMatch(new RegExp(`early output|late output|${old}`));
   expect([await readBack(a, early), await readBack(a, late)]).toEqual(['early output', 'late output']);
