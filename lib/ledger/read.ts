@@ -1,7 +1,8 @@
+import { unavailable } from '../errors.js';
+import type { Git } from '../git/git.js';
 import { firstParents } from '../git/history.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import type { Context } from './context.js';
-import { replay } from './replay.js';
 
 export interface ReadOptions {
   /** Leave even the cache as it is. */
@@ -24,14 +25,15 @@ export async function readLedger(
   if (cached) return cached;
 
   const { git } = context.repository;
-  let chain = await firstParents(git, tip, { limit: NEARBY });
+  let chain = await chainOf(git, tip, NEARBY);
   let base = nearestCached(cache, chain);
   if (!base && chain.length === NEARBY) {
-    chain = await firstParents(git, tip);
+    chain = await chainOf(git, tip);
     base = nearestCached(cache, chain);
   }
   const missing = base ? chain.slice(0, chain.indexOf(base.tip)) : chain;
   if (base && missing.length === 0) return base;
+  const { replay } = await import('./replay.js');
   const ledger = await replay(context, base, missing.reverse());
   if (options.writeNothing) return ledger;
   cache.save(ledger, options.keep ?? []);
@@ -40,7 +42,15 @@ export async function readLedger(
 
 /** The ledger at a commit, with every signature checked again and the cache neither read nor written. */
 export async function replayLedger(context: Pick<Context, 'repository' | 'progress'>, tip: string): Promise<Ledger> {
-  return replay(context, undefined, (await firstParents(context.repository.git, tip)).reverse());
+  const { replay } = await import('./replay.js');
+  return replay(context, undefined, (await chainOf(context.repository.git, tip)).reverse());
+}
+
+/** Outside refs/heads/, git lets anyone push a tag, a tree or a blob in place of a commit. */
+async function chainOf(git: Git, tip: string, limit?: number): Promise<string[]> {
+  const chain = await firstParents(git, tip, { limit });
+  if (chain[0] === tip) return chain;
+  throw unavailable('not-a-ledger', `${tip} is not a commit, so it is no ledger`, { data: { commit: tip } });
 }
 
 function nearestCached(cache: Cache, chain: string[]): Ledger | undefined {

@@ -67,6 +67,7 @@ export function foldCommit(board: Draft, command: LedgerCommand): void {
 function apply(board: Draft, commit: LedgerCommit, command: LedgerCommand | HandoffError): HandoffError | undefined {
   if (command instanceof HandoffError) return command;
   if (commit.isMerge) return refused('merge-commit', 'it is a merge');
+  if (commit.parent === null && command.setAside) return refused('bad-root', 'it is set aside');
   if (commit.parent === null && commit.signer !== command.envelopes[0]?.payload.author.key) {
     return refused('bad-root', 'it is not signed by the founding key');
   }

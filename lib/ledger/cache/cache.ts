@@ -68,7 +68,7 @@ export class Cache {
   load(tip: string): Ledger | undefined {
     return ignoring([], () => {
       const { head, rows } = this.readHead(tip) ?? {};
-      const segments = head?.segments.map(({ name }) => new Segment(this.folder, name));
+      const segments = head?.segments.map(({ name }) => Segment.open(this.folder, name));
       if (!head || !segments?.every(({ size }, index) => size === head.segments[index]?.size)) return undefined;
       return {
         tip,
@@ -108,7 +108,7 @@ export class Cache {
     );
     const name = `${randomBytes(8).toString('hex')}.segment`;
     savePrivateFile(join(this.folder, name), formatRows(rest.length > 0 ? rows : withoutDeleted(rows)));
-    return [new Segment(this.folder, name), ...rest];
+    return [Segment.open(this.folder, name), ...rest];
   }
 
   /** The checksum stands in for waiting on the disk: a head that a crash tore is simply not there. */

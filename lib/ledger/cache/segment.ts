@@ -1,6 +1,6 @@
 // A segment is a file of sorted `key TAB value` lines that never changes. It is searched in place, so opening one costs
 // the same at any size.
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import type { Row } from '../../model/records.js';
 
 const PROBE_BYTES = 4096;
@@ -8,6 +8,8 @@ const SCAN_BYTES = 128 * 1024;
 
 // Boards are plain values with no `close`. A long-lived process gets its descriptors back as it drops them.
 const descriptors = new FinalizationRegistry<number>((fd) => closeSync(fd));
+// Collection can be a long time coming, so boards share the segments that are already open.
+const opened = new Map<string, WeakRef<Segment>>();
 
 interface Line {
   key: string;
@@ -20,6 +22,15 @@ export class Segment {
   private readonly fd: number;
   /** Every search starts with the same probes. */
   private readonly probes = new Map<number, Line | undefined>();
+
+  static open(folder: string, name: string): Segment {
+    const path = `${folder}/${name}`;
+    const known = opened.get(path)?.deref();
+    if (known?.size === statSync(path).size) return known;
+    const segment = new Segment(folder, name);
+    opened.set(path, new WeakRef(segment));
+    return segment;
+  }
 
   /** The open file stays readable even if another process deletes it. */
   constructor(folder: string, name: string) {
