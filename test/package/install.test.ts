@@ -45,7 +45,9 @@ beforeAll(async () => {
 describe.each(['tarball', 'git'])('installed from %s', (source) => {
   test('globally, it runs the main job', async () => {
     const prefix = box.folder(`${source}-prefix`);
-    await npm(prefix, 'install', '--global', '--prefix', prefix.path, sources[source]);
+    // Without this flag, npm links the global folder to the temporary clone in which it builds, then deletes the clone.
+    const flags = source === 'git' ? ['--install-links'] : [];
+    await npm(prefix, 'install', '--global', ...flags, '--prefix', prefix.path, sources[source]);
     await runMainJob(using(box.repo(`${source}-global`), join(prefix.path, 'bin')));
   });
 
