@@ -43,11 +43,6 @@ export async function outgoingReports(
 }
 
 /** Joins the reports of another copy of the store into the local ref. With none, it only applies the board's rules. */
-export async function mergeReports(
-  context: Context,
-  board: Board,
-  theirs: string | null,
-  _options?: { base: 'ours' },
-): Promise<string | null> {
+export async function mergeReports(context: Context, board: Board, theirs: string | null): Promise<string | null> {
   return (await merge(context, { board, policy: policyOf(board), theirs, source: 'copy' })).tip;
 }
