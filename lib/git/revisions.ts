@@ -2,7 +2,6 @@
 import { invalid } from '../errors.js';
 import { resolveCommit } from './branches.js';
 import { complaintOf, type Git, splitNul } from './git.js';
-import { hashObject } from './objects.js';
 
 export interface CodeCommit {
   commit: string;
@@ -55,16 +54,6 @@ export async function listFiles(git: Git, commit: string): Promise<Map<string, s
   const lines = splitNul(await git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit])).map(String);
   const tab = (line: string): number => line.indexOf('\t');
   return new Map(lines.map((line) => [line.slice(tab(line) + 1), line.slice(tab(line) - 40, tab(line))]));
-}
-
-/** The id of each blob. Only those that git lacks are written. */
-export async function ensureBlobs(git: Git, blobs: Buffer[]): Promise<string[]> {
-  const oids = blobs.map((bytes) => hashObject('blob', bytes));
-  const found = await git.lines(['cat-file', '--batch-check'], { input: oids.map((oid) => `${oid}\n`).join('') });
-  for (const [index, input] of blobs.entries())
-    if (found[index]?.endsWith(' missing'))
-      await git.bytes(['hash-object', '-w', '--no-filters', '--stdin'], { input });
-  return oids;
 }
 
 /** Forgets where a ref has been, so that gc can remove what it no longer reaches. A ref may have no such log. */

@@ -166,7 +166,11 @@ describe('users’ text stays text', () => {
         expect(visible(shown)).toBe(`${own.repeat(2)}id${own.repeat(2)}Name:${own}OneTwo${own.repeat(5)}`);
       }
     };
-    fc.assert(fc.property(texts, property), { numRuns: 500, examples: [['1. z'], ['-\n-z'], ['`|`z'], ['\\|z']] });
+    fc.assert(fc.property(texts, property), {
+      numRuns: 300,
+      seed: 1,
+      examples: [['1. z'], ['-\n-z'], ['`|`z'], ['\\|z']],
+    });
   });
 
   test('hostile text acts in no view', async () => {

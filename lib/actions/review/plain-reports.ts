@@ -33,7 +33,7 @@ export async function* readPlainReports(
     yield group.flatMap((entry, index) => {
       const state = states[index];
       if (state?.status === 'corrupt') context.warn(`left out report ${entry.body.report.sha256}: ${state.why}`);
-      return state?.status === 'intact' && !('sealed' in state && state.sealed) ? [{ entry, bytes: state.bytes }] : [];
+      return state?.status === 'intact' && !state.sealed ? [{ entry, bytes: state.bytes }] : [];
     });
   }
 }

@@ -3,7 +3,7 @@ import { refused } from '../../errors.js';
 import type { Git } from '../../git/git.js';
 import { type FileEdit, ObjectBatch } from '../../git/object-batch.js';
 import { EMPTY_TREE, hashObject } from '../../git/objects.js';
-import { ensureBlobs, listFiles, readStamp, type Stamp } from '../../git/revisions.js';
+import { listFiles, readStamp, type Stamp } from '../../git/revisions.js';
 import type { Context } from '../../ledger/context.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import type { Store } from '../../model/state.js';
@@ -94,13 +94,9 @@ async function reportFiles(
     if (oid) files.set(publishedReportPath(sha256), oid);
     else unread.push(entry);
   }
-  for await (const group of readPlainReports(context, snapshot, unread)) {
-    const oids = await ensureBlobs(
-      context.repository.git,
-      group.map(({ bytes }) => bytes),
-    );
-    for (const [index, { entry }] of group.entries())
-      files.set(publishedReportPath(entry.body.report.sha256), oids[index] as string);
-  }
+  // A plain report is a blob in the reports ref already, so the branch shares it.
+  for await (const group of readPlainReports(context, snapshot, unread))
+    for (const { entry, bytes } of group)
+      files.set(publishedReportPath(entry.body.report.sha256), hashObject('blob', bytes));
   return files;
 }

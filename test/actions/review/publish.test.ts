@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { redact } from '../../../lib/actions/evidence/redact.js';
 import * as handoff from '../../../lib/index.js';
-import { transact } from '../../../lib/ledger/transaction.js';
 import { publishedReportPath } from '../../../lib/views/pages/published.js';
 import { crawl } from '../../support/review.js';
 import { sharedStore, store } from '../../support/sandbox.js';
@@ -26,10 +26,6 @@ describe('publish', () => {
     const context = await withTask(repo);
     await handoff.add(context, { id: 'two', title: 'Two', after: ['one'] });
     const { sha256 } = await captureText(repo, context, 'plain\r\n\x1b[0m');
-    // Only a private copy of the same bytes is left, as after the reports ref was lost.
-    await captureText(repo, context, 'plain\r\n\x1b[0m', { private: true });
-    repo.git('update-ref', '-d', 'refs/handoff/reports');
-    repo.git('prune');
     await captureText(repo, context, 'for my eyes', { private: true });
     repo.write('staged.txt', 'staged');
     repo.git('add', '.');
@@ -100,8 +96,7 @@ describe('publish', () => {
     expect(remote.git('rev-parse', `${BRANCH}~`)).toBe(first.commit);
     expect(history(remote)).toContain('regrettable');
 
-    const redact = { type: 'redact', subject: null, preconditions: {}, body: { sha256, reason: 'Oops' } };
-    await transact(admin, { verb: 'redact', request: {}, ownership: true, decide: () => [redact] });
+    await redact(admin, { sha256, reason: 'Oops' });
     expect((await handoff.boardPage(admin)).page).not.toContain('regrettable');
     expect(await handoff.publish(admin)).toMatchObject({ restarted: true, reports: 1 });
     expect(await handoff.publish(admin, { push: true })).toMatchObject({ restarted: true });
