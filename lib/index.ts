@@ -3,6 +3,7 @@
 export { type ConnectOptions, connect } from './actions/connect.js';
 export { type CaptureRequest, type CaptureStreams, capture } from './actions/evidence/capture.js';
 export { type CatRequest, cat } from './actions/evidence/cat.js';
+export { type RedactRequest, redact } from './actions/evidence/redact.js';
 export { close } from './actions/handoff/close.js';
 export { type InboxRequest, inbox } from './actions/handoff/inbox.js';
 export { type InspectRequest, inspect } from './actions/handoff/inspect.js';
@@ -33,10 +34,14 @@ export {
   type VoidRequest,
   voidCommit,
 } from './actions/sharing/trust.js';
+export { type BackupRequest, backup } from './actions/store/backup.js';
 export type { DoctorRequest } from './actions/store/doctor.js';
 export { type InitRequest, init } from './actions/store/init.js';
+export { type PruneRequest, prune } from './actions/store/prune.js';
 export type { ReconcileRequest } from './actions/store/reconcile.js';
+export { type RestoreRequest, restore } from './actions/store/restore.js';
 export { status } from './actions/store/status.js';
+export { type UninstallRequest, uninstall } from './actions/store/uninstall.js';
 export { verify } from './actions/store/verify.js';
 export { whoami } from './actions/store/whoami.js';
 export type { HolderRequest, TaskRequest } from './actions/task-write.js';

@@ -68,6 +68,7 @@ const PATTERNS: Record<string, string> = {
 
 function describe({ keyword, params, message }: SchemaError): string {
   if (keyword === 'additionalProperties') return 'is not a known field';
+  if (keyword === 'const') return `must be ${JSON.stringify(params.allowedValue)}`;
   if (keyword === 'required') return 'is missing';
   if (keyword === 'minLength' && params.limit === 1) return 'must not be empty';
   if (keyword === 'maxLength') return `is over the limit of ${params.limit} characters`;

@@ -1,4 +1,5 @@
 // Writes the library, and the two programs that bin/git-handoff loads, each in chunks with their bytecode.
+// Every library is bundled in, so installing the package fetches nothing else.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
@@ -20,14 +21,15 @@ const shared = {
 };
 
 export async function bundle() {
-  const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const external = Object.keys(dependencies).filter((name) => name !== 'isomorphic-git');
   const library = build({
     ...shared,
     entryPoints: ['lib/index.ts'],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
-    external,
+    // For the CommonJS libraries in it, which require Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module';const require=requireFrom(import.meta.url);",
+    },
   });
   const results = await Promise.all([
     library,
@@ -47,7 +49,6 @@ async function bundleProgram(entryPoint, outdir) {
     entryPoints: { main: entryPoint },
     outdir,
     write: false,
-    external: ['@modelcontextprotocol/server'],
   });
   mkdirSync(outdir, { recursive: true });
   await Promise.all(result.outputFiles.map(({ path, text }) => writeChunk(`${outdir}/${basename(path)}`, text)));

@@ -43,12 +43,12 @@ beforeAll(async () => {
 });
 
 describe.each(['tarball', 'git'])('installed from %s', (source) => {
-  test('globally, it runs the main job', async () => {
+  test('globally, it runs the main job and has its man page', async () => {
     const prefix = box.folder(`${source}-prefix`);
-    // Without this flag, npm links the global folder to the temporary clone in which it builds, then deletes the clone.
-    const flags = source === 'git' ? ['--install-links'] : [];
-    await npm(prefix, 'install', '--global', ...flags, '--prefix', prefix.path, sources[source]);
-    await runMainJob(using(box.repo(`${source}-global`), join(prefix.path, 'bin')));
+    await npm(prefix, 'install', '--global', '--prefix', prefix.path, sources[source]);
+    const repo = using(box.repo(`${source}-global`), join(prefix.path, 'bin'));
+    await runMainJob(repo);
+    expect((await repo.exec('git', ['handoff', '--help'])).stdout).toContain('GIT-HANDOFF(1)');
   });
 
   test('as a dependency, it runs the main job, and imports with its types', async () => {
@@ -56,7 +56,7 @@ describe.each(['tarball', 'git'])('installed from %s', (source) => {
     const project = using(repo, join(repo.path, 'node_modules', '.bin'));
     project.write('package.json', JSON.stringify({ private: true, type: 'module' }));
     project.write('.gitignore', 'node_modules\n');
-    await npm(project, 'install', sources[source]);
+    await npm(project, 'install', sources[source], '@types/node@20');
     await runMainJob(project);
 
     project.write('consumer.ts', CONSUMER);
