@@ -11,8 +11,13 @@ export default defineConfig({
   test: {
     maxWorkers: 3,
     projects: [
-      project('default', ['test/**/*.test.ts'], ['test/host/**', 'test/package/**', 'test/real-agents/**']),
+      project(
+        'default',
+        ['test/**/*.test.ts'],
+        ['test/host/**', 'test/package/**', 'test/faults/**', 'test/real-agents/**'],
+      ),
       project('host', ['test/host/*.test.ts']),
+      project('faults', ['test/faults/**/*.test.ts']),
       project('package', ['test/package/*.test.ts']),
       project('agents', ['test/real-agents/*.test.ts']),
     ],
