@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Author, Payload, Statement } from '../generated/types.js';
 import type { Board } from '../model/board.js';
-import { FORMAT, type SignedEnvelope, signEnvelope } from '../model/envelope.js';
+import { type SignedEnvelope, signEnvelope } from '../model/envelope.js';
 import { foldEnvelope } from '../model/fold.js';
+import { FORMAT } from '../model/format.js';
 import type { Store } from '../model/state.js';
 import type { SigningKey } from '../signing/keys.js';
 

@@ -23,7 +23,7 @@ export async function withLock<Result>(
   for (let attempt = 1; !tryLock(path); attempt++) {
     throwIfLate?.();
     if (isAbandoned(path, PATIENCE_MS[name])) rmSync(path, { force: true });
-    else await sleep(Math.min(attempt * 2, 40) * (0.5 + Math.random()));
+    else await sleep(Math.min(attempt * 2, PATIENCE_MS[name] / 250, 250) * (0.5 + Math.random()));
   }
   try {
     return await work();

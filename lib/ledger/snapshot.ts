@@ -1,8 +1,7 @@
 import { HandoffError, refused, unavailable } from '../errors.js';
 import { readRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
-import { FORMAT } from '../model/envelope.js';
-import { foldCommand } from '../model/fold.js';
+import { FORMAT } from '../model/format.js';
 import { LEDGER_REF, NOTES_REF, REPORTS_REF, VERIFIED_REF } from '../model/layout.js';
 import type { Entry } from '../model/state.js';
 import type { Ledger } from './cache/cache.js';
@@ -10,7 +9,6 @@ import type { Context } from './context.js';
 import { type ReadOptions, readLedger } from './read.js';
 import { commandsMissingFrom, contains, lostBy } from './sync/compare.js';
 import { type Home, homeOf } from './sync/home.js';
-import { rebase } from './sync/rebase.js';
 
 /** What a fetch brought that the local ledger has not taken in. */
 export type Incoming =
@@ -96,6 +94,9 @@ async function preview(
   local: Ledger,
   { remote, unpushed }: Incoming & { kind: 'news' },
 ): Promise<Board> {
+  if (unpushed.length === 0) return remote.board;
+  // Most reads need neither the rules nor the validators, which are the largest part of the program to load.
+  const [{ rebase }, { foldCommand }] = await Promise.all([import('./sync/rebase.js'), import('../model/fold.js')]);
   const board = remote.board.draft();
   await rebase(context.repository.git, local, unpushed, { board, append: (command) => foldCommand(board, command) });
   return board;

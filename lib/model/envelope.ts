@@ -6,9 +6,6 @@ import { canonicalJson, sha256 } from '../signing/canonical.js';
 import type { SigningKey } from '../signing/keys.js';
 import { signerOf, signMessage } from '../signing/sshsig.js';
 
-/** The format that this program writes, and the newest that it can replay. */
-export const FORMAT = 1;
-
 const NAMESPACE = 'git-handoff';
 
 /** An envelope that is well-formed and was signed by the key that it names. The rules say whether it is permitted. */

@@ -8,12 +8,15 @@ export function uint32(value: number): Buffer {
 
 /** Each field as its length, then its bytes. */
 export function fields(...values: (string | Uint8Array)[]): Buffer {
-  return Buffer.concat(
-    values.flatMap((value) => {
-      const bytes = typeof value === 'string' ? Buffer.from(value) : value;
-      return [uint32(bytes.length), bytes];
-    }),
-  );
+  const bytes = Buffer.allocUnsafe(values.reduce((size, value) => size + 4 + Buffer.byteLength(value), 0));
+  let offset = 0;
+  for (const value of values) {
+    offset = bytes.writeUInt32BE(Buffer.byteLength(value), offset);
+    if (typeof value === 'string') bytes.write(value, offset);
+    else bytes.set(value, offset);
+    offset += Buffer.byteLength(value);
+  }
+  return bytes;
 }
 
 /** The first `count` fields of `bytes`, or fewer if it ends early. */

@@ -51,6 +51,8 @@ export async function pristineStore(tasks) {
     const place = newRepository(name);
     const { fillStore } = await importSource('fill-store');
     await fillStore({ ...place, tasks, oneCommitPerSave: tasks > LARGEST_WITH_SINGLE_COMMITS });
+    // Commands leave loose objects, which gc compares with each other. The filler leaves packs, so that takes -f.
+    git(place, 'repack', '-adfq');
     git(place, 'gc', '-q', '--prune=now');
     writeFileSync(finished, '');
   }

@@ -9,7 +9,7 @@ import { readSnapshot, readStoreRefs, remoteTrouble, writeStopper } from '../../
 import { homeOf } from '../../ledger/sync/home.js';
 import { LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import { FORMAT } from '../../model/envelope.js';
+import { FORMAT } from '../../model/format.js';
 import { LEDGER_REF } from '../../model/layout.js';
 import type { EvidenceEntry } from '../../views/entries.js';
 import { plural } from '../../views/text.js';

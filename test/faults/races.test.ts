@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import * as handoff from '../../../lib/index.js';
-import { joinStore, sandbox } from '../../support/sandbox.js';
-import { expectSame, LEDGER, problemsAt, syncAll } from '../../support/sharing.js';
+import * as handoff from '../../lib/index.js';
+import { joinStore, sandbox } from '../support/sandbox.js';
+import { expectSame, LEDGER, problemsAt, syncAll } from '../support/sharing.js';
 
 const box = sandbox(afterAll);
 const clones = [];
