@@ -151,8 +151,9 @@ test('what push --mirror wiped is put back, reports and notes too', async () => 
   await handoff.claim(ca, { task: 'task' });
   await handoff.capture(ca, { task: 'task', command: ['git', 'version'] });
   await handoff.sync(ca);
-  const storeRefs = () => remote.git('for-each-ref', 'refs/handoff', 'refs/notes');
-  const before = storeRefs();
+  // The reports come back in a new commit, as their history is never sent to a remote that has none.
+  const storeRefs = () => remote.git('for-each-ref', '--format=%(refname) %(tree)', 'refs/handoff', 'refs/notes');
+  const [before, ledger] = [storeRefs(), remote.git('rev-parse', LEDGER)];
   box.clone(remote.path, 'plain', 'machine-plain').git('push', '-q', '--mirror');
   expect(storeRefs()).toBe('');
 
@@ -162,7 +163,7 @@ test('what push --mirror wiped is put back, reports and notes too', async () => 
   // The clone that knows less repairs first.
   await handoff.sync(cb, { repair: true });
   await handoff.sync(ca, { repair: true });
-  expect(storeRefs()).toBe(before);
+  expect([storeRefs(), remote.git('rev-parse', LEDGER)]).toEqual([before, ledger]);
   await handoff.claim(cb, { task: 'task', takeover: true, reason: 'Work goes on' });
   expect(await handoff.verify(cb)).toMatchObject({ valid: true, reports: { intact: 1 } });
 });
