@@ -20,6 +20,7 @@ export default defineConfig({
       project('faults', ['test/faults/**/*.test.ts']),
       project('package', ['test/package/*.test.ts']),
       project('agents', ['test/real-agents/*.test.ts']),
+      project('fixture', ['test/format/make-fixture.ts']),
     ],
   },
 });
