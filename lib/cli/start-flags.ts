@@ -6,6 +6,7 @@ import type { DelegateReply, RunnerRun } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { DAY } from '../limits.js';
 import { shellLine } from '../model/command-line.js';
+import { recoverLine } from '../views/prime-text.js';
 import { describeStanding } from '../views/task-text.js';
 import { lines, quoted } from '../views/text.js';
 import type { Outcome } from './command.js';
@@ -52,7 +53,7 @@ export function offerOutcome(data: DelegateReply, headline: string, folder: stri
   const waiting = task.state === 'waiting' && `To take it up:\n${there(data.start)}`;
   if (!run) return taskOutcome(data, headline, waiting);
   const { words, exit } = ENDINGS[run.outcome];
-  const recover = shellLine(['git', 'handoff', 'recover', task.id, '--from', run.agent, '--source-stopped']);
+  const recover = recoverLine(task.id, run.agent);
   const report = lines(
     data.receipt.replayed ? `Operation '${data.receipt.operation}' had already happened.` : headline,
     `${run.agent} ${run.replayed ? 'had been started before, and ' : ''}${words}.`,

@@ -1,12 +1,12 @@
 // The tree that the working files would make if all were added, computed without writing to the repository.
-import { copyFileSync, existsSync, lstatSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, existsSync, lstatSync, mkdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent } from '../files.js';
 import { type Git, splitNul } from './git.js';
 import { diffTrees, type TreeChange } from './history.js';
 import { EMPTY_TREE } from './objects.js';
 import { openRepository, type Repository, requireWorktree } from './repository.js';
+import { withScratchFolder } from './scratch.js';
 
 export interface Head {
   /** Null while the branch is unborn. */
@@ -46,16 +46,13 @@ export async function readHead(git: Git): Promise<Head> {
 /** Throws on any failure, which the caller must take as "unknown", never as "unchanged". */
 export async function readWorkingTree(repository: Repository, head: Head): Promise<WorkingTree> {
   requireWorktree(repository);
-  const scratch = mkdtempSync(join(tmpdir(), 'git-handoff-'));
-  try {
+  return withScratchFolder(async (scratch) => {
     const git = scratchGit(repository, scratch);
     const nested = await stageEverything(git, repository);
     const tree = await git.text(['write-tree', '--missing-ok']);
     const [changes = []] = tree === head.tree ? [] : await diffTrees(git, [[head.tree, tree]]);
     return { tree, changes, nested };
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /** A git whose index, new objects and LFS files all go to `scratch`, and which runs no hook. */

@@ -1,7 +1,7 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../git/git.js';
+import { withScratchFolder } from '../../git/scratch.js';
 import type { Context } from '../../ledger/context.js';
 import { formatBytes, LIMITS } from '../../limits.js';
 import { formatDuration } from '../../views/text.js';
@@ -43,21 +43,18 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
  * Starts an agent on a prompt in a folder, with its tools, and waits for it. Call `assertReady` first, before anything
  * is written for it.
  */
-export async function startAgent(
+export function startAgent(
   { repository }: Context,
   runner: Runner,
   request: Pick<AgentRequest, 'cwd' | 'prompt' | 'timeoutMs' | 'signal' | 'env'>,
 ): Promise<AgentRun> {
-  const folder = mkdtempSync(join(tmpdir(), 'git-handoff-'));
   // Enough for `git handoff` to write from inside a sandbox, without opening the repository's hooks or config.
   const writable = ['objects', 'handoff', 'refs/handoff', 'refs/handoff-local', 'refs/handoff-remotes', 'refs/notes']
     .map((name) => join(repository.commonDir, name))
     .filter((path) => existsSync(path));
-  try {
-    return await runAgent(runner, repository.git.env, { ...request, tools: true, writable, folder });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  return withScratchFolder((folder) =>
+    runAgent(runner, repository.git.env, { ...request, tools: true, writable, folder }),
+  );
 }
 
 function conclude(
