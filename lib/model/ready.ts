@@ -42,7 +42,10 @@ function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
   const expired = [...board.queue('claimed')].filter(
     (task) => task.claim && hasExpired(task.claim, time) && waitsForNothing(board, task.uid),
   );
-  const handedOff = [...board.queue('waiting')].filter((task) => isForCaller(task, filter));
+  const handedOff = [...board.queue('waiting')].filter(
+    // Delegated work has not begun, so it waits its turn like an open task.
+    (task) => isForCaller(task, filter) && (task.handoff?.origin !== 'delegate' || waitsForNothing(board, task.uid)),
+  );
   return [...handedOff, ...expired].filter((task) => hasLabels(task, labels)).sort(byUrgency);
 }
 

@@ -67,6 +67,18 @@ test('only the holder delegates, and it may go on editing', async () => {
   expect((await handoff.resume(codex)).brief).toContain('> Start with auth.js');
 });
 
+test('a child is not picked before the task that it comes after', async () => {
+  const { repo, claude } = await claimedTask();
+  const codex = await repo.connect('codex');
+  await handoff.delegate(claude, { title: 'Write it', id: 'write' });
+  await handoff.delegate(claude, { title: 'Test it', id: 'tests', after: ['write'], priority: 0 });
+
+  expect((await handoff.claimReady(codex)).task.id).toBe('write');
+  await repo.rejects('nothing-ready', () => handoff.claimReady(codex));
+  await handoff.abandon(codex, { reason: 'Already written' });
+  expect((await handoff.claimReady(codex)).task.id).toBe('tests');
+});
+
 test('a timeout cancels nothing, and each later end of the child is delivered once, with its reason', async () => {
   const { repo, claude } = await claimedTask();
   const codex = await repo.connect('codex');
