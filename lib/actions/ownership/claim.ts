@@ -1,7 +1,7 @@
 import type { ClaimStatement, TaskWriteReply } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import type { Context } from '../../ledger/context.js';
-import { transact } from '../../ledger/transaction.js';
+import { transact, type Written } from '../../ledger/transaction.js';
 import { unfinishedBefore } from '../../model/graph.js';
 import type { Task } from '../../model/state.js';
 import { findTask } from '../find-task.js';
@@ -24,10 +24,14 @@ export async function claim(context: Context, request: ClaimRequest): Promise<Ta
     ownership: true,
     decide: ({ board, time }) => [claimStatement(findTask(board, request.task), time, branch, request)],
   });
+  warnIfHeldUp(context, written);
+  return taskReply(context, written);
+}
+
+export function warnIfHeldUp(context: Context, written: Written): void {
   const task = writtenTask(written);
   const unfinished = unfinishedBefore(written.board, task).map(({ name }) => name);
   if (unfinished.length > 0) context.warn(`'${task.name}' cannot be done before: ${unfinished.join(', ')}`);
-  return taskReply(context, written);
 }
 
 export function claimStatement(

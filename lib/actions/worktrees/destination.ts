@@ -9,7 +9,7 @@ import { validate } from '../../generated/validators/stored/worktree-effect.js';
 import { assertBranchName, createBranch, deleteBranch, readBranchTip, resolveCommit } from '../../git/branches.js';
 import { openRepository, type Repository, requireWorktree } from '../../git/repository.js';
 import { addWorktree, listWorktrees, locateWorktrees, removeWorktree } from '../../git/worktrees.js';
-import { type Context, worktreeId } from '../../ledger/context.js';
+import type { Context } from '../../ledger/context.js';
 import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import type { Verdict } from '../../ledger/sync/push-intents.js';
@@ -131,12 +131,6 @@ export class Destination {
     });
     await addWorktree(git, path, branch);
   }
-}
-
-/** Where the worktree with this id is, if it is one of this clone's and still exists. */
-export async function pathOfWorktree(repository: Repository, id: string | null): Promise<string | null> {
-  const worktrees = id === null ? [] : await locateWorktrees(repository);
-  return worktrees.find(({ gitDir }) => gitDir && worktreeId({ ...repository, gitDir }) === id)?.path ?? null;
 }
 
 /** A push of the same operation has an intent of its own, whose doubt overrules this verdict. */

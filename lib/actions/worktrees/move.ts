@@ -20,11 +20,12 @@ import { buildHandoff, unfinishedHandoff } from '../handoff/build.js';
 import { checkContext } from '../handoff/context.js';
 import { findHandoff } from '../handoff/find-handoff.js';
 import { type CheckedHandoff, checkHandoff, resumeStatement } from '../handoff/resume.js';
-import { claimStatement } from '../ownership/claim.js';
+import { claimStatement, warnIfHeldUp } from '../ownership/claim.js';
 import { lifecycle, requireText } from '../task-write.js';
-import { Destination, type DestinationRequest, pathOfWorktree } from './destination.js';
+import { Destination, type DestinationRequest } from './destination.js';
 import { checkOffer, type OfferRequest, offerIn, offerReply, offerStatement } from './offer.js';
 import { type Starter, startOnce } from './start.js';
+import { pathOfWorktree } from './whereabouts.js';
 
 const WHY_INTERRUPTED = 'workspace_changed';
 
@@ -81,6 +82,7 @@ export async function move(context: Context, request: MoveRequest, starter?: Sta
   // A repeat that comes too early waits for the first attempt, whose half-made worktree it would otherwise take over.
   const written = await (request.operation === undefined ? attempt() : withLock(context.repository, 'move', attempt));
   destination.keep(offerIn(written));
+  if (written.entries[0]?.type === 'claim') warnIfHeldUp(context, written);
   const { run, board } = await startOnce(context, written, starter);
   return { ...offerReply(context, { ...written, board }), worktree: await worktreeOf(context, written), run };
 }

@@ -17,8 +17,8 @@ import { shellLine } from '../../model/command-line.js';
 import type { EntryOf } from '../../model/state.js';
 import { assertShape, parseJson } from '../../shapes.js';
 import { writtenTask } from '../task-write.js';
-import { pathOfWorktree } from './destination.js';
 import { offerIn } from './offer.js';
+import { pathOfWorktree } from './whereabouts.js';
 
 /** Runs one agent. It comes from local config, by way of the caller: nothing in the ledger chooses what runs. */
 export interface Starter {

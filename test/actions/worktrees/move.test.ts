@@ -46,10 +46,11 @@ test("it claims an open task itself, at a base and path of your choice, and leav
   repo.commit();
   const codex = await repo.at('src').connect('codex', { session: 'one' });
   const { task: other } = await handoff.add(codex, { title: 'Other', id: 'other', claim: true });
-  await handoff.add(codex, { title: 'Docs', id: 'docs' });
+  await handoff.add(codex, { title: 'Docs', id: 'docs', after: ['login'] });
 
   const moved = await handoff.move(codex, { task: 'docs', branch: 'docs', base: 'HEAD~', path: '../../a b/docs' });
   expect(await typesOf(codex, moved.receipt)).toEqual(['claim', 'move', 'offer']);
+  expect(codex.warnings).toEqual(["'docs' cannot be done before: login"]);
   expect(moved.worktree.path).toBe(join(repo.box.path, 'a b/docs'));
   expect(placeAt(repo, moved.worktree.path).git('rev-parse', 'HEAD')).toBe(base);
   expect((await handoff.show(codex, { task: 'other' })).task).toEqual(other);
