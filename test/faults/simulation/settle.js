@@ -1,0 +1,96 @@
+// Ends all faults, has every clone sync, and checks what must hold of a world at rest.
+import assert from 'node:assert/strict';
+import * as handoff from '../../../dist/index.js';
+import { assertShows } from './invariants.js';
+import { perform } from './perform.js';
+import { LEDGER } from './places.js';
+
+const MAX_ROUNDS = 6;
+
+export async function settle(world) {
+  world.tell('everyone goes online and syncs');
+  for (const clone of world.clones) clone.online = true;
+  await converge(world);
+  await trustAgain(world);
+  for (const clone of world.clones) await takeInKept(world, clone, { syncFirst: true });
+  await converge(world);
+  world.rewound = false;
+
+  const ledger = world.ledgers.of(world.remote);
+  const contents = ledger.contents();
+  const lost = world.clones.flatMap(({ acknowledged }) => [...acknowledged]).filter((id) => !contents.has(id));
+  assert.deepEqual(lost, [], 'nothing lost: the remote lacks acknowledged envelopes after everyone has synced');
+  world.tally.count('checks', 'at rest: the remote has all that was acknowledged');
+
+  const [board, ...others] = await Promise.all(world.clones.map((clone) => boardAt(world, clone)));
+  for (const other of others) assert.deepEqual(other, board, 'same board: two clones differ after syncing');
+  assert.equal(board.list.tasks.length, ledger.state.tasks.size);
+  for (const view of board.list.tasks) assertShows(view, ledger.state.tasks.get(view.uid));
+  world.tally.count('checks', "at rest: every clone has the referee's board");
+}
+
+/** The costly checks, for the end of a world. */
+export async function audit(world) {
+  for (const clone of world.clones) {
+    const { problems, reports } = await handoff.verify(clone.owner.context);
+    assert.deepEqual(problems, [], `verify fails in ${clone.name}`);
+    if (world.reports === 'plain') assert.equal(reports.unavailable, 0, `nothing lost: ${clone.name} lacks reports`);
+    world.tally.count('checks', 'verify passes');
+  }
+  await checkCache(world, world.dice.pick(world.clones));
+  for (const place of [world.remote, world.dice.pick(world.clones)]) {
+    place.git('fsck', '--strict', '--no-dangling');
+    world.tally.count('checks', 'git fsck passes');
+  }
+}
+
+/** Reads the board from the cache as it has grown, then again with none. */
+export async function checkCache(world, clone) {
+  const cached = await boardAt(world, clone);
+  clone.deleteCache();
+  assert.deepEqual(await boardAt(world, clone), cached, `the cache of ${clone.name} differs from a full replay`);
+  world.tally.count('checks', 'the cache equals a full replay');
+}
+
+/** Whether the admin knew of a revoked key. */
+export async function trustAgain(world) {
+  const { revoked } = world.ledgers.of(world.admin).state;
+  for (const { name, publicKey } of world.clones) {
+    if (revoked.has(name)) await perform(world, world.admin.owner, 'trustKey', { publicKey, name });
+  }
+  return revoked.size > 0;
+}
+
+/** Whether the clone kept work from when a key was revoked, and has not taken it in. */
+export async function takeInKept(world, clone, { syncFirst } = {}) {
+  const isWanted = (kept) => {
+    const here = world.ledgers.of(clone).contents();
+    return [...kept.contents().keys()].some((id) => !here.has(id));
+  };
+  const wanted = world.ledgers.keptBy(clone).filter(isWanted);
+  if (syncFirst && wanted.length > 0) await perform(world, clone.owner, 'sync', { repair: world.rewound || undefined });
+  for (const { tip } of wanted) await perform(world, clone.owner, 'sync', { from: `refs/handoff-local/kept/${tip}` });
+  return wanted.length > 0;
+}
+
+async function converge(world) {
+  const shared = (clone) => [LEDGER, 'refs/handoff/reports'].every((ref) => clone.ref(ref) === world.remote.ref(ref));
+  const isBehind = (clone) => !shared(clone) || clone.ref('refs/handoff-local/verified') !== clone.ref(LEDGER);
+  for (let round = 1; world.clones.some(isBehind); round++) {
+    assert(round <= MAX_ROUNDS, `same board: the clones still differ after ${MAX_ROUNDS} rounds of syncing`);
+    for (const clone of world.clones) {
+      if (isBehind(clone)) await perform(world, clone.owner, 'sync', { repair: world.rewound || undefined });
+    }
+  }
+}
+
+/** As any clone should show it to the same agent at the same time. */
+async function boardAt(world, clone) {
+  const context = { ...clone.owner.context, now: () => new Date(world.clock) };
+  return {
+    list: await handoff.list(context, { all: true, limit: 0 }),
+    log: await handoff.log(context, { limit: 0 }),
+    ready: (await handoff.ready(context, { limit: 0 })).tasks,
+    keys: await handoff.listKeys(context),
+  };
+}

@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { playWorlds } from './jobs.js';
+import { Tally } from './tally.js';
+
+async function play(seeds, operations) {
+  const results = [];
+  await playWorlds(
+    seeds.map((seed) => ({ seed, operations })),
+    2,
+    (result) => results.push(result),
+  );
+  for (const { seed, failure } of results) expect(failure, `seed ${seed}, ${operations} operations`).toBeUndefined();
+  return results;
+}
+
+test('the invariants hold in worlds with faults, and most writes succeed', async () => {
+  const tally = new Tally();
+  for (const { counts } of await play([1, 2], 250)) tally.add(counts);
+  expect(Object.keys(tally.counts.faults).length).toBeGreaterThan(5);
+});
+
+test('a seed decides every move and its outcome', async () => {
+  const [one, other] = await play([3, 3], 60);
+  expect(one.story.length).toBeGreaterThan(60);
+  expect(other.story).toEqual(one.story);
+});
