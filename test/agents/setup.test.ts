@@ -75,6 +75,8 @@ test('settings on one line keep their values', () => {
 test.each([
   ['claude', '.mcp.json', '{"mcpServers": {', 'unparsable-settings'],
   ['claude', '.claude/settings.json', '{\n// why\n}', 'unparsable-settings'],
+  ['claude', '.claude/settings.json', '{"hooks": {}, "hooks": {}}', 'unparsable-settings'],
+  ['claude', '.claude/settings.json', '{"hooks": {"Stop": [], "Stop": []}}', 'unparsable-settings'],
   ['claude', '.claude/settings.json', '[]', 'unparsable-settings'],
   ['claude', '.claude/settings.json', '{"hooks": {"PreToolUse": {}}}', 'unparsable-settings'],
   ['claude', '.mcp.json', Buffer.from('\ufeff{}', 'utf16le'), 'not-utf8'],
@@ -172,6 +174,20 @@ describe('doctor', () => {
       remedy: "run 'git handoff setup claude'",
     });
     run(repo, 'claude');
+    expect(await statuses(repo)).toEqual(['path ok', 'claude ok']);
+  });
+
+  test('warns, as setup does, of hooks that are switched off or that git ignores', async () => {
+    const repo = sandbox().repo();
+    repo.write('.gitignore', '.claude/\n');
+    repo.write('.claude/settings.json', '{"disableAllHooks": true}');
+    expect((await repo.json('setup', 'claude')).warnings).toEqual([
+      expect.stringContaining('switches all hooks off'),
+      expect.stringContaining("run 'git add -f .claude/settings.json'"),
+    ]);
+    expect(await statuses(repo)).toEqual(['path ok', 'claude ok', 'claude warn', 'claude warn']);
+    repo.git('add', '-f', '.claude/settings.json');
+    repo.write('.claude/settings.local.json', '{"disableAllHooks": false}');
     expect(await statuses(repo)).toEqual(['path ok', 'claude ok']);
   });
 

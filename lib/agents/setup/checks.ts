@@ -3,6 +3,7 @@ import type { DoctorCheck } from '../../generated/types.js';
 import { VERSION } from '../../generated/version.js';
 import type { Context } from '../../ledger/context.js';
 import { AGENTS, type AgentName, type Scope } from './layouts.js';
+import { obstaclesTo } from './obstacles.js';
 import { hasTraces, planSetup } from './setup.js';
 
 /** For `doctor`: the hooks can find the program, and what `setup` installed is current. */
@@ -28,12 +29,13 @@ export async function agentChecks({ repository: { root, git } }: Context): Promi
   ];
 }
 
-function checkFiles(scope: Scope, agent: AgentName): DoctorCheck[] {
+async function checkFiles(scope: Scope, agent: AgentName): Promise<DoctorCheck[]> {
   if (!hasTraces(scope, agent)) return [];
   const whose = scope.root ? "the project's set-up" : 'your own set-up';
   const stale = planSetup(scope, agent).filter(({ before, after }) => before !== after);
-  if (stale.length === 0) return [ok(agent, `${whose} is current`)];
+  const obstacles = (await obstaclesTo(scope, agent)).map(({ problem, remedy }) => warn(agent, problem, remedy));
+  if (stale.length === 0) return [ok(agent, `${whose} is current`), ...obstacles];
   const parts = stale.map(({ part }) => part.what).join(', ');
   const command = `git handoff setup ${agent}${scope.root ? '' : ' --user'}`;
-  return [warn(agent, `missing or out of date in ${whose}: ${parts}`, `run '${command}'`)];
+  return [warn(agent, `missing or out of date in ${whose}: ${parts}`, `run '${command}'`), ...obstacles];
 }

@@ -1,6 +1,14 @@
 // Entries in an agent's JSON settings. The text is edited in place, so the user's layout and order stay.
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import {
+  applyEdits,
+  type JSONPath,
+  modify,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import { inTheWay, isOurServer, isTable, type Part, unparsable } from './part.js';
 
 export interface HookGroup {
@@ -132,12 +140,26 @@ class JsonFile {
   /** The agents read strict JSON, and ignore a file with comments. To edit one would only hide that. */
   private read(): void {
     const errors: ParseError[] = [];
-    parse(this.text, errors, { disallowComments: true });
+    const tree = parseTree(this.text, errors, { disallowComments: true });
     const [error] = errors;
-    if (error) {
-      const line = this.text.slice(0, error.offset).split('\n').length;
-      throw unparsable(this.path, `it is not valid JSON (${printParseErrorCode(error.error)} on line ${line})`);
-    }
+    const place = ({ offset }: { offset: number }): string =>
+      `on line ${this.text.slice(0, offset).split('\n').length}`;
+    if (error)
+      throw unparsable(this.path, `it is not valid JSON (${printParseErrorCode(error.error)} ${place(error)})`);
+    const repeated = tree && repeatedKeyIn(tree);
+    if (repeated) throw unparsable(this.path, `'${repeated.value}' is set a second time ${place(repeated)}`);
     this.value = JSON.parse(this.text);
   }
+}
+
+/** An agent reads the last of two equal keys, and an edit would go into the first. */
+function repeatedKeyIn({ type, children = [] }: Node): Node | undefined {
+  const seen = new Set<string>();
+  for (const child of children) {
+    const key = type === 'object' ? child.children?.[0] : undefined;
+    const repeated = key && seen.has(key.value) ? key : repeatedKeyIn(child);
+    if (repeated) return repeated;
+    if (key) seen.add(key.value);
+  }
+  return undefined;
 }

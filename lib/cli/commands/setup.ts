@@ -1,4 +1,5 @@
 import { AGENTS } from '../../agents/setup/layouts.js';
+import { obstaclesTo } from '../../agents/setup/obstacles.js';
 import { setup } from '../../agents/setup/setup.js';
 import { invalid } from '../../errors.js';
 import type { SetupReply } from '../../generated/types.js';
@@ -28,7 +29,10 @@ export default defineCommand({
     const context = user ? undefined : await invocation.connect();
     const root = context ? requireWorktree(context.repository) : null;
     const lacksStore = context && !remove && !(await findSnapshot(context));
-    const data = setup({ root, env: invocation.env }, { agent, remove, dryRun });
+    const scope = { root, env: invocation.env };
+    const data = setup(scope, { agent, remove, dryRun });
+    for (const { problem, remedy } of remove ? [] : await obstaclesTo(scope, agent))
+      invocation.output.warn(`${problem}; ${remedy}`);
     if (lacksStore) data.steps.unshift("Run 'git handoff init': the hooks are silent until there is a store.");
     return { data, text: setupText(data, remove === true) };
   },
