@@ -2,7 +2,7 @@
 // Pi has no command hooks, so this passes its events to `git handoff hook` in the form that the other agents use.
 import { execFile } from 'node:child_process';
 
-const WATCHED_TOOLS = new Set(['bash', 'powershell', 'edit', 'write', 'mcp__handoff__resume']);
+const WATCHED_TOOLS = new Set(['bash', 'powershell', 'edit', 'write', 'mcp__handoff__resume', 'mcp__handoff__claim']);
 
 /** Never rejects: Pi would block the tool call, and a missing program must not stop all work. */
 function ask(ctx, name, fields) {

@@ -26,6 +26,8 @@ export async function answerHook(input: string, options: HookOptions): Promise<H
   const caller: HookCaller = { ...options, sessions };
 
   if (name === 'SessionStart' || name === 'StopFailure') {
+    // A relay's stage gets its previewed prompt and no more: its reply goes to a peer, who must not learn of our tasks.
+    if (options.env.GIT_HANDOFF_RELAY) return { errands: [] };
     const { atSessionStart, afterFailedStop } = await import('./session-events.js');
     const reply =
       name === 'SessionStart' ? atSessionStart(cwd, caller) : afterFailedStop(cwd, caller, textOf(event.error));

@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { TOOLS } from '../../lib/agents/mcp/tools.js';
 import * as handoff from '../../lib/index.js';
 import { sandbox, sharedStore, store } from '../support/sandbox.js';
 import { editOf, handedOff, shell, toolCall, visitor } from './events.js';
@@ -88,14 +89,17 @@ describe('the rightful holder is not locked out', () => {
     expect(await visitor(repo, 'pi', 's9', { session: 'mine' }).denial()).toBeUndefined();
   });
 
-  test('after resuming over MCP with no session, which lets in no other session of that agent', async () => {
-    const { repo, claude } = await handedOff({ to: 'claude' });
-    const next = visitor(repo, 'claude', 's2');
-    expect(await next.denial(toolCall('mcp__handoff__resume', {}))).toBeUndefined();
-    await handoff.resume(await repo.connect('claude'));
-    expect(await next.denial()).toBeUndefined();
-    expect(await claude.denial()).toBeDefined();
-  });
+  test.each(['resume', 'claim'])(
+    'after %s over MCP with no session, which lets in no other session of that agent',
+    async (tool) => {
+      const { repo, claude } = await handedOff({ to: 'claude' });
+      const next = visitor(repo, 'claude', 's2');
+      expect(await next.denial(toolCall(`mcp__handoff__${tool}`, {}))).toBeUndefined();
+      await TOOLS[tool].run(await repo.connect('claude'), {});
+      expect(await next.denial()).toBeUndefined();
+      expect(await claude.denial()).toBeDefined();
+    },
+  );
 
   test("after a person resumed in the agent's name, whoever had tried before", async () => {
     const { repo, claude, codex } = await handedOff();

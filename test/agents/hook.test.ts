@@ -84,6 +84,13 @@ test('a session that starts or was compacted is primed, under the name that the 
     expect(await visitor(place, 'claude', 's1').answer(event)).toEqual({ errands: [] });
 });
 
+test("a relay's stage is told nothing of the tasks here, and is still guarded", async () => {
+  const { repo } = await handedOff();
+  const stage = visitor(repo.withEnv({ GIT_HANDOFF_RELAY: 'guide' }), 'claude', 's3');
+  expect(await stage.answer({ hook_event_name: 'SessionStart' })).toEqual({ errands: [] });
+  expect(await stage.denial()).toContain('is handed off');
+});
+
 test('a failed stop shows a recover line that works, and none once the work is handed over', async () => {
   const repo = await store();
   const claude = visitor(repo, 'claude', 's1');

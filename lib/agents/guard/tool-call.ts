@@ -11,7 +11,7 @@ export type Effect =
 
 export const SHELL_TOOLS = ['Bash', 'PowerShell', 'Monitor'];
 export const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit', 'apply_patch'];
-export const RESUME_TOOL = 'mcp__handoff__resume';
+export const MCP_TOOLS = { resume: 'mcp__handoff__resume', claim: 'mcp__handoff__claim' };
 
 const PATCHED_PATH = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
@@ -22,7 +22,9 @@ export function effectOf(tool: string, input: Record<string, unknown>, cwd: stri
   const command = textOf(input.command) ?? '';
   const patched = (): string[] => [...command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path.trim()));
 
-  if (tool === RESUME_TOOL) return { kind: 'resume', paths: [resolve(cwd, textOf(input.cwd) ?? '.')], overMcp: true };
+  // A claim that names no task resumes a handoff if it picks one.
+  if (tool === MCP_TOOLS.resume || (tool === MCP_TOOLS.claim && input.task === undefined))
+    return { kind: 'resume', paths: [resolve(cwd, textOf(input.cwd) ?? '.')], overMcp: true };
   if (isOneOf(EDIT_TOOLS)) {
     const path = textOf(input.file_path) ?? textOf(input.notebook_path) ?? textOf(input.path);
     const paths = path ? [resolve(cwd, expanded(path))] : patched();

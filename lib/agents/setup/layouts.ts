@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { HOOK_FILES } from '../../generated/hooks.js';
 import type { Environment } from '../../git/git.js';
-import { EDIT_TOOLS, RESUME_TOOL, SHELL_TOOLS } from '../guard/tool-call.js';
+import { EDIT_TOOLS, MCP_TOOLS, SHELL_TOOLS } from '../guard/tool-call.js';
 import { type HookGroup, hookEntries, serverEntry } from './json-settings.js';
 import { type Part, wholeFile } from './part.js';
 import { serverTable } from './toml-settings.js';
@@ -71,7 +71,7 @@ export function partsOf(agent: AgentName, { root, env }: Scope): Part[] {
 
 /** Codex ties its user's approval to a hook's exact definition, so a change here makes everyone approve again. */
 function hookGroups(agent: AgentName): Record<string, HookGroup> {
-  const matcher = `^(${[...SHELL_TOOLS, ...EDIT_TOOLS, RESUME_TOOL].join('|')})$`;
+  const matcher = `^(${[...SHELL_TOOLS, ...EDIT_TOOLS, ...Object.values(MCP_TOOLS)].join('|')})$`;
   return { SessionStart: hookGroup(agent), PreToolUse: { matcher, ...hookGroup(agent) } };
 }
 
