@@ -4,7 +4,7 @@ import { styleText } from 'node:util';
 type Style = Parameters<typeof styleText>[0];
 
 const HIGHLIGHTS: [RegExp, Style][] = [
-  [/^(error|problem):|^fail(?= {2})/gm, 'red'],
+  [/^(error|problem):|^(fail|FAIL)(?= {2})/gm, 'red'],
   [/^warning:|^warn(?= {2})|^ *hint:/gm, 'yellow'],
   [/^ok(?= {2})/gm, 'green'],
   // A heading: a line of its own, with indented lines under it.

@@ -3,7 +3,7 @@ import { commands } from '../generated/commands.js';
 import { VERSION } from '../generated/version.js';
 import type { Outcome } from './command.js';
 import { Invocation } from './invocation.js';
-import { commandFor } from './manual/catalog.js';
+import { commandFor, splitLeadingFlags } from './manual/catalog.js';
 import type { Output } from './output.js';
 import { parseArguments } from './parse.js';
 
@@ -13,12 +13,12 @@ const HELP_FLAGS = ['-h', '--help'];
 export async function dispatch(args: string[], output: Output): Promise<Outcome> {
   const { leading, rest } = splitLeadingFlags(args);
   const [first = 'help'] = rest;
-  if (first === '--version' || first === 'version')
+  if (['version', '--version', '-v'].includes(first))
     return { data: { version: VERSION }, text: `git-handoff ${VERSION}` };
   const asksForHelp = first === 'help' || HELP_FLAGS.includes(first);
   const words = asksForHelp ? rest.slice(1) : rest;
   const command = await commandFor(commands, words);
-  if (!command) return helpWithoutCommand(words, asksForHelp);
+  if (!command) return helpWithoutCommand(words, asksForHelp, output.columns);
 
   const input = asksForHelp
     ? undefined
@@ -30,15 +30,7 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
   return command.run(input, new Invocation(output, input.flags, commands));
 }
 
-/** The flags that every command takes may also come before its name. */
-function splitLeadingFlags(args: string[]): { leading: string[]; rest: string[] } {
-  let index = 0;
-  while (/^--(json|as|session)(=|$)/.test(args[index] ?? ''))
-    index += /^--(as|session)$/.test(args[index] as string) ? 2 : 1;
-  return { leading: args.slice(0, index), rest: args.slice(index) };
-}
-
-async function helpWithoutCommand(words: string[], asksForHelp: boolean): Promise<Outcome> {
+async function helpWithoutCommand(words: string[], asksForHelp: boolean, columns: number): Promise<Outcome> {
   const [first, second] = words.filter((word) => word !== '--json' && !HELP_FLAGS.includes(word));
   const family = [...commands.keys()].flatMap((name) => (name.startsWith(`${first} `) ? name.split(' ').slice(1) : []));
   if (first !== undefined && family.length === 0) {
@@ -50,7 +42,7 @@ async function helpWithoutCommand(words: string[], asksForHelp: boolean): Promis
       hint: `run 'git handoff help ${first}'`,
     });
   }
-  return helpOutcome((await import('./manual/help.js')).overview(commands, first));
+  return helpOutcome((await import('./manual/help.js')).overview(commands, columns, first));
 }
 
 async function unknownCommand(family: string, typed: string, known: string[]): Promise<HandoffError> {

@@ -1,6 +1,6 @@
 import type { TaskWriteReply } from '../generated/types.js';
 import { describeStanding } from '../views/task-text.js';
-import { lines } from '../views/text.js';
+import { lines, relativeTime } from '../views/text.js';
 import type { Outcome } from './command.js';
 
 /** The outcome of a write to a task. A repeated operation says so, as the task may have moved on since. */
@@ -14,5 +14,6 @@ export function taskOutcome(data: TaskWriteReply, ...text: Parameters<typeof lin
 }
 
 export function claimLine({ task: { id, claim } }: TaskWriteReply): string {
-  return `'${id}' as ${claim?.agent} (generation ${claim?.generation}, until ${claim?.expiresAt})`;
+  if (!claim) return `'${id}'`;
+  return `'${id}' as ${claim.agent} (generation ${claim.generation}, expires ${relativeTime(claim.expiresAt, new Date())})`;
 }

@@ -1,6 +1,7 @@
 import type { ImportReply, UnmappedKind } from '../generated/types.js';
+import { table } from './table.js';
 import { section } from './task-text.js';
-import { lines, plural, table } from './text.js';
+import { lines, plural } from './text.js';
 
 const EXPLANATIONS: Record<UnmappedKind, string> = {
   'not-an-issue': 'lines that are not issues: left out',

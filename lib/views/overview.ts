@@ -3,6 +3,7 @@ import type { TaskState } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { clearOpenTasks, countClearOpenTasks, waitsForNothing } from '../model/ready-index.js';
 import type { TaskSummary } from '../model/state.js';
+import { plural } from './text.js';
 
 export const COLUMNS = {
   claimed: 'Claimed',
@@ -46,6 +47,11 @@ export function columnsOf<Value>(overview: Record<ColumnName, Value>): [ColumnNa
 /** The open tasks that wait for others, which only the fuller views list. */
 export function* heldUpTasks(board: Board): Iterable<TaskSummary> {
   for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid)) yield task;
+}
+
+/** Accounts for those tasks in a view that does not list them. */
+export function heldUpLine(count: number): string | false {
+  return count > 0 && `${plural(count, 'open task')} cannot start until others end.`;
 }
 
 export function first<Item>(items: Iterable<Item>, count: number): Item[] {

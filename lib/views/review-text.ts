@@ -1,7 +1,9 @@
 // The board and the result of a check, for the terminal.
 import type { BoardReply, CheckedRequirement, CheckReply, TaskSummaryView } from '../generated/types.js';
-import { COLUMNS, type ColumnName, columnsOf, countsLine } from './overview.js';
-import { lines, oneLine, plural, relativeTime, shortId, table } from './text.js';
+import { COLUMNS, type ColumnName, columnsOf, heldUpLine } from './overview.js';
+import { fit, table } from './table.js';
+import { tasksLine } from './task-text.js';
+import { lines, oneLine, plural, relativeTime, shortId } from './text.js';
 
 const DETAILS: Record<ColumnName, (task: TaskSummaryView, now: Date) => string> = {
   claimed: ({ claim }, now) =>
@@ -12,27 +14,24 @@ const DETAILS: Record<ColumnName, (task: TaskSummaryView, now: Date) => string> 
   finished: ({ state, updatedAt }, now) => `${state} ${relativeTime(updatedAt, now)}`,
 };
 
-export function boardText(board: BoardReply, now: Date): string {
+export function boardText(board: BoardReply, now: Date, width: number): string {
   const columns = columnsOf(board).filter(([, { total }]) => total > 0);
   // One table for all, so that the sections line up.
   const cells = columns.flatMap(([name, { tasks }]) =>
     tasks.map((task) => [task.id, `P${task.priority}`, oneLine(DETAILS[name](task, now), 32), oneLine(task.title)]),
   );
-  const rows = table(cells, '  ').split('\n');
+  const rows = table(cells, '  ', width).split('\n');
   const sections = columns.map(([name, { tasks, total }]) =>
     lines(
       `${COLUMNS[name]} (${total})`,
       ...tasks.map(({ block, handoff }) => {
         const words = name === 'waiting' ? handoff?.next : block?.reason;
-        return lines(rows.shift(), words ? `    > ${oneLine(words, 200)}` : null);
+        return lines(rows.shift(), words ? fit(`    > ${oneLine(words, 200)}`, width) : null);
       }),
       total > tasks.length && `  and ${total - tasks.length} more`,
     ),
   );
-  const counts = countsLine(board);
-  return [...sections, counts ? `Tasks: ${counts}.` : "No tasks yet. Add one with 'git handoff add TITLE'."].join(
-    '\n\n',
-  );
+  return [...sections, lines(tasksLine(board), heldUpLine(board.counts.open - board.ready.total))].join('\n\n');
 }
 
 const FINDINGS: Record<CheckedRequirement['status'], string> = {

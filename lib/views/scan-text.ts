@@ -1,5 +1,6 @@
 import type { ScannedRepository, ScanProblem, ScanReport, TaskInWorktree } from '../generated/types.js';
-import { lines, oneLine, plural, table } from './text.js';
+import { table } from './table.js';
+import { lines, oneLine, plural } from './text.js';
 
 const PROBLEMS: Record<ScanProblem['code'], string> = {
   'repository-missing': 'there is no such folder',

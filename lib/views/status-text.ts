@@ -1,6 +1,5 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
-import { fit } from './fit.js';
-import { entryTable, section, taskTable } from './task-text.js';
+import { entryTable, section, tasksLine, taskTable } from './task-text.js';
 import { lines, plural, quoted, relativeTime, shortId } from './text.js';
 
 export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Date): string {
@@ -10,11 +9,10 @@ export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Da
 
 export function statusText(status: StatusReply, now: Date, columns: number): string {
   const list = (heading: string, tasks: TaskSummaryView[]): string | undefined =>
-    section(heading, fit(taskTable(tasks, now, '  '), columns));
+    section(heading, taskTable(tasks, now, '  ', columns));
   const decisions = status.needsHuman.map(
-    (task) => `${fit(taskTable([task], now, '  '), columns)}\n${quoted(task.block?.reason ?? '', '    ')}`,
+    (task) => `${taskTable([task], now, '  ', columns)}\n${quoted(task.block?.reason ?? '', '    ')}`,
   );
-  const counts = Object.entries(status.counts).filter(([, count]) => count > 0);
   return lines(
     section('Waiting for a person to decide', decisions.join('\n')),
     list(`Held by you (${status.agent})`, status.held),
@@ -23,9 +21,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     list('Blocked', status.blocked),
     section('Your commands that were set aside', entryTable(status.setAside, now, '  ')),
     '',
-    counts.length > 0
-      ? `Tasks: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}.`
-      : "No tasks yet. Add one with 'git handoff add TITLE'.",
+    tasksLine(status),
     status.sharing ? sharingLine(status.sharing, now) : `Store ${shortId(status.store)} is local to this clone.`,
     status.boardUrl && `Board: ${status.boardUrl}`,
   ).trimStart();

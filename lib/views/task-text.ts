@@ -3,13 +3,16 @@ import type {
   ChildResultView,
   EntryView,
   EvidenceView,
+  StatusReply,
   TaskLink,
   TaskSummaryView,
   TaskView,
 } from '../generated/types.js';
 import { formatBytes } from '../limits.js';
 import { shellLine } from '../model/command-line.js';
-import { lines, oneLine, quoted, relativeTime, shortId, table } from './text.js';
+import { countsLine } from './overview.js';
+import { table } from './table.js';
+import { lines, oneLine, quoted, relativeTime, shortId } from './text.js';
 
 const NAMED_PATHS = 20;
 
@@ -21,14 +24,20 @@ export function describeStanding({ state, claim, handoff, block }: TaskSummaryVi
   return block?.human ? 'blocked, for a person to decide' : state;
 }
 
-export function taskTable(tasks: TaskSummaryView[], now: Date, indent = ''): string {
+export function taskTable(tasks: TaskSummaryView[], now: Date, indent = '', columns?: number): string {
   return table(
     tasks.map((task) => [task.id, `P${task.priority}`, describeStanding(task, now), oneLine(task.title)]),
     indent,
+    columns,
   );
 }
 
-export function entryTable(entries: EntryView[], now: Date, indent = ''): string {
+export function tasksLine(store: Pick<StatusReply, 'counts'>): string {
+  const counts = countsLine(store);
+  return counts ? `Tasks: ${counts}.` : "No tasks yet. Add one with 'git handoff add TITLE'.";
+}
+
+export function entryTable(entries: EntryView[], now: Date, indent = '', columns?: number): string {
   const row = ({ id, time, agent, type, task, summary, setAside }: EntryView): string[] => [
     shortId(id),
     relativeTime(time, now),
@@ -37,7 +46,7 @@ export function entryTable(entries: EntryView[], now: Date, indent = ''): string
     task ?? '',
     setAside ? `${summary} [set aside: ${oneLine(setAside)}]`.trim() : summary,
   ];
-  return table(entries.map(row), indent);
+  return table(entries.map(row), indent, columns);
 }
 
 export function evidenceRow({

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { split } from 'shlex';
 import { expect, test } from 'vitest';
 import { commandFor, groupedCommands, MAIN_JOB } from '../../lib/cli/manual/catalog.js';
-import { commandHelp } from '../../lib/cli/manual/help.js';
+import { completions } from '../../lib/cli/manual/complete.js';
+import { commandHelp, overview } from '../../lib/cli/manual/help.js';
 import { markdownReference } from '../../lib/cli/manual/reference.js';
 import { parseArguments } from '../../lib/cli/parse.js';
 import { commands } from '../../lib/generated/commands.js';
@@ -23,6 +24,12 @@ test('every command has help that fits, with an example and what it reads and wr
     expect(text.split('\n').filter((line) => line.length > 80)).toEqual([]);
     expect(examples).toContain(`git handoff ${command.name}`);
   }
+});
+
+test('the list of commands fits, and loses no word', async () => {
+  const text = await overview(commands, 80);
+  expect(text.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  for (const { name, summary } of documented) expect(text.replace(/\s+/g, ' ')).toContain(`${name} ${summary}`);
 });
 
 test('every example is a command line that the program accepts', async () => {
@@ -65,6 +72,20 @@ test("a hint's command carries the caller's --as", async () => {
   await repo.ok('add', 'Title', '--id', 't', '--require', 'true', '--claim', '--as', 'my agent');
   const { hint } = await repo.fails(3, 'evidence-missing', 'done', '--as', 'my agent');
   expect(hint).toBe("run: git handoff capture t --as 'my agent' -- true");
+});
+
+test.each([
+  ['--json sho', ['show']],
+  ['--as c', ['claude', 'codex']],
+  ['--as codex show ', ['login']],
+  ['claim --ttl 1h --takeover ', ['login']],
+  ['note login ', []],
+  ['recover --from p', ['pi']],
+  ['import --from ', ['beads']],
+  ['sync --from ', []],
+  ['capture -- npm --', []],
+])("'%s' completes to %j", async (line, expected) => {
+  expect(await completions(commands, line.split(' '), async () => ['login'])).toEqual(expected);
 });
 
 test('bash completes commands, flags, choices and task names', async () => {

@@ -24,7 +24,7 @@ test.runIf(process.platform === 'linux')(
   'on a terminal, tables fit and have colour unless NO_COLOR is set',
   async () => {
     const repo = await busyStore();
-    const coloured = await onTerminal(repo, 'for verb in list ready status log; do git handoff $verb; done');
+    const coloured = await onTerminal(repo, 'for verb in list ready status log board; do git handoff $verb; done');
     expect(coloured).toContain('\u001b[36mclaimed\u001b[39m by tester');
     expect(coloured).toContain('Red \\x1b[31mtext');
     expect(

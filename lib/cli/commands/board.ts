@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { board, boardPage } from '../../actions/review/board.js';
 import { invalid, isSystemError } from '../../errors.js';
-import { fit } from '../../views/fit.js';
 import { boardText } from '../../views/review-text.js';
 import { defineCommand } from '../command.js';
 import { text, wholeNumber } from '../flags.js';
@@ -23,7 +22,7 @@ export default defineCommand({
     const context = await invocation.connect();
     if (html === undefined) {
       const data = await board(context, { limit });
-      return { data, text: fit(boardText(data, context.now()), invocation.output.columns) };
+      return { data, text: boardText(data, context.now(), invocation.output.columns) };
     }
     const { page, ...data } = await boardPage(context, { limit });
     if (html === '-') return { data, text: Buffer.from(page) };

@@ -1,5 +1,5 @@
 import { doctor } from '../../diagnosis.js';
-import { table } from '../../views/text.js';
+import { table } from '../../views/table.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';
 

@@ -1,5 +1,5 @@
 import { inbox } from '../../actions/handoff/inbox.js';
-import { fit } from '../../views/fit.js';
+import { fit } from '../../views/table.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines, oneLine, quoted } from '../../views/text.js';
 import { defineCommand } from '../command.js';
@@ -15,13 +15,15 @@ export default defineCommand({
   async run({ flags: { all } }, invocation) {
     const context = await invocation.connect();
     const data = await inbox(context, { all });
-    const items = data.tasks.map((task) =>
-      lines(taskTable([task], new Date()), task.handoff?.next && quoted(oneLine(task.handoff.next, 200), '  ')),
+    const { columns } = invocation.output;
+    const rows = taskTable(data.tasks, new Date(), '', columns).split('\n');
+    const items = data.tasks.map(({ handoff }, index) =>
+      lines(rows[index], handoff?.next ? quoted(oneLine(handoff.next, 200), '  ') : null),
     );
     return {
       data,
       text:
-        fit(items.join('\n'), invocation.output.columns) ||
+        fit(items.join('\n'), columns) ||
         (all ? 'No handoff is waiting.' : `No handoff is waiting for ${context.agent}.`),
     };
   },

@@ -1,5 +1,4 @@
 import { ALL_STATES, list } from '../../actions/tasks/list.js';
-import { fit } from '../../views/fit.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
@@ -26,7 +25,7 @@ export default defineCommand({
     return {
       data,
       text: lines(
-        fit(taskTable(data.tasks, new Date()), invocation.output.columns) || 'No tasks.',
+        taskTable(data.tasks, new Date(), '', invocation.output.columns) || 'No tasks.',
         hidden > 0 && `${hidden} more; add '--limit 0' to see all.`,
       ),
     };

@@ -1,5 +1,4 @@
 import { log } from '../../actions/tasks/log.js';
-import { fit } from '../../views/fit.js';
 import { entryTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
@@ -23,7 +22,7 @@ export default defineCommand({
       data,
       text: lines(
         data.more && "Older entries are left out; add '--limit 0' to see all.",
-        fit(entryTable(data.entries, new Date()), invocation.output.columns),
+        entryTable(data.entries, new Date(), '', invocation.output.columns),
       ),
     };
   },

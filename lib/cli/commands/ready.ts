@@ -1,5 +1,4 @@
 import { ready } from '../../actions/queue/ready.js';
-import { fit } from '../../views/fit.js';
 import { sharingLine } from '../../views/status-text.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
@@ -22,7 +21,7 @@ export default defineCommand({
     return {
       data,
       text: lines(
-        fit(taskTable(data.tasks, now), invocation.output.columns) || 'Nothing is ready.',
+        taskTable(data.tasks, now, '', invocation.output.columns) || 'Nothing is ready.',
         hidden > 0 && `${hidden} more are ready; add '--limit 0' to see all.`,
         data.sharing && sharingLine(data.sharing, now),
       ),

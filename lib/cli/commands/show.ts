@@ -1,8 +1,8 @@
 import { show } from '../../actions/tasks/show.js';
 import { dependencyTreeText } from '../../views/dependency-tree.js';
-import { fit } from '../../views/fit.js';
+import { fit, table } from '../../views/table.js';
 import { section, taskText } from '../../views/task-text.js';
-import { lines, oneLine, table } from '../../views/text.js';
+import { lines, oneLine } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 
 export default defineCommand({
@@ -20,7 +20,7 @@ export default defineCommand({
       text: lines(
         taskText(data.task, new Date()),
         section('Waits for', fit(dependencyTreeText(data.tree, '  '), invocation.output.columns)),
-        section('Comes before', fit(table(dependents, '  '), invocation.output.columns)),
+        section('Comes before', table(dependents, '  ', invocation.output.columns)),
       ),
     };
   },

@@ -1,5 +1,6 @@
 import { whoami } from '../../actions/store/whoami.js';
-import { lines, table } from '../../views/text.js';
+import { table } from '../../views/table.js';
+import { lines } from '../../views/text.js';
 import { trustCommand } from '../../views/trust.js';
 import { defineCommand } from '../command.js';
 

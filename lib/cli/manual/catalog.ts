@@ -12,7 +12,7 @@ export const MAIN_JOB = [
   'git handoff add "Fix the login redirect" --id login --require "npm test"',
   'git handoff claim login --as claude',
   'git handoff capture login --as claude -- npm test',
-  'git handoff yield login --as claude --to codex --next "Handle the empty returnTo"',
+  'git handoff yield login --as claude --to codex --next "Handle empty returnTo"',
   'git handoff resume login --as codex',
   'git handoff capture login --as codex -- npm test',
   'git handoff done login --as codex',
@@ -62,17 +62,33 @@ const FIRST = [
   ...['relay init', 'relay status', 'relay preview', 'relay next', 'relay reply', 'relay export', 'relay import'],
 ];
 
+/** What stands for a flag's value, by the end of 'COMMAND --FLAG'. */
 const PLACEHOLDERS: Record<string, RegExp> = {
-  FILE: /(^|-)file$|^(context|html|input|output|spec)$/,
-  AGENT: /^(as|to|from)$/,
-  DURATION: /^(ttl|timeout|wait|older-than)$/,
-  N: /^(generation|limit|priority|port|expect-revision)$/,
-  ID: /^(id|after|parent|task|operation|session|expect)$/,
-  NAME: /^(name|remote|branch|label|principal)$/,
-  PATH: /^(repo|path)$/,
-  BYTES: /^budget$/,
-  COMMAND: /^require$/,
+  FILE: /-file$|--(context|html|input|output|spec)$/,
+  AGENT: /(--(as|to|agent)|^recover --from)$/,
+  DURATION: /--(ttl|timeout|wait|reports-older-than)$/,
+  N: /--(generation|limit|priority|port|expect-revision)$/,
+  ID: /--(id|after|parent|task|operation|session|expect)$/,
+  NAME: /(--(name|remote|branch|label|principal)|^import --from)$/,
+  PATH: /--(repo|path)$/,
+  BYTES: /--budget$/,
+  COMMAND: /--require$/,
+  REV: /--base$/,
+  SOURCE: /^sync --from$/,
+  URL: /--url$/,
 };
+
+export function placeholderOf(command: string, flag: string): string {
+  return Object.keys(PLACEHOLDERS).find((each) => PLACEHOLDERS[each]?.test(`${command} --${flag}`)) ?? 'TEXT';
+}
+
+/** The flags that every command takes may also come before its name. */
+export function splitLeadingFlags(args: string[]): { leading: string[]; rest: string[] } {
+  let index = 0;
+  while (/^--(json|as|session)(=|$)/.test(args[index] ?? ''))
+    index += /^--(as|session)$/.test(args[index] as string) ? 2 : 1;
+  return { leading: args.slice(0, index), rest: args.slice(index) };
+}
 
 async function loadCommand(commands: CommandTable, name: string): Promise<NamedCommand | undefined> {
   const module = await commands.get(name)?.();
@@ -104,10 +120,10 @@ export function synopsis({ name, operands = [], flags = {}, trailing }: NamedCom
 }
 
 /** Each flag as it is typed, such as `--ttl DURATION`, with what it does. */
-export function flagRows(flags: Flags = {}): [usage: string, meaning: string][] {
+export function flagRows(flags: Flags = {}, command = ''): [usage: string, meaning: string][] {
   return Object.entries(flags).map(([name, { type, describe = '', nargs }]) => {
     if (type === 'boolean') return [`--${name}`, describe];
-    const placeholder = Object.keys(PLACEHOLDERS).find((each) => PLACEHOLDERS[each]?.test(name)) ?? 'TEXT';
+    const placeholder = placeholderOf(command, name);
     return [`--${name} ${nargs ? placeholder : `[${placeholder}]`}`, describe];
   });
 }

@@ -1,9 +1,8 @@
-import type { CommandTable } from '../command.js';
+import type { CommandTable, Flags } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
-import { commandFor, groupedCommands } from './catalog.js';
+import { commandFor, groupedCommands, placeholderOf, splitLeadingFlags } from './catalog.js';
 
-const TASK_FLAGS = ['--after', '--parent', '--task'];
-const AGENT_FLAGS = ['--as', '--to', '--from'];
+const TASK_FLAGS = ['after', 'parent', 'task'];
 const AGENTS = ['claude', 'codex', 'pi'];
 
 /** What the last of `words` could become. An empty answer leaves the shell to offer files. */
@@ -13,8 +12,7 @@ export async function completions(
   taskNames: () => Promise<string[]>,
 ): Promise<string[]> {
   const partial = words.at(-1) ?? '';
-  const before = words.slice(0, -1);
-  const found = await candidates(known, before[0] === 'help' ? before.slice(1) : before, partial, taskNames);
+  const found = await candidates(known, words.slice(0, -1), partial, taskNames);
   return [...new Set(found)].filter((word) => word.startsWith(partial));
 }
 
@@ -24,26 +22,33 @@ async function candidates(
   partial: string,
   taskNames: () => Promise<string[]>,
 ): Promise<string[]> {
-  const command = await commandFor(known, before);
-  if (!command) {
-    const paths = (await groupedCommands(known)).flatMap((group) => group.commands.map((each) => each.name.split(' ')));
-    return paths
-      .filter((path) => before.every((word, index) => path[index] === word))
-      .flatMap((path) => path[before.length] ?? []);
-  }
   if (before.includes('--')) return [];
-  const flags = Object.entries({ ...command.flags, ...COMMON_FLAGS });
-  const previous = before.at(-1) as string;
-  const awaited = flags.find(([flag, option]) => `--${flag}` === previous && 'nargs' in option)?.[1];
-  if (awaited) {
-    if (TASK_FLAGS.includes(previous)) return taskNames();
+  const { rest } = splitLeadingFlags(before);
+  const words = rest[0] === 'help' ? rest.slice(1) : rest;
+  const command = await commandFor(known, words);
+  const flags: Flags = { ...command?.flags, ...COMMON_FLAGS };
+  const takesValue = (word = ''): boolean => word.startsWith('--') && flags[word.slice(2)]?.nargs !== undefined;
+
+  if (takesValue(before.at(-1))) {
+    const flag = (before.at(-1) as string).slice(2);
+    if (TASK_FLAGS.includes(flag)) return taskNames();
+    if (placeholderOf(command?.name ?? '', flag) === 'AGENT') return AGENTS;
     // A flag with a few choices lists them at the end of its description.
-    return AGENT_FLAGS.includes(previous)
-      ? AGENTS
-      : (/: ([\w-]+(?:, [\w-]+)+)$/.exec(awaited.describe ?? '')?.[1]?.split(', ') ?? []);
+    return /: ([\w-]+(?:, [\w-]+)*)$/.exec(flags[flag]?.describe ?? '')?.[1]?.split(', ') ?? [];
   }
-  if (partial.startsWith('-')) return flags.map(([flag]) => `--${flag}`);
-  const [operand = ''] = command.operands ?? [];
+  if (partial.startsWith('-')) return Object.keys(flags).map((flag) => `--${flag}`);
+  if (!command) return nextWords(known, words);
+
+  const given = words.filter((word, index) => !word.startsWith('-') && !takesValue(words[index - 1]));
+  const operand = command.operands?.[given.length - command.name.split(' ').length] ?? '';
   if (operand.includes('|')) return operand.split('|');
   return /^\[?(ID|PARENT)\]?$/.test(operand) ? taskNames() : [];
+}
+
+/** The words that can follow these in a command's name. */
+async function nextWords(known: CommandTable, words: string[]): Promise<string[]> {
+  const paths = (await groupedCommands(known)).flatMap((group) => group.commands.map((each) => each.name.split(' ')));
+  return paths
+    .filter((path) => words.every((word, index) => path[index] === word))
+    .flatMap((path) => path[words.length] ?? []);
 }

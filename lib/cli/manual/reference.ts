@@ -37,7 +37,7 @@ export async function markdownReference(known: CommandTable): Promise<string> {
     `### ${command.name}`,
     `\`${synopsis(command)}\``,
     prose(describe(command)),
-    ...rows('Flag | Meaning', flagRows(command.flags)),
+    ...rows('Flag | Meaning', flagRows(command.flags, command.name)),
     code(command.examples),
   ];
   const groups = await groupedCommands(known);
@@ -69,7 +69,7 @@ export async function manPage(known: CommandTable): Promise<string> {
   const entry = (command: NamedCommand): string[] => [
     `.SS "${roff(synopsis(command))}"`,
     roff(describe(command)),
-    ...rows(flagRows(command.flags)),
+    ...rows(flagRows(command.flags, command.name)),
     ...code(command.examples),
   ];
   return [

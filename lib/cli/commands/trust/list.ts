@@ -1,5 +1,5 @@
 import { listKeys } from '../../../actions/sharing/trust.js';
-import { table } from '../../../views/text.js';
+import { table } from '../../../views/table.js';
 import { defineCommand } from '../../command.js';
 
 export default defineCommand({
