@@ -13,9 +13,7 @@ export const standIns = {
       bundler.onResolve({ filter }, (args) => (args.pluginData ? undefined : answer(args)));
 
     on(/^(pako|string-width)$/, ({ path }) => ({ path: standIn(path) }));
-    on(/^assert$/, ({ importer }) =>
-      /node_modules[\\/]yargs[\\/]/.test(importer) ? { path: standIn('assert') } : undefined,
-    );
+    on(/^yargs\/helpers$/, () => ({ path: standIn('yargs-helpers') }));
     on(/^real:/, ({ path, resolveDir }) => real(path.slice('real:'.length), resolveDir));
     // Its main file is UMD, which a bundler cannot follow.
     on(/^jsonc-parser$/, ({ resolveDir }) => real('jsonc-parser/lib/esm/main.js', resolveDir));

@@ -1,4 +1,4 @@
-import yargs from 'yargs';
+import { Parser } from 'yargs/helpers';
 import { type HandoffError, invalid } from '../errors.js';
 import type { Flags, Input } from './command.js';
 import { COMMON_FLAGS } from './flags.js';
@@ -22,27 +22,28 @@ export interface Parsed extends Input<Flags> {
 }
 
 export async function parseArguments(command: NamedCommand, args: string[]): Promise<Parsed> {
-  const declared: Flags = { ...command.flags, ...COMMON_FLAGS, help: { type: 'boolean', alias: 'h' } };
-  // Coerced below, because yargs would drop the name of the flag from the message.
-  const uncoerced = Object.entries(declared).map(([flag, { coerce: _, ...option }]) => [flag, option]);
-  const parser = yargs(args)
-    .detectLocale(false)
-    .parserConfiguration(PARSING)
-    .help(false)
-    .version(false)
-    .options(Object.fromEntries(uncoerced) as Flags)
-    .fail((message) => {
-      throw usageError(command, message.replace(/^Not enough arguments following: (.*)/, '--$1 needs a value'));
-    });
-  const { _: words, $0: _program, '--': afterDashes = [], ...flags } = parser.parseSync();
+  const declared: Flags = { ...command.flags, ...COMMON_FLAGS, help: { type: 'boolean' } };
+  const named = (has: (option: Flags[string]) => unknown): string[] =>
+    Object.keys(declared).filter((flag) => has(declared[flag] as Flags[string]));
+  // yargs' parser alone: setting up the rest of yargs takes a fifth of a command's time, and only help needs it.
+  const { argv, error } = Parser.detailed(args, {
+    configuration: PARSING,
+    alias: { help: 'h' },
+    boolean: named(({ type }) => type === 'boolean'),
+    string: named(({ type }) => type === 'string'),
+    narg: Object.fromEntries(named(({ nargs }) => nargs).map((flag) => [flag, 1])),
+  });
+  const { _: words, '--': afterDashes = [], ...flags } = argv;
   if (flags.help) return { flags: { help: true }, operands: [], trailing: [] };
+  if (error)
+    throw usageError(command, error.message.replace(/^Not enough arguments following: (.*)/, '--$1 needs a value'));
 
   for (const [flag, value] of Object.entries(flags)) {
     if (!Object.hasOwn(declared, flag)) throw await unknownFlag(command, flag, Object.keys(declared));
     try {
       if (declared[flag]?.coerce) flags[flag] = declared[flag].coerce(value);
-    } catch (error) {
-      throw usageError(command, `--${flag} ${(error as Error).message}`);
+    } catch (cause) {
+      throw usageError(command, `--${flag} ${(cause as Error).message}`);
     }
   }
   const trailing = command.trailing === undefined ? [] : (afterDashes as string[]);

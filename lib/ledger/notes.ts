@@ -21,15 +21,23 @@ export async function updateNote(context: Context, commit: string | null): Promi
   });
 }
 
-/** Starts from `base`, the remote's notes, and rewrites each note that the board words differently. */
-export async function regenerateNotes(context: Context, board: Board, base: string | null): Promise<void> {
+/** Starts from `base`, the remote's notes, and rewrites those that the board words differently: on `commits`, or on all. */
+export async function regenerateNotes(
+  context: Context,
+  board: Board,
+  base: string | null,
+  commits?: Set<string>,
+): Promise<void> {
   const { git } = context.repository;
   await orWarn(context, async () => {
     const current = await readRef(git, NOTES_REF);
     if (base !== null && base !== current) await swapRefs(git, { ref: NOTES_REF, from: current, to: base });
     const existing = await listNotes(git, NOTES_REF);
     const observed = new Map<string, EntryOf<'capture' | 'scan'>[]>();
-    for (const entry of board.entriesByPrefix('head', '') as Iterable<EntryOf<'capture' | 'scan'>>) {
+    const evidence = commits
+      ? [...commits].flatMap((commit) => board.entriesBy('head', commit))
+      : board.entriesByPrefix('head', '');
+    for (const entry of evidence as Iterable<EntryOf<'capture' | 'scan'>>) {
       const head = entry.body.after.head as string;
       if (!observed.get(head)?.push(entry)) observed.set(head, [entry]);
     }

@@ -1,10 +1,9 @@
+// Most pushes have nothing to check or to carry, so the code for those is loaded only when it is needed.
 import { asHandoffError } from '../../errors.js';
 import type { PrePushReply } from '../../generated/types.js';
 import { isEnabled } from '../../git/repository.js';
 import { type Context, callerOf } from '../../ledger/context.js';
-import { assertReportsMayLeave } from '../../ledger/reports/policy.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
-import { pull } from '../../ledger/sync/exchange.js';
 import { durationSetting, type Home } from '../../ledger/sync/home.js';
 import { REPORTS_REF } from '../../model/layout.js';
 import { assertMayPush, concernsBranches } from './branch-fence.js';
@@ -34,8 +33,9 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
   if (!snapshot) return { carried: false };
   for (const { ref, to } of updates) {
     // `--mirror` also sends the fetched and the kept copies.
-    if (to && /^refs\/(heads\/handoff|handoff[^/]*(\/.+)?)\/reports$/.test(ref))
-      await assertReportsMayLeave(context.repository.git, snapshot.board, ref, to);
+    if (!(to && /^refs\/(heads\/handoff|handoff[^/]*(\/.+)?)\/reports$/.test(ref))) continue;
+    const { assertReportsMayLeave } = await import('../../ledger/reports/policy.js');
+    await assertReportsMayLeave(context.repository.git, snapshot.board, ref, to);
   }
 
   const branches = updates
@@ -54,6 +54,7 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
   if (mayTalk && (carries || concernsBranches(snapshot.board, caller, branches))) {
     const talk = async (): Promise<Snapshot> => {
       home.finishWithin(durationSetting(context.repository.config, 'handoff.hookTimeout', DEFAULT_DEADLINE_SECONDS));
+      const { pull } = await import('../../ledger/sync/exchange.js');
       if (!carries) return home.inTurn(context.repository, () => pull(context, home));
       await (await import('./sync.js')).sync(context, {}, home);
       carried = true;

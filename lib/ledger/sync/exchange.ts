@@ -86,7 +86,7 @@ export async function pushReports(context: Context, snapshot: Snapshot, home: Ho
 export interface LedgerPush {
   /** Replace the remote's ledger, provided that it is still what was fetched. */
   overwrite?: boolean;
-  /** Check every note, not only when new evidence is on its way. */
+  /** Check every note, not only those of the evidence that is on its way. */
   allNotes?: boolean;
 }
 
@@ -106,8 +106,11 @@ export async function pushLedger(
   if (ledger.tip !== fetched)
     pushes.push({ ref: home.remoteRef('ledger'), to: ledger.tip, ...(overwrite ? { lease: fetched } : {}) });
   const news = commandsMissingFrom(snapshot.verified?.board, ledger.board).flat();
-  if (allNotes || news.some(({ type }) => type === 'capture' || type === 'scan')) {
-    await regenerateNotes(context, ledger.board, fetchedNotes);
+  const observed = new Set(
+    news.flatMap(({ type, body }) => ((type === 'capture' || type === 'scan') && body.after.head) || []),
+  );
+  if (allNotes || observed.size > 0) {
+    await regenerateNotes(context, ledger.board, fetchedNotes, allNotes ? undefined : observed);
     const notes = await readRef(git, NOTES_REF);
     if (notes && notes !== fetchedNotes) pushes.push({ ref: home.remoteRef('notes'), to: notes });
   }
