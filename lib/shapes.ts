@@ -6,7 +6,6 @@ interface SchemaError {
   instancePath: string;
   keyword: string;
   message?: string;
-  propertyName?: string;
   params: Record<string, unknown>;
 }
 
@@ -50,14 +49,16 @@ function assertShallow(text: string, source: string): void {
 /** Returns `value` as its schema's type, or throws an error that names the first field at fault. */
 export function assertShape<Shape>(validate: Validator<Shape>, value: unknown, source: string): Shape {
   if (validate(value)) return value;
-  const error = validate.errors?.[0] as SchemaError;
-  const key = error.params.additionalProperty ?? error.params.missingProperty ?? error.propertyName;
+  const [error, outer] = validate.errors as [SchemaError, SchemaError?];
+  const key = error.params.additionalProperty ?? error.params.missingProperty;
   const steps = error.instancePath.split('/').slice(1);
   const field = [...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')), ...(key ? [key] : [])].join(
     '.',
   );
-  const message = field ? `${source}: '${field}' ${describe(error)}` : `${source} ${describe(error)}`;
-  throw invalid('invalid-field', message, { data: { field } });
+  // Where a key is at fault, the first error says why and the second says which.
+  const badKey = outer?.keyword === 'propertyNames' ? `the key ${JSON.stringify(outer.params.propertyName)} of ` : '';
+  const subject = field ? `${source}: ${badKey}'${field}'` : `${badKey}${source}`;
+  throw invalid('invalid-field', `${subject} ${describe(error)}`, { data: { field } });
 }
 
 const PATTERNS: Record<string, string> = {
@@ -66,9 +67,24 @@ const PATTERNS: Record<string, string> = {
   [PATTERN_OF.label]: 'must be one line of text',
 };
 
+const TYPES: Record<string, string> = {
+  string: 'a string',
+  integer: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+  null: 'null',
+};
+
 function describe({ keyword, params, message }: SchemaError): string {
   if (keyword === 'additionalProperties') return 'is not a known field';
   if (keyword === 'const') return `must be ${JSON.stringify(params.allowedValue)}`;
+  if (keyword === 'type')
+    return `must be ${[params.type]
+      .flat()
+      .map((type) => TYPES[String(type)])
+      .join(' or ')}`;
   if (keyword === 'required') return 'is missing';
   if (keyword === 'minLength' && params.limit === 1) return 'must not be empty';
   if (keyword === 'maxLength') return `is over the limit of ${params.limit} characters`;
