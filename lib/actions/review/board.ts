@@ -79,7 +79,7 @@ async function reportTexts(context: Context, snapshot: Snapshot, lanes: Lane[]):
     context.warn(`the page holds ${formatBytes(PAGE_REPORT_BYTES)} of report text, and leaves out ${left}`);
   }
   const texts: PageContent['reports'] = new Map();
-  for await (const group of readPlainReports(context, snapshot, fitting))
-    for (const { entry, bytes } of group) texts.set(entry.body.report.sha256, { entry, text: reportExcerpt(bytes) });
+  for await (const { entry, bytes } of readPlainReports(context, snapshot, fitting))
+    texts.set(entry.body.report.sha256, { entry, text: reportExcerpt(bytes) });
   return texts;
 }

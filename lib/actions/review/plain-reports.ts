@@ -1,7 +1,6 @@
 // Which reports may go into something that other people will see.
 import type { Context } from '../../ledger/context.js';
-import { type ReportSource, readReports } from '../../ledger/reports/reports.js';
-import { LIMITS } from '../../limits.js';
+import { type ReportSource, streamReports } from '../../ledger/reports/reports.js';
 import type { Board } from '../../model/board.js';
 import type { EvidenceEntry } from '../../views/entries.js';
 
@@ -15,25 +14,16 @@ export function plainReports(board: Board, evidence: Iterable<EvidenceEntry>): M
   return plain;
 }
 
-/** The bytes of those that this clone has and that match their digests, in groups that fit in memory. */
+/** The bytes of those that this clone has and that match their digests. */
 export async function* readPlainReports(
   context: Context,
   source: ReportSource,
   entries: EvidenceEntry[],
-): AsyncIterable<{ entry: EvidenceEntry; bytes: Buffer }[]> {
-  for (let start = 0, end = 0; start < entries.length; start = end) {
-    for (let size = 0; end < entries.length && size < LIMITS.report / 2; end++)
-      size += entries[end]?.body.report.bytes ?? 0;
-    const group = entries.slice(start, end);
-    const states = await readReports(
-      context,
-      source,
-      group.map(({ body }) => body.report),
-    );
-    yield group.flatMap((entry, index) => {
-      const state = states[index];
-      if (state?.status === 'corrupt') context.warn(`left out report ${entry.body.report.sha256}: ${state.why}`);
-      return state?.status === 'intact' && !state.sealed ? [{ entry, bytes: state.bytes }] : [];
-    });
+): AsyncIterable<{ entry: EvidenceEntry; bytes: Buffer }> {
+  const byReport = new Map(entries.map((entry) => [entry.body.report, entry]));
+  for await (const [report, state] of streamReports(context, source, [...byReport.keys()])) {
+    if (state.status === 'corrupt') context.warn(`left out report ${report.sha256}: ${state.why}`);
+    if (state.status === 'intact' && !state.sealed)
+      yield { entry: byReport.get(report) as EvidenceEntry, bytes: state.bytes };
   }
 }

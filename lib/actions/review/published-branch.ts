@@ -95,8 +95,7 @@ async function reportFiles(
     else unread.push(entry);
   }
   // A plain report is a blob in the reports ref already, so the branch shares it.
-  for await (const group of readPlainReports(context, snapshot, unread))
-    for (const { entry, bytes } of group)
-      files.set(publishedReportPath(entry.body.report.sha256), hashObject('blob', bytes));
+  for await (const { entry, bytes } of readPlainReports(context, snapshot, unread))
+    files.set(publishedReportPath(entry.body.report.sha256), hashObject('blob', bytes));
   return files;
 }

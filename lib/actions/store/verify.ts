@@ -4,7 +4,7 @@ import { requireObjects } from '../../git/objects.js';
 import { changedEnvelopes } from '../../ledger/commits.js';
 import type { Context } from '../../ledger/context.js';
 import { replayLedger } from '../../ledger/read.js';
-import { type ReportSource, readReports } from '../../ledger/reports/reports.js';
+import { type ReportSource, streamReports } from '../../ledger/reports/reports.js';
 import { readSnapshot, readStoreRefs, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
 import { homeOf } from '../../ledger/sync/home.js';
 import { LIMITS } from '../../limits.js';
@@ -14,7 +14,6 @@ import { LEDGER_REF } from '../../model/layout.js';
 import type { EvidenceEntry } from '../../views/entries.js';
 import { plural } from '../../views/text.js';
 
-const REPORTS_PER_READ = 5000;
 /** These say that what is stored is wrong. Other failures say only that it could not be read. */
 const FINDINGS = ['damaged-object', 'not-a-ledger'];
 
@@ -108,32 +107,17 @@ async function checkReports(
     if (!named.get(body.report.sha256)?.envelopes.push(id))
       named.set(body.report.sha256, { report: body.report, envelopes: [id] });
   }
-  for (const batch of batches([...named.values()].map(({ report }) => report))) {
-    for (const [index, state] of (await readReports(context, source, batch)).entries()) {
-      const { sha256 } = batch[index] as ReportRef;
-      const status = state.status === 'intact' && state.hasCorruptCopy ? 'corrupt' : state.status;
-      counts[status]++;
-      if (status !== 'corrupt') continue;
-      const message = `report ${sha256} is corrupt: ${state.status === 'intact' ? 'one of its copies does not match its digest' : state.why}`;
-      const hint = "run 'git handoff sync' in a clone that has a good copy, then here";
-      problems.push(
-        problem({ code: 'report-corrupt', message, hint }, { report: sha256, envelopes: named.get(sha256)?.envelopes }),
-      );
-    }
+  const reports = [...named.values()].map(({ report }) => report);
+  for await (const [{ sha256 }, state] of streamReports(context, source, reports)) {
+    const status = state.status === 'intact' && state.hasCorruptCopy ? 'corrupt' : state.status;
+    counts[status]++;
+    if (status !== 'corrupt') continue;
+    const message = `report ${sha256} is corrupt: ${state.status === 'intact' ? 'one of its copies does not match its digest' : state.why}`;
+    const hint = "run 'git handoff sync' in a clone that has a good copy, then here";
+    problems.push(
+      problem({ code: 'report-corrupt', message, hint }, { report: sha256, envelopes: named.get(sha256)?.envelopes }),
+    );
   }
   if (counts.unavailable > 0)
     context.warn(`${plural(counts.unavailable, 'report')} could not be checked, as this clone does not have the bytes`);
-}
-
-/** Groups that fit in memory together. */
-function* batches(reports: ReportRef[]): Iterable<ReportRef[]> {
-  let batch: ReportRef[] = [];
-  let bytes = 0;
-  for (const report of reports) {
-    bytes += report.bytes;
-    if (batch.push(report) < REPORTS_PER_READ && bytes < LIMITS.report / 2) continue;
-    yield batch;
-    [batch, bytes] = [[], 0];
-  }
-  yield batch;
 }

@@ -26,6 +26,7 @@ export type ReportSource = Pick<Snapshot, 'board' | 'refs' | 'home'>;
 
 type Copy = { bytes: Buffer; isPlain: boolean } | 'damaged' | 'locked';
 
+const REPORTS_PER_READ = 5000;
 const WHY_WITHHELD: Record<NonNullable<ReportRef['withheld']>, string> = {
   requested: 'it was captured with --private',
   secret: 'it looks as if it holds a secret',
@@ -97,6 +98,30 @@ export async function readReports(
     states.push(stateOf(withheld, await copiesOf(context, board, report.sha256, stored)));
   }
   return states;
+}
+
+/** As `readReports`, for any number of them: only a group that fits in memory is held at a time. */
+export async function* streamReports(
+  context: Context,
+  source: ReportSource,
+  reports: ReportRef[],
+): AsyncIterable<[ReportRef, ReportState]> {
+  for (const group of groupsOf(reports)) {
+    const states = await readReports(context, source, group);
+    yield* group.map((report, index): [ReportRef, ReportState] => [report, states[index] as ReportState]);
+  }
+}
+
+function* groupsOf(reports: ReportRef[]): Iterable<ReportRef[]> {
+  let group: ReportRef[] = [];
+  let bytes = 0;
+  for (const report of reports) {
+    bytes += report.bytes;
+    if (group.push(report) < REPORTS_PER_READ && bytes < LIMITS.report / 2) continue;
+    yield group;
+    [group, bytes] = [[], 0];
+  }
+  yield group;
 }
 
 async function copiesOf(context: Context, board: Board, digest: string, stored: Stored[][]): Promise<Copy[]> {
