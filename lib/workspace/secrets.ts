@@ -15,6 +15,10 @@ const OWN_RULES: [kind: string, pattern: RegExp][] = [
     'an authorization header',
     /\bauthorization["']?[:=] ?["']?(?:bearer|basic|token) (?!your|[a-z]+_token\b)[\w.~+/=-]{16}/i,
   ],
+  [
+    'a password for curl',
+    /\bcurl\b[^\n]{0,2000}?\s(?:-[uU] ?|--(?:proxy-)?user )["']?[^\s:"']{0,256}:(?![$<{%*]|(?:password|pass|x{3,})\b)[^\s"']{4}/i,
+  ],
   ['a URL with a password', /:\/\/[^\s:/@]{0,256}:(?![$<{%*]\D|\*@|(?:password|pass|x{3,})@)[^\s/@"'`]{1,256}@[\w[]/i],
 ];
 

@@ -24,6 +24,7 @@ test.each(
     'basic header': `authorization: Basic ${noise(24)}`,
     'web URL': `https://deploy:${noise(8)}@localhost/repo.git`,
     'database URL': `redis://:${noise(8)}!@db:6379`,
+    'curl login': `curl -sS -u deploy:${noise(8)} localhost`,
     coloured: `\x1b[1m${TOKEN}`,
     escaped: `line\\n${TOKEN}`,
   }),
@@ -36,6 +37,8 @@ test.each([
   `commit ${'3fa9c1d2e0'.repeat(4)} and sha256:${'ab'.repeat(32)}`,
   'curl -H "Authorization: Bearer $GITHUB_TOKEN" https://example.com:8080/a@b',
   'postgres://user:$PASSWORD@db/app, ssh://git@example.com/repo and https://user:***@example.com',
+  'curl -u me:$TOKEN localhost; curl --user user:password localhost',
+  'docker run -u 1000:1000 image',
   'Parse the -----BEGIN PRIVATE KEY----- header',
   `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${noise(43)}`,
 ])('raises no alarm at: %s', async (text) => {
