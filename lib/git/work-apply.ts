@@ -1,5 +1,6 @@
 // Lays a snapshot of unfinished code over a clean worktree.
-import { lstatSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { refused } from '../errors.js';
 import { type Head, readHead, readWorkingTree } from './content.js';
 import { type Git, splitNul } from './git.js';
@@ -23,6 +24,15 @@ export interface AppliedWork {
 type Position = Pick<Head, 'commit' | 'branch'>;
 
 const NAMED_PATHS = 10;
+/** What git keeps in a worktree's git folder while an operation that depends on HEAD is under way. */
+const UNDER_WAY: Record<string, string> = {
+  MERGE_HEAD: 'a merge',
+  CHERRY_PICK_HEAD: 'a cherry-pick',
+  REVERT_HEAD: 'a revert',
+  'rebase-merge': 'a rebase',
+  'rebase-apply': "a rebase or 'git am'",
+  BISECT_LOG: 'a bisection',
+};
 
 /**
  * Ends with the snapshot's HEAD, index and working files, or throws and leaves all three as they were. `branch` is the
@@ -39,20 +49,28 @@ export async function applyWork(
   const { tree, changes } = await readWorkingTree(repository, head);
   const staged = splitNul(await git.bytes(['diff-index', '--cached', '--name-only', '-z', head.tree, '--']));
   const dirty = [...changes.map(({ path }) => path), ...staged];
-  if (tree === files && (dirty.length > 0 || (head.commit === work.head && index === files)))
-    return { changed: false, branch: head.branch, undo: async (): Promise<void> => {} };
-  assertNoneOf(dirty, 'this worktree has changes of its own', "commit them, or run 'git stash --include-untracked'");
-  const [incoming = []] = await diffTrees(git, [[head.tree, files]]);
+  const inPlace = tree === files;
+  const startIndex = staged.length === 0 ? head.tree : (await git.run(['write-tree'])).stdout.toString().trim();
+  // An apply that was killed may have got as far as the files and the index, and not HEAD.
+  const isHalfway = inPlace && head.commit !== work.head && [files, index].includes(startIndex);
+  if (!isHalfway) {
+    if (inPlace && (dirty.length > 0 || (head.commit === work.head && index === files)))
+      return { changed: false, branch: head.branch, undo: async (): Promise<void> => {} };
+    assertNoneOf(dirty, 'this worktree has changes of its own', "commit them, or run 'git stash --include-untracked'");
+  }
+  await assertFreeToMove(repository, head, work);
+  const [incoming = []] = await diffTrees(git, [[tree, files]]);
   assertNoneOf(await inTheWay(repository, incoming), 'ignored files would be overwritten', 'move them away');
 
   const target = await choosePosition(git, head, { commit: work.head, branch });
   const targetWas = target.branch === null ? null : await readRef(git, `refs/heads/${target.branch}`);
   const restoreFiles = async (): Promise<void> => {
     await git.bytes(['read-tree', '--reset', files]);
-    await git.bytes(['read-tree', '--reset', '-u', head.tree]);
+    await git.bytes(['read-tree', '--reset', '-u', tree]);
+    await git.bytes(['read-tree', '--reset', startIndex]);
   };
   try {
-    await switchFiles(git, head.tree, files);
+    await (inPlace ? git.bytes(['read-tree', '--reset', files]) : switchFiles(git, tree, files));
     await writeExactBytes(repository, work);
     await git.bytes(['read-tree', '--reset', index]);
     await git.run(['update-index', '-q', '--refresh']);
@@ -83,6 +101,22 @@ function assertNoneOf(paths: Buffer[], problem: string, remedy: string): void {
   throw refused('dirty-target', `cannot apply the carried work: ${problem}: ${named}`, {
     data: { paths: labels },
     hint: `${remedy}, or use a new worktree; then run the command again`,
+  });
+}
+
+async function assertFreeToMove({ git, gitDir }: Repository, head: Head, work: WorkSnapshot): Promise<void> {
+  const [, operation] = Object.entries(UNDER_WAY).find(([name]) => existsSync(join(gitDir, name))) ?? [];
+  if (operation) {
+    throw refused('busy-target', `cannot apply the carried work: this worktree is in the middle of ${operation}`, {
+      hint: 'finish or abort that, or use a new worktree; then run the command again',
+    });
+  }
+  if (head.branch !== null || head.commit === null || work.head === null) return;
+  const kept = [work.head, '--branches', '--tags', '--remotes'];
+  if ((await git.text(['rev-list', '-1', head.commit, '--not', ...kept, '--'])) === '') return;
+  throw refused('detached-commits', 'cannot apply the carried work: HEAD is detached, at commits that no branch has', {
+    data: { commit: head.commit },
+    hint: "keep them with 'git branch NAME', and run the command again",
   });
 }
 

@@ -8,6 +8,7 @@ import { type Git, splitNul } from './git.js';
 import type { TreeChange } from './history.js';
 import { ObjectBatch } from './object-batch.js';
 import { EMPTY_TREE, parseCommit, readObjects } from './objects.js';
+import { pathLabel } from './paths.js';
 import { type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
 
@@ -42,6 +43,7 @@ export async function snapshotWork(repository: Repository, time: Date): Promise<
       });
     }
     const index = await git.text(['write-tree']);
+    await assertNoStrayRepository(git, changes);
     const exactEntries = await storeFiles(repository, changes);
     await git.bytes(['read-tree', head.tree]);
     const entries = changes.map(({ path, after }) => ({ path, ...(after ?? { mode: '0', oid: '0'.repeat(40) }) }));
@@ -75,6 +77,18 @@ export async function readWorkSnapshot(git: Git, commit: string): Promise<WorkSn
 /** The tree of the commit that the snapshot was taken on. */
 export function baseTreeOf(git: Git, { head }: WorkSnapshot): Promise<string> {
   return head ? git.text(['rev-parse', `${head}^{tree}`]) : Promise.resolve(EMPTY_TREE);
+}
+
+/** An untracked repository counts by its commit alone, so no receiver could ever come to the same files. */
+async function assertNoStrayRepository(git: Git, changes: TreeChange[]): Promise<void> {
+  for (const { path, after } of changes) {
+    if (after?.mode !== SUBMODULE_MODE) continue;
+    if ((await git.bytes(['--literal-pathspecs', 'ls-files', '--', path.toString()])).length > 0) continue;
+    throw refused('nested-repository', `cannot carry '${pathLabel(path)}': it is a git repository of its own`, {
+      data: { path: pathLabel(path) },
+      hint: 'move it away, have git ignore it, or add it as a submodule',
+    });
+  }
 }
 
 /** Stores the blobs of changed files. Returns the files whose bytes on disk are not those that git stores. */

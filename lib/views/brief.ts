@@ -24,7 +24,7 @@ export function briefText(task: TaskView, handoff: Inspection, budget: number): 
   add(null, 1, [
     `From ${name(handoff.from, 'an unknown agent')} to ${name(handoff.to, 'anyone')}, by ${handoff.origin}; ${handoff.status}.`,
     ...checkLines(handoff),
-    handoff.status === 'waiting' && `To take it up: ${resumeLine(task.id, handoff)}`,
+    handoff.status === 'waiting' && `To take it up: ${(canApply(handoff) ? applyLine : resumeLine)(task.id, handoff)}`,
   ]);
   quote('Task', 1, [task.title]);
   quote('Task', 6, [task.body, task.spec ? `Spec: ${task.spec}` : undefined]);
@@ -81,7 +81,27 @@ export function resumeLine(task: string, { needs, to }: Pick<Inspection, 'needs'
   return [`git handoff resume ${task}${asFlag(to)}`, ...needs.map((caveat) => `--acknowledge-${caveat}`)].join(' ');
 }
 
-function checkLines({ checks: { signature, definition, reports, age, drift } }: Inspection): string[] {
+export function applyLine(task: string, inspection: Inspection): string {
+  return `${resumeLine(task, onceApplied(inspection))} --apply`;
+}
+
+/** Whether the handoff carries files that this worktree is not known to have. */
+export function canApply({ carry, checks }: Inspection): boolean {
+  return carry !== null && checks.drift.status !== 'none';
+}
+
+/** Applying ends with the sender's content or fails, so the files cannot have drifted. The task still may have. */
+export function onceApplied(inspection: Inspection): Inspection {
+  const { checks, needs } = inspection;
+  return {
+    ...inspection,
+    checks: { ...checks, drift: { status: 'none', paths: [], complete: true } },
+    needs: needs.filter((caveat) => caveat !== 'drift' || checks.definition.status === 'changed'),
+  };
+}
+
+function checkLines(handoff: Inspection): (string | null)[] {
+  const { signature, definition, reports, age, drift } = handoff.checks;
   const differing =
     drift.status === 'drifted' ? `: ${drift.complete ? '' : 'at least '}${plural(drift.paths.length, 'path')}` : '';
   return [
@@ -90,6 +110,8 @@ function checkLines({ checks: { signature, definition, reports, age, drift } }: 
     `  Reports     ${reports.items.length === 0 ? 'none' : `${reports.status} (${reports.items.length})`}`,
     `  Age         ${age.status}, observed ${formatDuration(Math.max(1, age.seconds) * 1000)} ago`,
     `  Drift       ${drift.status}${differing}`,
+    handoff.carry &&
+      `  Code        carried as commit ${shortId(handoff.carry)}; ${canApply(handoff) ? 'not applied to' : 'already in'} this worktree`,
   ];
 }
 

@@ -10,7 +10,7 @@ import { LIMITS } from '../../limits.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { assertResumable, type HandoffEntry } from '../../model/rules/handoff.js';
 import type { EntryOf, Task } from '../../model/state.js';
-import { briefText, resumeLine } from '../../views/brief.js';
+import { applyLine, briefText, canApply, onceApplied, resumeLine } from '../../views/brief.js';
 import { toTaskView } from '../../views/task-view.js';
 import { formatDuration, oneLine } from '../../views/text.js';
 import { assertTtl, expiry, lifecycle, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
@@ -79,7 +79,7 @@ export async function checkHandoff(
   const examined = await examineHandoff(context, snapshot, found);
   const inspection = request.apply ? onceApplied(examined) : examined;
   assertSound(task, inspection);
-  assertAcknowledged(found, inspection, request.acknowledge ?? []);
+  assertAcknowledged(task, inspection, request);
   // A budget that is too small must be refused before the claim, not after it.
   briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget ?? LIMITS.brief);
   return { task, inspection, branch: await readBranch(context.repository.git) };
@@ -125,16 +125,6 @@ export async function resumeReply(
   return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief) };
 }
 
-/** Applying ends with the sender's content or fails, so the files cannot have drifted. The task still may have. */
-function onceApplied(inspection: Inspection): Inspection {
-  const { checks, needs } = inspection;
-  return {
-    ...inspection,
-    checks: { ...checks, drift: { status: 'none', paths: [], complete: true } },
-    needs: needs.filter((caveat) => caveat !== 'drift' || checks.definition.status === 'changed'),
-  };
-}
-
 /** No acknowledgement gets past these. */
 function assertSound({ name }: Task, { status, checks }: Inspection): void {
   const hint = `run 'git handoff verify'; to start without the handoff, run 'git handoff close ${name}' and claim the task`;
@@ -155,24 +145,20 @@ function assertSound({ name }: Task, { status, checks }: Inspection): void {
   });
 }
 
-function assertAcknowledged(
-  { task: { name }, entry }: FoundHandoff,
-  inspection: Inspection,
-  acknowledged: Caveat[],
-): void {
-  const needs = inspection.needs.filter((caveat) => !acknowledged.includes(caveat));
+function assertAcknowledged({ name }: Task, inspection: Inspection, { acknowledge = [], apply }: ResumeRequest): void {
+  const needs = inspection.needs.filter((caveat) => !acknowledge.includes(caveat));
   if (needs.length === 0) return;
   const reasons = needs.map((caveat) => explain(caveat, inspection));
-  const canApply = entry.body.handoff.carry && inspection.checks.drift.status === 'drifted';
-  const apply = canApply
-    ? `it carries the sender's files; to get them, run: ${resumeLine(name, onceApplied(inspection))} --apply\n`
+  const offer = canApply(inspection)
+    ? `it carries the sender's files; to get them, run: ${applyLine(name, inspection)}\n`
     : '';
+  const again = (apply ? applyLine : resumeLine)(name, inspection);
   throw refused(
     `handoff-${needs[0] === 'drift' ? 'drifted' : needs[0]}`,
     `cannot resume '${name}': ${reasons.join('; ')}`,
     {
       data: { task: name, needs, paths: inspection.checks.drift.paths },
-      hint: `${apply}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${resumeLine(name, inspection)}`,
+      hint: `${offer}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${again}`,
     },
   );
 }

@@ -1,5 +1,6 @@
 import { yieldTask } from '../../actions/handoff/yield.js';
 import type { Carried } from '../../generated/types.js';
+import { resumeLine } from '../../views/brief.js';
 import { oneLine, plural, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { CONTEXT_FLAGS, contextFields } from '../context-flags.js';
@@ -46,16 +47,19 @@ export default defineCommand({
       reply,
       `Handed '${reply.task.id}' to ${to ?? 'whoever is next'} (handoff ${shortId(id)}). To start the receiver here:`,
       `  ${reply.start}`,
-      ...(reply.carried ? carriedLines(reply.task.id, reply.carried) : []),
+      ...(reply.carried ? carriedLines(reply.task.id, to, reply.carried) : []),
     );
   },
 });
 
-function carriedLines(task: string, { remote, commits, paths }: Carried): string[] {
+function carriedLines(task: string, to: string | null, { remote, commits, paths }: Carried): string[] {
+  const files = plural(paths.length, 'changed file');
   return [
-    `Carried ${plural(commits.length, 'unpushed commit')} and ${plural(paths.length, 'changed file')}${remote ? `, for '${remote}'` : ''}:`,
+    remote
+      ? `Carried ${plural(commits.length, 'unpushed commit')} and ${files}, for '${remote}':`
+      : `Carried ${files}:`,
     ...commits.map(({ id, subject }) => `  ${shortId(id)} ${oneLine(subject, 72)}`),
     ...paths.map((path) => `  ${path}`),
-    `To take them up elsewhere: git handoff resume ${task} --apply`,
+    `To take them up elsewhere: ${resumeLine(task, { to, needs: [] })} --apply`,
   ];
 }

@@ -2,6 +2,7 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
+import { DAY } from '../../../lib/limits.js';
 import { everyObject, holding, TOKEN } from '../../support/privacy.js';
 import { sharedStore, store } from '../../support/sandbox.js';
 
@@ -146,4 +147,46 @@ test('what a filter takes in never travels, and applying where the files are cha
   const before = stateOf(repo);
   await apply(repo);
   expect(stateOf(repo)).toEqual(before);
+});
+
+test('the brief and every hint lead to the carried code', async () => {
+  const repo = await store();
+  const other = repo.worktree('other');
+  const context = await holding(repo);
+  repo.write('draft', 'uncommitted');
+  const { commit } = (await carry(context, { to: 'next' })).carried;
+  const { brief } = await handoff.inspect(await other.connect(), { task: 'task' });
+  expect(brief).toContain(`carried as commit ${commit.slice(0, 12)}; not applied to this worktree`);
+  expect(brief).toContain('To take it up: git handoff resume task --as next --apply\n');
+  const later = await other.connect('next', { now: () => new Date(Date.now() + 2 * DAY) });
+  const { hint } = await other.rejects('handoff-stale', () => handoff.resume(later, { task: 'task', apply: true }));
+  expect(hint).toMatch(/resume task --as next --acknowledge-stale --apply$/);
+  expect((await apply(other)).brief).toContain('already in this worktree');
+});
+
+test('applying strands no commit and upsets no merge, and finishes an apply that was cut short', async () => {
+  const repo = await store();
+  const other = repo.worktree('other');
+  const context = await holding(repo);
+  repo.write('theirs', 'committed');
+  repo.commit();
+  repo.write('draft', 'uncommitted');
+  const { commit } = (await carry(context)).carried;
+  other.git('switch', '-q', '--detach');
+  other.commit('On no branch');
+  await other.rejects('detached-commits', () => apply(other));
+  other.git('branch', 'kept');
+  other.git('merge', '-s', 'ours', '--no-commit', 'main');
+  await other.rejects('busy-target', () => apply(other));
+  other.git('merge', '--abort');
+  other.git('read-tree', '-m', '-u', 'HEAD', commit);
+  await apply(other);
+  expect(stateOf(other)).toEqual(stateOf(repo));
+});
+
+test('an untracked repository is refused, as no receiver could apply it', async () => {
+  const repo = await store();
+  const context = await holding(repo);
+  repo.box.repo('repo/vendor');
+  expect((await repo.rejects('nested-repository', () => carry(context))).data.path).toBe('vendor');
 });
