@@ -41,7 +41,7 @@ export { type PruneRequest, prune } from './actions/store/prune.js';
 export type { ReconcileRequest } from './actions/store/reconcile.js';
 export { type RestoreRequest, restore } from './actions/store/restore.js';
 export { status } from './actions/store/status.js';
-export { type UninstallRequest, uninstall } from './actions/store/uninstall.js';
+export type { UninstallRequest } from './actions/store/uninstall.js';
 export { verify } from './actions/store/verify.js';
 export { whoami } from './actions/store/whoami.js';
 export type { HolderRequest, TaskRequest } from './actions/task-write.js';
@@ -75,3 +75,4 @@ export { exportRelay, importRelay, type RelayImportRequest } from './relay/excha
 export { initRelay, type RelayInitRequest } from './relay/init.js';
 export { previewStage } from './relay/plan.js';
 export { listRelays, relayStatus } from './relay/status.js';
+export { uninstall } from './uninstall.js';

@@ -40,10 +40,10 @@ export function wholeNumber(describe: string): Valued<number> {
   });
 }
 
-/** Gives milliseconds. A bare number is seconds. */
-export function duration(describe: string): Valued<number> {
+/** Gives milliseconds. A bare number is seconds, unless a wrong guess at its unit would cost too much. */
+export function duration(describe: string, { needsUnit = false } = {}): Valued<number> {
   return valued(describe, (value) => {
-    const spelled = /^[\d.]+$/.test(value) ? `${value}s` : value;
+    const spelled = !needsUnit && /^[\d.]+$/.test(value) ? `${value}s` : value;
     if (!/^(\d+(\.\d+)?(ms|[smhd]))+$/.test(spelled)) throw new Error('must be a duration, such as 90s, 30m, 4h or 2d');
     const parts = [...spelled.matchAll(/([\d.]+)(ms|[smhd])/g)];
     return Math.round(parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] as number), 0));

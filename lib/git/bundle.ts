@@ -45,6 +45,8 @@ export async function openBundle(
   folder: string,
 ): Promise<Map<string, string> | string> {
   const git = await emptyRepository(repository, folder);
+  // `git fetch` would take any other file for a link to a repository.
+  if ((await git.run(['bundle', 'list-heads', file])).status !== 0) return 'it does not start as a git bundle does';
   const steps = [
     [
       'fetch',

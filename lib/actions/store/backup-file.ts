@@ -25,6 +25,10 @@ export interface OpenedBackup {
 }
 
 export function pathFromCaller({ root, gitDir, folder }: Repository, path: string): string {
+  if (path === '-')
+    throw invalid('usage', "a backup is a file that is checked before use, so it cannot be '-'", {
+      data: { field: 'file' },
+    });
   return resolve(root ?? gitDir, folder, path);
 }
 

@@ -12,7 +12,7 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HandoffError, invalid, refused, unavailable } from '../../errors.js';
+import { HandoffError, invalid, isSystemError, refused, unavailable } from '../../errors.js';
 import { ifPresent, readFileIfPresent, savePrivateFile } from '../../files.js';
 import type { BackupManifest, BackupReply } from '../../generated/types.js';
 import { writeBundle } from '../../git/bundle.js';
@@ -55,7 +55,7 @@ export async function backup(context: Context, request: BackupRequest): Promise<
       time: context.now().toISOString(),
       remote: home?.remote ?? null,
       refs: Object.fromEntries(refs),
-      files: copyPrivateState(context, join(content, PRIVATE_FOLDER)),
+      files: copyPrivateState(context, join(content, PRIVATE_FOLDER), file),
       key,
     };
     savePrivateFile(join(content, MANIFEST_FILE), JSON.stringify(manifest), { durable: false });
@@ -97,8 +97,20 @@ function assertFree(file: string, { force }: BackupRequest): void {
     });
 }
 
+function leaveOutCorrupt({ warn }: Context, report: string, file: string): void {
+  const problem = `private report ${report} is corrupt`;
+  if (existsSync(file)) {
+    throw refused('report-corrupt', `${problem}, and '${file}' may have the only good copy, so it was not replaced`, {
+      data: { sha256: report },
+      hint: "mend it with 'git handoff restore' from that file, or back up under another name",
+    });
+  }
+  warn(`${problem}, and is left out`);
+}
+
 /** Returns the digest of each file that it copied. */
-function copyPrivateState({ repository }: Context, target: string): Record<string, string> {
+function copyPrivateState(context: Context, target: string, backupFile: string): Record<string, string> {
+  const { repository } = context;
   const digests = new Map<string, string>();
   const copyFolder = (prefix: string): void => {
     for (const entry of ifPresent(() => readdirSync(privatePath(repository, prefix), { withFileTypes: true })) ?? []) {
@@ -107,8 +119,13 @@ function copyPrivateState({ repository }: Context, target: string): Record<strin
       if (entry.isDirectory()) copyFolder(`${name}/`);
       const bytes = entry.isFile() ? readFileIfPresent(privatePath(repository, name)) : undefined;
       if (!bytes) continue;
+      const digest = sha256(bytes);
+      if (/^reports\/[0-9a-f]{64}$/.test(name) && entry.name !== digest) {
+        leaveOutCorrupt(context, entry.name, backupFile);
+        continue;
+      }
       savePrivateFile(join(target, name), bytes, { durable: false });
-      digests.set(name, sha256(bytes));
+      digests.set(name, digest);
     }
   };
   copyFolder('');
@@ -118,7 +135,16 @@ function copyPrivateState({ repository }: Context, target: string): Record<strin
 function copyDurably(source: string, target: string): void {
   // A copy starts with the mode of its source, so nobody else can ever open it.
   chmodSync(source, 0o600);
-  copyFileSync(source, target);
+  try {
+    copyFileSync(source, target);
+  } catch (cause) {
+    if (!isSystemError(cause, 'EACCES', 'EPERM', 'EROFS', 'ENOENT')) throw cause;
+    throw invalid('invalid-field', `cannot write to the folder '${dirname(target)}' (${cause.code})`, {
+      data: { field: 'file' },
+      hint: 'put the backup somewhere else',
+      cause,
+    });
+  }
   const fd = openSync(target, 'r+');
   try {
     fsyncSync(fd);

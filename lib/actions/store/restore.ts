@@ -49,6 +49,7 @@ export function restore(context: Context, request: RestoreRequest): Promise<Rest
     const files = restoreFiles(context, board, join(folder, PRIVATE_FOLDER), manifest);
     ensureCloneId(context.repository);
     await mergeReports(context, board, manifest.refs[REPORTS_REF] ?? null);
+    warnIfUntrusted(context, board);
     return {
       store: manifest.store,
       received,
@@ -57,6 +58,16 @@ export function restore(context: Context, request: RestoreRequest): Promise<Rest
       remote: home ? null : manifest.remote,
     };
   });
+}
+
+function warnIfUntrusted({ keyPath, warn }: Context, board: Board): void {
+  const key = readKey(keyPath);
+  if (key && board.trusts(key.publicKey.fingerprint)) return;
+  const cannot = board.store.reports === 'sealed' ? 'write to it or open its sealed reports' : 'write to it';
+  warn(
+    `this machine has no key that the store trusts, so it cannot ${cannot}; restore a backup that was made with ` +
+      "'--include-key', or run 'git handoff whoami' to see how to get one trusted",
+  );
 }
 
 /** Returns how many commands were new. Refs that this clone has stay as they are, except that its ledger may grow. */

@@ -17,9 +17,9 @@ export interface UninstallRequest {
 }
 
 /** Takes out the hook and the settings that `init` put in. It reads no ledger, so it works on a damaged store. */
-export async function uninstall(
+export async function uninstallStore(
   { repository }: Context,
-  { purge = false }: UninstallRequest = {},
+  { purge = false }: UninstallRequest,
 ): Promise<UninstallReply> {
   const changes = [...removePushHook(repository), ...(await removeRefspecs(repository))];
   for (const name of ['handoff.remote', 'handoff.refPrefix']) {

@@ -38,14 +38,14 @@ export function setup(scope: Scope, { agent, remove = false, dryRun = false }: S
 }
 
 /** Undoes the set-up of every agent in this worktree, and never the user's own. Gives a line for each change. */
-export function removeAllSetups({ repository: { root, git } }: Context, { dryRun = false } = {}): string[] {
+export function removeAllSetups({ repository: { root, git } }: Context): string[] {
   if (!root) return [];
   const scope = { root, env: git.env };
   const edits = planRemoval(
     scope,
     AGENTS.filter((agent) => hasTraces(scope, agent)),
   ).filter(({ before, after }) => before !== after);
-  if (!dryRun) for (const edit of edits) apply(edit);
+  for (const edit of edits) apply(edit);
   return edits.map(({ part }) => `${part.what} in ${relative(root, part.path)}`);
 }
 

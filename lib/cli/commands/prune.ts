@@ -9,7 +9,9 @@ export default defineCommand({
   description: 'It never removes what an unfinished task points at.',
   flags: {
     'dry-run': toggle('Only say what would be removed'),
-    'reports-older-than': duration("Also remove finished tasks' private reports of at least this age, such as 30d"),
+    'reports-older-than': duration("Also remove finished tasks' private reports of at least this age, such as 30d", {
+      needsUnit: true,
+    }),
     offline: toggle('Leave the home remote alone'),
   },
   reads: 'the ledger and the private folder',

@@ -1,5 +1,4 @@
-import { uninstall } from '../../actions/store/uninstall.js';
-import { removeAllSetups } from '../../agents/setup/setup.js';
+import { uninstall } from '../../uninstall.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';
@@ -13,11 +12,7 @@ export default defineCommand({
   writes: "the hooks, the config and the agents' project settings; with --purge, the store's refs and private folder",
   examples: ['git handoff uninstall', 'git handoff uninstall --purge'],
   async run({ flags }, invocation) {
-    const context = await invocation.connect();
-    // First, as it refuses a settings file that it cannot parse before anything has changed.
-    const setups = removeAllSetups(context).map((what) => `removed ${what}`);
-    const { changes, purged } = await uninstall(context, { purge: flags.purge });
-    const data = { changes: [...setups, ...changes], purged };
+    const data = await uninstall(await invocation.connect(), { purge: flags.purge });
     return {
       data,
       text: lines(

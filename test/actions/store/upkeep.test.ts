@@ -44,6 +44,7 @@ describe('backup and restore', () => {
     const file = join(repo.box.path, 'store.backup');
     await backup(await repo.connect(), { file });
     await repo.rejects('file-exists', async () => backup(await repo.connect(), { file }));
+    await repo.rejects('usage', async () => backup(await repo.connect(), { file: '-' }));
     const fresh = repo.box.repo('fresh', 'new-machine');
     const context = await fresh.connect();
     const whole = readFileSync(file);
@@ -57,6 +58,7 @@ describe('backup and restore', () => {
     expect(existsSync(join(fresh.path, '.git/handoff'))).toBe(false);
     expect(await restore(context, { file })).toMatchObject({ key: null, received: 1 });
     expect(existsSync(context.keyPath)).toBe(false);
+    expect(context.warnings).toEqual([expect.stringContaining('no key that the store trusts')]);
 
     const other = repo.box.repo('other');
     await handoff.init(await other.connect());
@@ -77,6 +79,9 @@ describe('backup and restore', () => {
 
     await redact(context, { sha256: secret, reason: 'Personal data' });
     repo.write(`.git/handoff/reports/${kept}`, 'damaged');
+    await repo.rejects('report-corrupt', () => backup(context, { file, force: true }));
+    await backup(context, { file: `${file}.2` });
+    expect(context.warnings).toContain(`private report ${kept} is corrupt, and is left out`);
     expect(await restore(context, { file })).toMatchObject({ received: 0, files: 1 });
     expect(await readBack(repo, kept)).toBe('kept');
     expect(readdirSync(join(repo.path, '.git/handoff/reports'))).toEqual([kept]);
@@ -102,6 +107,7 @@ test('prune removes what only finished tasks point at, and a dry run removes not
   settleIntent(context.repository, saveIntent(context.repository, { ...intent, operation: 'settled' }), 'happened');
   saveIntent(context.repository, { ...intent, operation: 'in-doubt' });
 
+  await a.fails(2, 'usage', 'prune', '--reports-older-than', '30');
   const before = a.refs();
   const expected = { work: [work.finished], intents: ['settled'], reports: [reports.finished] };
   expect(await a.ok('prune', '--dry-run', '--reports-older-than', '0d')).toEqual({ ...expected, dryRun: true });
@@ -138,7 +144,7 @@ test('uninstall gives back the config and hooks as they were, and keeps the data
   await repo.ok('setup', 'claude');
   expect(repo.git('status', '--porcelain')).not.toBe('');
 
-  await repo.ok('uninstall');
+  await handoff.uninstall(await repo.connect());
   expect(repo.git('status', '--porcelain')).toBe('');
   expect(installed()).toEqual(before);
   expect(await readBack(repo, digest)).toBe('kept');
