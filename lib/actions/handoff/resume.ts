@@ -14,6 +14,7 @@ import { applyLine, briefText, canApply, onceApplied, resumeLine } from '../../v
 import { toTaskView } from '../../views/task-view.js';
 import { formatDuration, oneLine } from '../../views/text.js';
 import { assertTtl, expiry, lifecycle, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
+import { assertWhereMoved } from '../worktrees/whereabouts.js';
 import { unpackWork } from './carry.js';
 import { examineHandoff } from './examine.js';
 import { type FoundHandoff, findHandoff } from './find-handoff.js';
@@ -47,6 +48,7 @@ export async function resume(context: Context, request: ResumeRequest = {}): Pro
     ownership: true,
     prepare: async (scene) => {
       const found = findHandoff(scene.board, scene.caller, request.task);
+      await assertWhereMoved(context.repository, found.task);
       checked = await checkHandoff(context, scene, found, request);
       // The files go first: if we die in between, the same command finds them in place and goes on to the claim.
       if (request.apply) applied = await unpackWork(context, found);

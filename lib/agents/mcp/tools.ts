@@ -158,8 +158,12 @@ export const TOOLS: Record<string, Tool> = {
   resume: {
     description: 'Check a waiting handoff, claim its task and read the brief. Acknowledge only what a refusal names.',
     access: 'write',
-    properties: { task: TEXT, acknowledge: { type: 'array', items: choice('degraded', 'drift', 'stale') } },
-    async run(context, request: TaskArgs & { acknowledge?: Caveat[] }) {
+    properties: {
+      task: TEXT,
+      acknowledge: { type: 'array', items: choice('degraded', 'drift', 'stale') },
+      apply: FLAG,
+    },
+    async run(context, request: TaskArgs & { acknowledge?: Caveat[]; apply?: boolean }) {
       const reply = await resume(context, request);
       return lines(standing(context, reply), reply.brief);
     },
