@@ -1,4 +1,4 @@
 // A process that plays each world which its parent names, and answers with the result.
 import { simulate } from './simulate.js';
 
-process.on('message', async ({ seed, operations }) => process.send(await simulate(seed, operations)));
+process.on('message', async (world) => process.send(await simulate(world)));

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 /** A small heap, because starting git costs more the larger the process that starts it. */
 const NODE_FLAGS = ['--max-semi-space-size=2', '--optimize-for-size'];
 
-/** Gives `onResult` each world's result as it comes. Each world is `{ seed, operations }`. */
+/** Gives `onResult` each world's result as it comes. Each world is `{ seed, operations, reads }`. */
 export async function playWorlds(worlds, jobs, onResult) {
   const queue = worlds.values();
   const work = async () => {

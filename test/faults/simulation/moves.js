@@ -65,7 +65,7 @@ function newTask(see, more) {
   return { title: `Task ${see.number}`, id, require: see.requirements(), after: see.dependencies(), ...more };
 }
 
-export const MOVES = [
+export const READS = [
   read('show', 150, (see) => see.on(unfinished)),
   read('list', 90, () => ({ all: true, limit: 0 })),
   read('ready', 60, () => ({})),
@@ -75,7 +75,9 @@ export const MOVES = [
     const capture = see.dice.pick(see.own('capture'));
     return capture && { sha256: capture.report };
   }),
+];
 
+export const MOVES = [
   write('add', 30, newTask),
   write('edit', 20, (see) =>
     see.on(unfinished, () =>

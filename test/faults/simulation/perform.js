@@ -3,6 +3,8 @@ import * as handoff from '../../../dist/index.js';
 import { checkInvariants } from './invariants.js';
 import { PLAIN_GIT } from './plain-git.js';
 
+const LIBRARY = { ...handoff };
+
 /** `meddle` may give the operation a context in which something goes wrong. */
 export async function perform(world, worker, verb, request = {}, meddle = (context) => context) {
   const attempt = world.begin(worker, verb, request);
@@ -10,7 +12,7 @@ export async function perform(world, worker, verb, request = {}, meddle = (conte
   const line = world.story.push(heading) - 1;
   const context = await meddle({ ...worker.context, now: () => new Date(attempt.time) }, attempt);
   try {
-    attempt.reply = await (verb in PLAIN_GIT ? PLAIN_GIT[verb](worker.clone) : handoff[verb](context, request));
+    attempt.reply = await (verb in PLAIN_GIT ? PLAIN_GIT[verb](worker.clone) : LIBRARY[verb](context, request));
   } catch (error) {
     if (!(error instanceof handoff.HandoffError)) throw error;
     attempt.error = error;

@@ -7,6 +7,14 @@ import { fileURLToPath } from 'node:url';
 export const LEDGER = 'refs/handoff/ledger';
 const KEPT = 'refs/handoff-local/kept/';
 const BIN = fileURLToPath(new URL('../../../bin', import.meta.url));
+const FOLDERS = process.env.PATH.split(delimiter);
+/** git's folder is early, as each folder that is searched in vain adds to the cost of every operation. */
+const PATH = [
+  BIN,
+  FOLDERS.find((folder) => existsSync(join(folder, 'git'))),
+  dirname(process.execPath),
+  ...FOLDERS,
+].join(delimiter);
 const GIT_CONFIG = `[user]
 name = Tester
 email = tester@example.com
@@ -30,7 +38,7 @@ class Repository {
     this.gitDir = join(this.path, gitDir);
     this.env = {
       HOME: home,
-      PATH: [BIN, dirname(process.execPath), process.env.PATH].join(delimiter),
+      PATH,
       TMPDIR: root,
       GIT_CONFIG_NOSYSTEM: '1',
     };

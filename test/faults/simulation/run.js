@@ -1,4 +1,4 @@
-// node test/faults/simulation/run.js [--operations 100000] [--seed 1] [--jobs 2] [--size 500] [--trace]
+// node test/faults/simulation/run.js [--operations 100000] [--seed 1] [--jobs 2] [--size 900] [--reads 70] [--trace]
 // Plays worlds of `size` operations, with seeds that count up from `seed`. Build first. --trace prints every move.
 import { existsSync, readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
@@ -6,7 +6,7 @@ import { playWorlds } from './jobs.js';
 import { Tally } from './tally.js';
 
 const MAX_SIZE = 50_000;
-const DEFAULTS = { operations: 2000, seed: 1, jobs: 1, size: 500 };
+const DEFAULTS = { operations: 2000, seed: 1, jobs: 1, size: 900, reads: 70 };
 
 const { values } = parseArgs({
   options: {
@@ -14,15 +14,17 @@ const { values } = parseArgs({
     ...Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }])),
   },
 });
-const [operations, seed, jobs, wantedSize] = Object.entries(DEFAULTS).map(([name, fallback]) => {
+const [operations, seed, jobs, wantedSize, reads] = Object.entries(DEFAULTS).map(([name, fallback]) => {
   const number = Number(values[name] ?? fallback);
   if (!(Number.isSafeInteger(number) && number > 0)) throw new Error(`--${name} must be a whole number above zero`);
   return number;
 });
+if (reads >= 100) throw new Error('--reads is a percentage, and must be below 100');
 const size = Math.min(wantedSize, operations, MAX_SIZE);
 const worlds = Array.from({ length: Math.ceil(operations / size) }, (_, index) => ({
   seed: seed + index,
   operations: size,
+  reads,
 }));
 
 const tally = new Tally();
@@ -39,7 +41,7 @@ await playWorlds(worlds, jobs, (result) => {
   if (!result.failure) return;
   failed.push(result.seed);
   console.log(
-    `${result.failure}\nTo play it again: --seed ${result.seed} --operations ${size} --size ${size} --trace\n`,
+    `${result.failure}\nTo play it again: --seed ${result.seed} --operations ${size} --size ${size} --reads ${reads} --trace\n`,
   );
 });
 

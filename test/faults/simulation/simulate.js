@@ -6,19 +6,19 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { EVENTS } from './events.js';
 import { NETWORK_MISHAPS, networkMishap, race } from './mishaps.js';
-import { MOVES, Outlook } from './moves.js';
+import { MOVES, Outlook, READS } from './moves.js';
 import { perform } from './perform.js';
 import { audit, settle } from './settle.js';
 import { Tally } from './tally.js';
 import { MINUTE, World } from './world.js';
 
-const OPERATIONS_BETWEEN_RESTS = 250;
+const OPERATIONS_BETWEEN_RESTS = 500;
 const MOVES_SHOWN = 40;
 const SCRATCH = !process.env.TMPDIR && existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
 const RIVAL_MOVES = MOVES.filter(({ kind }) => kind === 'ownership');
 
-/** At least this many operations. A world that fails keeps its repositories, and says where. */
-export async function simulate(seed, operations) {
+/** About `reads` percent of the operations only read. A world that fails keeps its repositories, and says where. */
+export async function simulate({ seed, operations, reads }) {
   const root = realpathSync(mkdtempSync(join(SCRATCH, 'handoff-simulation-')));
   const world = new World(root, seed, new Tally());
   let failure;
@@ -26,7 +26,11 @@ export async function simulate(seed, operations) {
     await world.populate();
     while (world.attempts.length < operations) {
       const rest = Math.min(operations, world.attempts.length + OPERATIONS_BETWEEN_RESTS);
-      while (world.attempts.length < rest) await step(world);
+      while (world.attempts.length < rest) {
+        const before = world.attempts.length;
+        await step(world);
+        if (world.attempts.length > before) while (world.dice.chance(reads)) await look(world);
+      }
       await settle(world);
     }
     await audit(world);
@@ -37,6 +41,10 @@ export async function simulate(seed, operations) {
   const { story, tally, attempts } = world;
   const digest = createHash('sha256').update(story.join('\n')).digest('hex').slice(0, 12);
   return { seed, operations: attempts.length, counts: tally.counts, story, digest, failure };
+}
+
+function look(world) {
+  return move(world, world.dice.pick(world.workers), world.dice.weighted(READS));
 }
 
 async function step(world) {

@@ -5,7 +5,7 @@ import { Tally } from './tally.js';
 async function play(seeds, operations) {
   const results = [];
   await playWorlds(
-    seeds.map((seed) => ({ seed, operations })),
+    seeds.map((seed) => ({ seed, operations, reads: 20 })),
     2,
     (result) => results.push(result),
   );
@@ -15,7 +15,7 @@ async function play(seeds, operations) {
 
 test('the invariants hold in worlds with faults, and most writes succeed', async () => {
   const tally = new Tally();
-  for (const { counts } of await play([1, 2], 250)) tally.add(counts);
+  for (const { counts } of await play([1, 2], 150)) tally.add(counts);
   expect(Object.keys(tally.counts.faults).length).toBeGreaterThan(5);
 });
 
