@@ -55,6 +55,7 @@ test.each([
   ['claude', '{"loggedIn":true,"authMethod":"claude.ai"}', 'false', undefined],
   ['claude', '{"loggedIn":true,"authMethod":"api_key"}', 'false', 'api-key-not-allowed'],
   ['claude', '{"loggedIn":true,"authMethod":"api_key"}', 'true', undefined],
+  ['claude', '{"loggedIn":true,"authMethod":"third_party"}', 'false', 'api-key-not-allowed'],
   ['claude', '{"loggedIn":false}', 'true', 'agent-not-logged-in'],
   ['codex', 'API key configured - sk-part', 'false', 'api-key-not-allowed'],
   ['pi', 'no answer', 'false', 'agent-not-logged-in'],
@@ -67,7 +68,22 @@ test.each([
 test.each([
   [{}, 'no-runner'],
   [{ type: 'other' }, 'invalid-config'],
+  [{ type: 'claude', allowApiKey: 'never' }, 'invalid-config'],
+  [{ type: 'claude', relayTools: 'flase' }, 'invalid-config'],
   [{ command: 'agent | tee log' }, 'invalid-field'],
 ])('the settings %j are refused as %s', async (settings, code) => {
   expect((await configured(settings)).runner).toThrow(expect.objectContaining({ code }));
+});
+
+test('a leading ~/ is the home folder', async () => {
+  const { repo, runner } = await configured({ command: 'sh ~/review.sh', args: 'a~/b' });
+  expect(runner()).toMatchObject({ command: ['sh', `${repo.env.HOME}/review.sh`], args: ['a~/b'] });
+});
+
+test('the hint for an agent that is not installed keeps it an agent, with its bounds', async () => {
+  const repo = sandbox().repo();
+  const runner = async () => runnerFor((await repo.connect()).repository, 'pi');
+  const { hint } = checkReadiness(await runner(), repo.path, { PATH: repo.path }).obstacle;
+  await repo.exec('sh', ['-c', hint.slice(hint.indexOf('git config'))]);
+  expect(await runner()).toMatchObject({ kind: 'pi', command: ['PROGRAM'] });
 });

@@ -1,6 +1,7 @@
 // Only this machine's git config says what runs. A task, a handoff or a peer can at most name an agent.
-import { invalid, refused } from '../../errors.js';
-import { isEnabled, type Repository } from '../../git/repository.js';
+import { homedir } from 'node:os';
+import { type HandoffError, invalid, refused } from '../../errors.js';
+import type { Repository } from '../../git/repository.js';
 import { shellLine, splitWords } from '../../model/command-line.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';
@@ -18,7 +19,7 @@ const command: Driver = {
 export const DRIVERS: Record<RunnerKind, Driver> = { claude, codex, pi, command };
 
 /** The config key of one of an agent's settings. */
-export function runnerKey(name: string, setting: string): string {
+function runnerKey(name: string, setting: string): string {
   return `handoff.runner.${name}.${setting}`;
 }
 
@@ -40,19 +41,21 @@ export function findRunner(repository: Repository, name: string): Runner | undef
   // git keeps the case of the middle of a key, and lowers the rest.
   const setting = (key: string): string | undefined => repository.config.get(runnerKey(name, key.toLowerCase()));
   const words = (key: string): string[] | undefined =>
-    setting(key) ? splitWords(setting(key) as string, runnerKey(name, key)) : undefined;
-  const isOn = (key: string): boolean =>
-    isEnabled({ ...repository, config: new Map([['on', setting(key) ?? 'false']]) }, 'on', false);
+    setting(key) ? splitWords(setting(key) as string, runnerKey(name, key)).map(withHome) : undefined;
+  const withHome = (word: string): string => word.replace(/^~(?=\/)/, () => repository.git.env.HOME || homedir());
+  // Each of these gives consent, so a slip of the hand must not count as yes.
+  const isOn = (key: string): boolean => {
+    const value = setting(key) ?? '';
+    if (/^(false|no|off|0|)$/i.test(value)) return false;
+    if (/^(true|yes|on|1)$/i.test(value)) return true;
+    throw badSetting(name, key, `must be true or false, and is '${value}'`);
+  };
 
   const program = words('command');
   const kind = setting('type') ?? (program ? 'command' : isKind(name) && name !== 'command' ? name : undefined);
   if (kind === undefined) return undefined;
-  if (!isKind(kind) || (kind === 'command' && !program)) {
-    const field = runnerKey(name, 'type');
-    throw invalid('invalid-config', `${field} must be claude, codex or pi, or else a command must be set`, {
-      data: { field },
-    });
-  }
+  if (!isKind(kind) || (kind === 'command' && !program))
+    throw badSetting(name, 'type', 'must be claude, codex or pi, or else a command must be set');
   return {
     name,
     kind,
@@ -62,6 +65,11 @@ export function findRunner(repository: Repository, name: string): Runner | undef
     relayTools: isOn('relayTools'),
     driver: DRIVERS[kind],
   };
+}
+
+function badSetting(name: string, setting: string, problem: string): HandoffError {
+  const field = runnerKey(name, setting);
+  return invalid('invalid-config', `${field} ${problem}`, { data: { field } });
 }
 
 function isKind(name: string): name is RunnerKind {

@@ -46,6 +46,7 @@ export const claude: Driver = {
     );
     if (!status) return 'unknown';
     if (!status.loggedIn) return 'none';
-    return status.apiKeySource || status.authMethod?.startsWith('api_key') ? 'api-key' : 'account';
+    // A cloud provider such as Bedrock is 'third_party', and bills each request as a key does.
+    return status.apiKeySource || /^(api_key|third_party)/.test(status.authMethod ?? '') ? 'api-key' : 'account';
   },
 };

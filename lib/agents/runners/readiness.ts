@@ -21,17 +21,7 @@ const ANSWER_WITHIN_MS = 30_000;
 export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environment): Readiness {
   const env = environmentFor(runner, parentEnv);
   const [program = '', ...leading] = runner.command;
-  if (!isInstalled(program, cwd, env)) {
-    const obstacle = refused(
-      'agent-not-installed',
-      `cannot start '${runner.name}': no program '${program}' was found`,
-      {
-        data: { agent: runner.name },
-        hint: `install it, or name another with: ${configCommand(runner.name, 'command', 'PROGRAM')}`,
-      },
-    );
-    return { installed: false, login: 'unknown', obstacle };
-  }
+  if (!isInstalled(program, cwd, env)) return { installed: false, login: 'unknown', obstacle: notInstalled(runner) };
   const ask: Ask = (args) => {
     const { status, stdout, stderr } = spawn.sync(program, [...leading, ...args], {
       cwd,
@@ -49,6 +39,15 @@ export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environme
 export function assertReady(runner: Runner, cwd: string, parentEnv: Environment): void {
   const { obstacle } = checkReadiness(runner, cwd, parentEnv);
   if (obstacle) throw obstacle;
+}
+
+function notInstalled({ name, kind, command }: Runner): HandoffError {
+  // A command with no type would be run as the user's own program, with none of an agent's bounds.
+  const type = kind === 'command' ? '' : `${configCommand(name, 'type', kind)} && `;
+  return refused('agent-not-installed', `cannot start '${name}': no program '${command[0]}' was found`, {
+    data: { agent: name },
+    hint: `install it, or say where it is: ${type}${configCommand(name, 'command', 'PROGRAM')}`,
+  });
 }
 
 /** A login that cannot be confirmed may be an API key, so it needs the same consent. */
