@@ -29,7 +29,8 @@ test('four stages by file end the same on both sides', async () => {
     side.ok('relay', 'init', '--task-file', side.write('task.json', file), '--principal', side.name, '--peer', peer);
   const clean = JSON.stringify(GUIDE, null, 2);
   const first = await init(a, clean, `reviewer=${b.publicKey}`);
-  const second = await init(b, `\ufeff${clean.replaceAll('\n', '\r\n')}`, `writer=${b.write('key.pub', a.publicKey)}`);
+  const keyFile = b.write('key.pub', (await a.run('whoami')).stdout);
+  const second = await init(b, `\ufeff${clean.replaceAll('\n', '\r\n')}`, `writer=${keyFile}`);
   expect(second.relay.digest).toBe(first.relay.digest);
   await takeTurns(a, b, async (from, to, id) => {
     await from.ok('relay', 'export', 'guide', '--output', `${box.path}/${id}.json`);

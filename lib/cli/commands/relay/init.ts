@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import { LIMITS } from '../../../limits.js';
 import { initRelay } from '../../../relay/init.js';
 import { relayText } from '../../../views/relay-text.js';
 import { defineCommand } from '../../command.js';
 import { required, text, valued, WRITE_FLAGS, writeOptions } from '../../flags.js';
+import { readPublicKey } from '../../public-key.js';
 
 export default defineCommand({
   group: 'Relay',
@@ -26,8 +26,7 @@ export default defineCommand({
     const [principal, { name, key }] = [required('--principal', flags.principal), required('--peer', flags.peer)];
     const path = required('--task-file', flags['task-file']);
     const definition = await invocation.readJson(path, 'the task file', LIMITS.text);
-    const isFile = !key.startsWith('ssh-ed25519 ') && existsSync(key);
-    const peer = { name, publicKey: isFile ? await invocation.readText(key, "the peer's key", LIMITS.text) : key };
+    const peer = { name, publicKey: await readPublicKey(invocation, key) };
     const data = await initRelay(await invocation.connect(), { definition, principal, peer, ...writeOptions(flags) });
     return { data, text: relayText(data.relay) };
   },

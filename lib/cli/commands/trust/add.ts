@@ -1,7 +1,7 @@
 import { trustKey } from '../../../actions/sharing/trust.js';
-import { LIMITS } from '../../../limits.js';
 import { defineCommand } from '../../command.js';
 import { required, text, toggle, WRITE_FLAGS, writeOptions } from '../../flags.js';
+import { readPublicKey } from '../../public-key.js';
 
 export default defineCommand({
   group: 'Sharing',
@@ -19,10 +19,7 @@ export default defineCommand({
   examples: ['git handoff trust add laptop.pub --name laptop'],
   async run({ flags, operands }, invocation) {
     const name = required('--name', flags.name);
-    const given = operands.join(' ');
-    const publicKey = /^(ssh|ecdsa|sk)-\S+\s/.test(given)
-      ? given
-      : await invocation.readText(given, 'the key', LIMITS.title);
+    const publicKey = await readPublicKey(invocation, operands.join(' '));
     const data = await trustKey(await invocation.connect(), {
       publicKey,
       name,
