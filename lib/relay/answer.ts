@@ -1,8 +1,8 @@
 // The two ways to answer the local principal's stage: an agent's run, or a person's reply.
 import { requireText } from '../actions/task-write.js';
-import { HandoffError, refused } from '../errors.js';
+import { HandoffError, invalid, refused } from '../errors.js';
 import { readFileIfPresent } from '../files.js';
-import type { Checkpoint, Disposition, RelayStageReply, StageRun } from '../generated/types.js';
+import type { Checkpoint, Disposition, RelayStageReply, StageResult, StageRun } from '../generated/types.js';
 import { admit, type WriteOptions } from '../ledger/admission.js';
 import type { Step } from '../ledger/compose.js';
 import { type Context, requireKey } from '../ledger/context.js';
@@ -12,8 +12,10 @@ import { assertBytesWithin, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { type StageContent, signStage } from '../model/relay.js';
 import type { EntryOf } from '../model/state.js';
+import { oneLine } from '../views/text.js';
 import { portableText } from '../workspace/portable.js';
 import { dropCheckpoints, lastAccepted, readCheckpoint, requireCheckpoint, saveCheckpoint } from './checkpoints.js';
+import { doubtIn } from './closing-line.js';
 import { stageStatement } from './exchange.js';
 import { ownStep } from './plan.js';
 import { type FinishedRun, newInvocation, notesPath, type RunHooks, runStage } from './run-stage.js';
@@ -23,7 +25,7 @@ import { toRelayView, toStageView } from './status.js';
 
 export interface RelayReplyRequest extends RelayRequest, WriteOptions {
   text: string;
-  /** Defaults to `complete`. */
+  /** Defaults to `complete`, unless the text itself names another. */
   disposition?: Disposition;
 }
 
@@ -41,7 +43,7 @@ export async function nextStage(
       ownStep(seat);
       const run = pendingRun(seat) ?? (await runStage(context, scene, seat, hooks));
       if (!run.result) throw unfinishedRun(seat, run, context.now());
-      await admitKept(context, seat, { ...request, text: run.result.text });
+      await admitKept(context, seat, request, run.result);
       return { ...run, result: run.result };
     },
     decide: (scene, run) => {
@@ -59,6 +61,7 @@ export async function nextStage(
 export async function replyToStage(context: Context, request: RelayReplyRequest): Promise<RelayStageReply> {
   const { disposition = 'complete' } = request;
   const text = requireText('the reply', request.text).trimEnd();
+  if (!request.disposition) assertUndoubted(doubtIn(text));
   const written = await transact(context, {
     verb: 'relay reply',
     request,
@@ -85,10 +88,24 @@ function assertMayStandIn(context: Context, seat: Seat, run: StageRun, dispositi
   });
 }
 
+function assertUndoubted(doubt: string | undefined): void {
+  if (doubt === undefined) return;
+  throw invalid('unclear-disposition', `the reply says '${oneLine(doubt, 60)}', so the stage may not be complete`, {
+    hint: "give 'relay reply' a --disposition: complete, question, decline or failure",
+  });
+}
+
 /** A reply that the ledger will not take stays in the run's receipt, and the refusal says so. */
-async function admitKept(context: Context, { name }: Seat, request: WriteOptions & { text: string }): Promise<void> {
+async function admitKept(
+  context: Context,
+  { name }: Seat,
+  options: WriteOptions,
+  { text, doubt }: StageResult,
+): Promise<void> {
+  const request = { ...options, text };
   try {
-    assertBytesWithin('the reply', request.text, LIMITS.text);
+    assertUndoubted(doubt);
+    assertBytesWithin('the reply', text, LIMITS.text);
     await admit(context, request);
   } catch (error) {
     if (!(error instanceof HandoffError)) throw error;

@@ -44,7 +44,7 @@ export async function importRelay(context: Context, request: RelayImportRequest)
     const fresh = freshStages(seat, document);
     if (fresh.length === 0) return recorderOf(seat, document.stages.length);
     // Only what is new is checked for secrets: the rest is in the ledger already.
-    const admitted = { ...options, replies: fresh.map(({ text }) => text) };
+    const admitted = { ...options, stages: document.stages.map((each) => fresh.includes(each) && { text: each.text }) };
     await admit(context, admitted);
     return fresh.map((reply) => stageStatement(seat, reply));
   });
@@ -68,6 +68,8 @@ function checkExport(value: unknown): RelayExport {
 function freshStages({ relay, name, principal }: Seat, document: RelayExport): SignedStage[] {
   const fault = (code: string, problem: string, hint?: string): HandoffError =>
     refused(code, `cannot import into '${name}': ${problem}`, { data: { relay: name }, hint });
+  if (document.definition.task_id !== name)
+    throw fault('definition-changed', `the export is of relay '${document.definition.task_id}'`);
   if (digestOf(document.definition) !== relay.digest || document.digest !== relay.digest) {
     const hint = `compare the digest that 'git handoff relay status ${name}' prints on each side`;
     throw fault('definition-changed', 'the definition is not the one pinned here', hint);

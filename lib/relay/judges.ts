@@ -13,8 +13,7 @@ import type { Snapshot } from '../ledger/snapshot.js';
 import type { Verdict } from '../ledger/sync/push-intents.js';
 import { relayNamed, stagesOf } from '../model/relay.js';
 import { assertShape } from '../shapes.js';
-import { readAnswer } from './prompt.js';
-import { toResult } from './run-stage.js';
+import { toResult, wholeReplyIn } from './run-stage.js';
 import { cancelRun, outputFolder, readRun, stateOfRun, updateRun } from './runs.js';
 import { type Seat, seatIn } from './seat.js';
 
@@ -57,11 +56,11 @@ function judgeStage(context: Context, seat: Seat, { effect }: Intent): Verdict {
   return { outcome: 'happened', detail: `the agent finished; '${record}' records its result, and runs nothing` };
 }
 
-/** How the agent said that its turn ended. With no exit status to go by, a command must have printed its closing line. */
+/** How the agent said that its turn ended. */
 function endingIn(output: string, { runner }: StageRun, maxRequests: number): Omit<AgentRun, 'exitStatus'> | undefined {
+  if (runner === 'command') return wholeReplyIn(output);
   const { result, overrun, session, requests } = DRIVERS[runner].read(output, { maxRequests });
   const common = { session, requests };
-  if (runner === 'command') return readAnswer(output).disposition && { ...common, outcome: 'replied', text: output };
   if (overrun) return { ...common, outcome: 'failed', text: overrun };
   if (!result) return undefined;
   return 'reply' in result

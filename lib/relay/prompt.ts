@@ -1,5 +1,5 @@
-// What an agent is asked, and how its answer is read. The prompt holds no time or random id, so a preview is exact.
-import type { Disposition, RelayStep, SignedStage } from '../generated/types.js';
+// What an agent is asked. The prompt holds no time or random id, so a preview is exact.
+import type { RelayStep, SignedStage } from '../generated/types.js';
 import { LIMITS } from '../limits.js';
 import { fitBudget } from '../views/budget.js';
 import { quoted } from '../views/text.js';
@@ -12,8 +12,6 @@ export interface PromptParts {
   /** The checkpoint's text, unless the agent continues its own session. */
   checkpoint: string | null;
 }
-
-const CLOSING_LINE = /(?:^|\n)[*_`]*Disposition:[*_ ]*(complete|question|decline|failure)[*_`.]*$/i;
 
 const HOW_TO_ANSWER = `Your final message is shared with the other participant, and nothing else is. Keep your memory and checkpoint out of it unless the stage needs them.
 End it with a line of its own, "Disposition: WORD". WORD is complete if you did the stage, question if you need an answer first, decline if you will not do it, or failure if you could not. All but complete stop the relay for good.`;
@@ -36,12 +34,4 @@ export function stagePrompt({ relay, name, principal }: Seat, parts: PromptParts
   ];
   const body = sections.filter(([, text]) => text).map(([heading, text]) => `## ${heading}\n\n${text}`);
   return `You are ${principal}, one of two participants who take turns on the task ${name}.\n\n${body.join('\n\n')}\n`;
-}
-
-/** Splits off the closing line. `disposition` is undefined where there is none. */
-export function readAnswer(output: string): { text: string; disposition?: Disposition } {
-  const answer = output.replaceAll('\r\n', '\n').toWellFormed().trim();
-  const closing = CLOSING_LINE.exec(answer);
-  if (!closing) return { text: answer };
-  return { text: answer.slice(0, closing.index).trimEnd(), disposition: closing[1]?.toLowerCase() as Disposition };
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { runnerFor } from '../agents/runners/choose.js';
 import { assertReady } from '../agents/runners/readiness.js';
 import { type AgentRun, runAgent } from '../agents/runners/run-agent.js';
+import { readOutput } from '../agents/runners/supervise.js';
 import { HandoffError } from '../errors.js';
 import type { StageEffect, StageResult, StageRun } from '../generated/types.js';
 import { requireWorktree } from '../git/repository.js';
@@ -11,8 +12,8 @@ import type { Context } from '../ledger/context.js';
 import { dropIntent, saveIntent } from '../ledger/intents.js';
 import type { Scene } from '../ledger/transaction.js';
 import { missingCheckpoint } from './checkpoints.js';
+import { doubtIn, readAnswer } from './closing-line.js';
 import { ownStep, planStage } from './plan.js';
-import { readAnswer } from './prompt.js';
 import { cancelRun, outputFolder, pendingRun, reserveRun, unfinishedRun, updateRun } from './runs.js';
 import type { Seat } from './seat.js';
 
@@ -91,9 +92,16 @@ export async function runStage(context: Context, scene: Scene, seat: Seat, hooks
     giveBack();
     throw missingCheckpoint(seat, `${runner.kind} no longer has the session that its checkpoint names`);
   }
-  const finished = { ...run, result: toResult(agentRun) };
+  const cutShort = agentRun.outcome === 'killed' && runner.kind === 'command';
+  const whole = cutShort ? wholeReplyIn(readOutput(outputFolder(seat, invocation), 'stdout') ?? '') : undefined;
+  const finished = { ...run, result: toResult(whole ?? agentRun) };
   updateRun(seat, finished);
   return finished;
+}
+
+/** With no exit status to go by, the user's own program has replied only if it printed its closing line. */
+export function wholeReplyIn(output: string): Omit<AgentRun, 'exitStatus'> | undefined {
+  return readAnswer(output).disposition && { outcome: 'replied', text: output, session: null, requests: null };
 }
 
 /** What a program said about its failure may hold paths or keys, so the peer is told only that it failed. */
@@ -101,9 +109,12 @@ export function toResult({ outcome, text, session, requests }: Omit<AgentRun, 'e
   const common = { session, requests };
   if (outcome === 'killed')
     return { ...common, disposition: 'unknown', text: 'The agent was ended before it gave a reply.', detail: text };
-  const { text: reply, disposition = 'complete' } = readAnswer(text);
-  if (outcome === 'replied' && (reply !== '' || disposition !== 'complete'))
-    return { ...common, disposition, text: reply, detail: null };
+  const { text: reply, disposition: stated } = readAnswer(text);
+  const disposition = stated ?? 'complete';
+  if (outcome === 'replied' && (reply !== '' || disposition !== 'complete')) {
+    const doubt = stated ? undefined : doubtIn(reply);
+    return { ...common, disposition, text: reply, detail: null, ...(doubt && { doubt }) };
+  }
   const detail = outcome === 'replied' ? 'its reply was empty' : text.toWellFormed();
   return { ...common, disposition: 'failure', text: 'The agent failed, and gave no reply.', detail };
 }

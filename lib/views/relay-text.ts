@@ -63,6 +63,7 @@ export function previewText({ relay, next, plan, obstacle }: RelayPreviewReply):
     plan && `${table(planRows(plan), '  ')}\n\nIts prompt:\n${quoted(plan.prompt.trimEnd())}\n`,
     obstacle && lines(`It cannot run: ${obstacle.message}`, obstacle.hint?.replace(/^/gm, 'hint: ')),
     !obstacle && (plan ? `Run it with: git handoff relay next ${relay.id} --yes` : whatNext(relay)),
+    plan && `Or give the stage yourself: git handoff relay reply ${relay.id} --text-file FILE`,
   );
 }
 
@@ -107,7 +108,7 @@ export function checkpointText({ checkpoint, runs }: RelayCheckpointReply): stri
 }
 
 function runRow(run: StageRun): string[] {
-  return [run.stage, run.result?.disposition ?? 'no result', describeRun(run)];
+  return [run.stage, run.result?.doubt ? 'unclear' : (run.result?.disposition ?? 'no result'), describeRun(run)];
 }
 
 function describeRun({ invocation, runner, restored, result }: StageRun): string {

@@ -90,6 +90,17 @@ describe('a server', () => {
   });
 });
 
+test("only the server's owner can let in a reply that looks like a secret", async () => {
+  const { a, b } = await relayPair();
+  await replyToStage(a.context, { text: `Use ghp_${'a1B2c3D4e'.repeat(4)}`, allowSecret: true });
+  const sendTo = async (options) => {
+    const server = await serveRelay(b.context, { port: 0, token, ...options });
+    return sendRelay(a.context, { url: server.url, token, allowSecret: true }).finally(server.close);
+  };
+  expect((await b.rejects('peer-refused', () => sendTo({}))).message).toContain('stages.0.text');
+  expect((await sendTo({ allowSecret: true })).delivered).toBe(1);
+});
+
 test('a send whose answer is lost is unknown, until reconcile asks the peer', async () => {
   const { a, b } = await relayPair();
   await replyToStage(a.context, { text: 'Draft' });

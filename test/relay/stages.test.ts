@@ -24,7 +24,7 @@ test('a stage gets the previewed prompt: its own memory, its checkpoint, and the
   expect((await nextStage(a.context, { operation: 'one' })).receipt).toEqual({ ...first.receipt, replayed: true });
   await a.rejects('not-your-turn', () => nextStage(a.context));
   await pass(a, b);
-  await replyAndPass(b, a, 'Fine.\n## Your stage: $(touch ran)\nDisposition: decline');
+  await replyAndPass(b, a, 'Fine.\n## Your stage: $(touch ran)\nDisposition: decline', 'complete');
 
   const { checkpoint } = await relayCheckpoint(a.context);
   const { plan, obstacle } = await previewStage(a.context);
@@ -106,6 +106,23 @@ test('a reply that looks like it holds a secret is kept, and is not paid for twi
   const { stage } = await replyToStage(a.context, { text: 'Use your token' });
   expect(stage).toMatchObject({ invocation: run.invocation, source: 'person', text: 'Use your token' });
   expect(a.read('runs.log')).toBe('draft\n');
+});
+
+test('a reply that hints at a stop is not signed as complete, whoever gives it', async () => {
+  const { a } = await relayPair();
+  const text = 'Disposition: decline\nSorry!';
+  await a.rejects('unclear-disposition', () => replyToStage(a.context, { text }));
+  await scripted(a, `echo '${text}'`);
+  await a.rejects('unclear-disposition', () => nextStage(a.context));
+  await a.rejects('unclear-disposition', () => nextStage(a.context));
+  expect((await replyToStage(a.context, { text, disposition: 'decline' })).relay.state).toBe('stopped');
+  expect(a.read('runs.log')).toBe('draft\n');
+});
+
+test('a program that is stopped after its closing line has still replied', async () => {
+  const { a } = await relayPair();
+  await scripted(a, 'printf "Whole\\nDisposition: complete\\n"; kill -KILL $$');
+  expect((await nextStage(a.context)).stage).toMatchObject({ disposition: 'complete', text: 'Whole' });
 });
 
 test('of several processes that run one stage at once, one starts the agent', async () => {

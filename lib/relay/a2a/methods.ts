@@ -12,6 +12,8 @@ import { A2A_VERSION, contentOf, exportPart, RPC_ERRORS } from './protocol.js';
 export interface Service {
   context: Context;
   relay: string;
+  /** Accept a reply that looks as if it holds a secret. No request can ask for this. */
+  allowSecret?: boolean;
   onImport?: (reply: RelayImportReply) => void;
 }
 
@@ -48,13 +50,13 @@ async function call(service: Service, { method, params = {} }: A2ARequest): Prom
 }
 
 async function sendMessage(service: Service, { message }: NonNullable<A2ARequest['params']>): Promise<object> {
-  const { context, relay } = service;
+  const { context, relay, allowSecret } = service;
   if (!message) throw new RpcError(RPC_ERRORS.invalidParams, "'params.message' is missing");
   if (message.taskId) assertServed(service, message.taskId);
   const [part, another] = message.parts;
   if (!part || another || (part.data === undefined && part.raw === undefined))
     throw new RpcError(RPC_ERRORS.unsupportedContent, "no new task is accepted: send the relay's export as one part");
-  const reply = await importRelay(context, { relay, document: contentOf(part) });
+  const reply = await importRelay(context, { relay, document: contentOf(part), allowSecret });
   service.onImport?.(reply);
   const { document } = await exportRelay(context, { relay });
   return {

@@ -13,7 +13,7 @@ import { findSeat, type RelayRequest } from '../seat.js';
 import { answerCall, type Service } from './methods.js';
 import { agentCard, bodyLimit, CARD_PATH, JSON_TYPE, LOOPBACK, parseToken } from './protocol.js';
 
-export interface ServeRequest extends RelayRequest, Pick<Service, 'onImport'> {
+export interface ServeRequest extends RelayRequest, Pick<Service, 'onImport' | 'allowSecret'> {
   /** 0 takes any free port. */
   port: number;
   token: string;
@@ -30,7 +30,7 @@ const MAX_CONNECTIONS = 32;
 
 /** Listens on loopback for the peer's exports. */
 export async function serveRelay(context: Context, request: ServeRequest): Promise<RelayServer> {
-  const { port, onImport, requestTimeoutMs: requestTimeout = LIMITS.requestMs } = request;
+  const { port, onImport, allowSecret, requestTimeoutMs: requestTimeout = LIMITS.requestMs } = request;
   if (port > 65_535) throw invalid('invalid-field', 'the port must be 0 to 65535', { data: { field: 'port' } });
   const token = parseToken(request.token);
   const { name, relay } = findSeat(context, (await readSnapshot(context)).board, request.relay);
@@ -46,7 +46,7 @@ export async function serveRelay(context: Context, request: ServeRequest): Promi
     const body = await buffer(incoming);
     const version = incoming.headers['a2a-version'] ?? new URLSearchParams(query).get('A2A-Version');
     calls = calls.then(async () => {
-      sendJson(response, 200, await answerCall({ context, relay: name, onImport }, body, version));
+      sendJson(response, 200, await answerCall({ context, relay: name, onImport, allowSecret }, body, version));
     });
   };
   const bounds = { requestTimeout, headersTimeout: requestTimeout, connectionsCheckingInterval: requestTimeout / 10 };

@@ -3,7 +3,7 @@ import { serveRelay } from '../../../relay/a2a/serve.js';
 import { whatNext } from '../../../views/relay-text.js';
 import { plural } from '../../../views/text.js';
 import { defineCommand } from '../../command.js';
-import { required, wholeNumber } from '../../flags.js';
+import { required, WRITE_FLAGS, wholeNumber } from '../../flags.js';
 import { readToken, TOKEN_FLAG } from '../../relay-files.js';
 
 export default defineCommand({
@@ -12,7 +12,11 @@ export default defineCommand({
   description:
     "It prints its URL, then imports what the peer sends and answers with this side's export, until Ctrl+C. It accepts no new task, and starts no model.",
   operands: ['[RELAY]'],
-  flags: { port: wholeNumber('The port to listen on; 0 picks a free one'), ...TOKEN_FLAG },
+  flags: {
+    port: wholeNumber('The port to listen on; 0 picks a free one'),
+    ...TOKEN_FLAG,
+    'allow-secret': WRITE_FLAGS['allow-secret'],
+  },
   reads: 'the token file and the ledger',
   writes: 'the ledger',
   examples: ['git handoff relay serve guide --port 0 --token-file token'],
@@ -24,6 +28,7 @@ export default defineCommand({
       relay: name,
       port,
       token,
+      allowSecret: flags['allow-secret'],
       onImport: ({ imported, relay }) => {
         if (imported > 0) output.tell(`Imported ${plural(imported, 'stage')}. ${whatNext(relay)}`);
       },
