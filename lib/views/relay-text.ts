@@ -10,7 +10,8 @@ import type {
   StageView,
 } from '../generated/types.js';
 import { shellLine } from '../model/command-line.js';
-import { formatDuration, lines, oneLine, plural, printable, quoted, shortId, table } from './text.js';
+import { table } from './table.js';
+import { formatDuration, lines, oneLine, plural, printable, quoted, shortId } from './text.js';
 
 const LOGINS = {
   account: 'logged in',
