@@ -76,7 +76,7 @@ export async function applyWork(
     await git.run(['update-index', '-q', '--refresh']);
     if ((await readWorkingTree(repository, head)).tree !== files) {
       throw refused('content-differs', "the carried files did not come out as the sender's, so they were taken back", {
-        hint: 'check that both sides ignore the same files, and have the same filters and submodule commits',
+        hint: 'check that both sides have the same ignored files, filters, submodule commits and sparse checkout',
       });
     }
     await moveHead(git, target);

@@ -1,6 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { applyWork } from '../../../lib/git/work-apply.js';
+import { readWorkSnapshot } from '../../../lib/git/work-snapshot.js';
 import * as handoff from '../../../lib/index.js';
 import { DAY } from '../../../lib/limits.js';
 import { everyObject, holding, TOKEN } from '../../support/privacy.js';
@@ -182,6 +184,22 @@ test('applying strands no commit and upsets no merge, and finishes an apply that
   other.git('read-tree', '-m', '-u', 'HEAD', commit);
   await apply(other);
   expect(stateOf(other)).toEqual(stateOf(repo));
+});
+
+test('undoing an apply that began halfway keeps the files that were there', async () => {
+  const repo = await store();
+  const other = repo.worktree('other');
+  const context = await holding(repo);
+  repo.commit();
+  repo.write('draft', 'uncommitted');
+  const { commit } = (await carry(context)).carried;
+  other.git('read-tree', '-m', '-u', 'HEAD', commit);
+  const before = stateOf(other);
+  const { repository } = await other.connect();
+  const applied = await applyWork(repository, await readWorkSnapshot(repository.git, commit), 'main');
+  expect(stateOf(other)).toEqual(stateOf(repo));
+  await applied.undo();
+  expect(stateOf(other)).toEqual(before);
 });
 
 test('an untracked repository is refused, as no receiver could apply it', async () => {
