@@ -35,6 +35,7 @@ test('one commit ends the run as interrupted, rebinds the task and queues its co
   expect(listIntents(claude.repository, 'open')).toEqual([]);
 
   await repo.rejects('handoff-waiting', () => handoff.done(claude, { task: 'login' }));
+  expect((await repo.rejects('wrong-worktree', () => handoff.resume(claude))).hint).toContain(`cd ${worktree.path} &&`);
   const resumed = await handoff.resume(await placeAt(repo, worktree.path).connect('claude'));
   expect(resumed.task.claim).toMatchObject({ generation: 2, branch: 'fix/login' });
   expect(resumed.handoff.needs).toEqual([]);
@@ -103,6 +104,7 @@ test('a repeated operation returns the first sequence, and makes nothing', async
 
   repo.git('worktree', 'remove', first.worktree.path);
   expect((await handoff.move(claude, request)).worktree).toEqual({ branch: 'fix', path: null });
+  expect((await handoff.resume(claude)).task.claim).toMatchObject({ branch: 'main' });
 });
 
 describe('a refused move', () => {
