@@ -1,16 +1,24 @@
 import {
+  chmodSync,
   closeSync,
+  constants,
+  copyFileSync,
   fsyncSync,
   linkSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { isSystemError } from './errors.js';
+
+type Content = string | Uint8Array;
 
 export interface SaveOptions {
   /** Wait until the bytes are on disk. On by default. */
@@ -20,24 +28,60 @@ export interface SaveOptions {
 }
 
 /** Saves a file that only its owner can read. Readers see all of it or none. */
-export function savePrivateFile(
-  path: string,
-  data: string | Uint8Array | Iterable<string>,
-  options: SaveOptions = {},
-): void {
+export function savePrivateFile(path: string, data: Content | Iterable<string>, options: SaveOptions = {}): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  withDraft(path, data, { mode: 0o600, durable: options.durable }, (draft) => {
+    if (options.keepExisting) ignoring(['EEXIST'], () => linkSync(draft, path));
+    else renameSync(draft, path);
+  });
+}
+
+/** Saves one of the user's files, all of it or none. A link to it stays, and so does its mode; `mode` is a new file's. */
+export function replaceFile(path: string, data: Content, mode = 0o666): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  // A rename would do away with a device, a pipe, or a link to a file that is yet to be made.
+  if (stats ? !stats.isFile() : lstatSync(path, { throwIfNoEntry: false })) {
+    writeFileSync(path, data, { mode });
+    return;
+  }
+  const target = stats ? realpathSync(path) : path;
+  withDraft(target, data, { mode: stats ? 0o600 : mode }, (draft) => {
+    if (stats) chmodSync(draft, stats.mode);
+    renameSync(draft, target);
+  });
+}
+
+/** Makes a file for the user, all of it or none. Throws EEXIST rather than replace one. */
+export function createFile(path: string, data: Content): void {
+  withDraft(path, data, { mode: 0o666 }, (draft) => {
+    try {
+      linkSync(draft, path);
+    } catch (error) {
+      // Some disks, such as a memory stick's, have no hard links.
+      if (!isSystemError(error, 'EPERM', 'ENOTSUP', 'ENOSYS')) throw error;
+      copyFileSync(draft, path, constants.COPYFILE_EXCL);
+    }
+  });
+}
+
+/** Writes a whole copy beside `path`, for `publish` to give its name to. */
+function withDraft(
+  path: string,
+  data: Content | Iterable<string>,
+  { mode, durable = true }: { mode: number; durable?: boolean },
+  publish: (draft: string) => void,
+): void {
   const draft = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
-  const fd = openSync(draft, 'wx', 0o600);
+  const fd = openSync(draft, 'wx', mode);
   try {
     try {
       for (const chunk of typeof data === 'string' || data instanceof Uint8Array ? [data] : data)
         writeFileSync(fd, chunk);
-      if (options.durable ?? true) fsyncSync(fd);
+      if (durable) fsyncSync(fd);
     } finally {
       closeSync(fd);
     }
-    if (options.keepExisting) ignoring(['EEXIST'], () => linkSync(draft, path));
-    else renameSync(draft, path);
+    publish(draft);
   } finally {
     rmSync(draft, { force: true });
   }

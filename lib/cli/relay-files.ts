@@ -1,6 +1,6 @@
 // The files that the relay's commands read and write.
-import { writeFileSync } from 'node:fs';
 import { invalid, isSystemError } from '../errors.js';
+import { createFile } from '../files.js';
 import type { RelayView } from '../generated/types.js';
 import { LIMITS } from '../limits.js';
 import { plural } from '../views/text.js';
@@ -22,7 +22,7 @@ export function writeOutput({ output }: Invocation, path: string, relay: RelayVi
   if (path === '-' && output.json) throw invalid('usage', '--output - and --json cannot be used together');
   if (path === '-') return { data, text: bytes };
   try {
-    writeFileSync(path, bytes, { flag: 'wx' });
+    createFile(path, bytes);
   } catch (cause) {
     if (!isSystemError(cause, 'EEXIST', 'ENOENT', 'ENOTDIR', 'EISDIR')) throw cause;
     const details = { data: { field: 'output' }, hint: 'name a new file, in a folder that exists', cause };

@@ -1,7 +1,9 @@
 // The user's own branches.
 import { invalid } from '../errors.js';
-import { complaintOf, type Git } from './git.js';
+import { diskFailure } from './disk-failure.js';
+import { complaintOf, type Git, gitFailure } from './git.js';
 import { diffTrees, type TreeChange } from './history.js';
+import { lockedOut } from './locks.js';
 import { readRef, swapRefs } from './refs.js';
 
 /** git would also take a name such as '@{-1}', and make another branch of it. */
@@ -24,15 +26,13 @@ export function readBranchTip(git: Git, name: string): Promise<string | null> {
 
 /** Returns git's complaint if it would not. Of several who create one branch, one succeeds. */
 export async function createBranch(git: Git, name: string, commit: string): Promise<string | undefined> {
-  const result = await git.run([
-    'update-ref',
-    '-m',
-    `branch: Created from ${commit}`,
-    `refs/heads/${name}`,
-    commit,
-    '',
-  ]);
-  return result.status === 0 ? undefined : complaintOf(result);
+  const args = ['update-ref', '-m', `branch: Created from ${commit}`, `refs/heads/${name}`, commit, ''];
+  const result = await git.run(args, { finishRegardless: true });
+  if (result.status === 0) return undefined;
+  // A git that was killed may have made the branch, so that is no refusal.
+  const failure = result.status === null ? gitFailure(args, result) : (lockedOut(result) ?? diskFailure(args, result));
+  if (failure) throw failure;
+  return complaintOf(result);
 }
 
 /** Leaves the branch alone unless it is still at `commit`. */

@@ -9,10 +9,10 @@ export async function configValues(git: Git, key: string): Promise<string[]> {
 /** Also changes what this process has already read. Null removes the setting. */
 export async function setConfig({ git, config }: Repository, key: string, value: string | null): Promise<void> {
   if (value === null) {
-    if ((await configValues(git, key)).length > 0) await git.bytes(['config', '--local', '--unset-all', key]);
+    if ((await configValues(git, key)).length > 0) await editConfig(git, '--unset-all', key);
     config.delete(key.toLowerCase());
   } else {
-    await git.bytes(['config', '--local', '--replace-all', key, value]);
+    await editConfig(git, '--replace-all', key, value);
     config.set(key.toLowerCase(), value);
   }
 }
@@ -31,9 +31,13 @@ export async function refspecsInto(git: Git, folder: string): Promise<{ key: str
 }
 
 export async function addConfigValue(git: Git, key: string, value: string): Promise<void> {
-  await git.bytes(['config', '--local', '--add', key, value]);
+  await editConfig(git, '--add', key, value);
 }
 
 export async function removeConfigValue(git: Git, key: string, value: string): Promise<void> {
-  await git.bytes(['config', '--local', '--fixed-value', '--unset-all', key, value]);
+  await editConfig(git, '--fixed-value', '--unset-all', key, value);
+}
+
+async function editConfig(git: Git, ...args: string[]): Promise<void> {
+  await git.bytes(['config', '--local', ...args], { finishRegardless: true });
 }

@@ -1,5 +1,6 @@
 import { unavailable } from '../errors.js';
-import { complaintOf, type Git, gitFailure } from './git.js';
+import { type Git, gitFailure } from './git.js';
+import { lockedOut, WAIT_FOR_LOCKS } from './locks.js';
 
 export interface RefUpdate {
   ref: string;
@@ -10,7 +11,6 @@ export interface RefUpdate {
 }
 
 const ZERO = '0'.repeat(40);
-const LOCK_WAIT_MS = 2000;
 
 /** The refs at or under each of these names. */
 export async function readRefs(git: Git, ...names: string[]): Promise<Map<string, string>> {
@@ -39,18 +39,12 @@ export async function swapRefs(git: Git, ...updates: RefUpdate[]): Promise<boole
     'commit',
     '',
   ];
-  const waits = ['-c', `core.filesRefLockTimeout=${LOCK_WAIT_MS}`, '-c', `reftable.lockTimeout=${LOCK_WAIT_MS}`];
-  const args = [...waits, 'update-ref', '--stdin'];
+  const args = [...WAIT_FOR_LOCKS, 'update-ref', '--stdin'];
   const result = await git.run(args, { input: lines.join('\n'), finishRegardless: true });
   if (result.status === 0) return true;
   const now = await readRefs(git, ...updates.map(({ ref }) => ref));
   // git can be killed after the refs have moved.
   if (updates.every(({ ref, to }) => (now.get(ref) ?? null) === to)) return true;
   if (updates.some(({ ref, from }) => (now.get(ref) ?? null) !== from)) return false;
-  const lock = /Unable to create '(.*\.lock)': File exists/.exec(result.stderr)?.[1];
-  if (!lock) throw gitFailure(args, result);
-  throw unavailable('ref-locked', `cannot update '${updates[0]?.ref}': the lock file '${lock}' is in the way`, {
-    hint: "if no git process is running, run 'git handoff doctor --fix'",
-    data: { lock, complaint: complaintOf(result) },
-  });
+  throw lockedOut(result) ?? gitFailure(args, result);
 }

@@ -1,5 +1,7 @@
 // Fetch and push through the user's own git, so that pushurl, insteadOf, GIT_SSH_COMMAND and credential helpers apply.
+import { diskFailure } from './disk-failure.js';
 import { complaintOf, type Git, type GitResult } from './git.js';
+import { lockedOut, WAIT_FOR_LOCKS } from './locks.js';
 
 export interface RefPush {
   /** The name at the remote. */
@@ -36,7 +38,8 @@ const BROKEN_OFF = /RPC failed|unexpected disconnect|hung up/;
 // One short of git's "infinite", which would also deepen the user's branches.
 const WHOLE_HISTORY = '--depth=2147483646';
 
-export function fetchRefs(
+/** Throws if this clone is at fault. Any other failure is the caller's to describe. */
+export async function fetchRefs(
   git: Git,
   source: string,
   refspecs: string[],
@@ -57,7 +60,11 @@ export function fetchRefs(
     ...(backfill ? [backfill === 'history' ? WHOLE_HISTORY : '--refetch'] : []),
   ];
   const settings = ['-c', 'fetch.writeCommitGraph=false', '-c', 'advice.fetchShowForcedUpdates=false'];
-  return git.run([...settings, 'fetch', ...flags, '--', source, ...refspecs], { network: true, timeoutMs });
+  const args = [...settings, ...WAIT_FOR_LOCKS, 'fetch', ...flags, '--', source, ...refspecs];
+  const result = await git.run(args, { network: true, timeoutMs });
+  const ownFault = result.status === 0 ? undefined : (lockedOut(result) ?? diskFailure(args, result));
+  if (ownFault) throw ownFault;
+  return result;
 }
 
 /** The outcome of each push, in order. The user's pre-push hooks do not run: they are for code. */

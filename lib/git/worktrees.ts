@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refused, unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
+import { diskFailure } from './disk-failure.js';
 import { complaintOf, type Git, gitFailure, splitNul } from './git.js';
 import type { Repository } from './repository.js';
 
@@ -61,8 +62,11 @@ export function registeredWorktrees({ commonDir }: Repository): string[] {
 
 /** Checks out a branch that exists. The user's filters and hooks run as usual, and may fetch. */
 export async function addWorktree(git: Git, path: string, branch: string): Promise<void> {
-  const result = await git.run(['worktree', 'add', '--quiet', '--', path, branch], { network: true });
+  const args = ['worktree', 'add', '--quiet', '--', path, branch];
+  const result = await git.run(args, { network: true });
   if (result.status === 0) return;
+  const failure = result.status === null ? gitFailure(args, result) : diskFailure(args, result);
+  if (failure) throw failure;
   throw refused('checkout-failed', `cannot make a worktree at '${path}': ${complaintOf(result)}`, {
     hint: "check the folder, and the repository's filters and post-checkout hook",
   });

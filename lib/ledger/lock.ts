@@ -10,6 +10,8 @@ import { privatePath } from './context.js';
 /** An owner that is stopped, or whose process id was reused, holds the others up for this long at most. */
 const PATIENCE_MS = { local: 10_000, remote: 60_000, move: 600_000 };
 const UNSIGNED_PATIENCE_MS = 1000;
+/** A lock that bears our process id and is not among these is left over. In a container, ids repeat from run to run. */
+const held = new Set<string>();
 
 /** `remote` is held across the network, and `local` never is, so a slow remote cannot block a local write. */
 export async function withLock<Result>(
@@ -25,9 +27,11 @@ export async function withLock<Result>(
     if (isAbandoned(path, PATIENCE_MS[name])) rmSync(path, { force: true });
     else await sleep(Math.min(attempt * 2, PATIENCE_MS[name] / 250, 250) * (0.5 + Math.random()));
   }
+  held.add(path);
   try {
     return await work();
   } finally {
+    held.delete(path);
     ignoring([], () => rmSync(path));
   }
 }
@@ -44,6 +48,7 @@ function isAbandoned(path: string, patienceMs: number): boolean {
   const owner = Number(readFileIfPresent(path)?.toString());
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return false;
+  if (owner === process.pid && !held.has(path)) return true;
   const age = Math.abs(Date.now() - stats.mtimeMs);
   return owner > 0 ? !isRunning(owner) || age > patienceMs : age > UNSIGNED_PATIENCE_MS;
 }

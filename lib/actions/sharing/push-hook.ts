@@ -1,7 +1,7 @@
 // Installs the pre-push hook beside whatever is there. Our script is a file of its own, and one line sources it.
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { readFileIfPresent } from '../../files.js';
+import { readFileIfPresent, replaceFile } from '../../files.js';
 import { HOOK_FILES } from '../../generated/hooks.js';
 import type { Repository } from '../../git/repository.js';
 
@@ -60,14 +60,14 @@ export async function installPushHook(repository: Repository): Promise<{ changes
   const hook = await pushHookState(repository);
   if (hook.state === 'installed') return { changes: [], manual: null };
   mkdirSync(join(repository.commonDir, 'hooks'), { recursive: true });
-  writeFileSync(scriptPath(repository), HOOK_FILES['pre-push']);
+  replaceFile(scriptPath(repository), HOOK_FILES['pre-push']);
   const changes = [`wrote hooks/${SCRIPT} in the git folder`];
   if (hook.state !== 'absent') return { changes, manual: hook.state === 'manual' ? hook.instruction : null };
   const path = join(repository.commonDir, 'hooks', 'pre-push');
   // Latin-1 keeps every byte of a script as it was.
   const existing = readFileIfPresent(path)?.toString('latin1');
-  writeFileSync(path, existing?.replace(SHELL_SHEBANG, (shebang) => `${shebang}${LINE}\n`) ?? NEW_HOOK, 'latin1');
-  if (existing === undefined) chmodSync(path, 0o755);
+  const text = existing?.replace(SHELL_SHEBANG, (shebang) => `${shebang}${LINE}\n`) ?? NEW_HOOK;
+  replaceFile(path, Buffer.from(text, 'latin1'), 0o755);
   return {
     changes: [
       ...changes,
@@ -88,7 +88,7 @@ export function removePushHook(repository: Repository): string[] {
     rmSync(path);
     changes.push('removed the pre-push hook');
   } else if (text.includes(`${LINE}\n`)) {
-    writeFileSync(path, text.replace(`${LINE}\n`, ''), 'latin1');
+    replaceFile(path, Buffer.from(text.replace(`${LINE}\n`, ''), 'latin1'));
     changes.push('removed our line from your pre-push hook');
   }
   if (readFileIfPresent(scriptPath(repository))) {

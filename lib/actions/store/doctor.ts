@@ -1,10 +1,11 @@
-import { accessSync, chmodSync, constants, readdirSync, rmSync, statSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { accessSync, chmodSync, constants, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HandoffError } from '../../errors.js';
-import { ifPresent, ignoring } from '../../files.js';
+import { ignoring } from '../../files.js';
 import type { DoctorCheck, DoctorReply } from '../../generated/types.js';
 import { listRemotes } from '../../git/config.js';
+import { LOCK_WAIT_MS, sharedLocks, storeLocks } from '../../git/locks.js';
 import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, privatePath } from '../../ledger/context.js';
 import { listIntents } from '../../ledger/intents.js';
@@ -29,8 +30,6 @@ export interface DoctorRequest {
 
 const FIX = "run 'git handoff doctor --fix'";
 const MINIMUM_GIT = { major: 2, minor: 36 };
-/** git holds a ref's lock for milliseconds. */
-const LOCK_PATIENCE_MS = 2000;
 
 export async function doctor(
   context: Context,
@@ -61,24 +60,19 @@ async function checkGit({ repository }: Context): Promise<DoctorCheck[]> {
 }
 
 async function checkLocks({ repository: { commonDir } }: Context, fix: boolean): Promise<DoctorCheck[]> {
-  const locks = ['refs/handoff', 'refs/handoff-local', 'refs/handoff-remotes', 'refs/notes', 'reftable']
-    .flatMap(
-      (folder) =>
-        ifPresent(() =>
-          readdirSync(join(commonDir, folder), { recursive: true, encoding: 'utf8' }).map((name) =>
-            join(commonDir, folder, name),
-          ),
-        ) ?? [],
-    )
-    .filter((path) => /(handoff|reftable).*\.lock$/.test(relative(commonDir, path)));
+  const [own, shared] = [storeLocks(commonDir), sharedLocks(commonDir)];
   const ageOf = (path: string): number =>
     Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-  if (locks.some((path) => ageOf(path) < LOCK_PATIENCE_MS)) await sleep(LOCK_PATIENCE_MS);
-  const stale = locks.filter((path) => Math.abs(ageOf(path)) >= LOCK_PATIENCE_MS - 50);
+  if ([...own, ...shared].some((path) => ageOf(path) < LOCK_WAIT_MS)) await sleep(LOCK_WAIT_MS);
+  const stale = [...own, ...shared].filter((path) => Math.abs(ageOf(path)) >= LOCK_WAIT_MS - 50);
   if (stale.length === 0) return [ok('locks', 'no ref is locked')];
-  if (!fix) return stale.map((path) => fail('locks', `'${path}' was left behind, and stops writes`, FIX));
-  for (const path of stale) rmSync(path, { force: true });
-  return stale.map((path) => ok('locks', `removed '${path}'`));
+  return stale.map((path) => {
+    if (shared.includes(path))
+      return warn('locks', `'${path}' stops some writes`, 'if no git process is running, delete that file');
+    if (!fix) return fail('locks', `'${path}' was left behind, and stops writes`, FIX);
+    rmSync(path, { force: true });
+    return ok('locks', `removed '${path}'`);
+  });
 }
 
 function checkKey({ keyPath }: Context, fix: boolean): DoctorCheck[] {
