@@ -19,7 +19,7 @@ export interface PublishRequest {
   branch?: string;
   /** Also push the branch to the home remote. */
   push?: boolean;
-  /** True pushes now and after each sync. False stops that. */
+  /** True pushes now and after each sync. False stops that, and publishes nothing. */
   follow?: boolean;
 }
 
@@ -28,12 +28,19 @@ const FOLLOW_SETTING = 'handoff.publish';
 /** Holds the remote's branch while it is looked at. */
 const FETCHED_REF = `${LOCAL_REFS}published`;
 
-type Published = Omit<PublishReply, 'follows'>;
+const NOTHING_PUBLISHED = { commit: null, changed: false, restarted: false, tasks: 0, reports: 0, pushedTo: null };
+
+type Published = Omit<PublishReply, 'follows'> & { commit: string };
 
 /** Writes the board, each task's page and the plain reports to a branch. The worktree and the index stay as they are. */
 export async function publish(context: Context, request: PublishRequest = {}): Promise<PublishReply> {
   const { repository } = context;
   const branch = request.branch ?? (repository.config.get(FOLLOW_SETTING) || DEFAULT_BRANCH);
+  // Whatever keeps the branch from being written must not also keep a person from giving it up.
+  if (request.follow === false) {
+    await setConfig(repository, FOLLOW_SETTING, null);
+    return { ...NOTHING_PUBLISHED, branch, follows: false };
+  }
   const home = homeOf(repository);
   const pushes = request.push || request.follow;
   if (pushes && !home) {
@@ -42,7 +49,7 @@ export async function publish(context: Context, request: PublishRequest = {}): P
     });
   }
   const published = await publishTo(context, branch, pushes ? home : null);
-  if (request.follow !== undefined) await setConfig(repository, FOLLOW_SETTING, request.follow ? branch : null);
+  if (request.follow) await setConfig(repository, FOLLOW_SETTING, branch);
   return { ...published, follows: repository.config.get(FOLLOW_SETTING) === branch };
 }
 
@@ -92,7 +99,8 @@ async function tryAtHome(context: Context, branch: string, home: Home): Promise<
     const theirs = await ourTip(git, FETCHED_REF, snapshot.board.store, `'${branch}' at '${home.remote}'`);
     const published = await writeBranch(context, branch, snapshot, theirs);
     if (!published) return undefined;
-    if (published.commit !== theirs?.commit) {
+    const changed = published.commit !== theirs?.commit;
+    if (changed) {
       const push = { ref, to: published.commit, lease: theirs?.commit ?? null };
       const [outcome] = await pushRefs(git, home.remote, [push], home.timeoutMs);
       if (outcome?.status === 'outrun') return undefined;
@@ -101,7 +109,7 @@ async function tryAtHome(context: Context, branch: string, home: Home): Promise<
     const tracking = `refs/remotes/${home.remote}/${branch}`;
     const tracked = await readRef(git, tracking);
     if (tracked) await moveBranch(git, { ref: tracking, from: tracked, to: published.commit });
-    return { ...published, pushedTo: home.remote };
+    return { ...published, changed, pushedTo: home.remote };
   } finally {
     const from = await readRef(git, FETCHED_REF);
     if (from) await swapRefs(git, { ref: FETCHED_REF, from, to: null });

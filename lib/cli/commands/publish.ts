@@ -17,12 +17,13 @@ export default defineCommand({
   writes: 'the branch, here and with --push at the home remote; the setting handoff.publish',
   examples: ['git handoff publish', 'git handoff publish --branch board --follow'],
   async run({ flags: { branch, push, follow, unfollow } }, invocation) {
-    atMostOne({ '--follow': follow, '--unfollow': unfollow });
+    for (const other of [{ '--follow': follow }, { '--push': push }]) atMostOne({ ...other, '--unfollow': unfollow });
     const data = await publish(await invocation.connect(), {
       branch,
       push,
       follow: unfollow ? false : follow || undefined,
     });
+    if (data.commit === null) return { data, text: 'A sync no longer publishes the board.' };
     const where = `branch '${data.branch}'${data.pushedTo ? ` here and at '${data.pushedTo}'` : ''}`;
     return {
       data,
