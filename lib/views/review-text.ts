@@ -55,7 +55,7 @@ export function checkText({ passed, commit, tree, requirements }: CheckReply): s
     lines(
       `${status === 'passed' ? 'ok  ' : 'FAIL'}  ${oneLine(command)}: ${FINDINGS[status]}`,
       evidence &&
-        `      ${evidence.outcome}, by ${evidence.agent} on ${signer?.name}${signer?.revoked ? ' (revoked since)' : ''}, report ${shortId(evidence.sha256)}`,
+        `      ${evidence.outcome}, by ${evidence.agent}, signed by ${signer?.name}${signer?.revoked ? ' (revoked since)' : ''}, report ${shortId(evidence.sha256)}`,
     ),
   );
   const unmet = requirements.filter(({ status }) => status !== 'passed').length;
@@ -63,6 +63,6 @@ export function checkText({ passed, commit, tree, requirements }: CheckReply): s
     ...findings,
     passed
       ? `Signed, passing evidence covers ${subject}.`
-      : `No passing evidence for ${unmet} of ${plural(requirements.length, 'command')} on ${subject}.`,
+      : `No passing evidence for ${plural(unmet, 'command')} on ${subject}.`,
   );
 }

@@ -63,12 +63,12 @@ export function evidenceRow({
   return [shortId(sha256), outcome, formatBytes(bytes), agent, `${oneLine(label)}${marks && ` [${marks}]`}`];
 }
 
-export function taskText(task: TaskView, now: Date): string {
+export function taskText(task: TaskView, now: Date, reason: string | null = task.block?.reason ?? null): string {
   const links = (tasks: TaskLink[]): string => tasks.map(({ id, state }) => `${id} (${state})`).join(', ');
   const { handoff, requires } = task;
   const facts = [
     ['State', `${describeStanding(task, now)}${task.claim ? ` (generation ${task.claim.generation})` : ''}`],
-    ['Reason', oneLine(task.block?.reason ?? '')],
+    ['Reason', oneLine(reason ?? '')],
     ['Priority', `P${task.priority}`],
     ['Revision', String(task.revision)],
     ['Labels', task.labels.join(', ')],

@@ -66,6 +66,12 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
   };
 }
 
+/** Why a task is blocked, or was abandoned. */
+export function reasonOf(board: Board, task: Task): string | null {
+  const end = task.state === 'abandoned' ? board.entry(task.ownership) : undefined;
+  return end?.type === 'abandon' ? end.body.reason : (task.block?.reason ?? null);
+}
+
 export function toHandoffView({ id, origin, status, from, to, time, next }: HandoffState): HandoffView {
   return { id, origin, status, from, to, time, next };
 }

@@ -32,7 +32,7 @@ async function open(name, options) {
   return page;
 }
 
-const cards = (page) => page.locator('.card:visible code').allTextContents();
+const cards = (page) => page.locator('.card:visible b + small code').allTextContents();
 const view = (page) => page.locator('article:visible').innerText();
 const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 
@@ -50,6 +50,10 @@ test('the filters narrow the board, and a search looks into notes', async () => 
   expect(await page.locator('output').innerText()).toBe('0 tasks match');
   await page.getByLabel('State').selectOption('');
   expect(await cards(page)).toEqual(['login']);
+  // Every task's section has a column "Signed by".
+  await page.getByLabel('Agent').selectOption('');
+  await page.getByRole('searchbox').fill('signed');
+  expect(await cards(page)).toEqual([]);
 });
 
 test('the keyboard alone reaches a task and its report, and comes back', async () => {
@@ -87,6 +91,7 @@ test('the graph puts a task after what it waits for, and leads to it', async () 
 test.each([
   ['light', 1440, 'rgb(246, 247, 249)'],
   ['dark', 1440, 'rgb(15, 19, 24)'],
+  ['light', 768, 'rgb(246, 247, 249)'],
   ['light', 360, 'rgb(246, 247, 249)'],
 ])('in %s at %i pixels nothing overflows', async (colorScheme, width, background) => {
   const page = await open('login', { colorScheme, viewport: { width, height: 700 } });

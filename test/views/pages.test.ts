@@ -10,6 +10,7 @@ import { toMarkdown } from '../../lib/views/pages/markdown.js';
 import { printable } from '../../lib/views/text.js';
 import { crawl, HOSTILE, pageOf, workOnLogin, workWithHostileText } from '../support/review.js';
 import { sharedStore, store } from '../support/sandbox.js';
+import { strangersCommit } from '../support/sharing.js';
 
 const LEDGER = 'refs/handoff/ledger';
 const markdownIt = new MarkdownIt({ html: true });
@@ -53,6 +54,15 @@ describe('the pages in the ledger', () => {
       'claude: yield login: to codex: Handle the empty returnTo in auth.ts',
       'codex: resume login: generation 2',
     ]);
+  });
+
+  test('a commit that failed verification is the first thing on a board', async () => {
+    const repo = await store();
+    repo.git('update-ref', LEDGER, strangersCommit(repo));
+    const context = await repo.connect();
+    await handoff.add(context, { title: 'One' });
+    expect(repo.git('show', `${LEDGER}:README.md`)).toMatch(/^# Task board\n\n\*\*1 commit failed verification/);
+    expect((await handoff.boardPage(context)).page).toMatch(/<h1>Task board<\/h1>\n<p>.*1 commit failed verification/);
   });
 
   test('a parent’s page follows its children as they come and go', async () => {

@@ -5,7 +5,7 @@ import type { Context } from '../../ledger/context.js';
 import { findSnapshot, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
 import { LEDGER_REF } from '../../model/layout.js';
-import { sameCommand, shortfall } from '../../model/rules/evidence.js';
+import { passed as hasPassed, sameCommand, shortfall } from '../../model/rules/evidence.js';
 import type { Entry, EntryOf } from '../../model/state.js';
 import { toEvidenceView } from '../../views/entries.js';
 import { commandText } from '../../views/pages/task-page.js';
@@ -37,6 +37,10 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   const wanted = named.length > 0 ? named.map((command) => ({ command, tasks: [] })) : requiredBy(board, runs);
   const requirements = wanted.map((requirement) => judge(board, target, runs, requirement));
   const passed = requirements.length > 0 && requirements.every(({ status }) => status === 'passed');
+  for (const [index, { command }] of wanted.entries()) {
+    if (requirements[index]?.status === 'failed' && passedOnTop(board, target, command))
+      context.warn(`'${commandText(command)}' passed later with uncommitted changes; check the commit that has them`);
+  }
   return { passed, store: board.store.id, ...target, requirements };
 }
 
@@ -78,10 +82,19 @@ function requiredBy(board: Board, runs: Run[]): Requirement[] {
   return requirements;
 }
 
+/** Whether the latest run at a commit passed, but on other content: usually a fix that is not committed yet. */
+function passedOnTop(board: Board, target: CodeCommit, command: CommandLine): boolean {
+  const run = latestOf(board.entriesBy('head', target.commit).filter(isCountedRun), command);
+  return run !== undefined && run.body.after.content !== target.tree && hasPassed(run.body);
+}
+
+function latestOf(runs: Run[], command: CommandLine): Run | undefined {
+  return runs.findLast(({ body }) => sameCommand(body.command, command));
+}
+
 function judge(board: Board, target: CodeCommit, runs: Run[], { command, tasks }: Requirement): CheckedRequirement {
-  const latestOf = (some: Run[]): Run | undefined => some.findLast(({ body }) => sameCommand(body.command, command));
   // A run at this commit on other content can never pass, and explains a common surprise.
-  const run = latestOf(runs) ?? latestOf(board.entriesBy('head', target.commit).filter(isCountedRun));
+  const run = latestOf(runs, command) ?? latestOf(board.entriesBy('head', target.commit).filter(isCountedRun), command);
   const why = run && runs.includes(run) ? shortfall(run.body, target.tree) : run ? 'stale' : 'not-run';
   return {
     command: commandText(command),

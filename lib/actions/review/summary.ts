@@ -20,6 +20,7 @@ export interface SummaryRequest {
 export async function summary(context: Context, request: SummaryRequest): Promise<SummaryReply> {
   const commits = await commitsIn(context.repository.git, request.range);
   const { board } = await readSnapshot(context);
+  if (commits.length === 0) context.warn(`'${request.range}' holds no commit; a range is BASE..TIP, as in main..HEAD`);
   const named = (request.tasks ?? []).map((name) => findTask(board, name).uid);
   const work = board.tasks(new Set([...tasksBehind(board, commits), ...named])).map((task): Work => {
     const history = board.history(task.uid).filter(({ setAside }) => !setAside);

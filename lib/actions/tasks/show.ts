@@ -2,7 +2,7 @@ import type { ShowReply } from '../../generated/types.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { toDependencyTree } from '../../views/dependency-tree.js';
-import { toLink, toTaskView } from '../../views/task-view.js';
+import { reasonOf, toLink, toTaskView } from '../../views/task-view.js';
 import { findMeant, findTask } from '../find-task.js';
 
 export interface ShowRequest {
@@ -15,6 +15,7 @@ export async function show(context: Context, request: ShowRequest = {}): Promise
     request.task === undefined ? findMeant(board, callerOf(context), undefined) : findTask(board, request.task);
   return {
     task: toTaskView(board, task, context.now()),
+    reason: reasonOf(board, task),
     tree: toDependencyTree(board, task),
     dependents: board.tasks(task.dependents).map(toLink),
   };

@@ -18,7 +18,7 @@ export default defineCommand({
     return {
       data,
       text: lines(
-        taskText(data.task, new Date()),
+        taskText(data.task, new Date(), data.reason),
         section('Waits for', fit(dependencyTreeText(data.tree, '  '), invocation.output.columns)),
         section('Comes before', table(dependents, '  ', invocation.output.columns)),
       ),

@@ -1,8 +1,16 @@
 import type { Board } from '../../model/board.js';
 import type { TaskSummary } from '../../model/state.js';
-import { COLUMNS, type Column, type ColumnName, columnsOf, countsLine, type Overview } from '../overview.js';
+import {
+  COLUMNS,
+  type Column,
+  type ColumnName,
+  columnsOf,
+  countsLine,
+  heldUpLine,
+  type Overview,
+} from '../overview.js';
 import { oneLine, plural } from '../text.js';
-import { type Blocks, type Inline, type Links, linked, part, tableOf, utc } from './document.js';
+import { type Block, type Blocks, type Inline, joined, type Links, linked, part, tableOf, utc } from './document.js';
 
 const LISTED_KEYS = 20;
 const CELL_LENGTH = 120;
@@ -29,9 +37,11 @@ const DETAILS: Record<ColumnName, Record<string, (task: TaskSummary) => Inline>>
 export function boardBlocks(board: Board, overview: Overview, links: Links): Blocks {
   const { store } = board;
   const counts = countsLine(store);
+  const heldUp = heldUpLine(store.counts.open - overview.ready.total);
   return [
     { heading: 'Task board', level: 1 },
-    { paragraph: counts ? `Tasks: ${counts}. Times are in UTC.` : 'No tasks yet.' },
+    rejectionNotice(board),
+    { paragraph: counts ? joined([`Tasks: ${counts}.`, heldUp, 'Times are in UTC.'], ' ') : 'No tasks yet.' },
     ...columnsOf(overview).flatMap(([name, column]) => part(COLUMNS[name], columnBlocks(name, column, links))),
   ];
 }
@@ -49,9 +59,23 @@ export function taskCells({ uid, name, title }: Pick<TaskSummary, 'uid' | 'name'
   return [linked({ code: name }, links.task(uid)), oneLine(title, CELL_LENGTH)];
 }
 
-/** Who may sign, and what was not accepted. */
+/** It goes at the top of a board, where nobody can miss it. */
+export function rejectionNotice({ store: { rejected } }: Board): Block | undefined {
+  const latest = rejected.at(-1);
+  return (
+    latest && {
+      paragraph: [
+        { badge: `${plural(rejected.length, 'commit')} failed verification`, tone: 'bad' },
+        ' and had no effect. The latest is ',
+        { code: latest.commit },
+        '.',
+      ],
+    }
+  );
+}
+
+/** Who may sign. */
 export function trustBlocks(board: Board): Blocks {
-  const { id, rejected } = board.store;
   const keys = board.keys().sort((one, other) => Number(one.revoked) - Number(other.revoked));
   const rows = keys
     .slice(0, LISTED_KEYS)
@@ -60,16 +84,7 @@ export function trustBlocks(board: Board): Blocks {
       { code: fingerprint },
       revoked ? 'revoked' : admin ? 'admin' : 'writer',
     ]);
-  const latest = rejected.at(-1);
   return part('Signatures', [
-    latest && {
-      paragraph: [
-        { strong: `${plural(rejected.length, 'commit')} failed verification, and had no effect.` },
-        ' The latest is ',
-        { code: latest.commit },
-        '.',
-      ],
-    },
     tableOf(['Machine', 'Key', 'Role'], rows),
     keys.length > rows.length && { paragraph: `And ${keys.length - rows.length} more.` },
     {
@@ -77,7 +92,7 @@ export function trustBlocks(board: Board): Blocks {
         'A key stands for a machine, and the names of agents are labels. This page is only a view of signed statements: ',
         { code: 'git handoff verify' },
         ' checks them. The store is ',
-        { code: id },
+        { code: board.store.id },
         '.',
       ],
     },

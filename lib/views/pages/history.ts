@@ -47,16 +47,22 @@ export function evidenceTable(
   const rows = entries.map((entry) => {
     const { body, author } = entry;
     const { sha256, withheld } = body.report;
-    const tone = body.kind === 'file' ? 'plain' : passed(body) ? 'good' : 'bad';
     return [
       { code: oneLine(labelOf(body), 200) },
-      joined([{ badge: outcomeOf(body), tone }, caveatOf(entry)], ' '),
-      [author.agent, ' on ', signerOf(board, entry)],
+      resultOf(entry),
+      author.agent,
+      signerOf(board, entry),
       contentOf(entry),
       [linked({ code: shortId(sha256) }, links.report?.(sha256)), withheld && ' (private)'],
     ];
   });
-  return tableOf(['Command', 'Result', 'Run by', 'Content', 'Report'], rows);
+  return tableOf(['Command', 'Result', 'Run by', 'Signed by', 'Content', 'Report'], rows);
+}
+
+export function resultOf(entry: EvidenceEntry): Inline {
+  const { body } = entry;
+  const tone = body.kind === 'file' ? 'plain' : passed(body) ? 'good' : 'bad';
+  return joined([{ badge: outcomeOf(body), tone }, caveatOf(entry)], ' ');
 }
 
 function treeOf({ body: { after } }: EvidenceEntry): Inline {

@@ -3,6 +3,7 @@ import type { Board } from '../../model/board.js';
 import { shellLine } from '../../model/command-line.js';
 import type { Entry, EntryOf, Task, TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
+import { reasonOf } from '../task-view.js';
 import { oneLine, plural, shortId } from '../text.js';
 import { type Blocks, facts, type Inline, joined, type Links, linked, part, utc } from './document.js';
 import { digestList, envelopeLink, evidenceTable, handoffBlocks, isHandoff, timelineTable } from './history.js';
@@ -80,7 +81,7 @@ function definitionBlocks(board: Board, task: Task, links: Links, bounds: PageBo
     { heading: [{ code: task.name }, ' ', title], level: 1 },
     facts([
       ['State', standingOf(task)],
-      ['Reason', oneLine(task.block?.reason ?? '', bounds.text)],
+      ['Reason', oneLine(reasonOf(board, task) ?? '', bounds.text)],
       ['Worked on by', joined(agentsOf(task).slice(-bounds.links), ' → ')],
       ['Priority', `P${priority}`],
       ['Labels', joined(labels.map((code) => ({ code })))],

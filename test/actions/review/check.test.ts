@@ -29,6 +29,7 @@ describe('check', () => {
     repo.write('verdict.txt', 'pass\n');
     await capture(TEST);
     expect(await statuses(context)).toEqual([false, 'failed']);
+    expect(context.warnings).toEqual([expect.stringContaining('passed later with uncommitted changes')]);
     repo.commit();
     expect(await statuses(context)).toEqual([true, 'passed']);
     repo.git('commit', '-q', '--amend', '-m', 'Reworded');
@@ -152,14 +153,16 @@ describe('summary', () => {
     const ids = async (request) =>
       (await handoff.summary(context, { range: 'main..', ...request })).tasks.map(({ id }) => id);
     expect(await ids()).toEqual(['login', 'unobserved']);
+    expect(await ids({ range: 'HEAD..main' })).toEqual([]);
+    expect(context.warnings.at(-1)).toContain("'HEAD..main' holds no commit");
     repo.git('reset', '--soft', 'main');
     const commit = repo.commit('Squashed').slice(0, 12);
     expect(await ids({ tasks: ['next'] })).toEqual(['login', 'unobserved', 'next']);
     const { markdown } = await repo.ok('summary', 'main..HEAD');
     expect(markdown).toContain('claude → codex, signed by Tester · Make it pass');
-    expect(markdown).toContain('| **exit 1** | claude on Tester | other content |');
+    expect(markdown).toContain('| **exit 1** | claude | Tester | other content |');
     expect(markdown).toContain(
-      `| **exit 0** | codex on Tester | commit \`${commit}\` (latest) | \`${report.sha256.slice(0, 12)}\` |`,
+      `| **exit 0** | codex | Tester | commit \`${commit}\` (latest) | \`${report.sha256.slice(0, 12)}\` |`,
     );
     expect((await handoff.summary(context, { range: 'HEAD..HEAD' })).markdown).toContain(
       'No task is recorded for 0 commits.',

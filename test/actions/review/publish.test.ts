@@ -116,7 +116,13 @@ describe('publish', () => {
     const { a, remote } = await sharedStore({ reports: 'sealed' });
     const context = await withTask(a);
     await captureText(a, context, 'under seal');
-    expect(await a.ok('publish', '--follow')).toMatchObject({ follows: true, pushedTo: 'origin', reports: 0 });
+    await handoff.publish(context);
+    expect(await a.ok('publish', '--follow')).toMatchObject({
+      changed: true,
+      follows: true,
+      pushedTo: 'origin',
+      reports: 0,
+    });
     await handoff.add(context, { title: 'Followed' });
     await handoff.sync(await a.connect());
     expect(history(remote)).toContain('Followed');
@@ -127,13 +133,30 @@ describe('publish', () => {
     await handoff.add(later, { title: 'Declined' });
     expect(await handoff.sync(later)).toMatchObject({ sent: 1 });
     expect(later.warnings).toEqual([expect.stringContaining(`refused branch '${BRANCH}'`)]);
-    expect(await handoff.publish(later, { follow: false })).toMatchObject({ follows: false });
+    a.git('checkout', '-q', BRANCH);
+    expect(await handoff.publish(later, { follow: false })).toMatchObject({ follows: false, commit: null });
     await handoff.sync(later);
     expect(later.warnings).toHaveLength(1);
   });
 });
 
 describe('board', () => {
+  test('the page says what a task waits for, why one was abandoned, and every run that printed a report', async () => {
+    const repo = await store();
+    const context = await withTask(repo);
+    await handoff.capture(context, { task: 'one', command: ['false'] });
+    await handoff.capture(context, { task: 'one', command: ['true'] });
+    await handoff.add(context, { id: 'old', title: 'Old' });
+    await handoff.add(context, { id: 'two', title: 'Two', after: ['old', 'one'] });
+    await handoff.abandon(context, { task: 'old', reason: 'Superseded' });
+    const { page } = await handoff.boardPage(context);
+    expect(page).toContain('<small>Waits for <code>one</code></small>');
+    expect(page).toContain('<strong>Reason:</strong> Superseded');
+    expect(page).toMatch(/<article id="report-.*false.*exit 1.*true.*exit 0.*It is empty/);
+    expect(repo.git('show', 'refs/handoff/ledger:README.md')).toContain('1 open task cannot start until others end.');
+    expect((await repo.run('show', 'old')).stdout).toMatch(/Reason +Superseded/);
+  });
+
   test('it counts what a limit leaves out, and writes a page where it is told', async () => {
     const repo = await store();
     const context = await withTask(repo);

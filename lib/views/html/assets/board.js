@@ -6,11 +6,13 @@ const lanes = [...board.querySelectorAll('.lane')];
 const texts = new Map();
 let lastCard = null;
 
-/** All that the task's own section says, so that a search also finds notes and handoffs. */
+/** What the task's own section says, notes and handoffs included, less the headings and labels that every task has. */
 function textOf(item) {
   if (!texts.has(item)) {
     const sheet = document.getElementById(item.querySelector('a').hash.slice(1));
-    texts.set(item, sheet.textContent.toLowerCase());
+    const nodes = [...sheet.querySelectorAll('h1, li, td, blockquote')].flatMap((part) => [...part.childNodes]);
+    const text = nodes.map((node) => (node.nodeName === 'STRONG' ? '' : node.textContent)).join(' ');
+    texts.set(item, text.toLowerCase());
   }
   return texts.get(item);
 }
