@@ -23,7 +23,7 @@ export function waitsForNothing(board: Board, uid: string): boolean {
 /** Follows each save of a task, whose own rows must be written by then. */
 export function indexReadiness(board: Draft, before: Task | undefined, task: Task): void {
   const [was, is] = [before?.definition.after ?? [], task.definition.after];
-  const unfinished = (uids: string[]): number => board.tasks(uids).filter((other) => !hasEnded(other)).length;
+  const unfinished = (uids: string[]): number => board.tasks(new Set(uids)).filter((other) => !hasEnded(other)).length;
   if (was.join() !== is.join()) addTo(board, waitKey(task.uid), unfinished(is) - unfinished(was));
   if (before && readyKey(before) !== readyKey(task)) setRow(board, readyKey(before), undefined);
   refresh(board, task);
