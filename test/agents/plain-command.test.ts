@@ -46,6 +46,7 @@ test.each([
   'git handoff capture -- touch x',
   "git handoff --as status 'cap'ture '--' touch x",
   'git handoff board --html=x',
+  'git handoff --as --as uninstall',
   ...['move', 'delegate', 'setup', 'backup', 'restore', 'uninstall', 'relay', 'a-later-verb'].map(
     (verb) => `git handoff ${verb} x`,
   ),

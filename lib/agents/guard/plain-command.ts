@@ -1,5 +1,5 @@
 // Which shell commands may run in a guarded worktree. Whatever this cannot read with certainty is not plain.
-import { split } from 'shlex';
+import { splitLeadingFlags, wordsOf } from '../../model/command-line.js';
 
 const BARE = String.raw`[\w@%+=:,./~^-]|[^\0-\xa0\u2018-\u201f]`;
 // PowerShell takes typographic quotes for the plain ones, and a backslash does not protect a quote there.
@@ -34,17 +34,19 @@ export interface PlainCommand {
 /** One `git handoff` command that runs nothing else, or a lone `cd`, without which an agent could not even leave. */
 export function readPlainCommand(line: string): PlainCommand | undefined {
   if (line.length > LONGEST_LINE || !PLAIN.test(line.trim())) return undefined;
-  const words = split(line.trim());
+  const words = wordsOf(line);
   if (words[0] === 'cd' && words.length === 2) return { verb: 'cd', folder: '.' };
   const [, folder = '.'] = words[0] === 'git' && words[1] === '-C' ? words.splice(1, 2) : [];
   const args =
     words[0] === 'git-handoff' ? words.slice(1) : words[0] === 'git' && words[1] === 'handoff' && words.slice(2);
   if (!args) return undefined;
-  const verb = args.find((word, index) => !word.startsWith('-') && !/^--(as|session)$/.test(args[index - 1] ?? ''));
-  const danger = HARMLESS_WITHOUT.get(verb ?? '');
-  const harmless = danger ? !args.some((word) => danger.test(word)) : HARMLESS.has(verb ?? 'help');
+  const [first = 'help'] = splitLeadingFlags(args).rest;
+  // Any other flag in the verb's place gets help or a usage error.
+  const verb = first.startsWith('-') ? 'help' : first;
+  const danger = HARMLESS_WITHOUT.get(verb);
+  const harmless = danger ? !args.some((word) => danger.test(word)) : HARMLESS.has(verb);
   if (!harmless) return undefined;
-  return { verb: verb ?? 'help', folder, agent: flagValue(args, '--as'), session: flagValue(args, '--session') };
+  return { verb, folder, agent: flagValue(args, '--as'), session: flagValue(args, '--session') };
 }
 
 export function flagValue(args: string[], flag: string): string | undefined {
