@@ -1,6 +1,8 @@
 // The machine's key is an unencrypted OpenSSH private key, so ssh-keygen can make one and read ours.
+import { readFileSync, statSync } from 'node:fs';
 import { invalid } from '../errors.js';
-import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { ifPresent, savePrivateFile } from '../files.js';
+import { LIMITS } from '../limits.js';
 import { KEY_TYPE, type SigningKey, toPublicKey, toSigningKey } from './keys.js';
 import { armor, fields, readFields, uint32, unarmor } from './wire.js';
 
@@ -9,9 +11,9 @@ const UNENCRYPTED_HEADER = Buffer.concat([Buffer.from('openssh-key-v1\0'), field
 const CHECK_BYTES = 8;
 
 export function readKey(path: string): SigningKey | undefined {
-  const file = readFileIfPresent(path);
+  const file = ifPresent(() => statSync(path));
   if (!file) return undefined;
-  const key = decodeKey(file.toString());
+  const key = file.isFile() && file.size <= LIMITS.keyFile ? decodeKey(readFileSync(path, 'utf8')) : undefined;
   if (key) return key;
   throw invalid('invalid-key', `'${path}' is not an OpenSSH Ed25519 private key without a passphrase`, {
     hint: "point GIT_HANDOFF_KEY at a key made with: ssh-keygen -t ed25519 -N ''",
@@ -41,5 +43,7 @@ function decodeKey(text: string): SigningKey | undefined {
   const [, section] = readFields(bytes.subarray(UNENCRYPTED_HEADER.length), 2);
   const [type, , secret] = section ? readFields(section.subarray(CHECK_BYTES), 3) : [];
   if (type?.toString() !== KEY_TYPE || secret?.length !== 64) return undefined;
-  return toSigningKey(secret.subarray(0, 32), secret.subarray(32));
+  const key = toSigningKey(secret.subarray(0, 32), secret.subarray(32));
+  // Any 32 bytes are a seed, so a damaged one would pass for another machine's key.
+  return key.publicKey.raw.equals(secret.subarray(32)) ? key : undefined;
 }
