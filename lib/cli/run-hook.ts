@@ -3,6 +3,7 @@ import { readSync } from 'node:fs';
 import type { Errand } from '../agents/guard/renewal.js';
 import { answerHook } from '../agents/hook.js';
 import { isSystemError } from '../errors.js';
+import { assertBytesWithin, LIMITS } from '../limits.js';
 import { type AgentFlags, chosenIdentity } from './identity.js';
 
 /** The reply to the event on standard input, if there is one to give. */
@@ -22,10 +23,12 @@ export async function runHook(flags: AgentFlags): Promise<object | undefined> {
 
 function readStandardInput(): string {
   const chunks: Buffer[] = [];
-  for (let length = -1; length !== 0; ) {
+  for (let length = -1, size = 0; length !== 0; ) {
     const chunk = Buffer.allocUnsafe(64 * 1024);
     try {
       length = readSync(0, chunk);
+      size += length;
+      assertBytesWithin('the event', size, LIMITS.hookEvent);
       chunks.push(chunk.subarray(0, length));
     } catch (error) {
       if (isSystemError(error, 'EOF')) break;

@@ -1,8 +1,9 @@
 // `sync --from`: for a sandbox that cannot push, and hands its ledger over some other way.
 import { randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HandoffError, invalid, refused } from '../../errors.js';
+import { startsAsBundle } from '../../git/bundle-header.js';
 import { complaintOf } from '../../git/git.js';
 import { readObjects } from '../../git/objects.js';
 import { readRefs, swapRefs } from '../../git/refs.js';
@@ -24,6 +25,8 @@ export async function takeInCopy(context: Context, source: string): Promise<Inte
   const { git, root, gitDir, folder } = context.repository;
   const path = resolve(root ?? gitDir, folder, source);
   if (!existsSync(path)) return takeIn(context, source, await refsBeside(context, source));
+  if (!statSync(path).isDirectory() && !startsAsBundle(path))
+    throw invalid('unreadable-copy', `'${source}' is neither a bundle nor a repository`);
   const scratch = `${LOCAL_REFS}incoming/${randomBytes(8).toString('hex')}/`;
   const result = await fetchRefs(git, path, [`+refs/handoff/*:${scratch}*`], { timeoutMs: 10 * MINUTE });
   const fetched = [...(await readRefs(git, scratch))];

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { invalid } from '../../errors.js';
 import { defineCommand } from '../command.js';
 import { text } from '../flags.js';
 import { chosenIdentity } from '../identity.js';
@@ -16,10 +17,12 @@ export default defineCommand({
     // A session that Claude Code names at launch is not used: it goes stale on /clear, while the shell's moves on.
     const options = { cwd, env: { GIT_TERMINAL_PROMPT: '0', ...env }, ...chosenIdentity(flags, env) };
     serve(options, process.stdin, process.stdout);
-    // The input has then ended, and every call has been answered.
+    // The input has then ended or been given up on, and every call has been answered.
     await once(process, 'beforeExit');
     // Standard output belongs to the protocol.
     output.json = false;
+    if (!process.stdin.readableEnded && !process.stdout.errored)
+      throw invalid('too-large', 'a message is too long to read, so the server has stopped');
     return { data: {}, text: '' };
   },
 });
