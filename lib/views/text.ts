@@ -68,5 +68,3 @@ export function relativeTime(time: string, now: Date): string {
 export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter((part) => typeof part === 'string').join('\n');
 }
-
-export { table } from './table.js';

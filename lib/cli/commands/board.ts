@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
 import { board, boardPage } from '../../actions/review/board.js';
 import { invalid, isSystemError } from '../../errors.js';
+import { replaceFile } from '../../files.js';
 import { boardText } from '../../views/review-text.js';
 import { defineCommand } from '../command.js';
 import { text, wholeNumber } from '../flags.js';
@@ -27,7 +27,7 @@ export default defineCommand({
     const { page, ...data } = await boardPage(context, { limit });
     if (html === '-') return { data, text: Buffer.from(page) };
     try {
-      writeFileSync(html, page);
+      replaceFile(html, page);
     } catch (cause) {
       if (!isSystemError(cause, 'ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES')) throw cause;
       throw invalid('unwritable-file', `cannot write '${html}': ${cause.message}`, { data: { field: 'html' }, cause });
