@@ -1,6 +1,6 @@
 import { invalid } from './errors.js';
 import { PATTERN_OF } from './generated/patterns.js';
-import { LIMITS } from './limits.js';
+import { assertItemsWithin, LIMITS } from './limits.js';
 
 interface SchemaError {
   instancePath: string;
@@ -15,9 +15,9 @@ export interface Validator<Shape> {
   errors?: SchemaError[] | null;
 }
 
-/** Parses JSON from outside. `source` names it in errors. */
-export function parseJson(text: string, source: string): unknown {
-  assertShallow(text, source);
+/** Parses JSON from outside. `source` names it in errors. Text that may be huge needs `mostValues`, to bound the memory. */
+export function parseJson(text: string, source: string, mostValues: number = Number.POSITIVE_INFINITY): unknown {
+  assertBounded(text, source, mostValues);
   try {
     return JSON.parse(text);
   } catch (cause) {
@@ -27,9 +27,10 @@ export function parseJson(text: string, source: string): unknown {
   }
 }
 
-/** Counts brackets before anything is built, so that deep nesting costs neither memory nor stack. */
-function assertShallow(text: string, source: string): void {
+/** Counts brackets and commas before anything is built, so that too many cost neither memory nor stack. */
+function assertBounded(text: string, source: string, mostValues: number): void {
   let depth = 0;
+  let values = 1;
   let inString = false;
   for (let index = 0; index < text.length; index++) {
     const char = text[index];
@@ -37,6 +38,7 @@ function assertShallow(text: string, source: string): void {
       if (char === '\\') index++;
       else if (char === '"') inString = false;
     } else if (char === '"') inString = true;
+    else if (char === ',') assertItemsWithin(source, ++values, mostValues);
     else if (char === '}' || char === ']') depth--;
     else if ((char === '{' || char === '[') && ++depth > LIMITS.jsonDepth) {
       throw invalid('too-large', `${source} is nested deeper than the limit of ${LIMITS.jsonDepth} levels`, {

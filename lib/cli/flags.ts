@@ -46,7 +46,9 @@ export function duration(describe: string, { needsUnit = false } = {}): Valued<n
     const spelled = !needsUnit && /^[\d.]+$/.test(value) ? `${value}s` : value;
     if (!/^(\d+(\.\d+)?(ms|[smhd]))+$/.test(spelled)) throw new Error('must be a duration, such as 90s, 30m, 4h or 2d');
     const parts = [...spelled.matchAll(/([\d.]+)(ms|[smhd])/g)];
-    return Math.round(parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] as number), 0));
+    const ms = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] as number), 0);
+    if (ms > Number.MAX_SAFE_INTEGER) throw new Error('must be a duration that is not so long');
+    return Math.round(ms);
   });
 }
 

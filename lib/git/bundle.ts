@@ -2,6 +2,7 @@
 // never become objects of the user's.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startsAsBundle } from './bundle-header.js';
 import { complaintOf, Git } from './git.js';
 import { readRefs, swapRefs } from './refs.js';
 import { type Repository, withoutLocation } from './repository.js';
@@ -45,8 +46,7 @@ export async function openBundle(
   folder: string,
 ): Promise<Map<string, string> | string> {
   const git = await emptyRepository(repository, folder);
-  // `git fetch` would take any other file for a link to a repository.
-  if ((await git.run(['bundle', 'list-heads', file])).status !== 0) return 'it does not start as a git bundle does';
+  if (!startsAsBundle(file)) return 'it does not start as a git bundle does';
   const steps = [
     [
       'fetch',
