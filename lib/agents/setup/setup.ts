@@ -1,12 +1,23 @@
 // Installs and removes an agent's integration. Every file is read and judged before any is written.
-import { chmodSync, lstatSync, mkdirSync, realpathSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { isSystemError, unavailable } from '../../errors.js';
 import { ifPresent, ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
 import type { SetupChange, SetupReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { decodeText } from '../../workspace/input.js';
 import { AGENTS, type AgentName, partsOf, type Scope, stepsAfter } from './layouts.js';
-import type { Part } from './part.js';
+import { type Part, unparsable } from './part.js';
 
 export interface SetupRequest {
   agent: AgentName;
@@ -27,7 +38,7 @@ const FOLDERS_MADE = 3;
 
 export function setup(scope: Scope, { agent, remove = false, dryRun = false }: SetupRequest): SetupReply {
   const edits = remove ? planRemoval(scope, [agent]) : planSetup(scope, agent);
-  if (!dryRun) for (const edit of edits) apply(edit);
+  if (!dryRun) applyAll(edits);
   return {
     agent,
     scope: scope.root ? 'project' : 'user',
@@ -45,7 +56,7 @@ export function removeAllSetups({ repository: { root, git } }: Context): string[
     scope,
     AGENTS.filter((agent) => hasTraces(scope, agent)),
   ).filter(({ before, after }) => before !== after);
-  for (const edit of edits) apply(edit);
+  applyAll(edits);
   return edits.map(({ part }) => `${part.what} in ${relative(root, part.path)}`);
 }
 
@@ -58,7 +69,7 @@ export function hasTraces(scope: Scope, agent: AgentName): boolean {
   return partsOf(agent, scope)
     .filter(({ path }) => !AGENTS.some((other) => other !== agent && pathsOf(scope, other).includes(path)))
     .some(({ path }) =>
-      /git[ -]handoff (hook|setup)|"handoff",\s*"mcp"/.test(readFileIfPresent(path)?.toString() ?? ''),
+      /git[ -]handoff (hook|setup)|"handoff",\s*"mcp"/.test(ignoring([], () => readFileSync(path, 'utf8')) ?? ''),
     );
 }
 
@@ -76,13 +87,39 @@ function pathsOf(scope: Scope, agent: AgentName): string[] {
 
 /** A part sees the text without its byte order mark, which is then put back. */
 function plan(part: Part, change: Part['remove']): Edit {
-  const bytes = readFileIfPresent(part.path);
+  const bytes = readSettings(part.path);
   // Only to refuse what is not UTF-8: the line endings must stay as they are.
   if (bytes) decodeText(bytes, `'${part.path}'`);
   const before = bytes?.toString();
   const mark = before?.startsWith(BOM) ? BOM : '';
   const changed = change(before?.slice(mark.length));
   return { part, before, after: changed === undefined ? undefined : mark + changed };
+}
+
+function readSettings(path: string): Buffer | undefined {
+  try {
+    return readFileIfPresent(path);
+  } catch (error) {
+    throw isSystemError(error) ? unparsable(path, error.message) : error;
+  }
+}
+
+/** If one file cannot be written, those before it are put back. */
+function applyAll(edits: Edit[]): void {
+  for (const [index, edit] of edits.entries()) {
+    try {
+      apply(edit);
+    } catch (cause) {
+      if (!isSystemError(cause)) throw cause;
+      for (const { part, before, after } of edits.slice(0, index)) apply({ part, before: after, after: before });
+      const { path } = edit.part;
+      throw unavailable('unwritable-settings', `cannot write '${path}' (${cause.code}), so nothing was changed`, {
+        data: { path },
+        hint: "make it writable, or add the entries that '--dry-run' shows yourself",
+        cause,
+      });
+    }
+  }
 }
 
 function apply({ part: { path, entry }, before, after }: Edit): void {
