@@ -79,7 +79,6 @@ export async function applyWork(
         hint: 'check that both sides have the same ignored files, filters, submodule commits and sparse checkout',
       });
     }
-    await moveHead(git, target);
   } catch (error) {
     await restoreFiles();
     throw error;
@@ -91,6 +90,13 @@ export async function applyWork(
     await moveHead(git, head);
     if (target.branch !== null) await setBranch(git, target.branch, targetWas);
   };
+  try {
+    await moveHead(git, target);
+  } catch (error) {
+    // It takes two steps, and the first may have been made.
+    await undo();
+    throw error;
+  }
   return { changed: true, branch: target.branch, undo };
 }
 

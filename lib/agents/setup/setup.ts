@@ -1,18 +1,8 @@
 // Installs and removes an agent's integration. Every file is read and judged before any is written.
-import {
-  chmodSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { isSystemError, unavailable } from '../../errors.js';
-import { ifPresent, ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
+import { ignoring, readFileIfPresent, replaceFile } from '../../files.js';
 import type { SetupChange, SetupReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { decodeText } from '../../workspace/input.js';
@@ -126,7 +116,7 @@ function apply({ part: { path, entry }, before, after }: Edit): void {
   if (before === after) return;
   if (after === undefined && entry && lstatSync(path).isSymbolicLink()) {
     // Deleting the link would leave our entry in the file behind it.
-    writeFileSync(path, path.endsWith('.json') ? '{}\n' : '');
+    replaceFile(path, path.endsWith('.json') ? '{}\n' : '');
     return;
   }
   if (after === undefined) {
@@ -136,16 +126,8 @@ function apply({ part: { path, entry }, before, after }: Edit): void {
     }
     return;
   }
-  // Settings are often links into a folder of dotfiles, and some hold secrets. The link and the mode both stay.
-  const target = ifPresent(() => realpathSync(path));
-  if (target) {
-    const { mode } = statSync(target);
-    savePrivateFile(target, after);
-    chmodSync(target, mode);
-  } else {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, after);
-  }
+  mkdirSync(dirname(path), { recursive: true });
+  replaceFile(path, after);
 }
 
 function describeEdit({ root }: Scope, { part, before, after }: Edit): SetupChange {
