@@ -1,6 +1,6 @@
-// Looks at git's files without starting git, for the guard, which runs before every tool call of an agent.
+// Looks at git's files without starting git, for what runs most often: the guard, and the start of every snapshot.
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, posix, resolve } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';
 
 export interface WorktreeLocation {
@@ -47,36 +47,35 @@ function worktreeAt(root: string): WorktreeLocation | undefined {
 }
 
 /**
- * The refs under these folders, such as 'refs/notes/'. Undefined where only git can say: in a reftable, or when a file
- * is damaged or goes while it is being read.
+ * The refs at or under each of these names. Undefined where only git can say: in a reftable, or when a file is damaged
+ * or goes while it is being read.
  */
-export function peekRefs(commonDir: string, ...folders: string[]): Map<string, string> | undefined {
+export function peekRefs(commonDir: string, ...names: string[]): Map<string, string> | undefined {
   if (existsSync(join(commonDir, 'reftable'))) return undefined;
   return ignoring([], () => {
     // Loose refs are read first, because git writes the packed value before it deletes the loose one.
-    const loose = folders.flatMap((folder) => looseRefs(commonDir, folder));
+    const loose = names.flatMap((name) => looseRefs(commonDir, name));
     if (!loose.every(([, id]) => /^[0-9a-f]{40}$/.test(id))) return undefined;
     const file = join(commonDir, 'packed-refs');
     const packed = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
-    return new Map([...folders.flatMap((folder) => packedRefs(packed, folder)), ...loose]);
+    return new Map([...names.flatMap((name) => packedRefs(packed, name)), ...loose]);
   });
 }
 
 type Ref = [name: string, id: string];
 
-function looseRefs(commonDir: string, folder: string): Ref[] {
-  if (!existsSync(join(commonDir, folder))) return [];
-  return readdirSync(join(commonDir, folder), { withFileTypes: true }).flatMap((entry): Ref[] => {
-    const name = `${folder}${entry.name}`;
-    if (entry.isDirectory()) return looseRefs(commonDir, `${name}/`);
-    return name.endsWith('.lock') ? [] : [[name, readFileSync(join(commonDir, name), 'utf8').trim()]];
-  });
+function looseRefs(commonDir: string, name: string): Ref[] {
+  const path = join(commonDir, name);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found || name.endsWith('.lock')) return [];
+  if (!found.isDirectory()) return [[name, readFileSync(path, 'utf8').trim()]];
+  return readdirSync(path).flatMap((entry) => looseRefs(commonDir, posix.join(name, entry)));
 }
 
-function packedRefs(file: Buffer, folder: string): Ref[] {
+function packedRefs(file: Buffer, name: string): Ref[] {
   const refs: Ref[] = [];
-  for (let at = file.indexOf(` ${folder}`); at >= 0; at = file.indexOf(` ${folder}`, at + 1)) {
+  for (let at = file.indexOf(` ${name}`); at >= 0; at = file.indexOf(` ${name}`, at + 1)) {
     refs.push([file.toString('utf8', at + 1, file.indexOf(10, at)), file.toString('latin1', at - 40, at)]);
   }
-  return refs;
+  return refs.filter(([ref]) => ref === name || ref.startsWith(posix.join(name, '/')));
 }

@@ -1,4 +1,5 @@
 import { HandoffError, refused, unavailable } from '../errors.js';
+import { peekRefs } from '../git/on-disk.js';
 import { readRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
 import { FORMAT } from '../model/format.js';
@@ -65,9 +66,12 @@ export async function findSnapshot(context: Context, options: SnapshotOptions = 
   return snapshot;
 }
 
-export function readStoreRefs({ repository }: Context, home: Home | null): Promise<Map<string, string>> {
+export async function readStoreRefs({ repository }: Context, home: Home | null): Promise<Map<string, string>> {
   const fetched = home ? ['ledger', 'reports', 'notes'].map((name) => home.fetchedRef(name)) : [];
-  return readRefs(repository.git, LEDGER_REF, REPORTS_REF, NOTES_REF, VERIFIED_REF, ...fetched);
+  const names = [LEDGER_REF, REPORTS_REF, NOTES_REF, VERIFIED_REF, ...fetched];
+  const onDisk = peekRefs(repository.commonDir, ...names);
+  // Only git may say that there is no ledger.
+  return onDisk?.has(LEDGER_REF) ? onDisk : readRefs(repository.git, ...names);
 }
 
 function ifNotALedger(error: unknown): null {

@@ -1,5 +1,5 @@
 import { refused } from '../../errors.js';
-import type { Carry, HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
+import type { Carry, HandoffContext, HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
 import { swapRefs } from '../../git/refs.js';
 import { assertLabel } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
@@ -41,49 +41,6 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
   const semantic = checkContext(request);
   if (request.to !== undefined) assertLabel('the receiver (--to)', request.to);
 
-  const steps = (scene: Scene, { workspace, carry }: Prepared): Step[] => {
-    const { board, caller, time } = scene;
-    const handOff = (at: Board, task: Task): YieldStatement => {
-      const handoff = buildHandoff(at, task, {
-        to: request.to ?? null,
-        worktree: caller.worktree,
-        workspace,
-        context: semantic,
-        time,
-      });
-      return {
-        type: 'yield',
-        subject: task.uid,
-        preconditions: { claim: (task.claim as Claim).id },
-        body: { ...lifecycle(task, request), handoff: { ...handoff, ...(carry && { carry }) } },
-      };
-    };
-    const named =
-      request.task === undefined ? heldIfAny(board, caller, request.generation) : findTask(board, request.task);
-    const sent = named ?? (semantic.goal ? undefined : waitingIfAny(board, caller));
-    const onlyRedirects = request.to !== undefined && !carry && Object.keys(semantic).length === 0;
-    if (
-      onlyRedirects &&
-      sent?.state === 'waiting' &&
-      sent.handoff?.from === caller.agent &&
-      sent.handoff.to !== request.to
-    ) {
-      return [redirectStatement(sent, request)];
-    }
-    if (named && (request.task !== undefined || holds(caller, named) || !semantic.goal))
-      return [handOff(board, asHolder(scene, 'yield', request).task)];
-    if (!semantic.goal?.trim()) {
-      throw refused('nothing-held', `'${caller.agent}' holds no task here`, {
-        hint: "name the task, or add '--goal TEXT' to create one for this work",
-      });
-    }
-    return [
-      addStatement(board, undefined, { title: titleFrom(semantic.goal) }),
-      ([uid = ''], next) => claimStatement(next.task(uid) as Task, time, workspace.fingerprint.branch),
-      ([uid = ''], next) => handOff(next, next.task(uid) as Task),
-    ];
-  };
-
   let observed: Workspace | undefined;
   const written = await transact<Prepared>(context, {
     verb: 'yield',
@@ -97,7 +54,7 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
       };
     },
     decide: async (scene, prepared) => {
-      const decided = steps(scene, prepared);
+      const decided = stepsFor(scene, request, semantic, prepared);
       // The ref goes first, so that no envelope names work that `git gc` could remove.
       const { carry } = prepared;
       if (carry) await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
@@ -111,4 +68,46 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
   if (home && observed && !carry) await warnOfWhatStays(context, home, observed);
   const carried = carry ? await describeWork(context, carry, home) : null;
   return { ...reply, handoff, start: startLine(reply.task.id, handoff.to), carried };
+}
+
+function stepsFor(
+  scene: Scene,
+  request: YieldRequest,
+  context: HandoffContext,
+  { workspace, carry }: Prepared,
+): Step[] {
+  const { board, caller, time } = scene;
+  const handOff = (at: Board, task: Task): YieldStatement => {
+    const handoff = buildHandoff(at, task, {
+      to: request.to ?? null,
+      worktree: caller.worktree,
+      workspace,
+      context,
+      time,
+    });
+    return {
+      type: 'yield',
+      subject: task.uid,
+      preconditions: { claim: (task.claim as Claim).id },
+      body: { ...lifecycle(task, request), handoff: { ...handoff, ...(carry && { carry }) } },
+    };
+  };
+  const named =
+    request.task === undefined ? heldIfAny(board, caller, request.generation) : findTask(board, request.task);
+  const namesOnlyAReceiver = request.to !== undefined && !carry && Object.keys(context).length === 0;
+  const sent = namesOnlyAReceiver ? (named ?? waitingIfAny(board, caller)) : undefined;
+  if (sent?.state === 'waiting' && sent.handoff?.from === caller.agent && sent.handoff.to !== request.to)
+    return [redirectStatement(sent, request)];
+  if (named && (request.task !== undefined || holds(caller, named) || !context.goal))
+    return [handOff(board, asHolder(scene, 'yield', request).task)];
+  if (!context.goal?.trim()) {
+    throw refused('nothing-held', `'${caller.agent}' holds no task here`, {
+      hint: "name the task, or add '--goal TEXT' to create one for this work",
+    });
+  }
+  return [
+    addStatement(board, undefined, { title: titleFrom(context.goal) }),
+    ([uid = ''], next) => claimStatement(next.task(uid) as Task, time, workspace.fingerprint.branch),
+    ([uid = ''], next) => handOff(next, next.task(uid) as Task),
+  ];
 }

@@ -4,6 +4,7 @@ import type { PrePushReply } from '../../generated/types.js';
 import { isEnabled } from '../../git/repository.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { fetchHome } from '../../ledger/sync/fetch.js';
 import { durationSetting, type Home } from '../../ledger/sync/home.js';
 import { REPORTS_REF } from '../../model/layout.js';
 import { assertMayPush, concernsBranches } from './branch-fence.js';
@@ -54,10 +55,9 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
   if (mayTalk && (carries || concernsBranches(snapshot.board, caller, branches))) {
     const talk = async (): Promise<Snapshot> => {
       home.finishWithin(durationSetting(context.repository.config, 'handoff.hookTimeout', DEFAULT_DEADLINE_SECONDS));
-      const { pull } = await import('../../ledger/sync/exchange.js');
-      if (!carries) return home.inTurn(context.repository, () => pull(context, home));
-      await (await import('./sync.js')).sync(context, {}, home);
-      carried = true;
+      if (carries) await (await import('./sync.js')).sync(context, {}, home);
+      else await home.inTurn(context.repository, () => fetchHome(context, home));
+      carried = carries;
       return readSnapshot(context);
     };
     const consequence = carries

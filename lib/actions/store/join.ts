@@ -5,7 +5,7 @@ import type { Ledger } from '../../ledger/cache/cache.js';
 import type { Context } from '../../ledger/context.js';
 import { readLedger } from '../../ledger/read.js';
 import { otherStore } from '../../ledger/snapshot.js';
-import { backfill, fetchHome } from '../../ledger/sync/exchange.js';
+import { backfill, fetchHome } from '../../ledger/sync/fetch.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
 import { assertTrusted } from '../../ledger/transaction.js';
 import type { SigningKey } from '../../signing/keys.js';

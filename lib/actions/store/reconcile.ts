@@ -3,7 +3,7 @@ import type { Intent, Reconciled, ReconcileReply } from '../../generated/types.j
 import { type Context, callerOf } from '../../ledger/context.js';
 import { listIntents } from '../../ledger/intents.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
-import { fetchHome } from '../../ledger/sync/exchange.js';
+import { fetchHome } from '../../ledger/sync/fetch.js';
 import { homeOf } from '../../ledger/sync/home.js';
 import { judgePush, type Verdict } from '../../ledger/sync/push-intents.js';
 import { receiptOf } from '../../ledger/transaction.js';

@@ -6,7 +6,7 @@ import type { Ledger } from '../../ledger/cache/cache.js';
 import type { Context } from '../../ledger/context.js';
 import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
 import { readSnapshot, remoteTrouble, type Snapshot } from '../../ledger/snapshot.js';
-import { fetchHome } from '../../ledger/sync/exchange.js';
+import { fetchHome } from '../../ledger/sync/fetch.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
 import type { Board } from '../../model/board.js';
 import { shellLine } from '../../model/command-line.js';

@@ -1,61 +1,21 @@
-// The two directions of talking to the home remote.
-import { setTimeout as sleep } from 'node:timers/promises';
+// Taking in what the home remote has, and sending it what it lacks.
 import { HandoffError, unavailable } from '../../errors.js';
-import { complaintOf } from '../../git/git.js';
-import { readRef, readRefs, swapRefs } from '../../git/refs.js';
-import {
-  type FetchOptions,
-  fetchRefs,
-  isShallow,
-  lacksObjects,
-  type PushOutcome,
-  pushRefs,
-  type RefPush,
-} from '../../git/transport.js';
-import { FETCHED_REFS, LOCAL_REFS, NOTES_REF } from '../../model/layout.js';
+import { readRef, swapRefs } from '../../git/refs.js';
+import { type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
+import { NOTES_REF } from '../../model/layout.js';
 import { Cache, type Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
 import { regenerateNotes } from '../notes.js';
 import { outgoingReports } from '../reports/replicate.js';
 import type { Snapshot } from '../snapshot.js';
+import { backOff } from './back-off.js';
 import { commandsMissingFrom } from './compare.js';
+import { backfill, fetchHome } from './fetch.js';
 import { type Home, recordSync } from './home.js';
 import { type Integrated, integrate } from './integrate.js';
 
 const MAX_ATTEMPTS = 60;
-// Another fetch is writing the same refs, or one of them moved between the remote's listing and its sending.
-const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incorrect old value/;
-
-export async function fetchHome(
-  { repository }: Context,
-  home: Home,
-  backfill?: FetchOptions['backfill'],
-): Promise<void> {
-  const related = [`${FETCHED_REFS}*`, `${LOCAL_REFS}*`];
-  for (let attempt = 1; ; attempt++) {
-    const result = await fetchRefs(repository.git, home.remote, home.refspecs, {
-      timeoutMs: home.timeoutMs,
-      related,
-      backfill,
-    });
-    if (result.status === 0) return;
-    if (attempt === 3 || !FETCH_RACE.test(result.stderr)) {
-      throw home.unreachable(
-        complaintOf({ ...result, stderr: result.stderr.replace(/^warning: ignoring --neg.*$/gim, '') }),
-      );
-    }
-    await backOff(attempt);
-  }
-}
-
-/** Fetches what a shallow or a partial fetch left out of the store. The user's branches stay as shallow as they were. */
-export async function backfill(context: Context, home: Home): Promise<void> {
-  const { git } = context.repository;
-  if (await isShallow(git)) await fetchHome(context, home, 'history');
-  const tips = [...(await readRefs(git, home.fetchedRef(''))).values()];
-  if (await lacksObjects(git, tips)) await fetchHome(context, home, 'objects');
-}
 
 /** Fetches, and takes in what came. The local lock is held only for the second half. */
 export async function pull(context: Context, home: Home, { quiet = false } = {}): Promise<Integrated> {
@@ -159,8 +119,4 @@ export async function untilWon<Result>(
   throw unavailable('contended', `other clones changed '${home.remote}' first, ${MAX_ATTEMPTS} times in a row`, {
     hint: 'nothing was written; run the command again',
   });
-}
-
-function backOff(attempt: number): Promise<void> {
-  return sleep(Math.random() * Math.min(100 * 1.6 ** attempt, 1500));
 }
