@@ -1,9 +1,10 @@
 import { type HandoffError, invalid } from '../errors.js';
 import { commands } from '../generated/commands.js';
 import { VERSION } from '../generated/version.js';
+import { splitLeadingFlags } from '../model/command-line.js';
 import type { Outcome } from './command.js';
 import { Invocation } from './invocation.js';
-import { commandFor, splitLeadingFlags } from './manual/catalog.js';
+import { commandFor } from './manual/catalog.js';
 import type { Output } from './output.js';
 import { parseArguments } from './parse.js';
 

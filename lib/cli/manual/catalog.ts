@@ -82,14 +82,6 @@ export function placeholderOf(command: string, flag: string): string {
   return Object.keys(PLACEHOLDERS).find((each) => PLACEHOLDERS[each]?.test(`${command} --${flag}`)) ?? 'TEXT';
 }
 
-/** The flags that every command takes may also come before its name. */
-export function splitLeadingFlags(args: string[]): { leading: string[]; rest: string[] } {
-  let index = 0;
-  while (/^--(json|as|session)(=|$)/.test(args[index] ?? ''))
-    index += /^--(as|session)$/.test(args[index] as string) ? 2 : 1;
-  return { leading: args.slice(0, index), rest: args.slice(index) };
-}
-
 async function loadCommand(commands: CommandTable, name: string): Promise<NamedCommand | undefined> {
   const module = await commands.get(name)?.();
   return module && { name, ...module.default };

@@ -1,6 +1,7 @@
+import { splitLeadingFlags } from '../../model/command-line.js';
 import type { CommandTable, Flags } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
-import { commandFor, groupedCommands, placeholderOf, splitLeadingFlags } from './catalog.js';
+import { commandFor, groupedCommands, placeholderOf } from './catalog.js';
 
 const TASK_FLAGS = ['after', 'parent', 'task'];
 const AGENTS = ['claude', 'codex', 'pi'];
