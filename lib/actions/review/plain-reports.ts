@@ -23,6 +23,8 @@ export async function* readPlainReports(
   const byReport = new Map(entries.map((entry) => [entry.body.report, entry]));
   for await (const [report, state] of streamReports(context, source, [...byReport.keys()])) {
     if (state.status === 'corrupt') context.warn(`left out report ${report.sha256}: ${state.why}`);
+    if (state.status === 'unavailable' && state.cause === 'not-fetched')
+      context.warn("left out reports that have not reached this clone; run 'git handoff sync'");
     if (state.status === 'intact' && !state.sealed)
       yield { entry: byReport.get(report) as EvidenceEntry, bytes: state.bytes };
   }
