@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
@@ -90,6 +90,20 @@ test.each([
   const before = contents(place.path);
   expect(() => run(place, agent)).toThrow(expect.objectContaining({ code, message: expect.stringContaining(path) }));
   expect(contents(place.path)).toEqual(before);
+});
+
+test.each([
+  ['a folder', 'unparsable-settings', (path) => mkdirSync(path)],
+  ['a link that leads nowhere', 'unwritable-settings', (path) => symlinkSync('missing/mcp.json', path)],
+])('where the last file is %s, it is named, and the others end as they were', (_, code, make) => {
+  const place = sandbox().folder('project');
+  place.write('.claude/settings.json', '{"model": "opus"}');
+  make(join(place.path, '.mcp.json'));
+  const before = contents(join(place.path, '.claude'));
+  expect(() => run(place, 'claude')).toThrow(
+    expect.objectContaining({ code, message: expect.stringContaining('.mcp.json') }),
+  );
+  expect(contents(join(place.path, '.claude'))).toEqual(before);
 });
 
 test('an older entry is brought up to date, and what the user added around it stays', () => {

@@ -1,6 +1,7 @@
 // What leaves a worktree unguarded although every installed file is current.
+import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { readFileIfPresent } from '../../files.js';
+import { ignoring } from '../../files.js';
 import { Git } from '../../git/git.js';
 import { type AgentName, partsOf, type Scope } from './layouts.js';
 import type { Part } from './part.js';
@@ -19,7 +20,8 @@ export async function obstaclesTo(scope: Scope, agent: AgentName): Promise<Obsta
 /** The local file wins over the shared one. */
 function hooksSwitchedOff(settings: string): Obstacle[] {
   for (const path of [join(dirname(settings), 'settings.local.json'), settings]) {
-    const [, value] = /"disableAllHooks"\s*:\s*(true|false)/.exec(readFileIfPresent(path)?.toString() ?? '') ?? [];
+    const text = ignoring([], () => readFileSync(path, 'utf8')) ?? '';
+    const [, value] = /"disableAllHooks"\s*:\s*(true|false)/.exec(text) ?? [];
     if (value === 'false') break;
     if (value) return [{ problem: `'${path}' switches all hooks off`, remedy: "remove 'disableAllHooks' from it" }];
   }
