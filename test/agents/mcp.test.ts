@@ -130,3 +130,13 @@ test("memory is bound at launch, and no argument reaches another's", async () =>
   expect(await ok('memory_read')).toBe("The memory of 'codex' is empty.");
   expect(await refused('status')).toContain('error (no-store)');
 });
+
+test('resume applies carried code on request', async () => {
+  const repo = await store();
+  const other = repo.worktree('other');
+  repo.write('draft', 'uncommitted');
+  const { task } = await handoff.yieldTask(await repo.connect(), { goal: 'Work', carry: true });
+  const { ok } = await serverIn(other, '--agent', 'codex');
+  await ok('resume', { task: task.id, apply: true, cwd: other.path });
+  expect(other.read('draft')).toBe('uncommitted');
+});
