@@ -1,8 +1,7 @@
 // Reads ledgers with stock git and none of the product, and has the referee judge each commit the first time it is seen.
-import { LEDGER } from './places.js';
+import { FETCHED, LEDGER, VERIFIED } from './places.js';
 import { judge, OPENING } from './referee.js';
 
-const FETCHED = 'refs/handoff-remotes/origin/ledger';
 const LOG = ['log', '--reverse', '--format=%x00%H %P', '-p', '-U0', '--no-renames', '--ignore-missing'];
 const ADDED_ENVELOPE = /^\+\+\+ b\/.*\/(\w{64})(\.aside)?\.json\n@@.*\n\+(.*)/gm;
 
@@ -17,6 +16,10 @@ class Ledger {
     const all = [];
     for (let ledger = this; ledger; ledger = ledger.parent) all.push(ledger);
     return all;
+  }
+
+  passesThrough(commit) {
+    return this.history().some(({ tip }) => tip === commit);
   }
 
   /** Every envelope since the world began, by id. */
@@ -59,12 +62,14 @@ export class Ledgers {
   /** Whether a fetch has brought commits that the clone's own ledger has yet to take in. */
   hasNews(clone) {
     const fetched = clone.ref(FETCHED);
-    return (
-      fetched !== undefined &&
-      !this.of(clone)
-        .history()
-        .some(({ tip }) => tip === fetched)
-    );
+    return fetched !== undefined && !this.of(clone).passesThrough(fetched);
+  }
+
+  /** Whether the remote has every commit that any clone has seen there. */
+  isRemoteWhole() {
+    const { remote, clones } = this.world;
+    const seen = clones.flatMap((clone) => [clone.ref(VERIFIED), clone.ref(FETCHED)]);
+    return remote.ref(LEDGER) !== undefined && seen.every((tip) => this.of(remote).passesThrough(tip));
   }
 
   #at(repository, tip) {

@@ -101,10 +101,10 @@ export const MOVES = [
     return see.on(isFree, () => see.ttl());
   }),
   ownership('claimReady', 8, (see) => see.ttl()),
-  ownership('claim', 8, (see) =>
+  ownership('claim', 14, (see) =>
     see.on(
       ({ holder }) => holder && holder !== see.worker,
-      () => ({ takeover: true, reason }),
+      () => (see.dice.chance(60) ? { takeover: true, reason } : {}),
     ),
   ),
   ownership('renew', 10, (see) => see.onHeld(() => see.ttl())),
@@ -118,6 +118,11 @@ export const MOVES = [
       undefined,
       (task) => isReady(task) || see.dice.chance(Object.keys(task.runs).length > 0 ? 50 : 10),
     );
+  }),
+  ownership('done', 20, (see) => {
+    const { clone } = see.worker;
+    const afterOneLastEdit = () => clone.edit(`good ${see.number}`);
+    return see.onHeld(afterOneLastEdit, (task) => task.requires.length > 0 && hasEvidence(task, clone.work));
   }),
   ownership('yieldTask', 14, (see) =>
     see.onHeld(() => ({ next: 'Go on', to: see.dice.pick([undefined, 'claude', 'codex']) })),

@@ -8,7 +8,7 @@ const LIBRARY = { ...handoff };
 /** `meddle` may give the operation a context in which something goes wrong. */
 export async function perform(world, worker, verb, request = {}, meddle = (context) => context) {
   const attempt = world.begin(worker, verb, request);
-  const heading = `#${attempt.number} ${worker.name} ${verb} ${describe(world, worker, request)}`;
+  const heading = `#${attempt.number} ${worker.name} ${verb} ${describe(world, worker, request)} on '${attempt.work}'`;
   const line = world.story.push(heading) - 1;
   const context = await meddle({ ...worker.context, now: () => new Date(attempt.time) }, attempt);
   try {

@@ -5,6 +5,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const LEDGER = 'refs/handoff/ledger';
+export const VERIFIED = 'refs/handoff-local/verified';
+export const FETCHED = 'refs/handoff-remotes/origin/ledger';
 const KEPT = 'refs/handoff-local/kept/';
 const BIN = fileURLToPath(new URL('../../../bin', import.meta.url));
 const FOLDERS = process.env.PATH.split(delimiter);

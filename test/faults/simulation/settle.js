@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import * as handoff from '../../../dist/index.js';
 import { assertShows } from './invariants.js';
 import { perform } from './perform.js';
-import { LEDGER } from './places.js';
+import { LEDGER, VERIFIED } from './places.js';
 
 const MAX_ROUNDS = 6;
 
@@ -75,7 +75,7 @@ export async function takeInKept(world, clone, { syncFirst } = {}) {
 
 async function converge(world) {
   const shared = (clone) => [LEDGER, 'refs/handoff/reports'].every((ref) => clone.ref(ref) === world.remote.ref(ref));
-  const isBehind = (clone) => !shared(clone) || clone.ref('refs/handoff-local/verified') !== clone.ref(LEDGER);
+  const isBehind = (clone) => !shared(clone) || clone.ref(VERIFIED) !== clone.ref(LEDGER);
   for (let round = 1; world.clones.some(isBehind); round++) {
     assert(round <= MAX_ROUNDS, `same board: the clones still differ after ${MAX_ROUNDS} rounds of syncing`);
     for (const clone of world.clones) {

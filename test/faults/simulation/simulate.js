@@ -21,6 +21,11 @@ const RIVAL_MOVES = MOVES.filter(({ kind }) => kind === 'ownership');
 export async function simulate({ seed, operations, reads }) {
   const root = realpathSync(mkdtempSync(join(SCRATCH, 'handoff-simulation-')));
   const world = new World(root, seed, new Tally());
+  // Each world has its own plague, as some defects show only when one kind of fault comes thick and fast.
+  const choices = [
+    ...MOVES,
+    ...EVENTS.map((event) => ({ ...event, weight: event.weight * world.dice.pick([1, 1, 1, 4]) })),
+  ];
   let failure;
   try {
     await world.populate();
@@ -28,7 +33,7 @@ export async function simulate({ seed, operations, reads }) {
       const rest = Math.min(operations, world.attempts.length + OPERATIONS_BETWEEN_RESTS);
       while (world.attempts.length < rest) {
         const before = world.attempts.length;
-        await step(world);
+        await step(world, choices);
         if (world.attempts.length > before) while (world.dice.chance(reads)) await look(world);
       }
       await settle(world);
@@ -47,15 +52,16 @@ function look(world) {
   return move(world, world.dice.pick(world.workers), world.dice.weighted(READS));
 }
 
-async function step(world) {
+async function step(world, choices) {
   const { dice } = world;
   world.clock += dice.below(4) * MINUTE;
+  world.rewound &&= !world.ledgers.isRemoteWhole();
   const worker = dice.pick(world.workers);
   const { clone } = worker;
   if (clone.sawRewind && clone.online && dice.chance(30))
     return perform(world, worker, 'sync', { repair: true }, trouble(world, worker));
   if (dice.chance(2)) return followUp(world, worker);
-  const choice = dice.weighted([...MOVES, ...EVENTS]);
+  const choice = dice.weighted(choices);
   if (choice.verb) return move(world, worker, choice, trouble(world, worker));
   const what = await choice.happen(world, clone);
   if (!what) return;

@@ -14,7 +14,7 @@ export class World {
   attempts = [];
   /** One line for each move, with nothing in it that the seed does not decide. */
   story = [];
-  /** From a rewind until every clone has synced. Only then may a confirmed command lose its effect. */
+  /** From a rewind until it is mended for every clone. Only then may a confirmed command lose its effect. */
   rewound = false;
   /** The ids of the envelopes that the remote confirmed, and that must stay in effect there. */
   confirmed = new Set();
