@@ -10,6 +10,7 @@ export default defineConfig({
   root: fileURLToPath(new URL('..', import.meta.url)),
   test: {
     maxWorkers: 3,
+    globalSetup: 'test/support/scratch.ts',
     projects: [
       project(
         'default',

@@ -10,3 +10,8 @@ export function eventually(read) {
 export function isAlive(pid) {
   return /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' }).stdout.trim());
 }
+
+/** For a test of a program that a machine may lack. CI installs them all. */
+export function isInstalled(program) {
+  return spawnSync(program, ['--version']).error === undefined;
+}

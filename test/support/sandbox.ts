@@ -1,10 +1,10 @@
 // Real git and real processes, with a throwaway HOME, config and key. Nothing of the developer's own is inherited.
 import { execFileSync, spawn } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished } from 'vitest';
+import { expect, inject, onTestFinished } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { assertReplyFitsSchema } from './replies.js';
 
@@ -25,15 +25,32 @@ export async function store() {
   return repo;
 }
 
-/** Two machines, each with its own key, that share a store through a bare remote. `a` is the admin. */
+/**
+ * Two machines, each with its own key, that share a store through a bare remote. `a` is the admin. Setting that up takes
+ * a second, so it is done once and copied: two calls with the same options give the same store id and keys.
+ */
 export async function sharedStore(options = {}) {
+  const kind = JSON.stringify(options);
+  if (!originals.has(kind)) originals.set(kind, shareNewStore(options));
   const box = sandbox();
+  cpSync(await originals.get(kind), box.path, { recursive: true, preserveTimestamps: true });
+  const remote = box.folder('remote.git', 'server');
+  const [a, b] = ['a', 'b'].map((name) => box.folder(name, `machine-${name}`));
+  for (const clone of [a, b]) clone.git('remote', 'set-url', 'origin', remote.path);
+  return { box, remote, a, b };
+}
+
+const originals = new Map();
+
+async function shareNewStore(options) {
+  const box = new Sandbox(mkdtempSync(join(inject('scratch'), 'original-')));
   const remote = box.bare();
   const a = box.repo('a', 'machine-a');
   a.git('remote', 'add', 'origin', remote.path);
   a.git('push', '-q', '-u', 'origin', 'main');
   await handoff.init(await a.connect(), { remote: 'origin', ...options });
-  return { box, remote, a, b: await joinStore(a, 'b') };
+  await joinStore(a, 'b');
+  return box.path;
 }
 
 /** Clones `admin`'s remote on another machine, has its key trusted, and joins. */

@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { observeWorkspace } from '../../lib/workspace/fingerprint.js';
+import { isInstalled } from '../support/processes.js';
 import { sandbox } from '../support/sandbox.js';
 import { filesUnder } from '../support/scenes.js';
 
@@ -100,7 +100,7 @@ test('a split index is not written to, and no hook or file monitor runs', async 
   expect(existsSync(mark)).toBe(false);
 });
 
-test.skipIf(spawnSync('git', ['lfs', 'version']).status !== 0)('LFS files count by their pointer', async () => {
+test.runIf(isInstalled('git-lfs'))('LFS files count by their pointer', async () => {
   const repo = project({ '.gitattributes': '*.bin filter=lfs -text\n' });
   repo.git('lfs', 'install', '--local');
   repo.write('model.bin', Buffer.alloc(5000, 7));

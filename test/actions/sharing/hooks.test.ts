@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { httpRemote } from '../../support/http-remote.js';
+import { isInstalled } from '../../support/processes.js';
 import { Place, PROJECT, sandbox } from '../../support/sandbox.js';
 import { expectSame, LEDGER, sharedTask, strangersCommit } from '../../support/sharing.js';
 
@@ -174,13 +175,16 @@ test.each([
   expect(repo.read(path)).toBe('#!/usr/bin/env python3\n');
 });
 
-test('large files are pushed when Git LFS is taken up after our hook was made', async () => {
-  const { remote, repo } = project();
-  repo.git('lfs', 'install', '--skip-repo');
-  await handoff.init(await repo.connect(), { remote: 'origin' });
-  repo.git('lfs', 'track', '*.bin');
-  repo.write('large.bin', 'Large');
-  repo.commit();
-  repo.git('push', '-q');
-  expect(existsSync(join(remote.path, 'lfs', 'objects'))).toBe(true);
-});
+test.runIf(isInstalled('git-lfs'))(
+  'large files are pushed when Git LFS is taken up after our hook was made',
+  async () => {
+    const { remote, repo } = project();
+    repo.git('lfs', 'install', '--skip-repo');
+    await handoff.init(await repo.connect(), { remote: 'origin' });
+    repo.git('lfs', 'track', '*.bin');
+    repo.write('large.bin', 'Large');
+    repo.commit();
+    repo.git('push', '-q');
+    expect(existsSync(join(remote.path, 'lfs', 'objects'))).toBe(true);
+  },
+);

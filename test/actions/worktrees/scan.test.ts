@@ -3,6 +3,7 @@ import { lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:f
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
+import { isInstalled } from '../../support/processes.js';
 import { sandbox } from '../../support/sandbox.js';
 import { claimedTask } from './support.js';
 
@@ -81,7 +82,7 @@ describe('what is dirty', () => {
     expect(overlapping(found)).toEqual([' two  spaces ', 'caf\\xe9', 'new\\x0aline', 'tab\\x09bed']);
   });
 
-  test('submodules, sparse checkouts and LFS are covered completely, and nothing is written', async () => {
+  test.runIf(isInstalled('git-lfs'))('submodules, sparse cones and LFS are covered, writing nothing', async () => {
     const { repo } = await claimedTask();
     const local = ['-c', 'protocol.file.allow=always'];
     repo.git(...local, 'submodule', 'add', repo.box.repo('library').path, 'library');
