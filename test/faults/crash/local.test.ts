@@ -1,0 +1,4 @@
+import { LOCAL } from './scenarios/index.js';
+import { sweep } from './sweep.js';
+
+sweep(LOCAL);

@@ -1,0 +1,4 @@
+import { SHARED } from './scenarios/index.js';
+import { sweep } from './sweep.js';
+
+sweep(SHARED);

@@ -1,0 +1,46 @@
+// Fails, and kills, a scenario's command at each of its steps in turn.
+import { expect, test } from 'vitest';
+import { Judge } from './judge.js';
+import { World } from './world.js';
+
+const EVERYTHING = process.env.CRASH_SWEEP === 'all';
+
+export function sweep(scenarios) {
+  const world = new World();
+  for (const scenario of scenarios.filter(({ core }) => core || EVERYTHING)) {
+    test(`${scenario.run} survives a fault at each step`, { timeout: 900_000 }, async () => {
+      const judge = await Judge.of(world, scenario);
+      const faults = faultsAt(judge.steps);
+      expect(faults).not.toEqual([]);
+      const broken = [];
+      for (const fault of faults) {
+        const { step, effect, moment } = fault;
+        await suffer(judge, fault).catch((error) => {
+          error.message = `${effect} ${moment} step ${step}, ${judge.steps[step - 1].label}: ${error.message}`;
+          broken.push(error);
+        });
+      }
+      console.log(`${scenario.run}: ${judge.steps.length} steps, ${faults.length} faults, ${judge.seen.size} states`);
+      if (broken.length > 0) throw new AggregateError(broken);
+    });
+  }
+}
+
+async function suffer(judge, fault) {
+  const result = await judge.run({ fault });
+  expect(result.steps[fault.step - 1]?.struck, 'the fault struck').toBe(true);
+  expect(result.signal).toBe(fault.effect === 'kill' ? 'SIGKILL' : null);
+  await judge.check(result);
+}
+
+/** A kill before one step is also a kill after the last, and one in a scratch folder leaves nothing new. */
+function faultsAt(steps) {
+  const last = steps.findLast(({ scratch }) => !scratch);
+  return steps.flatMap(({ step, kind, scratch }) => {
+    const moments = {
+      fail: scratch ? ['before'] : { file: ['before'], write: ['during'], git: ['before', 'after'] }[kind],
+      kill: scratch ? [] : ['before', kind === 'write' && 'during', step === last.step && 'after'].filter(Boolean),
+    };
+    return Object.entries(moments).flatMap(([effect, each]) => each.map((moment) => ({ step, effect, moment })));
+  });
+}
