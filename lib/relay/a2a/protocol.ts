@@ -35,7 +35,9 @@ export function exportPart(document: RelayExport): Part {
 
 /** Stages are signed in canonical form, so an export survives being a `data` part. `raw` is the file as it is. */
 export function contentOf({ data, raw }: Part): unknown {
-  return raw === undefined ? data : parseJson(decodeText(Buffer.from(raw, 'base64'), 'the export'), 'the export');
+  return raw === undefined
+    ? data
+    : parseJson(decodeText(Buffer.from(raw, 'base64'), 'the export'), 'the export', LIMITS.jsonValues);
 }
 
 /** Room for the definition and every reply at its limit, each wholly escaped and then in base64. */

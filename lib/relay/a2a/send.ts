@@ -122,7 +122,7 @@ async function call(
 
 function readResponse(body: Buffer): A2AResponse {
   try {
-    return assertShape(validate, parseJson(body.toString(), 'the answer'), 'the answer');
+    return assertShape(validate, parseJson(body.toString(), 'the answer', LIMITS.jsonValues), 'the answer');
   } catch (error) {
     if (error instanceof HandoffError) return {};
     throw error;
@@ -137,5 +137,5 @@ async function post(url: URL, token: string, text: string): Promise<{ status: nu
   const [response] = (await once(outgoing.end(text), 'response')) as [IncomingMessage];
   // A server that refuses at once may close while we are still writing.
   outgoing.on('error', () => {});
-  return { status: response.statusCode ?? 0, body: await readInput(response, 'the answer', LIMITS.importedFile) };
+  return { status: response.statusCode ?? 0, body: await readInput(response, 'the answer', LIMITS.relayExport) };
 }

@@ -1,7 +1,9 @@
 import { LIMITS } from '../../../limits.js';
 import { importRelay } from '../../../relay/exchange.js';
+import { parseJson } from '../../../shapes.js';
 import { whatNext } from '../../../views/relay-text.js';
 import { plural } from '../../../views/text.js';
+import { decodeText } from '../../../workspace/input.js';
 import { defineCommand } from '../../command.js';
 import { required, text, WRITE_FLAGS, writeOptions } from '../../flags.js';
 
@@ -15,7 +17,8 @@ export default defineCommand({
   writes: 'the ledger',
   examples: ['git handoff relay import guide --input draft.json'],
   async run({ flags, operands: [relay] }, invocation) {
-    const document = await invocation.readJson(required('--input', flags.input), 'the export', LIMITS.importedFile);
+    const bytes = await invocation.readBytes(required('--input', flags.input), 'the export', LIMITS.relayExport);
+    const document = parseJson(decodeText(bytes, 'the export'), 'the export', LIMITS.jsonValues);
     const data = await importRelay(await invocation.connect(), { relay, document, ...writeOptions(flags) });
     const done = data.imported > 0 ? `Imported ${plural(data.imported, 'stage')}.` : 'Nothing in it is new.';
     return { data, text: `${done}\n${whatNext(data.relay)}` };
