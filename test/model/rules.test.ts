@@ -13,6 +13,7 @@ import { plans, play, TYPES } from './histories.js';
 
 const STARTS = ['claim', 'resume'];
 const ENDS = ['release', 'block', 'abandon', 'done', 'move', 'yield', 'recover'];
+const LEAVE_OWNERSHIP = ['edit', 'note', 'capture', 'scan', 'deliver'];
 const ended = ({ state }) => state === 'done' || state === 'abandoned';
 const uids = (tasks) => [...tasks].map(({ uid }) => uid);
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -34,6 +35,15 @@ function onlyTheHolderActs({ type, preconditions, author, body, time }, earlier)
   } else if (claim && type !== 'recover') {
     assert(!STARTS.includes(type) && !ENDS.includes(type), `a ${type} ended another's claim`);
   }
+}
+
+function nothingChangedMeanwhile({ preconditions: { ownership, revision } }, earlier) {
+  if (revision) assert.equal(revision, earlier.findLast(({ body }) => body.definition).id);
+  if (!ownership) return;
+  // Closing a handoff that was resumed leaves the claim as it is.
+  const changes = ({ type }, index) =>
+    type === 'close' ? !standingClaim(earlier.slice(0, index)) : !LEAVE_OWNERSHIP.includes(type);
+  assert.equal(ownership, earlier.findLast(changes).id);
 }
 
 function generationsRiseByOne({ type, body }, earlier) {
@@ -163,7 +173,7 @@ test('the laws hold after every command of any history', () => {
         for (const statement of statements) {
           seen.add(statement.type);
           onlyTrustedKeysWrite(statement, log);
-          for (const law of [onlyTheHolderActs, generationsRiseByOne, doneHasItsEvidence])
+          for (const law of [onlyTheHolderActs, nothingChangedMeanwhile, generationsRiseByOne, doneHasItsEvidence])
             law(statement, about(log, statement.subject));
           log.push(statement);
         }
