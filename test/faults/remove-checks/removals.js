@@ -1,0 +1,181 @@
+// Each safety check, the edit that takes it out, and the test that must then fail. `find` must occur exactly once.
+// The edits are not built, so each test must meet its check through the library, and not through the program.
+
+const LAWS = ['test/model/rules.test.ts', 'the laws hold after every command'];
+const forgery = (name) => ['test/ledger/forgeries.test.ts', name];
+const signing = (name) => ['test/fuzz/signing.test.ts', name];
+const finishing = (name) => ['test/actions/ownership/done.test.ts', name];
+const checking = (name) => ['test/actions/review/check.test.ts', name];
+const relay = (name) => ['test/relay/exchange.test.ts', name];
+
+/** By source file: the check, the text to find, what to put in its place, and the test's file and part of its name. */
+const BY_FILE = {
+  'lib/git/refs.ts': [
+    [
+      'the expected old value of a ref',
+      / \$\{from \?\? ZERO\}/,
+      '',
+      ['test/ledger/commit-point.test.ts', 'whose lock was stolen'],
+    ],
+  ],
+  'lib/git/transport.ts': [
+    [
+      'the unforced push',
+      "'--no-verify',",
+      "'--no-verify', '--force',",
+      ['test/ledger/commit-point.test.ts', 'between our fetch and our push'],
+    ],
+  ],
+  'lib/model/rules/claims.ts': [
+    ['the claim id', ' && claim.id === claimId', '', LAWS],
+    ["the holder's key", ' && claim.holder.key === author.key', '', LAWS],
+    ["the holder's agent", ' && claim.holder.agent === author.agent', '', LAWS],
+    ['the ownership that a claim was decided on', 'task.ownership === ownership', 'true', LAWS],
+    ['the next generation', 'generation !== task.generation + 1', 'false', LAWS],
+    ['evidence ends with its claim', ' observations: [],', '', finishing("an earlier claim's pass")],
+  ],
+  'lib/model/rules/ownership.ts': [
+    ['a live claim is not displaced', 'task.claim && !takenOver', 'false', LAWS],
+    ["the definition's revision at done", 'assertRevision(task, entry.preconditions.revision);', '', LAWS],
+    ['done waits for dependencies', 'assertNothingUnfinished(board, task);', '', LAWS],
+    [
+      'a replay judges the evidence of done',
+      'evidenceFor(task, entry.body.fingerprint.content)',
+      'entry.preconditions.evidence',
+      LAWS,
+    ],
+  ],
+  'lib/model/holder.ts': [
+    [
+      'a displaced session stays fenced',
+      'if (lost) {',
+      'if (false) {',
+      ['test/actions/ownership/claims.test.ts', 'cannot borrow the generation'],
+    ],
+  ],
+  'lib/model/rules/evidence.ts': [
+    [
+      'evidence is on the present content',
+      "after.content === content ? undefined : 'stale'",
+      'undefined',
+      finishing('on the present content'),
+    ],
+    [
+      'the content stayed the same during the run',
+      'before.content !== after.content',
+      'false',
+      finishing('only the latest run'),
+    ],
+    [
+      'the content is known',
+      'content === null || before.content === null || after.content === null',
+      'false',
+      finishing('cannot be read'),
+    ],
+    ['evidence was captured under a claim', 'if (!claim) return;\n  assertHolder', 'if (claim) assertHolder', LAWS],
+    ['evidence was captured under this claim', 'assertHolder(task, entry, claim);', '', LAWS],
+    ['the run exited 0', ' && observation.exitStatus === 0', '', finishing('on the present content')],
+    ['no signal ended the run', ' && !observation.signal', '', LAWS],
+    ['the run was not interrupted', ' && !observation.interruption', '', LAWS],
+    ['only the latest run counts', '[...others, {', '[...task.observations, {', finishing('only the latest run')],
+    ['the scan was complete', "observation.coverage === 'complete'", 'true', LAWS],
+    ["the scan's conclusion", 'observation.conclusion !== conclusion', 'false', LAWS],
+    ['an observation after a resume', 'if (task.mustObserve)', 'if (false)', finishing('after a resume')],
+  ],
+  'lib/actions/review/check.ts': [
+    ['check takes the latest run', 'some.findLast(', 'some.find(', checking('only the latest run counts')],
+    ['check takes only runs under a claim', ' && !!entry.preconditions.claim', '', checking('outlived its claim')],
+    [
+      "check's expected store id",
+      "assertExpected(expect, snapshot.board.store.id, 'this repository');",
+      '',
+      checking('a wrong store'),
+    ],
+  ],
+  'lib/signing/sshsig.ts': [
+    ['the Ed25519 check of a signature', '!error && ok', 'true', signing('a signature holds until')],
+    ["a signature's exact form", 'signature)) === armored', 'signature)) !== null', signing('a signature holds until')],
+    [
+      "the pinned key of a relay's stage",
+      'decoded?.key.line !== keyLine',
+      '!decoded',
+      relay("refuses a stranger's signature"),
+    ],
+  ],
+  'lib/model/envelope.ts': [
+    [
+      "an envelope's signature",
+      'signer?.fingerprint !== payload.author.key',
+      'false',
+      signing('only as the exact bytes'),
+    ],
+    [
+      "an envelope's signer is its author",
+      'signer?.fingerprint !== payload.author.key',
+      '!signer',
+      signing('only under the key that it names'),
+    ],
+    [
+      "an envelope's canonical form",
+      '!bytes.equals(Buffer.from(storedForm(text, signature)))',
+      'false',
+      signing('only as the exact bytes'),
+    ],
+  ],
+  'lib/ledger/replay.ts': [
+    [
+      "a commit's signature",
+      'valid && !(commit.signer && board.trusts(commit.signer))',
+      'false',
+      forgery('with no signature'),
+    ],
+    ["a commit's key is trusted", ' && board.trusts(commit.signer)', '', forgery("with a stranger's signature")],
+    [
+      "the root's signature",
+      'commit.signer !== command.envelopes[0]?.payload.author.key',
+      'false',
+      forgery('a root that'),
+    ],
+  ],
+  'lib/model/board.ts': [
+    ['a key is not revoked', '?.revoked === false', ' !== undefined', forgery('with a revoked signature')],
+  ],
+  'lib/model/fold.ts': [
+    ["an envelope's key is trusted", 'store && !board.trusts(payload.author.key)', 'false', LAWS],
+    ["an envelope's store id", 'storeId !== (store?.id ?? null)', 'false', LAWS],
+  ],
+  'lib/model/rules/store.ts': [
+    ['only an admin changes trust', 'if (board.key(author.key)?.admin)', 'if (true)', LAWS],
+    ['the last admin stays', 'admin && !revoked', 'true', LAWS],
+  ],
+  'lib/model/relay.ts': [
+    [
+      "the signature of a relay's stage",
+      'if (!isSignedBy(',
+      'if (false && !isSignedBy(',
+      relay('refuses a changed reply'),
+    ],
+  ],
+  'lib/model/rules/handoff.ts': [
+    ['the digest of a report in a handoff', 'report?.sha256 !== sha256', '!report', forgery('by another digest')],
+  ],
+  'lib/ledger/reports/reports.ts': [
+    [
+      'the digest of a plain report',
+      ' && sha256(bytes) === digest',
+      '',
+      ['test/ledger/reports/reports.test.ts', 'a plain report that is damaged'],
+    ],
+  ],
+  'lib/ledger/reports/sealed.ts': [
+    ['the digest of a sealed report', ' && sha256(bytes) === digest', '', forgery('a sealed report opens')],
+    ["the signer of a sealed report's keys", ' && board.key(signer.fingerprint)', '', forgery('a sealed report opens')],
+  ],
+  'lib/actions/store/backup-file.ts': [
+    ['the digest of a file in a backup', ' || sha256(bytes) !== digest', '', forgery('a backup whose')],
+  ],
+};
+
+export const REMOVALS = Object.entries(BY_FILE).flatMap(([source, rows]) =>
+  rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
+);

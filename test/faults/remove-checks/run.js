@@ -1,0 +1,98 @@
+// npm run test:checks [-- TEXT...]. Takes each safety check out of a copy of the tree, and requires that its test then
+// fail by an assertion, and pass with the check in place. TEXT picks the checks whose names hold it.
+import {
+  cpSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createVitest } from 'vitest/node';
+import { REMOVALS } from './removals.js';
+
+const PROJECT = fileURLToPath(new URL('../../..', import.meta.url));
+
+function copyProject(copy) {
+  for (const name of readdirSync(PROJECT)) {
+    if (name === 'node_modules') symlinkSync(join(PROJECT, name), join(copy, name), 'junction');
+    else if (!name.startsWith('.')) cpSync(join(PROJECT, name), join(copy, name), { recursive: true });
+  }
+}
+
+/** One vitest serves every run, so that only the edited file is compiled again. */
+async function resultOf(vitest, { file, name }) {
+  vitest.setGlobalTestNamePattern(new RegExp(name.replace(/[^\w ]/g, '\\$&')));
+  const path = join(vitest.config.root, file);
+  const specification = vitest.getProjectByName('default').createSpecification(path);
+  const { testModules } = await vitest.runTestSpecifications([specification]);
+  const results = [...testModules.find(({ moduleId }) => moduleId === path).children.allTests()]
+    .map((test) => test.result())
+    .filter(({ state }) => state !== 'skipped');
+  if (results.length !== 1) throw new Error(`${results.length} tests of ${file} ran for '${name}', and not one`);
+  return results[0];
+}
+
+async function resultWithout(vitest, removal) {
+  const path = join(vitest.config.root, removal.source);
+  const original = readFileSync(path, 'utf8');
+  const pieces = original.split(removal.find);
+  if (pieces.length !== 2) throw new Error(`${removal.source} has ${pieces.length - 1} of: ${removal.find}`);
+  const save = (text) => {
+    writeFileSync(path, text);
+    vitest.invalidateFile(path);
+  };
+  save(pieces.join(removal.replacement));
+  try {
+    return await resultOf(vitest, removal);
+  } finally {
+    save(original);
+  }
+}
+
+/** fast-check gives the assertion as the cause of its own error. */
+const isAssertion = (error) => error !== undefined && (error.name === 'AssertionError' || isAssertion(error.cause));
+
+const passedBefore = new Set();
+
+/** Throws unless the test tells the tree with this check from the tree without it. */
+async function prove(vitest, removal) {
+  const { state, errors } = await resultWithout(vitest, removal);
+  if (state !== 'failed') throw new Error(`'${removal.name}' passes without it`);
+  if (!errors.some(isAssertion)) throw new Error(`'${removal.name}' fails, but by no assertion: ${errors[0].message}`);
+  const test = `${removal.file} ${removal.name}`;
+  if (passedBefore.has(test)) return;
+  const control = await resultOf(vitest, removal);
+  if (control.state !== 'passed') throw new Error(`'${removal.name}' fails with it too: ${control.errors[0].message}`);
+  passedBefore.add(test);
+}
+
+const wanted = process.argv.slice(2);
+const chosen = REMOVALS.filter(({ check }) => wanted.length === 0 || wanted.some((text) => check.includes(text)));
+const copy = realpathSync(mkdtempSync(join(tmpdir(), 'handoff-checks-')));
+let caught = 0;
+try {
+  copyProject(copy);
+  const config = join(copy, 'test/vitest.config.ts');
+  const vitest = await createVitest('test', { config, root: copy, project: 'default', watch: false, reporters: [{}] });
+  for (const removal of chosen) {
+    try {
+      await prove(vitest, removal);
+      caught++;
+      console.log(`caught  ${removal.check}`);
+    } catch (error) {
+      console.log(`MISSED  ${removal.check}: ${error.message}`);
+    }
+  }
+  await vitest.close();
+} finally {
+  rmSync(copy, { recursive: true, force: true });
+}
+console.log(`${caught} of ${chosen.length} removals failed a test by assertion`);
+// vitest has set a status of its own, for the failures that we asked for.
+process.exitCode = caught > 0 && caught === chosen.length ? 0 : 1;
