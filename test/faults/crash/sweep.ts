@@ -1,16 +1,20 @@
 // Fails, and kills, a scenario's command at each of its steps in turn.
 import { expect, test } from 'vitest';
+import { DISPOSABLE } from './disk.js';
 import { Judge } from './judge.js';
 import { World } from './world.js';
 
-const EVERYTHING = process.env.CRASH_SWEEP === 'all';
+/** 'core': each step of the core scenarios. 'wide': the lasting steps of every scenario. 'all': each step of every one. */
+const SCOPE = process.env.CRASH_SWEEP ?? 'core';
 
 export function sweep(scenarios) {
   const world = new World();
-  for (const scenario of scenarios.filter(({ core }) => core || EVERYTHING)) {
-    test(`${scenario.run} survives a fault at each step`, { timeout: 900_000 }, async () => {
+  for (const scenario of scenarios.filter(({ core }) => core || SCOPE !== 'core')) {
+    test(`${scenario.title} survives a fault at each step`, { timeout: 900_000 }, async () => {
       const judge = await Judge.of(world, scenario);
-      const faults = faultsAt(judge.steps);
+      const faults = faultsAt(
+        SCOPE === 'wide' && !scenario.changesNothingVisible ? judge.steps.filter(isLasting) : judge.steps,
+      );
       expect(faults).not.toEqual([]);
       const broken = [];
       for (const fault of faults) {
@@ -24,6 +28,10 @@ export function sweep(scenarios) {
       if (broken.length > 0) throw new AggregateError(broken);
     });
   }
+}
+
+function isLasting({ label, scratch }) {
+  return !scratch && !DISPOSABLE.test(label) && !label.startsWith('mkdir');
 }
 
 async function suffer(judge, fault) {
