@@ -1,5 +1,5 @@
-// node test/faults/simulation/run.js [--operations 100000] [--seed 1] [--jobs 2] [--size 900] [--reads 70] [--trace]
-// Plays worlds of `size` operations, with seeds that count up from `seed`. Build first. --trace prints every move.
+// npm run simulate -- [--operations 100000] [--seed 1] [--jobs 2] [--size 900] [--reads 70] [--trace]
+// Plays worlds of `size` operations, with seeds that count up from `seed`. --trace prints every move.
 import { existsSync, readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { playWorlds } from './jobs.js';
