@@ -68,7 +68,9 @@ export function toUtc(field: string, time: string | null | undefined): string | 
   if (!time) return undefined;
   const day = RFC_3339.exec(time)?.[1];
   // Date rolls 30 February over into March, so the day must come back as it was written.
-  const utc = day && new Date(day).toJSON()?.startsWith(day) && new Date(time).toJSON();
+  const isRealDay = day && new Date(day).toJSON()?.startsWith(day);
+  // Given a space for the T, Date guesses at the format, and takes the year 0001 for 2001.
+  const utc = isRealDay && new Date(time.replace(' ', 'T')).toJSON();
   if (utc && /^\d{4}-/.test(utc)) return utc;
   throw invalid('invalid-field', `'${field}' must be an RFC 3339 time, such as 2026-01-31T09:00:00Z`, {
     data: { field },
