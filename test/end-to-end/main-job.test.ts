@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
@@ -76,6 +77,26 @@ describe('after the main job, across linked worktrees', () => {
     expect(() => repo.git('cat-file', '-e', head)).toThrow();
     expect(await read()).toEqual(before);
   });
+});
+
+test('no output, file body, path, host name, session, memory or environment value reaches the ledger', async () => {
+  const repo = await store();
+  const work = repo.worktree('work').withEnv({ SETTING: 'private-value' });
+  const claude = await work.connect('claude', { session: 'private-session' });
+  work.write('show.sh', 'echo "$SETTING" "$PWD" # private-body\n');
+  handoff.writeMemory(claude, { name: 'setup', text: 'private-memory' });
+  await handoff.add(claude, { title: 'Look around', id: 'look', claim: true });
+  const { report } = await handoff.capture(claude, { command: ['sh', join(work.path, 'show.sh')] });
+  await handoff.capture(claude, { file: join(work.path, 'show.sh') });
+  await handoff.scan(claude, { task: 'look' });
+  await handoff.yieldTask(claude, { next: 'Go on', carry: true });
+  expect(String((await handoff.cat(claude, report)).content)).toBe(`private-value ${work.path}\n`);
+
+  const everything = repo.git('log', '--patch', '--format=fuller', LEDGER);
+  expect(everything).toContain('show.sh');
+  expect(everything).not.toMatch(/private-(value|session|body|memory)/);
+  expect(everything).not.toContain(repo.box.path);
+  expect(everything.split(/[\s"@<>]/)).not.toContain(hostname());
 });
 
 test('an agent that stopped without ever making a task is recovered', async () => {
