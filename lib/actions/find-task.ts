@@ -3,8 +3,7 @@ import { invalid, refused } from '../errors.js';
 import type { Author } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { holds, isSameAgent, lostRun } from '../model/holder.js';
-import type { HandoffEntry } from '../model/rules/handoff.js';
-import { type Entry, type Task, type TaskSummary, taskOf } from '../model/state.js';
+import { type HandoffEntry, isHandoff, type Task, type TaskSummary, taskOf } from '../model/state.js';
 
 const SHOWN_CANDIDATES = 6;
 
@@ -42,10 +41,6 @@ export function findNamed(board: Board, name: string): Named {
     data: { task: name },
     hint: "run 'git handoff list --all'",
   });
-}
-
-export function isHandoff(entry: Entry): entry is HandoffEntry {
-  return entry.type === 'yield' || entry.type === 'recover' || entry.type === 'offer';
 }
 
 /** The named task, or else the one that the caller holds. */

@@ -10,7 +10,7 @@ import { type Claim, type Entry, type Task, taskOf } from '../model/state.js';
 import { toTaskView } from '../views/task-view.js';
 import { findHeld } from './find-task.js';
 
-export const DEFAULT_TTL_MS = 4 * HOUR;
+const DEFAULT_TTL_MS = 4 * HOUR;
 
 export interface TaskRequest extends WriteOptions {
   /** A task's name, a unique prefix of it, or a handoff's id. It may be left out where only one task can be meant. */

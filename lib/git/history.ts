@@ -55,7 +55,7 @@ export async function diffTrees(
 }
 
 /** Each pair is echoed on a line of its own. Each change is a status field and a path, both ended by NUL. */
-export function parseRawDiffs(output: Buffer): TreeChange[][] {
+function parseRawDiffs(output: Buffer): TreeChange[][] {
   const diffs: TreeChange[][] = [];
   const parts = [...splitNul(output), output.subarray(output.lastIndexOf(0) + 1)];
   for (let index = 0; index < parts.length; index += 2) {

@@ -46,7 +46,7 @@ export async function admit(context: Context, request: WriteOptions): Promise<vo
 }
 
 /** Refuses a likely secret in any string or key of `fields`, at any depth. The error names the field, never the value. */
-export async function assertNoSecrets(fields: object): Promise<void> {
+async function assertNoSecrets(fields: object): Promise<void> {
   const found = await findSecretAmong([...textsOf(fields)]);
   if (!found) return;
   throw invalid('likely-secret', `${found.field} looks as if it holds ${found.kind}, so nothing was written`, {

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { ignoring, savePrivateFile } from '../files.js';
 import type { Repository } from '../git/repository.js';
 import type { Board } from '../model/board.js';
-import type { Entry, Task } from '../model/state.js';
+import { type Entry, isHandoff, type Task } from '../model/state.js';
 import { privatePath } from './context.js';
 
 type Clone = Pick<Repository, 'commonDir'>;
@@ -28,10 +28,6 @@ export function setGuardMark(clone: Clone, worktree: string, tasks: Task[]): voi
 /** Brings the marks up to date after a change of ownership. */
 export function updateGuardMarks(clone: Clone, board: Board, entries: Entry[]): void {
   const marked = ignoring([], () => readdirSync(guardMarkPath(clone, ''))) ?? [];
-  const handedOff = entries.flatMap((entry) =>
-    entry.type === 'yield' || entry.type === 'recover' || entry.type === 'offer'
-      ? (entry.body.handoff.worktree ?? [])
-      : [],
-  );
+  const handedOff = entries.filter(isHandoff).flatMap(({ body }) => body.handoff.worktree ?? []);
   for (const worktree of new Set([...marked, ...handedOff])) setGuardMark(clone, worktree, board.tasksIn(worktree));
 }

@@ -8,7 +8,7 @@ import type { RefPush } from '../git/transport.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { WORK_REFS } from '../model/layout.js';
-import type { HandoffEntry } from '../model/rules/handoff.js';
+import type { HandoffEntry } from '../model/state.js';
 import { oneLine, shortId } from '../views/text.js';
 import { findSecretAmong } from '../workspace/secrets.js';
 import type { Context } from './context.js';

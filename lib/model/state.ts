@@ -139,6 +139,11 @@ export type Entry = Statement & {
 };
 
 export type EntryOf<Type extends Statement['type']> = Entry & { type: Type };
+export type HandoffEntry = EntryOf<'yield' | 'recover' | 'offer'>;
+
+export function isHandoff(entry: Entry): entry is HandoffEntry {
+  return entry.type === 'yield' || entry.type === 'recover' || entry.type === 'offer';
+}
 
 export function hasEnded(task: Pick<Task, 'state'>): boolean {
   return task.state === 'done' || task.state === 'abandoned';

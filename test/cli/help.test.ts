@@ -8,6 +8,7 @@ import { commandHelp, overview } from '../../lib/cli/manual/help.js';
 import { markdownReference } from '../../lib/cli/manual/reference.js';
 import { parseArguments } from '../../lib/cli/parse.js';
 import { commands } from '../../lib/generated/commands.js';
+import { isInstalled } from '../support/processes.js';
 import { ajv } from '../support/replies.js';
 import { PROJECT, sandbox, store } from '../support/sandbox.js';
 
@@ -99,7 +100,7 @@ test('bash completes commands, flags, choices and task names', async () => {
   );
 });
 
-test('`git handoff --help` opens the man page', async () => {
+test.runIf(isInstalled('man'))('`git handoff --help` opens the man page', async () => {
   const place = sandbox().folder('nowhere');
   place.write('man/man1/git-handoff.1', readFileSync(join(PROJECT, 'dist/man/git-handoff.1')));
   const { stdout, stderr } = await place

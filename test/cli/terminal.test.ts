@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
+import { isInstalled } from '../support/processes.js';
 import { store } from '../support/sandbox.js';
 
 const TITLES = ['A long title '.repeat(20).trim(), '長い題名'.repeat(30), 'Red \u001b[31mtext'];
@@ -20,7 +21,7 @@ async function onTerminal(repo, command, env = {}) {
   return stdout.replaceAll('\r\n', '\n');
 }
 
-test.runIf(process.platform === 'linux')(
+test.runIf(process.platform === 'linux' && isInstalled('script'))(
   'on a terminal, tables fit and have colour unless NO_COLOR is set',
   async () => {
     const repo = await busyStore();

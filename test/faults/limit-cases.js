@@ -51,7 +51,7 @@ const READERS = [
   [['yield', 'task', '--context'], '64 KiB'],
   [['capture', 'task', '--file'], '64 MiB'],
   [['memory', 'write', 'entry', '--file'], '256 KiB'],
-  [['trust', 'add', '--name', 'other'], '1 KiB'],
+  [['trust', 'add', '--name', 'other'], '64 KiB'],
   [IMPORT, '256 MiB'],
   [RELAY_INIT, '256 KiB'],
   [['relay', 'reply', 'guide', '--text-file'], '256 KiB'],

@@ -1,7 +1,6 @@
 import type { Handoff, HandoffContext, HandoffReport } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
-import type { HandoffEntry } from '../../model/rules/handoff.js';
-import type { Task } from '../../model/state.js';
+import type { HandoffEntry, Task } from '../../model/state.js';
 import { isEvidence } from '../../views/entries.js';
 import { boundedChanges, type Workspace } from '../../workspace/fingerprint.js';
 

@@ -1,8 +1,7 @@
 import { refused } from '../../errors.js';
 import type { Author } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
-import type { HandoffEntry } from '../../model/rules/handoff.js';
-import type { Task } from '../../model/state.js';
+import type { HandoffEntry, Task } from '../../model/state.js';
 import { findNamed, type Named, theOnly, waitingIfAny } from '../find-task.js';
 
 export interface FoundHandoff {

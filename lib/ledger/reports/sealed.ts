@@ -21,7 +21,7 @@ export interface KeyList extends Omit<ReportKeys['payload'], 'format'> {
   signer: PublicKey;
 }
 
-export function trustedKeys(board: Board): TrustedKey[] {
+function trustedKeys(board: Board): TrustedKey[] {
   return board.keys().filter(({ revoked }) => !revoked);
 }
 

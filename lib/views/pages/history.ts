@@ -3,18 +3,12 @@ import type { Handoff, SelfReportedCheck } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { entryPath } from '../../model/layout.js';
 import { passed } from '../../model/rules/evidence.js';
-import type { Entry, EntryOf } from '../../model/state.js';
+import type { Entry, HandoffEntry } from '../../model/state.js';
 import { describeEntry, type EvidenceEntry, labelOf, outcomeOf } from '../entries.js';
 import { oneLine, shortId } from '../text.js';
 import { type Block, type Blocks, facts, type Inline, joined, type Links, linked, tableOf, utc } from './document.js';
 
-export type HandoffEntry = EntryOf<'yield' | 'recover' | 'offer'>;
-
 const LISTED_PATHS = 20;
-
-export function isHandoff(entry: Entry): entry is HandoffEntry {
-  return 'handoff' in entry.body;
-}
 
 /** The machine whose key signed an entry. */
 export function signerOf(board: Board, { author }: Entry): string {

@@ -1,10 +1,10 @@
 // What a pull request says about the work behind its commits.
 import type { Board } from '../../model/board.js';
-import type { Task } from '../../model/state.js';
+import type { HandoffEntry, Task } from '../../model/state.js';
 import type { EvidenceEntry } from '../entries.js';
 import { oneLine, plural, shortId } from '../text.js';
 import { type Blocks, facts, type Inline, joined, type Links } from './document.js';
-import { evidenceTable, type HandoffEntry, handoffTitle, signerOf } from './history.js';
+import { evidenceTable, handoffTitle, signerOf } from './history.js';
 import { toMarkdown } from './markdown.js';
 import { agentsOf, requirementsOf, standingOf } from './task-page.js';
 

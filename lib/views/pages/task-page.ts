@@ -1,12 +1,12 @@
 import type { CommandLine } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { shellLine } from '../../model/command-line.js';
-import type { Entry, EntryOf, Task, TaskSummary } from '../../model/state.js';
+import { type Entry, type EntryOf, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
 import { reasonOf } from '../task-view.js';
 import { oneLine, plural, shortId } from '../text.js';
 import { type Blocks, facts, type Inline, joined, type Links, linked, part, utc } from './document.js';
-import { digestList, envelopeLink, evidenceTable, handoffBlocks, isHandoff, timelineTable } from './history.js';
+import { digestList, envelopeLink, evidenceTable, handoffBlocks, timelineTable } from './history.js';
 
 export interface History {
   entries: Entry[];

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-export const PINNED = {
+const PINNED = {
   claude: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
   codex: { package: '@openai/codex', version: '0.177.3' },
   pi: { package: '@earendil-works/pi-coding-agent', version: '1.10.0' },
