@@ -19,8 +19,10 @@ export async function outgoingReports(
   const work = await outgoingWork(context, home, board);
   const fetchedRef = home.fetchedRef('reports');
   const theirs = snapshot.refs.get(fetchedRef) ?? null;
-  // Nothing is destroyed on the word of a redaction that the remote has yet to accept.
-  const policy = { ...policyOf(board), redacted: policyOf(snapshot.board).redacted };
+  const policy = policyOf(board);
+  const { redacted: accepted } = policyOf(snapshot.board);
+  // Until the remote accepts a redaction, its report may be neither destroyed nor sent, so the reports follow later.
+  if ([...policy.redacted].some((digest) => !accepted.has(digest))) return work;
   const request: Merge = { board, policy, theirs, source: { fetchedRef } };
   if (isInLine(context, request, snapshot.refs.get(REPORTS_REF) ?? null)) return work;
   const { tip, withHistory } = await merge(context, request);

@@ -159,6 +159,16 @@ describe('redact', () => {
     }
   });
 
+  test('never sends a report that had not left yet, and sends the others', async () => {
+    const { a, remote } = await sharedStore();
+    const context = await holding(a);
+    const sha256 = await attach(context, 'customer records');
+    await attach(context, 'harmless');
+    await redact(context, { sha256, reason: 'Personal data' });
+    expect(everyObject(remote)).not.toContain('customer records');
+    expect(reachable(remote)).toContain('harmless');
+  });
+
   test('works in a local store, where git gc then removes the bytes', async () => {
     const repo = await store();
     const context = await holding(repo);
