@@ -1,11 +1,11 @@
-import { asHandoffError, refused } from '../../errors.js';
+import { refused } from '../../errors.js';
 import type { Caveat, Inspection, ResumeReply, ResumeStatement } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import { requireWorktree } from '../../git/repository.js';
 import type { AppliedWork } from '../../git/work-apply.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
-import { type Scene, transact, type Written } from '../../ledger/transaction.js';
+import { mayHaveHappened, type Scene, transact, type Written } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { assertResumable } from '../../model/rules/handoff.js';
@@ -62,7 +62,7 @@ export async function resume(context: Context, request: ResumeRequest = {}): Pro
     },
     decide: (scene, prepared) => [resumeStatement(scene, prepared, request)],
   }).catch(async (error: unknown) => {
-    if (asHandoffError(error)?.code !== 'outcome-unknown') await applied?.undo();
+    if (!mayHaveHappened(error)) await applied?.undo();
     throw error;
   });
   return resumeReply(context, written, checked?.inspection, request);

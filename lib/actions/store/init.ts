@@ -6,7 +6,7 @@ import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, callerOf, ensureCloneId } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
-import { transact } from '../../ledger/transaction.js';
+import { mayHaveHappened, transact } from '../../ledger/transaction.js';
 import { LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
 import { readOrCreateKey } from '../../signing/key-file.js';
 import type { SigningKey } from '../../signing/keys.js';
@@ -167,7 +167,7 @@ async function share(
     }
   } catch (error) {
     // `reconcile` needs to know where to look.
-    if (error instanceof HandoffError && error.code === 'outcome-unknown') await configureHome(context, home);
+    if (mayHaveHappened(error)) await configureHome(context, home);
     throw error;
   }
   const changes = await configureHome(context, home);
