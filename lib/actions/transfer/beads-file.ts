@@ -2,6 +2,7 @@
 import { HandoffError, invalid } from '../../errors.js';
 import type { BeadsIssue, Unmapped } from '../../generated/types.js';
 import { validate } from '../../generated/validators/input/beads-issue.js';
+import { assertBytesWithin, LIMITS } from '../../limits.js';
 import { assertShape, parseJson } from '../../shapes.js';
 import { canonicalJson, sha256 } from '../../signing/canonical.js';
 import { decodeText } from '../../workspace/input.js';
@@ -28,6 +29,7 @@ export function readBeadsFile(bytes: Uint8Array): BeadsFile {
   for (let start = 0, line = 1; start < bytes.length; line++) {
     const end = bytes.indexOf(10, start) + 1 || bytes.length;
     atLine(line, () => {
+      assertBytesWithin('it', end - start, LIMITS.importedLine);
       const text = decodeText(bytes.subarray(start, end), 'it').trim();
       if (text === '') return;
       const read = readIssue(text);
@@ -45,7 +47,7 @@ export function readBeadsFile(bytes: Uint8Array): BeadsFile {
 
 /** Undefined for a line that is about something else, such as a header or a memory. */
 function readIssue(text: string): Omit<IssueLine, 'line'> | undefined {
-  const value = parseJson(text, 'it');
+  const value = parseJson(text, 'it', LIMITS.jsonValues);
   const has = (field: string): boolean => typeof value === 'object' && value !== null && field in value;
   if (has('_type') ? (value as BeadsIssue)._type !== 'issue' : has('_schema') && !has('title')) return undefined;
   if (has('uid') && has('state') && !has('status')) {

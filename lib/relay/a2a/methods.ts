@@ -4,6 +4,7 @@ import { asHandoffError } from '../../errors.js';
 import type { A2ARequest, RelayImportReply, RelayView } from '../../generated/types.js';
 import { validate } from '../../generated/validators/input/a2a-request.js';
 import type { Context } from '../../ledger/context.js';
+import { LIMITS } from '../../limits.js';
 import { assertShape, parseJson } from '../../shapes.js';
 import { decodeText } from '../../workspace/input.js';
 import { exportRelay, importRelay } from '../exchange.js';
@@ -32,7 +33,11 @@ const UNSUPPORTED =
 export async function answerCall(service: Service, body: Buffer, version: unknown): Promise<object> {
   let id: A2ARequest['id'] | null = null;
   try {
-    const request = assertShape(validate, parseJson(decodeText(body, 'the request'), 'the request'), 'the request');
+    const request = assertShape(
+      validate,
+      parseJson(decodeText(body, 'the request'), 'the request', LIMITS.jsonValues),
+      'the request',
+    );
     id = request.id;
     if (version !== A2A_VERSION)
       throw new RpcError(RPC_ERRORS.unsupportedVersion, `only A2A-Version ${A2A_VERSION} is supported`);
