@@ -58,7 +58,8 @@ export function storageError(message: string, cause?: unknown): HandoffError {
     const hint = "if a sandbox protects .git, approve this command to run outside it, or use 'git handoff mcp'";
     return unavailable('read-only', message, { hint, cause });
   }
-  if (/no space left|quota exceeded|out of diskspace/i.test(message)) {
+  // git gives no reason when it has made a ref's lock file and cannot fill it.
+  if (/no space left|quota exceeded|out of diskspace|couldn't write '.*\.lock'/i.test(message)) {
     return unavailable('disk-full', message, { hint: 'free some space, then run the command again', cause });
   }
   return unavailable('storage-failed', message, { hint: "run 'git handoff doctor'", cause });

@@ -28,8 +28,8 @@ export function readBranchTip(git: Git, name: string): Promise<string | null> {
 export async function createBranch(git: Git, name: string, commit: string): Promise<string | undefined> {
   const args = ['update-ref', '-m', `branch: Created from ${commit}`, `refs/heads/${name}`, commit, ''];
   const result = await git.run(args, { finishRegardless: true });
-  if (result.status === 0) return undefined;
-  // A git that was killed may have made the branch, so that is no refusal.
+  // git can be killed after it has made the branch.
+  if (result.status === 0 || (result.status === null && (await readBranchTip(git, name)) === commit)) return undefined;
   const failure = result.status === null ? gitFailure(args, result) : (lockedOut(result) ?? diskFailure(args, result));
   if (failure) throw failure;
   return complaintOf(result);

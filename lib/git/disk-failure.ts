@@ -3,7 +3,7 @@ import { type GitResult, gitFailure } from './git.js';
 
 // Not a bare "Permission denied": ssh says that of a key.
 const DISK_TROUBLE =
-  /read-only file system|no space left|quota exceeded|out of diskspace|insufficient permission for adding|unable to create .*permission denied/i;
+  /read-only file system|no space left|quota exceeded|out of diskspace|couldn't write '.*\.lock'|insufficient permission for adding|unable to create .*permission denied/i;
 
 /** The error for a git that failed because this machine's disk is full or read-only, if that is why. */
 export function diskFailure(args: string[], result: GitResult): HandoffError | undefined {

@@ -9,7 +9,7 @@ import { requireObjects } from './objects.js';
 import { pathLabel } from './paths.js';
 import { readRef } from './refs.js';
 import { type Repository, requireWorktree } from './repository.js';
-import { nulSeparated, SUBMODULE_MODE, type WorkSnapshot } from './work-snapshot.js';
+import { nulSeparated, SUBMODULE_MODE, type WorkSnapshot, writeTreeUnless } from './work-snapshot.js';
 import { listWorktrees } from './worktrees.js';
 
 export interface AppliedWork {
@@ -50,7 +50,7 @@ export async function applyWork(
   const staged = splitNul(await git.bytes(['diff-index', '--cached', '--name-only', '-z', head.tree, '--']));
   const dirty = [...changes.map(({ path }) => path), ...staged];
   const inPlace = tree === files;
-  const startIndex = staged.length === 0 ? head.tree : (await git.run(['write-tree'])).stdout.toString().trim();
+  const startIndex = staged.length === 0 ? head.tree : ((await writeTreeUnless(git, /unmerged/)) ?? '');
   // An apply that was killed may have got as far as the files and the index, and not HEAD.
   const isHalfway = inPlace && head.commit !== work.head && [files, index].includes(startIndex);
   if (!isHalfway) {

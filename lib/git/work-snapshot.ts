@@ -2,9 +2,9 @@
 // files with the line endings that they have on disk. Taking one changes no file, no index and no ref.
 import { lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { refused } from '../errors.js';
+import { type HandoffError, refused } from '../errors.js';
 import { readHead, readWorkingTree, scratchGit } from './content.js';
-import { type Git, splitNul } from './git.js';
+import { type Git, gitFailure, splitNul } from './git.js';
 import type { TreeChange } from './history.js';
 import { ObjectBatch } from './object-batch.js';
 import { EMPTY_TREE, parseCommit, readObjects } from './objects.js';
@@ -30,6 +30,20 @@ interface IndexEntry {
   oid: string;
 }
 
+export function filesChanged(): HandoffError {
+  return refused('files-changed', 'the working files changed while they were being read', {
+    hint: 'stop whatever writes to them, and run the command again',
+  });
+}
+
+/** The index's tree, or undefined if git cannot write one for the reason that `excuse` matches. */
+export async function writeTreeUnless(git: Git, excuse: RegExp): Promise<string | undefined> {
+  const result = await git.run(['write-tree']);
+  if (result.status === 0) return result.stdout.toString().trim();
+  if (excuse.test(result.stderr)) return undefined;
+  throw gitFailure(['write-tree'], result);
+}
+
 /** Ignored files stay behind, and so does what is inside a submodule. Until a ref names it, `git gc` may remove it. */
 export async function snapshotWork(repository: Repository, time: Date): Promise<WorkSnapshot> {
   const head = await readHead(repository.git);
@@ -48,11 +62,8 @@ export async function snapshotWork(repository: Repository, time: Date): Promise<
     await git.bytes(['read-tree', head.tree]);
     const entries = changes.map(({ path, after }) => ({ path, ...(after ?? { mode: '0', oid: '0'.repeat(40) }) }));
     await setEntries(git, entries);
-    if ((await git.run(['write-tree'])).stdout.toString().trim() !== files) {
-      throw refused('files-changed', 'the working files changed while they were being read', {
-        hint: 'stop whatever writes to them, and run the command again',
-      });
-    }
+    // A file that changed since it was hashed was stored under another id.
+    if ((await writeTreeUnless(git, /invalid object/)) !== files) throw filesChanged();
     await setEntries(git, exactEntries);
     return { index, files, exact: await git.text(['write-tree']) };
   });

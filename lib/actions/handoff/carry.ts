@@ -4,7 +4,7 @@ import type { Carried, Carry } from '../../generated/types.js';
 import { diffTrees } from '../../git/history.js';
 import { pathLabel } from '../../git/paths.js';
 import { type AppliedWork, applyWork } from '../../git/work-apply.js';
-import { baseTreeOf, readWorkSnapshot, snapshotWork } from '../../git/work-snapshot.js';
+import { baseTreeOf, filesChanged, readWorkSnapshot, snapshotWork } from '../../git/work-snapshot.js';
 import type { Context } from '../../ledger/context.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import type { Home } from '../../ledger/sync/home.js';
@@ -26,11 +26,7 @@ export async function packWork(
     });
   }
   const work = await snapshotWork(context.repository, context.now());
-  if (work.trees.files !== fingerprint.content) {
-    throw refused('files-changed', 'the working files changed while they were being read', {
-      hint: 'stop whatever writes to them, and run the command again',
-    });
-  }
+  if (work.trees.files !== fingerprint.content) throw filesChanged();
   const known = home ? knownAt(home) : [work.head ?? []].flat();
   await checkWork(context, [work.commit, '--not', ...known], request);
   if (home && board.store.reports !== 'plain')

@@ -48,7 +48,7 @@ export async function refound(
   if (home && !landed) await replaceLedger(context, home, snapshot, ledger);
   if (home) await deleteOldRefs(context, home);
   const kept = await switchStore(context, snapshot.local.tip, ledger, home && ledger.tip);
-  for (const intent of intentsToPush(context, ledger)) dropIntent(context.repository, intent);
+  settleOldPushes(context, [snapshot.board, ledger.board]);
   const { id, operation, sequence } = ledger.board.entryAt(1) as Entry;
   return {
     receipt: { operation: operation.id, sequence, envelopes: [id], replayed: landed !== undefined, provisional: false },
@@ -83,6 +83,15 @@ function landedEarlier(context: Context, snapshot: Snapshot): Ledger | undefined
 
 function intentsToPush({ repository }: Context, { tip }: Ledger): Intent[] {
   return listIntents(repository, 'open').filter(({ verb, effect }) => verb === VERB && effect.commit === tip);
+}
+
+/** The ledger that they were built on is gone, so none of them can still arrive. */
+function settleOldPushes({ repository }: Context, boards: Board[]): void {
+  for (const intent of listIntents(repository, 'open').filter(({ effect }) => effect.kind === 'push')) {
+    const [first] = (intent.effect as unknown as PushEffect).envelopes;
+    if (boards.some((board) => board.entry(first as string))) dropIntent(repository, intent);
+    else settleIntent(repository, intent, 'did-not-happen');
+  }
 }
 
 async function successorOf(

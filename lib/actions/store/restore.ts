@@ -37,14 +37,14 @@ export function restore(context: Context, request: RestoreRequest): Promise<Rest
       });
     }
     const takesKey = manifest.key !== null && !readKey(context.keyPath);
-    const keyPath = takesKey ? join(folder, KEY_FILE) : context.keyPath;
-    const received = await restoreRefs({ ...context, keyPath }, folder, opened, existing);
-    if (takesKey) savePrivateFile(context.keyPath, readFileSync(keyPath), { keepExisting: true });
+    // The key goes first, so that no fault leaves a store that this machine cannot write to.
+    if (takesKey) savePrivateFile(context.keyPath, readFileSync(join(folder, KEY_FILE)), { keepExisting: true });
     else if (manifest.key && manifest.key !== readKey(context.keyPath)?.publicKey.fingerprint)
       context.warn(
         "this machine has another key, which stays; to get the backup's, restore again with GIT_HANDOFF_KEY set to a new path",
       );
 
+    const received = await restoreRefs(context, folder, opened, existing);
     const { board, home } = await readSnapshot(context);
     const files = restoreFiles(context, board, join(folder, PRIVATE_FOLDER), manifest);
     ensureCloneId(context.repository);
