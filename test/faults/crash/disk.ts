@@ -1,5 +1,5 @@
 // Tells when two faults left the same files behind, so that they need checking only once.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const TIMES = /\d{4}-\d\d-\d\d[T ][\d:.]+Z?/g;
@@ -36,5 +36,5 @@ export function describer(root, { exact }) {
 
 function contentOf(root, path) {
   const text = readFileSync(join(root, path), 'latin1');
-  return DISPOSABLE.test(path) ? text !== '' : text;
+  return DISPOSABLE.test(path) ? text !== '' : `${statSync(join(root, path)).mode} ${text}`;
 }

@@ -40,15 +40,16 @@ describe.runIf(canMount)('with a mount namespace', () => {
 
   test.each(pick(['capture held --'], ['claim']))('$title fills the disk at every page', async (scenario) => {
     const judge = await Judge.of(world, scenario);
-    const codes = new Set();
+    const errors = [];
     for (let pages = 0; ; pages++) {
       expect(pages).toBeLessThan(MOST_PAGES);
       const result = await judge.run({ through: withMounts(NEARLY_FULL, String(pages)) });
       await judge.check(result);
-      if (result.error) codes.add(result.error.code);
+      if (result.error) errors.push(result.error);
       else if (result.output.includes('"warnings":[]')) break;
     }
-    expect([...codes]).toEqual(['disk-full']);
+    expect(errors).not.toEqual([]);
+    expect(errors.filter(({ code }) => code !== 'disk-full')).toEqual([]);
   });
 
   const writes = pick(

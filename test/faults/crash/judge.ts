@@ -31,7 +31,8 @@ export class Judge {
     const disk = this.describeDisk();
     if (!this.seen.has(disk)) this.seen.set(disk, await this.recover());
     if (acknowledged) expect(this.seen.get(disk), 'exit 0 means wholly').toEqual(this.after);
-    if (status) expect({ status, code: error?.code }, output).toEqual({ status: 7, code: expect.any(String) });
+    if (status && (error || status !== this.scenario.badNewsStatus))
+      expect({ status, code: error?.code }, output).toEqual({ status: 7, code: expect.any(String) });
   }
 
   /** Returns the world as it was found. */
@@ -67,11 +68,12 @@ export class Judge {
       expect(found, 'the ledger is the commit point').toEqual(after);
   }
 
-  /** Only a push or an agent's run that the ledger does not show may be in doubt. */
+  /** Only an agent's run may be in doubt, or a push that did not land, or one to a remote that is not yet the home. */
   expectTruth(verdicts, happened) {
     const { shared, mayStayUnknown } = this.scenario;
     const truthful = [happened ? 'happened' : 'did-not-happen'];
-    if (mayStayUnknown || (shared && !happened)) truthful.push('unknown');
+    const hasHome = this.world.repo.git('config', '--list').includes('handoff.remote=');
+    if (mayStayUnknown || (shared && !(happened && hasHome))) truthful.push('unknown');
     expect(verdicts).toHaveLength(1);
     expect(truthful, 'what reconcile says').toContain(verdicts[0]);
   }

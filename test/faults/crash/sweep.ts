@@ -4,17 +4,16 @@ import { DISPOSABLE } from './disk.js';
 import { Judge } from './judge.js';
 import { World } from './world.js';
 
-/** 'core': each step of the core scenarios. 'wide': the lasting steps of every scenario. 'all': each step of every one. */
-const SCOPE = process.env.CRASH_SWEEP ?? 'core';
+/** By default, only the core scenarios are also struck where they touch caches, locks, folders and scratch files. */
+const EVERY_STEP = process.env.CRASH_SWEEP === 'all';
 
 export function sweep(scenarios) {
   const world = new World();
-  for (const scenario of scenarios.filter(({ core }) => core || SCOPE !== 'core')) {
+  for (const scenario of scenarios) {
     test(`${scenario.title} survives a fault at each step`, { timeout: 900_000 }, async () => {
       const judge = await Judge.of(world, scenario);
-      const faults = faultsAt(
-        SCOPE === 'wide' && !scenario.changesNothingVisible ? judge.steps.filter(isLasting) : judge.steps,
-      );
+      const everyStep = EVERY_STEP || scenario.core || scenario.changesNothingVisible;
+      const faults = faultsAt(everyStep ? judge.steps : judge.steps.filter(isLasting));
       expect(faults).not.toEqual([]);
       const broken = [];
       for (const fault of faults) {

@@ -1,5 +1,5 @@
 // A scenario is a command line, `run`, in a store that `arrange` has prepared. Its other fields are optional:
-//   core                   it is swept by default, and its cache, lock files and drafts count as part of a state
+//   core                   each of its steps is always swept, and its cache, lock files and drafts count as part of a state
 //   input                  gives its standard input
 //   talk                   deals with it while it runs, and says whether it reported success, where exit 0 does not
 //   observe                gives more parts of the world to compare
@@ -7,6 +7,7 @@
 //   inSteps                the parts that may be found half-way, until the command is repeated
 //   goesOnAfterLedger      it has work left once the ledger is written
 //   refusesRepeat          the error that a repeat may give, for a command that takes no operation id
+//   badNewsStatus          the exit status of a reply that is no error, but says that something is amiss
 //   leavesNoReceipt        it records no operation for `reconcile` to find
 //   mayStayUnknown         it starts an agent, which is never started twice
 //   changesNothingVisible  it writes only caches and private notes
