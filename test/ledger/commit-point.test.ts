@@ -34,3 +34,13 @@ test('a claim that reaches the remote between our fetch and our push wins', asyn
   expect(await outcomeOf(() => handoff.claim(claude, { task: 'task' }))).toEqual({ code: 'already-claimed' });
   expect(remote.git('rev-parse', LEDGER)).toBe(rival);
 });
+
+test('a task that was edited elsewhere is not finished by a done that never saw the edit', async () => {
+  const { ca, cb } = await sharedTask();
+  await handoff.claim(ca, { task: 'task' });
+  await handoff.done(ca, { task: 'task', offline: true });
+  await handoff.edit(cb, { task: 'task', title: 'More than before' });
+  await handoff.sync(cb);
+  expect((await handoff.sync(ca)).setAside).toMatchObject([{ type: 'done' }]);
+  expect((await handoff.show(ca, { task: 'task' })).task.state).toBe('claimed');
+});

@@ -3,6 +3,7 @@
 
 const LAWS = ['test/model/rules.test.ts', 'the laws hold after every command'];
 const forgery = (name) => ['test/ledger/forgeries.test.ts', name];
+const vouching = (name) => ['test/model/evidence.test.ts', name];
 const signing = (name) => ['test/fuzz/signing.test.ts', name];
 const finishing = (name) => ['test/actions/ownership/done.test.ts', name];
 const checking = (name) => ['test/actions/review/check.test.ts', name];
@@ -36,7 +37,12 @@ const BY_FILE = {
   ],
   'lib/model/rules/ownership.ts': [
     ['a live claim is not displaced', 'task.claim && !takenOver', 'false', LAWS],
-    ["the definition's revision at done", 'assertRevision(task, entry.preconditions.revision);', '', LAWS],
+    [
+      "the definition's revision at done",
+      'assertRevision(task, entry.preconditions.revision);',
+      '',
+      ['test/ledger/commit-point.test.ts', 'never saw the edit'],
+    ],
     ['done waits for dependencies', 'assertNothingUnfinished(board, task);', '', LAWS],
     [
       'a replay judges the evidence of done',
@@ -75,15 +81,20 @@ const BY_FILE = {
     ['evidence was captured under a claim', 'if (!claim) return;\n  assertHolder', 'if (claim) assertHolder', LAWS],
     ['evidence was captured under this claim', 'assertHolder(task, entry, claim);', '', LAWS],
     ['the run exited 0', ' && observation.exitStatus === 0', '', finishing('on the present content')],
-    ['no signal ended the run', ' && !observation.signal', '', LAWS],
-    ['the run was not interrupted', ' && !observation.interruption', '', LAWS],
+    ['no signal ended the run', ' && !observation.signal', '', vouching('a signal')],
+    ['the run was not interrupted', ' && !observation.interruption', '', vouching('interrupted')],
     ['only the latest run counts', '[...others, {', '[...task.observations, {', finishing('only the latest run')],
-    ['the scan was complete', "observation.coverage === 'complete'", 'true', LAWS],
-    ["the scan's conclusion", 'observation.conclusion !== conclusion', 'false', LAWS],
+    ['the scan was complete', "observation.coverage === 'complete'", 'true', vouching('a partial scan')],
+    ["the scan's conclusion", 'observation.conclusion !== conclusion', 'false', vouching('another conclusion')],
     ['an observation after a resume', 'if (task.mustObserve)', 'if (false)', finishing('after a resume')],
   ],
   'lib/actions/review/check.ts': [
-    ['check takes the latest run', 'some.findLast(', 'some.find(', checking('only the latest run counts')],
+    [
+      'check takes the latest run',
+      'runs.findLast(({ body }) => sameCommand',
+      'runs.find(({ body }) => sameCommand',
+      checking('only the latest run counts'),
+    ],
     ['check takes only runs under a claim', ' && !!entry.preconditions.claim', '', checking('outlived its claim')],
     [
       "check's expected store id",
