@@ -4,6 +4,8 @@ import * as handoff from '../../lib/index.js';
 import { sharedStore } from './sandbox.js';
 
 export const LEDGER = 'refs/handoff/ledger';
+/** A remote's `update` hook. */
+export const REFUSE_LEDGER = `#!/bin/sh\ntest "$1" != ${LEDGER}\n`;
 
 /** Two machines that both know one open task, named 'task'. `ca` and `cb` act there as claude and as codex. */
 export async function sharedTask(options) {

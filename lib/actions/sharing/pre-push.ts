@@ -1,7 +1,7 @@
 // Most pushes have nothing to check or to carry, so the code for those is loaded only when it is needed.
-import { asHandoffError } from '../../errors.js';
 import type { PrePushReply } from '../../generated/types.js';
 import { isEnabled } from '../../git/repository.js';
+import { orWarn } from '../../ledger/aftermath.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { fetchHome } from '../../ledger/sync/fetch.js';
@@ -74,20 +74,4 @@ function hasNews({ local, verified, refs }: Snapshot, home: Home): boolean {
     local.tip !== verified?.tip ||
     (refs.has(REPORTS_REF) && refs.get(REPORTS_REF) !== refs.get(home.fetchedRef('reports')))
   );
-}
-
-async function orWarn<Result>(
-  context: Context,
-  consequence: string,
-  work: () => Promise<Result>,
-): Promise<Result | undefined> {
-  try {
-    return await work();
-  } catch (error) {
-    const cause = asHandoffError(error);
-    if (!cause) throw error;
-    const wayOut = cause.code === 'remote-unreachable' ? "run 'git handoff sync' later" : cause.hint;
-    context.warn(`${consequence}: ${cause.message}${wayOut ? `; ${wayOut}` : ''}`);
-    return undefined;
-  }
 }

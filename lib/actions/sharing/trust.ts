@@ -1,6 +1,7 @@
 import { invalid, refused } from '../../errors.js';
 import type { Statement, TrustListReply, TrustReply, VoidReply } from '../../generated/types.js';
 import { assertLabel, type WriteOptions } from '../../ledger/admission.js';
+import { orWarn } from '../../ledger/aftermath.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { transact, type Written } from '../../ledger/transaction.js';
@@ -8,6 +9,7 @@ import { assertBytesWithin, LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import type { EntryOf, TrustedKey } from '../../model/state.js';
 import { parsePublicKey } from '../../signing/keys.js';
+import { sync } from './sync.js';
 
 export interface TrustRequest extends WriteOptions {
   /** An OpenSSH Ed25519 public key line. */
@@ -36,6 +38,8 @@ export async function trustKey(context: Context, request: TrustRequest): Promise
   assertLabel('the name of the key', request.name);
   const body = { publicKey: line, name: request.name, admin: request.admin === true };
   const { board, receipt } = await changeTrust(context, 'trust-add', request, () => body);
+  if (board.store.reports === 'sealed')
+    await orWarn(context, 'the key is trusted, but cannot open sealed reports yet', () => sync(context));
   return { key: board.key(fingerprint) as TrustedKey, receipt };
 }
 

@@ -10,6 +10,7 @@ import { privateReportPath } from '../../ledger/reports/policy.js';
 import { readSnapshot, remoteTrouble } from '../../ledger/snapshot.js';
 import { pull } from '../../ledger/sync/exchange.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
+import { workRef } from '../../ledger/work-refs.js';
 import { DAY } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import { WORK_REFS } from '../../model/layout.js';
@@ -75,11 +76,12 @@ async function spentWork(
   uses: Uses,
 ): Promise<Map<string, string>> {
   const spent = new Map<string, string>();
-  for (const [ref, commit] of await readRefs(git, WORK_REFS, ...(home ? [home.fetchedRef('work/')] : []))) {
+  const refs = await readRefs(git, WORK_REFS, ...(home ? [home.fetchedRef('work/')] : []));
+  for (const [ref, commit] of refs) {
     const use = uses.get(commit);
     // Only its own clone can tell that no envelope will ever name a ref.
     const isOrphan = async (): Promise<boolean> =>
-      ref.startsWith(WORK_REFS) &&
+      refs.has(workRef({ commit })) &&
       now().getTime() -
         1000 * Number(await git.text(['log', '-1', '--no-show-signature', '--format=%ct', commit, '--'])) >
         ORPHAN_GRACE_MS;

@@ -43,6 +43,12 @@ export async function choose(chooser: Chooser, copies: Copies): Promise<Choice> 
   const { digest, ours, theirs } = copies;
   if (policy.redacted.has(digest)) return {};
   const sealed = await bestSealed(chooser, copies);
+  if (policy.toRedact?.has(digest) && !theirs.plain && !theirs.sealed) {
+    // It has not left, and must not, even if the redaction is lost on its way.
+    const bytes = (await soundBytes(context, digest, ours.plain)) ?? (sealed && (await open(chooser, sealed)));
+    if (bytes) savePrivateFile(privateReportPath(context.repository, digest), bytes);
+    return {};
+  }
   // With no sound copy, the damaged one stays, so that `verify` can tell of it.
   const damaged = theirs.sealed ? theirs : ours;
   const kept = sealed

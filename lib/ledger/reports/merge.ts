@@ -28,6 +28,8 @@ export interface Merge {
 export interface Merged {
   /** Null when there is no report to share. */
   tip: string | null;
+  /** For the local ref: `tip`, and on top of it any reports that are not to leave. */
+  local: string | null;
   /** The same tree as a child of the base, where `tip` had to leave the base's history behind. */
   withHistory: (() => Promise<string>) | null;
 }
@@ -47,9 +49,9 @@ export async function merge(context: Context, request: Merge): Promise<Merged> {
     for (;;) {
       const from = await readRef(repository.git, REPORTS_REF);
       const merged = await combine({ context, board, policy, key, keyLists: new Map() }, request, from, reviewed);
-      if (merged.tip !== from && !(await swapRefs(repository.git, { ref: REPORTS_REF, from, to: merged.tip })))
+      if (merged.local !== from && !(await swapRefs(repository.git, { ref: REPORTS_REF, from, to: merged.local })))
         continue;
-      savePrivateFile(privatePath(repository, REVIEWED_FILE), `${rules} ${merged.tip ?? ''}`, { durable: false });
+      savePrivateFile(privatePath(repository, REVIEWED_FILE), `${rules} ${merged.local ?? ''}`, { durable: false });
       return merged;
     }
   });
@@ -77,7 +79,7 @@ async function combine(
   ours: string | null,
   reviewed: string | undefined,
 ): Promise<Merged> {
-  const { context, policy, key, keyLists } = chooser;
+  const { context, board, policy, key, keyLists } = chooser;
   const { git } = context.repository;
   const base = source === 'copy' ? ours : theirs;
   const [reviewedTree] = reviewed ? await readObjects(git, [`${reviewed}^{tree}`]) : [];
@@ -87,21 +89,24 @@ async function combine(
   for (const [index, text] of (await readStored(git, lists)).entries()) keyLists.set(lists[index] as string, text);
 
   const edits = new Map<string, FileEdit>();
+  const keptBack = new Map<string, FileEdit>();
   for (const digest of digests) {
     const copies = { digest, ours: own.get(digest) ?? {}, theirs: other.get(digest) ?? {} };
     const choice = await choose(chooser, { ...copies, isLeaving: source !== 'copy' && !copies.theirs.sealed });
     const present = source === 'copy' ? copies.ours : copies.theirs;
+    // A report that no envelope names is of a capture that failed, or that is still running. Nobody could redact it.
+    const mayLeave = source === 'copy' || other.has(digest) || board.entriesBy('report', digest).length > 0;
     for (const form of FORMS) {
       const edit = choice[form] ?? null;
       const isSame = edit === null ? !present[form] : (edit as { oid?: string }).oid === (present[form] ?? '');
-      if (!isSame) edits.set(reportPath(digest, form), edit);
+      if (!isSame) (mayLeave ? edits : keptBack).set(reportPath(digest, form), edit);
     }
   }
-  if (!base && edits.size === 0) return { tip: null, withHistory: null };
   const enforced: Policy = key ? policy : { ...policy, mode: 'plain' };
   const afresh = base !== null && (await historyBreaks(git, enforced, base, reviewedTree && reviewed));
-  const tip = await commitReports(context, base, edits, { afresh });
-  return { tip, withHistory: afresh ? (): Promise<string> => commitReports(context, base, edits) : null };
+  const tip = base || edits.size > 0 ? await commitReports(context, base, edits, { afresh }) : null;
+  const local = keptBack.size > 0 ? await commitReports(context, tip, keptBack) : tip;
+  return { tip, local, withHistory: afresh ? (): Promise<string> => commitReports(context, base, edits) : null };
 }
 
 /** The reports that are new here since the last review, or on which the two sides differ. */

@@ -11,6 +11,8 @@ import { reportAt } from './reports-ref.js';
 export interface Policy {
   mode: NonNullable<Board['store']['reports']>;
   redacted: Set<string>;
+  /** By a command that is on its way to the home remote. */
+  toRedact?: Set<string>;
 }
 
 export function policyOf(board: Board): Policy {

@@ -19,11 +19,7 @@ export async function outgoingReports(
   const work = await outgoingWork(context, home, board);
   const fetchedRef = home.fetchedRef('reports');
   const theirs = snapshot.refs.get(fetchedRef) ?? null;
-  const policy = policyOf(board);
-  const { redacted: accepted } = policyOf(snapshot.board);
-  // Until the remote accepts a redaction, its report may be neither destroyed nor sent, so the reports follow later.
-  if ([...policy.redacted].some((digest) => !accepted.has(digest))) return work;
-  const request: Merge = { board, policy, theirs, source: { fetchedRef } };
+  const request: Merge = { ...untilAccepted(snapshot.board, board), theirs, source: { fetchedRef } };
   if (isInLine(context, request, snapshot.refs.get(REPORTS_REF) ?? null)) return work;
   const { tip, withHistory } = await merge(context, request);
   if (!tip || tip === theirs) return work;
@@ -42,6 +38,13 @@ export async function outgoingReports(
   );
   const child = await withHistory();
   return child === theirs ? work : [...work, { ...push, to: child }];
+}
+
+/** The remote may yet refuse `board`, so nothing is destroyed or opened to a new key on its word. */
+function untilAccepted(accepted: Board, board: Board): Pick<Merge, 'board' | 'policy'> {
+  const { mode, redacted: toRedact } = policyOf(board);
+  const addsKey = board.keys().some(({ fingerprint, revoked }) => !revoked && !accepted.trusts(fingerprint));
+  return { board: addsKey ? accepted : board, policy: { mode, redacted: policyOf(accepted).redacted, toRedact } };
 }
 
 /** Joins the reports of another copy of the store into the local ref. With none, it only applies the board's rules. */

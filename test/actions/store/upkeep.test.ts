@@ -10,6 +10,7 @@ import { listIntents, saveIntent, settleIntent } from '../../../lib/ledger/inten
 import { DAY } from '../../../lib/limits.js';
 import { attach, everyObject, holding, reachable, readBack, TOKEN } from '../../support/privacy.js';
 import { sandbox, sharedStore, store } from '../../support/sandbox.js';
+import { REFUSE_LEDGER } from '../../support/sharing.js';
 
 describe('backup and restore', () => {
   test('a backup restored into a fresh clone verifies, and reads back every private report', async () => {
@@ -123,6 +124,18 @@ test('prune removes what only finished tasks point at, and a dry run removes not
   });
   expect(readdirSync(join(a.path, '.git/handoff/reports')).sort()).toEqual([reports.both, reports.open].sort());
   expect(listIntents(context.repository, 'open')).toHaveLength(1);
+});
+
+test('work that reached the remote ahead of a failed yield is pruned there after a day', async () => {
+  const { a, remote } = await sharedStore();
+  const context = await holding(a);
+  a.write('draft', 'Unfinished');
+  remote.write('hooks/update', REFUSE_LEDGER, 0o755);
+  await expect(handoff.yieldTask(context, { carry: true })).rejects.toMatchObject({ code: 'remote-declined' });
+  await prune(context);
+  expect(remote.refs()).toContain('refs/handoff/work/');
+  await prune({ ...context, now: () => new Date(Date.now() + 2 * DAY) });
+  expect(remote.refs() + a.refs()).not.toContain('/work/');
 });
 
 test('uninstall gives back the config and hooks as they were, and keeps the data until it is purged', async () => {

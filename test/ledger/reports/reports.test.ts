@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import ed2curve from 'ed2curve';
 import nacl from 'tweetnacl';
 import { describe, expect, test } from 'vitest';
@@ -15,6 +16,7 @@ import {
   TOKEN,
 } from '../../support/privacy.js';
 import { joinStore, sandbox, sharedStore, store } from '../../support/sandbox.js';
+import { expectSame, REFUSE_LEDGER } from '../../support/sharing.js';
 
 const sync = async (repo) => handoff.sync(await repo.connect());
 const verify = async (repo) => handoff.verify(await repo.connect());
@@ -51,7 +53,38 @@ test.each(['sealed', 'private'])('reports from before a %s home was named never 
   expect([await readBack(a, early), await readBack(a, late)]).toEqual(['early output', 'late output']);
 });
 
+test('the output of a capture that failed to commit stays here, and leaves once a capture names it', async () => {
+  const { a, remote } = await sharedStore();
+  const context = await holding(a);
+  const lock = a.write('.git/refs/handoff/ledger.lock', '');
+  await expect(attach(context, 'customer records')).rejects.toMatchObject({ code: 'ref-locked' });
+  rmSync(lock);
+  for (const text of ['harmless', 'also harmless']) {
+    await attach(context, text);
+    await sync(a);
+    expect(reachable(remote)).toContain(text);
+  }
+  expect(everyObject(remote)).not.toContain('customer records');
+  expect(reachable(a)).toContain('customer records');
+  await attach(context, 'customer records');
+  await sync(a);
+  expectSame('refs/handoff/reports', a, remote);
+  expect(reachable(remote)).toContain('customer records');
+});
+
 describe('sealed reports', () => {
+  test('never open to a key whose trust the remote refused', async () => {
+    const { a, box, remote } = await sharedStore({ reports: 'sealed' });
+    const context = await holding(a);
+    await attach(context, 'for the team');
+    const { publicKey, fingerprint } = await handoff.whoami(await box.folder('a', 'stranger').connect());
+    remote.write('hooks/update', REFUSE_LEDGER, 0o755);
+    const adding = handoff.trustKey(context, { publicKey, name: 'stranger' });
+    await expect(adding).rejects.toMatchObject({ code: 'remote-declined' });
+    expect(reachable(remote)).toContain('"boxes"');
+    expect(reachable(remote)).not.toContain(fingerprint);
+  });
+
   test('open for trusted keys, for a key as soon as it is added, and not for one revoked before they left', async () => {
     const { a, b, box, remote } = await sharedStore({ reports: 'sealed' });
     const before = await attach(await holding(a), 'before the revocation');
@@ -167,6 +200,18 @@ describe('redact', () => {
     await redact(context, { sha256, reason: 'Personal data' });
     expect(everyObject(remote)).not.toContain('customer records');
     expect(reachable(remote)).toContain('harmless');
+  });
+
+  test('keeps such a report here even if the redaction does not land', async () => {
+    const { a, remote } = await sharedStore();
+    const context = await holding(a);
+    const sha256 = await attach(context, 'customer records');
+    const hook = remote.write('hooks/update', REFUSE_LEDGER, 0o755);
+    await expect(redact(context, { sha256, reason: 'Personal' })).rejects.toMatchObject({ code: 'remote-declined' });
+    rmSync(hook);
+    await sync(a);
+    expect(everyObject(remote)).not.toContain('customer records');
+    expect(await readBack(a, sha256)).toBe('customer records');
   });
 
   test('works in a local store, where git gc then removes the bytes', async () => {
