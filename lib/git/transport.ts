@@ -1,4 +1,5 @@
 // Fetch and push through the user's own git, so that pushurl, insteadOf, GIT_SSH_COMMAND and credential helpers apply.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { diskFailure } from './disk-failure.js';
 import { complaintOf, type Git, type GitResult } from './git.js';
 import { lockedOut, WAIT_FOR_LOCKS } from './locks.js';
@@ -35,6 +36,7 @@ const RACE =
 const NO_CONTACT =
   /unable to access '|could not read (Username|Password)|Authentication failed|Could not read from remote repository/;
 const BROKEN_OFF = /RPC failed|unexpected disconnect|hung up/;
+const LONGEST_PAUSE_MS = 1600;
 // One short of git's "infinite", which would also deepen the user's branches.
 const WHOLE_HISTORY = '--depth=2147483646';
 
@@ -69,6 +71,20 @@ export async function fetchRefs(
 
 /** The outcome of each push, in order. The user's pre-push hooks do not run: they are for code. */
 export async function pushRefs(git: Git, remote: string, pushes: RefPush[], timeoutMs: number): Promise<PushOutcome[]> {
+  const deadline = performance.now() + timeoutMs;
+  const outcomes = new Map<RefPush, PushOutcome>();
+  // A rival's lock at the remote is soon gone, and only then can git say who won. One that stays was left by a crash.
+  for (let waiting = pushes, pauseMs = 50; ; pauseMs *= 2) {
+    const result = await pushOnce(git, remote, waiting, Math.max(1, deadline - performance.now()));
+    for (const push of waiting) outcomes.set(push, outcomeOf(push.ref, result));
+    waiting = waiting.filter(({ ref }) => isLockedAtRemote(ref, result));
+    if (waiting.length === 0 || pauseMs > LONGEST_PAUSE_MS) break;
+    await sleep(pauseMs);
+  }
+  return [...outcomes.values()];
+}
+
+function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number): Promise<GitResult> {
   const leases = pushes.flatMap(({ ref, lease }) =>
     lease === undefined ? [] : [`--force-with-lease=${ref}:${lease ?? ''}`],
   );
@@ -82,11 +98,11 @@ export async function pushRefs(git: Git, remote: string, pushes: RefPush[], time
   ];
   const settings = ['-c', `remote.${remote}.mirror=false`, '-c', 'push.autoSetupRemote=false'];
   const refspecs = pushes.map(({ ref, to }) => `${to ?? ''}:${ref}`);
-  const result = await git.run([...settings, 'push', ...flags, '--', remote, ...refspecs], {
-    network: true,
-    timeoutMs,
-  });
-  return pushes.map(({ ref }) => outcomeOf(ref, result));
+  return git.run([...settings, 'push', ...flags, '--', remote, ...refspecs], { network: true, timeoutMs });
+}
+
+function isLockedAtRemote(ref: string, { stdout, stderr }: GitResult): boolean {
+  return stdout.includes(`:${ref}\t[remote rejected]`) && stderr.includes(`cannot lock ref '${ref}': Unable to create`);
 }
 
 /** A remote with several push URLs reports a ref once for each. The first is the one that decides. */
@@ -101,7 +117,8 @@ export function outcomeOf(ref: string, result: GitResult): PushOutcome {
   if (flag === undefined || summary.startsWith('[remote failure]'))
     return { status: 'unknown', detail: complaintOf(result) };
   if (flag !== '!') return { status: 'accepted', detail: summary };
-  if (summary.startsWith('[rejected]') || RACE.test(summary)) return { status: 'outrun', detail: summary };
+  if (summary.startsWith('[rejected]') || (RACE.test(summary) && !isLockedAtRemote(ref, result)))
+    return { status: 'outrun', detail: summary };
   return { status: 'declined', detail: `${summary} ${complaintOf(result)}` };
 }
 

@@ -77,10 +77,10 @@ export class Home {
 
   declined(ref: string, detail: string): HandoffError {
     if (!isRejection(detail)) return this.unreachable(detail);
-    const wayRound = `if the host takes only branches, run 'git config handoff.refPrefix ${BRANCH_PREFIX}' and then 'git handoff init --remote ${this.remote}'`;
+    const wayRound = `if it has no store yet and takes only branches, run 'git config handoff.refPrefix ${BRANCH_PREFIX}' and then 'git handoff init --remote ${this.remote}'`;
     return unavailable('remote-declined', `'${this.remote}' refused ${ref}: ${detail}`, {
       data: { remote: this.remote, ref },
-      hint: this.prefix === DEFAULT_PREFIX ? wayRound : "run 'git handoff doctor --probe'",
+      hint: `to see what the host accepts, run 'git handoff doctor --probe'${this.prefix === DEFAULT_PREFIX ? `\n${wayRound}` : ''}`,
     });
   }
 }

@@ -1,9 +1,19 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { httpRemote } from '../../support/http-remote.js';
 import { joinStore, sandbox, store } from '../../support/sandbox.js';
-import { expectSame, LEDGER, notesAt, problemsAt, sharedTask, syncAll, taskAt } from '../../support/sharing.js';
+import {
+  expectSame,
+  LEDGER,
+  notesAt,
+  problemsAt,
+  REFUSE_LEDGER,
+  sharedTask,
+  syncAll,
+  taskAt,
+} from '../../support/sharing.js';
 
 const NOTES = 'refs/notes/handoff';
 const observe = (context, word) => handoff.capture(context, { command: ['git', 'rev-parse', '--sq-quote', word] });
@@ -125,6 +135,7 @@ test("the user's own transport settings apply, and their tags and FETCH_HEAD are
   a.git('config', 'credential.helper', '!echo username=me; echo password=pass; :');
   a.git('config', 'remote.origin.pushurl', `localhost:${remote.path}`);
   a.git('config', 'push.followTags', 'true');
+  a.git('config', 'push.recurseSubmodules', 'only');
   a.git('tag', '-a', '-m', 'Unreleased', 'v1');
   a.write('.git/FETCH_HEAD', 'mine\n');
   await viaSsh.ok('claim', 'task');
@@ -153,7 +164,18 @@ test('with no way to ask the home remote, ownership changes only with --offline'
   });
 });
 
-test('a host that takes only branches wins no claim, and the way round works', async () => {
+test('a remote that refuses the ledger wins no claim, and a lock that was left there is named', async () => {
+  const { remote, a, ca } = await sharedTask();
+  const claim = () => a.rejects('remote-declined', () => handoff.claim(ca, { task: 'task' }));
+  const lock = remote.write(`${LEDGER}.lock`, '');
+  expect((await claim()).message).toContain('ledger.lock');
+  rmSync(lock);
+  remote.write('hooks/update', REFUSE_LEDGER, 0o755);
+  expect((await claim()).hint).toContain("run 'git handoff doctor --probe'");
+  expect((await handoff.show(ca, { task: 'task' })).task.state).toBe('open');
+});
+
+test('a host that takes only branches gets no store, and the way round works', async () => {
   const box = sandbox();
   const remote = box.bare();
   remote.write('hooks/update', '#!/bin/sh\ncase "$1" in refs/heads/*) ;; *) exit 1 ;; esac\n', 0o755);
