@@ -21,6 +21,7 @@ export const LIMITS = {
   jsonDepth: 32,
   jsonValues: 100_000,
   importedFile: 256 * MiB,
+  importedLines: 50_000,
   importedLine: 16 * MiB,
   relayExport: 128 * MiB,
   hookEvent: 16 * MiB,

@@ -136,6 +136,8 @@ export const CASES = [
   withIssue("an issue's comment", '256 KiB', () => ({ comments: [{ text: text(256 * KiB + 1) }] })),
   withIssue("an issue's other fields", '256 KiB', () => ({ other: text(256 * KiB) })),
   withIssue("an issue's line", '16 MiB', () => ({ description: text(100 * MiB) })),
+  withFile("an import's lines", '50000 items', IMPORT, () => '{"title":"Issue"}\n'.repeat(14_000_000)),
+  withFile("an import's last line", '16 MiB', IMPORT, () => `${'{"title":"Issue"}\n'.repeat(49_999)}${text(17 * MiB)}`),
   withFile("an issue's values", '100000 items', IMPORT, () => emptyObjects(16 * MiB)),
   withFile("an issue's nesting", '32 levels', IMPORT, () => '['.repeat(16 * MiB)),
 

@@ -2,7 +2,7 @@
 import { HandoffError, invalid } from '../../errors.js';
 import type { BeadsIssue, Unmapped } from '../../generated/types.js';
 import { validate } from '../../generated/validators/input/beads-issue.js';
-import { assertBytesWithin, LIMITS } from '../../limits.js';
+import { assertBytesWithin, assertItemsWithin, LIMITS } from '../../limits.js';
 import { assertShape, parseJson } from '../../shapes.js';
 import { canonicalJson, sha256 } from '../../signing/canonical.js';
 import { decodeText } from '../../workspace/input.js';
@@ -26,11 +26,10 @@ const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d
 export function readBeadsFile(bytes: Uint8Array): BeadsFile {
   const latest = new Map<string, IssueLine>();
   const tally = new Tally();
-  for (let start = 0, line = 1; start < bytes.length; line++) {
-    const end = bytes.indexOf(10, start) + 1 || bytes.length;
+  for (const [index, content] of linesOf(bytes).entries()) {
+    const line = index + 1;
     atLine(line, () => {
-      assertBytesWithin('it', end - start, LIMITS.importedLine);
-      const text = decodeText(bytes.subarray(start, end), 'it').trim();
+      const text = decodeText(content, 'it').trim();
       if (text === '') return;
       const read = readIssue(text);
       if (!read) return tally.add('not-an-issue', line);
@@ -39,10 +38,20 @@ export function readBeadsFile(bytes: Uint8Array): BeadsFile {
       if (earlier) tally.add('repeated-id', line);
       if (!earlier || updatedAt(read.issue) >= updatedAt(earlier.issue)) latest.set(read.id, { line, ...read });
     });
-    start = end;
   }
   const issues = [...latest.values()].filter(({ issue }) => issue.status !== 'tombstone');
   return { issues, tombstones: latest.size - issues.length, unmapped: tally.summary() };
+}
+
+/** Their number and sizes are checked before any is parsed. */
+function linesOf(bytes: Uint8Array): Uint8Array[] {
+  const lines: Uint8Array[] = [];
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(10, start) + 1 || bytes.length;
+    assertItemsWithin('the list of lines', lines.push(bytes.subarray(start, end)), LIMITS.importedLines);
+    atLine(lines.length, () => assertBytesWithin('it', end - start, LIMITS.importedLine));
+  }
+  return lines;
 }
 
 /** Undefined for a line that is about something else, such as a header or a memory. */
