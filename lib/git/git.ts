@@ -42,7 +42,10 @@ export class Git {
     return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs]);
   }
 
-  /** Resolves whatever git's exit status is. */
+  /**
+   * Resolves whatever git's exit status is. A git that was killed gave no answer, so that throws, except after a push or
+   * a ref update, whose caller must find out how far it got.
+   */
   run(args: string[], { input, env, timeoutMs, network, finishRegardless }: RunOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = spawn('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
@@ -57,7 +60,9 @@ export class Git {
       const stderr: Buffer[] = [];
       const finish = (status: number | null, timedOut: boolean): void => {
         clearTimeout(timer);
-        resolve({ status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), timedOut });
+        const result = { status, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), timedOut };
+        if (status === null && !(timedOut || network || finishRegardless)) reject(gitFailure(args, result));
+        else resolve(result);
       };
       const giveUp = (): void => {
         child.kill();

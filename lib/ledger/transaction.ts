@@ -1,7 +1,7 @@
 // Every write: read a snapshot, decide, build the commit, then publish it with one ref update, here or at the home
 // remote. Readers see all of a command or none. A lost race leaves only unreferenced objects, and we decide again.
 import { randomUUID } from 'node:crypto';
-import { asHandoffError, HandoffError, refused, unavailable } from '../errors.js';
+import { asHandoffError, refused, unavailable } from '../errors.js';
 import type { Author, PushEffect, Receipt } from '../generated/types.js';
 import { swapRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
@@ -12,6 +12,7 @@ import { digestOf } from '../signing/canonical.js';
 import type { SigningKey } from '../signing/keys.js';
 import { trustCommand } from '../views/trust.js';
 import { admit, substanceOf, type WriteOptions, withoutLocalPaths } from './admission.js';
+import { afterwards } from './aftermath.js';
 import { Appender } from './appender.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import { compose, type Signer, type Step } from './compose.js';
@@ -162,13 +163,12 @@ class Transaction<Prepared> {
       dropIntent(context.repository, intent);
       return undefined;
     }
-    try {
+    const accepted = { happened: `'${home.remote}' accepted '${write.verb}'`, finish: "run 'git handoff sync'" };
+    return afterwards(accepted, async () => {
       const confirmed = await confirmPush(context, snapshot, home, ledger);
       dropIntent(context.repository, intent);
       return this.written({ ...confirmed, verified: ledger }, entries, false);
-    } catch (error) {
-      throw afterAcceptance(error, home, write.verb);
-    }
+    });
   }
 
   private lookUp(snapshot: Snapshot): Written | undefined {
@@ -237,25 +237,6 @@ class Transaction<Prepared> {
       );
     return { board: snapshot.board, entries, receipt };
   }
-}
-
-/** Whether the home remote may have the command, though it failed with this error. Its other effects must then stay. */
-export function mayHaveHappened(error: unknown): boolean {
-  return error instanceof HandoffError && (error.code === 'outcome-unknown' || error.data.accepted === true);
-}
-
-function afterAcceptance(error: unknown, { remote }: Home, verb: string): unknown {
-  const cause = asHandoffError(error);
-  if (!cause) return error;
-  return unavailable(
-    cause.code,
-    `'${remote}' accepted '${verb}', but this clone could not record it: ${cause.message}`,
-    {
-      data: { ...cause.data, accepted: true },
-      hint: "once that is mended, run 'git handoff sync'",
-      cause,
-    },
-  );
 }
 
 export function receiptOf({ board, verified, incoming, home }: Snapshot, entries: Entry[], replayed: boolean): Receipt {

@@ -5,6 +5,7 @@ import type { Context } from '../../ledger/context.js';
 import { mergeReports } from '../../ledger/reports/replicate.js';
 import { homeOf } from '../../ledger/sync/home.js';
 import { transact } from '../../ledger/transaction.js';
+import { shellLine } from '../../model/command-line.js';
 import type { EntryOf } from '../../model/state.js';
 import { sync } from '../sharing/sync.js';
 import { requireText } from '../task-write.js';
@@ -29,19 +30,21 @@ export async function redact(context: Context, request: RedactRequest): Promise<
     },
   });
   const { sha256 } = (entries[0] as EntryOf<'redact'>).body;
-  await mergeReports(context, board, null);
   const home = request.offline ? null : homeOf(context.repository);
   try {
+    await mergeReports(context, board, null);
     if (home) await sync(context);
   } catch (error) {
     const cause = asHandoffError(error);
     if (!cause) throw error;
     throw unavailable(
       'redaction-pending',
-      `the redaction is recorded, but '${home?.remote}' may still have the report: ${cause.message}`,
+      `the redaction is recorded, but this clone${home ? ` and '${home.remote}'` : ''} may still have the report: ${cause.message}`,
       {
-        data: { sha256, operation: receipt.operation },
-        hint: "run 'git handoff sync'",
+        data: { sha256, operation: receipt.operation, happened: true },
+        hint: home
+          ? "run 'git handoff sync'"
+          : `run the command again with: --operation ${shellLine([receipt.operation])}`,
         cause,
       },
     );

@@ -1,7 +1,6 @@
 import { invalid, refused } from '../../errors.js';
 import type { HandoffContext, HandoffView, RecoverReply, RecoverStatement } from '../../generated/types.js';
 import { openRepository, type Repository } from '../../git/repository.js';
-import { listWorktrees } from '../../git/worktrees.js';
 import { assertLabel } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
@@ -16,6 +15,7 @@ import { findTask, theOnly } from '../find-task.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
 import { addStatement } from '../tasks/add.js';
 import { titleFrom } from '../tasks/definition.js';
+import { pathOfWorktree } from '../worktrees/whereabouts.js';
 import { buildHandoff, unfinishedHandoff } from './build.js';
 import { type ContextFields, checkContext } from './context.js';
 
@@ -111,11 +111,8 @@ function leftBehind({ board, caller }: Scene, from: string | undefined): Task | 
 /** The holder's own worktree is where its unfinished files are, if it is on this machine. */
 async function worktreeNamed(here: Repository, id: string | null | undefined): Promise<Repository | undefined> {
   if (!id || id === worktreeId(here)) return undefined;
-  for (const { path, prunable } of await listWorktrees(here.git)) {
-    const repository = prunable ? undefined : await openRepository(path, here.git.env).catch(() => undefined);
-    if (repository && worktreeId(repository) === id) return repository;
-  }
-  return undefined;
+  const path = await pathOfWorktree(here, id);
+  return path === null ? undefined : openRepository(path, here.git.env);
 }
 
 function recoverStatement(

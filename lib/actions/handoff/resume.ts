@@ -3,9 +3,10 @@ import type { Caveat, Inspection, ResumeReply, ResumeStatement } from '../../gen
 import { readBranch } from '../../git/content.js';
 import { requireWorktree } from '../../git/repository.js';
 import type { AppliedWork } from '../../git/work-apply.js';
+import { mayHaveHappened } from '../../ledger/aftermath.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
-import { mayHaveHappened, type Scene, transact, type Written } from '../../ledger/transaction.js';
+import { type Scene, transact, type Written } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { assertResumable } from '../../model/rules/handoff.js';

@@ -2,6 +2,7 @@ import { refused } from '../../errors.js';
 import type { Carry, HandoffContext, HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
 import { swapRefs } from '../../git/refs.js';
 import { assertLabel } from '../../ledger/admission.js';
+import { orWarn } from '../../ledger/aftermath.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { homeOf } from '../../ledger/sync/home.js';
@@ -64,9 +65,11 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
   const handoff = reply.task.handoff as HandoffView;
   const home = homeOf(context.repository);
   const { carry } = (written.board.entry(handoff.id) as HandoffEntry).body.handoff;
-  if (home && observed && !carry) await warnOfWhatStays(context, home, observed);
-  const carried = carry ? await describeWork(context, carry, home) : null;
-  return { ...reply, handoff, start: startLine(reply.task.id, handoff.to), carried };
+  const carried = await orWarn(context, 'the task is handed off, but its work could not be listed', async () => {
+    if (home && observed && !carry) await warnOfWhatStays(context, home, observed);
+    return carry && describeWork(context, carry, home);
+  });
+  return { ...reply, handoff, start: startLine(reply.task.id, handoff.to), carried: carried ?? null };
 }
 
 function stepsFor(

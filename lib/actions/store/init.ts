@@ -2,11 +2,12 @@ import { HandoffError, invalid } from '../../errors.js';
 import type { InitReply, Receipt, ShareStatement } from '../../generated/types.js';
 import { readRef, swapRefs } from '../../git/refs.js';
 import { admit, assertLabel, type WriteOptions } from '../../ledger/admission.js';
+import { afterwards, mayHaveHappened } from '../../ledger/aftermath.js';
 import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, callerOf, ensureCloneId } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
-import { mayHaveHappened, transact } from '../../ledger/transaction.js';
+import { transact } from '../../ledger/transaction.js';
 import { LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
 import { readOrCreateKey } from '../../signing/key-file.js';
 import type { SigningKey } from '../../signing/keys.js';
@@ -170,13 +171,22 @@ async function share(
     if (mayHaveHappened(error)) await configureHome(context, home);
     throw error;
   }
+  const shared = {
+    happened: `the store is at '${home.remote}', for all who can read it`,
+    finish: 'run the command again',
+  };
+  const settleIn = (): Promise<string[]> => makeHome(context, { home, hasLedger });
+  return { changes: await (receipt ? afterwards(shared, settleIn) : settleIn()), receipt };
+}
+
+async function makeHome(context: Context, { home, hasLedger }: Sighting): Promise<string[]> {
   const changes = await configureHome(context, home);
   await sync(context).catch((error: unknown) => {
     // A store that is in trouble can still be joined, and the snapshot's warnings say what is wrong.
     if (!(error instanceof HandoffError && hasLedger && ['invalid-commit', 'format-too-new'].includes(error.code)))
       throw error;
   });
-  return { changes, receipt };
+  return changes;
 }
 
 /** What one remote was seen to have says nothing of another, or of another folder of its refs. */

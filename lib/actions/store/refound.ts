@@ -2,6 +2,7 @@ import { invalid, refused, unavailable } from '../../errors.js';
 import type { Intent, PushEffect, Receipt, ShareStatement } from '../../generated/types.js';
 import { readRefs } from '../../git/refs.js';
 import { type PushOutcome, pushRefs } from '../../git/transport.js';
+import { afterwards } from '../../ledger/aftermath.js';
 import type { Ledger } from '../../ledger/cache/cache.js';
 import type { Context } from '../../ledger/context.js';
 import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
@@ -46,9 +47,14 @@ export async function refound(
   const landed = landedEarlier(context, snapshot);
   const ledger = landed ?? (await successorOf(context, key, snapshot.board, request, home !== null));
   if (home && !landed) await replaceLedger(context, home, snapshot, ledger);
-  if (home) await deleteOldRefs(context, home);
-  const kept = await switchStore(context, snapshot.local.tip, ledger, home && ledger.tip);
-  settleOldPushes(context, [snapshot.board, ledger.board]);
+  const moveOver = async (): ReturnType<typeof switchStore> => {
+    if (home) await deleteOldRefs(context, home);
+    const kept = await switchStore(context, snapshot.local.tip, ledger, home && ledger.tip);
+    settleOldPushes(context, [snapshot.board, ledger.board]);
+    return kept;
+  };
+  const replaced = { happened: `the store at '${home?.remote}' was replaced`, finish: 'run the command again' };
+  const kept = await (home ? afterwards(replaced, moveOver) : moveOver());
   const { id, operation, sequence } = ledger.board.entryAt(1) as Entry;
   return {
     receipt: { operation: operation.id, sequence, envelopes: [id], replayed: landed !== undefined, provisional: false },

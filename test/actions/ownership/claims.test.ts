@@ -15,6 +15,8 @@ const HOLDER_VERBS = [
   [handoff.done, {}],
   [handoff.capture, { command: ['true'] }],
   [handoff.yieldTask, { next: 'go on' }],
+  [handoff.scan, {}],
+  [handoff.delegate, { title: 'A part' }],
 ];
 
 async function expectFenced(repo, code, caller, extra = {}) {

@@ -188,3 +188,23 @@ test.runIf(isInstalled('git-lfs'))(
     expect(existsSync(join(remote.path, 'lfs', 'objects'))).toBe(true);
   },
 );
+
+test.runIf(isInstalled('git-lfs'))("Git LFS's own hook keeps its input and its veto", async () => {
+  const { remote, repo } = project();
+  repo.git('lfs', 'install');
+  const context = await repo.connect();
+  await handoff.init(context, { remote: 'origin' });
+  await handoff.add(context, { title: 'A task' });
+  repo.git('lfs', 'track', '*.bin');
+  repo.write('large.bin', 'Large');
+  repo.commit();
+  repo.git('push', '-q');
+  expect(existsSync(join(remote.path, 'lfs', 'objects'))).toBe(true);
+  expectSame(LEDGER, remote, repo);
+
+  repo.write('lost.bin', 'Lost');
+  repo.commit();
+  for (const path of ['lost.bin', '.git/lfs/objects']) rmSync(join(repo.path, path), { recursive: true });
+  expect((await repo.exec('git', ['push', '-q'])).status).toBe(1);
+  expect(remote.git('rev-parse', 'main')).toBe(repo.git('rev-parse', 'main~1'));
+});

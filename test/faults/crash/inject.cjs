@@ -8,7 +8,7 @@ const fault = JSON.parse(process.env.CRASH_FAULT ?? '{}');
 const trace = fs.openSync(process.env.CRASH_TRACE, 'w');
 const record = (event) => fs.writeSync(trace, `${JSON.stringify(event)}\n`);
 
-/** Any other git command counts as a write, so a new one is swept until someone lists it here. */
+/** Any other git command counts as a write, so a new one is struck in every way until someone lists it here. */
 const GIT_READ = new RegExp(
   '^(cat-file|check-|diff|for-each-ref|log|ls-|merge-base|remote|rev-|status|version|worktree list|notes \\S+ list' +
     '|handoff --version|reflog exists|config (.* )?(--get|--type)|symbolic-ref (?!-m)|hash-object (?!-w))',
@@ -74,9 +74,11 @@ function spawnGit(args, options) {
   const start = args.findIndex((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
   const command = args.slice(start).join(' ');
   const scratch = [options.cwd, options.env.GIT_OBJECT_DIRECTORY].some((path) => path?.startsWith(tmpdir()));
-  const moment = !GIT_READ.test(command) && begin('git', `git ${command}`, scratch);
+  const isRead = GIT_READ.test(command);
+  const moment = begin(isRead ? 'read' : 'git', `git ${command}`, scratch);
   if (!moment) return spawn('git', args, options);
   const shell = (script) => spawn('sh', ['-c', script, 'sh', ...args], options);
+  if (isRead) return shell('kill -KILL $$');
   if (fault.effect === 'fail') {
     if (moment === 'before') return shell(`echo 'fatal: ${NO_SPACE}' >&2; exit 128`);
     return shell('git "$@" >/dev/null 2>&1; kill -KILL $$');

@@ -33,6 +33,8 @@ export class Judge {
     if (acknowledged) expect(this.seen.get(disk), 'exit 0 means wholly').toEqual(this.after);
     if (status && (error || status !== this.scenario.badNewsStatus))
       expect({ status, code: error?.code }, output).toEqual({ status: 7, code: expect.any(String) });
+    if (error && this.seen.get(disk).ledger !== this.before.ledger && !this.scenario.leavesNoReceipt)
+      expect(error.code === 'outcome-unknown' || error.data.happened, `it must say so: ${output}`).toBe(true);
   }
 
   /** Returns the world as it was found. */

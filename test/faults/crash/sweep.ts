@@ -4,7 +4,7 @@ import { DISPOSABLE } from './disk.js';
 import { Judge } from './judge.js';
 import { World } from './world.js';
 
-/** By default, only the core scenarios are also struck where they touch caches, locks, folders and scratch files. */
+/** By default, only the core scenarios are also struck where they read, or touch caches, locks, folders and scratch files. */
 const EVERY_STEP = process.env.CRASH_SWEEP === 'all';
 
 export function sweep(scenarios) {
@@ -29,8 +29,8 @@ export function sweep(scenarios) {
   }
 }
 
-function isLasting({ label, scratch }) {
-  return !scratch && !DISPOSABLE.test(label) && !label.startsWith('mkdir');
+function isLasting({ kind, label, scratch }) {
+  return kind !== 'read' && !scratch && !DISPOSABLE.test(label) && !label.startsWith('mkdir');
 }
 
 async function suffer(judge, fault) {
@@ -42,8 +42,9 @@ async function suffer(judge, fault) {
 
 /** A kill before one step is also a kill after the last, and one in a scratch folder leaves nothing new. */
 function faultsAt(steps) {
-  const last = steps.findLast(({ scratch }) => !scratch);
+  const last = steps.findLast(({ kind, scratch }) => kind !== 'read' && !scratch);
   return steps.flatMap(({ step, kind, scratch }) => {
+    if (kind === 'read') return { step, effect: 'fail', moment: 'before' };
     const moments = {
       fail: scratch ? ['before'] : { file: ['before'], write: ['during'], git: ['before', 'after'] }[kind],
       kill: scratch ? [] : ['before', kind === 'write' && 'during', step === last.step && 'after'].filter(Boolean),

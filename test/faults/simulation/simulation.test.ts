@@ -13,10 +13,12 @@ async function play(seeds, operations) {
   return results;
 }
 
-test('the invariants hold in worlds with faults, and most writes succeed', async () => {
+test('the invariants hold in worlds with faults, and most notes succeed', async () => {
   const tally = new Tally();
   for (const { counts } of await play([1, 2], 150)) tally.add(counts);
   expect(Object.keys(tally.counts.faults).length).toBeGreaterThan(5);
+  const notes = tally.verbs().find(({ verb }) => verb === 'note');
+  expect(notes.succeeded).toBeGreaterThan(notes.total / 2);
 });
 
 test('a seed decides every move and its outcome', async () => {
