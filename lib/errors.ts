@@ -52,6 +52,11 @@ export function asHandoffError(error: unknown): HandoffError | undefined {
   return isSystemError(error) ? storageError(error.message, error) : undefined;
 }
 
+/** Whether `error` may be blamed on the data that was being read, and not on this machine. */
+export function isFaultOfData(error: unknown): error is HandoffError {
+  return error instanceof HandoffError && !['read-only', 'disk-full', 'storage-failed'].includes(error.code);
+}
+
 /** The error for a failed read or write, given what git or the operating system said about it. */
 export function storageError(message: string, cause?: unknown): HandoffError {
   if (/read-only file system|permission denied|insufficient permission|operation not permitted/i.test(message)) {

@@ -3,6 +3,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startsAsBundle } from './bundle-header.js';
+import { diskFailure } from './disk-failure.js';
 import { complaintOf, Git } from './git.js';
 import { readRefs, swapRefs } from './refs.js';
 import { type Repository, withoutLocation } from './repository.js';
@@ -62,7 +63,10 @@ export async function openBundle(
   ];
   for (const args of steps) {
     const result = await git.run(args, { env: { GIT_ALLOW_PROTOCOL: 'file' } });
-    if (result.status !== 0) return complaintOf(result);
+    if (result.status === 0) continue;
+    const ownFault = diskFailure(args, result);
+    if (ownFault) throw ownFault;
+    return complaintOf(result);
   }
   const refs = await readRefs(git, 'refs/');
   refs.delete(FILES_REF);

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { ignoring } from '../files.js';
 
 /** Lends `work` a folder that only its owner can read. */
 export async function withScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
@@ -8,6 +9,6 @@ export async function withScratchFolder<Result>(work: (folder: string) => Promis
   try {
     return await work(folder);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    ignoring([], () => rmSync(folder, { recursive: true, force: true }));
   }
 }

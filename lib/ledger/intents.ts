@@ -1,6 +1,6 @@
 // An intent is saved before any effect outside the local ledger. If the process dies, it is all that says what to look for.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { ifPresent, savePrivateFile } from '../files.js';
+import { ifPresent, ignoring, savePrivateFile } from '../files.js';
 import type { Intent } from '../generated/types.js';
 import { validate } from '../generated/validators/stored/intent.js';
 import type { Repository } from '../git/repository.js';
@@ -23,7 +23,8 @@ export function settleIntent(repository: Repository, intent: Intent, state: 'hap
 
 /** For an intent that leaves nothing to ask: the ledger has its receipt, or another attempt takes its place. */
 export function dropIntent(repository: Repository, intent: Intent): void {
-  rmSync(pathOf(repository, intent.state === 'open' ? 'open' : 'settled', intent), { force: true });
+  // One that cannot be removed is judged again later, which does no harm.
+  ignoring([], () => rmSync(pathOf(repository, intent.state === 'open' ? 'open' : 'settled', intent)));
 }
 
 /** Oldest first. */

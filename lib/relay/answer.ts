@@ -1,7 +1,7 @@
 // The two ways to answer the local principal's stage: an agent's run, or a person's reply.
 import { requireText } from '../actions/task-write.js';
 import { HandoffError, invalid, refused } from '../errors.js';
-import { readFileIfPresent } from '../files.js';
+import { ignoring, readFileIfPresent } from '../files.js';
 import type { Checkpoint, Disposition, RelayStageReply, StageResult, StageRun } from '../generated/types.js';
 import { admit, type WriteOptions } from '../ledger/admission.js';
 import type { Step } from '../ledger/compose.js';
@@ -150,8 +150,10 @@ function conclude(context: Context, { board, entries, receipt }: Written): Relay
     if (intent.effect.invocation === reply.invocation) dropIntent(context.repository, intent);
   // After a stop, the output is all that says what went wrong.
   if (reply.disposition === 'complete' && !receipt.replayed) {
-    dropCheckpoints(seat, reply.invocation);
-    discardOutput(seat, reply.invocation);
+    ignoring([], () => {
+      dropCheckpoints(seat, reply.invocation);
+      discardOutput(seat, reply.invocation);
+    });
   }
   const index = seat.relay.definition.steps.findIndex(({ id }) => id === reply.stage);
   const relay = toRelayView(context, board, seat.relay);

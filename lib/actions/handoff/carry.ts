@@ -1,5 +1,5 @@
 // The two ends of carrying unfinished code with a handoff.
-import { refused, unavailable } from '../../errors.js';
+import { refused, storageError, unavailable } from '../../errors.js';
 import type { Carried, Carry } from '../../generated/types.js';
 import { diffTrees } from '../../git/history.js';
 import { pathLabel } from '../../git/paths.js';
@@ -17,9 +17,10 @@ import type { FoundHandoff } from './find-handoff.js';
 export async function packWork(
   context: Context,
   { home, board }: Snapshot,
-  { fingerprint }: Workspace,
+  { fingerprint, problem }: Workspace,
   request: { allowSecret?: boolean },
 ): Promise<Carry> {
+  if (problem !== null) throw storageError(`cannot carry the working files: ${problem}`);
   if (fingerprint.content?.includes('+')) {
     throw refused('dirty-submodule', 'cannot carry changes inside a submodule or another nested repository', {
       hint: 'commit and push them there first',

@@ -1,7 +1,7 @@
 // The layout of a backup, and the checks that both `backup` and `restore` make of one.
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { HandoffError, invalid } from '../../errors.js';
+import { type HandoffError, invalid, isFaultOfData } from '../../errors.js';
 import { readFileIfPresent } from '../../files.js';
 import type { BackupManifest } from '../../generated/types.js';
 import { validate } from '../../generated/validators/stored/backup-manifest.js';
@@ -53,7 +53,7 @@ export async function openBackup(context: Context, file: string, folder: string)
     throw damaged('its key is missing or changed');
   const repository = await openRepository(folder, context.repository.git.env);
   const ledger = await replayLedger({ ...context, repository }, tip).catch((error: unknown) => {
-    throw error instanceof HandoffError ? damaged(error.message) : error;
+    throw isFaultOfData(error) ? damaged(error.message) : error;
   });
   if (ledger.board.store.id !== manifest.store) throw damaged("its ledger is another store's");
   return { manifest, ledger };

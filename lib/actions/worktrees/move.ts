@@ -4,6 +4,7 @@ import { readBranch, readHead } from '../../git/content.js';
 import { type Repository, requireWorktree } from '../../git/repository.js';
 import { applyWork } from '../../git/work-apply.js';
 import { snapshotWork, type WorkSnapshot } from '../../git/work-snapshot.js';
+import { orWarn } from '../../ledger/aftermath.js';
 import type { Step } from '../../ledger/compose.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
 import { withLock } from '../../ledger/lock.js';
@@ -158,9 +159,12 @@ function moveStatement(task: Task, branch: string): MoveStatement {
   };
 }
 
-async function worktreeOf({ repository }: Context, written: Written): Promise<MoveReply['worktree']> {
+async function worktreeOf(context: Context, written: Written): Promise<MoveReply['worktree']> {
   const { branch } = (written.entries.at(-2) as EntryOf<'move'>).body;
-  return { branch, path: await pathOfWorktree(repository, offerIn(written).body.handoff.worktree) };
+  const path = await orWarn(context, 'the task has moved, but its worktree could not be looked up', () =>
+    pathOfWorktree(context.repository, offerIn(written).body.handoff.worktree),
+  );
+  return { branch, path: path ?? null };
 }
 
 function withNothingRemoved(error: unknown): unknown {

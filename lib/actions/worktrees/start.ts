@@ -7,6 +7,7 @@ import { ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
 import type { Intent, RunnerRun, StartEffect, StartRecord } from '../../generated/types.js';
 import { validate as validateEffect } from '../../generated/validators/stored/start-effect.js';
 import { validate as validateRecord } from '../../generated/validators/stored/start-record.js';
+import { afterwards } from '../../ledger/aftermath.js';
 import { type Context, privatePath } from '../../ledger/context.js';
 import { dropIntent, saveIntent } from '../../ledger/intents.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
@@ -38,8 +39,13 @@ export async function startOnce(
   starter: Starter | undefined,
 ): Promise<{ run: RunnerRun | null; board: Board }> {
   if (!starter) return { run: null, board: written.board };
-  const run = { agent: starter.agent, ...(await runOnce(context, written, starter)) };
-  return { run, board: (await readSnapshot(context, { quiet: true })).board };
+  const start = async (): ReturnType<typeof startOnce> => {
+    const run = { agent: starter.agent, ...(await runOnce(context, written, starter)) };
+    return { run, board: (await readSnapshot(context, { quiet: true })).board };
+  };
+  const { operation, replayed } = written.receipt;
+  const finish = `run: git handoff reconcile ${shellLine([operation])}`;
+  return replayed ? start() : afterwards({ happened: 'the handoff is recorded', finish }, start);
 }
 
 async function runOnce(context: Context, written: Written, starter: Starter): Promise<Omit<RunnerRun, 'agent'>> {

@@ -31,7 +31,7 @@ export class Judge {
     const disk = this.describeDisk();
     if (!this.seen.has(disk)) this.seen.set(disk, await this.recover());
     if (acknowledged) expect(this.seen.get(disk), 'exit 0 means wholly').toEqual(this.after);
-    if (status && (error || status !== this.scenario.badNewsStatus))
+    if (status && (error || !this.scenario.badNews?.includes(status)))
       expect({ status, code: error?.code }, output).toEqual({ status: 7, code: expect.any(String) });
     if (error && this.seen.get(disk).ledger !== this.before.ledger && !this.scenario.leavesNoReceipt)
       expect(error.code === 'outcome-unknown' || error.data.happened, `it must say so: ${output}`).toBe(true);

@@ -7,7 +7,7 @@
 //   inSteps                the parts that may be found half-way, until the command is repeated
 //   goesOnAfterLedger      it has work left once the ledger is written
 //   refusesRepeat          the error that a repeat may give, for a command that takes no operation id
-//   badNewsStatus          the exit status of a reply that is no error, but says that something is amiss
+//   badNews                the exit statuses of a reply that is no error, but says that something is amiss
 //   leavesNoReceipt        it records no operation for `reconcile` to find
 //   mayStayUnknown         it starts an agent, which is never started twice
 //   changesNothingVisible  it writes only caches and private notes

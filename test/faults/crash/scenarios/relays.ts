@@ -67,7 +67,8 @@ async function stagesAtPeer(world) {
 
 /** The peer sends its review to the server, which is then stopped. */
 async function sendReview({ child }, world) {
-  const { url } = JSON.parse((await once(child.stdout, 'data'))[0]).data;
+  const { url } = JSON.parse((await once(child.stdout, 'data'))[0]).data ?? {};
+  if (!url) return false;
   const sent = await handoff.sendRelay(await peerOf(world), { url, token: TOKEN }).catch(() => undefined);
   child.kill('SIGINT');
   return sent !== undefined;

@@ -75,7 +75,7 @@ export const LOCAL_STORE = [
     leavesNoReceipt: true,
   },
   { run: 'prune --reports-older-than 0s', arrange: spentWork },
-  { run: 'doctor --fix', arrange: ({ context }) => chmodSync(context.keyPath, 0o644), badNewsStatus: 1 },
+  { run: 'doctor --fix', arrange: ({ context }) => chmodSync(context.keyPath, 0o644), badNews: [1] },
   { run: 'publish' },
   {
     run: 'pre-receive',
@@ -110,7 +110,7 @@ export const SHARED_STORE = [
     talk: async (running) => (await running).stdout.includes('"carried":true'),
     ...SYNCS,
   },
-  { run: 'reconcile', arrange: lostReply, inSteps: /^log$/, badNewsStatus: 7, changesNothingVisible: true },
+  { run: 'reconcile', arrange: lostReply, inSteps: /^log$/, badNews: [7], changesNothingVisible: true },
   { run: 'prune', arrange: spentWork },
   { run: 'publish --follow' },
   {

@@ -64,7 +64,7 @@ export const LOCAL_VERBS = [
   { run: 'capture held -- echo passed', core: true },
   { run: 'capture held --private --file README.md' },
   // No two scans have the same bytes, so a report that was stored ahead of a lost commit stays, named by nothing.
-  { run: 'scan --task held', observe: () => ({ 'ref refs/handoff/reports': 'any' }) },
+  { run: 'scan --task held', observe: () => ({ 'ref refs/handoff/reports': 'any' }), badNews: [3, 7] },
 ];
 
 /** These go to the home remote first, if there is one. */
@@ -84,7 +84,12 @@ export const OWNERSHIP_VERBS = [
   { run: 'move held --branch moved --carry', arrange: unfinishedWork, inSteps: /^file repo-moved\// },
   { run: 'delegate held --title Part --id child' },
   { run: 'wait held', arrange: childDone },
-  { run: 'redact $report --reason Private', arrange: captured, inSteps: /^ref .*reports$/, goesOnAfterLedger: true },
+  {
+    run: 'redact $report --reason Private',
+    arrange: captured,
+    inSteps: /^(ref .*reports$|file .*reports\/)/,
+    goesOnAfterLedger: true,
+  },
   { run: 'trust add $key --name laptop', arrange: otherKey },
   { run: 'trust revoke laptop', arrange: trustedKey },
   { run: 'trust void $commit', arrange: strangerPushed },
