@@ -1,5 +1,5 @@
 // What the pages in the ledger cost a write, against a build of the program that writes none; and the HTML board.
-import { cpSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { footprint, handoff, PROGRAM, PROJECT, report, run, timeInTurns } from '../measure.js';
 import { copyOfStore, emptyFolder } from '../stores.js';
@@ -31,9 +31,11 @@ function buildWithoutPages() {
   for (const name of ['bin', 'hooks', 'lib', 'schemas', 'package.json', 'tsconfig.json'])
     cpSync(join(PROJECT, name), join(place.cwd, name), { recursive: true });
   symlinkSync(join(PROJECT, 'node_modules'), join(place.cwd, 'node_modules'));
+  const pages = join(place.cwd, 'lib/views/ledger-pages.ts');
+  renameSync(pages, pages.replace('ledger-pages', 'real-pages'));
   writeFileSync(
-    join(place.cwd, 'lib/views/ledger-pages.ts'),
-    'export const ledgerPages = (): Map<string, string> => new Map();\n',
+    pages,
+    "export * from './real-pages.js';\nexport const ledgerPages = (): Map<string, string> => new Map();\n",
   );
   run(place, process.execPath, ['bin/build/build.js']);
   return join(place.cwd, 'bin/git-handoff');
