@@ -35,8 +35,9 @@ export function ledgerPages(board: Board, entries: Entry[]): Map<string, string>
   return pages;
 }
 
+/** Not README.md: git finds the versions of a file by the end of its path, and would pack these a fifth larger. */
 export function taskPagePath(uid: string): string {
-  return `${taskFolder(uid)}/README.md`;
+  return `${taskFolder(uid)}/${uid.slice(0, 12)}.md`;
 }
 
 /** Relative links work at a commit and on a branch, on any host. */

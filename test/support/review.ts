@@ -85,7 +85,7 @@ export async function workWithHostileText(repo, text = HOSTILE) {
 }
 
 export function pageOf(uid) {
-  return `${taskFolder(uid)}/README.md`;
+  return `${taskFolder(uid)}/${uid.slice(0, 12)}.md`;
 }
 
 /** Follows every link from the board at `ref`, and gives the paths reached. A link that leads nowhere fails. */
