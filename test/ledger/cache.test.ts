@@ -6,6 +6,7 @@ import * as handoff from '../../lib/index.js';
 import { Cache } from '../../lib/ledger/cache/cache.js';
 import { formatRows, Segment } from '../../lib/ledger/cache/segment.js';
 import { readLedger, replayLedger } from '../../lib/ledger/read.js';
+import { replay } from '../../lib/ledger/replay.js';
 import { Board } from '../../lib/model/board.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
 import { sandbox, store } from '../support/sandbox.js';
@@ -103,4 +104,24 @@ test('a garbled row is named, and doctor mends it', async () => {
   await repo.rejects('cache-damaged', () => handoff.show(context, { task: 'one' }));
   await handoff.doctor(context, { fix: true });
   expect((await handoff.show(context, { task: 'one' })).task.title).toBe('one');
+});
+
+test('a replay that moves its rows to disk after every batch gives the same board, and caches it whole', async () => {
+  const repo = await store();
+  const context = await repo.connect();
+  for (let index = 0; index < 70; index++) {
+    await handoff.add(context, { title: 'A task', id: `t${index}`, claim: true });
+    await handoff.note(context, { task: 't0', text: 'Seen' });
+    await handoff.done(context, { task: `t${index}` });
+  }
+  const oids = repo.git('rev-list', '--reverse', 'refs/handoff/ledger').split('\n');
+  const rowsOf = ({ board }) => [...board.records.scan('')];
+  const inMemory = rowsOf(await replay(context, undefined, oids));
+  const spilled = await replay(context, undefined, oids, 0);
+  expect(spilled.board.records.base.list.length).toBeGreaterThan(3);
+  expect(rowsOf(spilled)).toEqual(inMemory);
+  const cache = new Cache(context.repository);
+  cache.clear();
+  cache.save(spilled, []);
+  expect(rowsOf(cache.load(spilled.tip))).toEqual(inMemory);
 });

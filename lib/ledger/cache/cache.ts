@@ -10,9 +10,10 @@ import { CACHE_VERSION } from '../../generated/version.js';
 import type { Repository } from '../../git/repository.js';
 import { HOUR, MINUTE } from '../../limits.js';
 import { Board } from '../../model/board.js';
-import { DELETED, mergeRows, NO_RECORDS, Overlay, type Records, type Row } from '../../model/records.js';
+import { DELETED, mergeRows, NO_RECORDS, Overlay, type Row } from '../../model/records.js';
 import { sha256 } from '../../signing/canonical.js';
 import { privatePath } from '../context.js';
+import { flatten, Segments } from './layers.js';
 import { formatRows, parseRows, Segment } from './segment.js';
 
 /** A ledger as it stands at one commit, verified. */
@@ -31,27 +32,6 @@ interface Head {
 const HEAD_BYTES = 48 * 1024;
 const SPARE_HEADS = 3;
 const MERGE_RATIO = 4;
-
-class Segments implements Records {
-  /** Newest first. */
-  readonly list: Segment[];
-
-  constructor(list: Segment[]) {
-    this.list = list;
-  }
-
-  get(key: string): string | undefined {
-    for (const segment of this.list) {
-      const value = segment.get(key);
-      if (value !== undefined) return value;
-    }
-    return undefined;
-  }
-
-  scan(prefix: string): Iterable<Row> {
-    return this.list.reduceRight<Iterable<Row>>((lower, segment) => mergeRows(segment.scan(prefix), lower), []);
-  }
-}
 
 export class Cache {
   private readonly folder: string;
@@ -83,12 +63,13 @@ export class Cache {
     ignoring([], () => {
       let { changes, segments } = flatten(board.records);
       const bytes = sizeOf(changes);
-      if (bytes > HEAD_BYTES) [changes, segments] = [new Map(), this.flush(changes, bytes, segments)];
+      const flushes = bytes > HEAD_BYTES || segments[0]?.isScratch;
+      if (flushes) [changes, segments] = [new Map(), this.flush(changes, bytes, segments)];
       const head: Head = { valid, segments: segments.map(({ name, size }) => ({ name, size })) };
       const text = `${JSON.stringify(head)}\n${[...formatRows(changes)].join('')}`;
       savePrivateFile(join(this.folder, tip), `${sha256(text)}${text}`, { durable: false });
       this.dropOldHeads([tip, ...keep]);
-      if (bytes > HEAD_BYTES) this.dropUnusedFiles();
+      if (flushes) this.dropUnusedFiles();
     });
   }
 
@@ -98,8 +79,11 @@ export class Cache {
 
   private flush(changes: Map<string, string>, bytes: number, segments: Segment[]): Segment[] {
     let merging = 0;
-    for (let total = bytes; merging < segments.length && (segments[merging] as Segment).size < total * MERGE_RATIO; ) {
-      total += (segments[merging++] as Segment).size;
+    let total = bytes;
+    for (const { size, isScratch } of segments) {
+      if (!isScratch && size >= total * MERGE_RATIO) break;
+      total += size;
+      merging++;
     }
     const rest = segments.slice(merging);
     const rows = mergeRows(
@@ -142,14 +126,6 @@ export class Cache {
   private files(): string[] {
     return ignoring([], () => readdirSync(this.folder)) ?? [];
   }
-}
-
-/** Takes a stack of overlays apart into all of its changes and the segments under them. */
-function flatten(records: Records): { changes: Map<string, string>; segments: Segment[] } {
-  if (!(records instanceof Overlay))
-    return { changes: new Map(), segments: records instanceof Segments ? records.list : [] };
-  const { changes, segments } = flatten(records.base);
-  return { changes: changes.size === 0 ? records.changes : new Map([...changes, ...records.changes]), segments };
 }
 
 function sizeOf(changes: Map<string, string>): number {

@@ -19,6 +19,8 @@ interface Line {
 export class Segment {
   readonly name: string;
   readonly size: number;
+  /** It is not in the cache's folder, so no head can name it. */
+  readonly isScratch: boolean = false;
   private readonly fd: number;
   /** Every search starts with the same probes. */
   private readonly probes = new Map<number, Line | undefined>();

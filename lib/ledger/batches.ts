@@ -1,0 +1,87 @@
+// Reads a chain of commits in batches, ahead of the replay, so that git and the thread pool work while it folds.
+import { HandoffError } from '../errors.js';
+import type { Git } from '../git/git.js';
+import { EMPTY_TREE } from '../git/objects.js';
+import type { LedgerCommand } from '../model/fold.js';
+import { type LedgerCommit, readCommands, readCommits } from './commits.js';
+
+/** Envelopes to a batch. A commit can have thousands, so each batch is sized by those before it. */
+const BATCH = 1000;
+const FIRST_BATCH = 8;
+/** Catching up by this many commits takes one batch, and so a fixed number of git processes. */
+const ONE_BATCH = 200;
+const BATCHES_AHEAD = 2;
+
+type Trusts = (key: string) => boolean;
+
+export class Batch {
+  readonly commits: LedgerCommit[];
+  private readonly git: Git;
+  private readonly trusts: Trusts;
+  /** By the pair of trees. */
+  private readonly commands = new Map<string, LedgerCommand | HandoffError>();
+
+  constructor(git: Git, trusts: Trusts, commits: LedgerCommit[]) {
+    this.git = git;
+    this.trusts = trusts;
+    this.commits = commits;
+  }
+
+  /** What the commit at `index` adds to the tree `before`, or why that is no command. */
+  async commandAt(index: number, before: string = EMPTY_TREE): Promise<LedgerCommand | HandoffError> {
+    const pair = `${before} ${this.commits[index]?.tree}`;
+    if (!this.commands.has(pair)) await this.read(this.commits.slice(index), before);
+    return this.commands.get(pair) as LedgerCommand | HandoffError;
+  }
+
+  get envelopesPerCommit(): number {
+    let total = 0;
+    for (const command of this.commands.values())
+      total += command instanceof HandoffError ? 1 : command.envelopes.length;
+    return total / this.commands.size || 1;
+  }
+
+  /** Reads the first commit, and those after it whose signers are known. A stranger's tree is never opened. */
+  private async read(commits: LedgerCommit[], previousTree: string): Promise<void> {
+    const pairs: [string, string][] = [];
+    let before = previousTree;
+    for (const [index, { signer, tree }] of commits.entries()) {
+      if (index > 0 && !(signer && (signer === commits[0]?.signer || this.trusts(signer)))) continue;
+      if (!this.commands.has(`${before} ${tree}`)) pairs.push([before, tree]);
+      before = tree;
+    }
+    const read = await readCommands(this.git, pairs);
+    for (const [index, pair] of pairs.entries())
+      this.commands.set(pair.join(' '), read[index] as LedgerCommand | HandoffError);
+  }
+}
+
+/** `trusts` answers for the board as far as it has been folded. `firstTree` is the one before the first commit. */
+export async function* readBatches(
+  git: Git,
+  trusts: Trusts,
+  oids: string[],
+  firstTree: string | undefined,
+): AsyncIterable<Batch> {
+  const ahead: Promise<Batch>[] = [];
+  let size = oids.length > ONE_BATCH ? FIRST_BATCH : ONE_BATCH;
+  let previous: Promise<LedgerCommit[]> | undefined;
+  for (let start = 0; start < oids.length || ahead.length > 0; ) {
+    for (; start < oids.length && ahead.length <= BATCHES_AHEAD; start += size) {
+      const commits = readCommits(git, oids.slice(start, start + size));
+      const reading = Promise.all([commits, previous]).then(async ([own, earlier]) => {
+        const batch = new Batch(git, trusts, own);
+        const signer = own[0]?.signer;
+        if (signer && trusts(signer)) await batch.commandAt(0, earlier?.at(-1)?.tree ?? firstTree);
+        return batch;
+      });
+      // A failure counts when its batch is reached.
+      reading.catch(() => {});
+      ahead.push(reading);
+      previous = commits;
+    }
+    const batch = await (ahead.shift() as Promise<Batch>);
+    yield batch;
+    size = Math.min(4 * size, Math.ceil(BATCH / batch.envelopesPerCommit));
+  }
+}
