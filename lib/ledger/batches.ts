@@ -6,7 +6,7 @@ import type { LedgerCommand } from '../model/fold.js';
 import { type LedgerCommit, readCommands, readCommits } from './commits.js';
 
 /** Envelopes to a batch. A commit can have thousands, so each batch is sized by those before it. */
-const BATCH = 1000;
+const BATCH = 4000;
 const FIRST_BATCH = 8;
 /** Catching up by this many commits takes one batch, and so a fixed number of git processes. */
 const ONE_BATCH = 200;

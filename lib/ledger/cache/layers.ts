@@ -19,8 +19,15 @@ export class Segments implements Records {
   }
 
   scan(prefix: string): Iterable<Row> {
-    return this.list.reduceRight<Iterable<Row>>((lower, segment) => mergeRows(segment.scan(prefix), lower), []);
+    return scanAll(this.list, prefix);
   }
+}
+
+/** By halves, so that a row passes through few merges however many segments there are. */
+function scanAll(segments: Segment[], prefix: string): Iterable<Row> {
+  if (segments.length <= 1) return segments[0]?.scan(prefix) ?? [];
+  const half = segments.length >> 1;
+  return mergeRows(scanAll(segments.slice(0, half), prefix), scanAll(segments.slice(half), prefix));
 }
 
 /** Takes a stack of overlays apart into all of its changes and the segments under them. */

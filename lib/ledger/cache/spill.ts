@@ -1,5 +1,6 @@
 // A long replay moves its rows out of memory as it goes, so that a ledger of any length takes about the same memory.
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { savePrivateFile } from '../../files.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { Board, type Draft } from '../../model/board.js';
@@ -29,10 +30,17 @@ class SpilledSegment extends Segment {
   }
 
   private placeOf(key: string): [byte: number, bit: number] {
-    let hash = 0;
-    for (let index = 0; index < key.length; index++) hash = Math.imul(hash ^ key.charCodeAt(index), 0x01000193);
+    const hash = hashOf(key);
     return [(hash >>> 3) % this.seen.length, 1 << (hash & 7)];
   }
+}
+
+/** Each segment is asked for the same key in turn. */
+const latest = { key: '', hash: 0 };
+
+function hashOf(key: string): number {
+  if (key !== latest.key) Object.assign(latest, { key, hash: crc32(key) });
+  return latest.hash;
 }
 
 /** The same board, with its changes in a file that is gone as soon as nothing has it open. */
