@@ -23,7 +23,7 @@ export const LIMITS = {
   importedFile: 256 * MiB,
   importedLines: 50_000,
   importedLine: 16 * MiB,
-  relayExport: 128 * MiB,
+  relayExport: 64 * MiB,
   hookEvent: 16 * MiB,
   keyFile: 64 * KiB,
   brief: 6000,

@@ -31,13 +31,9 @@ export function parseJson(text: string, source: string, mostValues: number = Num
 function assertBounded(text: string, source: string, mostValues: number): void {
   let depth = 0;
   let values = 1;
-  let inString = false;
   for (let index = 0; index < text.length; index++) {
     const char = text[index];
-    if (inString) {
-      if (char === '\\') index++;
-      else if (char === '"') inString = false;
-    } else if (char === '"') inString = true;
+    if (char === '"') index = endOfString(text, index);
     else if (char === ',') assertItemsWithin(source, ++values, mostValues);
     else if (char === '}' || char === ']') depth--;
     else if ((char === '{' || char === '[') && ++depth > LIMITS.jsonDepth) {
@@ -46,6 +42,16 @@ function assertBounded(text: string, source: string, mostValues: number): void {
       });
     }
   }
+}
+
+/** The first quote after `start` that has an even number of backslashes before it. */
+function endOfString(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
 }
 
 /** Returns `value` as its schema's type, or throws an error that names the first field at fault. */

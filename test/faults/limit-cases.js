@@ -56,7 +56,7 @@ const READERS = [
   [RELAY_INIT, '256 KiB'],
   [['relay', 'reply', 'guide', '--text-file'], '256 KiB'],
   [['relay', 'checkpoint', 'guide', '--text-file'], '8 MiB'],
-  [RELAY_IMPORT, '128 MiB'],
+  [RELAY_IMPORT, '64 MiB'],
   [['relay', 'serve', 'guide', '--port', '0', '--token-file'], '4 KiB'],
 ];
 
@@ -160,10 +160,10 @@ export const CASES = [
     "an export's reply",
     '256 KiB',
     RELAY_IMPORT,
-    json(() => relayExport(1, `€${text(127 * MiB)}`)),
+    json(() => relayExport(1, `€${text(63 * MiB)}`)),
   ),
-  withFile("an export's values", '100000 items', RELAY_IMPORT, () => emptyObjects(128 * MiB)),
-  withFile("an export's nesting", '32 levels', RELAY_IMPORT, () => '['.repeat(128 * MiB)),
+  withFile("an export's values", '100000 items', RELAY_IMPORT, () => emptyObjects(64 * MiB)),
+  withFile("an export's nesting", '32 levels', RELAY_IMPORT, () => '['.repeat(64 * MiB)),
 ];
 
 /** Gives a repository, in a folder whose parent is ours too, the store that the cases need. */
