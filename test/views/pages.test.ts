@@ -45,7 +45,7 @@ describe('the pages in the ledger', () => {
       new RegExp(`exit 1.*claude.*${failed.sha256.slice(0, 12)}.*\n.*exit 0.*codex.*${passed.sha256.slice(0, 12)}`),
     );
     // The parent is reached only if its children's pages link to it, and `audit` is linked from nowhere.
-    expect(crawl(repo, LEDGER).filter((path) => path.endsWith('/README.md'))).toHaveLength(6);
+    expect(crawl(repo, LEDGER).filter((path) => /^tasks\/.*\.md$/.test(path))).toHaveLength(6);
     expect(repo.git('log', '--reverse', '--format=%an: %s', LEDGER).split('\n').slice(1, 7)).toEqual([
       'claude: add login: Fix the login redirect',
       'claude: claim login: generation 1',
