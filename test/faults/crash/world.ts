@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { Sandbox } from '../../support/sandbox.js';
@@ -29,6 +30,8 @@ export class World {
     this.remote = scenario.shared ? this.box.folder('remote.git', 'server') : undefined;
     this.values = (await scenario.arrange?.({ ...this, context: await this.connect() })) ?? {};
     this.copy('live', 'arranged');
+    // A commit made in the same second as one of the scene's can be that very commit, which spares the command a step.
+    await sleep(1000 - (Date.now() % 1000));
   }
 
   reset() {

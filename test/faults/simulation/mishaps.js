@@ -36,7 +36,7 @@ function atLedgerPush(world, name, instead) {
       if (struck || !args.includes('push') || !args.some((arg) => arg.endsWith(`:${LEDGER}`)))
         return git.run(args, options);
       struck = true;
-      attempt.mishap = name !== 'race';
+      attempt[name === 'race' ? 'raced' : 'mishap'] = true;
       world.tell(`  ${name}, during #${attempt.number}`);
       world.tally.count('faults', name);
       return instead((...flags) => git.run(args.toSpliced(args.indexOf('push') + 1, 0, ...flags), options), attempt);

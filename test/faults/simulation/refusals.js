@@ -14,6 +14,7 @@ export const BY_CIRCUMSTANCE = {
   'handoff-drifted': wasNotAcknowledged,
   'handoff-stale': wasNotAcknowledged,
   'handoff-degraded': wasNotAcknowledged,
+  'revision-changed': ({ verb, raced }) => verb === 'resume' && raced,
   'branch-fenced': ({ verb }) => verb === 'git push',
   'push-rejected': ({ verb }) => verb === 'git push refs',
 };
@@ -24,6 +25,8 @@ export const BY_BOARD = {
   'key-not-found': ({ state, request }) => state.revoked.has(request.fingerprint),
   'already-trusted': ({ state, request }) => !state.revoked.has(request.name),
   'task-not-found': ({ task, state, request }) => !task || request.after?.some((uid) => !state.tasks.has(uid)),
+  // Only news of a revocation can take a clone's own capture off its board.
+  'report-not-found': () => false,
   'task-exists': ({ request }) => request.id,
   cycle: ({ request }) => request.after,
   'not-claimed': ({ task }) => task.state === 'open',

@@ -6,6 +6,7 @@ import { perform } from './perform.js';
 import { LEDGER, VERIFIED } from './places.js';
 
 const MAX_ROUNDS = 6;
+const REPORTS = 'refs/handoff/reports';
 
 export async function settle(world) {
   world.tell('everyone goes online and syncs');
@@ -74,7 +75,10 @@ export async function takeInKept(world, clone, { syncFirst } = {}) {
 }
 
 async function converge(world) {
-  const shared = (clone) => [LEDGER, 'refs/handoff/reports'].every((ref) => clone.ref(ref) === world.remote.ref(ref));
+  const { remote } = world;
+  const sameReports = (clone) =>
+    clone.ref(REPORTS) === remote.ref(REPORTS) || namedReports(world, clone) === namedReports(world, remote);
+  const shared = (clone) => clone.ref(LEDGER) === remote.ref(LEDGER) && sameReports(clone);
   const isBehind = (clone) => !shared(clone) || clone.ref(VERIFIED) !== clone.ref(LEDGER);
   for (let round = 1; world.clones.some(isBehind); round++) {
     assert(round <= MAX_ROUNDS, `same board: the clones still differ after ${MAX_ROUNDS} rounds of syncing`);
@@ -82,6 +86,13 @@ async function converge(world) {
       if (isBehind(clone)) await perform(world, clone.owner, 'sync', { repair: world.rewound || undefined });
     }
   }
+}
+
+/** A clone keeps back the reports that the ledger does not name, such as those of a revoked key's work. */
+function namedReports(world, place) {
+  const named = new Set([...world.ledgers.of(world.remote).contents().values()].map(({ report }) => report));
+  const files = place.ref(REPORTS) ? place.git('ls-tree', '-r', REPORTS).split('\n') : [];
+  return files.filter((line) => named.has(/[0-9a-f]{64}/.exec(line)?.[0])).join('\n');
 }
 
 /** As any clone should show it to the same agent at the same time. */
