@@ -43,7 +43,7 @@ function decodeKey(text: string): SigningKey | undefined {
   const [, section] = readFields(bytes.subarray(UNENCRYPTED_HEADER.length), 2);
   const [type, , secret] = section ? readFields(section.subarray(CHECK_BYTES), 3) : [];
   if (type?.toString() !== KEY_TYPE || secret?.length !== 64) return undefined;
-  const key = toSigningKey(secret.subarray(0, 32), secret.subarray(32));
+  const key = toSigningKey(secret.subarray(0, 32));
   // Any 32 bytes are a seed, so a damaged one would pass for another machine's key.
   return key.publicKey.raw.equals(secret.subarray(32)) ? key : undefined;
 }

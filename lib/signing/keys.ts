@@ -41,10 +41,11 @@ export function toPublicKey(raw: Buffer): PublicKey {
   return key;
 }
 
-export function toSigningKey(seed: Buffer, publicBytes: Buffer): SigningKey {
-  const key = { kty: 'OKP', crv: 'Ed25519', d: seed.toString('base64url'), x: publicBytes.toString('base64url') };
-  const signer = createPrivateKey({ key, format: 'jwk' });
-  // Derived from the seed, so that the two halves cannot disagree.
+/** What comes before the seed in an Ed25519 key's PKCS #8 form (RFC 8410), the one form that needs no public half. */
+const PKCS8_HEADER = Buffer.from('302e020100300506032b657004220420', 'hex');
+
+export function toSigningKey(seed: Buffer): SigningKey {
+  const signer = createPrivateKey({ key: Buffer.concat([PKCS8_HEADER, seed]), format: 'der', type: 'pkcs8' });
   const { x } = createPublicKey(signer).export({ format: 'jwk' });
   return { publicKey: toPublicKey(Buffer.from(x as string, 'base64url')), seed, signer };
 }

@@ -14,7 +14,7 @@ import { plans, play } from '../model/histories.js';
 import { byteDamage, jsonDamage, outcomeOf, runs, textOf } from '../support/fuzz.js';
 import { sandbox } from '../support/sandbox.js';
 
-const keyFrom = (byte) => toSigningKey(Buffer.alloc(32, byte), Buffer.alloc(32));
+const keyFrom = (byte) => toSigningKey(Buffer.alloc(32, byte));
 const [key, otherKey] = [keyFrom(1), keyFrom(2)];
 
 /** Damages the text of an armored file, or the bytes inside it. */
