@@ -1,5 +1,4 @@
 // The notes on observed commits are derived from the ledger, so they are never merged, only written again.
-import { asHandoffError } from '../errors.js';
 import { listNotes, writeNote } from '../git/notes.js';
 import { hashObject } from '../git/objects.js';
 import { readRef, swapRefs } from '../git/refs.js';
@@ -7,6 +6,7 @@ import type { Board } from '../model/board.js';
 import { NOTES_REF } from '../model/layout.js';
 import type { EntryOf } from '../model/state.js';
 import { noteText } from '../views/notes.js';
+import { orWarn } from './aftermath.js';
 import type { Context } from './context.js';
 import { withLock } from './lock.js';
 import { readSnapshot } from './snapshot.js';
@@ -14,7 +14,7 @@ import { readSnapshot } from './snapshot.js';
 /** Brings one commit's note up to date. The ledger is already written, so a failure here is only a warning. */
 export async function updateNote(context: Context, commit: string | null): Promise<void> {
   if (commit === null) return;
-  await orWarn(context, async () => {
+  await editNotes(context, async () => {
     // Read under the lock, so that the last writer's note has every line.
     const { board } = await readSnapshot(context);
     await writeNote(context.repository.git, NOTES_REF, commit, noteFor(board, commit));
@@ -29,7 +29,7 @@ export async function regenerateNotes(
   commits?: Set<string>,
 ): Promise<void> {
   const { git } = context.repository;
-  await orWarn(context, async () => {
+  await editNotes(context, async () => {
     const current = await readRef(git, NOTES_REF);
     if (base !== null && base !== current) await swapRefs(git, { ref: NOTES_REF, from: current, to: base });
     const existing = await listNotes(git, NOTES_REF);
@@ -52,12 +52,8 @@ function noteFor(board: Board, commit: string): string {
   return noteText(board, board.entriesBy('head', commit) as EntryOf<'capture' | 'scan'>[]);
 }
 
-async function orWarn(context: Context, work: () => Promise<void>): Promise<void> {
-  try {
-    await withLock(context.repository, 'local', work);
-  } catch (error) {
-    const cause = asHandoffError(error);
-    if (!cause) throw error;
-    context.warn(`${NOTES_REF} is out of date until the next 'git handoff sync': ${cause.message}`);
-  }
+function editNotes(context: Context, work: () => Promise<void>): Promise<void> {
+  return orWarn(context, `${NOTES_REF} is out of date until the next 'git handoff sync'`, () =>
+    withLock(context.repository, 'local', work),
+  );
 }
