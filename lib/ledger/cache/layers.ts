@@ -2,24 +2,36 @@
 import { mergeRows, Overlay, type Records, type Row } from '../../model/records.js';
 import type { Segment } from './segment.js';
 
+const REMEMBERED_ROWS = 256;
+
 export class Segments implements Records {
   /** Newest first. */
   readonly list: Segment[];
+  /** A page asks for the same few rows on every line, and segments never change. */
+  private readonly remembered = new Map<string, string | undefined>();
 
   constructor(list: Segment[]) {
     this.list = list;
   }
 
   get(key: string): string | undefined {
+    if (!this.remembered.has(key)) {
+      if (this.remembered.size === REMEMBERED_ROWS) this.remembered.clear();
+      this.remembered.set(key, this.search(key));
+    }
+    return this.remembered.get(key);
+  }
+
+  scan(prefix: string): Iterable<Row> {
+    return scanAll(this.list, prefix);
+  }
+
+  private search(key: string): string | undefined {
     for (const segment of this.list) {
       const value = segment.get(key);
       if (value !== undefined) return value;
     }
     return undefined;
-  }
-
-  scan(prefix: string): Iterable<Row> {
-    return scanAll(this.list, prefix);
   }
 }
 
