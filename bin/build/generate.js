@@ -97,14 +97,22 @@ function writeTexts(folder, file, name) {
   write(file, `export const ${name} = ${JSON.stringify(texts, null, 2)};\n`);
 }
 
-/** The cache's key also covers the rules' source, so that a development build never trusts another build's cache. */
+/**
+ * The cache's key covers all that can change the result of a replay: the schemas, the ledger's code with the layers that
+ * a replay uses, and the libraries' versions. So no build trusts a board that another build folded differently.
+ */
 function writeVersion() {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-  const rules = createHash('sha256');
-  for (const folder of ['lib/model', 'lib/ledger/cache']) {
-    for (const path of filesIn(folder, '.ts')) rules.update(readFileSync(`${folder}/${path}`));
-  }
-  const cacheVersion = `${version}-${rules.digest('hex').slice(0, 8)}`;
+  const layers = ['signing', 'model', 'git', 'ledger'].map((layer) => `lib/${layer}`);
+  const sources = [
+    ...['schemas', ...layers].flatMap((folder) => filesIn(folder, '').map((path) => `${folder}/${path}`)),
+    ...['errors', 'limits', 'shapes'].map((name) => `lib/${name}.ts`),
+    'bin/build/generate.js',
+    'package-lock.json',
+  ];
+  const digest = createHash('sha256');
+  for (const path of sources) if (statSync(path).isFile()) digest.update(`${path}\0`).update(readFileSync(path));
+  const cacheVersion = `${version}-${digest.digest('hex').slice(0, 8)}`;
   write(
     'version.ts',
     `export const VERSION: string = '${version}';\nexport const CACHE_VERSION: string = '${cacheVersion}';\n`,

@@ -32,6 +32,8 @@ interface Head {
 const HEAD_BYTES = 48 * 1024;
 const SPARE_HEADS = 3;
 const MERGE_RATIO = 4;
+/** Another version of the program may share the clone, so its cache stays until it has long been idle. */
+const IDLE_VERSION_MS = 30 * 24 * HOUR;
 
 export class Cache {
   private readonly folder: string;
@@ -119,7 +121,7 @@ export class Cache {
     const unused = this.files().filter((name) => !tips.has(name) && !used.has(name));
     for (const name of unused) removeIfOlder(join(this.folder, name), MINUTE);
     for (const version of readdirSync(dirname(this.folder))) {
-      if (version !== CACHE_VERSION) removeIfOlder(join(dirname(this.folder), version), 24 * HOUR);
+      if (version !== CACHE_VERSION) removeIfOlder(join(dirname(this.folder), version), IDLE_VERSION_MS);
     }
   }
 
