@@ -1,11 +1,15 @@
 // One event from a coding agent, and the answer to it. Claude Code and Codex share this format, and the Pi extension
 // speaks it too. Input that is not understood gets no answer.
 import { resolve } from 'node:path';
+import { COMMON_HOOK } from './conventions.js';
 import { guard, type HookCaller } from './guard/guard.js';
 import type { Errand } from './guard/renewal.js';
 import { effectOf, textOf } from './guard/tool-call.js';
+import { findAgent } from './registry.js';
 
 export interface HookOptions extends Omit<HookCaller, 'sessions'> {
+  /** The agent whose wiring started the hook, if it says so. */
+  program?: string;
   /** For an event that names no folder. */
   cwd: string;
   /** A session id that the user set in place of the agent's own. */
@@ -20,25 +24,24 @@ export interface HookAnswer {
 
 export async function answerHook(input: string, options: HookOptions): Promise<HookAnswer> {
   const event = fieldsOf(parsed(input));
+  const { events, prime, deny } = findAgent(options.program)?.hook ?? COMMON_HOOK;
   const name = event.hook_event_name;
   const cwd = resolve(options.cwd, textOf(event.cwd) ?? '.');
   const sessions = [options.session, textOf(event.session_id)].filter((session) => typeof session === 'string');
   const caller: HookCaller = { ...options, sessions };
 
-  if (name === 'SessionStart' || name === 'StopFailure') {
+  if (name === events.start || (name && name === events.failure)) {
     // A relay's stage gets its previewed prompt and no more: its reply goes to a peer, who must not learn of our tasks.
     if (options.env.GIT_HANDOFF_RELAY) return { errands: [] };
     const { atSessionStart, afterFailedStop } = await import('./session-events.js');
-    const reply =
-      name === 'SessionStart' ? atSessionStart(cwd, caller) : afterFailedStop(cwd, caller, textOf(event.error));
-    return { reply: await reply, errands: [] };
+    if (name !== events.start) return { reply: await afterFailedStop(cwd, caller, textOf(event.error)), errands: [] };
+    const brief = await atSessionStart(cwd, caller);
+    return { reply: brief === undefined ? undefined : prime(brief), errands: [] };
   }
-  const effect = name === 'PreToolUse' && effectOf(textOf(event.tool_name) ?? '', fieldsOf(event.tool_input), cwd);
+  const effect = name === events.tool && effectOf(textOf(event.tool_name) ?? '', fieldsOf(event.tool_input), cwd);
   if (!effect) return { errands: [] };
   const { denial, errands } = await guard(effect, caller);
-  if (!denial) return { errands };
-  const hookSpecificOutput = { hookEventName: name, permissionDecision: 'deny', permissionDecisionReason: denial };
-  return { reply: { hookSpecificOutput }, errands };
+  return denial ? { reply: deny(denial), errands } : { errands };
 }
 
 function parsed(input: string): unknown {

@@ -9,11 +9,9 @@ import { readBoard } from './guard/read-board.js';
 import { openStore } from './open-store.js';
 import { primeFrom } from './prime.js';
 
-export async function atSessionStart(cwd: string, caller: HookCaller): Promise<object | undefined> {
+export async function atSessionStart(cwd: string, caller: HookCaller): Promise<string | undefined> {
   const store = await storeAt(cwd, caller);
-  if (!store) return undefined;
-  const { brief } = primeFrom(store.context, store.board);
-  return { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: brief } };
+  return store && primeFrom(store.context, store.board).brief;
 }
 
 export async function afterFailedStop(

@@ -11,6 +11,7 @@ export async function runHook(flags: AgentFlags): Promise<object | undefined> {
   const { env } = process;
   const { agent = null, session = null } = chosenIdentity(flags, env);
   const { reply, errands } = await answerHook(readStandardInput(), {
+    program: flags.agent,
     agent,
     session,
     cwd: '.',

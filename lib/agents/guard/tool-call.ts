@@ -1,6 +1,8 @@
-// What a tool call of Claude Code, Codex or Pi would do to the working files.
+// What a tool call would do to the working files.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import type { Tools } from '../descriptor.js';
+import { AGENTS } from '../registry.js';
 import { readPlainCommand } from './plain-command.js';
 
 export type Effect =
@@ -9,28 +11,27 @@ export type Effect =
   /** It asks to resume a handoff, perhaps under another name or session than the caller's own. */
   | { kind: 'resume'; paths: [string]; overMcp: boolean; agent?: string; session?: string };
 
-export const SHELL_TOOLS = ['Bash', 'PowerShell', 'Monitor'];
-export const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit', 'apply_patch'];
-export const MCP_TOOLS = { resume: 'mcp__handoff__resume', claim: 'mcp__handoff__claim' };
+const ofAll = (kind: keyof Tools): string[] => AGENTS.flatMap(({ tools }) => tools[kind]);
 
 const PATCHED_PATH = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** Undefined for a call that changes nothing, or whose tool is not known. */
 export function effectOf(tool: string, input: Record<string, unknown>, cwd: string): Effect | undefined {
-  // Pi writes the same names in lower case.
-  const isOneOf = (tools: string[]): boolean => tools.some((name) => name.toLowerCase() === tool.toLowerCase());
+  const isOurs = (name: string): boolean => ofAll('mcpPrefixes').some((prefix) => tool === prefix + name);
   const command = textOf(input.command) ?? '';
   const patched = (): string[] => [...command.matchAll(PATCHED_PATH)].map(([, path = '']) => resolve(cwd, path.trim()));
 
   // A claim that names no task resumes a handoff if it picks one.
-  if (tool === MCP_TOOLS.resume || (tool === MCP_TOOLS.claim && input.task === undefined))
+  if (isOurs('resume') || (isOurs('claim') && input.task === undefined))
     return { kind: 'resume', paths: [resolve(cwd, textOf(input.cwd) ?? '.')], overMcp: true };
-  if (isOneOf(EDIT_TOOLS)) {
-    const path = textOf(input.file_path) ?? textOf(input.notebook_path) ?? textOf(input.path);
+  if (ofAll('edit').includes(tool)) {
+    const path = ofAll('pathFields')
+      .map((field) => textOf(input[field]))
+      .find(Boolean);
     const paths = path ? [resolve(cwd, expanded(path))] : patched();
     return { kind: 'change', paths: paths.length > 0 ? paths : [cwd] };
   }
-  if (!isOneOf(SHELL_TOOLS)) return undefined;
+  if (!ofAll('shell').includes(tool)) return undefined;
   const plain = readPlainCommand(command);
   if (!plain) return { kind: 'change', paths: [cwd, ...patched()] };
   const { verb, folder, agent, session } = plain;

@@ -2,7 +2,9 @@ import { attempt, fail, ok, warn } from '../../actions/store/checks.js';
 import type { DoctorCheck } from '../../generated/types.js';
 import { VERSION } from '../../generated/version.js';
 import type { Context } from '../../ledger/context.js';
-import { AGENTS, type AgentName, type Scope } from './layouts.js';
+import type { Agent } from '../descriptor.js';
+import { AGENTS } from '../registry.js';
+import type { Scope } from './layouts.js';
 import { obstaclesTo } from './obstacles.js';
 import { hasTraces, planSetup } from './setup.js';
 
@@ -11,7 +13,7 @@ export async function agentChecks({ repository: { root, git } }: Context): Promi
   const scopes: Scope[] = [...(root ? [root] : []), null].map((each) => ({ root: each, env: git.env }));
   const checks: DoctorCheck[] = [];
   for (const scope of scopes)
-    for (const agent of AGENTS) checks.push(...(await attempt(agent, () => checkFiles(scope, agent))));
+    for (const agent of AGENTS) checks.push(...(await attempt(agent.name, () => checkFiles(scope, agent))));
 
   const { status, stdout } = await git.run(['handoff', '--version']);
   const found = stdout.toString().trim();
@@ -29,13 +31,13 @@ export async function agentChecks({ repository: { root, git } }: Context): Promi
   ];
 }
 
-async function checkFiles(scope: Scope, agent: AgentName): Promise<DoctorCheck[]> {
+async function checkFiles(scope: Scope, agent: Agent): Promise<DoctorCheck[]> {
   if (!hasTraces(scope, agent)) return [];
   const whose = scope.root ? "the project's set-up" : 'your own set-up';
   const stale = planSetup(scope, agent).filter(({ before, after }) => before !== after);
-  const obstacles = (await obstaclesTo(scope, agent)).map(({ problem, remedy }) => warn(agent, problem, remedy));
-  if (stale.length === 0) return [ok(agent, `${whose} is current`), ...obstacles];
+  const obstacles = (await obstaclesTo(scope, agent)).map(({ problem, remedy }) => warn(agent.name, problem, remedy));
+  if (stale.length === 0) return [ok(agent.name, `${whose} is current`), ...obstacles];
   const parts = stale.map(({ part }) => part.what).join(', ');
-  const command = `git handoff setup ${agent}${scope.root ? '' : ' --user'}`;
-  return [warn(agent, `missing or out of date in ${whose}: ${parts}`, `run '${command}'`), ...obstacles];
+  const command = `git handoff setup ${agent.name}${scope.root ? '' : ' --user'}`;
+  return [warn(agent.name, `missing or out of date in ${whose}: ${parts}`, `run '${command}'`), ...obstacles];
 }

@@ -11,13 +11,8 @@ import {
 } from 'jsonc-parser';
 import { inTheWay, isOurServer, isTable, type Part, unparsable } from './part.js';
 
-export interface HookGroup {
-  matcher?: string;
-  hooks: { type: 'command'; command: string; timeout: number }[];
-}
-
 /** `groups` is by event. */
-export function hookEntries(path: string, groups: Record<string, HookGroup>): Part {
+export function hookEntries(path: string, groups: Record<string, object>): Part {
   const isCurrent = (file: JsonFile, event: string): boolean =>
     ourHandlers(file, event).length === 1 &&
     file.list(['hooks', event]).some((group) => isDeepStrictEqual(group, groups[event]));

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { ignoring } from '../../files.js';
 import { Git } from '../../git/git.js';
-import { type AgentName, partsOf, type Scope } from './layouts.js';
+import type { Agent } from '../descriptor.js';
+import { partsOf, type Scope } from './layouts.js';
 import type { Part } from './part.js';
 import { hasTraces } from './setup.js';
 
@@ -12,9 +13,9 @@ export interface Obstacle {
   remedy: string;
 }
 
-export async function obstaclesTo(scope: Scope, agent: AgentName): Promise<Obstacle[]> {
+export async function obstaclesTo(scope: Scope, agent: Agent): Promise<Obstacle[]> {
   const { path } = partsOf(agent, scope)[0] as Part;
-  return [...(agent === 'claude' ? hooksSwitchedOff(path) : []), ...(await ignoredByGit(scope, agent, path))];
+  return [...(agent.name === 'claude' ? hooksSwitchedOff(path) : []), ...(await ignoredByGit(scope, agent, path))];
 }
 
 /** The local file wins over the shared one. */
@@ -29,10 +30,10 @@ function hooksSwitchedOff(settings: string): Obstacle[] {
 }
 
 /** A linked worktree has only the files that were committed. */
-async function ignoredByGit({ root, env }: Scope, agent: AgentName, path: string): Promise<Obstacle[]> {
+async function ignoredByGit({ root, env }: Scope, agent: Agent, path: string): Promise<Obstacle[]> {
   if (!root || hasTraces({ root: null, env }, agent)) return [];
   const file = relative(root, path).replaceAll('\\', '/');
   if ((await new Git(root, env).run(['check-ignore', '-q', '--', file])).status !== 0) return [];
-  const remedy = `run 'git add -f ${file}', or 'git handoff setup ${agent} --user'`;
+  const remedy = `run 'git add -f ${file}', or 'git handoff setup ${agent.name} --user'`;
   return [{ problem: `git ignores '${file}', so no other worktree will be guarded`, remedy }];
 }

@@ -1,16 +1,18 @@
 // Installs and removes an agent's integration. Every file is read and judged before any is written.
 import { lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
-import { isSystemError, unavailable } from '../../errors.js';
+import { invalid, isSystemError, unavailable } from '../../errors.js';
 import { ignoring, readFileIfPresent, replaceFile } from '../../files.js';
 import type { SetupChange, SetupReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { decodeText } from '../../workspace/input.js';
-import { AGENTS, type AgentName, partsOf, type Scope, stepsAfter } from './layouts.js';
+import type { Agent } from '../descriptor.js';
+import { AGENT_NAMES, AGENTS, findAgent } from '../registry.js';
+import { partsOf, type Scope, stepsAfter } from './layouts.js';
 import { type Part, unparsable } from './part.js';
 
 export interface SetupRequest {
-  agent: AgentName;
+  agent: string;
   remove?: boolean;
   /** Only say what would change. */
   dryRun?: boolean;
@@ -26,16 +28,23 @@ const BOM = '\ufeff';
 /** A skill lies deepest: .claude/skills/handoff/SKILL.md. */
 const FOLDERS_MADE = 3;
 
-export function setup(scope: Scope, { agent, remove = false, dryRun = false }: SetupRequest): SetupReply {
+export function setup(scope: Scope, { agent: name, remove = false, dryRun = false }: SetupRequest): SetupReply {
+  const agent = requireAgent(name);
   const edits = remove ? planRemoval(scope, [agent]) : planSetup(scope, agent);
   if (!dryRun) applyAll(edits);
   return {
-    agent,
+    agent: name,
     scope: scope.root ? 'project' : 'user',
     dryRun,
     changes: edits.map((edit) => describeEdit(scope, edit)),
     steps: remove ? [] : stepsAfter(agent, scope),
   };
+}
+
+export function requireAgent(name: string | undefined): Agent {
+  const agent = findAgent(name);
+  if (!agent) throw invalid('usage', `AGENT must be one of: ${AGENT_NAMES.join(', ')}`);
+  return agent;
 }
 
 /** Undoes the set-up of every agent in this worktree, and never the user's own. Gives a line for each change. */
@@ -50,12 +59,12 @@ export function removeAllSetups({ repository: { root, git } }: Context): string[
   return edits.map(({ part }) => `${part.what} in ${relative(root, part.path)}`);
 }
 
-export function planSetup(scope: Scope, agent: AgentName): Edit[] {
+export function planSetup(scope: Scope, agent: Agent): Edit[] {
   return partsOf(agent, scope).map((part) => plan(part, part.add));
 }
 
 /** Whether a file that is this agent's alone names us. It need not parse, so another's broken settings stop nothing. */
-export function hasTraces(scope: Scope, agent: AgentName): boolean {
+export function hasTraces(scope: Scope, agent: Agent): boolean {
   return partsOf(agent, scope)
     .filter(({ path }) => !AGENTS.some((other) => other !== agent && pathsOf(scope, other).includes(path)))
     .some(({ path }) =>
@@ -64,14 +73,14 @@ export function hasTraces(scope: Scope, agent: AgentName): boolean {
 }
 
 /** A file that another agent's set-up also uses stays. */
-function planRemoval(scope: Scope, agents: AgentName[]): Edit[] {
+function planRemoval(scope: Scope, agents: Agent[]): Edit[] {
   const staying = AGENTS.filter((other) => !agents.includes(other) && hasTraces(scope, other));
   const inUse = staying.flatMap((other) => pathsOf(scope, other));
   const parts = new Map(agents.flatMap((agent) => partsOf(agent, scope)).map((part) => [part.path, part]));
   return [...parts.values()].filter(({ path }) => !inUse.includes(path)).map((part) => plan(part, part.remove));
 }
 
-function pathsOf(scope: Scope, agent: AgentName): string[] {
+function pathsOf(scope: Scope, agent: Agent): string[] {
   return partsOf(agent, scope).map(({ path }) => path);
 }
 

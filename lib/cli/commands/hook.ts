@@ -1,3 +1,4 @@
+import { AGENT_NAMES } from '../../agents/registry.js';
 import { defineCommand } from '../command.js';
 import { text } from '../flags.js';
 import { runHook } from '../run-hook.js';
@@ -8,7 +9,7 @@ export default defineCommand({
   summary: "Answer one event of a coding agent; the hooks that 'setup' installs run this",
   description:
     'It reads the event as JSON on standard input. It primes a session that starts, denies a change to a worktree that was handed off, and renews claims. It exits 0 whatever it answers, and 1 if it fails; never 2.',
-  flags: { agent: text('The program that sends the event: claude, codex or pi') },
+  flags: { agent: text(`The program that sends the event: ${AGENT_NAMES.join(', ')}`) },
   reads: 'the event and the ledger',
   writes: "the guard's private notes; a renewal runs in the background",
   examples: ['git handoff hook --agent claude < event.json'],

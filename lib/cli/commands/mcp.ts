@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { AGENT_NAMES } from '../../agents/registry.js';
 import { invalid } from '../../errors.js';
 import { defineCommand } from '../command.js';
 import { text } from '../flags.js';
@@ -8,7 +9,7 @@ export default defineCommand({
   group: 'Agents',
   summary: 'Serve tasks, handoffs and memory to an agent over MCP, on standard input and output',
   description: "The agent's name is fixed at launch. The server never runs a command, so captures stay in the shell.",
-  flags: { agent: text('The program that starts the server: claude, codex or pi') },
+  flags: { agent: text(`The program that starts the server: ${AGENT_NAMES.join(', ')}`) },
   reads: 'the ledger, the working files and your memory',
   writes: 'what the tools that are called write',
   examples: ['git handoff mcp --agent codex'],

@@ -1,7 +1,5 @@
-import { AGENTS } from '../../agents/setup/layouts.js';
 import { obstaclesTo } from '../../agents/setup/obstacles.js';
-import { setup } from '../../agents/setup/setup.js';
-import { invalid } from '../../errors.js';
+import { requireAgent, setup } from '../../agents/setup/setup.js';
 import type { SetupReply } from '../../generated/types.js';
 import { requireWorktree } from '../../git/repository.js';
 import { findSnapshot } from '../../ledger/snapshot.js';
@@ -24,13 +22,12 @@ export default defineCommand({
   writes: "the agent's settings, in this worktree or with --user in your home folder",
   examples: ['git handoff setup claude', 'git handoff setup codex --user --dry-run', 'git handoff setup pi --remove'],
   async run({ flags: { user, remove, 'dry-run': dryRun }, operands: [name] }, invocation) {
-    const agent = AGENTS.find((each) => each === name);
-    if (!agent) throw invalid('usage', `AGENT must be one of: ${AGENTS.join(', ')}`);
+    const agent = requireAgent(name);
     const context = user ? undefined : await invocation.connect();
     const root = context ? requireWorktree(context.repository) : null;
     const lacksStore = context && !remove && !(await findSnapshot(context));
     const scope = { root, env: invocation.env };
-    const data = setup(scope, { agent, remove, dryRun });
+    const data = setup(scope, { agent: agent.name, remove, dryRun });
     for (const { problem, remedy } of remove ? [] : await obstaclesTo(scope, agent))
       invocation.output.warn(`${problem}; ${remedy}`);
     if (lacksStore) data.steps.unshift("Run 'git handoff init': the hooks are silent until there is a store.");

@@ -1,10 +1,10 @@
+import { AGENT_NAMES } from '../../agents/registry.js';
 import { splitLeadingFlags } from '../../model/command-line.js';
 import type { CommandTable, Flags } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
 import { commandFor, groupedCommands, placeholderOf } from './catalog.js';
 
 const TASK_FLAGS = ['after', 'parent', 'task'];
-const AGENTS = ['claude', 'codex', 'pi'];
 
 /** What the last of `words` could become. An empty answer leaves the shell to offer files. */
 export async function completions(
@@ -33,7 +33,7 @@ async function candidates(
   if (takesValue(before.at(-1))) {
     const flag = (before.at(-1) as string).slice(2);
     if (TASK_FLAGS.includes(flag)) return taskNames();
-    if (placeholderOf(command?.name ?? '', flag) === 'AGENT') return AGENTS;
+    if (placeholderOf(command?.name ?? '', flag) === 'AGENT') return AGENT_NAMES;
     // A flag with a few choices lists them at the end of its description.
     return /: ([\w-]+(?:, [\w-]+)*)$/.exec(flags[flag]?.describe ?? '')?.[1]?.split(', ') ?? [];
   }

@@ -1,0 +1,48 @@
+import { COMMON_HOOK, hookGroup, serverCommand, skillIn, WATCHED_TOOLS } from '../conventions.js';
+import type { Agent } from '../descriptor.js';
+
+export const claude: Agent = {
+  name: 'claude',
+  title: 'Claude Code',
+  program: 'claude',
+  lowestVersion: '2.1.358',
+  environment: {
+    // CLAUDECODE alone is also set in an IDE's terminal, where a person types.
+    isInside: (env) => Boolean(env.CLAUDECODE && (env.CLAUDE_CODE_SESSION_ID || env.CLAUDE_CODE_CHILD_SESSION)),
+    session: 'CLAUDE_CODE_SESSION_ID',
+    variables:
+      /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(SESSION_ID|CHILD_SESSION|ENTRYPOINT|SSE_PORT|MESSAGING_.*))$/,
+  },
+  tools: {
+    shell: ['Bash', 'PowerShell', 'Monitor'],
+    edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
+    pathFields: ['file_path', 'notebook_path'],
+    mcpPrefixes: ['mcp__handoff__', 'mcp__plugin_git-handoff_handoff__'],
+  },
+  hook: COMMON_HOOK,
+
+  files({ scope, movedBy }) {
+    const moved = movedBy('CLAUDE_CONFIG_DIR');
+    const folder = moved ?? '.claude';
+    const group = hookGroup('claude');
+    return [
+      {
+        kind: 'hooks',
+        path: `${folder}/settings.json`,
+        entries: { SessionStart: group, PreToolUse: { matcher: WATCHED_TOOLS, ...group }, StopFailure: group },
+      },
+      skillIn(folder),
+      {
+        kind: 'json-server',
+        path: scope === 'user' ? `${moved ?? '.'}/.claude.json` : '.mcp.json',
+        server: { type: 'stdio', ...serverCommand('claude') },
+      },
+    ];
+  },
+
+  steps: ({ scope }) => [
+    scope !== 'user' && "Start Claude Code again, and approve the MCP server 'handoff' when it asks.",
+  ],
+
+  runner: async () => (await import('../runners/claude.js')).claude,
+};

@@ -1,0 +1,55 @@
+import { COMMON_HOOK, hookGroup, serverCommand, skillIn, WATCHED_TOOLS } from '../conventions.js';
+import type { Agent } from '../descriptor.js';
+
+/** Codex gives a server only the variables that it names. These find the key, name the caller and reach a remote. */
+const SERVER_VARIABLES = [
+  'GIT_HANDOFF_AGENT',
+  'GIT_HANDOFF_SESSION',
+  'GIT_HANDOFF_KEY',
+  'XDG_CONFIG_HOME',
+  'SSH_AUTH_SOCK',
+  'GIT_SSH_COMMAND',
+];
+
+export const codex: Agent = {
+  name: 'codex',
+  title: 'Codex',
+  program: 'codex',
+  lowestVersion: '0.177.3',
+  environment: {
+    isInside: (env) => Boolean(env.CODEX_THREAD_ID),
+    session: 'CODEX_THREAD_ID',
+    variables: /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI)$/,
+  },
+  tools: { shell: ['Bash'], edit: ['apply_patch'], pathFields: [], mcpPrefixes: ['mcp__handoff__'] },
+  hook: COMMON_HOOK,
+
+  files({ movedBy }) {
+    const folder = movedBy('CODEX_HOME') ?? '.codex';
+    // Codex ties its user's approval to a hook's exact definition, so a change here makes everyone approve again.
+    const group = hookGroup('codex');
+    return [
+      {
+        kind: 'hooks',
+        path: `${folder}/hooks.json`,
+        entries: { SessionStart: group, PreToolUse: { matcher: WATCHED_TOOLS, ...group } },
+      },
+      skillIn(),
+      {
+        kind: 'toml-server',
+        path: `${folder}/config.toml`,
+        server: { ...serverCommand('codex'), env_vars: SERVER_VARIABLES, default_tools_approval_mode: 'approve' },
+      },
+      { kind: 'copy', path: `${folder}/rules/handoff.rules`, what: 'the sandbox rule', source: 'codex/handoff.rules' },
+    ];
+  },
+
+  steps: ({ scope }) => [
+    scope !== 'user' && 'Start Codex again, and trust this project when it asks.',
+    'Approve both hooks in /hooks. Until then Codex skips them without a word, and nothing is guarded.',
+    "Codex's sandbox makes .git read-only. The rule and the MCP tools now write the store outside it, without asking.",
+    "'git handoff capture' runs a command, so it stays in the sandbox: approve each capture when Codex asks, or start Codex with --add-dir and the repository's .git folder.",
+  ],
+
+  runner: async () => (await import('../runners/codex.js')).codex,
+};
