@@ -8,12 +8,18 @@ import type { CommandTable } from './command.js';
 import { identityFrom } from './identity.js';
 import type { Output } from './output.js';
 
+const INTERRUPTIONS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** Time to stop a command and record its run. */
+const WIND_UP_MS = 15_000;
+const PARENT_POLL_MS = 200;
+
 /** What a command may take from the process that runs it. */
 export class Invocation {
   readonly env: Environment = process.env;
   readonly cwd: string = process.cwd();
   readonly output: Output;
   readonly commands: CommandTable;
+  private readonly parent: number = process.ppid;
   private readonly flags: { as?: string; session?: string };
 
   constructor(output: Output, flags: { as?: string; session?: string }, commands: CommandTable) {
@@ -50,9 +56,21 @@ export class Invocation {
     return parseJson(await this.readText(path, field, limit), field);
   }
 
-  /** From now on Ctrl+C and the like abort the returned signal, with their name as its reason, instead of ending us. */
+  /**
+   * From now on Ctrl+C and the like abort the returned signal, with their name as its reason, instead of ending us. One
+   * key press arrives twice, from the terminal and from git, so further signals end us only after a while.
+   */
   interruptions(controller: AbortController = new AbortController()): AbortSignal {
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(name, () => controller.abort(name));
+    const interrupt = (name: NodeJS.Signals): void => {
+      controller.abort(name);
+      setTimeout(() => {
+        for (const each of INTERRUPTIONS) process.off(each, interrupt);
+      }, WIND_UP_MS).unref();
+    };
+    for (const name of INTERRUPTIONS) process.on(name, interrupt);
+    // git, which sets this variable for its subcommands, cannot pass on a SIGKILL. We only see our parent change.
+    if (this.env.GIT_EXEC_PATH)
+      setInterval(() => process.ppid !== this.parent && controller.abort('SIGTERM'), PARENT_POLL_MS).unref();
     return controller.signal;
   }
 }

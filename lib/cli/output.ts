@@ -1,6 +1,7 @@
 // The one place that turns an outcome or an error into text or JSON, and an exit status.
 import { fstatSync, writeSync } from 'node:fs';
 import { asHandoffError, type ErrorKind, isSystemError } from '../errors.js';
+import { ignoring } from '../files.js';
 import { shellLine } from '../model/command-line.js';
 import { printable, printableJson } from '../views/text.js';
 import { colourize } from './colour.js';
@@ -29,8 +30,9 @@ export class Output {
     return (isTerminal(STDOUT) && process.stdout.columns) || Number.POSITIVE_INFINITY;
   }
 
+  /** Never throws: a terminal that was closed must not stop the write that is under way. */
   warn(message: string): void {
-    if (!this.json && !this.warnings.has(message)) this.tell(`warning: ${message}`);
+    if (!this.json && !this.warnings.has(message)) ignoring([], () => this.tell(`warning: ${message}`));
     this.warnings.add(message);
   }
 

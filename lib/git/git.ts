@@ -30,16 +30,23 @@ export class Git {
   readonly cwd: string;
   readonly env: Environment;
   private readonly baseArgs: string[];
+  private readonly isDetached: boolean;
 
-  constructor(cwd: string, env: Environment, baseArgs: string[] = []) {
+  constructor(cwd: string, env: Environment, baseArgs: string[] = [], isDetached = false) {
     this.cwd = cwd;
     this.env = env;
     this.baseArgs = baseArgs;
+    this.isDetached = isDetached;
   }
 
   /** The same place, with more settings or environment. */
   with(baseArgs: string[], env: Environment = {}): Git {
-    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs]);
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs], this.isDetached);
+  }
+
+  /** The same, but out of reach of the terminal's Ctrl+C. It cannot ask for a password, so it is for local work. */
+  detached(): Git {
+    return new Git(this.cwd, this.env, this.baseArgs, true);
   }
 
   /**
@@ -53,7 +60,7 @@ export class Git {
         // Some outcomes can be told apart only by git's words, so they must not be translated.
         env: { ...this.env, LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-        detached: finishRegardless === true && process.platform !== 'win32',
+        detached: (finishRegardless || this.isDetached) && process.platform !== 'win32',
         windowsHide: true,
       });
       const stdout: Buffer[] = [];

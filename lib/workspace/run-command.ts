@@ -10,7 +10,8 @@ import { invalid } from '../errors.js';
 import type { CommandRun } from '../generated/types.js';
 import type { Environment } from '../git/git.js';
 import { LIMITS } from '../limits.js';
-import { signalTree } from './process-tree.js';
+import { descendantsOf, KILL_AFTER_MS, killAll, signalTree } from './process-tree.js';
+import { startWatchdog, type Watchdog } from './watchdog.js';
 
 export interface RunRequest {
   words: string[];
@@ -25,22 +26,39 @@ export interface RunRequest {
 
 export type RunResult = Pick<CommandRun, 'exitStatus' | 'signal' | 'interruption' | 'durationMs'> & { output: Buffer };
 
-const KILL_AFTER_MS = 2000;
 // A server that the command left running may hold the pipe open for good.
 const DRAIN_MS = 1000;
 
-export async function runCommand({ words, cwd, env, timeoutMs, onOutput, signal }: RunRequest): Promise<RunResult> {
+/** Whatever cuts the run short, even a kill of this process, also ends the command and all that it started. */
+export async function runCommand(request: RunRequest): Promise<RunResult> {
+  const watchdog = startWatchdog();
+  try {
+    return await runWatched(request, watchdog);
+  } finally {
+    watchdog.dismiss();
+  }
+}
+
+async function runWatched(request: RunRequest, watchdog: Watchdog): Promise<RunResult> {
+  const { words, timeoutMs, onOutput, signal } = request;
   const started = performance.now();
-  const { child, streams } = start(words, cwd, env);
+  const { child, streams } = start(request, watchdog);
   const chunks: Buffer[] = [];
   let size = 0;
   let interruption: RunResult['interruption'] = null;
   const timers: NodeJS.Timeout[] = [];
+  let descendants: number[] = [];
+  const kill = (): void => {
+    killAll([...descendants, ...descendantsOf(child)]);
+    signalTree(child, 'SIGKILL');
+  };
   const stop = (why: NonNullable<RunResult['interruption']>, name: NodeJS.Signals = 'SIGTERM'): void => {
     if (interruption) return;
     interruption = why;
+    // Listed first, as a process in a group of its own cannot be traced once its parent has ended.
+    descendants = descendantsOf(child);
     signalTree(child, name);
-    timers.push(setTimeout(() => signalTree(child, 'SIGKILL'), KILL_AFTER_MS));
+    timers.push(setTimeout(kill, KILL_AFTER_MS));
   };
   const abort = (): void => stop('interrupted', /^SIG[A-Z]+$/.test(signal?.reason) ? signal?.reason : 'SIGTERM');
   const passOn = (chunk: Buffer): void => {
@@ -69,11 +87,13 @@ export async function runCommand({ words, cwd, env, timeoutMs, onOutput, signal 
   try {
     const { exitStatus, endedBy } = await exitOf(child, words);
     const durationMs = Math.round(performance.now() - started);
-    if (interruption) signalTree(child, 'SIGKILL');
+    if (interruption) kill();
     for (const timer of timers) clearTimeout(timer);
     // The immediate lets the event loop read once more, however long a slow reader of our own output held it up.
     const drained = new Promise((resolve) => timers.push(setTimeout(() => setImmediate(resolve), DRAIN_MS)));
+    const wasStopped = interruption !== null;
     await Promise.race([Promise.all(closed), drained]);
+    if (interruption && !wasStopped) kill();
     return { exitStatus, signal: endedBy, interruption, durationMs, output: Buffer.concat(chunks) };
   } finally {
     for (const timer of timers) clearTimeout(timer);
@@ -101,9 +121,8 @@ function exitOf(
  * can open /dev/stderr, which Node's own socket pairs do not allow. Windows has no such pipe, and gets two.
  */
 function start(
-  [program = '', ...args]: string[],
-  cwd: string,
-  env: Environment,
+  { words: [program = '', ...args], cwd, env }: RunRequest,
+  watchdog: Watchdog,
 ): { child: ChildProcess; streams: Readable[] } {
   if (process.platform === 'win32') {
     const child = spawn(program, args, { cwd, env, stdio: ['inherit', 'pipe', 'pipe'] });
@@ -118,6 +137,7 @@ function start(
     const writer = openSync(path, constants.O_WRONLY);
     // Its own process group, so that a timeout can end all that it started.
     const child = spawn(program, args, { cwd, env, stdio: ['inherit', writer, writer], detached: true });
+    watchdog.watch(child);
     closeSync(writer);
     return { child, streams: [new Socket({ fd: reader, readable: true, writable: false })] };
   } finally {
