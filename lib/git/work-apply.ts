@@ -6,6 +6,7 @@ import { type Head, readHead, readWorkingTree } from './content.js';
 import { type Git, splitNul } from './git.js';
 import { diffTrees, isAncestor, type TreeChange } from './history.js';
 import { requireObjects } from './objects.js';
+import { listPaths } from './path-list.js';
 import { pathLabel } from './paths.js';
 import { readRef } from './refs.js';
 import { type Repository, requireWorktree } from './repository.js';
@@ -23,7 +24,6 @@ export interface AppliedWork {
 
 type Position = Pick<Head, 'commit' | 'branch'>;
 
-const NAMED_PATHS = 10;
 /** What git keeps in a worktree's git folder while an operation that depends on HEAD is under way. */
 const UNDER_WAY: Record<string, string> = {
   MERGE_HEAD: 'a merge',
@@ -103,8 +103,7 @@ export async function applyWork(
 function assertNoneOf(paths: Buffer[], problem: string, remedy: string): void {
   const labels = [...new Set(paths.map(pathLabel))];
   if (labels.length === 0) return;
-  const named = `${labels.slice(0, NAMED_PATHS).join(', ')}${labels.length > NAMED_PATHS ? ' and others' : ''}`;
-  throw refused('dirty-target', `cannot apply the carried work: ${problem}: ${named}`, {
+  throw refused('dirty-target', `cannot apply the carried work: ${problem}: ${listPaths(labels)}`, {
     data: { paths: labels },
     hint: `${remedy}, or use a new worktree; then run the command again`,
   });

@@ -15,6 +15,7 @@ import { readInput } from '../../workspace/input.js';
 import { pathInWorktree, portableCommand } from '../../workspace/portable.js';
 import { type RunRequest, runCommand } from '../../workspace/run-command.js';
 import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
+import { noteChangedFiles, type RunWorkspaces } from './changed-files.js';
 import { claimIfItLasted, observe } from './observe.js';
 
 export interface CaptureRequest extends Omit<HolderRequest, 'reason'> {
@@ -36,10 +37,12 @@ export interface CaptureStreams extends Pick<RunRequest, 'onOutput' | 'signal'> 
 
 /** Records a run of a command, or a file. A command that failed is still a capture: see `report.passed`. */
 export async function capture(
-  context: Context,
+  caller: Context,
   request: CaptureRequest,
   streams: CaptureStreams = {},
 ): Promise<CaptureReply> {
+  // A caller that handles Ctrl+C wants the run recorded, so the key must not kill the git that is recording it.
+  const context = streams.signal ? withDetachedGit(caller) : caller;
   const { repository, home } = context;
   const { command: words, file, timeoutMs } = request;
   if ((file === undefined) === !words?.[0]) {
@@ -55,6 +58,7 @@ export async function capture(
   assertBytesWithin('the command line', words?.join(' ') ?? '', LIMITS.commandLine);
   const cwd = join(requireWorktree(repository), repository.folder);
 
+  let workspaces: RunWorkspaces | undefined;
   const run = async (snapshot: Snapshot, task: Task, words: string[]): Promise<CommandRun> => {
     const command = portableCommand(repository, home, words);
     const { commands } = task.definition;
@@ -63,20 +67,16 @@ export async function capture(
       const needed = commands.map((each) => captureLine(worker, each)).join(' and ');
       context.warn(`this is not a command that '${task.name}' requires; 'done' needs: ${needed}`);
     }
-    const before = (await observe(context)).fingerprint;
+    const before = await observe(context);
     streams.onStart?.();
     const { output, ...outcome } = await runCommand({ ...streams, words, cwd, env: repository.git.env, timeoutMs });
-    const after = (await observe(context)).fingerprint;
-    if (before.content !== after.content)
-      context.warn(
-        "the working files changed during the run, so it does not count for 'done'; have git ignore what the command writes",
-      );
+    workspaces = { before, after: await observe(context) };
     return {
       kind: 'command',
       command,
       ...outcome,
-      before,
-      after,
+      before: before.fingerprint,
+      after: workspaces.after.fingerprint,
       report: await storeReport(context, snapshot, output, request),
     };
   };
@@ -105,7 +105,10 @@ export async function capture(
     ],
   });
   const entry = written.entries[0] as EntryOf<'capture'>;
-  if (!written.receipt.replayed) await updateNote(context, entry.body.after.head);
+  if (!written.receipt.replayed) {
+    await updateNote(context, entry.body.after.head);
+    if (workspaces) await noteChangedFiles(context, entry, workspaces);
+  }
   const reply = { ...taskReply(context, written), report: toEvidenceView(entry) };
   if (entry.preconditions.claim) return reply;
   throw refused(
@@ -116,4 +119,8 @@ export async function capture(
       hint: `read it with 'git handoff cat ${reply.report.sha256}'`,
     },
   );
+}
+
+function withDetachedGit(context: Context): Context {
+  return { ...context, repository: { ...context.repository, git: context.repository.git.detached() } };
 }

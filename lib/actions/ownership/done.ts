@@ -3,13 +3,14 @@ import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
 import { unblockedBy } from '../../model/graph.js';
-import { evidenceFor, shortfall } from '../../model/rules/evidence.js';
+import { shortfall } from '../../model/rules/evidence.js';
 import { assertNothingUnfinished } from '../../model/rules/ownership.js';
 import type { Task } from '../../model/state.js';
 import { labelOf } from '../../views/entries.js';
 import { toLink } from '../../views/task-view.js';
 import { oneLine } from '../../views/text.js';
 import { boundedChanges } from '../../workspace/fingerprint.js';
+import { requireEvidence } from '../evidence/changed-files.js';
 import { observe } from '../evidence/observe.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
 import { changesOfTask } from '../worktrees/child-changes.js';
@@ -31,7 +32,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       const { task, claim } = asHolder(scene, 'finish', request);
       const { fingerprint } = workspace;
       assertNothingUnfinished(scene.board, task);
-      const evidence = evidenceFor(task, fingerprint.content, context.repository.folder);
+      const evidence = await requireEvidence(context, task, workspace);
       warnOfWeakEvidence(context, task, evidence, fingerprint.content);
       const body = {
         ...lifecycle(task, request),

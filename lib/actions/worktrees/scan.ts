@@ -11,6 +11,7 @@ import { assertBytesWithin, LIMITS } from '../../limits.js';
 import type { EntryOf } from '../../model/state.js';
 import { assertShape, parseJson } from '../../shapes.js';
 import { toEvidenceView } from '../../views/entries.js';
+import { noteChangedFiles, type RunWorkspaces } from '../evidence/changed-files.js';
 import { claimIfItLasted, observe } from '../evidence/observe.js';
 import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
 import { assertScope, type ScanScope, scanRepositories } from './scan-report.js';
@@ -30,14 +31,16 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   if (request.task === undefined) return scanRepositories(scanner, request);
 
   let found: ScanReport | undefined;
+  let workspaces: RunWorkspaces | undefined;
   const written = await transact(context, {
     verb: 'scan',
     request,
     prepare: async (scene) => {
       const { task, claim } = asHolder(scene, 'scan for', request);
-      const before = (await observe(context)).fingerprint;
+      const atStart = await observe(context);
       found = await scanRepositories(scanner, request);
-      const after = (await observe(context)).fingerprint;
+      workspaces = { before: atStart, after: await observe(context) };
+      const [before, after] = [atStart.fingerprint, workspaces.after.fingerprint];
       const bytes = Buffer.from(`${JSON.stringify(found, null, 2)}\n`);
       assertBytesWithin('the report', bytes.length, LIMITS.report);
       const report = await storeReport(context, scene.snapshot, bytes, request);
@@ -50,7 +53,10 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
     ],
   });
   const entry = written.entries[0] as EntryOf<'scan'>;
-  if (!written.receipt.replayed) await updateNote(context, entry.body.after.head);
+  if (!written.receipt.replayed) {
+    await updateNote(context, entry.body.after.head);
+    if (workspaces) await noteChangedFiles(context, entry, workspaces);
+  }
   const kept = found?.scanId === entry.body.scanId ? found : await readBack(context, entry.body);
   const reply = { ...kept, ...taskReply(context, written), report: toEvidenceView(entry) };
   if (!entry.preconditions.claim)

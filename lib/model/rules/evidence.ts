@@ -33,6 +33,8 @@ export interface UnmetRequirement {
   why: 'not-run' | 'failed' | 'changed-during-run' | 'stale' | 'unknown-content' | 'wrong-conclusion';
   /** The command that would meet it, ready for the holder to run. */
   command: string;
+  /** The latest run, if there was one. */
+  envelope?: string;
 }
 
 const EXPLANATIONS: Record<UnmetRequirement['why'], string> = {
@@ -56,7 +58,7 @@ export function evidenceFor(task: Task, content: string | null, folder = '.'): s
   const need = (key: string, requirement: string, command: string): void => {
     const latest = task.observations.find(({ observation }) => subjectOf(observation) === key);
     const why = latest ? shortfall(latest.observation, content, scan) : 'not-run';
-    if (why) unmet.push({ requirement, why, command });
+    if (why) unmet.push({ requirement, why, command, envelope: latest?.envelope });
     else if (latest) evidence.push(latest.envelope);
   };
   for (const command of commands)
