@@ -1,7 +1,7 @@
-// Writes lib/generated/: the types and validators of schemas/, the command table, the text of hooks/, and the program's version.
+// Writes lib/generated/: the types and validators of schemas/, the tables of commands and annotations, the text of hooks/, and the program's version.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import Ajv from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
@@ -16,6 +16,7 @@ export async function generate() {
   writeValidators(schemas);
   writePatterns(schemas);
   writeCommandTable();
+  writeAnnotationTable(schemas);
   writeTexts('hooks', 'hooks.ts', 'HOOK_FILES');
   writeTexts('lib/views/html/assets', 'page-assets.ts', 'PAGE_ASSETS');
   writeVersion();
@@ -87,6 +88,26 @@ function writeCommandTable() {
     'commands.ts',
     "import type { CommandTable } from '../cli/command.js';\n" +
       `export const commands: CommandTable = new Map([\n${rows.join('')}]);\n`,
+  );
+}
+
+/** A kind of annotation is its schema in schemas/annotations/ and the file of the same name in lib/model/annotations/. */
+function writeAnnotationTable(schemas) {
+  const kinds = schemas
+    .filter(({ path }) => path.startsWith('annotations/'))
+    .map(({ path, schema }) => ({ name: basename(path, '.json'), type: schema.title }));
+  const each = (line) => kinds.map((kind, index) => `${line(kind, index)}\n`).join('');
+  write(
+    'annotation-types.ts',
+    "import type * as types from './types.js';\n" +
+      `export interface Annotations {\n${each(({ name, type }) => `  '${name}'?: types.${type};`)}}\n`,
+  );
+  write(
+    'annotations.ts',
+    each(({ name }, index) => `import kind${index} from '../model/annotations/${name}.js';`) +
+      each(({ name }, index) => `import { validate as fits${index} } from './validators/annotations/${name}.js';`) +
+      "import type { AnnotationTable } from '../model/annotation.js';\n" +
+      `export const ANNOTATIONS: AnnotationTable = {\n${each(({ name }, index) => `  '${name}': { ...kind${index}, fits: fits${index} },`)}};\n`,
   );
 }
 

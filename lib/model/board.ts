@@ -108,6 +108,11 @@ export class Board {
     return this.entriesBy('history', uid);
   }
 
+  /** A task's history without what was set aside. */
+  effectiveHistory(uid: string): Entry[] {
+    return this.history(uid).filter(({ setAside }) => !setAside);
+  }
+
   /** The end of a task's history, and how many entries came before it. */
   recentHistory(uid: string, limit: number): { entries: Entry[]; earlier: number } {
     const positions = [...this.readAll<number>(`history/${uid}/`)];
@@ -161,8 +166,9 @@ export class Board {
 /**
  * `history`: by task, or 'store'. `report`, `redacted`: by digest. `head`: evidence by the commit that it observed.
  * `content`: evidence, handoffs and `done` by the content that they observed. `aside`: what was set aside, by its author's key.
+ * `submitted`, `landed`: submissions and landings, by commit.
  */
-export type EntryIndex = 'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside';
+export type EntryIndex = 'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside' | 'submitted' | 'landed';
 
 /** A board that the rules may change. */
 export class Draft extends Board {
@@ -170,6 +176,10 @@ export class Draft extends Board {
 
   write(key: string, value: unknown): void {
     this.records.set(key, JSON.stringify(value));
+  }
+
+  index(name: EntryIndex, value: string, position: number): void {
+    this.write(`${name}/${value}/${ordinal(position)}`, position);
   }
 
   remove(key: string): void {

@@ -1,5 +1,6 @@
 import { quote } from 'shlex';
 import { invalid } from '../errors.js';
+import type { CommandLine } from '../generated/types.js';
 
 const QUOTED = /\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*)"/gs;
 const WORD = new RegExp(`(?:${QUOTED.source}|[^ \\t\\r\\n])+`, 'gs');
@@ -7,6 +8,11 @@ const WORD = new RegExp(`(?:${QUOTED.source}|[^ \\t\\r\\n])+`, 'gs');
 /** Words as a line to paste into a POSIX shell. A leading `~/` stands for the home folder, and stays unquoted. */
 export function shellLine(words: string[]): string {
   return words.map((word) => (word.startsWith('~/') ? `~/${quote(word.slice(2))}` : quote(word))).join(' ');
+}
+
+/** A command for people to read, with its folder unless that is the root. */
+export function commandText({ words, folder }: CommandLine): string {
+  return `${shellLine(words)}${folder === '.' ? '' : ` (in ${folder})`}`;
 }
 
 /** Splits a line as a shell would. No shell will run the words, so what only a shell understands is refused. */

@@ -1,6 +1,8 @@
 // The rules of format 1. They read no clock, config or file, and must never change: every clone, whichever version it
 // runs, has to reach the same board from the same ledger.
+
 import { HandoffError, refused } from '../errors.js';
+import { foldAnnotations, readAnnotations } from './annotate.js';
 import { type Draft, operationKey } from './board.js';
 import type { SignedEnvelope } from './envelope.js';
 import { saveEntry, saveTask } from './indexes.js';
@@ -46,8 +48,10 @@ export function foldEnvelope(board: Draft, envelope: SignedEnvelope): void {
   if (entry.operation.part === 1 && board.read(operationKey(entry.author, entry.operation.id))) {
     throw refused('operation-reused', `operation '${entry.operation.id}' was already used for another command`);
   }
+  const before = entry.annotations && entry.subject ? board.task(entry.subject) : undefined;
   applyStatement(board, entry);
   append(board, entry);
+  if (before) foldAnnotations(board, entry, before);
 }
 
 function keepAside(board: Draft, envelope: SignedEnvelope, reason: string): void {
@@ -63,7 +67,7 @@ function keepAside(board: Draft, envelope: SignedEnvelope, reason: string): void
 
 /** Checks that an envelope belongs in this ledger at all, and gives it the next place. */
 function place(board: Draft, { id, payload }: SignedEnvelope): Entry {
-  const { format, store: storeId, nonce: _nonce, meta: _meta, ...statement } = payload;
+  const { format, store: storeId, nonce: _nonce, meta, ...statement } = payload;
   const store = board.read<Store>('store');
   if (storeId !== (store?.id ?? null)) throw refused('foreign-envelope', `envelope ${id} belongs to another store`);
   if ((payload.type === 'init') !== !store) throw refused('bad-root', 'a ledger starts with its only init envelope');
@@ -73,7 +77,8 @@ function place(board: Draft, { id, payload }: SignedEnvelope): Entry {
   }
   if (board.read(`envelope/${id}`)) throw refused('duplicate-envelope', `envelope ${id} is already in the ledger`);
   const sequence = (store?.sequence ?? 0) + (payload.operation.part === 1 ? 1 : 0);
-  return { ...statement, id, position: (store?.size ?? 0) + 1, sequence } as Entry;
+  const annotations = readAnnotations(payload.type, meta);
+  return { ...statement, id, position: (store?.size ?? 0) + 1, sequence, ...(annotations && { annotations }) } as Entry;
 }
 
 function append(board: Draft, entry: Entry): void {

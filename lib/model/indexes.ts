@@ -1,6 +1,8 @@
 // Saves tasks and entries together with the rows that point at them, so that the two never disagree.
+
 import { type Draft, type EntryIndex, operationKey, ordinal } from './board.js';
 import { indexReadiness } from './ready-index.js';
+import { landingOf, stageOf } from './stage.js';
 import { type Entry, hasEnded, type Task, type TaskSummary, taskOf } from './state.js';
 
 export function saveTask(board: Draft, task: Task): void {
@@ -33,6 +35,8 @@ export function summarize(task: Task): TaskSummary {
     claim,
     handoff,
     block,
+    stage: stageOf(task),
+    landed: landingOf(task),
     createdAt,
     updatedAt,
   };
@@ -63,7 +67,7 @@ function worktreesOf(task: Task): (string | null | undefined)[] {
 export function saveEntry(board: Draft, entry: Entry): void {
   const { position } = entry;
   const index = (name: EntryIndex, value: string | null): void => {
-    if (value) board.write(`${name}/${value}/${ordinal(position)}`, position);
+    if (value) board.index(name, value, position);
   };
   board.write(`entry/${ordinal(position)}`, entry);
   board.write(`envelope/${entry.id}`, position);

@@ -40,7 +40,9 @@ export function hasLabels(task: Pick<TaskSummary, 'labels'>, labels: string[] = 
 function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
   const { time, labels } = filter;
   const expired = [...board.queue('claimed')].filter(
-    (task) => task.claim && hasExpired(task.claim, time) && waitsForNothing(board, task.uid),
+    // A landing that was cut short is the next lander's to finish, not a worker's to do again.
+    (task) =>
+      task.claim && task.stage !== 'landing' && hasExpired(task.claim, time) && waitsForNothing(board, task.uid),
   );
   const handedOff = [...board.queue('waiting')].filter(
     // Delegated work has not begun, so it waits its turn like an open task.

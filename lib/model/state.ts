@@ -1,17 +1,22 @@
 // What folding the envelopes produces. None of it is stored outside the cache.
+import type { Annotations } from '../generated/annotation-types.js';
 import type {
   Author,
   Block,
   CaptureStatement,
   Definition,
+  Gate,
   HandoffOrigin,
   HandoffStatus,
   Imported,
+  LandingAnnotation,
   Operation,
   ScanStatement,
   ShareStatement,
+  Stage,
   StateCounts,
   Statement,
+  SubmissionAnnotation,
   TaskState,
 } from '../generated/types.js';
 
@@ -86,6 +91,21 @@ export interface ChildResult {
   delivered: boolean;
 }
 
+/** A commit that was offered for landing, and what has become of it. Only annotations change it. */
+export interface Submission extends Omit<SubmissionAnnotation, 'gate'> {
+  /** The `yield` that made it. */
+  id: string;
+  gate: Gate;
+  /** Whoever submitted this round or an earlier one, this round's last. None of them may approve it. */
+  authors: Author[];
+  /** The notes that approved it, whether or not the gate counts them. */
+  approvals: string[];
+  stage: Stage;
+  /** The envelope that set the stage. The stage holds only while this is still the task's `ownership`. */
+  ownership: string;
+  landing: LandingAnnotation | null;
+}
+
 export interface Task {
   /** The id of the envelope that created the task. */
   uid: string;
@@ -107,6 +127,8 @@ export interface Task {
   handoff: HandoffState | null;
   block: Block | null;
   result: string | null;
+  /** The latest one. `stageOf` says whether it still stands. */
+  submission: Submission | null;
   children: string[];
   dependents: string[];
   results: ChildResult[];
@@ -122,7 +144,10 @@ export type TaskSummary = Pick<
   Task,
   'uid' | 'name' | 'state' | 'claim' | 'handoff' | 'block' | 'children' | 'createdAt' | 'updatedAt'
 > &
-  Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'>;
+  Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'> & {
+    stage: Stage | null;
+    landed: LandingAnnotation | null;
+  };
 
 /** An envelope at its place in the ledger. */
 export type Entry = Statement & {
@@ -134,6 +159,8 @@ export type Entry = Statement & {
   author: Author;
   time: string;
   operation: Operation;
+  /** What its `meta` holds that is known and well-formed. */
+  annotations?: Annotations;
   /** Why it has no effect, if it was set aside. */
   setAside?: string;
 };

@@ -1,7 +1,7 @@
 // Envelopes in words.
 import type { EntryView, EvidenceView } from '../generated/types.js';
 import type { Board } from '../model/board.js';
-import { shellLine } from '../model/command-line.js';
+import { commandText } from '../model/command-line.js';
 import { passed } from '../model/rules/evidence.js';
 import { scanExitStatus } from '../model/scan.js';
 import { type Entry, type EntryOf, type Observation, taskOf } from '../model/state.js';
@@ -35,6 +35,7 @@ export function toEntryView(board: Board, entry: Entry): EntryView {
     spec: 'definition' in body ? body.definition.spec : 'spec' in body ? body.spec : null,
     summary: describeEntry(entry),
     body: { ...body },
+    annotations: { ...entry.annotations },
     setAside: entry.setAside ?? null,
   };
 }
@@ -62,8 +63,7 @@ export function toEvidenceView({ id, body, author, time, preconditions, setAside
 
 export function labelOf(observation: Observation): string {
   if (observation.kind !== 'command') return observation.kind === 'file' ? observation.name : 'scan';
-  const { words, folder } = observation.command;
-  return `${shellLine(words)}${folder === '.' ? '' : ` (in ${folder})`}`;
+  return commandText(observation.command);
 }
 
 const INTERRUPTIONS = {

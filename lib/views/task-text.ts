@@ -9,7 +9,7 @@ import type {
   TaskView,
 } from '../generated/types.js';
 import { formatBytes } from '../limits.js';
-import { shellLine } from '../model/command-line.js';
+import { commandText } from '../model/command-line.js';
 import { countsLine } from './overview.js';
 import { table } from './table.js';
 import { lines, oneLine, quoted, relativeTime, shortId } from './text.js';
@@ -78,10 +78,7 @@ export function taskText(task: TaskView, now: Date, reason: string | null = task
     ['Parent', links(task.parent ? [task.parent] : [])],
     ['After', links(task.after)],
     ['Children', links(task.children)],
-    ...requires.commands.map(({ words, folder }) => [
-      'Requires',
-      oneLine(`${shellLine(words)}${folder === '.' ? '' : ` (in ${folder})`}`),
-    ]),
+    ...requires.commands.map((command) => ['Requires', oneLine(commandText(command))]),
     ['Requires', requires.scan ? `a scan that concludes: ${requires.scan}` : ''],
     [
       'Handoff',

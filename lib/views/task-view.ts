@@ -1,7 +1,17 @@
 // Tasks as replies give them.
-import type { ChildResultView, HandoffView, TaskLink, TaskSummaryView, TaskView } from '../generated/types.js';
+
+import type {
+  ChildResultView,
+  HandoffView,
+  SubmissionView,
+  TaskLink,
+  TaskSummaryView,
+  TaskView,
+} from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { summarize } from '../model/indexes.js';
+import { countedApprovals, submitterOf } from '../model/stage.js';
+import type { Submission } from '../model/state.js';
 import {
   type ChildResult,
   type EntryOf,
@@ -13,7 +23,8 @@ import {
 import { type EvidenceEntry, isEvidence, taskNameOf, toEntryView, toEvidenceView } from './entries.js';
 
 export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
-  const { name, uid, title, state, priority, labels, claim, handoff, block, createdAt, updatedAt } = task;
+  const { name, uid, title, state, priority, labels, claim, handoff, block, stage, landed, createdAt, updatedAt } =
+    task;
   return {
     id: name,
     uid,
@@ -32,6 +43,8 @@ export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
     },
     handoff: handoff && toHandoffView(handoff),
     block,
+    stage,
+    landed: landed && { commit: landed.commit, target: landed.target, tested: landed.tested },
     createdAt,
     updatedAt,
   };
@@ -53,6 +66,7 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
     children: board.tasks(task.children).map(toLink),
     requires: { commands, scan },
     result: task.result,
+    submission: task.submission && toSubmissionView(board, task.submission),
     imported: task.imported && { source: task.imported.source, id: task.imported.id },
     notes: notes.map(({ id, author, time, body: { text, imported } }) => ({
       envelope: id,
@@ -64,6 +78,13 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
     results: task.results.map((result) => toResultView(board, result)),
     setAside: history.filter((entry) => entry.setAside).map((entry) => toEntryView(board, entry)),
   };
+}
+
+function toSubmissionView(board: Board, submission: Submission): SubmissionView {
+  const { id, commit, base, target, result, pushed, gate } = submission;
+  const by = countedApprovals(board, submission).map(({ author }) => author.agent);
+  const approvals = { needed: gate.approvals, reasons: gate.reasons, by };
+  return { id, commit, base, target, agent: submitterOf(submission).agent, result, pushed, approvals };
 }
 
 /** Why a task is blocked, or was abandoned. */
@@ -96,6 +117,8 @@ export function toResultView(board: Board, { envelope, delivered }: ChildResult)
       text: end.body.reason,
       evidence: [],
       changedPaths: [],
+      branch: null,
+      commit: null,
     };
   }
   const evidence = end.preconditions.evidence.map((id) => toEvidenceView(board.entry(id) as EvidenceEntry));
@@ -105,5 +128,7 @@ export function toResultView(board: Board, { envelope, delivered }: ChildResult)
     text: end.body.result,
     evidence,
     changedPaths: end.body.changes.paths.map(({ path }) => path),
+    branch: end.annotations?.landing?.target ?? end.body.fingerprint.branch,
+    commit: end.annotations?.landing?.commit ?? end.body.fingerprint.head,
   };
 }

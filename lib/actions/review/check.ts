@@ -4,11 +4,11 @@ import { type CodeCommit, requireCommit } from '../../git/revisions.js';
 import type { Context } from '../../ledger/context.js';
 import { findSnapshot, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
+import { commandText } from '../../model/command-line.js';
 import { LEDGER_REF } from '../../model/layout.js';
 import { passed as hasPassed, sameCommand, shortfall } from '../../model/rules/evidence.js';
 import type { Entry, EntryOf } from '../../model/state.js';
 import { toEvidenceView } from '../../views/entries.js';
-import { commandText } from '../../views/pages/task-page.js';
 import { assertExpected } from '../store/join.js';
 import { checkFields } from '../tasks/definition.js';
 

@@ -24,6 +24,7 @@ export function add(board: Draft, { id, body, time, position }: EntryOf<'add'>):
     handoff: null,
     block: imported?.state === 'blocked' ? { reason: imported.reason ?? '', human: false } : null,
     result: imported?.state === 'done' ? imported.reason : null,
+    submission: null,
     children: [],
     dependents: [],
     results: [],

@@ -1,6 +1,5 @@
-import type { CommandLine } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
-import { shellLine } from '../../model/command-line.js';
+import { commandText } from '../../model/command-line.js';
 import { type Entry, type EntryOf, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
 import { reasonOf } from '../task-view.js';
@@ -109,10 +108,6 @@ export function requirementsOf({ definition: { commands, scan } }: Task): Inline
 export function agentsOf({ runs, claim }: Task): string[] {
   const held = [...runs.filter(({ outcome }) => outcome !== 'set-aside'), ...(claim ? [claim] : [])];
   return held.map(({ holder }) => holder.agent).filter((agent, index, all) => agent !== all[index - 1]);
-}
-
-export function commandText({ words, folder }: CommandLine): string {
-  return `${shellLine(words)}${folder === '.' ? '' : ` (in ${folder})`}`;
 }
 
 export function standingOf({

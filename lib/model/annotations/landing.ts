@@ -1,0 +1,15 @@
+import type { LandingAnnotation } from '../../generated/types.js';
+import type { AnnotationKind } from '../annotation.js';
+import { liveSubmission } from '../stage.js';
+
+/** Tells a task that is done because it landed from one that was only finished. */
+const landing: AnnotationKind<LandingAnnotation> = {
+  on: ['done'],
+  fold(value, { board, entry, task, before }) {
+    if (!task.submission || !liveSubmission(before, value.submission)) return;
+    Object.assign(task.submission, { stage: 'landed', ownership: entry.id, landing: value });
+    board.index('landed', value.commit, entry.position);
+  },
+};
+
+export default landing;
