@@ -9,7 +9,9 @@ export interface RefPush {
   ref: string;
   /** Null deletes the ref. */
   to: string | null;
-  /** Replaces history, but only while the remote ref is still this. Without it the push is unforced. */
+  /** Where the remote ref was last seen. If the host rejects the push and the ref has moved since, that was a lost race. */
+  from?: string | null;
+  /** As `from`, and the push is forced. It replaces history, but only while the remote ref is still this. */
   lease?: string | null;
 }
 
@@ -30,11 +32,12 @@ export interface FetchOptions {
   backfill?: 'history' | 'objects';
 }
 
-const RACE =
-  /failed to (update|lock)|cannot lock|incorrect old value|already exists|non-fast-forward|fetch first|stale info/i;
 // git says these only while it asks for the remote's refs, which is before it sends anything.
-const NO_CONTACT =
-  /unable to access '|could not read (Username|Password)|Authentication failed|Could not read from remote repository/;
+const NO_CONTACT = /unable to access '|Could not read from remote repository/;
+// The host, or a proxy before it, answered the request without letting it through. git words a 401 as a failed login.
+const HTTP_REFUSAL =
+  /^(error|fatal): (.*(RPC failed; HTTP|returned error:) (401|403|413)\b|could not read (Username|Password)|Authentication failed)/m;
+const REJECTED = '[remote rejected]';
 const BROKEN_OFF = /RPC failed|unexpected disconnect|hung up/;
 const LONGEST_PAUSE_MS = 1600;
 // One short of git's "infinite", which would also deepen the user's branches.
@@ -81,7 +84,20 @@ export async function pushRefs(git: Git, remote: string, pushes: RefPush[], time
     if (waiting.length === 0 || pauseMs > LONGEST_PAUSE_MS) break;
     await sleep(pauseMs);
   }
+  const rejected = [...outcomes].filter(([push, { detail }]) => isRejection(detail) && baseOf(push) !== undefined);
+  if (rejected.length === 0) return [...outcomes.values()];
+
+  // Each host has its own words for a lost race, so only the ref itself can tell one from a refusal.
+  const names = rejected.map(([{ ref }]) => ref);
+  const refs = await listRemoteRefs(git, remote, names, Math.max(1, deadline - performance.now()));
+  for (const [push, outcome] of rejected) {
+    if (typeof refs !== 'string' && (refs.get(push.ref) ?? null) !== baseOf(push)) outcome.status = 'outrun';
+  }
   return [...outcomes.values()];
+}
+
+function baseOf({ from, lease }: RefPush): string | null | undefined {
+  return lease === undefined ? from : lease;
 }
 
 function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number): Promise<GitResult> {
@@ -102,7 +118,7 @@ function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number
 }
 
 function isLockedAtRemote(ref: string, { stdout, stderr }: GitResult): boolean {
-  return stdout.includes(`:${ref}\t[remote rejected]`) && stderr.includes(`cannot lock ref '${ref}': Unable to create`);
+  return stdout.includes(`:${ref}\t${REJECTED}`) && stderr.includes(`cannot lock ref '${ref}': Unable to create`);
 }
 
 /** A remote with several push URLs reports a ref once for each. The first is the one that decides. */
@@ -112,19 +128,20 @@ export function outcomeOf(ref: string, result: GitResult): PushOutcome {
     .split('\n')
     .map((line) => line.split('\t'));
   const [flag, , summary = ''] = rows.find((row) => row[1]?.endsWith(`:${ref}`)) ?? [];
+  if (flag === undefined && HTTP_REFUSAL.test(result.stderr))
+    return { status: 'declined', detail: `${REJECTED} ${complaintOf(result)}` };
   if (flag === undefined && !result.timedOut && NO_CONTACT.test(result.stderr) && !BROKEN_OFF.test(result.stderr))
     return { status: 'declined', detail: complaintOf(result) };
   if (flag === undefined || summary.startsWith('[remote failure]'))
     return { status: 'unknown', detail: complaintOf(result) };
   if (flag !== '!') return { status: 'accepted', detail: summary };
-  if (summary.startsWith('[rejected]') || (RACE.test(summary) && !isLockedAtRemote(ref, result)))
-    return { status: 'outrun', detail: summary };
+  if (summary.startsWith('[rejected]')) return { status: 'outrun', detail: summary };
   return { status: 'declined', detail: `${summary} ${complaintOf(result)}` };
 }
 
-/** Of a push that was declined: whether the host saw the ref and turned it down. */
+/** Of a push that was declined: whether the host turned it down, as opposed to being out of reach. */
 export function isRejection(detail: string): boolean {
-  return detail.startsWith('[remote rejected]');
+  return detail.startsWith(REJECTED);
 }
 
 /** The remote's refs that match, or what went wrong. */
@@ -144,13 +161,13 @@ export async function isShallow(git: Git): Promise<boolean> {
   return (await git.text(['rev-parse', '--is-shallow-repository'])) === 'true';
 }
 
-/** Whether a partial clone lacks any object that these commits reach. */
-export async function lacksObjects(git: Git, tips: string[]): Promise<boolean> {
+/** Whether a partial clone lacks any object that `revisions` reach. */
+export async function lacksObjects(git: Git, revisions: string[]): Promise<boolean> {
   const partial = await git.textIfAny([
     'config',
     '--get-regexp',
     '^(remote\\..*\\.promisor|extensions\\.partialclone)$',
   ]);
-  if (!partial || tips.length === 0) return false;
-  return (await git.bytes(['rev-list', '--objects', '--quiet', '--missing=print', ...tips, '--'])).includes('?');
+  if (!partial) return false;
+  return (await git.bytes(['rev-list', '--objects', '--quiet', '--missing=print', ...revisions, '--'])).includes('?');
 }

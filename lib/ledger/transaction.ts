@@ -20,8 +20,10 @@ import { type Context, callerOf, ensureCloneId, requireKey } from './context.js'
 import { updateGuardMarks } from './guard-marks.js';
 import { dropIntent, saveIntent, settleIntent } from './intents.js';
 import { withLock } from './lock.js';
+import { holdBackReports } from './reports/replicate.js';
 import { readSnapshot, remoteTrouble, type Snapshot, writeStopper } from './snapshot.js';
-import { confirmPush, pull, pushLedger, pushReports, untilWon } from './sync/exchange.js';
+import { ATTACHMENTS_MS, type AttachmentOptions, bringsAttachments, tryAttachments } from './sync/attachments.js';
+import { confirmPush, pull, pushLedger, pushWork, untilWon } from './sync/exchange.js';
 import { type Home, homeOf, requireHome } from './sync/home.js';
 import { integrate } from './sync/integrate.js';
 
@@ -78,6 +80,10 @@ class Transaction<Prepared> {
   private key: SigningKey | undefined;
   /** git may send a push twice, so one that seems to have lost its race can have lost it to itself. */
   private pushed = false;
+  /** The store as of the latest fetch, with this command once the remote has accepted it. */
+  private latest: Snapshot | undefined;
+  private lacksAttachments = false;
+  private attachmentsMs = ATTACHMENTS_MS;
 
   constructor(context: Context, write: Write<Prepared>, id: string) {
     this.context = context;
@@ -92,9 +98,17 @@ class Transaction<Prepared> {
     // What was fetched earlier may look wrong in ways that the coming fetch will clear up.
     const first = looksFirst ? await readSnapshot(context, { quiet: home !== null }) : undefined;
     const earlier = first && this.lookUp(first);
-    if (earlier) return earlier;
+    if (earlier) {
+      // The first run may have been cut short between the ledger and its reports.
+      if (home && !earlier.receipt.provisional) await this.shareAttachments(home, first, { stale: true });
+      return earlier;
+    }
     await admit(context, write.request);
-    if (home) return withLock(context.repository, 'remote', () => untilWon(home, () => this.tryAtHome(home)));
+    if (home) {
+      const written = await withLock(context.repository, 'remote', () => untilWon(home, () => this.tryAtHome(home)));
+      await this.shareAttachments(home, this.latest as Snapshot, { fetch: this.lacksAttachments });
+      return written;
+    }
     if (first) await this.prepare(first);
     for (let attempt = 0; attempt < MAX_LOCAL_ATTEMPTS; attempt++) {
       const written = await withLock(context.repository, 'local', () => this.tryLocally());
@@ -119,13 +133,15 @@ class Transaction<Prepared> {
   /** The push is unforced and built on the fetched tip, so of all who decided on that tip, one wins. */
   private async tryAtHome(home: Home): Promise<Written | undefined> {
     const { context, write } = this;
-    const snapshot = await pull(context, home);
+    const snapshot = await pull(context, home, { scope: 'ledger' });
+    this.latest = snapshot;
+    this.lacksAttachments ||= bringsAttachments(snapshot);
     const earlier = this.lookUp(snapshot);
     if (earlier) return earlier;
     const trouble = remoteTrouble(snapshot);
     if (trouble) throw trouble;
     const { ledger, entries } = await this.build(snapshot, snapshot.incoming?.remote ?? snapshot.local);
-    if (!(await pushReports(context, snapshot, home, ledger))) return undefined;
+    await this.sendAhead(home, snapshot, ledger, entries);
 
     const { author, time } = entries[0] as Entry;
     const base = snapshot.refs.get(home.fetchedRef('ledger')) ?? null;
@@ -167,8 +183,26 @@ class Transaction<Prepared> {
     return afterwards(accepted, async () => {
       const confirmed = await confirmPush(context, snapshot, home, ledger);
       dropIntent(context.repository, intent);
+      this.latest = { ...snapshot, board: ledger.board };
       return this.written({ ...confirmed, verified: ledger }, entries, false);
     });
+  }
+
+  /** What cannot wait until the remote has accepted `entries`. No report can make this fail. */
+  private async sendAhead(home: Home, snapshot: Snapshot, { board }: Ledger, entries: Entry[]): Promise<void> {
+    const has = (...types: string[]): boolean => entries.some(({ type }) => types.includes(type));
+    if (has('redact', 'share')) await holdBackReports(this.context, snapshot, home, board);
+    await pushWork(this.context, home, entries);
+    // A waiting receiver checks a handoff's reports as soon as it sees the handoff, and would take it for degraded.
+    if (has('yield', 'recover', 'offer')) await this.shareAttachments(home, snapshot, { isInTurn: true });
+  }
+
+  /** Only warns if it fails. All the calls of one command share one allowance of time. */
+  private async shareAttachments(home: Home, snapshot: Snapshot, options: AttachmentOptions): Promise<void> {
+    if (this.attachmentsMs <= 0) return;
+    const bounded = home.within(this.context.repository, this.attachmentsMs);
+    await tryAttachments(this.context, bounded, snapshot, options);
+    this.attachmentsMs = bounded.isLate ? 0 : bounded.timeoutMs;
   }
 
   private lookUp(snapshot: Snapshot): Written | undefined {

@@ -1,6 +1,7 @@
-import type { InitReply, SharingView, SyncReply } from '../generated/types.js';
+import type { InitReply, LeftReport, SharingView, SyncReply } from '../generated/types.js';
+import { formatBytes } from '../limits.js';
 import { section } from './task-text.js';
-import { lines, plural } from './text.js';
+import { lines, plural, shortId } from './text.js';
 
 const SHARED_REPORTS: Record<SharingView['reports'], string> = {
   plain: 'the output of captured commands, unless it is private or looks as if it holds a secret',
@@ -31,16 +32,36 @@ export function initText({ store, outcome, changes, sharing, trustCommand }: Ini
   );
 }
 
-export function syncText({ remote, received, sent, restored, setAside, displaced, leftOut }: SyncReply): string {
+const NAMED_REPORTS = 5;
+
+/** One line, for a warning or an error. */
+export function leftReportsText(left: LeftReport[]): string {
+  const named = left.slice(0, NAMED_REPORTS).map(({ sha256, bytes }) => `${shortId(sha256)} (${formatBytes(bytes)})`);
+  const more = left.length > named.length ? ` and ${left.length - named.length} more` : '';
+  return `not sent, and so only in this clone: ${left.length > 1 ? 'reports' : 'report'} ${named.join(', ')}${more}; ${left[0]?.why}`;
+}
+
+export function syncText({
+  remote,
+  received,
+  sent,
+  restored,
+  setAside,
+  displaced,
+  leftOut,
+  reportsLeft,
+}: SyncReply): string {
   const counts = [
     received > 0 && `received ${plural(received, 'command')}`,
     sent > 0 && `sent ${plural(sent, 'command')}`,
     restored > 0 && `put back ${plural(restored, 'envelope')}`,
     setAside.length > 0 && `set ${setAside.length} aside`,
     leftOut > 0 && `left ${leftOut} out`,
+    reportsLeft.length > 0 && `could not send ${plural(reportsLeft.length, 'report')}`,
   ].filter(Boolean);
   return lines(
     `${remote ?? 'The copy'}: ${counts.join(', ') || 'nothing new'}.`,
     ...displaced.map(({ task, agent }) => `Displaced the claim of '${agent}' on '${task}'.`),
+    ...reportsLeft.map(({ sha256, bytes }) => `Not sent: report ${sha256} (${formatBytes(bytes)}).`),
   );
 }

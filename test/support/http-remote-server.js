@@ -18,7 +18,13 @@ async function serve(request, response) {
   if (login && request.headers.authorization !== `Basic ${btoa(login)}`) {
     return response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="git"' }).end();
   }
-  const pushesLedger = request.url.endsWith('/git-receive-pack') && body.includes('handoff/ledger');
+  const isPush = request.url.endsWith('/git-receive-pack');
+  if (fault?.refuse || fault?.slow) {
+    if (isPush && fault.refuse && body.includes(fault.ref)) return response.writeHead(fault.refuse).end();
+    const output = body.length > fault.slow ? undefined : backend(request, body);
+    return !output || output.length > fault.slow ? undefined : answer(response, output);
+  }
+  const pushesLedger = isPush && body.includes('handoff/ledger');
   if (!(fault && pushesLedger)) return answer(response, backend(request, body));
   writeFileSync(settingsPath, JSON.stringify({ login, ...settings }));
   if (fault === 'lose-request') lostPush = [request, body];

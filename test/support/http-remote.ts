@@ -32,6 +32,10 @@ export async function httpRemote(remote, clones = [], { login } = {}) {
     repeatRequest: () => setFault('repeat-request'),
     /** No request is answered, until `recover`. */
     stall: () => setFault('stall'),
+    /** A push that names `ref` gets this HTTP status, until `recover`. */
+    refuse: (status, ref) => setFault({ refuse: status, ref }),
+    /** A request or a reply of more than this many bytes never arrives, until `recover`. */
+    slowDown: (bytes) => setFault({ slow: bytes }),
     /** Every request fails at once, until `recover`. */
     goDown: () => setFault('down'),
     recover: () => setFault(null),

@@ -1,11 +1,13 @@
 import { refused } from '../../errors.js';
 import type { Caveat, Inspection, ResumeReply, ResumeStatement } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
+import { readRef } from '../../git/refs.js';
 import { requireWorktree } from '../../git/repository.js';
 import type { AppliedWork } from '../../git/work-apply.js';
 import { mayHaveHappened } from '../../ledger/aftermath.js';
 import type { Context } from '../../ledger/context.js';
-import { readSnapshot } from '../../ledger/snapshot.js';
+import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { ATTACHMENTS_MS, withAttachments } from '../../ledger/sync/attachments.js';
 import { type Scene, transact, type Written } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import { assertRevision } from '../../model/rules/definition.js';
@@ -79,13 +81,34 @@ export async function checkHandoff(
   requireWorktree(context.repository);
   const { task } = found;
   assertResumable(task, caller.agent);
-  const examined = await examineHandoff(context, snapshot, found);
+  const examined = await examineFetching(context, snapshot, found, request);
   const inspection = request.apply ? onceApplied(examined) : examined;
   assertSound(task, inspection);
   assertAcknowledged(task, inspection, request);
   // A budget that is too small must be refused before the claim, not after it.
   briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget ?? LIMITS.brief);
   return { task, inspection, branch: await readBranch(context.repository.git) };
+}
+
+/** A change of ownership fetches only the ledger, so what the handoff names is fetched when it turns out to be missing. */
+async function examineFetching(
+  context: Context,
+  snapshot: Snapshot,
+  found: FoundHandoff,
+  { offline, apply }: ResumeRequest,
+): Promise<Inspection> {
+  const examined = await examineHandoff(context, snapshot, found);
+  const { home } = snapshot;
+  if (!home || offline) return examined;
+  const { repository } = context;
+  const { carry } = found.entry.body.handoff;
+  const lacksWork = apply && carry?.shared && !(await readRef(repository.git, home.fetchedRef(`work/${carry.commit}`)));
+  const lacksReport = examined.checks.reports.items.some(
+    ({ status, evidence }) => status !== 'intact' && !evidence.withheld,
+  );
+  if (!(lacksWork || lacksReport)) return examined;
+  const fetched = await withAttachments(context, snapshot, apply ? home : home.within(repository, ATTACHMENTS_MS));
+  return examineHandoff(context, fetched, found);
 }
 
 export function resumeStatement(

@@ -56,7 +56,7 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
     const talk = async (): Promise<Snapshot> => {
       home.finishWithin(durationSetting(context.repository.config, 'handoff.hookTimeout', DEFAULT_DEADLINE_SECONDS));
       if (carries) await (await import('./sync.js')).sync(context, {}, home);
-      else await home.inTurn(context.repository, () => fetchHome(context, home));
+      else await home.inTurn(context.repository, () => fetchHome(context, home, 'ledger'));
       carried = carries;
       return readSnapshot(context);
     };

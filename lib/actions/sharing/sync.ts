@@ -4,8 +4,9 @@ import type { Ledger } from '../../ledger/cache/cache.js';
 import type { Context } from '../../ledger/context.js';
 import { withLock } from '../../ledger/lock.js';
 import { type Incoming, readSnapshot, remoteTrouble, type Snapshot, writeStopper } from '../../ledger/snapshot.js';
+import { exchangeAttachments, tryAttachments } from '../../ledger/sync/attachments.js';
 import { commandsMissingFrom } from '../../ledger/sync/compare.js';
-import { confirmPush, pull, pushLedger, pushReports, untilWon } from '../../ledger/sync/exchange.js';
+import { confirmPush, pull, pushLedger, untilWon } from '../../ledger/sync/exchange.js';
 import { backfill } from '../../ledger/sync/fetch.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
 import { adopt, keepLedger } from '../../ledger/sync/integrate.js';
@@ -35,7 +36,16 @@ export async function sync(
 ): Promise<SyncReply> {
   if (request.offline && request.from === undefined)
     throw invalid('usage', 'sync talks to the home remote, so --offline needs --from');
-  const reply: SyncReply = { remote: null, received: 0, sent: 0, restored: 0, setAside: [], displaced: [], leftOut: 0 };
+  const reply: SyncReply = {
+    remote: null,
+    received: 0,
+    sent: 0,
+    restored: 0,
+    setAside: [],
+    displaced: [],
+    leftOut: 0,
+    reportsLeft: [],
+  };
   if (request.from !== undefined) {
     const taken = await takeInCopy(context, request.from);
     reply.received += taken.received;
@@ -49,10 +59,13 @@ export async function sync(
     });
   }
   reply.remote = home.remote;
-  await home.inTurn(context.repository, async () => {
-    await backfill(context, home);
-    await untilWon(home, () => exchange(context, home, request, reply));
+  const snapshot = await home.inTurn(context.repository, async () => {
+    await backfill(context, home, 'ledger');
+    return untilWon(home, () => exchange(context, home, request, reply));
   });
+  // Under a deadline, as in the pre-push hook, running out of time for them is no failure.
+  const share = home.hasDeadline ? tryAttachments : exchangeAttachments;
+  reply.reportsLeft = await share(context, home, snapshot, { fetch: true });
   await followSync(context, home);
   return reply;
 }
@@ -63,8 +76,8 @@ async function exchange(
   home: Home,
   { repair }: SyncRequest,
   reply: SyncReply,
-): Promise<true | undefined> {
-  const snapshot = await pull(context, home, { quiet: true });
+): Promise<Snapshot | undefined> {
+  const snapshot = await pull(context, home, { scope: 'ledger', quiet: true });
   const { incoming, local, verified, board } = snapshot;
   reply.received += snapshot.received;
   tally(reply, board, snapshot);
@@ -78,7 +91,7 @@ async function exchange(
   reply.sent += commandsMissingFrom(verified?.board, board).length;
   if (local.tip !== verified?.tip) await confirmPush(context, snapshot, home, local);
   await settlePushes(context, await readSnapshot(context, { home }));
-  return true;
+  return snapshot;
 }
 
 async function putBack(
@@ -124,7 +137,6 @@ async function send(
   ledger: Ledger,
   overwrite = false,
 ): Promise<boolean> {
-  if (!(await pushReports(context, snapshot, home, ledger))) return false;
   const { status, detail } = await pushLedger(context, snapshot, home, ledger, { allNotes: !overwrite, overwrite });
   if (status === 'declined') throw home.declined(home.remoteRef('ledger'), detail);
   if (status === 'unknown')

@@ -20,6 +20,7 @@ import { readRefs } from '../../git/refs.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { type Context, privatePath, requireKey } from '../../ledger/context.js';
 import { REVIEWED_FILE } from '../../ledger/reports/merge.js';
+import { POSTPONED_FILE } from '../../ledger/reports/postponed.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { LEDGER_REF, LOCAL_REFS, NOTES_REF, REPORTS_REF, WORK_REFS } from '../../model/layout.js';
 import { sha256 } from '../../signing/canonical.js';
@@ -35,7 +36,7 @@ export interface BackupRequest {
 }
 
 /** These say only what this clone last looked at, and would be wrong in another. */
-const LEFT_OUT = new Set(['cache', 'guard', 'last-sync', REVIEWED_FILE]);
+const LEFT_OUT = new Set(['cache', 'guard', 'last-sync', REVIEWED_FILE, POSTPONED_FILE]);
 
 /** Writes the store's refs and the private state to one file. It gets its name only after it has been read back whole. */
 export async function backup(context: Context, request: BackupRequest): Promise<BackupReply> {

@@ -9,6 +9,7 @@ import { LOCK_WAIT_MS, sharedLocks, storeLocks } from '../../git/locks.js';
 import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, privatePath } from '../../ledger/context.js';
 import { listIntents } from '../../ledger/intents.js';
+import { readPostponed } from '../../ledger/reports/postponed.js';
 import { findSnapshot, type Snapshot, troublesOf } from '../../ledger/snapshot.js';
 import { requireHome } from '../../ledger/sync/home.js';
 import { judgePush } from '../../ledger/sync/push-intents.js';
@@ -177,12 +178,22 @@ async function checkSharing(context: Context, fix: boolean): Promise<DoctorCheck
   }
   const mended = fix ? await configureHome(context, home) : [];
   const fetches = (await missingRefspecs(repository, home)).length === 0;
+  const unsent = [...readPostponed(context).digests];
   const hook = await pushHookState(repository);
   return [
     ...mended.map((change) => ok('remote', change)),
     fetches
       ? ok('remote', `'git fetch ${home.remote}' brings the store`)
       : warn('remote', "'git fetch' does not bring the store", FIX),
+    ...(unsent.length > 0
+      ? [
+          warn(
+            'reports',
+            `not sent to '${home.remote}': ${unsent.map(shortId).join(', ')}`,
+            "run 'git handoff sync', which sends them or says why not",
+          ),
+        ]
+      : []),
     hook.state === 'installed'
       ? ok('push hook', "'git push' checks and carries the store")
       : warn(

@@ -6,6 +6,7 @@ import { afterwards, mayHaveHappened } from '../../ledger/aftermath.js';
 import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, callerOf, ensureCloneId } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { warnOfAttachments } from '../../ledger/sync/attachments.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
 import { transact } from '../../ledger/transaction.js';
 import { LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
@@ -184,7 +185,7 @@ async function makeHome(context: Context, { home, hasLedger }: Sighting): Promis
   await sync(context).catch((error: unknown) => {
     // A store that is in trouble can still be joined, and the snapshot's warnings say what is wrong.
     if (!(error instanceof HandoffError && hasLedger && ['invalid-commit', 'format-too-new'].includes(error.code)))
-      throw error;
+      warnOfAttachments(context, error);
   });
   return changes;
 }

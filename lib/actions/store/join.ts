@@ -34,8 +34,8 @@ export async function join(
   const { git } = context.repository;
   const before = await readRefs(git, home.fetchedRef(''));
   try {
-    await fetchHome(context, home);
-    await backfill(context, home);
+    await fetchHome(context, home, 'ledger');
+    await backfill(context, home, 'ledger');
     const tip = await readRef(git, home.fetchedRef('ledger'));
     if (!tip) throw home.unreachable('its ledger went away while it was being fetched');
     return await take(

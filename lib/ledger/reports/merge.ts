@@ -30,8 +30,11 @@ export interface Merged {
   tip: string | null;
   /** For the local ref: `tip`, and on top of it any reports that are not to leave. */
   local: string | null;
-  /** The same tree as a child of the base, where `tip` had to leave the base's history behind. */
-  withHistory: (() => Promise<string>) | null;
+  /** The commit that was merged into, and the files in which `tip` differs from it. */
+  base: string | null;
+  edits: Map<string, FileEdit>;
+  /** The history of `base` holds what it must not, so `tip` has no parent. */
+  afresh: boolean;
 }
 
 /** Names the latest local tip that was found to be in line, and with what. Without it, every report is looked at again. */
@@ -106,7 +109,7 @@ async function combine(
   const afresh = base !== null && (await historyBreaks(git, enforced, base, reviewedTree && reviewed));
   const tip = base || edits.size > 0 ? await commitReports(context, base, edits, { afresh }) : null;
   const local = keptBack.size > 0 ? await commitReports(context, tip, keptBack) : tip;
-  return { tip, local, withHistory: afresh ? (): Promise<string> => commitReports(context, base, edits) : null };
+  return { tip, local, base, edits, afresh };
 }
 
 /** The reports that are new here since the last review, or on which the two sides differ. */

@@ -3,44 +3,47 @@ import { HandoffError, unavailable } from '../../errors.js';
 import { readRef, swapRefs } from '../../git/refs.js';
 import { type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
 import { NOTES_REF } from '../../model/layout.js';
+import type { Entry } from '../../model/state.js';
 import { Cache, type Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
 import { regenerateNotes } from '../notes.js';
-import { outgoingReports } from '../reports/replicate.js';
 import type { Snapshot } from '../snapshot.js';
 import { backOff } from './back-off.js';
 import { commandsMissingFrom } from './compare.js';
 import { backfill, fetchHome } from './fetch.js';
-import { type Home, recordSync } from './home.js';
+import { type Home, recordSync, type Scope } from './home.js';
 import { type Integrated, integrate } from './integrate.js';
 
 const MAX_ATTEMPTS = 60;
 
 /** Fetches, and takes in what came. The local lock is held only for the second half. */
-export async function pull(context: Context, home: Home, { quiet = false } = {}): Promise<Integrated> {
-  await fetchHome(context, home);
+export async function pull(
+  context: Context,
+  home: Home,
+  { scope = 'all', quiet }: { scope?: Scope; quiet?: boolean } = {},
+): Promise<Integrated> {
+  await fetchHome(context, home, scope);
   const takeIn = (): Promise<Integrated> =>
     withLock(context.repository, 'local', () => integrate(context, { home, quiet }));
   const snapshot = await takeIn().catch(async (error: unknown) => {
     if (!(error instanceof HandoffError && error.code === 'missing-objects')) throw error;
-    await backfill(context, home);
+    await backfill(context, home, scope);
     return takeIn();
   });
   if (!snapshot.incoming) recordSync(context.repository);
   return snapshot;
 }
 
-/** Sends the reports that `ledger` names, so that no reader meets an envelope before its report. False after a lost race. */
-export async function pushReports(context: Context, snapshot: Snapshot, home: Home, ledger: Ledger): Promise<boolean> {
-  const pushes = await outgoingReports(context, snapshot, home, ledger.board);
-  if (pushes.length === 0) return true;
-  const outcomes = await pushRefs(context.repository.git, home.remote, pushes, home.timeoutMs);
-  for (const [index, { status, detail }] of outcomes.entries()) {
-    if (status === 'unknown') throw home.unreachable(detail);
-    if (status === 'declined') throw home.declined((pushes[index] as RefPush).ref, detail);
+/** Sends the work that these entries hand off. Such a handoff is of no use without it, so a failure stops the command. */
+export async function pushWork({ repository }: Context, home: Home, entries: Entry[]): Promise<void> {
+  for (const entry of entries) {
+    const carry = entry.type === 'yield' ? entry.body.handoff.carry : null;
+    if (!carry?.shared) continue;
+    const push = { ref: home.remoteRef(`work/${carry.commit}`), to: carry.commit };
+    const [{ status, detail }] = (await pushRefs(repository.git, home.remote, [push], home.timeoutMs)) as [PushOutcome];
+    if (status !== 'accepted') throw home.declined(push.ref, detail);
   }
-  return outcomes.every(({ status }) => status === 'accepted');
 }
 
 export interface LedgerPush {
@@ -64,7 +67,7 @@ export async function pushLedger(
   );
   const pushes: RefPush[] = [];
   if (ledger.tip !== fetched)
-    pushes.push({ ref: home.remoteRef('ledger'), to: ledger.tip, ...(overwrite ? { lease: fetched } : {}) });
+    pushes.push({ ref: home.remoteRef('ledger'), to: ledger.tip, [overwrite ? 'lease' : 'from']: fetched });
   const news = commandsMissingFrom(snapshot.verified?.board, ledger.board).flat();
   const observed = new Set(
     news.flatMap(({ type, body }) => ((type === 'capture' || type === 'scan') && body.after.head) || []),
@@ -72,7 +75,7 @@ export async function pushLedger(
   if (allNotes || observed.size > 0) {
     await regenerateNotes(context, ledger.board, fetchedNotes, allNotes ? undefined : observed);
     const notes = await readRef(git, NOTES_REF);
-    if (notes && notes !== fetchedNotes) pushes.push({ ref: home.remoteRef('notes'), to: notes });
+    if (notes && notes !== fetchedNotes) pushes.push({ ref: home.remoteRef('notes'), to: notes, from: fetchedNotes });
   }
   const outcomes = pushes.length > 0 ? await pushRefs(git, home.remote, pushes, home.timeoutMs) : [];
   const notes = pushes.at(-1)?.to === ledger.tip ? undefined : outcomes.pop();

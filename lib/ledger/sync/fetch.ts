@@ -1,11 +1,10 @@
 // Brings the home remote's refs into refs/handoff-remotes/, where they count for nothing until they are read.
 import { complaintOf } from '../../git/git.js';
-import { readRefs } from '../../git/refs.js';
 import { type FetchOptions, fetchRefs, isShallow, lacksObjects } from '../../git/transport.js';
 import { FETCHED_REFS, LOCAL_REFS } from '../../model/layout.js';
 import type { Context } from '../context.js';
 import { backOff } from './back-off.js';
-import type { Home } from './home.js';
+import type { Home, Scope } from './home.js';
 
 // Another fetch is writing the same refs, or one of them moved between the remote's listing and its sending.
 const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incorrect old value/;
@@ -13,11 +12,12 @@ const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incor
 export async function fetchHome(
   { repository }: Context,
   home: Home,
+  scope: Scope = 'all',
   backfill?: FetchOptions['backfill'],
 ): Promise<void> {
   const related = [`${FETCHED_REFS}*`, `${LOCAL_REFS}*`];
   for (let attempt = 1; ; attempt++) {
-    const result = await fetchRefs(repository.git, home.remote, home.refspecs, {
+    const result = await fetchRefs(repository.git, home.remote, home.refspecsFor(scope), {
       timeoutMs: home.timeoutMs,
       related,
       backfill,
@@ -32,10 +32,15 @@ export async function fetchHome(
   }
 }
 
+export async function fetchAttachments(context: Context, home: Home): Promise<void> {
+  await fetchHome(context, home, 'attachments');
+  await backfill(context, home, 'attachments');
+}
+
 /** Fetches what a shallow or a partial fetch left out of the store. The user's branches stay as shallow as they were. */
-export async function backfill(context: Context, home: Home): Promise<void> {
+export async function backfill(context: Context, home: Home, scope: Scope): Promise<void> {
   const { git } = context.repository;
-  if (await isShallow(git)) await fetchHome(context, home, 'history');
-  const tips = [...(await readRefs(git, home.fetchedRef(''))).values()];
-  if (await lacksObjects(git, tips)) await fetchHome(context, home, 'objects');
+  const globs = home.refspecsFor(scope).map((refspec) => `--glob=${refspec.split(':')[1]}`);
+  if (await isShallow(git)) await fetchHome(context, home, scope, 'history');
+  if (await lacksObjects(git, globs)) await fetchHome(context, home, scope, 'objects');
 }

@@ -11,6 +11,11 @@ export const DEFAULT_PREFIX = 'refs/handoff/';
 export const BRANCH_PREFIX = 'refs/heads/handoff/';
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_TIMEOUT_SECONDS = 86_400;
+const TIMER_SLACK_MS = 20;
+const GLOBS = { ledger: ['ledger*', 'notes*'], attachments: ['reports*', 'work/*'] };
+
+/** Which of the store's refs to fetch. The notes go with the ledger, and attachments are reports and carried work. */
+export type Scope = 'ledger' | 'attachments' | 'all';
 
 /** The remote that decides the order of the ledger, and the names that the store's refs have there. */
 export class Home {
@@ -41,6 +46,22 @@ export class Home {
     return Math.max(1, Math.min(this.stepMs, this.deadline - performance.now()));
   }
 
+  get hasDeadline(): boolean {
+    return Number.isFinite(this.deadline);
+  }
+
+  /** Whether the deadline has come. A timer may fire a little ahead of the clock. */
+  get isLate(): boolean {
+    return performance.now() > this.deadline - TIMER_SLACK_MS;
+  }
+
+  /** The same remote, with `ms` for all its fetches and pushes together, or `handoff.timeout` if that is less. */
+  within(repository: Repository, ms: number): Home {
+    const bounded = new Home(repository, this.remote, this.prefix);
+    bounded.finishWithin(Math.min(ms, this.timeoutMs));
+    return bounded;
+  }
+
   /** Bounds all later fetches and pushes together. */
   finishWithin(ms: number): void {
     this.deadline = performance.now() + ms;
@@ -49,7 +70,7 @@ export class Home {
   /** Lets one of this clone's processes at a time talk to the remote. The deadline also bounds the wait for that. */
   inTurn<Result>(repository: Repository, work: () => Promise<Result>): Promise<Result> {
     return withLock(repository, 'remote', work, () => {
-      if (performance.now() > this.deadline) throw this.unreachable('another command is still waiting for it');
+      if (this.isLate) throw this.unreachable('another command is still waiting for it');
     });
   }
 
@@ -68,6 +89,13 @@ export class Home {
     return this.prefix === DEFAULT_PREFIX ? [all, `+${NOTES_REF}*:${this.fetchedRef('notes*')}`] : [all];
   }
 
+  refspecsFor(scope: Scope): string[] {
+    if (scope === 'all') return this.refspecs;
+    return GLOBS[scope].map(
+      (glob) => `+${glob === 'notes*' ? `${this.remoteRef('notes')}*` : this.remoteRef(glob)}:${this.fetchedRef(glob)}`,
+    );
+  }
+
   unreachable(detail: string): HandoffError {
     return unavailable('remote-unreachable', `cannot reach '${this.remote}': ${detail}`, {
       data: { remote: this.remote },
@@ -80,7 +108,11 @@ export class Home {
     const wayRound = `if it has no store yet and takes only branches, run 'git config handoff.refPrefix ${BRANCH_PREFIX}' and then 'git handoff init --remote ${this.remote}'`;
     return unavailable('remote-declined', `'${this.remote}' refused ${ref}: ${detail}`, {
       data: { remote: this.remote, ref },
-      hint: `to see what the host accepts, run 'git handoff doctor --probe'${this.prefix === DEFAULT_PREFIX ? `\n${wayRound}` : ''}`,
+      hint: [
+        "to see what the host accepts, run 'git handoff doctor --probe'",
+        ...(this.prefix === DEFAULT_PREFIX ? [wayRound] : []),
+        "where you may not push, add '--offline', and hand a bundle to a clone that may, for 'git handoff sync --from'",
+      ].join('\n'),
     });
   }
 }

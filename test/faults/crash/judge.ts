@@ -6,6 +6,9 @@ import { describer } from './disk.js';
 import { observe } from './observe.js';
 import { BYSTANDER } from './world.js';
 
+/** Reports follow the ledger to the home remote. A command that cannot send them only warns, and a repeat sends them. */
+const FOLLOWS_LEDGER = /^(remote )?ref refs\/handoff\/reports$|^unreadable reports$/;
+
 export class Judge {
   static async of(world, scenario) {
     await world.arrange(scenario);
@@ -30,7 +33,8 @@ export class Judge {
   async check({ status, error, acknowledged, output }) {
     const disk = this.describeDisk();
     if (!this.seen.has(disk)) this.seen.set(disk, await this.recover());
-    if (acknowledged) expect(this.seen.get(disk), 'exit 0 means wholly').toEqual(this.after);
+    const whole = /not sent|may be missing/.test(output) ? (parts) => this.butForReports(parts) : (parts) => parts;
+    if (acknowledged) expect(whole(this.seen.get(disk)), 'exit 0 means wholly').toEqual(whole(this.after));
     if (status && (error || !this.scenario.badNews?.includes(status)))
       expect({ status, code: error?.code }, output).toEqual({ status: 7, code: expect.any(String) });
     if (error && this.seen.get(disk).ledger !== this.before.ledger && !this.scenario.leavesNoReceipt)
@@ -67,7 +71,13 @@ export class Judge {
       if (!scenario.inSteps?.test(part)) expect([before[part], after[part]], part).toContain(found[part]);
     }
     if (found.ledger !== before.ledger && !scenario.goesOnAfterLedger)
-      expect(found, 'the ledger is the commit point').toEqual(after);
+      expect(this.butForReports(found), 'the ledger is the commit point').toEqual(this.butForReports(after));
+  }
+
+  butForReports(parts) {
+    return Object.fromEntries(
+      Object.entries(parts).filter(([name]) => !(this.scenario.shared && FOLLOWS_LEDGER.test(name))),
+    );
   }
 
   /** Only an agent's run may be in doubt, or a push that did not land, or one to a remote that is not yet the home. */

@@ -78,9 +78,11 @@ describe('sealed reports', () => {
     const context = await holding(a);
     await attach(context, 'for the team');
     const { publicKey, fingerprint } = await handoff.whoami(await box.folder('a', 'stranger').connect());
-    remote.write('hooks/update', REFUSE_LEDGER, 0o755);
+    const hook = remote.write('hooks/update', REFUSE_LEDGER, 0o755);
     const adding = handoff.trustKey(context, { publicKey, name: 'stranger' });
     await expect(adding).rejects.toMatchObject({ code: 'remote-declined' });
+    rmSync(hook);
+    await sync(a);
     expect(reachable(remote)).toContain('"boxes"');
     expect(reachable(remote)).not.toContain(fingerprint);
   });

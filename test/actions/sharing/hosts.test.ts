@@ -1,0 +1,39 @@
+// Hosts differ in how they say no.
+import { expect, test } from 'vitest';
+import * as handoff from '../../../lib/index.js';
+import { httpRemote } from '../../support/http-remote.js';
+import { LEDGER, sharedTask, taskAt } from '../../support/sharing.js';
+
+test('an HTTP 401, 403 or 413 on a push is a refusal, and leaves nothing in doubt', async () => {
+  const { remote, a } = await sharedTask();
+  const server = await httpRemote(remote, [a]);
+  const context = await a.withEnv({ GIT_TERMINAL_PROMPT: '0' }).connect();
+  for (const status of [401, 403, 413]) {
+    server.refuse(status, 'refs/handoff/');
+    const error = await a.rejects('remote-declined', () => handoff.claim(context, { task: 'task' }));
+    expect(error.hint).toContain('sync --from');
+    expect((await handoff.reconcile(context)).operations).toEqual([]);
+  }
+  server.refuse(403, 'refs/handoff/');
+  const { checks } = await handoff.doctor(context, { probe: true });
+  expect(checks.find(({ name }) => name === 'probe').remedy).toContain('it takes branches');
+});
+
+test("a lost race is told from a refusal by the ref, and not by the host's words", async () => {
+  const { remote, a, ca, cb } = await sharedTask();
+  const base = remote.git('rev-parse', LEDGER);
+  await handoff.add(cb, { title: 'Other', id: 'other' });
+  await handoff.claim(cb, { task: 'other' });
+  const rival = remote.git('rev-parse', LEDGER);
+  remote.git('update-ref', LEDGER, base);
+  const loseOnce = `#!/bin/sh\nrm "$0"\ngit update-ref ${LEDGER} ${rival}\necho 'TF401028: updated by another client'\nexit 1\n`;
+  remote.write('hooks/update', loseOnce, 0o755);
+  await handoff.claim(ca, { task: 'task' });
+  expect([(await taskAt(ca)).state, (await taskAt(ca, 'other')).state]).toEqual(['claimed', 'claimed']);
+
+  // git words this refusal as it words a lost race: "failed to update ref".
+  remote.write('refs/handoff/reports/in-the-way', `${base}\n`);
+  await handoff.capture(ca, { task: 'task', command: ['git', 'version'] });
+  expect((await handoff.sync(ca)).reportsLeft).toMatchObject([{ why: expect.stringContaining('refused') }]);
+  expect(a.git('rev-parse', LEDGER)).toBe(remote.git('rev-parse', LEDGER));
+});
