@@ -28,7 +28,7 @@ export interface SaveOptions {
 }
 
 /** Saves a file that only its owner can read. Readers see all of it or none. */
-export function savePrivateFile(path: string, data: Content | Iterable<string>, options: SaveOptions = {}): void {
+export function savePrivateFile(path: string, data: Content | Iterable<Content>, options: SaveOptions = {}): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   withDraft(path, data, { mode: 0o600, durable: options.durable }, (draft) => {
     if (options.keepExisting) ignoring(['EEXIST'], () => linkSync(draft, path));
@@ -67,7 +67,7 @@ export function createFile(path: string, data: Content): void {
 /** Writes a whole copy beside `path`, for `publish` to give its name to. */
 function withDraft(
   path: string,
-  data: Content | Iterable<string>,
+  data: Content | Iterable<Content>,
   { mode, durable = true }: { mode: number; durable?: boolean },
   publish: (draft: string) => void,
 ): void {

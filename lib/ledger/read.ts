@@ -2,6 +2,7 @@ import { unavailable } from '../errors.js';
 import type { Git } from '../git/git.js';
 import { firstParents } from '../git/history.js';
 import { Cache, type Ledger } from './cache/cache.js';
+import { retryingDamage } from './cache/pages.js';
 import type { Context } from './context.js';
 
 export interface ReadOptions {
@@ -15,13 +16,21 @@ export interface ReadOptions {
 const NEARBY = 200;
 
 /** The verified ledger at a commit: from the cache, catching up from the nearest board that it has. */
-export async function readLedger(
+export function readLedger(
   context: Pick<Context, 'repository' | 'progress'>,
   tip: string,
   options: ReadOptions = {},
 ): Promise<Ledger> {
+  return retryingDamage(() => catchUp(context, tip, options));
+}
+
+async function catchUp(
+  context: Pick<Context, 'repository' | 'progress'>,
+  tip: string,
+  options: ReadOptions,
+): Promise<Ledger> {
   const cache = new Cache(context.repository);
-  const cached = cache.load(tip);
+  const cached = cache.load(tip, options);
   if (cached) return cached;
 
   const { git } = context.repository;
@@ -56,7 +65,7 @@ async function chainOf(git: Git, tip: string, limit?: number): Promise<string[]>
 function nearestCached(cache: Cache, chain: string[]): Ledger | undefined {
   const tips = cache.tips();
   for (const commit of chain) {
-    const ledger = tips.has(commit) ? cache.load(commit) : undefined;
+    const ledger = tips.has(commit) ? cache.load(commit, { writeNothing: true }) : undefined;
     if (ledger) return ledger;
   }
   return undefined;

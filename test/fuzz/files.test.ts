@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readBeadsFile, toUtc } from '../../lib/actions/transfer/beads-file.js';
 import * as handoff from '../../lib/index.js';
-import { formatRows, Segment } from '../../lib/ledger/cache/segment.js';
+import { Segment } from '../../lib/ledger/cache/segment.js';
 import { byteDamage, jsonDamage, outcomeOf, runs } from '../support/fuzz.js';
 import { exported, relayPair } from '../support/relay.js';
 import { PROJECT, sandbox, store } from '../support/sandbox.js';
@@ -138,22 +138,22 @@ test('a damaged backup or bundle is refused, or holds the very ledger that was s
   await fc.assert(property, runs(8));
 });
 
-test('a search of a damaged segment ends, and the rows before the damage scan as they were', () => {
+test('a damaged segment gives the rows that were written, or says that it is damaged', async () => {
   const { path } = sandbox();
   const rows = Array.from({ length: 200 }, (_, index) => [
     `key/${1000 + index}`,
     'é'.repeat((index * 37) % 150) || '1',
   ]);
-  const whole = Buffer.from([...formatRows(rows)].join(''));
-  const property = fc.property(byteDamage, fc.constantFrom(...rows), (damage, [key]) => {
+  Segment.save(path, 'segment', rows);
+  const whole = readFileSync(join(path, 'segment'));
+  const property = fc.asyncProperty(byteDamage, fc.constantFrom(...rows), async (damage, [key, value]) => {
     const bytes = damage(whole);
+    // A head gives each segment's length, and one of another length is never searched.
+    fc.pre(bytes.length === whole.length && !bytes.equals(whole));
     writeFileSync(join(path, 'segment'), bytes);
     const segment = new Segment(path, 'segment');
-    const found = segment.get(key);
-    if (found !== undefined) expect(bytes.toString()).toContain(`${key}\t${found}`);
-    const firstChange = whole.findIndex((byte, index) => byte !== bytes[index]);
-    const sound = whole.toString('latin1', 0, firstChange).split('\n').length - 1;
-    expect([...segment.scan('')].slice(0, sound).join()).toBe(rows.slice(0, sound).join());
+    expect([{ value }, { code: 'cache-damaged' }]).toContainEqual(await outcomeOf(async () => segment.get(key)));
+    expect(await outcomeOf(async () => [...segment.scan('')])).toEqual({ code: 'cache-damaged' });
   });
-  fc.assert(property, runs(60));
+  await fc.assert(property, runs(60));
 });

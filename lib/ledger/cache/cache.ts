@@ -2,8 +2,11 @@
 //
 // Each board is a small head file, which holds the latest changes and names the segments under them. When the changes
 // outgrow the head they become a segment, and segments of like size are merged, so a write costs the same at any size.
+//
+// Nothing is taken from a file without its checksum. A board whose damage shows when it is loaded counts as not cached,
+// and so is rebuilt unnoticed. Only silent decay inside a large segment shows later, as the error `cache-damaged`.
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifPresent, ignoring, savePrivateFile } from '../../files.js';
 import { CACHE_VERSION } from '../../generated/version.js';
@@ -26,14 +29,19 @@ export interface Ledger {
 
 interface Head {
   valid: Ledger['valid'];
-  segments: { name: string; size: number }[];
+  segments: { name: string; size: number; changedAt: number }[];
 }
 
 const HEAD_BYTES = 48 * 1024;
+/** A segment up to this size takes under a millisecond to check, so it is always checked whole before it is used. */
+const SMALL_SEGMENT_BYTES = 512 * 1024;
 const SPARE_HEADS = 3;
 const MERGE_RATIO = 4;
 /** Another version of the program may share the clone, so its cache stays until it has long been idle. */
 const IDLE_VERSION_MS = 30 * 24 * HOUR;
+
+/** The open segments that this process has checked whole. */
+const intact = new WeakSet<Segment>();
 
 export class Cache {
   private readonly folder: string;
@@ -47,16 +55,27 @@ export class Cache {
   }
 
   /** Undefined unless the head and all its segments are whole. */
-  load(tip: string): Ledger | undefined {
+  load(tip: string, { writeNothing = false } = {}): Ledger | undefined {
     return ignoring([], () => {
-      const { head, rows } = this.readHead(tip) ?? {};
-      const segments = head?.segments.map(({ name }) => Segment.open(this.folder, name));
-      if (!head || !segments?.every(({ size }, index) => size === head.segments[index]?.size)) return undefined;
-      return {
-        tip,
-        valid: head.valid,
-        board: new Board(new Overlay(new Segments(segments), new Map(parseRows(rows ?? '')))),
-      };
+      const { head, rows = '' } = this.readHead(tip) ?? {};
+      if (!head) return undefined;
+      const segments: Segment[] = [];
+      let outdated = false;
+      for (const { name, size, changedAt } of head.segments) {
+        const segment = Segment.open(this.folder, name);
+        const [isSmall, wasTouched] = [size <= SMALL_SEGMENT_BYTES, segment.changedAt !== changedAt];
+        if (segment.size !== size) return undefined;
+        if ((isSmall || wasTouched) && !intact.has(segment)) {
+          if (!segment.isIntact()) return undefined;
+          intact.add(segment);
+        }
+        outdated ||= wasTouched && !isSmall;
+        segments.push(segment);
+      }
+      // Copying a clone touches every file. The new times are noted, so that only one command pays for checking them.
+      if (outdated && !writeNothing) ignoring([], () => this.writeHead(tip, head.valid, segments, rows));
+      const records = new Overlay(new Segments(segments), new Map(parseRows(rows)));
+      return { tip, valid: head.valid, board: new Board(records) };
     });
   }
 
@@ -67,12 +86,34 @@ export class Cache {
       const bytes = sizeOf(changes);
       const flushes = bytes > HEAD_BYTES || segments[0]?.isScratch;
       if (flushes) [changes, segments] = [new Map(), this.flush(changes, bytes, segments)];
-      const head: Head = { valid, segments: segments.map(({ name, size }) => ({ name, size })) };
-      const text = `${JSON.stringify(head)}\n${[...formatRows(changes)].join('')}`;
-      savePrivateFile(join(this.folder, tip), `${sha256(text)}${text}`, { durable: false });
+      this.writeHead(tip, valid, segments, [...formatRows(changes)].join(''));
       this.dropOldHeads([tip, ...keep]);
       if (flushes) this.dropUnusedFiles();
     });
+  }
+
+  /** Reads every file that a board uses, and gives the paths of those that fail their checksums. */
+  damagedFiles(): string[] {
+    const damaged: string[] = [];
+    const sizes = new Map<string, number>();
+    const check = (name: string, isIntact: () => boolean): void => {
+      const path = join(this.folder, name);
+      if (!ignoring([], isIntact) && existsSync(path)) damaged.push(path);
+    };
+    for (const tip of this.tips()) {
+      check(tip, () => {
+        const head = this.readHead(tip)?.head;
+        for (const { name, size } of head?.segments ?? []) sizes.set(name, size);
+        return head !== undefined;
+      });
+    }
+    for (const [name, size] of sizes) {
+      check(name, () => {
+        const segment = Segment.open(this.folder, name);
+        return segment.size === size && segment.isIntact();
+      });
+    }
+    return damaged;
   }
 
   clear(): void {
@@ -93,16 +134,23 @@ export class Cache {
       new Segments(segments.slice(0, merging)).scan(''),
     );
     const name = `${randomBytes(8).toString('hex')}.segment`;
-    savePrivateFile(join(this.folder, name), formatRows(rest.length > 0 ? rows : withoutDeleted(rows)));
+    Segment.save(this.folder, name, rest.length > 0 ? rows : withoutDeleted(rows));
     return [Segment.open(this.folder, name), ...rest];
   }
 
   /** The checksum stands in for waiting on the disk: a head that a crash tore is simply not there. */
+  private writeHead(tip: string, valid: Head['valid'], segments: Segment[], rows: string): void {
+    const head: Head = { valid, segments: segments.map(({ name, size, changedAt }) => ({ name, size, changedAt })) };
+    const text = `${labelOf(tip)}${JSON.stringify(head)}\n${rows}`;
+    savePrivateFile(join(this.folder, tip), `${sha256(text)}${text}`, { durable: false });
+  }
+
   private readHead(tip: string): { head: Head; rows: string } | undefined {
     const file = ifPresent(() => readFileSync(join(this.folder, tip)));
-    if (!file || file.toString('latin1', 0, 64) !== sha256(file.subarray(64))) return undefined;
+    const start = `${file && sha256(file.subarray(64))}${labelOf(tip)}`;
+    if (file?.toString('latin1', 0, start.length) !== start) return undefined;
     const newline = file.indexOf(10);
-    return { head: JSON.parse(file.toString('utf8', 64, newline)), rows: file.toString('utf8', newline + 1) };
+    return { head: JSON.parse(file.toString('utf8', start.length, newline)), rows: file.toString('utf8', newline + 1) };
   }
 
   private dropOldHeads(keep: (string | null)[]): void {
@@ -128,6 +176,11 @@ export class Cache {
   private files(): string[] {
     return ignoring([], () => readdirSync(this.folder)) ?? [];
   }
+}
+
+/** A head says what it is for, so that it cannot pass for the board of another commit or another build. */
+function labelOf(tip: string): string {
+  return ` ${CACHE_VERSION} ${tip} `;
 }
 
 function sizeOf(changes: Map<string, string>): number {

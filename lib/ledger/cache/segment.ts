@@ -1,14 +1,14 @@
 // A segment is a file of sorted `key TAB value` lines that never changes. It is searched in place, so opening one costs
 // the same at any size.
-import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { type SaveOptions, savePrivateFile } from '../../files.js';
 import type { Row } from '../../model/records.js';
+import { PagedFile, paginate } from './pages.js';
 
-const PROBE_BYTES = 4096;
+const PROBE_BYTES = 2048;
 const SCAN_BYTES = 128 * 1024;
 
-// Boards are plain values with no `close`. A long-lived process gets its descriptors back as it drops them.
-const descriptors = new FinalizationRegistry<number>((fd) => closeSync(fd));
-// Collection can be a long time coming, so boards share the segments that are already open.
+// A descriptor is closed only when its segment is collected, which can take long, so boards share the segments that are already open.
 const opened = new Map<string, WeakRef<Segment>>();
 
 interface Line {
@@ -16,30 +16,29 @@ interface Line {
   offset: number;
 }
 
-export class Segment {
+export class Segment extends PagedFile {
   readonly name: string;
-  readonly size: number;
   /** It is not in the cache's folder, so no head can name it. */
   readonly isScratch: boolean = false;
-  private readonly fd: number;
   /** Every search starts with the same probes. */
   private readonly probes = new Map<number, Line | undefined>();
 
   static open(folder: string, name: string): Segment {
     const path = `${folder}/${name}`;
     const known = opened.get(path)?.deref();
-    if (known?.size === statSync(path).size) return known;
+    if (known?.changedAt === statSync(path).ctimeMs) return known;
     const segment = new Segment(folder, name);
     opened.set(path, new WeakRef(segment));
     return segment;
   }
 
-  /** The open file stays readable even if another process deletes it. */
+  static save(folder: string, name: string, rows: Iterable<Row>, options?: SaveOptions): void {
+    savePrivateFile(`${folder}/${name}`, paginate(name, formatRows(rows)), options);
+  }
+
   constructor(folder: string, name: string) {
+    super(`${folder}/${name}`);
     this.name = name;
-    this.fd = openSync(`${folder}/${name}`, 'r');
-    this.size = fstatSync(this.fd).size;
-    descriptors.register(this, this.fd);
   }
 
   get(key: string): string | undefined {
@@ -91,7 +90,7 @@ export class Segment {
   }
 
   private *rowsFrom(start: number): Iterable<Row> {
-    for (let offset = start, length = 2 * PROBE_BYTES; offset < this.size; ) {
+    for (let offset = start, length = 4 * PROBE_BYTES; offset < this.size; ) {
       const block = this.read(offset, length);
       const whole = block.lastIndexOf(10) + 1;
       if (whole === 0 && block.length < length) return;
@@ -99,11 +98,6 @@ export class Segment {
       offset += whole;
       if (whole === 0 || length < SCAN_BYTES) length *= 2;
     }
-  }
-
-  private read(offset: number, length: number): Buffer {
-    const block = Buffer.allocUnsafe(length);
-    return block.subarray(0, readSync(this.fd, block, 0, length, offset));
   }
 }
 

@@ -1,12 +1,10 @@
 // A long replay moves its rows out of memory as it goes, so that a ledger of any length takes about the same memory.
-import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { savePrivateFile } from '../../files.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { Board, type Draft } from '../../model/board.js';
 import { NO_RECORDS, Overlay } from '../../model/records.js';
 import { flatten, Segments } from './layers.js';
-import { formatRows, Segment } from './segment.js';
+import { Segment } from './segment.js';
 
 const BITS_PER_KEY = 32;
 
@@ -48,7 +46,7 @@ export function spill(board: Draft): Promise<Draft> {
   const { changes, segments } = flatten(board.records);
   return withScratchFolder(async (folder) => {
     const rows = new Overlay(NO_RECORDS, changes).changedRows('');
-    savePrivateFile(join(folder, 'rows'), formatRows(rows), { durable: false });
+    Segment.save(folder, 'rows', rows, { durable: false });
     return new Board(new Segments([new SpilledSegment(folder, 'rows', changes), ...segments])).draft();
   });
 }
