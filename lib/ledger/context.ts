@@ -1,12 +1,14 @@
-import { randomBytes } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { refused } from '../errors.js';
-import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { ifPresent } from '../files.js';
 import type { Author } from '../generated/types.js';
 import type { Repository } from '../git/repository.js';
+import type { Board } from '../model/board.js';
 import { sha256 } from '../signing/canonical.js';
 import { readKey } from '../signing/key-file.js';
 import type { SigningKey } from '../signing/keys.js';
+import { cloneId, settleCloneId } from './clone-id.js';
 
 /** Who is acting, where, and all that an action may take from the outside world. */
 export interface Context {
@@ -53,13 +55,18 @@ export function requireKey({ keyPath }: Context): SigningKey {
 
 /** Names a worktree without giving away its path, and survives moving it. Null until this clone first writes. */
 export function worktreeId(repository: Pick<Repository, 'commonDir' | 'gitDir'>): string | null {
-  const clone = readFileIfPresent(privatePath(repository, 'clone-id'))?.toString();
-  return clone ? opaque(clone, relative(repository.commonDir, repository.gitDir).replaceAll('\\', '/')) : null;
+  const clone = cloneId(privatePath(repository));
+  return clone && opaque(clone, relative(repository.commonDir, repository.gitDir).replaceAll('\\', '/'));
 }
 
-export function ensureCloneId(repository: Repository): void {
-  if (worktreeId(repository)) return;
-  savePrivateFile(privatePath(repository, 'clone-id'), randomBytes(16).toString('hex'), { keepExisting: true });
+/** Call it before a write names a worktree. `board` shows whether a clone that changed disks has any work to keep. */
+export function ensureCloneId(repository: Repository, board?: Board): void {
+  settleCloneId(privatePath(repository), (id, madeAt) => {
+    const linked = ifPresent(() => readdirSync(join(repository.commonDir, 'worktrees'))) ?? [];
+    const gitDirs = ['', ...linked.map((name) => `worktrees/${name}`)];
+    const tasks = gitDirs.flatMap((gitDir) => board?.tasksIn(opaque(id, gitDir)) ?? []);
+    return !board || tasks.some(({ claim, handoff }) => Date.parse(claim?.renewedAt ?? handoff?.time ?? '') <= madeAt);
+  });
 }
 
 function opaque(salt: string, value: string): string {

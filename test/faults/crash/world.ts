@@ -59,6 +59,8 @@ export class World {
   }
 
   copy(from, to) {
-    execFileSync('sh', ['-c', 'rm -rf "$2" scratch/* && cp -a "$1" "$2"', 'sh', from, to], { cwd: this.root });
+    // Without the record of its place, a copy passes for the clone itself, and so keeps its claims.
+    const script = 'rm -rf "$2" scratch/* && cp -a "$1" "$2" && find "$2" -name clone-place -delete';
+    execFileSync('sh', ['-c', script, 'sh', from, to], { cwd: this.root });
   }
 }
