@@ -6,8 +6,13 @@ import { diffTrees, type TreeChange } from '../git/history.js';
 import { assertUndamaged, type GitObject, parseCommit, type RawCommit, requireObjects } from '../git/objects.js';
 import { type SignedEnvelope, subjectOf, verifyEnvelope } from '../model/envelope.js';
 import type { LedgerCommand } from '../model/fold.js';
+import { FORMAT } from '../model/format.js';
 import { ENVELOPE_FOLDERS, envelopeIdAt, envelopePath } from '../model/layout.js';
+import { STATEMENT_TYPES } from '../model/rules/apply.js';
 import { signerOf } from '../signing/sshsig.js';
+
+/** The code of the verdict on an envelope that a newer program may well accept. */
+export const UNKNOWN_ENVELOPE = 'unknown-envelope';
 
 export interface LedgerCommit extends Omit<RawCommit, 'signature' | 'signed'> {
   oid: string;
@@ -84,10 +89,9 @@ async function toCommand(
       openEnvelope(id, path.toString(), setAside, blobs.get(after?.oid as string) as GitObject),
     ),
   );
-  const envelopes = outcomes.map((outcome) => {
-    if (outcome.status === 'rejected') throw outcome.reason;
-    return outcome.value;
-  });
+  const faults = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
+  if (faults.length > 0) throw faults.map(asVerdict).find(({ code }) => code === UNKNOWN_ENVELOPE) ?? faults[0];
+  const envelopes = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
   return {
     envelopes: envelopes.sort((one, other) => one.payload.operation.part - other.payload.operation.part),
     setAside,
@@ -102,6 +106,16 @@ async function openEnvelope(id: string, path: string, setAside: boolean, blob: G
   } catch (error) {
     assertUndamaged(blob);
     const { code, message } = asVerdict(error);
+    const novelty = code === 'invalid-field' && noveltyOf(JSON.parse(blob.bytes.toString())?.payload);
+    if (novelty) throw refused(UNKNOWN_ENVELOPE, `envelope ${id} ${novelty}, which this program does not know`);
     throw refused(code, message.replace(/^(envelope:? )?/, `envelope ${id} `));
   }
+}
+
+/** What shows that a payload which fails the schema comes from a newer program, and is not merely malformed. */
+function noveltyOf(payload: { format?: unknown; type?: unknown } | null | undefined): string | undefined {
+  const { format, type } = payload ?? {};
+  if (typeof format === 'number' && format > FORMAT) return `is in format ${format}`;
+  const isNewType = typeof type === 'string' && /^[\w.-]{1,64}$/.test(type) && !STATEMENT_TYPES.includes(type);
+  return isNewType ? `has the type '${type}'` : undefined;
 }

@@ -1,5 +1,7 @@
 // An intent is saved before any effect outside the local ledger. If the process dies, it is all that says what to look for.
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { HandoffError, unavailable } from '../errors.js';
 import { ifPresent, ignoring, savePrivateFile } from '../files.js';
 import type { Intent } from '../generated/types.js';
 import { validate } from '../generated/validators/stored/intent.js';
@@ -27,17 +29,51 @@ export function dropIntent(repository: Repository, intent: Intent): void {
   ignoring([], () => rmSync(pathOf(repository, intent.state === 'open' ? 'open' : 'settled', intent)));
 }
 
-/** Oldest first. */
-export function listIntents(repository: Repository, shelf: Shelf): Intent[] {
+/** Oldest first. A damaged intent could be about anything, so it is an error, unless the caller only tidies up. */
+export function listIntents(repository: Repository, shelf: Shelf, { skipDamaged = false } = {}): Intent[] {
+  const files = readShelf(repository, shelf);
+  const damaged = skipDamaged ? undefined : files.find(({ intent }) => !intent);
+  if (damaged) {
+    throw unavailable(
+      'intent-damaged',
+      `'${damaged.path}' is damaged, so the outcome of one operation cannot be told`,
+      {
+        hint: "run 'git handoff doctor --fix', which moves it away",
+      },
+    );
+  }
+  return files.flatMap(({ intent }) => intent ?? []).sort((one, other) => (one.time < other.time ? -1 : 1));
+}
+
+export function damagedIntents(repository: Repository): string[] {
+  const files = [...readShelf(repository, 'open'), ...readShelf(repository, 'settled')];
+  return files.flatMap(({ path, intent }) => (intent ? [] : path));
+}
+
+/** Moves a damaged intent to where only a person will read it, and returns that path. */
+export function quarantineIntent(repository: Repository, path: string): string {
+  const kept = privatePath(repository, 'intents', `${basename(path)}.damaged`);
+  renameSync(path, kept);
+  return kept;
+}
+
+/** A file's name is a digest of what identifies its intent and of its effect, and so serves as its checksum. */
+function readShelf(repository: Repository, shelf: Shelf): { path: string; intent: Intent | undefined }[] {
   const names = ifPresent(() => readdirSync(privatePath(repository, 'intents', shelf))) ?? [];
   return names
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => {
       const path = privatePath(repository, 'intents', shelf, name);
       const text = ifPresent(() => readFileSync(path, 'utf8'));
-      return text === undefined ? [] : [assertShape(validate, parseJson(text, path), path)];
-    })
-    .sort((one, other) => (one.time < other.time ? -1 : 1));
+      if (text === undefined) return [];
+      try {
+        const intent = assertShape(validate, parseJson(text, path), path);
+        return { path, intent: pathOf(repository, shelf, intent) === path ? intent : undefined };
+      } catch (error) {
+        if (!(error instanceof HandoffError)) throw error;
+        return { path, intent: undefined };
+      }
+    });
 }
 
 function pathOf(repository: Repository, shelf: Shelf, { key, agent, operation, effect }: Intent): string {

@@ -9,8 +9,9 @@ import type { RejectedCommit, Store } from '../model/state.js';
 import { readBatches } from './batches.js';
 import type { Ledger } from './cache/cache.js';
 import { spill } from './cache/spill.js';
-import { asVerdict, type LedgerCommit } from './commits.js';
+import { asVerdict, type LedgerCommit, UNKNOWN_ENVELOPE } from './commits.js';
 import type { Context } from './context.js';
+import { INSTALL_NEWER } from './too-new.js';
 
 const ROWS_IN_MEMORY = 250_000;
 const ENVELOPES_WITHOUT_PROGRESS = 1000;
@@ -27,22 +28,37 @@ export async function replay(
   const sizeAtStart = base?.board.store.size ?? 0;
   let tip = base?.tip ?? null;
   let valid = base?.valid;
+  let isUpgraded = base !== undefined && base.board.store.format > FORMAT;
   let done = 0;
   for await (const batch of readBatches(git, (key) => board.trusts(key), oids, valid?.tree)) {
     if (board.records.changes.size > rowsInMemory) board = await spill(board);
     for (const [index, commit] of batch.commits.entries()) {
       if (commit.parent !== tip) throw missingObjects(`the history before ${commit.oid} is cut off`);
       tip = commit.oid;
+      // Even who is trusted may have changed since an upgrade, so no later commit gets a verdict.
+      if (isUpgraded) {
+        board.updateStore((store) => {
+          store.unread ??= commit.oid;
+        });
+        continue;
+      }
       if (valid && !(commit.signer && board.trusts(commit.signer))) {
-        reject(board, commit, valid.commit, 'unauthenticated', whyUnauthenticated(board, commit));
+        reject(board, commit, {
+          after: valid.commit,
+          verdict: 'unauthenticated',
+          reason: whyUnauthenticated(board, commit),
+        });
         continue;
       }
       const objection = apply(board, commit, await batch.commandAt(index, valid?.tree));
-      if (!objection) valid = { commit: commit.oid, tree: commit.tree };
-      else if (!valid) throw notALedger(commit, objection);
-      // After an upgrade, what this program cannot follow may well be valid. It reads on, and writes nothing.
-      else if (board.store.format > FORMAT) valid = { commit: commit.oid, tree: commit.tree };
-      else reject(board, commit, valid.commit, 'invalid', objection.message);
+      if (!objection) {
+        valid = { commit: commit.oid, tree: commit.tree };
+        isUpgraded = board.store.format > FORMAT;
+      } else if (!valid) throw notALedger(commit, objection);
+      else {
+        const newer = objection.code === UNKNOWN_ENVELOPE && { newer: true as const };
+        reject(board, commit, { after: valid.commit, verdict: 'invalid', reason: objection.message, ...newer });
+      }
     }
     done += batch.commits.length;
     if (board.store.size - sizeAtStart > ENVELOPES_WITHOUT_PROGRESS)
@@ -75,14 +91,8 @@ function apply(board: Draft, commit: LedgerCommit, command: LedgerCommand | Hand
   return undefined;
 }
 
-function reject(
-  board: Draft,
-  { oid }: LedgerCommit,
-  after: string,
-  verdict: RejectedCommit['verdict'],
-  reason: string,
-): void {
-  board.updateStore(({ rejected }) => rejected.push({ commit: oid, verdict, reason, after }));
+function reject(board: Draft, { oid }: LedgerCommit, why: Omit<RejectedCommit, 'commit'>): void {
+  board.updateStore(({ rejected }) => rejected.push({ commit: oid, ...why }));
 }
 
 function whyUnauthenticated(board: Board, { signer }: LedgerCommit): string {
@@ -91,9 +101,10 @@ function whyUnauthenticated(board: Board, { signer }: LedgerCommit): string {
 }
 
 function notALedger({ oid }: LedgerCommit, cause: HandoffError): HandoffError {
+  const newer = cause.code === UNKNOWN_ENVELOPE;
   return unavailable('not-a-ledger', `commit ${oid} does not start a valid ledger: ${cause.message}`, {
-    data: { commit: oid },
-    hint: "run 'git handoff verify'",
+    data: { commit: oid, ...(newer && { newer }) },
+    hint: newer ? INSTALL_NEWER : "run 'git handoff verify'",
     cause,
   });
 }

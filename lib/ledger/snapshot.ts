@@ -6,10 +6,12 @@ import { FORMAT } from '../model/format.js';
 import { LEDGER_REF, NOTES_REF, REPORTS_REF, VERIFIED_REF } from '../model/layout.js';
 import type { Entry } from '../model/state.js';
 import type { Ledger } from './cache/cache.js';
+import { retryingDamage } from './cache/pages.js';
 import type { Context } from './context.js';
 import { type ReadOptions, readLedger } from './read.js';
 import { commandsMissingFrom, contains, lostBy } from './sync/compare.js';
 import { type Home, homeOf } from './sync/home.js';
+import { assertFullyRead, tooNew, unreadCommits } from './too-new.js';
 
 /** What a fetch brought that the local ledger has not taken in. */
 export type Incoming =
@@ -34,6 +36,8 @@ export interface SnapshotOptions extends Pick<ReadOptions, 'writeNothing'> {
   home?: Home | null;
   /** Leave out the warnings about the state of the ledger. */
   quiet?: boolean;
+  /** Accept a ledger that only a newer program can read to its end. The board may then be out of date. */
+  partial?: boolean;
 }
 
 export async function readSnapshot(context: Context, options: SnapshotOptions = {}): Promise<Snapshot> {
@@ -43,7 +47,11 @@ export async function readSnapshot(context: Context, options: SnapshotOptions = 
 }
 
 /** Undefined in a repository without a store. */
-export async function findSnapshot(context: Context, options: SnapshotOptions = {}): Promise<Snapshot | undefined> {
+export function findSnapshot(context: Context, options: SnapshotOptions = {}): Promise<Snapshot | undefined> {
+  return retryingDamage(() => takeSnapshot(context, options));
+}
+
+async function takeSnapshot(context: Context, options: SnapshotOptions): Promise<Snapshot | undefined> {
   const { git } = context.repository;
   const { home = homeOf(context.repository), writeNothing } = options;
   const refs = await readStoreRefs(context, home);
@@ -61,6 +69,7 @@ export async function findSnapshot(context: Context, options: SnapshotOptions = 
   const incoming =
     home && !settled ? judge(local, verified, fetchedTip ? await read(fetchedTip).catch(ifNotALedger) : null) : null;
   const board = incoming?.kind === 'news' ? await preview(context, local, incoming) : local.board;
+  if (!options.partial) assertFullyRead(board);
   const snapshot = { board, local, verified, incoming, home, refs };
   if (!options.quiet) for (const { message, hint } of troublesOf(snapshot)) context.warn(`${message}; ${hint}`);
   return snapshot;
@@ -98,11 +107,17 @@ async function preview(
   local: Ledger,
   { remote, unpushed }: Incoming & { kind: 'news' },
 ): Promise<Board> {
+  // Commits that this program cannot read cannot be moved either, so they would drop out of sight.
+  if (unreadCommits(local.board) && !(await contains(context.repository.git, remote, local))) return local.board;
   if (unpushed.length === 0) return remote.board;
   // Most reads need neither the rules nor the validators, which are the largest part of the program to load.
   const [{ rebase }, { foldCommand }] = await Promise.all([import('./sync/rebase.js'), import('../model/fold.js')]);
   const board = remote.board.draft();
+  const setFormat = (format: number): void => board.updateStore((store) => Object.assign(store, { format }));
+  // Commands that were made before an upgrade came in stay on show, until a newer program can push them.
+  setFormat(FORMAT);
   await rebase(context.repository.git, local, unpushed, { board, append: (command) => foldCommand(board, command) });
+  setFormat(Math.max(board.store.format, remote.board.store.format));
   return board;
 }
 
@@ -136,12 +151,10 @@ export function otherStore({ remote }: Home, theirs: Board, ours: Board): Handof
   });
 }
 
-export function writeStopper({ store }: Board): HandoffError | undefined {
-  if (store.format > FORMAT) {
-    const message = `the store is in format ${store.format}, so this program reads only part of it and cannot write`;
-    return refused('format-too-new', message, { hint: 'install a newer git-handoff' });
-  }
-  const invalid = store.rejected.find(({ verdict }) => verdict === 'invalid');
+export function writeStopper(board: Board): HandoffError | undefined {
+  const newer = tooNew(board);
+  if (newer) return newer;
+  const invalid = board.store.rejected.find(({ verdict }) => verdict === 'invalid');
   if (!invalid) return undefined;
   return unavailable(
     'invalid-commit',

@@ -36,6 +36,8 @@ export interface Store {
   counts: StateCounts;
   /** Commits that have no effect, and that no admin has voided yet. */
   rejected: RejectedCommit[];
+  /** The first commit after an `upgrade`. This program judges neither it nor any later one. */
+  unread?: string;
 }
 
 export interface RejectedCommit {
@@ -45,6 +47,8 @@ export interface RejectedCommit {
   reason: string;
   /** The last valid commit before it. */
   after: string;
+  /** It holds a format or a type of envelope that only a newer program knows. */
+  newer?: true;
 }
 
 export interface TrustedKey {

@@ -1,15 +1,27 @@
-import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { checkCache } from '../../lib/actions/store/state-checks.js';
+import { CACHE_VERSION } from '../../lib/generated/version.js';
 import * as handoff from '../../lib/index.js';
 import { Cache } from '../../lib/ledger/cache/cache.js';
-import { formatRows, Segment } from '../../lib/ledger/cache/segment.js';
+import { Segment } from '../../lib/ledger/cache/segment.js';
 import { readLedger, replayLedger } from '../../lib/ledger/read.js';
 import { replay } from '../../lib/ledger/replay.js';
 import { Board } from '../../lib/model/board.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
 import { sandbox, store } from '../support/sandbox.js';
+import { LEDGER, problemsAt, taskAt } from '../support/sharing.js';
 
 const key = fc.stringMatching(/^[ab/]{1,6}$/);
 // Some values are longer than a probe or a block, and none is ASCII.
@@ -25,7 +37,7 @@ test('a segment finds exactly the rows that were written', () => {
     fc.array(key),
     (rows, others) => {
       const expected = new Map(rows);
-      writeFileSync(join(path, `${++count}`), [...formatRows(sorted(expected))].join(''));
+      Segment.save(path, `${++count}`, sorted(expected), { durable: false });
       const segment = new Segment(path, `${count}`);
       for (const name of [...expected.keys(), ...others])
         expect(segment.get(name) === expected.get(name), name).toBe(true);
@@ -79,6 +91,11 @@ async function storeWithSegments() {
   return { repo, context, files };
 }
 
+function raiseGeneration(path) {
+  const text = readFileSync(path, 'latin1');
+  writeFileSync(path, text.replaceAll('"generation":0', '"generation":1'), 'latin1');
+}
+
 test.each([
   ['a head that is torn', /^[0-9a-f]{40}$/, (path) => truncateSync(path, 100)],
   [
@@ -86,6 +103,7 @@ test.each([
     /^[0-9a-f]{40}$/,
     (path) => writeFileSync(path, readFileSync(path, 'utf8').replace('"valid"', '"vAlid"')),
   ],
+  ['a segment with a changed byte', /segment$/, raiseGeneration],
   ['a segment that is cut short', /segment$/, (path) => truncateSync(path, 1000)],
   ['a segment that is gone', /segment$/, (path) => rmSync(path)],
 ])('%s is rebuilt unnoticed', async (_name, pattern, damage) => {
@@ -98,12 +116,50 @@ test.each([
   expect(await rows(readLedger(context, tip))).toEqual(await rows(replayLedger(context, tip)));
 });
 
-test('a garbled row is named, and doctor mends it', async () => {
+test('verify and doctor tell of a changed byte, and a claim is still signed on the true board', async () => {
+  const { context, files } = await storeWithSegments();
+  for (const path of files(/segment$/)) raiseGeneration(path);
+  expect((await handoff.verify(context)).valid).toBe(true);
+  expect(context.warnings).toContainEqual(expect.stringContaining('is damaged, and is not used'));
+  expect(await checkCache(context, false)).toMatchObject([{ status: 'warn' }]);
+  expect((await handoff.claim(context, { task: 'one' })).task.claim.generation).toBe(1);
+  expect((await handoff.verify(context)).problems).toEqual([]);
+  await checkCache(context, true);
+  expect(await checkCache(context, false)).toMatchObject([{ status: 'ok' }]);
+});
+
+test("one commit's head does not pass for another's", async () => {
   const { repo, context, files } = await storeWithSegments();
-  for (const path of files(/segment$/)) writeFileSync(path, readFileSync(path, 'utf8').replaceAll('{"uid"', '["uid"'));
-  await repo.rejects('cache-damaged', () => handoff.show(context, { task: 'one' }));
-  await handoff.doctor(context, { fix: true });
-  expect((await handoff.show(context, { task: 'one' })).task.title).toBe('one');
+  const [[older], [newer]] = ['~1', ''].map((back) => files(RegExp(repo.git('rev-parse', `${LEDGER}${back}`))));
+  copyFileSync(older, newer);
+  expect((await handoff.list(context)).tasks).toHaveLength(3);
+});
+
+test('verify finds a wrong board behind good checksums, and doctor deletes it', async () => {
+  const { repo, context } = await storeWithSegments();
+  const ledger = await readLedger(context, repo.git('rev-parse', LEDGER));
+  const board = ledger.board.draft();
+  board.remove('name/two');
+  new Cache(context.repository).save({ ...ledger, board }, []);
+  expect(await problemsAt(context)).toEqual(['cache-wrong']);
+  await checkCache(context, true);
+  expect((await taskAt(context, 'two')).title).toBe('two');
+});
+
+test('a large segment is checked whole once it was touched, and page by page when it was not', () => {
+  const box = sandbox();
+  const cache = new Cache({ commonDir: box.path });
+  const tip = '1'.repeat(40);
+  const board = new Board(NO_RECORDS).draft();
+  for (let index = 0; index < 600; index++) board.write(`row/${index}`, { generation: 0, text: 'x'.repeat(1000) });
+  cache.save({ tip, valid: { commit: tip, tree: tip }, board }, []);
+  const opened = cache.load(tip).board;
+  const path = join(box.path, 'handoff/cache', CACHE_VERSION, opened.records.base.list[0].name);
+  // File times are coarse.
+  for (const { ctimeMs } = statSync(path); statSync(path).ctimeMs === ctimeMs; ) raiseGeneration(path);
+  expect(cache.load(tip)).toBeUndefined();
+  expect(() => opened.read('row/7')).toThrow(expect.objectContaining({ code: 'cache-damaged' }));
+  expect(existsSync(path)).toBe(false);
 });
 
 test('a replay that moves its rows to disk after every batch gives the same board, and caches it whole', async () => {

@@ -6,6 +6,7 @@ import { unfinishedBefore } from '../../model/graph.js';
 import type { Task } from '../../model/state.js';
 import { findTask } from '../find-task.js';
 import { assertTtl, expiry, lifecycle, requireText, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
+import { skewedExpiry, warnOfClocks } from './expired-claim.js';
 
 export interface ClaimRequest extends TaskRequest {
   task: string;
@@ -22,8 +23,14 @@ export async function claim(context: Context, request: ClaimRequest): Promise<Ta
     verb: 'claim',
     request,
     ownership: true,
-    decide: ({ board, time }) => [claimStatement(findTask(board, request.task), time, branch, request)],
+    decide: (scene) => {
+      const task = findTask(scene.board, request.task);
+      const skewed = request.takeover ? undefined : skewedExpiry(scene, task);
+      if (skewed) throw skewed;
+      return [claimStatement(task, scene.time, branch, request)];
+    },
   });
+  warnOfClocks(context, written);
   warnIfHeldUp(context, written);
   return taskReply(context, written);
 }

@@ -10,6 +10,7 @@ import { oneLine, plural } from '../../views/text.js';
 import { findHandoff } from '../handoff/find-handoff.js';
 import { type CheckedHandoff, checkHandoff, resumeReply, resumeStatement } from '../handoff/resume.js';
 import { claimStatement } from '../ownership/claim.js';
+import { skewedExpiry, warnOfClocks } from '../ownership/expired-claim.js';
 import { assertTtl, type TaskRequest, taskReply } from '../task-write.js';
 import { UNFINISHED_STATES } from '../tasks/list.js';
 import { type Patience, poll } from './poll.js';
@@ -44,21 +45,24 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
     const passedOver: { task: string; code: string }[] = [];
     const filter = { agent: caller.agent, worktree: caller.worktree, time, labels: request.labels };
     for (const { uid, name, state } of readyTasks(board, filter)) {
-      if (state !== 'waiting') return [claimStatement(board.task(uid) as Task, time, branch, request)];
-      const checked = await tryHandoff(context, scene, name, request);
+      const task = board.task(uid) as Task;
+      const checked = state === 'waiting' ? await tryHandoff(context, scene, name, request) : skewedExpiry(scene, task);
+      if (!checked) return [claimStatement(task, time, branch, request)];
       if (!(checked instanceof HandoffError)) {
         inspection = checked.inspection;
         return [resumeStatement(scene, checked, request)];
       }
       passedOver.push({ task: name, code: checked.code });
+      const what = state === 'waiting' ? 'a handoff' : 'a task';
       if (!reported.has(uid))
-        context.warn(`passed over a handoff: ${[checked.message, checked.hint ?? []].flat().join('; ')}`);
+        context.warn(`passed over ${what}: ${[checked.message, checked.hint ?? []].flat().join('; ')}`);
       reported.add(uid);
     }
     throw nothingReady(board, request, passedOver);
   };
 
   const written = await transact(context, { verb: 'claim --ready', request, ownership: true, decide });
+  warnOfClocks(context, written);
   return written.entries.at(-1)?.type === 'resume'
     ? resumeReply(context, written, inspection, request)
     : taskReply(context, written);

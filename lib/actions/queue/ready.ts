@@ -1,6 +1,7 @@
 import type { ReadyReply, TaskSummaryView } from '../../generated/types.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { tooNew } from '../../ledger/too-new.js';
 import { countReady, readyTasks } from '../../model/ready.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { sharingOf } from '../sharing/sharing.js';
@@ -16,6 +17,9 @@ export interface ReadyRequest {
 /** What the caller can start now, as far as this clone knows. It uses no network, so `sharing` says how old that is. */
 export async function ready(context: Context, request: ReadyRequest = {}): Promise<ReadyReply> {
   const snapshot = await readSnapshot(context);
+  // After an upgrade this program can claim nothing, so it offers nothing.
+  const newer = tooNew(snapshot.board);
+  if (newer) throw newer;
   const { labels, limit = DEFAULT_LIMIT } = request;
   const now = context.now();
   const filter = { agent: context.agent, worktree: worktreeId(context.repository), time: now.toISOString(), labels };

@@ -11,6 +11,7 @@ import type { Context } from '../../ledger/context.js';
 import { readSnapshot, remoteTrouble, type Snapshot } from '../../ledger/snapshot.js';
 import { pull, untilWon } from '../../ledger/sync/exchange.js';
 import { BRANCH_PREFIX, type Home, homeOf } from '../../ledger/sync/home.js';
+import { assertFullyRead } from '../../ledger/too-new.js';
 import { LOCAL_REFS } from '../../model/layout.js';
 import { commitEdition, ourTip } from './published-branch.js';
 
@@ -96,6 +97,7 @@ async function tryAtHome(context: Context, branch: string, home: Home): Promise<
     // The branch is fetched before the ledger, so the ledger has every redaction that the branch has seen.
     await fetchBranch(context, home, ref);
     const snapshot = await pull(context, home);
+    assertFullyRead(snapshot.board);
     const theirs = await ourTip(git, FETCHED_REF, snapshot.board.store, `'${branch}' at '${home.remote}'`);
     const published = await writeBranch(context, branch, snapshot, theirs);
     if (!published) return undefined;

@@ -10,6 +10,7 @@ import { privateReportPath } from '../../ledger/reports/policy.js';
 import { readSnapshot, remoteTrouble } from '../../ledger/snapshot.js';
 import { pull } from '../../ledger/sync/exchange.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
+import { assertFullyRead } from '../../ledger/too-new.js';
 import { workRef } from '../../ledger/work-refs.js';
 import { DAY } from '../../limits.js';
 import type { Board } from '../../model/board.js';
@@ -42,6 +43,7 @@ export async function prune(context: Context, request: PruneRequest = {}): Promi
     home && !dryRun ? await withLock(repository, 'remote', () => pull(context, home)) : await readSnapshot(context);
   const trouble = remoteTrouble(snapshot);
   if (trouble) throw trouble;
+  assertFullyRead(snapshot.board);
   const uses = usesOf(snapshot.board);
   const work = await spentWork(context, home, uses);
   const intents = listIntents(repository, 'settled');

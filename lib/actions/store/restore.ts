@@ -7,11 +7,13 @@ import { complaintOf } from '../../git/git.js';
 import { readRefs, swapRefs } from '../../git/refs.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { fetchRefs } from '../../git/transport.js';
+import { PLACE_FILE } from '../../ledger/clone-id.js';
 import { type Context, ensureCloneId, privatePath } from '../../ledger/context.js';
 import { policyOf } from '../../ledger/reports/policy.js';
 import { mergeReports } from '../../ledger/reports/replicate.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { commandsMissingFrom } from '../../ledger/sync/compare.js';
+import { assertFullyRead } from '../../ledger/too-new.js';
 import { HOUR } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import { LEDGER_REF, REPORTS_REF, VERIFIED_REF } from '../../model/layout.js';
@@ -45,9 +47,10 @@ export function restore(context: Context, request: RestoreRequest): Promise<Rest
       );
 
     const received = await restoreRefs(context, folder, opened, existing);
-    const { board, home } = await readSnapshot(context);
+    const { board, home } = await readSnapshot(context, { partial: true });
     const files = restoreFiles(context, board, join(folder, PRIVATE_FOLDER), manifest);
     ensureCloneId(context.repository);
+    assertFullyRead(board);
     await mergeReports(context, board, manifest.refs[REPORTS_REF] ?? null);
     warnIfUntrusted(context, board);
     return {
@@ -95,6 +98,8 @@ function restoreFiles({ repository, warn }: Context, board: Board, folder: strin
   const { redacted } = policyOf(board);
   let written = 0;
   for (const [name, digest] of Object.entries(files)) {
+    // An older program's backup may hold it, and it would make this clone pass for a copy.
+    if (name === PLACE_FILE) continue;
     const isReport = name === `reports/${digest}`;
     const present = readFileIfPresent(privatePath(repository, name));
     if ((present && sha256(present) === digest) || (isReport && redacted.has(digest))) continue;

@@ -6,6 +6,7 @@ import { DAY } from '../../limits.js';
 import { holds } from '../../model/holder.js';
 import type { TaskSummary } from '../../model/state.js';
 import { boardUrlAt, boardUrlFrom } from '../../views/board-url.js';
+import { clockWarnings } from '../../views/clock-text.js';
 import { toEntryView } from '../../views/entries.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { sharingOf } from '../sharing/sharing.js';
@@ -18,6 +19,7 @@ export async function status(context: Context): Promise<StatusReply> {
   const { board } = snapshot;
   const caller = callerOf(context);
   const now = context.now();
+  for (const warning of clockWarnings(board, now)) context.warn(warning);
   const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toSummaryView(task, now));
   const [claimed, blocked] = [[...board.queue('claimed')], [...board.queue('blocked')]];
   const setAside = board

@@ -1,15 +1,17 @@
 import { HandoffError } from '../../errors.js';
 import type { ReportRef, VerifyProblem, VerifyReply } from '../../generated/types.js';
 import { requireObjects } from '../../git/objects.js';
+import { contradicts } from '../../ledger/cache/audit.js';
+import { Cache } from '../../ledger/cache/cache.js';
 import { changedEnvelopes } from '../../ledger/commits.js';
 import type { Context } from '../../ledger/context.js';
 import { replayLedger } from '../../ledger/read.js';
 import { type ReportSource, streamReports } from '../../ledger/reports/reports.js';
-import { readSnapshot, readStoreRefs, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
+import { readSnapshot, readStoreRefs, remoteTrouble } from '../../ledger/snapshot.js';
 import { homeOf } from '../../ledger/sync/home.js';
+import { tooNew, unreadCommits } from '../../ledger/too-new.js';
 import { LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import { FORMAT } from '../../model/format.js';
 import { LEDGER_REF } from '../../model/layout.js';
 import type { EvidenceEntry } from '../../views/entries.js';
 import { plural } from '../../views/text.js';
@@ -17,7 +19,13 @@ import { plural } from '../../views/text.js';
 /** These say that what is stored is wrong. Other failures say only that it could not be read. */
 const FINDINGS = ['damaged-object', 'not-a-ledger'];
 
-/** Replays the whole ledger without the cache, and checks every report that this clone has against its digest. */
+const WRONG_CACHE = {
+  code: 'cache-wrong',
+  message: "the cache passes its checksums, but differs from the ledger, so this clone's answers may be wrong",
+  hint: "run 'git handoff doctor --fix', which deletes it",
+};
+
+/** Replays the whole ledger without the cache, compares the cache with that, and checks this clone's reports. */
 export async function verify(context: Context): Promise<VerifyReply> {
   const home = homeOf(context.repository);
   const refs = await readStoreRefs(context, home);
@@ -31,20 +39,32 @@ export async function verify(context: Context): Promise<VerifyReply> {
     problems: [],
   };
   try {
-    let { board } = await replayLedger(context, tip);
+    const local = await replayLedger(context, tip);
+    const replayed = [local];
+    let { board } = local;
+    const cache = new Cache(context.repository);
+    for (const path of cache.damagedFiles())
+      context.warn(`the cache file '${path}' is damaged, and is not used; run 'git handoff doctor --fix'`);
     if (home && refs.get(home.fetchedRef('ledger')) !== tip) {
-      const snapshot = await readSnapshot(context, { quiet: true });
+      const snapshot = await readSnapshot(context, { quiet: true, partial: true });
       const trouble = remoteTrouble(snapshot);
       if (trouble)
         reply.problems.push(problem(trouble, { envelopes: (trouble.data.lost as string[] | undefined) ?? [] }));
       if (snapshot.incoming?.kind === 'news') {
-        await replayLedger(context, snapshot.incoming.remote.tip);
+        replayed.push(await replayLedger(context, snapshot.incoming.remote.tip));
         board = snapshot.board;
       }
     }
-    const { id, sequence, size, format } = board.store;
-    if (format > FORMAT) context.warn((writeStopper(board) as HandoffError).message);
+    const { id, sequence, size } = board.store;
     Object.assign(reply, { store: id, commits: sequence, envelopes: size });
+    if (replayed.some((ledger) => contradicts(cache, ledger))) reply.problems.push(problem(WRONG_CACHE, {}));
+    const unread = unreadCommits(board);
+    if (unread) {
+      reply.problems.push(problem(unread, { commit: unread.data.commit as string }));
+      return reply;
+    }
+    const upgraded = tooNew(board);
+    if (upgraded) context.warn(upgraded.message);
     reply.problems.push(...(await rejectedCommits(context, board)));
     await checkReports(context, { board, refs, home }, reply);
   } catch (error) {
@@ -54,7 +74,7 @@ export async function verify(context: Context): Promise<VerifyReply> {
       problem(error, {
         commit,
         envelopes: envelope ? [envelope] : [],
-        ...(commit && { hint: 'restore the ledger from another clone or a backup' }),
+        ...(commit && !error.data.newer && { hint: 'restore the ledger from another clone or a backup' }),
       }),
     );
   }

@@ -27,7 +27,7 @@ export async function log(context: Context, request: LogRequest = {}): Promise<L
       hint: `the types are: ${STATEMENT_TYPES.join(', ')}`,
     });
   }
-  const { board } = await readSnapshot(context);
+  const { board } = await readSnapshot(context, { partial: true });
   const newestFirst =
     request.task === undefined
       ? board.entriesNewestFirst()

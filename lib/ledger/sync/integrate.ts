@@ -4,11 +4,13 @@ import type { Board } from '../../model/board.js';
 import { KEPT_REFS, LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
 import type { Entry } from '../../model/state.js';
 import { readKey } from '../../signing/key-file.js';
+import { clockWarnings } from '../../views/clock-text.js';
 import { describeSetAside } from '../../views/entries.js';
 import { Appender } from '../appender.js';
 import { Cache, type Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { readSnapshot, type Snapshot, type SnapshotOptions, writeStopper } from '../snapshot.js';
+import { assertFullyRead, unreadCommits } from '../too-new.js';
 import { contains, setAsideBy } from './compare.js';
 import { type Rebased, rebase } from './rebase.js';
 
@@ -20,10 +22,11 @@ export interface Integrated extends Snapshot, Rebased {
 /** Call it under the local lock. Afterwards `incoming` is null, unless what came in cannot be taken in yet. */
 export async function integrate(context: Context, options: SnapshotOptions = {}): Promise<Integrated> {
   for (;;) {
-    const snapshot = await readSnapshot(context, options);
+    const snapshot = await readSnapshot(context, { ...options, partial: true });
     const { incoming, local } = snapshot;
     const unchanged = { ...snapshot, setAside: [], leftOut: [], received: 0 };
-    if (incoming?.kind !== 'news') return unchanged;
+    // What this program cannot read never counts as verified, and is never left behind by a rebase.
+    if (incoming?.kind !== 'news' || unreadCommits(snapshot.board)) return unchanged;
     const { remote, unpushed } = incoming;
     const ahead = await contains(context.repository.git, local, remote);
     // Nothing may follow an invalid commit, so local commands wait where they are until it is voided.
@@ -41,6 +44,11 @@ export interface Moved extends Rebased {
 
 /** Appends the commands of each source to `base`, as far as this machine's key allows. */
 export async function appendAll(context: Context, base: Ledger, sources: [Ledger, Entry[][]][]): Promise<Moved> {
+  assertFullyRead(base.board);
+  for (const [source] of sources) {
+    const unread = unreadCommits(source.board);
+    if (unread && !(await contains(context.repository.git, base, source))) throw unread;
+  }
   const commands = sources.flatMap(([, each]) => each);
   const key = commands.length > 0 ? readKey(context.keyPath) : undefined;
   if (!key || !base.board.trusts(key.publicKey.fingerprint)) return { ledger: base, setAside: [], leftOut: commands };
@@ -77,6 +85,10 @@ export async function adopt(
   if (!(await swapRefs(context.repository.git, ...updates))) return undefined;
 
   tell(context, ledger.board, moved, kept);
+  if (ledger.tip !== snapshot.local.tip) {
+    const isNews = ({ id }: Entry): boolean => !snapshot.local.board.entry(id);
+    for (const warning of clockWarnings(ledger.board, context.now(), isNews)) context.warn(warning);
+  }
   const refs = new Map([...snapshot.refs, ...updates.map(({ ref, to }): [string, string] => [ref, to as string])]);
   const local = cache.load(ledger.tip) ?? ledger;
   const received = ledger.board.store.sequence - snapshot.local.board.store.sequence + leftOut.length;

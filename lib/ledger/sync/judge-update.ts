@@ -4,7 +4,8 @@ import { readObjects } from '../../git/objects.js';
 import type { Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { readLedger } from '../read.js';
-import { lostBy } from './compare.js';
+import { assertFullyRead, INSTALL_NEWER, unreadCommits } from '../too-new.js';
+import { contains, lostBy } from './compare.js';
 
 const SYNC = "run 'git handoff sync'";
 
@@ -21,6 +22,9 @@ export async function assertSoundUpdate(context: Context, from: string | null, t
   const after = await readLedger(context, to, { keep: [from] }).catch((error) => {
     throw refused('ledger-forged', notALedger(error).message, { cause: error });
   });
+  // What a newer program wrote can be dropped without any envelope seeming lost.
+  const unread = before && unreadCommits(before.board);
+  if (unread && !(await contains(context.repository.git, after, before))) throw unread;
   assertExtends(before, after);
   return after;
 }
@@ -29,6 +33,7 @@ export function assertExtends(before: Ledger | null | undefined, after: Ledger):
   if (before && before.board.store.id !== after.board.store.id) {
     throw refused('other-store', `this push would replace store ${before.board.store.id} with another`);
   }
+  assertFullyRead(after.board);
   const known = new Set(before?.board.store.rejected.map(({ commit }) => commit));
   const forged = after.board.store.rejected.find(({ commit }) => !known.has(commit));
   if (forged) {
@@ -43,6 +48,7 @@ export function assertExtends(before: Ledger | null | undefined, after: Ledger):
 }
 
 function notALedger(error: unknown): HandoffError {
-  if (error instanceof HandoffError && error.code === 'not-a-ledger') return error;
-  throw error;
+  if (!(error instanceof HandoffError && error.code === 'not-a-ledger')) throw error;
+  if (error.data.newer) throw refused('format-too-new', error.message, { hint: INSTALL_NEWER, cause: error });
+  return error;
 }

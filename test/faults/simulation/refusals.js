@@ -32,6 +32,7 @@ export const BY_BOARD = {
   'not-claimed': ({ task }) => task.state === 'open',
   'already-claimed': ({ task, verb, request, time }) =>
     task.holder && (verb !== 'claim' || (!request.takeover && task.expiresAt > time)),
+  'clock-skew': ({ task, request, time }) => task.holder && !request.takeover && task.expiresAt <= time,
   'handoff-waiting': ({ task }) => task.state === 'waiting',
   'task-blocked': ({ task }) => task.state === 'blocked',
   'task-ended': ({ task }) => hasEnded(task),

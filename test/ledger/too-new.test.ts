@@ -1,0 +1,76 @@
+// A newer program has written to the store. This one must say so, vouch for nothing, and lose nothing.
+import { expect, test } from 'vitest';
+import { preReceive } from '../../lib/actions/sharing/pre-receive.js';
+import * as handoff from '../../lib/index.js';
+import { transact } from '../../lib/ledger/transaction.js';
+import { LEDGER, problemsAt, sharedTask, taskAt } from '../support/sharing.js';
+
+function upgrade(context) {
+  const statement = { type: 'upgrade', subject: null, preconditions: {}, body: { format: 2 } };
+  return transact(context, { verb: 'upgrade', request: {}, ownership: true, decide: () => [statement] });
+}
+
+/** Pushes a commit that is signed by the caller's key and adds this payload, or else deletes every file. */
+function pushAsNewer(place, { keyPath }, payload) {
+  const scratch = place.withEnv({ GIT_INDEX_FILE: `${place.box.path}/index` });
+  scratch.git('read-tree', payload ? LEDGER : '--empty');
+  if (payload) {
+    const blob = place.git('hash-object', '-w', '--stdin', { input: JSON.stringify({ payload, signature: '' }) });
+    scratch.git('update-index', '--add', '--cacheinfo', `100644,${blob},store/${'a'.repeat(64)}.json`);
+  }
+  const signing = ['-c', 'gpg.format=ssh', '-c', `user.signingKey=${keyPath}`];
+  const commit = place.git(...signing, 'commit-tree', '-S', '-p', LEDGER, '-m', 'Newer', scratch.git('write-tree'));
+  place.git('push', '-q', '--no-verify', 'origin', `${commit}:${LEDGER}`);
+  return commit;
+}
+
+async function refusesAll(place, context, hook, [before, after]) {
+  const refusals = [
+    () => handoff.sync(context),
+    () => handoff.sync(context, { repair: true }),
+    () => handoff.ready(context),
+    () => handoff.list(context),
+    () => handoff.check(context),
+    () => handoff.prune(context),
+    () => handoff.claim(context, { task: 'task' }),
+    () => handoff.init(context, { refound: true }),
+    () => preReceive(hook, { updates: `${before} ${after} ${LEDGER}\n` }),
+    () => preReceive(hook, { updates: `${after} ${before} ${LEDGER}\n` }),
+  ];
+  for (const refusal of refusals) {
+    const { message, hint } = await place.rejects('format-too-new', refusal);
+    expect(`${message} ${hint}`).toMatch(/newer git-handoff/);
+    expect(hint).not.toMatch(/void/);
+  }
+  expect(await problemsAt(context)).toEqual(['format-too-new']);
+}
+
+test('after an upgrade, unpushed work stays, and nothing that follows is vouched for', async () => {
+  const { remote, a, b, ca, cb } = await sharedTask();
+  await handoff.add(cb, { title: 'Unpushed', id: 'mine' });
+  const own = b.git('rev-parse', LEDGER);
+  await upgrade(ca);
+  await b.rejects('format-too-new', () => handoff.sync(cb));
+  await b.rejects('format-too-new', () => handoff.ready(cb));
+  expect((await taskAt(cb, 'mine')).title).toBe('Unpushed');
+
+  const update = [a.git('rev-parse', LEDGER), pushAsNewer(a, ca, null)];
+  await refusesAll(b, cb, await remote.connect(), update);
+  expect([b.git('rev-parse', LEDGER), remote.git('rev-parse', LEDGER)]).toEqual([own, update[1]]);
+  expect((await handoff.log(cb, { task: 'mine' })).entries).toMatchObject([{ type: 'add', setAside: null }]);
+});
+
+test('an envelope of an unknown type asks for a newer program', async () => {
+  const { remote, a, b, ca, cb } = await sharedTask();
+  const update = [a.git('rev-parse', LEDGER), pushAsNewer(a, ca, { format: 1, type: 'review' })];
+  await refusesAll(b, cb, await remote.connect(), update);
+});
+
+test("a newer program's unpushed commit in this clone is not dropped by a sync", async () => {
+  const { remote, a, ca, cb } = await sharedTask();
+  const before = a.git('rev-parse', LEDGER);
+  a.git('update-ref', LEDGER, pushAsNewer(a, ca, { format: 2, type: 'note' }));
+  remote.git('update-ref', LEDGER, before);
+  await handoff.claim(cb, { task: 'task' });
+  await a.rejects('format-too-new', () => handoff.sync(ca));
+});
