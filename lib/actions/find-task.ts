@@ -6,6 +6,7 @@ import { holds, isSameAgent, lostRun } from '../model/holder.js';
 import { type HandoffEntry, isHandoff, type Task, type TaskSummary, taskOf } from '../model/state.js';
 
 const SHOWN_CANDIDATES = 6;
+const GENERATED_NAME_LENGTH = 7;
 
 export interface Named {
   task: Task;
@@ -23,8 +24,11 @@ export function findNamed(board: Board, name: string): Named {
   const exact = wellFormed ? board.uidNamed(name) : undefined;
   if (exact) return { task: board.task(exact) as Task };
   const matches = new Map<string, Named>();
+  const near: Task[] = [];
   for (const uid of wellFormed ? board.uidsWithNamePrefix(name) : []) {
-    if (matches.set(uid, { task: board.task(uid) as Task }).size > SHOWN_CANDIDATES) break;
+    const task = board.task(uid) as Task;
+    if (stopsInsideNumber(name, task)) near.push(task);
+    else if (matches.set(uid, { task }).size > SHOWN_CANDIDATES) break;
   }
   for (const entry of /^[0-9a-f]{6,64}$/.test(name) ? board.entriesWithIdPrefix(name) : []) {
     const task = (entry.type === 'add' || isHandoff(entry)) && board.task(taskOf(entry) as string);
@@ -37,30 +41,44 @@ export function findNamed(board: Board, name: string): Named {
       [...matches.values()].map(({ task }) => task),
     );
   if (match) return match;
-  throw refused('task-not-found', `no task is named '${name}'`, {
-    data: { task: name },
-    hint: "run 'git handoff list --all'",
+  const { names, text } = shortList(near);
+  throw refused('task-not-found', `no task is named '${name}'${text && `; it is near ${text}`}`, {
+    data: { task: name, near: names },
+    hint: text ? "give the whole number, or run 'git handoff list --all'" : "run 'git handoff list --all'",
   });
 }
 
-/** The named task, or else the one that the caller holds. */
+/**
+ * `task-1` is the name of another task than `task-12` or `task-1.2`, and no abbreviation of them. A generated name is a
+ * hash, which may be cut anywhere, unless what is left looks like a task's number.
+ */
+function stopsInsideNumber(prefix: string, { name, uid }: Task): boolean {
+  if (uid.startsWith(name) && name.length >= GENERATED_NAME_LENGTH) return /^\d{1,3}$/.test(prefix);
+  return /\d$/.test(prefix) && /^\.?\d/.test(name.slice(prefix.length));
+}
+
+/** The named task, or else the one that the caller holds in this worktree. */
 export function findHeld(board: Board, caller: Author, request: { task?: string; generation?: number }): Task {
   const task =
     request.task === undefined ? heldIfAny(board, caller, request.generation) : findTask(board, request.task);
   if (task) return task;
-  throw refused('nothing-held', `'${caller.agent}' holds no task here`, {
-    hint: "name the task, or run 'git handoff status'",
-  });
+  throw nothingHeld(board, caller, 'holds no task here', "name the task, or run 'git handoff status'");
 }
 
-/** Falls back on a task whose claim the caller lost here, so that the refusal can say what happened. */
+/**
+ * Subagents share a session, so without a name only a claim made in this worktree is the caller's, or one that
+ * `generation` proves. Falls back on a task whose claim the caller lost here, so that the refusal can say what happened.
+ */
 export function heldIfAny(board: Board, caller: Author, generation?: number): Task | undefined {
   const claimed = [...board.queue('claimed')];
   const held = claimed.filter((task) => holds(caller, task));
   const proven = claimed.filter(
     ({ claim }) => claim && claim.generation === generation && isSameAgent(caller, claim.holder),
   );
-  const task = theOnly(board, held.length > 0 ? held : proven, `'${caller.agent}' holds several tasks`);
+  const here = held.filter((task) => isClaimedHere(caller, task));
+  // A wrong generation is refused later, in words that name the task.
+  const candidates = generation === undefined ? here : ([here, proven, held].find(({ length }) => length > 0) ?? []);
+  const task = theOnly(board, candidates, `'${caller.agent}' holds several tasks`);
   return task ?? (caller.worktree ? board.tasksIn(caller.worktree).find((each) => lostRun(caller, each)) : undefined);
 }
 
@@ -73,17 +91,41 @@ export function waitingIfAny(board: Board, caller: Author): Task | undefined {
   return theOnly(board, candidates, 'several handoffs are waiting');
 }
 
+/** As `waitingIfAny`. But a caller with a claim in another worktree may mean that task, so nothing further off is guessed. */
+export function waitingIfMeant(board: Board, caller: Author): Task | undefined {
+  const waitsHere = [...board.queue('waiting')].some(({ handoff }) => handoff?.worktree === caller.worktree);
+  return waitsHere || heldElsewhere(board, caller).length === 0 ? waitingIfAny(board, caller) : undefined;
+}
+
 export function waitsFor({ state, handoff }: Pick<Task, 'state' | 'handoff'>, agent: string): boolean {
   return state === 'waiting' && (handoff?.to ?? agent) === agent;
 }
 
 /** The named task, or else the one that the caller holds, or else the one that is waiting. */
 export function findMeant(board: Board, caller: Author, name: string | undefined): Task {
-  const task = name === undefined ? (heldIfAny(board, caller) ?? waitingIfAny(board, caller)) : findTask(board, name);
+  const task = name === undefined ? (heldIfAny(board, caller) ?? waitingIfMeant(board, caller)) : findTask(board, name);
   if (task) return task;
-  throw refused('nothing-held', `'${caller.agent}' holds no task, and none is waiting here`, {
-    hint: "name the task, or run 'git handoff list'",
-  });
+  throw nothingHeld(
+    board,
+    caller,
+    'holds no task here, and none is waiting',
+    "name the task, or run 'git handoff list'",
+  );
+}
+
+/** The refusal for a caller who named no task. It lists what the session holds elsewhere, and offers no line to paste. */
+export function nothingHeld(board: Board, caller: Author, problem: string, hint: string): Error {
+  const { names, text } = shortList(heldElsewhere(board, caller));
+  const others = text && `; in other worktrees this session holds ${text}, which may be another subagent's work`;
+  return refused('nothing-held', `'${caller.agent}' ${problem}${others}`, { data: { elsewhere: names }, hint });
+}
+
+function heldElsewhere(board: Board, caller: Author): TaskSummary[] {
+  return [...board.queue('claimed')].filter((task) => holds(caller, task) && !isClaimedHere(caller, task));
+}
+
+function isClaimedHere(caller: Author, { claim }: Pick<Task, 'claim'>): boolean {
+  return claim?.holder.worktree === caller.worktree;
 }
 
 export function theOnly(board: Board, tasks: Pick<Task, 'uid' | 'name'>[], problem: string): Task | undefined {
@@ -92,10 +134,14 @@ export function theOnly(board: Board, tasks: Pick<Task, 'uid' | 'name'>[], probl
 }
 
 function ambiguous(problem: string, tasks: Pick<Task, 'name'>[]): Error {
-  const candidates = tasks.slice(0, SHOWN_CANDIDATES).map(({ name }) => name);
-  const more = tasks.length > candidates.length ? ', …' : '';
-  return invalid('ambiguous-task', `${problem}: ${candidates.join(', ')}${more}`, {
-    data: { candidates },
+  const { names, text } = shortList(tasks);
+  return invalid('ambiguous-task', `${problem}: ${text}`, {
+    data: { candidates: names },
     hint: 'name the one that you mean',
   });
+}
+
+function shortList(tasks: Pick<Task, 'name'>[]): { names: string[]; text: string } {
+  const names = tasks.slice(0, SHOWN_CANDIDATES).map(({ name }) => name);
+  return { names, text: `${names.join(', ')}${tasks.length > names.length ? ', …' : ''}` };
 }

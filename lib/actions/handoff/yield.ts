@@ -1,4 +1,3 @@
-import { refused } from '../../errors.js';
 import type { Carry, HandoffContext, HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
 import { swapRefs } from '../../git/refs.js';
 import { assertLabel } from '../../ledger/admission.js';
@@ -14,7 +13,7 @@ import type { Claim, HandoffEntry, Task } from '../../model/state.js';
 import { startLine } from '../../views/start-line.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
 import { observe } from '../evidence/observe.js';
-import { findTask, heldIfAny, waitingIfAny } from '../find-task.js';
+import { findTask, heldIfAny, nothingHeld, waitingIfMeant } from '../find-task.js';
 import { claimStatement } from '../ownership/claim.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply } from '../task-write.js';
 import { addStatement } from '../tasks/add.js';
@@ -97,15 +96,14 @@ function stepsFor(
   const named =
     request.task === undefined ? heldIfAny(board, caller, request.generation) : findTask(board, request.task);
   const namesOnlyAReceiver = request.to !== undefined && !carry && Object.keys(context).length === 0;
-  const sent = namesOnlyAReceiver ? (named ?? waitingIfAny(board, caller)) : undefined;
+  const sent = namesOnlyAReceiver ? (named ?? waitingIfMeant(board, caller)) : undefined;
   if (sent?.state === 'waiting' && sent.handoff?.from === caller.agent && sent.handoff.to !== request.to)
     return [redirectStatement(sent, request)];
   if (named && (request.task !== undefined || holds(caller, named) || !context.goal))
     return [handOff(board, asHolder(scene, 'yield', request).task)];
   if (!context.goal?.trim()) {
-    throw refused('nothing-held', `'${caller.agent}' holds no task here`, {
-      hint: "name the task, or add '--goal TEXT' to create one for this work",
-    });
+    const hint = "name the task, or add '--goal TEXT' to create one for this work";
+    throw nothingHeld(board, caller, 'holds no task here', hint);
   }
   return [
     addStatement(board, undefined, { title: titleFrom(context.goal) }),
