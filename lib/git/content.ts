@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { ifPresent } from '../files.js';
 import { type Git, splitNul } from './git.js';
 import { diffTrees, type TreeChange } from './history.js';
+import { isMasked } from './masks.js';
 import { EMPTY_TREE } from './objects.js';
+import { objectsIn } from './quarantine.js';
 import { openRepository, type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
 
@@ -56,7 +58,8 @@ export async function readWorkingTree(repository: Repository, head: Head): Promi
 }
 
 /** A git whose index, new objects and LFS files all go to `scratch`, and which runs no hook. */
-export function scratchGit({ git, gitDir, commonDir }: Repository, scratch: string): Git {
+export function scratchGit(repository: Repository, scratch: string): Git {
+  const { git, gitDir } = repository;
   const index = join(scratch, 'index');
   ifPresent(() => {
     // git rehashes any file as new as the index, so the copy must be no newer than the original.
@@ -77,12 +80,7 @@ export function scratchGit({ git, gitDir, commonDir }: Repository, scratch: stri
   ];
   return git.with(
     settings.flatMap((setting) => ['-c', setting]),
-    {
-      GIT_INDEX_FILE: index,
-      GIT_OBJECT_DIRECTORY: join(scratch, 'objects'),
-      // Quoted, as the path may hold the character that separates alternates.
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${join(commonDir, 'objects').replace(/["\\]/g, '\\$&')}"`,
-    },
+    { GIT_INDEX_FILE: index, ...objectsIn(join(scratch, 'objects'), repository) },
   );
 }
 
@@ -122,7 +120,8 @@ async function stageEverything(git: Git, repository: Repository): Promise<Nested
   }
   // By force, as a folder or a link may now stand where the path was.
   await updateIndex(git, ['--force-remove'], deleted);
-  await updateIndex(git, ['--info-only', '--add', '--remove', '--replace'], [...hidden, ...paths]);
+  const visible = [...hidden, ...paths].filter((path) => !isMasked(root, path));
+  await updateIndex(git, ['--info-only', '--add', '--remove', '--replace'], visible);
   return nested;
 }
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { unavailable } from '../errors.js';
 import { complaintOf, type Git, splitNul } from './git.js';
+import { isMasked } from './masks.js';
 
 export interface Status {
   /** Null while the branch is unborn. */
@@ -40,16 +41,18 @@ export async function readStatus(git: Git, scratch: string, timeoutMs: number): 
   const records = splitNul(result.stdout);
   return {
     head: /^# branch\.oid ([0-9a-f]+)$/.exec(records[0]?.toString() ?? '')?.[1] ?? null,
-    paths: records.flatMap(pathIn),
+    paths: records.flatMap((record) => pathIn(record, git.cwd)),
     raw: result.stdout,
     skipped: SKIPPED.test(result.stderr) ? complaintOf(result) : null,
   };
 }
 
-function pathIn(record: Buffer): Buffer[] {
+function pathIn(record: Buffer, root: string): Buffer[] {
   const fields = FIELDS_BEFORE_PATH[record.toString('latin1', 0, 1)];
   if (fields === undefined) return [];
   let start = 0;
   for (let field = 0; field < fields; field++) start = record.indexOf(' ', start) + 1;
-  return [record.subarray(start, record.at(-1) === 0x2f ? -1 : undefined)];
+  const path = record.subarray(start, record.at(-1) === 0x2f ? -1 : undefined);
+  const indexIsClean = /^(\?|1 \.)/.test(record.toString('latin1', 0, 3));
+  return indexIsClean && isMasked(root, path) ? [] : [path];
 }
