@@ -15,15 +15,26 @@ export interface ListedObject {
   path: string;
 }
 
-/** Every object that `revisions` reach, as `git rev-list` reads them. */
-export async function listObjects(git: Git, revisions: string[]): Promise<ListedObject[]> {
-  const input = await git.bytes(['rev-list', '--objects', ...revisions, '--']);
-  if (input.length === 0) return [];
+/** Every object that `revisions` reach, as `git rev-list` reads them, and a count of those that a partial clone lacks. */
+export async function listObjects(git: Git, revisions: string[]): Promise<{ present: ListedObject[]; absent: number }> {
+  const rows = await git.lines(['rev-list', '--objects', '--missing=print', ...revisions, '--']);
+  const here = rows.filter((row) => !row.startsWith('?'));
+  const input = here.map((row) => `${row}\n`).join('');
   const format = '--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)';
-  return (await git.lines(['cat-file', format, '--buffer'], { input })).map((line) => {
+  const present = (await git.lines(['cat-file', format, '--buffer'], { input })).map((line) => {
     const [oid = '', type = '', size, ...path] = line.split(' ');
     return { oid, type, size: Number(size), path: path.join(' ') };
   });
+  return { present, absent: rows.length - here.length };
+}
+
+/** Those of some blobs that this clone does not have. Unlike `cat-file`, this never has a partial clone try to fetch them. */
+export async function absentObjects(git: Git, oids: string[]): Promise<Set<string>> {
+  const absent = new Set(oids);
+  if (absent.size === 0) return absent;
+  const flags = ['--objects', '--no-object-names', '--ignore-missing', '--missing=allow-any', '--stdin'];
+  for (const oid of await git.lines(['rev-list', ...flags], { input: `${oids.join('\n')}\n` })) absent.delete(oid);
+  return absent;
 }
 
 /** Every path that any commit in `revisions` added or changed. */

@@ -10,7 +10,7 @@ import { listPaths } from './path-list.js';
 import { pathLabel } from './paths.js';
 import { readRef } from './refs.js';
 import { type Repository, requireWorktree } from './repository.js';
-import { nulSeparated, SUBMODULE_MODE, type WorkSnapshot, writeTreeUnless } from './work-snapshot.js';
+import { hasConflicts, nulSeparated, SUBMODULE_MODE, type WorkSnapshot, writeTree } from './work-snapshot.js';
 import { listWorktrees } from './worktrees.js';
 
 export interface AppliedWork {
@@ -50,7 +50,7 @@ export async function applyWork(
   const staged = splitNul(await git.bytes(['diff-index', '--cached', '--name-only', '-z', head.tree, '--']));
   const dirty = [...changes.map(({ path }) => path), ...staged];
   const inPlace = tree === files;
-  const startIndex = staged.length === 0 ? head.tree : ((await writeTreeUnless(git, /unmerged/)) ?? '');
+  const startIndex = staged.length === 0 ? head.tree : await indexTree(git);
   // An apply that was killed may have got as far as the files and the index, and not HEAD.
   const isHalfway = inPlace && head.commit !== work.head && [files, index].includes(startIndex);
   if (!isHalfway) {
@@ -59,6 +59,7 @@ export async function applyWork(
     assertNoneOf(dirty, 'this worktree has changes of its own', "commit them, or run 'git stash --include-untracked'");
   }
   await assertFreeToMove(repository, head, work);
+  await fetchAbsent(git, work);
   const [incoming = []] = await diffTrees(git, [[tree, files]]);
   assertNoneOf(await inTheWay(repository, incoming), 'ignored files would be overwritten', 'move them away');
 
@@ -98,6 +99,11 @@ export async function applyWork(
     throw error;
   }
   return { changed: true, branch: target.branch, undo };
+}
+
+/** Empty while there are conflicts, which no tree can hold. */
+async function indexTree(git: Git): Promise<string> {
+  return (await hasConflicts(git)) ? '' : writeTree(git);
 }
 
 function assertNoneOf(paths: Buffer[], problem: string, remedy: string): void {
@@ -151,9 +157,15 @@ function* stepsTo(path: Buffer): Iterable<Buffer> {
   yield path;
 }
 
+/** In a partial clone, a plain `git fetch` may have brought the snapshot's commits without their files. */
+async function fetchAbsent(git: Git, { commit, head }: WorkSnapshot): Promise<void> {
+  await git.bytes(['rev-list', '--objects', '--quiet', commit, ...(head ? [`^${head}`] : []), '--'], { network: true });
+}
+
 async function switchFiles(git: Git, from: string, to: string): Promise<void> {
   await git.run(['update-index', '-q', '--refresh']);
-  await git.bytes(['read-tree', '-m', '-u', from, to]);
+  // As in any checkout, a partial clone fetches the files that it has never needed before.
+  await git.bytes(['read-tree', '-m', '-u', from, to], { network: true });
 }
 
 /** Gives files the sender's line endings, unless git would then see other content here than it saw there. */
@@ -173,7 +185,7 @@ async function writeExactBytes(repository: Repository, { trees }: WorkSnapshot):
   for (const [at, { path }] of files.entries()) writeFileSync(Buffer.concat([root, path]), blobs[at]?.bytes as Buffer);
   const input = nulSeparated(files.map(({ path }) => path));
   await git.bytes(['-c', 'core.safecrlf=false', 'update-index', '-z', '--stdin'], { input });
-  if ((await git.text(['write-tree'])) !== trees.files) await git.bytes(['read-tree', '--reset', '-u', trees.files]);
+  if ((await writeTree(git)) !== trees.files) await git.bytes(['read-tree', '--reset', '-u', trees.files]);
 }
 
 /** The sender's branch if it is free to take, else the present one if it can move forward, else a detached HEAD. */

@@ -4,11 +4,13 @@ import { lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type HandoffError, refused } from '../errors.js';
 import { readHead, readWorkingTree, scratchGit } from './content.js';
-import { type Git, gitFailure, splitNul } from './git.js';
+import { type Git, splitNul } from './git.js';
 import type { TreeChange } from './history.js';
+import { absentObjects } from './listing.js';
 import { ObjectBatch } from './object-batch.js';
 import { EMPTY_TREE, parseCommit, readObjects } from './objects.js';
 import { pathLabel } from './paths.js';
+import { objectsIn } from './quarantine.js';
 import { type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
 
@@ -18,6 +20,20 @@ export interface WorkSnapshot {
   /** Null on an unborn branch. */
   head: string | null;
   trees: Record<(typeof LAYERS)[number], string>;
+}
+
+export interface SnapshotOptions {
+  /** Where its new objects go. By default, the repository. */
+  objectFolder?: string;
+  /** May refuse the changed files before any is stored. It is not shown those with a filter, whose stored size is unknown. */
+  checkSizes?: (files: SizedFile[]) => Promise<void>;
+}
+
+export interface SizedFile {
+  /** As a label. */
+  path: string;
+  oid: string;
+  size: number;
 }
 
 const LAYERS = ['index', 'files', 'exact'] as const;
@@ -36,38 +52,46 @@ export function filesChanged(): HandoffError {
   });
 }
 
-/** The index's tree, or undefined if git cannot write one for the reason that `excuse` matches. */
-export async function writeTreeUnless(git: Git, excuse: RegExp): Promise<string | undefined> {
-  const result = await git.run(['write-tree']);
-  if (result.status === 0) return result.stdout.toString().trim();
-  if (excuse.test(result.stderr)) return undefined;
-  throw gitFailure(['write-tree'], result);
+/** The index's tree. A partial clone lacks the blobs of files that it never checked out, and need not fetch them for this. */
+export function writeTree(git: Git): Promise<string> {
+  return git.text(['write-tree', '--missing-ok']);
+}
+
+export async function hasConflicts(git: Git): Promise<boolean> {
+  return (await git.bytes(['ls-files', '--unmerged'])).length > 0;
 }
 
 /** Ignored files stay behind, and so does what is inside a submodule. Until a ref names it, `git gc` may remove it. */
-export async function snapshotWork(repository: Repository, time: Date): Promise<WorkSnapshot> {
+export async function snapshotWork(
+  repository: Repository,
+  time: Date,
+  { objectFolder = join(repository.commonDir, 'objects'), checkSizes }: SnapshotOptions = {},
+): Promise<WorkSnapshot> {
+  const objects = objectsIn(objectFolder, repository);
+  const store = repository.git.with([], objects);
   const head = await readHead(repository.git);
   const { tree: files, changes } = await readWorkingTree(repository, head);
   const trees = await withScratchFolder(async (scratch) => {
-    const objects = { GIT_OBJECT_DIRECTORY: join(repository.commonDir, 'objects') };
-    const git = scratchGit(repository, scratch).with(['-c', 'core.fsync=loose-object'], objects);
-    if ((await git.bytes(['ls-files', '--unmerged'])).length > 0) {
+    // git asks for every blob when it expands a sparse index that `read-tree` has filled.
+    const settings = ['-c', 'core.fsync=loose-object', '-c', 'index.sparse=false'];
+    const git = scratchGit(repository, scratch).with(settings, objects);
+    if (await hasConflicts(git)) {
       throw refused('unmerged-files', 'cannot carry files that have merge conflicts', {
         hint: "resolve them and run 'git add', or abort the merge",
       });
     }
-    const index = await git.text(['write-tree']);
+    const index = await writeTree(git);
     await assertNoStrayRepository(git, changes);
-    const exactEntries = await storeFiles(repository, changes);
+    const exactEntries = await storeFiles({ ...repository, git: store }, changes, checkSizes);
+    await assertStored(git, changes);
     await git.bytes(['read-tree', head.tree]);
     const entries = changes.map(({ path, after }) => ({ path, ...(after ?? { mode: '0', oid: '0'.repeat(40) }) }));
     await setEntries(git, entries);
-    // A file that changed since it was hashed was stored under another id.
-    if ((await writeTreeUnless(git, /invalid object/)) !== files) throw filesChanged();
+    if ((await writeTree(git)) !== files) throw filesChanged();
     await setEntries(git, exactEntries);
-    return { index, files, exact: await git.text(['write-tree']) };
+    return { index, files, exact: await writeTree(git) };
   });
-  const batch = new ObjectBatch(repository.git);
+  const batch = new ObjectBatch(store);
   let parent = head.commit;
   for (const layer of LAYERS) {
     const message = `Unfinished work: ${layer} [skip ci]\n`;
@@ -102,16 +126,30 @@ async function assertNoStrayRepository(git: Git, changes: TreeChange[]): Promise
   }
 }
 
+/** A file that changed since it was hashed was stored under another id. A partial clone may lack a blob that is only staged. */
+async function assertStored(git: Git, changes: TreeChange[]): Promise<void> {
+  const blobs = changes.flatMap(({ after }) => (after && after.mode !== SUBMODULE_MODE ? after.oid : []));
+  const absent = await absentObjects(git, blobs);
+  if (absent.size === 0) return;
+  for (const row of splitNul(await git.bytes(['ls-files', '-z', '--stage'])))
+    absent.delete(row.toString('latin1', 7, 47));
+  if (absent.size > 0) throw filesChanged();
+}
+
 /** Stores the blobs of changed files. Returns the files whose bytes on disk are not those that git stores. */
-async function storeFiles(repository: Repository, changes: TreeChange[]): Promise<IndexEntry[]> {
+async function storeFiles(
+  repository: Repository,
+  changes: TreeChange[],
+  checkSizes: SnapshotOptions['checkSizes'],
+): Promise<IndexEntry[]> {
   const { git } = repository;
   const root = Buffer.from(`${requireWorktree(repository)}/`);
-  const files: IndexEntry[] = [];
+  const files: (IndexEntry & { size: number })[] = [];
   for (const { path, after } of changes) {
     if (!after || after.mode === SUBMODULE_MODE) continue;
     const onDisk = Buffer.concat([root, path]);
     const stats = lstatSync(onDisk, { throwIfNoEntry: false });
-    if (stats?.isFile()) files.push({ path, ...after });
+    if (stats?.isFile()) files.push({ path, ...after, size: stats.size });
     else if (stats?.isSymbolicLink())
       await git.bytes(['hash-object', '-w', '--stdin'], { input: readlinkSync(onDisk, 'buffer') });
   }
@@ -120,6 +158,7 @@ async function storeFiles(repository: Repository, changes: TreeChange[]): Promis
   const input = nulSeparated(files.map(({ path }) => path));
   const attributes = splitNul(await git.bytes(['check-attr', '-z', '--stdin', 'filter'], { input }));
   const unfiltered = files.filter((_, index) => /^un(specified|set)$/.test(String(attributes[3 * index + 2])));
+  await checkSizes?.(unfiltered.map(({ path, oid, size }) => ({ path: pathLabel(path), oid, size })));
   await hashFiles(git, ['-c', 'core.safecrlf=false', 'hash-object'], files);
   const oids = await hashFiles(git, ['hash-object', '--no-filters'], unfiltered);
   return unfiltered.flatMap((file, index) => (oids[index] === file.oid ? [] : { ...file, oid: oids[index] as string }));

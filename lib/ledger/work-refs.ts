@@ -1,18 +1,22 @@
 // The refs that keep carried work. A handoff's envelope names the commit, so the ref itself needs no signature.
-import { invalid } from '../errors.js';
+import { invalid, refused } from '../errors.js';
 import type { Carry } from '../generated/types.js';
-import { listObjects } from '../git/listing.js';
+import type { Git } from '../git/git.js';
+import { absentObjects, listObjects } from '../git/listing.js';
 import { requireObjects } from '../git/objects.js';
 import { readRefs } from '../git/refs.js';
 import type { RefPush } from '../git/transport.js';
-import { assertBytesWithin, LIMITS } from '../limits.js';
+import type { SizedFile, WorkSnapshot } from '../git/work-snapshot.js';
+import { formatBytes, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { WORK_REFS } from '../model/layout.js';
 import type { HandoffEntry } from '../model/state.js';
-import { oneLine, shortId } from '../views/text.js';
+import { oneLine, plural, shortId } from '../views/text.js';
 import { findSecretAmong } from '../workspace/secrets.js';
 import type { Context } from './context.js';
 import type { Home } from './sync/home.js';
+
+const LARGEST_NAMED = 3;
 
 export function workRef({ commit }: Pick<Carry, 'commit'>): string {
   return `${WORK_REFS}${commit}`;
@@ -47,15 +51,31 @@ export async function outgoingWork(context: Context, home: Home, board: Board): 
   return [...pushes.values()];
 }
 
-/** Refuses work that is too large or holds a likely secret. That covers each file and message of each commit in `revisions`. */
-export async function checkWork(context: Context, revisions: string[], { allowSecret = false }): Promise<void> {
-  const { git } = context.repository;
-  const listed = (await listObjects(git, revisions)).filter(({ type }) => type !== 'tree');
-  assertBytesWithin(
-    'the carried work',
-    listed.reduce((sum, { size }) => sum + size, 0),
-    LIMITS.report,
+/** Refuses changed files that are too large before any is stored. Those that git has already are left to `checkWork`. */
+export async function checkFileSizes(git: Git, files: SizedFile[]): Promise<void> {
+  if (totalSize(files) <= LIMITS.report) return;
+  const absent = await absentObjects(
+    git,
+    files.map(({ oid }) => oid),
   );
+  // Files with the same bytes are stored once.
+  assertFits(files.filter(({ oid }) => absent.delete(oid)));
+}
+
+/**
+ * Refuses work that is too large or holds a likely secret. That covers each file and message of each commit that `git`
+ * finds in `work` and that `home` lacks.
+ */
+export async function checkWork(
+  context: Context,
+  { git, work, home }: { git: Git; work: WorkSnapshot; home: Home | null },
+  { allowSecret = false },
+): Promise<void> {
+  const known = home ? knownAt(home) : [work.head ?? []].flat();
+  const { present, absent } = await listObjects(git, [work.commit, '--not', ...known]);
+  if (absent > 0 && home) await assertPromisor(git, home, absent);
+  const listed = present.filter(({ type }) => type !== 'tree');
+  assertFits(listed);
   const objects = await requireObjects(
     git,
     listed.map(({ oid }) => oid),
@@ -74,4 +94,39 @@ export async function checkWork(context: Context, revisions: string[], { allowSe
     data: { field: found.path || 'commit', kind: found.kind },
     hint: "take it out of the files, the index and any unpushed commit, or have git ignore the file; if it is no secret, add '--allow-secret'",
   });
+}
+
+function assertFits(objects: SizedFile[]): void {
+  const size = totalSize(objects);
+  if (size <= LIMITS.report) return;
+  const largest = objects
+    .filter(({ path }) => path !== '')
+    .sort((one, other) => other.size - one.size)
+    .slice(0, LARGEST_NAMED);
+  const named = largest.map((file) => `'${oneLine(file.path)}' (${formatBytes(file.size)})`).join(', ');
+  throw invalid(
+    'too-large',
+    `the carried work is over the limit of ${formatBytes(LIMITS.report)}: it has ${formatBytes(size)}; largest: ${named}`,
+    {
+      data: { field: 'the carried work', limit: LIMITS.report, size, paths: largest.map(({ path }) => path) },
+      hint: 'have git ignore what need not travel, and unstage it; if it is committed, push the branch first',
+    },
+  );
+}
+
+function totalSize(objects: SizedFile[]): number {
+  return objects.reduce((sum, { size }) => sum + size, 0);
+}
+
+/** What a partial clone lacks cannot be checked. That is harmless only if it came from the remote that the work goes to. */
+async function assertPromisor(git: Git, { remote }: Home, absent: number): Promise<void> {
+  if ((await git.textIfAny(['config', '--type=bool', `remote.${remote}.promisor`])) === 'true') return;
+  const objects = plural(absent, 'object');
+  throw refused(
+    'work-incomplete',
+    `cannot carry the work: it needs ${objects} that neither this clone nor '${remote}' is known to have`,
+    {
+      hint: `push the branch to '${remote}' first`,
+    },
+  );
 }

@@ -3,17 +3,22 @@ import { refused, storageError, unavailable } from '../../errors.js';
 import type { Carried, Carry } from '../../generated/types.js';
 import { diffTrees } from '../../git/history.js';
 import { pathLabel } from '../../git/paths.js';
+import { acceptObjects, objectsIn } from '../../git/quarantine.js';
+import { withScratchFolder } from '../../git/scratch.js';
 import { type AppliedWork, applyWork } from '../../git/work-apply.js';
-import { baseTreeOf, filesChanged, readWorkSnapshot, snapshotWork } from '../../git/work-snapshot.js';
+import { baseTreeOf, filesChanged, readWorkSnapshot, type SizedFile, snapshotWork } from '../../git/work-snapshot.js';
 import type { Context } from '../../ledger/context.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import type { Home } from '../../ledger/sync/home.js';
-import { checkWork, knownAt } from '../../ledger/work-refs.js';
+import { checkFileSizes, checkWork } from '../../ledger/work-refs.js';
 import { plural } from '../../views/text.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
 import type { FoundHandoff } from './find-handoff.js';
 
-/** Takes a snapshot of `workspace`, and checks all that pushing it would publish. It moves no ref. */
+/**
+ * Takes a snapshot of `workspace`, and checks all that pushing it would publish. It moves no ref, and a refusal
+ * leaves no object behind.
+ */
 export async function packWork(
   context: Context,
   { home, board }: Snapshot,
@@ -26,13 +31,19 @@ export async function packWork(
       hint: 'commit and push them there first',
     });
   }
-  const work = await snapshotWork(context.repository, context.now());
-  if (work.trees.files !== fingerprint.content) throw filesChanged();
-  const known = home ? knownAt(home) : [work.head ?? []].flat();
-  await checkWork(context, [work.commit, '--not', ...known], request);
+  const { repository } = context;
+  const commit = await withScratchFolder(async (objectFolder) => {
+    const git = repository.git.with([], objectsIn(objectFolder, repository));
+    const checkSizes = (files: SizedFile[]): Promise<void> => checkFileSizes(git, files);
+    const work = await snapshotWork(repository, context.now(), { objectFolder, checkSizes });
+    if (work.trees.files !== fingerprint.content) throw filesChanged();
+    await checkWork(context, { git, work, home }, request);
+    await acceptObjects(repository.git, git, work.commit, work.head);
+    return work.commit;
+  });
   if (home && board.store.reports !== 'plain')
     context.warn(`carried work is never sealed: whoever can read '${home.remote}' can read it`);
-  return { commit: work.commit, shared: home !== null };
+  return { commit, shared: home !== null };
 }
 
 /** What a carry holds besides what the home remote's branches have. Null if this clone no longer has it. */
