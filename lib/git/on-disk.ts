@@ -1,7 +1,8 @@
 // Looks at git's files without starting git, for what runs most often: the guard, and the start of every snapshot.
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';
+import { realPath } from './paths.js';
 
 export interface WorktreeLocation {
   root: string;
@@ -28,7 +29,7 @@ export function hasLinkedWorktrees(commonDir: string): boolean {
 /** With symbolic links followed. */
 function nearestExisting(path: string): string {
   for (let known = path; ; known = dirname(known)) {
-    const real = ignoring([], () => realpathSync.native(known));
+    const real = ignoring([], () => realPath(known));
     if (real || known === dirname(known)) return real ?? known;
   }
 }
@@ -38,11 +39,9 @@ function worktreeAt(root: string): WorktreeLocation | undefined {
   const found = statSync(dotGit, { throwIfNoEntry: false });
   const target = found?.isFile() ? /^gitdir: (.+)/.exec(readFileSync(dotGit, 'utf8'))?.[1] : found && dotGit;
   if (!target) return undefined;
-  const gitDir = realpathSync.native(resolve(root, target));
+  const gitDir = realPath(resolve(root, target));
   const common = join(gitDir, 'commondir');
-  const commonDir = existsSync(common)
-    ? realpathSync.native(resolve(gitDir, readFileSync(common, 'utf8').trim()))
-    : gitDir;
+  const commonDir = existsSync(common) ? realPath(resolve(gitDir, readFileSync(common, 'utf8').trim())) : gitDir;
   return { root, gitDir, commonDir };
 }
 

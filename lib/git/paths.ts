@@ -1,4 +1,13 @@
 import { isUtf8 } from 'node:buffer';
+import { realpathSync } from 'node:fs';
+
+/**
+ * An existing path as the system spells it, so that two paths can be compared as strings. Plain `realpathSync` keeps the
+ * caller's spelling, such as `c:` for `C:` on Windows.
+ */
+export function realPath(path: string): string {
+  return realpathSync.native(path);
+}
 
 /** A path's bytes as text, with nothing lost: backslashes, control characters and stray bytes become \xNN. */
 export function pathLabel(path: Buffer): string {

@@ -1,7 +1,15 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { invalid } from '../errors.js';
 import { complaintOf, type Environment, Git } from './git.js';
+import { realPath } from './paths.js';
+
+export interface Remote {
+  /** The first of each, since that is the one whose answer counts. */
+  url?: string;
+  pushUrl?: string;
+  refspecs: string[];
+}
 
 export interface Repository {
   /** Runs at the root of the worktree. */
@@ -15,6 +23,8 @@ export interface Repository {
   folder: string;
   /** The `handoff.*` settings and `user.name`, by lower-case key. */
   config: Map<string, string>;
+  /** By name, as they were when the repository was opened. */
+  remotes: Map<string, Remote>;
 }
 
 // A hook inherits these from the git that ran it. They describe that one invocation, not our commands.
@@ -35,28 +45,26 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
       '--show-cdup',
       '--show-prefix',
     ]),
-    here.run(['config', '-z', '--get-regexp', '^(handoff\\.|user\\.name$)']),
+    here.run(['config', '-z', '--get-regexp', '^(handoff\\.|user\\.name$|remote\\..*\\.(url|pushurl|fetch)$)']),
   ]);
-  if (found.status !== 0) {
-    throw invalid('not-a-repository', complaintOf(found), {
-      hint: "run this inside a git repository, or 'git init' first",
-    });
-  }
+  if (found.status !== 0) throw invalid('not-a-repository', complaintOf(found), { hint: hintFor(found.stderr) });
   const [format, commonDir = '', gitDir = '', inside, up = '', prefix = ''] = found.stdout.toString().split('\n');
   if (format !== 'sha1') {
     throw invalid('unsupported-repository', `repositories in the ${format} object format are not supported`);
   }
-  const base = realpathSync(cwd);
+  const base = realPath(cwd);
   const root = inside === 'true' ? resolve(base, up) : null;
-  const [common, own] = [realpathSync(resolve(base, commonDir)), realpathSync(resolve(base, gitDir))];
+  const [common, own] = [realPath(resolve(base, commonDir)), realPath(resolve(base, gitDir))];
   const location = [`--git-dir=${own}`, ...(root ? [`--work-tree=${root}`] : [])];
+  const entries = parseConfig(settings.stdout.toString());
   return {
     git: new Git(root ?? own, withoutLocation(env), location),
     commonDir: common,
     gitDir: own,
     root,
     folder: prefix.replace(/\/$/, '') || '.',
-    config: parseConfig(settings.stdout.toString()),
+    config: new Map(entries.filter(([key]) => !key.startsWith('remote.'))),
+    remotes: remotesIn(entries),
   };
 }
 
@@ -76,12 +84,35 @@ export function isEnabled(repository: Repository, key: string, fallback: boolean
   return value === undefined ? fallback : !/^(false|no|off|0|)$/i.test(value);
 }
 
-function parseConfig(output: string): Map<string, string> {
-  const entries = output.split('\0').slice(0, -1);
-  return new Map(
-    entries.map((entry) => {
+/** `git init` is the way out only where git found no repository. Where it refused one, that would make matters worse. */
+function hintFor(stderr: string): string | undefined {
+  const trust = /git config --global --add safe\.directory .*/.exec(stderr)?.[0];
+  if (trust) return `another user owns this repository; if you trust it, run: ${trust}`;
+  if (stderr.includes('not a git repository (or any')) return "run this inside a git repository, or 'git init' first";
+  if (/not a git repository: .*[\\/]worktrees[\\/]/.test(stderr))
+    return "if the repository was moved, run 'git worktree repair' in its main worktree";
+  return undefined;
+}
+
+function parseConfig(output: string): [key: string, value: string][] {
+  return output
+    .split('\0')
+    .slice(0, -1)
+    .map((entry) => {
       const newline = entry.indexOf('\n');
       return newline < 0 ? [entry, 'true'] : [entry.slice(0, newline), entry.slice(newline + 1)];
-    }),
-  );
+    });
+}
+
+function remotesIn(entries: [key: string, value: string][]): Map<string, Remote> {
+  const remotes = new Map<string, Remote>();
+  for (const [key, value] of entries) {
+    const [, name, setting] = /^remote\.(.*)\.(\w+)$/.exec(key) ?? [];
+    if (name === undefined) continue;
+    const remote = remotes.get(name) ?? { refspecs: [] };
+    if (setting === 'fetch') remote.refspecs.push(value);
+    else remote[setting === 'url' ? 'url' : 'pushUrl'] ??= value;
+    remotes.set(name, remote);
+  }
+  return remotes;
 }

@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refused, unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
 import { diskFailure } from './disk-failure.js';
 import { complaintOf, type Git, gitFailure, splitNul } from './git.js';
+import { realPath } from './paths.js';
 import type { Repository } from './repository.js';
 
 export interface Worktree {
@@ -33,7 +34,7 @@ export async function listWorktrees(git: Git, timeoutMs?: number): Promise<Workt
     const [, name, value = ''] = /^(\w*) ?(.*)$/s.exec(field.toString()) ?? [];
     const current = worktrees.at(-1);
     if (name === 'worktree')
-      worktrees.push({ path: resolve(value), branch: null, main: index === 0, locked: false, prunable: false });
+      worktrees.push({ path: asSpelled(value), branch: null, main: index === 0, locked: false, prunable: false });
     else if (name === 'bare') worktrees.pop();
     else if (name === 'branch' && current) current.branch = value.replace(/^refs\/heads\//, '');
     else if ((name === 'locked' || name === 'prunable') && current) current[name] = true;
@@ -77,10 +78,15 @@ export async function removeWorktree(git: Git, path: string): Promise<void> {
   await git.bytes(['worktree', 'remove', '--force', '--', path]);
 }
 
+/** git lists a path as it was given when the worktree was added. One whose folder is gone stays as it is. */
+function asSpelled(path: string): string {
+  return ignoring([], () => realPath(path)) ?? resolve(path);
+}
+
 function linkedGitDir(commonDir: string, path: string): string | null {
   const gitDir = ignoring([], () => {
     const link = readFileSync(join(path, '.git'), 'utf8').replace(/^gitdir: |[\r\n]+$/g, '');
-    return realpathSync(resolve(path, link));
+    return realPath(resolve(path, link));
   });
   return gitDir && dirname(gitDir) === join(commonDir, 'worktrees') ? gitDir : null;
 }

@@ -10,7 +10,7 @@ import { LEDGER_REF } from '../model/layout.js';
 import type { Entry } from '../model/state.js';
 import { digestOf } from '../signing/canonical.js';
 import type { SigningKey } from '../signing/keys.js';
-import { trustCommand } from '../views/trust.js';
+import { keyName, trustCommand } from '../views/trust.js';
 import { admit, substanceOf, type WriteOptions, withoutLocalPaths } from './admission.js';
 import { afterwards } from './aftermath.js';
 import { Appender } from './appender.js';
@@ -96,7 +96,7 @@ class Transaction<Prepared> {
     const home = write.ownership && !write.request.offline ? homeOf(context.repository) : null;
     const looksFirst = write.request.operation !== undefined || (write.prepare !== undefined && !home);
     // What was fetched earlier may look wrong in ways that the coming fetch will clear up.
-    const first = looksFirst ? await readSnapshot(context, { quiet: home !== null }) : undefined;
+    const first = looksFirst ? await readSnapshot(context, { quiet: home !== null, partial: true }) : undefined;
     const earlier = first && this.lookUp(first);
     if (earlier) {
       // The first run may have been cut short between the ledger and its reports.
@@ -248,11 +248,11 @@ class Transaction<Prepared> {
   private scene(snapshot: Snapshot, board: Board): Scene {
     const { context, write } = this;
     const stopper = writeStopper(snapshot.board);
-    if (stopper && !(write.repairs && stopper.code === 'invalid-commit')) throw stopper;
+    if (stopper && !(write.repairs && (stopper.code === 'invalid-commit' || stopper.data.voidable))) throw stopper;
     if (write.ownership && !write.request.offline && board.store.reports) requireHome(context.repository);
     this.key ??= requireKey(context);
-    assertTrusted(board, this.key);
-    ensureCloneId(context.repository);
+    assertTrusted(context, board, this.key);
+    ensureCloneId(context.repository, board);
     return {
       board,
       snapshot,
@@ -284,19 +284,26 @@ function changesOwnership(entries: Entry[]): boolean {
   return entries.some(({ type }) => !LOCAL_TYPES.has(type));
 }
 
+/** What this machine's key is called unless the user says otherwise. */
+export function userName({ repository, agent }: Context): string {
+  return repository.config.get('user.name')?.trim() || agent;
+}
+
 export function assertTrusted(
+  context: Context,
   board: Board,
   { publicKey }: SigningKey,
   afterwards = "run 'git handoff sync' here",
 ): void {
   const known = board.key(publicKey.fingerprint);
   if (known && !known.revoked) return;
+  const name = userName(context);
   throw refused(
     known ? 'key-revoked' : 'untrusted-key',
     `this machine's key, ${publicKey.fingerprint}, ${known ? 'was revoked' : 'may read this store but not write to it'}`,
     {
       data: { fingerprint: publicKey.fingerprint },
-      hint: `ask an admin to run: ${trustCommand(publicKey.line, known?.name ?? 'NAME')}\nthen ${afterwards}`,
+      hint: `ask an admin to run: ${trustCommand(publicKey.line, keyName(board, publicKey.fingerprint, name))}\nthen ${afterwards}`,
     },
   );
 }

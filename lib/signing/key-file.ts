@@ -1,6 +1,6 @@
 // The machine's key is an unencrypted OpenSSH private key, so ssh-keygen can make one and read ours.
 import { readFileSync, statSync } from 'node:fs';
-import { invalid } from '../errors.js';
+import { asHandoffError, invalid, isSystemError, unavailable } from '../errors.js';
 import { ifPresent, savePrivateFile } from '../files.js';
 import { LIMITS } from '../limits.js';
 import { KEY_TYPE, type SigningKey, toPublicKey, toSigningKey } from './keys.js';
@@ -11,9 +11,12 @@ const UNENCRYPTED_HEADER = Buffer.concat([Buffer.from('openssh-key-v1\0'), field
 const CHECK_BYTES = 8;
 
 export function readKey(path: string): SigningKey | undefined {
-  const file = ifPresent(() => statSync(path));
+  const file = atKeyFile('read', () => ifPresent(() => statSync(path)));
   if (!file) return undefined;
-  const key = file.isFile() && file.size <= LIMITS.keyFile ? decodeKey(readFileSync(path, 'utf8')) : undefined;
+  const key =
+    file.isFile() && file.size <= LIMITS.keyFile
+      ? decodeKey(atKeyFile('read', () => readFileSync(path, 'utf8')))
+      : undefined;
   if (key) return key;
   throw invalid('invalid-key', `'${path}' is not an OpenSSH Ed25519 private key without a passphrase`, {
     hint: "point GIT_HANDOFF_KEY at a key made with: ssh-keygen -t ed25519 -N ''",
@@ -25,8 +28,23 @@ export async function readOrCreateKey(path: string): Promise<SigningKey> {
   const existing = readKey(path);
   if (existing) return existing;
   const { default: nacl } = await import('tweetnacl');
-  savePrivateFile(path, encodeKey(Buffer.from(nacl.sign.keyPair().secretKey)), { keepExisting: true });
+  const text = encodeKey(Buffer.from(nacl.sign.keyPair().secretKey));
+  atKeyFile('save', () => savePrivateFile(path, text, { keepExisting: true }));
   return readKey(path) as SigningKey;
+}
+
+/** The usual hints for a failed read or write are about the git folder, and the key is not there. */
+function atKeyFile<Result>(verb: 'read' | 'save', use: () => Result): Result {
+  try {
+    return use();
+  } catch (error) {
+    const cause = isSystemError(error) && asHandoffError(error);
+    if (!cause) throw error;
+    throw unavailable(cause.code, `cannot ${verb} this machine's key: ${cause.message}`, {
+      hint: 'set GIT_HANDOFF_KEY to a path that you can write, outside the worktree, and the key is kept there',
+      cause,
+    });
+  }
 }
 
 /** `secret` is the seed followed by the public key. */

@@ -29,6 +29,7 @@ export function initText({ store, outcome, changes, sharing, trustCommand }: Ini
     section('Changed', list(changes)),
     shared && outcome !== 'unchanged' && section(`Whoever can read '${sharing.remote}' can read`, list(shared)),
     trustCommand && section('This machine can read and verify. To let it write, an admin runs', `  ${trustCommand}`),
+    trustCommand && "Then run 'git handoff sync' here.",
   );
 }
 

@@ -6,6 +6,7 @@ import { type Context, callerOf } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { fetchHome } from '../../ledger/sync/fetch.js';
 import { durationSetting, type Home } from '../../ledger/sync/home.js';
+import { assertFullyRead } from '../../ledger/too-new.js';
 import { REPORTS_REF } from '../../model/layout.js';
 import { assertMayPush, concernsBranches } from './branch-fence.js';
 import { checkStoreUpdates, fieldsOf, objectId } from './pre-receive.js';
@@ -29,13 +30,14 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
     (await checkStoreUpdates(context, updates)).length > 0 ||
     updates.some(({ ref }) => /^refs\/(notes\/)?handoff\b/.test(ref));
   let snapshot = await orWarn(context, 'this push neither checks nor carries the handoff store', () =>
-    findSnapshot(context),
+    findSnapshot(context, { partial: true }),
   );
   if (!snapshot) return { carried: false };
   for (const { ref, to } of updates) {
     // `--mirror` also sends the fetched and the kept copies.
     if (!(to && /^refs\/(heads\/handoff|handoff[^/]*(\/.+)?)\/reports$/.test(ref))) continue;
     const { assertReportsMayLeave } = await import('../../ledger/reports/policy.js');
+    assertFullyRead(snapshot.board);
     await assertReportsMayLeave(context.repository.git, snapshot.board, ref, to);
   }
 
@@ -58,7 +60,7 @@ export async function prePush(context: Context, request: PrePushRequest): Promis
       if (carries) await (await import('./sync.js')).sync(context, {}, home);
       else await home.inTurn(context.repository, () => fetchHome(context, home, 'ledger'));
       carried = carries;
-      return readSnapshot(context);
+      return readSnapshot(context, { partial: true });
     };
     const consequence = carries
       ? 'the handoff store was not pushed'

@@ -69,7 +69,7 @@ async function takeIn(context: Context, source: string, refs: Map<string, string
     throw refused('other-store', `'${source}' holds another store, ${copy.board.store.id}, and two stores never merge`);
   const stopper = writeStopper(board);
   if (stopper) throw stopper;
-  assertTrusted(board, requireKey(context));
+  assertTrusted(context, board, requireKey(context));
 
   await mergeReports(context, board, refs.get('reports') ?? null);
   for (const [name, to] of refs) {

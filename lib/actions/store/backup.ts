@@ -18,10 +18,12 @@ import type { BackupManifest, BackupReply } from '../../generated/types.js';
 import { writeBundle } from '../../git/bundle.js';
 import { readRefs } from '../../git/refs.js';
 import { withScratchFolder } from '../../git/scratch.js';
+import { PLACE_FILE } from '../../ledger/clone-id.js';
 import { type Context, privatePath, requireKey } from '../../ledger/context.js';
 import { REVIEWED_FILE } from '../../ledger/reports/merge.js';
 import { POSTPONED_FILE } from '../../ledger/reports/postponed.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { ADDRESS_FILE } from '../../ledger/sync/address.js';
 import { LEDGER_REF, LOCAL_REFS, NOTES_REF, REPORTS_REF, WORK_REFS } from '../../model/layout.js';
 import { sha256 } from '../../signing/canonical.js';
 import { pathInWorktree } from '../../workspace/portable.js';
@@ -36,13 +38,13 @@ export interface BackupRequest {
 }
 
 /** These say only what this clone last looked at, and would be wrong in another. */
-const LEFT_OUT = new Set(['cache', 'guard', 'last-sync', REVIEWED_FILE, POSTPONED_FILE]);
+const LEFT_OUT = new Set(['cache', 'guard', 'last-sync', REVIEWED_FILE, POSTPONED_FILE, ADDRESS_FILE, PLACE_FILE]);
 
 /** Writes the store's refs and the private state to one file. It gets its name only after it has been read back whole. */
 export async function backup(context: Context, request: BackupRequest): Promise<BackupReply> {
   const { repository } = context;
   const file = pathFromCaller(repository, request.file);
-  const { local, home } = await readSnapshot(context);
+  const { local, home } = await readSnapshot(context, { partial: true });
   assertFree(file, request);
   const key = request.includeKey ? requireKey(context).publicKey.fingerprint : null;
   // The refs before the files: a private report is stored before the envelope that names it.

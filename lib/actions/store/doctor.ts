@@ -1,26 +1,27 @@
 import { accessSync, chmodSync, constants, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HandoffError } from '../../errors.js';
 import { ignoring } from '../../files.js';
 import type { DoctorCheck, DoctorReply } from '../../generated/types.js';
 import { listRemotes } from '../../git/config.js';
 import { LOCK_WAIT_MS, sharedLocks, storeLocks } from '../../git/locks.js';
-import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, privatePath } from '../../ledger/context.js';
 import { listIntents } from '../../ledger/intents.js';
 import { readPostponed } from '../../ledger/reports/postponed.js';
 import { findSnapshot, type Snapshot, troublesOf } from '../../ledger/snapshot.js';
+import { renamedHome } from '../../ledger/sync/address.js';
 import { requireHome } from '../../ledger/sync/home.js';
 import { judgePush } from '../../ledger/sync/push-intents.js';
+import { userName } from '../../ledger/transaction.js';
 import { readKey } from '../../signing/key-file.js';
 import { plural, shortId } from '../../views/text.js';
-import { trustCommand } from '../../views/trust.js';
+import { keyName, trustCommand } from '../../views/trust.js';
 import { configureHome, missingRefspecs } from '../sharing/configure.js';
 import { probeRemote } from '../sharing/probe.js';
 import { pushHookState } from '../sharing/push-hook.js';
 import { attempt, fail, ok, warn } from './checks.js';
 import type { Judge } from './reconcile.js';
+import { checkCache, checkClock, checkIntentFiles } from './state-checks.js';
 
 export interface DoctorRequest {
   /** Mend what is safe to mend. */
@@ -43,6 +44,7 @@ export async function doctor(
     ...(await attempt('key', () => checkKey(context, fix))),
     ...(await attempt('folder', () => checkPrivateFolder(context, fix))),
     ...(await attempt('cache', () => checkCache(context, fix))),
+    ...(await attempt('intents', () => checkIntentFiles(context, fix))),
     ...(await attempt('store', () => checkStore(context, fix, judges))),
     ...(probe ? await attempt('probe', () => probeRemote(context)) : []),
   ];
@@ -107,22 +109,6 @@ function ownerOnly(name: string, path: string, mode: number, fix: boolean): Doct
   return ok(name, `made '${path}' private`);
 }
 
-function checkCache({ repository }: Context, fix: boolean): DoctorCheck[] {
-  const cache = new Cache(repository);
-  try {
-    const [newest] = [...cache.tips()]
-      .flatMap((tip) => cache.load(tip) ?? [])
-      .sort((one, other) => other.board.store.size - one.board.store.size);
-    let rows = 0;
-    for (const _row of newest?.board.readAll('') ?? []) rows++;
-    return [ok('cache', `${plural(rows, 'row')}, all readable`)];
-  } catch (error) {
-    if (!(fix && error instanceof HandoffError && error.code === 'cache-damaged')) throw error;
-    cache.clear();
-    return [ok('cache', 'deleted a damaged cache')];
-  }
-}
-
 async function checkStore(context: Context, fix: boolean, judges: Record<string, Judge>): Promise<DoctorCheck[]> {
   const snapshot = await findSnapshot(context, { quiet: true });
   if (!snapshot) return [warn('store', 'this repository has no store', "run 'git handoff init'")];
@@ -132,14 +118,15 @@ async function checkStore(context: Context, fix: boolean, judges: Record<string,
   );
   return [
     ...(troubles.length > 0 ? troubles : [ok('store', `${shortId(id)}, ${plural(sequence, 'command')}`)]),
+    ...checkClock(context, snapshot),
     ...(await attempt('trust', () => checkTrust(context, snapshot))),
     ...(await attempt('intents', () => checkIntents(context, snapshot, { push: judgePush, ...judges }))),
     ...(reports || snapshot.home ? await attempt('remote', () => checkSharing(context, fix)) : []),
   ];
 }
 
-function checkTrust({ keyPath, agent }: Context, { board }: Snapshot): DoctorCheck[] {
-  const key = readKey(keyPath)?.publicKey;
+function checkTrust(context: Context, { board }: Snapshot): DoctorCheck[] {
+  const key = readKey(context.keyPath)?.publicKey;
   if (!key) return [];
   const known = board.key(key.fingerprint);
   if (known && !known.revoked) return [ok('trust', `this key may write${known.admin ? ', and is an admin' : ''}`)];
@@ -147,7 +134,7 @@ function checkTrust({ keyPath, agent }: Context, { board }: Snapshot): DoctorChe
     warn(
       'trust',
       `this key ${known ? 'was revoked' : 'may only read'}`,
-      `ask an admin to run: ${trustCommand(key.line, agent)}`,
+      `ask an admin to run: ${trustCommand(key.line, keyName(board, key.fingerprint, userName(context)))}`,
     ),
   ];
 }
@@ -158,7 +145,9 @@ async function checkIntents(
   judges: Record<string, Judge>,
 ): Promise<DoctorCheck[]> {
   const verdicts = await Promise.all(
-    listIntents(context.repository, 'open').map((intent) => judges[intent.effect.kind]?.(context, intent, snapshot)),
+    listIntents(context.repository, 'open', { skipDamaged: true }).map((intent) =>
+      judges[intent.effect.kind]?.(context, intent, snapshot),
+    ),
   );
   const { length } = verdicts.filter((verdict) => (verdict?.outcome ?? 'unknown') === 'unknown');
   return [
@@ -171,6 +160,9 @@ async function checkIntents(
 async function checkSharing(context: Context, fix: boolean): Promise<DoctorCheck[]> {
   const { repository } = context;
   const home = requireHome(repository);
+  // Before any fix, which would put our refspecs on the wrong remote.
+  const renamed = renamedHome(repository, home);
+  if (renamed) throw renamed;
   if (!(await listRemotes(repository.git)).includes(home.remote)) {
     return [
       fail('remote', `the home remote '${home.remote}' no longer exists`, "run 'git handoff init --remote NAME'"),

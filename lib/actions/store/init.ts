@@ -6,13 +6,14 @@ import { afterwards, mayHaveHappened } from '../../ledger/aftermath.js';
 import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, callerOf, ensureCloneId } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { assertSameHome, confirmAddress, formerUrl, recordAddress } from '../../ledger/sync/address.js';
 import { warnOfAttachments } from '../../ledger/sync/attachments.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
-import { transact } from '../../ledger/transaction.js';
+import { transact, userName } from '../../ledger/transaction.js';
 import { LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
 import { readOrCreateKey } from '../../signing/key-file.js';
 import type { SigningKey } from '../../signing/keys.js';
-import { trustCommand } from '../../views/trust.js';
+import { keyName, trustCommand } from '../../views/trust.js';
 import { configureHome, missingRefspecs } from '../sharing/configure.js';
 import { findLedger, lookAt, type Sighting } from '../sharing/discover.js';
 import { sharingOf } from '../sharing/sharing.js';
@@ -41,7 +42,7 @@ const UNCHANGED: Result = { outcome: 'unchanged', changes: [], receipt: null };
 
 /** Creates, joins or shares a store. Running it again changes only what has come undone. */
 export async function init(context: Context, request: InitRequest = {}): Promise<InitReply> {
-  const name = request.name ?? (context.repository.config.get('user.name')?.trim() || context.agent);
+  const name = request.name ?? userName(context);
   assertLabel('the name of the key', name);
   if (request.expect !== undefined && !/^[0-9a-f]{12,64}$/i.test(request.expect)) {
     throw invalid('invalid-field', 'expect must be a store id, or at least its first 12 hex digits', {
@@ -63,7 +64,7 @@ export async function init(context: Context, request: InitRequest = {}): Promise
     ...result,
     fingerprint,
     trusted,
-    trustCommand: trusted ? null : trustCommand(line, name),
+    trustCommand: trusted ? null : trustCommand(line, request.name ?? keyName(snapshot.board, fingerprint, name)),
     sharing,
   };
 }
@@ -116,15 +117,25 @@ async function chooseHome(
   request: InitRequest,
 ): Promise<Sighting | undefined> {
   if (request.local || (request.offline && request.remote === undefined)) return undefined;
-  const named = request.remote ?? repository.config.get('handoff.remote');
-  if (named !== undefined) return lookAt(repository, named);
-  return findLedger(repository).catch((error: unknown) => {
+  if (request.remote !== undefined) {
+    const sighting = await lookAt(repository, request.remote);
+    confirmAddress(repository, sighting.home);
+    return sighting;
+  }
+  const home = homeOf(repository);
+  if (home) {
+    await assertSameHome(repository, home);
+    return lookAt(repository, home.remote);
+  }
+  const found = await findLedger(repository).catch((error: unknown) => {
     // Only a new store could fork from one that we cannot see.
     if (!(existing && !request.adopt && error instanceof HandoffError && error.code === 'remote-unreachable'))
       throw error;
     warn(error.message);
     return undefined;
   });
+  if (found) confirmAddress(repository, found.home);
+  return found;
 }
 
 async function create(
@@ -182,6 +193,7 @@ async function share(
 
 async function makeHome(context: Context, { home, hasLedger }: Sighting): Promise<string[]> {
   const changes = await configureHome(context, home);
+  recordAddress(context.repository, home);
   await sync(context).catch((error: unknown) => {
     // A store that is in trouble can still be joined, and the snapshot's warnings say what is wrong.
     if (!(error instanceof HandoffError && hasLedger && ['invalid-commit', 'format-too-new'].includes(error.code)))
@@ -191,9 +203,15 @@ async function makeHome(context: Context, { home, hasLedger }: Sighting): Promis
 }
 
 /** What one remote was seen to have says nothing of another, or of another folder of its refs. */
-async function forgetOtherHome({ repository }: Context, home: Home, hasLedger: boolean): Promise<void> {
-  const isSame = homeOf(repository)?.remote === home.remote && (await missingRefspecs(repository, home)).length === 0;
+async function forgetOtherHome({ repository, warn }: Context, home: Home, hasLedger: boolean): Promise<void> {
+  const isSame =
+    homeOf(repository)?.remote === home.remote &&
+    formerUrl(repository, home) === undefined &&
+    (await missingRefspecs(repository, home)).length === 0;
   const verified = await readRef(repository.git, VERIFIED_REF);
-  if (verified && !isSame && !hasLedger)
-    await swapRefs(repository.git, { ref: VERIFIED_REF, from: verified, to: null });
+  if (!verified || isSame || hasLedger) return;
+  await swapRefs(repository.git, { ref: VERIFIED_REF, from: verified, to: null });
+  warn(
+    `the store is moving to '${home.remote}'; any clone that does not move with it goes on granting claims in the old place`,
+  );
 }

@@ -81,7 +81,7 @@ async function take(
   const steps = local && adopt ? reissueSteps(local.board, remote.board, { withNotes: true }) : [];
   let ledger = remote;
   if (steps.length > 0) {
-    assertTrusted(remote.board, key, 'run this command again');
+    assertTrusted(context, remote.board, key, 'run this command again');
     const appender = new Appender(context, key, remote);
     await appendUnpublished(context, key, appender, steps);
     ledger = await appender.finish();

@@ -8,7 +8,7 @@ export async function whoami(context: Context): Promise<WhoamiReply> {
   const key = await readOrCreateKey(context.keyPath);
   const { agent, session, worktree } = callerOf(context, key);
   const { line, fingerprint } = key.publicKey;
-  const board = (await findSnapshot(context))?.board;
+  const board = (await findSnapshot(context, { partial: true }))?.board;
   const trusted = board?.trusts(fingerprint) ?? false;
   const admin = trusted && board?.key(fingerprint)?.admin === true;
   return { agent, session, worktree, publicKey: line, fingerprint, store: board?.store.id ?? null, trusted, admin };

@@ -1,12 +1,13 @@
 // The branch and the worktree that a move makes before its commit. An intent names them first, so that whatever a
 // killed move leaves behind can be found, and taken over when its operation is repeated.
-import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type HandoffError, invalid, refused } from '../../errors.js';
 import { ifPresent, ignoring } from '../../files.js';
 import type { Intent, WorktreeEffect } from '../../generated/types.js';
 import { validate } from '../../generated/validators/stored/worktree-effect.js';
 import { assertBranchName, createBranch, deleteBranch, readBranchTip, resolveCommit } from '../../git/branches.js';
+import { realPath } from '../../git/paths.js';
 import { openRepository, type Repository, requireWorktree } from '../../git/repository.js';
 import { addWorktree, listWorktrees, locateWorktrees, removeWorktree } from '../../git/worktrees.js';
 import type { Context } from '../../ledger/context.js';
@@ -206,5 +207,5 @@ function nearestExisting(path: string): string {
 /** As git will list it. */
 function withoutLinks(path: string): string {
   const existing = nearestExisting(path);
-  return join(realpathSync(existing), relative(existing, path));
+  return join(realPath(existing), relative(existing, path));
 }

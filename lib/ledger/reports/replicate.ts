@@ -4,6 +4,7 @@ import { REPORTS_REF } from '../../model/layout.js';
 import type { Context } from '../context.js';
 import type { Snapshot } from '../snapshot.js';
 import type { Home } from '../sync/home.js';
+import { assertFullyRead } from '../too-new.js';
 import { isInLine, type Merge, type Merged, merge } from './merge.js';
 import { policyOf } from './policy.js';
 
@@ -13,6 +14,8 @@ export async function outgoingReports(
   { board, refs }: Pick<Snapshot, 'board' | 'refs'>,
   home: Home,
 ): Promise<Merged | undefined> {
+  // A newer program's commands may redact reports.
+  assertFullyRead(board);
   const request: Merge = { board, policy: policyOf(board), ...fetchedReports(refs, home) };
   if (isInLine(context, request, refs.get(REPORTS_REF) ?? null)) return undefined;
   const merged = await merge(context, request);

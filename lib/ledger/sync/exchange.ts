@@ -9,6 +9,7 @@ import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
 import { regenerateNotes } from '../notes.js';
 import type { Snapshot } from '../snapshot.js';
+import { readdressedHome, recordAddress } from './address.js';
 import { backOff } from './back-off.js';
 import { commandsMissingFrom } from './compare.js';
 import { backfill, fetchHome } from './fetch.js';
@@ -31,7 +32,12 @@ export async function pull(
     await backfill(context, home, scope);
     return takeIn();
   });
-  if (!snapshot.incoming) recordSync(context.repository);
+  const readdressed = snapshot.incoming?.kind === 'rewound' && readdressedHome(context.repository, home);
+  if (readdressed) throw readdressed;
+  if (!snapshot.incoming) {
+    recordSync(context.repository);
+    recordAddress(context.repository, home);
+  }
   return snapshot;
 }
 

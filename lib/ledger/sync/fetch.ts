@@ -3,6 +3,7 @@ import { complaintOf } from '../../git/git.js';
 import { type FetchOptions, fetchRefs, isShallow, lacksObjects } from '../../git/transport.js';
 import { FETCHED_REFS, LOCAL_REFS } from '../../model/layout.js';
 import type { Context } from '../context.js';
+import { assertSameHome } from './address.js';
 import { backOff } from './back-off.js';
 import type { Home, Scope } from './home.js';
 
@@ -15,9 +16,12 @@ export async function fetchHome(
   scope: Scope = 'all',
   backfill?: FetchOptions['backfill'],
 ): Promise<void> {
+  await assertSameHome(repository, home);
   const related = [`${FETCHED_REFS}*`, `${LOCAL_REFS}*`];
+  const refspecs = home.refspecsFor(scope);
+  if (backfill) refspecs.push(`^${home.remoteRef('work/*')}`);
   for (let attempt = 1; ; attempt++) {
-    const result = await fetchRefs(repository.git, home.remote, home.refspecsFor(scope), {
+    const result = await fetchRefs(repository.git, home.remote, refspecs, {
       timeoutMs: home.timeoutMs,
       related,
       backfill,
@@ -37,10 +41,15 @@ export async function fetchAttachments(context: Context, home: Home): Promise<vo
   await backfill(context, home, 'attachments');
 }
 
-/** Fetches what a shallow or a partial fetch left out of the store. The user's branches stay as shallow as they were. */
+/**
+ * Fetches what a shallow or a partial fetch left out of the store. The project's own history stays as incomplete as it
+ * was, so carried work, which reaches that history, is left out.
+ */
 export async function backfill(context: Context, home: Home, scope: Scope): Promise<void> {
   const { git } = context.repository;
-  const globs = home.refspecsFor(scope).map((refspec) => `--glob=${refspec.split(':')[1]}`);
+  const globs = home
+    .refspecsFor(scope)
+    .flatMap((refspec) => [`--exclude=${home.fetchedRef('work/*')}`, `--glob=${refspec.split(':')[1]}`]);
   if (await isShallow(git)) await fetchHome(context, home, scope, 'history');
   if (await lacksObjects(git, globs)) await fetchHome(context, home, scope, 'objects');
 }

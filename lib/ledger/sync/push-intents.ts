@@ -28,7 +28,7 @@ export async function judgePush(
 
 /** Files away the pushes whose outcome is now certain. Call it under the remote lock, while none of ours is under way. */
 export async function settlePushes(context: Context, snapshot: Snapshot): Promise<void> {
-  for (const intent of listIntents(context.repository, 'open')) {
+  for (const intent of listIntents(context.repository, 'open', { skipDamaged: true })) {
     if (intent.effect.kind !== 'push') continue;
     const { outcome } = await judgePush(context, intent, snapshot);
     if (outcome === 'happened') dropIntent(context.repository, intent);
