@@ -47,13 +47,13 @@ export async function createAgent(name: AgentName): Promise<Agent> {
   assertOnlyLoopback();
   const program = installedProgram(name);
   const root = mkdtempSync(join(tmpdir(), `handoff-${name}-`));
-  const model = await MockModel.start();
+  const profile = PROFILES[name];
+  const model = await MockModel.start(profile.protocol);
   onTestFinished(async () => {
     await model.close();
     rmSync(root, { recursive: true, force: true, maxRetries: 3 });
   });
 
-  const profile = PROFILES[name];
   const [home, bin, tmp] = [join(root, 'home'), join(root, 'bin'), join(root, 'tmp')];
   for (const folder of [home, bin, tmp]) mkdirSync(folder);
   writeFiles(home, { '.gitconfig': GIT_CONFIG, ...profile.files(model.url) });

@@ -4,10 +4,14 @@ import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
+// An install script runs only for a package that puts its binary in place with one.
 const PINNED = {
-  claude: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
+  claude: { package: '@anthropic-ai/claude-code', version: '2.1.358', needsScripts: true },
   codex: { package: '@openai/codex', version: '0.177.3' },
   pi: { package: '@earendil-works/pi-coding-agent', version: '1.10.0' },
+  gemini: { package: '@google/gemini-cli', version: '0.72.0' },
+  opencode: { package: 'opencode-ai', version: '1.19.5', needsScripts: true },
+  copilot: { package: '@github/copilot', version: '1.0.102' },
 };
 const PI_NODE_VERSION = '22.22.3';
 
@@ -63,13 +67,19 @@ export function installAgents() {
   const cache = cacheFolder();
   const piNode = nodeForPi(cache);
   const install = (name) => {
-    const { package: pkg, version } = PINNED[name];
+    const { package: pkg, version, needsScripts } = PINNED[name];
     const folder = join(cache, `${name}-${version}`);
-    // Claude Code puts its binary in place from an install script; the other two need none.
     const flags = ['--no-audit', '--no-fund', '--loglevel=error', '--engine-strict=false'];
-    const scripts = `--ignore-scripts=${name !== 'claude'}`;
+    const scripts = `--ignore-scripts=${!needsScripts}`;
     installOnce(folder, 'npm', ['install', '--prefix', folder, ...flags, scripts, `${pkg}@${version}`]);
     return join(folder, 'node_modules', '.bin', name);
   };
-  return { claude: [install('claude')], codex: [process.execPath, install('codex')], pi: [piNode, install('pi')] };
+  return {
+    claude: [install('claude')],
+    codex: [process.execPath, install('codex')],
+    pi: [piNode, install('pi')],
+    gemini: [process.execPath, install('gemini')],
+    opencode: [install('opencode')],
+    copilot: [process.execPath, install('copilot')],
+  };
 }

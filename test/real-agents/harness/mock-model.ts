@@ -4,14 +4,9 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { ErrorStatus, ModelRequest, Script, Step } from './script.js';
-import { chat } from './wire/chat.js';
-import { messages } from './wire/messages.js';
 import type { Protocol } from './wire/protocol.js';
-import { responses } from './wire/responses.js';
 
-const PROTOCOLS: Protocol[] = [messages, responses, chat];
-
-/** A model on loopback that follows a script. The request's path picks the protocol. */
+/** A model on loopback that follows a script. */
 export class MockModel {
   /** What the model was sent since the last `play`, retries included. */
   requests: ModelRequest[] = [];
@@ -20,8 +15,10 @@ export class MockModel {
   #steps: Script = [];
   #server = createServer((request, response) => void this.#serve(request, response));
 
-  static async start(): Promise<MockModel> {
-    const model = new MockModel();
+  private constructor(private readonly protocol: Protocol) {}
+
+  static async start(protocol: Protocol): Promise<MockModel> {
+    const model = new MockModel(protocol);
     await once(model.#server.listen(0, '127.0.0.1'), 'listening');
     return model;
   }
@@ -44,8 +41,9 @@ export class MockModel {
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const protocol = PROTOCOLS.find(({ path }) => path === request.url?.split('?')[0]);
-    if (!protocol || request.method !== 'POST') return void response.writeHead(404).end();
+    const { protocol } = this;
+    if (request.url?.split('?')[0] !== protocol.path || request.method !== 'POST')
+      return void response.writeHead(404).end();
     try {
       const seen = readRequest(protocol, await json(request));
       this.requests.push(seen);
@@ -60,7 +58,7 @@ export class MockModel {
     const entry = this.#steps.shift();
     if (!entry) throw new Error(`The script has no step for request ${this.requests.length}.`);
     const step = typeof entry === 'function' ? entry(request) : entry;
-    if (step.kind === 'error') this.#steps.unshift(step);
+    if (step.kind === 'error' || step.kind === 'usage-limit') this.#steps.unshift(step);
     return step;
   }
 }
@@ -75,6 +73,9 @@ function readRequest(protocol: Protocol, body: unknown): ModelRequest {
 function answer(response: ServerResponse, protocol: Protocol, step: Step): void {
   if (step.kind === 'error') {
     refuse(response, protocol, step.status, STATUS_CODES[step.status] ?? '');
+  } else if (step.kind === 'usage-limit') {
+    const { body, headers } = protocol.usageLimit();
+    response.writeHead(429, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
   } else if (step.kind !== 'stall') {
     // Random, because a resumed conversation holds the ids of earlier runs.
     const id = randomBytes(8).toString('hex');

@@ -1,9 +1,15 @@
 // What differs between the agents: how each is pointed at the mock, started headless, and read afterwards.
+import { chat } from './wire/chat.js';
+import { generateContent } from './wire/generate-content.js';
+import { messages } from './wire/messages.js';
+import type { Protocol } from './wire/protocol.js';
+import { responses } from './wire/responses.js';
 
-export const AGENT_NAMES = ['claude', 'codex', 'pi'] as const;
+export const AGENT_NAMES = ['claude', 'codex', 'pi', 'gemini', 'opencode', 'copilot'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 interface Profile {
+  protocol: Protocol;
   env(modelUrl: string): Record<string, string>;
   /** Configuration files, by path under HOME. */
   files(modelUrl: string): Record<string, string>;
@@ -18,6 +24,7 @@ interface Profile {
 const DUMMY_KEY = 'dummy-key-for-the-mock-model';
 
 const claude: Profile = {
+  protocol: messages,
   env: (modelUrl) => ({
     ANTHROPIC_BASE_URL: modelUrl,
     ANTHROPIC_API_KEY: DUMMY_KEY,
@@ -45,6 +52,7 @@ wire_api = "responses"
 `;
 
 const codex: Profile = {
+  protocol: responses,
   env: () => ({ MOCK_MODEL_KEY: DUMMY_KEY }),
   files: (modelUrl) => ({ '.codex/config.toml': codexConfig(modelUrl) }),
   headless: ['exec', '--json'],
@@ -53,6 +61,12 @@ const codex: Profile = {
 };
 
 const pi: Profile = {
+  protocol: chat({
+    shell: ({ command }) => ['bash', { command }],
+    write: ({ path, content }) => ['write', { path, content }],
+    edit: ({ path, before, after }) => ['edit', { path, edits: [{ oldText: before, newText: after }] }],
+    mcp: ({ server, tool, input }) => [`mcp__${server}__${tool}`, input],
+  }),
   env: () => ({ PI_OFFLINE: '1' }),
   files(modelUrl) {
     const mock = { baseUrl: `${modelUrl}/v1`, api: 'openai-completions', apiKey: DUMMY_KEY, models: [{ id: 'mock' }] };
@@ -66,4 +80,60 @@ const pi: Profile = {
   sessionField: 'id',
 };
 
-export const PROFILES: Record<AgentName, Profile> = { claude, codex, pi };
+// With a model named, Gemini CLI makes no extra request to choose one.
+const geminiSettings = {
+  security: { auth: { selectedType: 'gemini-api-key' } },
+  model: { name: 'gemini-2.5-flash' },
+  privacy: { usageStatisticsEnabled: false },
+};
+
+const gemini: Profile = {
+  protocol: generateContent,
+  env: (modelUrl) => ({ GOOGLE_GEMINI_BASE_URL: modelUrl, GEMINI_API_KEY: DUMMY_KEY }),
+  files: () => ({
+    '.gemini/settings.json': JSON.stringify(geminiSettings),
+    '.gemini/trustedFolders.json': JSON.stringify({ '/': 'TRUST_FOLDER' }),
+  }),
+  headless: ['--output-format', 'stream-json'],
+  approvals: ['--approval-mode', 'yolo'],
+  sessionField: 'session_id',
+};
+
+const opencode: Profile = {
+  protocol: chat({
+    shell: ({ command }) => ['bash', { command, description: 'Run it' }],
+    write: ({ path, content }) => ['write', { filePath: path, content }],
+    edit: ({ path, before, after }) => ['edit', { filePath: path, oldString: before, newString: after }],
+    mcp: ({ server, tool, input }) => [`${server}_${tool}`, input],
+  }),
+  env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1' }),
+  files(modelUrl) {
+    const options = { baseURL: `${modelUrl}/v1`, apiKey: DUMMY_KEY };
+    const mock = {
+      npm: '@ai-sdk/openai-compatible',
+      options,
+      models: { mock: { cost: { input: 1000, output: 1000 } } },
+    };
+    return { '.config/opencode/opencode.json': JSON.stringify({ model: 'mock/mock', provider: { mock } }) };
+  },
+  // Without a title, it asks the model for one.
+  headless: ['run', '--format', 'json', '--title', 'Test'],
+  approvals: [],
+  sessionField: 'sessionID',
+};
+
+const copilot: Profile = {
+  protocol: chat({
+    shell: ({ command }) => ['bash', { command, description: 'Run it' }],
+    write: ({ path, content }) => ['create', { path, file_text: content }],
+    edit: ({ path, before, after }) => ['edit', { path, old_str: before, new_str: after }],
+    mcp: ({ server, tool, input }) => [`${server}-${tool}`, input],
+  }),
+  env: (modelUrl) => ({ COPILOT_PROVIDER_BASE_URL: `${modelUrl}/v1`, COPILOT_MODEL: 'mock', COPILOT_OFFLINE: 'true' }),
+  files: () => ({}),
+  headless: ['--output-format', 'json', '--no-ask-user'],
+  approvals: ['--allow-all-tools', '--trust-folder'],
+  sessionField: 'sessionId',
+};
+
+export const PROFILES: Record<AgentName, Profile> = { claude, codex, pi, gemini, opencode, copilot };

@@ -7,10 +7,14 @@ export type ToolStep =
   | { kind: 'mcp'; server: string; tool: string; input: object }
   | { kind: 'tool'; name: string; input: object | string };
 
-export type ErrorStatus = 400 | 429 | 500;
+export type ErrorStatus = 400 | 401 | 429 | 500;
 
 export type Step =
-  ToolStep | { kind: 'say'; text: string } | { kind: 'error'; status: ErrorStatus } | { kind: 'stall' };
+  | ToolStep
+  | { kind: 'say'; text: string }
+  | { kind: 'error'; status: ErrorStatus }
+  | { kind: 'usage-limit' }
+  | { kind: 'stall' };
 
 /** Each entry answers one request. A function chooses its step from the request, say to quote an id it was shown. */
 export type Script = (Step | ((request: ModelRequest) => Step))[];
@@ -47,8 +51,17 @@ export const mcp = (server: string, tool: string, input: object = {}): Step => (
 /** Calls a tool by one agent's own name for it. Only Codex has tools whose input is a string. */
 export const tool = (name: string, input: object | string): Step => ({ kind: 'tool', name, input });
 
-/** Answers HTTP 429 to this request and every later one, as a spent quota would, until the next `play`. */
+/** Answers HTTP 429 to this request and every later one, until the next `play`. */
 export const rateLimit = (): Step => ({ kind: 'error', status: 429 });
+
+/** Like `rateLimit`, in the vendor's words for a quota that is spent and resets in an hour. */
+export const usageLimit = (): Step => ({ kind: 'usage-limit' });
+
+/** Like `rateLimit` with HTTP 400, which no wait would mend. */
+export const badRequest = (): Step => ({ kind: 'error', status: 400 });
+
+/** Like `rateLimit` with HTTP 401, as for a login that has expired. */
+export const unauthorized = (): Step => ({ kind: 'error', status: 401 });
 
 /** Like `rateLimit` with HTTP 500, which agents are readier to retry. */
 export const serverError = (): Step => ({ kind: 'error', status: 500 });

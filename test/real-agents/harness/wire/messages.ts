@@ -1,6 +1,14 @@
 // The Anthropic Messages API, as Claude Code uses it.
 import type { Message, ToolStep } from '../script.js';
-import { type Content, namedEvents, type Protocol, roleOf, textOf } from './protocol.js';
+import {
+  type Content,
+  namedEvents,
+  type Protocol,
+  RESETS_IN_SECONDS,
+  resetsAtSeconds,
+  roleOf,
+  textOf,
+} from './protocol.js';
 
 interface Turn {
   role: string;
@@ -57,6 +65,20 @@ export const messages: Protocol<{ system?: Content; messages: Turn[]; tools?: { 
   },
   error: (status, message) => ({
     type: 'error',
-    error: { type: { 400: 'invalid_request_error', 429: 'rate_limit_error', 500: 'api_error' }[status], message },
+    error: {
+      type: { 400: 'invalid_request_error', 401: 'authentication_error', 429: 'rate_limit_error', 500: 'api_error' }[
+        status
+      ],
+      message,
+    },
+  }),
+  usageLimit: () => ({
+    body: messages.error(429, 'This request would exceed your rate limit.'),
+    headers: {
+      'retry-after': String(RESETS_IN_SECONDS),
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+      'anthropic-ratelimit-unified-reset': String(resetsAtSeconds()),
+    },
   }),
 };

@@ -7,7 +7,13 @@ export interface Protocol<Body = never> {
   say(text: string, id: string): string;
   call(step: ToolStep, id: string): string;
   error(status: ErrorStatus, message: string): object;
+  /** The HTTP 429 with which this vendor says that a quota is spent, and when it resets. */
+  usageLimit(): { body: object; headers?: Record<string, string> };
 }
+
+export const RESETS_IN_SECONDS = 3600;
+
+export const resetsAtSeconds = (): number => Math.round(Date.now() / 1000) + RESETS_IN_SECONDS;
 
 export type Content = string | { text?: string }[] | null | undefined;
 
@@ -20,7 +26,12 @@ export function roleOf(role: string): Message['role'] {
 }
 
 export function openAiError(status: ErrorStatus, message: string): object {
-  const type = { 400: 'invalid_request_error', 429: 'rate_limit_exceeded', 500: 'server_error' }[status];
+  const type = {
+    400: 'invalid_request_error',
+    401: 'invalid_api_key',
+    429: 'rate_limit_exceeded',
+    500: 'server_error',
+  }[status];
   return { error: { type, message } };
 }
 

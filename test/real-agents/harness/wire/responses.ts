@@ -1,6 +1,6 @@
 // The OpenAI Responses API, as Codex uses it.
 import type { Message, ToolStep } from '../script.js';
-import { type Content, namedEvents, openAiError, type Protocol, roleOf, textOf } from './protocol.js';
+import { type Content, namedEvents, openAiError, type Protocol, resetsAtSeconds, roleOf, textOf } from './protocol.js';
 
 interface Item {
   role?: string;
@@ -77,4 +77,7 @@ export const responses: Protocol<{ instructions?: string; input: Item[]; tools?:
     stream(id, { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] }),
   call: (step, id) => stream(id, { ...toolCall(step), call_id: `call_${id}` }),
   error: openAiError,
+  usageLimit: () => ({
+    body: { error: { type: 'usage_limit_reached', plan_type: 'plus', resets_at: resetsAtSeconds() } },
+  }),
 };
