@@ -2,6 +2,7 @@
 // functions, and name anything heavy by import().
 import type { HOOK_FILES } from '../generated/hooks.js';
 import type { Environment } from '../git/git.js';
+import type { LoginCheck } from './runners/logins.js';
 import type { Driver } from './runners/runner.js';
 
 export interface Agent {
@@ -22,6 +23,8 @@ export interface Agent {
   steps(place: Place): (string | false)[];
   /** How to run it without a terminal. */
   runner?: () => Promise<Driver>;
+  /** How it is logged in. Without this, a runner starts it unchecked. */
+  login?: LoginCheck;
 }
 
 /** How a program can tell that the agent started it. */

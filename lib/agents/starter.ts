@@ -1,8 +1,8 @@
-import type { Starter } from '../actions/worktrees/start.js';
+import type { Assignment, Starter } from '../actions/worktrees/start.js';
 import type { Context } from '../ledger/context.js';
 import { runnerFor } from './runners/choose.js';
 import { assertReady } from './runners/readiness.js';
-import { startAgent } from './runners/run-agent.js';
+import { type AgentRun, startAgent } from './runners/run-agent.js';
 
 export interface StarterOptions {
   timeoutMs?: number;
@@ -12,16 +12,24 @@ export interface StarterOptions {
   onStart?: (cwd: string) => void;
 }
 
+/** A start record knows fewer outcomes than a runner does. The rest are failures, with a cause. */
+const RECORDED_AS: Partial<Record<AgentRun['outcome'], 'replied' | 'killed'>> = {
+  finished: 'replied',
+  killed: 'killed',
+};
+
 /** What `move` and `delegate` need to start an agent with the runner that local config gives it. */
 export function starterFor(context: Context, agent: string, { onStart, ...limits }: StarterOptions = {}): Starter {
   const { repository } = context;
   return {
     agent,
     assertReady: (): void => assertReady(runnerFor(repository, agent), repository.git.cwd, repository.git.env),
-    async run(cwd: string, prompt: string): ReturnType<Starter['run']> {
+    async run(cwd: string, prompt: string, assignment?: Assignment): ReturnType<Starter['run']> {
       onStart?.(cwd);
-      const run = await startAgent(context, runnerFor(repository, agent), { ...limits, cwd, prompt });
-      return { ...run, outcome: run.outcome === 'lost-session' ? 'failed' : run.outcome };
+      const run = await startAgent(context, runnerFor(repository, agent), { ...limits, cwd, prompt, assignment });
+      const { outcome, resetsAt } = run;
+      const cause = outcome === 'usage-limit' || outcome === 'outage' || outcome === 'not-logged-in' ? outcome : null;
+      return { ...run, outcome: RECORDED_AS[outcome] ?? 'failed', cause, resetsAt: resetsAt?.toISOString() ?? null };
     },
   };
 }

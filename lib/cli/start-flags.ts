@@ -28,6 +28,12 @@ const ENDINGS: Record<RunnerRun['outcome'], { words: string; exit: Outcome['exit
   unknown: { words: 'may still be running, or may have been killed', exit: 7 },
 };
 
+const CAUSES: Record<NonNullable<RunnerRun['cause']>, string> = {
+  'usage-limit': 'hit its usage limit',
+  outage: 'could not reach its model',
+  'not-logged-in': 'is not logged in',
+};
+
 export async function starterFrom(
   { start, to, timeout: timeoutMs }: InferredOptionTypes<typeof START_FLAGS>,
   context: Context,
@@ -53,10 +59,11 @@ export function offerOutcome(data: DelegateReply, headline: string, folder: stri
   const waiting = task.state === 'waiting' && `To take it up:\n${there(data.start)}`;
   if (!run) return taskOutcome(data, headline, waiting);
   const { words, exit } = ENDINGS[run.outcome];
+  const ending = `${run.cause ? CAUSES[run.cause] : words}${run.resetsAt ? `, which resets at ${run.resetsAt}` : ''}`;
   const recover = recoverLine(task.id, run.agent);
   const report = lines(
     data.receipt.replayed ? `Operation '${data.receipt.operation}' had already happened.` : headline,
-    `${run.agent} ${run.replayed ? 'had been started before, and ' : ''}${words}.`,
+    `${run.agent} ${run.replayed ? 'had been started before, and ' : ''}${ending}.`,
     run.text ? quoted(run.text.trimEnd(), '  ') : null,
     `'${task.id}' is now ${describeStanding(task, new Date())}.`,
     waiting,

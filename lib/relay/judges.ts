@@ -1,10 +1,12 @@
 // How `reconcile` judges a relay's intents. Neither judge runs an agent, sends a stage or writes to the ledger.
 import type { Judge } from '../actions/store/reconcile.js';
-import { DRIVERS } from '../agents/runners/choose.js';
-import type { AgentRun } from '../agents/runners/run-agent.js';
+import { findAgent } from '../agents/registry.js';
+import { findRunner } from '../agents/runners/choose.js';
+import type { Driver } from '../agents/runners/runner.js';
 import { readOutput } from '../agents/runners/supervise.js';
+import { overrunOf, startReading } from '../agents/runners/transcript.js';
 import { HandoffError } from '../errors.js';
-import type { Intent, SendEffect, StageRun } from '../generated/types.js';
+import type { Intent, SendEffect } from '../generated/types.js';
 import { validate as isSendEffect } from '../generated/validators/stored/send-effect.js';
 import { validate as isStageEffect } from '../generated/validators/stored/stage-effect.js';
 import type { Context } from '../ledger/context.js';
@@ -13,7 +15,7 @@ import type { Snapshot } from '../ledger/snapshot.js';
 import type { Verdict } from '../ledger/sync/push-intents.js';
 import { relayNamed, stagesOf } from '../model/relay.js';
 import { assertShape } from '../shapes.js';
-import { toResult, wholeReplyIn } from './run-stage.js';
+import { type StageEnding, toResult, wholeReplyIn } from './run-stage.js';
 import { cancelRun, outputFolder, readRun, stateOfRun, updateRun } from './runs.js';
 import { type Seat, seatIn } from './seat.js';
 
@@ -32,7 +34,7 @@ function settling(judge: SeatJudge): Judge {
   };
 }
 
-function judgeStage(context: Context, seat: Seat, { effect }: Intent): Verdict {
+async function judgeStage(context: Context, seat: Seat, { effect }: Intent): Promise<Verdict> {
   const { index, invocation } = assertShape(isStageEffect, effect, 'the intent');
   const run = readRun(seat, index);
   const neverStarted: Verdict = { outcome: 'did-not-happen', detail: 'the agent was never started' };
@@ -46,7 +48,9 @@ function judgeStage(context: Context, seat: Seat, { effect }: Intent): Verdict {
       cancelRun(seat, run);
       return neverStarted;
     }
-    const ending = endingIn(output, run, seat.relay.definition.max_rounds);
+    // Where the receipt does not name the program, the settings do.
+    const load = findAgent(run.runner)?.runner ?? findRunner(context.repository, seat.principal)?.loadDriver;
+    const ending = endingIn(output, await load?.(), seat.relay.definition.max_rounds);
     const stop = `git handoff relay reply ${seat.name} --disposition unknown --text-file FILE`;
     if (!ending)
       return { outcome: 'unknown', detail: `its output has no final reply; to tell the peer, run '${stop}'` };
@@ -57,15 +61,14 @@ function judgeStage(context: Context, seat: Seat, { effect }: Intent): Verdict {
 }
 
 /** How the agent said that its turn ended. */
-function endingIn(output: string, { runner }: StageRun, maxRequests: number): Omit<AgentRun, 'exitStatus'> | undefined {
-  if (runner === 'command') return wholeReplyIn(output);
-  const { result, overrun, session, requests } = DRIVERS[runner].read(output, { maxRequests });
-  const common = { session, requests };
-  if (overrun) return { ...common, outcome: 'failed', text: overrun };
-  if (!result) return undefined;
-  return 'reply' in result
-    ? { ...common, outcome: 'replied', text: result.reply }
-    : { ...common, outcome: 'failed', text: result.error };
+function endingIn(output: string, driver: Driver | undefined, maxRequests: number): StageEnding | undefined {
+  if (!driver?.reader) return wholeReplyIn(output);
+  const { transcript, stdout } = startReading(driver);
+  stdout(`${output}\n`);
+  const { end, message, session, requests } = transcript;
+  const error = overrunOf(driver, transcript, maxRequests) ?? (end === 'finished' ? undefined : end?.error);
+  if (error !== undefined) return { session, requests, outcome: 'failed', text: error };
+  return end ? { session, requests, outcome: 'finished', text: message } : undefined;
 }
 
 async function judgeSend(_context: Context, seat: Seat, { effect }: Intent, { board }: Snapshot): Promise<Verdict> {

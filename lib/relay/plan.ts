@@ -66,8 +66,9 @@ export async function previewStage(context: Context, request: RelayRequest = {})
 
     const runner = runnerFor(repository, seat.principal);
     const { installed, login, obstacle } = checkReadiness(runner, requireWorktree(repository), repository.git.env);
-    const { kind, command, args, relayTools: tools, driver } = runner;
-    preview.plan.runner = { kind, command: [...command, ...args], installed, login, tools, bound: driver.bound };
+    const { kind, command, args, relayTools: tools } = runner;
+    const { bound } = await runner.loadDriver();
+    preview.plan.runner = { kind, command: [...command, ...args], installed, login, tools, bound };
     if (obstacle) throw obstacle;
   } catch (error) {
     if (!(error instanceof HandoffError)) throw error;

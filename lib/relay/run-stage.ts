@@ -26,6 +26,12 @@ export interface RunHooks {
 
 export type FinishedRun = StageRun & { result: StageResult };
 
+/** What a stage's result is made from. */
+export type StageEnding = Pick<AgentRun, 'outcome' | 'text' | 'session' | 'requests'>;
+
+/** The stored form of a receipt names only these. So any other agent restores its checkpoint through the prompt. */
+const NAMED_IN_RECEIPTS = ['claude', 'codex', 'pi'] as const;
+
 export function newInvocation(): string {
   return randomBytes(16).toString('hex');
 }
@@ -48,7 +54,7 @@ export async function runStage(context: Context, scene: Scene, seat: Seat, hooks
     stage: ownStep(seat).id,
     invocation,
     operation,
-    runner: runner.kind,
+    runner: NAMED_IN_RECEIPTS.find((kind) => kind === runner.kind) ?? 'command',
     pid: process.pid,
     startedAt: context.now().toISOString(),
     restored: restores,
@@ -78,7 +84,7 @@ export async function runStage(context: Context, scene: Scene, seat: Seat, hooks
     cwd,
     prompt,
     folder: outputFolder(seat, invocation),
-    tools: runner.relayTools,
+    access: runner.relayTools ? 'write' : 'none',
     fork: restores?.session ?? undefined,
     maxRequests,
     timeoutMs: timeout * 1000,
@@ -100,21 +106,21 @@ export async function runStage(context: Context, scene: Scene, seat: Seat, hooks
 }
 
 /** With no exit status to go by, the user's own program has replied only if it printed its closing line. */
-export function wholeReplyIn(output: string): Omit<AgentRun, 'exitStatus'> | undefined {
-  return readAnswer(output).disposition && { outcome: 'replied', text: output, session: null, requests: null };
+export function wholeReplyIn(output: string): StageEnding | undefined {
+  return readAnswer(output).disposition && { outcome: 'finished', text: output, session: null, requests: null };
 }
 
 /** What a program said about its failure may hold paths or keys, so the peer is told only that it failed. */
-export function toResult({ outcome, text, session, requests }: Omit<AgentRun, 'exitStatus'>): StageResult {
+export function toResult({ outcome, text, session, requests }: StageEnding): StageResult {
   const common = { session, requests };
   if (outcome === 'killed')
     return { ...common, disposition: 'unknown', text: 'The agent was ended before it gave a reply.', detail: text };
   const { text: reply, disposition: stated } = readAnswer(text);
   const disposition = stated ?? 'complete';
-  if (outcome === 'replied' && (reply !== '' || disposition !== 'complete')) {
+  if (outcome === 'finished' && (reply !== '' || disposition !== 'complete')) {
     const doubt = stated ? undefined : doubtIn(reply);
     return { ...common, disposition, text: reply, detail: null, ...(doubt && { doubt }) };
   }
-  const detail = outcome === 'replied' ? 'its reply was empty' : text.toWellFormed();
+  const detail = outcome === 'finished' ? 'its reply was empty' : text.toWellFormed();
   return { ...common, disposition: 'failure', text: 'The agent failed, and gave no reply.', detail };
 }

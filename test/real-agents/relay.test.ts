@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pass, relayPair, replyAndPass } from '../support/relay.js';
 import { PROGRAM, store } from '../support/sandbox.js';
-import { AGENT_NAMES, createAgent, rateLimit, say, serverError, shell, stall } from './harness/index.js';
+import { createAgent, rateLimit, say, serverError, shell, stall } from './harness/index.js';
 
 const SESSIONS = { claude: '.claude/projects', codex: '.codex/sessions', pi: '.pi/agent/sessions' };
 
@@ -33,7 +33,7 @@ async function relayWith(name, changes = {}) {
 
 const said = ({ messages }) => messages.filter(({ role }) => role === 'assistant').map(({ text }) => text);
 
-describe.each(AGENT_NAMES)('%s', (name) => {
+describe.each(Object.keys(SESSIONS))('%s', (name) => {
   test('continues its conversation in a returning stage', async () => {
     const { agent, writer, next, firstRound } = await relayWith(name);
     const { plan } = await writer.ok('relay', 'preview', 'guide');

@@ -21,13 +21,23 @@ import { writtenTask } from '../task-write.js';
 import { offerIn } from './offer.js';
 import { pathOfWorktree } from './whereabouts.js';
 
+/** The task that an agent is started for. */
+export interface Assignment {
+  /** What it may call the task: its name, and its id if that differs. */
+  names: string[];
+  /** The words of each command that the task or the project requires. */
+  required: string[][];
+}
+
+type RunDetails = Pick<RunnerRun, 'cause' | 'resetsAt' | 'usage'>;
+
 /** Runs one agent. It comes from local config, by way of the caller: nothing in the ledger chooses what runs. */
 export interface Starter {
   agent: string;
   /** Throws if the agent could not run. It is asked before anything is written. */
   assertReady(): void;
   /** Resolves when the agent has ended. Throws a HandoffError only if nothing was started. */
-  run(cwd: string, prompt: string): Promise<StartRecord & { text: string }>;
+  run(cwd: string, prompt: string, assignment?: Assignment): Promise<StartRecord & RunDetails & { text: string }>;
 }
 
 const UNKNOWN: StartRecord = { outcome: 'unknown', exitStatus: null };
@@ -59,11 +69,12 @@ async function runOnce(context: Context, written: Written, starter: Starter): Pr
   });
   const earlier = readRecord(context, id);
   if (earlier) return { ...earlier, text: null, replayed: true };
-  const { name, handoff } = writtenTask(written);
+  const { name, handoff, definition } = writtenTask(written);
   if (handoff?.id !== id || handoff.status !== 'waiting') return notStarted('the handoff is no longer waiting');
   const cwd = await pathOfWorktree(repository, body.handoff.worktree ?? author.worktree);
   if (cwd === null) return notStarted('its worktree is not in this clone');
   if (written.receipt.replayed) starter.assertReady();
+  const assignment = { names: [name], required: definition.commands.map(({ words }) => words) };
 
   const intent = saveIntent(repository, {
     operation: operation.id,
@@ -76,10 +87,14 @@ async function runOnce(context: Context, written: Written, starter: Starter): Pr
   const path = recordPath(context, id);
   if (!createRecord(path)) return { ...(readRecord(context, id) ?? UNKNOWN), text: null, replayed: true };
   try {
-    const { outcome, exitStatus, text } = await starter.run(cwd, promptFor(name, starter.agent));
+    const { outcome, exitStatus, text, cause, resetsAt, usage } = await starter.run(
+      cwd,
+      promptFor(name, starter.agent),
+      assignment,
+    );
     savePrivateFile(path, JSON.stringify({ outcome, exitStatus }));
     dropIntent(repository, intent);
-    return { outcome, exitStatus, text, replayed: false };
+    return { outcome, exitStatus, text, cause, resetsAt, usage, replayed: false };
   } catch (error) {
     if (!(error instanceof HandoffError && error.code === 'cannot-run')) throw error;
     rmSync(path);

@@ -1,5 +1,6 @@
 import { COMMON_HOOK, hookGroup, serverCommand, skillIn, WATCHED_TOOLS } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
+import { claudeLogin } from '../runners/logins.js';
 
 export const claude: Agent = {
   name: 'claude',
@@ -45,4 +46,5 @@ export const claude: Agent = {
   ],
 
   runner: async () => (await import('../runners/claude.js')).claude,
+  login: claudeLogin,
 };

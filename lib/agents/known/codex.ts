@@ -1,5 +1,6 @@
 import { COMMON_HOOK, hookGroup, serverCommand, skillIn, WATCHED_TOOLS } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
+import { codexLogin } from '../runners/logins.js';
 
 /** Codex gives a server only the variables that it names. These find the key, name the caller and reach a remote. */
 const SERVER_VARIABLES = [
@@ -52,4 +53,5 @@ export const codex: Agent = {
   ],
 
   runner: async () => (await import('../runners/codex.js')).codex,
+  login: codexLogin,
 };

@@ -1,5 +1,6 @@
 import { COMMON_HOOK, serverCommand, skillIn } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
+import { piLogin } from '../runners/logins.js';
 
 export const pi: Agent = {
   name: 'pi',
@@ -35,4 +36,5 @@ export const pi: Agent = {
   ],
 
   runner: async () => (await import('../runners/pi.js')).pi,
+  login: piLogin,
 };

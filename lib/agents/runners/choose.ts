@@ -3,20 +3,11 @@ import { homedir } from 'node:os';
 import { type HandoffError, invalid, refused } from '../../errors.js';
 import type { Repository } from '../../git/repository.js';
 import { shellLine, splitWords } from '../../model/command-line.js';
-import { claude } from './claude.js';
-import { codex } from './codex.js';
-import { pi } from './pi.js';
-import type { Driver, Runner, RunnerKind } from './runner.js';
+import { AGENTS, findAgent } from '../registry.js';
+import { ownProgram } from './own-program.js';
+import type { Driver, Runner } from './runner.js';
 
-/** The user's own program. Its output is its reply, and only its exit status says that the reply is whole. */
-const command: Driver = {
-  bound: { exact: false, how: 'the command runs once, and is told the bound in GIT_HANDOFF_MAX_ROUNDS' },
-  argsFor: (_turn, own) => own,
-  envFor: ({ maxRequests }) => ({ GIT_HANDOFF_MAX_ROUNDS: maxRequests?.toString() }),
-  read: () => ({ session: null, result: null, requests: null }),
-};
-
-export const DRIVERS: Record<RunnerKind, Driver> = { claude, codex, pi, command };
+const knownKinds = (): string => AGENTS.flatMap(({ name, runner }) => (runner ? [name] : [])).join(', ');
 
 /** The config key of one of an agent's settings. */
 function runnerKey(name: string, setting: string): string {
@@ -27,13 +18,13 @@ export function configCommand(name: string, setting: string, value: string): str
   return shellLine(['git', 'config', runnerKey(name, setting), value]);
 }
 
-/** The runner for an agent. `claude`, `codex` and `pi` need no setting. */
+/** The runner for an agent. A known agent needs no setting under its own name. */
 export function runnerFor(repository: Repository, name: string): Runner {
   const runner = findRunner(repository, name);
   if (runner) return runner;
   throw refused('no-runner', `no runner is configured for '${name}'`, {
     data: { agent: name },
-    hint: `run: ${configCommand(name, 'type', 'claude')} (or codex, or pi)\nor: ${configCommand(name, 'command', 'PROGRAM')}`,
+    hint: `run: ${configCommand(name, 'type', 'claude')} (one of ${knownKinds()})\nor: ${configCommand(name, 'command', 'PROGRAM')}`,
   });
 }
 
@@ -52,26 +43,29 @@ export function findRunner(repository: Repository, name: string): Runner | undef
   };
 
   const program = words('command');
-  const kind = setting('type') ?? (program ? 'command' : isKind(name) && name !== 'command' ? name : undefined);
+  const kind = setting('type') ?? (program ? 'command' : findAgent(name)?.runner ? name : undefined);
   if (kind === undefined) return undefined;
-  if (!isKind(kind) || (kind === 'command' && !program))
-    throw badSetting(name, 'type', 'must be claude, codex or pi, or else a command must be set');
+  const agent = findAgent(kind);
+  const command = program ?? (agent && [agent.program]);
+  const loadDriver = kind === 'command' ? async (): Promise<Driver> => ownProgram : agent?.runner;
+  if (!command || !loadDriver)
+    throw badSetting(name, 'type', `must be one of ${knownKinds()}, or else a command must be set`);
+  const allow = (setting('allow') ?? '').split(',').flatMap((prefix) => prefix.trim() || []);
+  if (allow.some((prefix) => !/^[\w @%+=:./-]+$/.test(prefix)))
+    throw badSetting(name, 'allow', "must list the first words of commands, such as 'git add, git commit'");
   return {
     name,
     kind,
-    command: program ?? [kind],
+    command,
     args: words('args') ?? [],
+    allow,
     allowApiKey: isOn('allowApiKey'),
     relayTools: isOn('relayTools'),
-    driver: DRIVERS[kind],
+    loadDriver,
   };
 }
 
 function badSetting(name: string, setting: string, problem: string): HandoffError {
   const field = runnerKey(name, setting);
   return invalid('invalid-config', `${field} ${problem}`, { data: { field } });
-}
-
-function isKind(name: string): name is RunnerKind {
-  return Object.hasOwn(DRIVERS, name);
 }

@@ -1,52 +1,95 @@
-import { type Driver, eventsIn, objectIn } from './runner.js';
+import type { Allowance, Driver } from './runner.js';
+import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+
+interface ModelUsage {
+  inputTokens?: number;
+  cacheReadInputTokens?: number;
+  cacheCreationInputTokens?: number;
+  outputTokens?: number;
+  costUSD?: number;
+}
 
 interface Event {
   type?: string;
   subtype?: string;
   session_id?: string;
+  message?: { id?: string; content?: { type?: string; text?: string; name?: string; input?: object }[] };
+  /** Set on a retry, and on a message that Claude Code wrote in place of the model's. */
+  error?: string;
+  error_status?: number | null;
+  retry_delay_ms?: number;
+  rate_limit_info?: { status?: string; resetsAt?: number };
   is_error?: boolean;
+  api_error_status?: number | null;
   result?: string;
   errors?: string[];
-  message?: { id?: string };
+  modelUsage?: Record<string, ModelUsage>;
 }
 
-const WITH_TOOLS = ['--permission-mode', 'acceptEdits', '--allowedTools=Bash(git handoff *),mcp__handoff'];
-const WITHOUT_TOOLS = ['--tools=', '--strict-mcp-config'];
+const RESTRICTED = {
+  // The project's settings are among the files under review, and their hooks run commands.
+  read: ['--tools=Read,Grep,Glob', '--strict-mcp-config', '--setting-sources=user'],
+  none: ['--tools=', '--strict-mcp-config'],
+};
 
-export const claude: Driver = {
+export const claude: Driver<Event> = {
   bound: { exact: true, how: "Claude Code's --max-turns, with retries off" },
   lostSession: /No conversation found with session ID/,
+  countsWholeSession: true,
 
-  argsFor: ({ tools, maxRequests, fork }, own) => [
-    ...['-p', '--output-format', 'stream-json', '--verbose'],
-    ...(tools ? WITH_TOOLS : WITHOUT_TOOLS),
-    ...own,
-    ...(maxRequests ? ['--max-turns', String(maxRequests)] : []),
-    ...(fork ? ['--resume', fork, '--fork-session'] : []),
-  ],
+  launch: ({ access, allowed, maxRequests, resume, fork }, own) => ({
+    args: [
+      ...['-p', '--output-format', 'stream-json', '--verbose'],
+      ...(access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access]),
+      ...own,
+      ...(maxRequests ? ['--max-turns', String(maxRequests)] : []),
+      ...(resume ? ['--resume', resume] : []),
+      ...(fork ? ['--resume', fork, '--fork-session'] : []),
+    ],
+    env: maxRequests ? { CLAUDE_CODE_MAX_RETRIES: '0' } : {},
+  }),
 
-  envFor: ({ maxRequests }) => (maxRequests ? { CLAUDE_CODE_MAX_RETRIES: '0' } : {}),
-
-  read(output) {
-    const events = eventsIn<Event>(output);
-    const end = events.findLast(({ type }) => type === 'result');
-    // A failed request ends with the subtype 'success' too.
-    const succeeded = end?.subtype === 'success' && !end.is_error;
-    const error = end?.result || end?.errors?.join('; ') || String(end?.subtype);
-    return {
-      session: end?.session_id ?? null,
-      result: end ? (succeeded ? { reply: end.result ?? '' } : { error }) : null,
-      requests: new Set(events.filter(({ type }) => type === 'assistant').map(({ message }) => message?.id)).size,
+  reader(transcript) {
+    const requests = new Set<string | undefined>();
+    let resetsAt: Date | undefined;
+    transcript.requests = 0;
+    return (event) => {
+      const { type, subtype, message, rate_limit_info: limit } = event;
+      transcript.session = event.session_id ?? transcript.session;
+      if (type === 'assistant') transcript.requests = requests.add(message?.id).size;
+      if (type === 'assistant' && !event.error) {
+        for (const block of message?.content ?? []) {
+          if (block.type === 'tool_use') noteToolCall(transcript, block.name, block.input);
+          else noteAnswer(transcript, block.text);
+        }
+      }
+      if (subtype === 'api_retry')
+        noteRetry(transcript, String(event.error), event.error_status, Date.now() + (event.retry_delay_ms ?? 0));
+      if (limit) resetsAt = limit.status === 'rejected' && limit.resetsAt ? new Date(limit.resetsAt * 1000) : undefined;
+      if (type === 'result') {
+        transcript.usage = Object.values(event.modelUsage ?? {})
+          .map(toUsage)
+          .reduce((sum, each) => addUsage(sum, each), usageOf([]));
+        // A failed request ends with the subtype 'success' too.
+        if (subtype === 'success' && !event.is_error)
+          Object.assign(transcript, { end: 'finished', message: event.result ?? '' });
+        else
+          noteFailure(transcript, event.result || event.errors?.join('; ') || String(subtype), event.api_error_status);
+      }
+      if (resetsAt && transcript.trouble?.kind === 'usage-limit') transcript.trouble.resetsAt = resetsAt;
     };
   },
-
-  login(ask) {
-    const status = objectIn<{ loggedIn?: boolean; authMethod?: string; apiKeySource?: string }>(
-      ask(['auth', 'status']).stdout,
-    );
-    if (!status) return 'unknown';
-    if (!status.loggedIn) return 'none';
-    // A cloud provider such as Bedrock is 'third_party', and bills each request as a key does.
-    return status.apiKeySource || /^(api_key|third_party)/.test(status.authMethod ?? '') ? 'api-key' : 'account';
-  },
 };
+
+function allowRules({ prefixes, lines, mcpPrefixes }: Allowance): string {
+  const commands = [...prefixes.map((prefix) => `${prefix} *`), ...lines].map((command) => `Bash(${command})`);
+  return `--allowedTools=${[...commands, ...mcpPrefixes.map((prefix) => prefix.replace(/__$/, ''))].join(',')}`;
+}
+
+function toUsage(used: ModelUsage): ReturnType<typeof usageOf> {
+  return usageOf(
+    [used.inputTokens, used.cacheReadInputTokens, used.cacheCreationInputTokens],
+    used.outputTokens,
+    used.costUSD,
+  );
+}

@@ -1,63 +1,69 @@
-import { type Driver, eventsIn } from './runner.js';
+import { type Driver, hasOption, type Turn, watchedBound } from './runner.js';
+import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
 interface Event {
   type?: string;
   thread_id?: string;
   message?: string;
   error?: { message?: string };
-  item?: { id?: string; type?: string; text?: string };
+  item?: { id?: string; type?: string; text?: string; command?: string };
+  usage?: { input_tokens?: number; output_tokens?: number };
 }
 
-// Codex cannot drop every tool, so the read-only sandbox stops those that remain.
-const WITHOUT_TOOLS = [
-  ...['--sandbox', 'read-only', '-c', 'web_search="disabled"'],
-  ...['shell_tool', 'view_image', 'multi_agent'].flatMap((feature) => ['--disable', feature]),
-];
-const NOT_TOOL_CALLS = new Set(['agent_message', 'reasoning', 'error', undefined]);
+const RESTRICTED = {
+  // A rule would let the commands that it names out of the sandbox.
+  read: ['--sandbox', 'read-only', '--ignore-rules'],
+  // Codex cannot drop every tool, so the read-only sandbox stops those that remain. It calls --config deprecated, but has
+  // no other option that switches web search off.
+  none: [
+    ...['--sandbox', 'read-only', '--config', 'web_search="disabled"'],
+    ...['shell_tool', 'view_image', 'multi_agent'].flatMap((feature) => ['--disable', feature]),
+  ],
+};
+const SANDBOX_OPTIONS = ['-s', '--sandbox'];
+const SANDBOX_SWITCHES = ['--dangerously-bypass-approvals-and-sandbox', '--yolo', '--approve-for-me'];
 
-export const codex: Driver = {
-  bound: {
-    exact: false,
-    how: 'Codex has no such option, so it is ended at the tool call or retry that would need one more request',
-  },
+export const codex: Driver<Event> = {
+  bound: watchedBound('Codex'),
   // The first is for an id that it never knew, and the second for one whose file was deleted.
   lostSession: /no rollout found for thread id|missing source rollout/,
+  countsWholeSession: true,
 
-  argsFor: ({ tools, writable = [], fork }, own) => [
-    ...['exec', '--json'],
-    ...(tools ? sandboxFor(own, writable) : WITHOUT_TOOLS),
-    ...own,
-    ...(fork ? ['fork', fork] : []),
-    '-',
-  ],
+  launch: (turn, own) => ({
+    args: [
+      ...['exec', '--json'],
+      ...withSandbox(turn, own),
+      ...(turn.resume ? ['resume', turn.resume] : []),
+      ...(turn.fork ? ['fork', turn.fork] : []),
+      '-',
+    ],
+  }),
 
-  read(output, { maxRequests }) {
-    const events = eventsIn<Event>(output);
-    const end = events.findLast(({ type }) => type === 'turn.completed' || type === 'turn.failed');
-    const reply = events.findLast(({ item }) => item?.type === 'agent_message')?.item?.text ?? '';
-    const calls = new Set(events.filter(({ item }) => !NOT_TOOL_CALLS.has(item?.type)).map(({ item }) => item?.id));
-    const retry = events.find(({ type, message }) => type === 'error' && message?.startsWith('Reconnecting'));
-    const tooMany =
-      calls.size >= (maxRequests ?? 0) ? `it needed more than ${maxRequests} model request(s)` : undefined;
-    return {
-      session: events.find(({ type }) => type === 'thread.started')?.thread_id ?? null,
-      result: end ? (end.type === 'turn.completed' ? { reply } : { error: end.error?.message ?? 'it failed' }) : null,
-      requests: null,
-      overrun: maxRequests ? (retry ? `a request failed: ${retry.message}` : tooMany) : undefined,
+  reader(transcript) {
+    const calls = new Set<string | undefined>();
+    return ({ type, thread_id, message, error, item, usage }) => {
+      transcript.session ??= thread_id ?? null;
+      if (item?.type === 'agent_message') noteAnswer(transcript, item.text);
+      else if (item?.type === 'reasoning') noteAnswer(transcript);
+      else if (item && item.type !== 'error' && !calls.has(item.id)) {
+        calls.add(item.id);
+        noteToolCall(transcript, item.type, item);
+      }
+      if (type === 'error' && message?.startsWith('Reconnecting')) noteRetry(transcript, message);
+      if (type === 'turn.failed') noteFailure(transcript, error?.message ?? 'it failed');
+      if (type === 'turn.completed') transcript.end = 'finished';
+      if (usage) transcript.usage = usageOf([usage.input_tokens], usage.output_tokens);
     };
-  },
-
-  // The answer holds part of the key, so none of it is passed on.
-  login(ask) {
-    const { status, stdout, stderr } = ask(['login', 'status']);
-    if (status === 0) return /API key/i.test(stdout + stderr) ? 'api-key' : 'account';
-    // It also says so for a provider that takes its key from the environment, and works.
-    return 'unknown';
   },
 };
 
-/** Codex refuses a second --sandbox, so the user's own replaces ours. */
-function sandboxFor(own: string[], writable: string[]): string[] {
-  if (own.some((word) => /^(-s|--sandbox)(=|$)/.test(word))) return [];
-  return ['--sandbox', 'workspace-write', ...writable.flatMap((folder) => ['--add-dir', folder])];
+/** Codex refuses a second --sandbox. For a worker the user's own replaces ours, and otherwise ours replaces theirs. */
+function withSandbox({ access, writable = [] }: Turn, own: string[]): string[] {
+  if (access !== 'write') {
+    const opens = (word: string, index: number): boolean =>
+      hasOption([word], ...SANDBOX_OPTIONS, ...SANDBOX_SWITCHES) || SANDBOX_OPTIONS.includes(own[index - 1] ?? '');
+    return [...RESTRICTED[access], ...own.filter((word, index) => !opens(word, index))];
+  }
+  if (hasOption(own, ...SANDBOX_OPTIONS)) return own;
+  return ['--sandbox', 'workspace-write', ...writable.flatMap((folder) => ['--add-dir', folder]), ...own];
 }

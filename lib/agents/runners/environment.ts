@@ -1,13 +1,12 @@
 import type { Environment } from '../../git/git.js';
 import { withoutLocation } from '../../git/repository.js';
+import { AGENTS } from '../registry.js';
 import type { Runner } from './runner.js';
 
 /** What an agent sets for the programs that it starts. A child that kept these would pass for its parent. */
 const IDENTITY = [
-  /^(AI_AGENT|GIT_HANDOFF_(AGENT|SESSION|RELAY|STAGE|NOTES|MAX_ROUNDS))$/,
-  /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(SESSION_ID|CHILD_SESSION|ENTRYPOINT|SSE_PORT|MESSAGING_.*))$/,
-  /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI)$/,
-  /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE)$/,
+  /^(AI_AGENT|GIT_HANDOFF_(AGENT|SESSION|RELAY|STAGE|NOTES|MAX_ROUNDS|ACCESS|TASK|SLOT))$/,
+  ...AGENTS.map(({ environment }) => environment.variables),
 ];
 
 /** With one of these set, an agent may bill it instead of the user's subscription, and not say so. */

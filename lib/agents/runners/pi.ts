@@ -1,78 +1,82 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { readFileIfPresent, savePrivateFile } from '../../files.js';
-import type { Environment } from '../../git/git.js';
-import { type Driver, eventsIn, objectIn } from './runner.js';
+import type { Driver } from './runner.js';
+import { addUsage, noteAnswer, noteFailure, noteToolCall, usageOf } from './transcript.js';
+import { troubleIn } from './trouble.js';
 
 interface Message {
   role?: string;
   stopReason?: string;
   errorMessage?: string;
   content?: { type?: string; text?: string }[];
+  usage?: { input?: number; cacheRead?: number; cacheWrite?: number; output?: number; cost?: { total?: number } };
 }
 
 interface Event {
   type?: string;
   id?: string;
   message?: Message;
+  toolName?: string;
+  args?: object;
+  willRetry?: boolean;
 }
 
-export const pi: Driver = {
+const TOOLS = { write: [], read: ['--tools', 'read,grep,find,ls'], none: ['--no-tools'] };
+
+export const pi: Driver<Event> = {
   bound: { exact: true, how: 'an extension that aborts Pi before one more request, or any retry' },
   lostSession: /No session found matching/,
 
-  argsFor: ({ tools, maxRequests, fork, folder }, own) => [
-    ...['-p', '--mode', 'json'],
-    ...(tools ? [] : ['--no-tools']),
-    ...own,
-    ...(maxRequests ? ['-e', saveLimiter(folder, maxRequests)] : []),
-    ...(fork ? ['--fork', fork] : []),
-  ],
-
-  // Pi exits 0 after a failed request, so only its last message says how the turn ended.
-  read(output) {
-    const events = eventsIn<Event>(output);
-    const answers = events
-      .flatMap(({ type, message }) => (type === 'message_end' && message?.role === 'assistant' ? [message] : []))
-      .filter(({ stopReason }) => stopReason !== 'aborted');
-    const last = answers.at(-1);
-    const reply = last?.content?.flatMap(({ type, text }) => (type === 'text' ? [text] : [])).join('') ?? '';
-    const error = last?.errorMessage ?? `it stopped without a final reply, after ${answers.length} model request(s)`;
-    const ended = events.some(({ type }) => type === 'agent_end');
+  launch({ access, maxRequests, resume, fork, folder }, own) {
+    const limiterPath = join(folder, 'limit.js');
     return {
-      session: events.find(({ type }) => type === 'session')?.id ?? null,
-      result: ended ? (last?.stopReason === 'stop' ? { reply } : { error }) : null,
-      requests: answers.length,
+      args: [
+        ...['-p', '--mode', 'json'],
+        ...own,
+        ...TOOLS[access],
+        ...(maxRequests ? ['-e', limiterPath] : []),
+        ...(resume ? ['--session', resume] : []),
+        ...(fork ? ['--fork', fork] : []),
+      ],
+      files: maxRequests ? { [limiterPath]: limiter(maxRequests) } : {},
     };
   },
 
-  login(ask, own, env) {
-    const chosen = own.flatMap((word, index) => (/^--(provider|model)$/.test(word) ? own.slice(index, index + 2) : []));
-    const which = chosen.length > 0 ? chosen : defaultProvider(env);
-    const check = objectIn<{ status?: string; authType?: string }>(
-      ask(['auth', 'check', ...which, '--json', '--no-refresh']).stdout,
-    );
-    if (!check) return 'unknown';
-    if (check.status !== 'ready') return 'none';
-    return check.authType === 'oauth' ? 'account' : 'api-key';
+  // Pi exits 0 after a failed request, so only its last message says how the turn ended.
+  reader(transcript) {
+    let last: Message | undefined;
+    let requests = 0;
+    transcript.requests = 0;
+    return ({ type, id, message, toolName, args, willRetry }) => {
+      if (type === 'session') transcript.session ??= id ?? null;
+      if (type === 'tool_execution_start') noteToolCall(transcript, toolName, args);
+      if (type === 'message_end' && message?.role === 'assistant' && message.stopReason !== 'aborted') {
+        last = message;
+        transcript.requests = ++requests;
+        const { input, cacheRead, cacheWrite, output, cost } = message.usage ?? {};
+        transcript.usage = addUsage(transcript.usage, usageOf([input, cacheRead, cacheWrite], output, cost?.total));
+        if (message.errorMessage) transcript.trouble = troubleIn(message.errorMessage);
+        else noteAnswer(transcript, textOf(message));
+      }
+      if (type !== 'agent_end' || willRetry) return;
+      if (last?.stopReason === 'stop') Object.assign(transcript, { end: 'finished', message: textOf(last) });
+      else
+        noteFailure(
+          transcript,
+          last?.errorMessage ?? `it stopped without a final reply, after ${requests} model request(s)`,
+        );
+    };
   },
 };
 
-function defaultProvider(env: Environment): string[] {
-  const folder = env.PI_CODING_AGENT_DIR || join(env.HOME || homedir(), '.pi', 'agent');
-  const text = readFileIfPresent(join(folder, 'settings.json'))?.toString() ?? '';
-  const provider = objectIn<{ defaultProvider?: string }>(text)?.defaultProvider;
-  return provider ? ['--provider', provider] : [];
+function textOf({ content = [] }: Message): string {
+  return content.flatMap(({ type, text }) => (type === 'text' ? [text] : [])).join('');
 }
 
-function saveLimiter(folder: string, maxRequests: number): string {
-  const path = join(folder, 'limit.js');
-  const source = `export default (pi) => {
+function limiter(maxRequests: number): string {
+  return `export default (pi) => {
   let left = ${maxRequests};
   pi.on('turn_start', (_, context) => { if (--left < 0) context.abort(); });
   pi.on('message_end', ({ message }) => { if (message.stopReason === 'error') left = 0; });
 };
 `;
-  savePrivateFile(path, source, { durable: false });
-  return path;
 }

@@ -5,9 +5,11 @@ import spawn from 'cross-spawn';
 import { type HandoffError, refused } from '../../errors.js';
 import { ignoring } from '../../files.js';
 import type { Environment } from '../../git/git.js';
+import { findAgent } from '../registry.js';
 import { configCommand } from './choose.js';
 import { environmentFor } from './environment.js';
-import type { Ask, Login, Runner } from './runner.js';
+import type { Ask, Login } from './logins.js';
+import type { Runner } from './runner.js';
 
 export interface Readiness {
   installed: boolean;
@@ -32,8 +34,10 @@ export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environme
     });
     return { status, stdout: stdout ?? '', stderr: stderr ?? '' };
   };
-  const login = runner.driver.login?.(ask, runner.args, env) ?? 'unknown';
-  return { installed: true, login, obstacle: loginObstacle(runner, login) };
+  const agent = findAgent(runner.kind);
+  if (!agent?.login) return { installed: true, login: 'unknown', obstacle: null };
+  const login = agent.login(ask, runner.args, env);
+  return { installed: true, login, obstacle: loginObstacle(runner, agent.program, login) };
 }
 
 export function assertReady(runner: Runner, cwd: string, parentEnv: Environment): void {
@@ -51,10 +55,10 @@ function notInstalled({ name, kind, command }: Runner): HandoffError {
 }
 
 /** A login that cannot be confirmed may be an API key, so it needs the same consent. */
-function loginObstacle({ name, kind, allowApiKey, driver }: Runner, login: Login): HandoffError | null {
-  if (!driver.login || login === 'account' || (allowApiKey && login !== 'none')) return null;
+function loginObstacle({ name, kind, allowApiKey }: Runner, program: string, login: Login): HandoffError | null {
+  if (login === 'account' || (allowApiKey && login !== 'none')) return null;
   const optIn = `\nor let it spend an API key: ${configCommand(name, 'allowApiKey', 'true')}`;
-  const details = { data: { agent: name }, hint: `run '${kind}' and log in${allowApiKey ? '' : optIn}` };
+  const details = { data: { agent: name }, hint: `run '${program}' and log in${allowApiKey ? '' : optIn}` };
   return login === 'api-key'
     ? refused('api-key-not-allowed', `cannot start '${name}': it would use an API key`, details)
     : refused('agent-not-logged-in', `cannot start '${name}': ${kind} reports no login`, details);

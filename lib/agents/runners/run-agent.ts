@@ -1,74 +1,185 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Assignment } from '../../actions/worktrees/start.js';
+import { savePrivateFile } from '../../files.js';
 import type { Environment } from '../../git/git.js';
+import type { Repository } from '../../git/repository.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import type { Context } from '../../ledger/context.js';
-import { formatBytes, LIMITS } from '../../limits.js';
-import { formatDuration } from '../../views/text.js';
+import { MINUTE } from '../../limits.js';
+import { allowanceFor } from './allowance.js';
+import { type Conclusion, conclude } from './conclude.js';
 import { environmentFor } from './environment.js';
-import type { Runner, Transcript, Turn } from './runner.js';
-import { type Ending, readOutput, type Supervision, supervise } from './supervise.js';
+import type { Launch, Runner, Transcript, Turn, Usage } from './runner.js';
+import { type Controls, type Ending, supervise } from './supervise.js';
+import { addUsage, overrunOf, startReading } from './transcript.js';
 
-export interface AgentRequest extends Turn, Pick<Supervision, 'cwd' | 'prompt' | 'timeoutMs' | 'signal'> {
+/** What a later run needs to continue a session. It is plain JSON, and good only for the same runner and worktree. */
+export interface Conversation {
+  session: string;
+  /** What its runs have used so far. */
+  usage: Usage | null;
+}
+
+export type Activity = Pick<Transcript, 'session' | 'message' | 'tool' | 'usage' | 'trouble'>;
+
+export interface AgentRequest extends Omit<Turn, 'allowed' | 'resume'>, Controls {
+  cwd: string;
   /** Variables for this run, besides those that it inherits. */
   env?: Environment;
+  /** The task that it is to work on, whose required commands it may then run. */
+  assignment?: Assignment;
+  /** An earlier run's `conversation`. If the session is gone, the outcome is `lost-session`. */
+  resume?: Conversation | null;
+  /** How long the agent may wait for, or repeat, a failing model request. Two minutes by default. */
+  patienceMs?: number;
+  /** Called when the agent has printed something, a few times a second at most. */
+  onActivity?: (activity: Activity) => void;
 }
 
-export interface AgentRun extends Pick<Transcript, 'session' | 'requests'> {
-  /** `killed` means that it was ended before it said how its turn went. `lost-session` means that it did nothing. */
-  outcome: 'replied' | 'failed' | 'killed' | 'lost-session';
-  /** The final reply, or else why there is none. The reason may quote the program, and so hold paths. */
-  text: string;
-  exitStatus: number | null;
+export interface AgentRun
+  extends Conclusion,
+    Pick<Transcript, 'session' | 'requests' | 'message'>,
+    Omit<Ending, 'signal'> {
+  /** What this run used, as far as the agent has said. */
+  usage: Usage | null;
+  /** Null where there is no session to continue. */
+  conversation: Conversation | null;
 }
 
-/** Runs an agent once, and never again by itself. Throws only if it could not be started. */
-export async function runAgent(runner: Runner, parentEnv: Environment, request: AgentRequest): Promise<AgentRun> {
-  const { driver } = runner;
-  const output = (): string => readOutput(request.folder, 'stdout') ?? '';
-  const ending = await supervise({
-    ...request,
-    words: [...runner.command, ...driver.argsFor(request, runner.args)],
-    env: { ...environmentFor(runner, parentEnv), ...driver.envFor?.(request), ...request.env },
-    hasOverrun: request.maxRequests ? (): boolean => driver.read(output(), request).overrun !== undefined : undefined,
-  });
-  const printed = ending.stopped === 'overflow' ? '' : output();
-  const transcript = driver.read(printed, request);
-  if (runner.kind === 'command' && ending.exitStatus === 0 && !ending.stopped) transcript.result = { reply: printed };
-  const { session, requests } = transcript;
-  return { session, requests, exitStatus: ending.exitStatus, ...conclude(runner, request, transcript, ending) };
+/** A bound on requests is enforced from outside, and so needs quick reading. Otherwise many runs at once must cost little. */
+const POLL_MS = { bounded: 25, unbounded: 250 };
+const COMPLAINT_LENGTH = 2000;
+
+/** How the agent would be started. It writes nothing and starts nothing. */
+export async function planRun(
+  runner: Runner,
+  parentEnv: Environment,
+  request: AgentRequest,
+): Promise<Launch & { words: string[]; env: Environment }> {
+  // OpenCode takes its folder from PWD.
+  const inherited = { ...environmentFor(runner, parentEnv), PWD: request.cwd, ...request.env };
+  const turn = { ...request, allowed: allowanceFor(runner, request.assignment), resume: request.resume?.session };
+  const launch = (await runner.loadDriver()).launch(turn, runner.args, inherited);
+  return { ...launch, words: [...runner.command, ...launch.args], env: { ...inherited, ...launch.env } };
 }
 
 /**
- * Starts an agent on a prompt in a folder, with its tools, and waits for it. Call `assertReady` first, before anything
- * is written for it.
+ * Runs an agent once, and never again by itself. The request's folder keeps the log, in the files `prompt`, `stdout` and
+ * `stderr`. Throws `cannot-run` if the program could not be started.
  */
-export function startAgent(
-  { repository }: Context,
-  runner: Runner,
-  request: Pick<AgentRequest, 'cwd' | 'prompt' | 'timeoutMs' | 'signal' | 'env'>,
-): Promise<AgentRun> {
-  // Enough for `git handoff` to write from inside a sandbox, without opening the repository's hooks or config.
-  const writable = ['objects', 'handoff', 'refs/handoff', 'refs/handoff-local', 'refs/handoff-remotes', 'refs/notes']
-    .map((name) => join(repository.commonDir, name))
-    .filter((path) => existsSync(path));
-  return withScratchFolder((folder) =>
-    runAgent(runner, repository.git.env, { ...request, tools: true, writable, folder }),
+export async function runAgent(runner: Runner, parentEnv: Environment, request: AgentRequest): Promise<AgentRun> {
+  const { folder, maxRequests, resume, fork, patienceMs = 2 * MINUTE } = request;
+  const driver = await runner.loadDriver();
+  const {
+    words,
+    env,
+    files = {},
+    prompt = request.prompt,
+    session: chosen,
+  } = await planRun(runner, parentEnv, request);
+  for (const [path, content] of Object.entries(files)) savePrivateFile(path, content, { durable: false });
+
+  const { transcript, stdout, stderr } = startReading(driver, chosen);
+  const isStuck = stuckAfter(patienceMs, transcript);
+  const earlier = resume?.usage ?? null;
+  const ownUsage = (): Usage | null =>
+    transcript.usage && earlier && driver.countsWholeSession
+      ? addUsage(transcript.usage, earlier, -1)
+      : transcript.usage;
+  let complaint = '';
+  const ending = await supervise({
+    ...request,
+    words,
+    env,
+    prompt,
+    pollMs: maxRequests ? POLL_MS.bounded : POLL_MS.unbounded,
+    streams: {
+      stdout,
+      stderr(text) {
+        complaint = (complaint + text).slice(-COMPLAINT_LENGTH);
+        stderr(text);
+      },
+    },
+    afterOutput() {
+      const { session, message, tool, trouble } = transcript;
+      request.onActivity?.({ session, message, tool, trouble, usage: ownUsage() });
+      if (overrunOf(driver, transcript, maxRequests)) return 'overrun';
+      return isStuck() ? 'trouble' : undefined;
+    },
+  });
+  // The last event may lack its newline.
+  if (driver.reader) stdout('\n');
+  transcript.usage = driver.readUsage?.(folder) ?? transcript.usage;
+
+  const conclusion = conclude(
+    driver,
+    { ...request, continues: Boolean(resume ?? fork) },
+    transcript,
+    ending,
+    complaint.trim(),
   );
+  const { session, requests, message } = transcript;
+  const usage = ownUsage();
+  const conversation =
+    session && conclusion.outcome !== 'lost-session'
+      ? { session, usage: usage ? addUsage(earlier, usage) : earlier }
+      : null;
+  return {
+    ...conclusion,
+    exitStatus: ending.exitStatus,
+    stopped: ending.stopped,
+    session,
+    requests,
+    message,
+    usage,
+    conversation,
+  };
 }
 
-function conclude(
-  { driver }: Runner,
-  { folder, fork, timeoutMs = 0 }: AgentRequest,
-  { result, overrun }: Transcript,
-  { stopped, signal, exitStatus }: Ending,
-): Pick<AgentRun, 'outcome' | 'text'> {
-  if (overrun) return { outcome: 'failed', text: overrun };
-  if (result && 'reply' in result) return { outcome: 'replied', text: result.reply };
-  if (stopped === 'overflow') return { outcome: 'failed', text: `it printed more than ${formatBytes(LIMITS.report)}` };
-  if (stopped === 'timeout') return { outcome: 'killed', text: `it timed out after ${formatDuration(timeoutMs)}` };
-  if (stopped || signal) return { outcome: 'killed', text: stopped ? 'it was interrupted' : `${signal} ended it` };
-  const complaint = (readOutput(folder, 'stderr') ?? '').trim().slice(-2000);
-  const text = result?.error ?? `it exited with status ${exitStatus}${complaint ? `: ${complaint}` : ', and no reply'}`;
-  return { outcome: fork && driver.lostSession?.test(`${text}\n${complaint}`) ? 'lost-session' : 'failed', text };
+/**
+ * Some agents wait out a usage limit, or repeat a request for ever. The result says whether this one has been failing for
+ * longer than `patienceMs`, or will have been by its next try. Only a new failure is judged, never the time since one.
+ */
+function stuckAfter(patienceMs: number, transcript: Transcript): () => boolean {
+  let judged: Transcript['trouble'] = null;
+  let failingSince = 0;
+  let toolCalls = 0;
+  return () => {
+    const { trouble, end } = transcript;
+    if (trouble === judged) return false;
+    // A tool call between two failures shows that a request got through.
+    if (!judged || toolCalls !== transcript.toolCalls) failingSince = Date.now();
+    [judged, toolCalls] = [trouble, transcript.toolCalls];
+    return trouble !== null && !end && (trouble.resetsAt?.getTime() ?? Date.now()) - failingSince > patienceMs;
+  };
+}
+
+export interface StartRequest extends Omit<AgentRequest, 'access' | 'folder' | 'writable'> {
+  /** `write` by default. */
+  access?: AgentRequest['access'];
+  /** Where to keep the log. Without it, none is kept. */
+  folder?: string;
+}
+
+/**
+ * Starts an agent on a prompt in one of the repository's worktrees, and waits for it. Call `assertReady` first, before
+ * anything is written for it.
+ */
+export function startAgent({ repository }: Context, runner: Runner, request: StartRequest): Promise<AgentRun> {
+  const runIn = (folder: string): Promise<AgentRun> =>
+    runAgent(runner, repository.git.env, {
+      ...request,
+      access: request.access ?? 'write',
+      writable: storeFolders(repository),
+      folder,
+    });
+  return request.folder ? runIn(request.folder) : withScratchFolder(runIn);
+}
+
+/** Enough for `git handoff` to write from inside a sandbox, without opening the repository's hooks or config. */
+export function storeFolders({ commonDir }: Repository): string[] {
+  return ['objects', 'handoff', 'refs/handoff', 'refs/handoff-local', 'refs/handoff-remotes', 'refs/notes']
+    .map((name) => join(commonDir, name))
+    .filter((path) => existsSync(path));
 }

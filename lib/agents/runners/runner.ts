@@ -1,72 +1,126 @@
 // What git-handoff needs to know about a program that runs an agent without a terminal.
 import type { Environment } from '../../git/git.js';
-
-export type RunnerKind = 'claude' | 'codex' | 'pi' | 'command';
+import type { Trouble } from './trouble.js';
 
 /** An agent's program, as this machine's git config describes it. */
 export interface Runner {
   /** The agent's name, which is also what it acts as. */
   name: string;
-  kind: RunnerKind;
+  /** The name of a known agent, or `command` for the user's own program. */
+  kind: string;
   /** The program, and any words that come before ours. */
   command: string[];
   /** The user's own options, which follow ours. */
   args: string[];
+  /** The starts of further commands that it may run without asking. */
+  allow: string[];
   allowApiKey: boolean;
   /** Whether it keeps its tools in a relay's stage. */
   relayTools: boolean;
-  driver: Driver;
+  loadDriver(): Promise<Driver>;
+}
+
+/** What an agent may do without asking, on top of what its user's settings allow. */
+export interface Allowance {
+  /** Commands that may be followed by any arguments. */
+  prefixes: string[];
+  /** Whole command lines. */
+  lines: string[];
+  /** What comes before the name of one of our MCP tools. */
+  mcpPrefixes: string[];
 }
 
 /** One run of an agent. */
 export interface Turn {
-  /** Without tools it can only answer. */
-  tools: boolean;
+  /** `write` is for a worker. `read` is for a reviewer, who can change nothing. With `none` it can only answer. */
+  access: 'write' | 'read' | 'none';
+  prompt: string;
+  /** It applies only with `write`. */
+  allowed: Allowance;
   /** Folders outside the worktree that it must be able to write. */
   writable?: string[];
   /** The most model requests. With a bound, retries are switched off too. */
   maxRequests?: number;
-  /** An earlier session to continue in a copy, which leaves that one as it was. */
+  /** An earlier session to continue. */
+  resume?: string;
+  /** An earlier session to continue in a copy, which leaves that one as it was. Claude Code, Codex and Pi can. */
   fork?: string;
   /** A private folder for the run's prompt and output. */
   folder: string;
 }
 
+/** How to start the program for one turn. */
+export interface Launch {
+  /** The prompt is never among them. It goes to standard input, where no shell or option parser reads it. */
+  args: string[];
+  env?: Environment;
+  /** Files that the options name, by path. */
+  files?: Record<string, string>;
+  /** The prompt, if the program would otherwise read part of it as its own syntax. */
+  prompt?: string;
+  /** The session's id, if we choose it. */
+  session?: string;
+}
+
+export interface Usage {
+  /** Cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  /** Null unless the agent reports it. */
+  costUsd: number | null;
+}
+
 /** What an agent's output says so far. */
 export interface Transcript {
   session: string | null;
+  /** The last thing that the model said. */
+  message: string;
   /** Null until the agent has said how its turn ended. */
-  result: { reply: string } | { error: string } | null;
+  end: 'finished' | { error: string } | null;
+  /** Why its last model request failed, if another task would fail alike. An answer from the model clears it. */
+  trouble: Trouble | null;
+  usage: Usage | null;
   /** Null where the output does not show them. */
   requests: number | null;
-  /** The agent is about to make a request that its own options could not forbid. */
-  overrun?: string;
+  toolCalls: number;
+  /** The tool that it called last, with its command if it has one. */
+  tool: string | null;
+  /** Why it is repeating a request, once it has said that it is. */
+  retry: string | null;
 }
 
-/** `unknown` is for a program that cannot be asked, or gave no clear answer. No kind proves that a login is valid. */
-export type Login = 'account' | 'api-key' | 'none' | 'unknown';
-
-export type Ask = (args: string[]) => { status: number | null; stdout: string; stderr: string };
-
 /** One kind of program's options and output. */
-export interface Driver {
-  /** How `maxRequests` is enforced, and whether that is a hard limit. */
+export interface Driver<Event = never> {
+  /** How `maxRequests` is enforced, and whether that is a hard limit. If not, the output is watched. */
   bound: { exact: boolean; how: string };
-  /** The prompt always goes to standard input, where no shell or option parser reads it. */
-  argsFor(turn: Turn, own: string[]): string[];
-  envFor?(turn: Turn): Environment;
-  read(output: string, turn: Pick<Turn, 'maxRequests'>): Transcript;
-  /** Asks the program, without a model request. */
-  login?(ask: Ask, own: string[], env: Environment): Login;
+  /** `own` holds the user's options, and `env` what the program will inherit. */
+  launch(turn: Turn, own: string[], env: Environment): Launch;
+  /** Gives a function that folds each event of the program's JSON Lines into the transcript. Plain text has none. */
+  reader?(transcript: Transcript): (event: Event) => void;
+  /** Reads a line of standard error, for a program that announces its retries only there. */
+  readComplaint?(line: string, transcript: Transcript): void;
+  /** Reads the usage from a file that the program left in the run's folder. */
+  readUsage?(folder: string): Usage | null;
+  /** Whether the usage that it reports includes the earlier runs of a session. */
+  countsWholeSession?: boolean;
+  /** Exit statuses that name a cause. */
+  exits?: Record<number, Trouble['kind']>;
   /** What it says when it is to continue a session that is gone. It has made no request then. */
   lostSession?: RegExp;
 }
 
-/** The objects in JSON Lines output. A line that a kill cut short, or that is no JSON, is skipped. */
-export function eventsIn<Event>(output: string): Event[] {
-  return output.split('\n').flatMap((line) => objectIn<Event>(line) ?? []);
+/** The bound of a program that has no option for one. */
+export function watchedBound(title: string): Driver['bound'] {
+  const how = `${title} has no such option, so it is ended at the tool call or retry that would need one more request`;
+  return { exact: false, how };
 }
 
+/** Whether the user's own options have one of these, which then replaces ours. */
+export function hasOption(own: string[], ...names: string[]): boolean {
+  return own.some((word) => names.includes(word.split('=')[0] as string));
+}
+
+/** Undefined for anything but a JSON object, such as a line that a kill cut short. */
 export function objectIn<Shape>(text: string): Shape | undefined {
   try {
     return text.trimStart().startsWith('{') ? JSON.parse(text) : undefined;

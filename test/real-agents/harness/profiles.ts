@@ -106,7 +106,8 @@ const opencode: Profile = {
     edit: ({ path, before, after }) => ['edit', { filePath: path, oldString: before, newString: after }],
     mcp: ({ server, tool, input }) => [`${server}_${tool}`, input],
   }),
-  env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1' }),
+  // Before it loads a plugin it installs a package, and with no network it would try for over a minute.
+  env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1', npm_config_offline: 'true' }),
   files(modelUrl) {
     const options = { baseURL: `${modelUrl}/v1`, apiKey: DUMMY_KEY };
     const mock = {

@@ -1,0 +1,51 @@
+// Written from Cursor's documentation and its users' reports. It has never been run against the real program.
+import { type Driver, watchedBound } from './runner.js';
+import { noteAnswer, noteFailure, noteToolCall, usageOf } from './transcript.js';
+
+interface Event {
+  type?: string;
+  subtype?: string;
+  session_id?: string;
+  message?: { content?: { text?: string }[] };
+  /** Its one key names the tool, such as `shellToolCall`. */
+  tool_call?: Record<string, { args?: object }>;
+  is_error?: boolean;
+  result?: string;
+  usage?: { inputTokens?: number; cacheReadTokens?: number; cacheWriteTokens?: number; outputTokens?: number };
+}
+
+export const cursor: Driver<Event> = {
+  bound: watchedBound('Cursor'),
+
+  // It has no option that allows single commands, so the user's settings alone say which may run.
+  launch: ({ access, resume }, own) => ({
+    args: [
+      ...['-p', '--output-format', 'stream-json', '--trust'],
+      ...own,
+      ...(access === 'write' ? [] : ['--mode', 'ask']),
+      ...(resume ? ['--resume', resume] : []),
+    ],
+  }),
+
+  // A failure may have no event, only an exit status and a line of standard error.
+  reader:
+    (transcript) =>
+    ({ type, subtype, session_id, message, tool_call = {}, is_error, result, usage }) => {
+      transcript.session ??= session_id ?? null;
+      if (type === 'assistant') noteAnswer(transcript, message?.content?.map(({ text }) => text).join(''));
+      if (type === 'tool_call' && subtype === 'started') {
+        const [name, call] = Object.entries(tool_call)[0] ?? [];
+        noteToolCall(transcript, name?.replace(/ToolCall$/, ''), call?.args);
+      }
+      if (type !== 'result') return;
+      if (usage)
+        transcript.usage = usageOf(
+          [usage.inputTokens, usage.cacheReadTokens, usage.cacheWriteTokens],
+          usage.outputTokens,
+        );
+      if (subtype !== 'success' || is_error) return noteFailure(transcript, result || String(subtype));
+      transcript.end = 'finished';
+      // The result joins every message of the turn, so the last one is the better reply.
+      transcript.message ||= result ?? '';
+    },
+};

@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { commandPatterns } from './command-patterns.js';
+import { type Driver, hasOption, type Turn, watchedBound } from './runner.js';
+import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+
+interface Event {
+  type?: string;
+  session_id?: string;
+  role?: string;
+  content?: string;
+  tool_name?: string;
+  parameters?: object;
+  status?: string;
+  message?: string;
+  error?: { message?: string };
+  stats?: { input_tokens?: number; output_tokens?: number };
+}
+
+const READING_TOOLS = ['read_file', 'read_many_files', 'list_directory', 'grep_search', 'glob'];
+
+export const gemini: Driver<Event> = {
+  bound: watchedBound('Gemini CLI'),
+  lostSession: /Error resuming session/,
+  // 41 is its own. The others are an HTTP status modulo 256: 401, 429, 500, 502, 503 and 504.
+  exits: {
+    41: 'not-logged-in',
+    145: 'not-logged-in',
+    173: 'usage-limit',
+    244: 'outage',
+    246: 'outage',
+    247: 'outage',
+    248: 'outage',
+  },
+
+  launch(turn, own) {
+    const { access, resume, folder, prompt } = turn;
+    const policy = join(folder, 'policy.toml');
+    const mode = hasOption(own, '--approval-mode', '--yolo', '-y') ? [] : ['--approval-mode', 'auto_edit'];
+    // --policy replaces the user's own policies, and --admin-policy adds to them. --skip-trust loads none of the project's
+    // settings, whose hooks run commands.
+    const options = access === 'write' ? [...mode, `--admin-policy=${policy}`] : ['--skip-trust', `--policy=${policy}`];
+    return {
+      args: ['--output-format', 'stream-json', ...options, ...own, ...(resume ? ['--resume', resume] : [])],
+      env: access === 'write' ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : {},
+      files: { [policy]: stringify({ rule: rulesFor(turn) }) },
+      // It would put the file's content in place of @FILE, whatever tools it has.
+      prompt: prompt.replace(/(?<!\\)@/g, '\\@'),
+    };
+  },
+
+  reader(transcript) {
+    // A message arrives in pieces, and only a tool call marks its end.
+    let pieces = '';
+    let lastError = 'it failed';
+    return ({ type, session_id, role, content = '', tool_name, parameters, status, message, error, stats }) => {
+      transcript.session ??= session_id ?? null;
+      if (type === 'message' && role === 'assistant') {
+        pieces += content;
+        noteAnswer(transcript, pieces);
+      } else if (type === 'tool_use') {
+        pieces = '';
+        noteToolCall(transcript, tool_name, parameters);
+      } else if (type === 'error') {
+        lastError = message ?? lastError;
+      } else if (type === 'result') {
+        if (stats) transcript.usage = usageOf([stats.input_tokens], stats.output_tokens);
+        if (status === 'success') transcript.end = 'finished';
+        else noteFailure(transcript, error?.message ?? lastError);
+      }
+    };
+  },
+
+  readComplaint(line, transcript) {
+    if (/^Attempt \d+ failed/.test(line) && !transcript.end) noteRetry(transcript, line);
+  },
+};
+
+function rulesFor({ access, allowed }: Turn): object[] {
+  const allow = { decision: 'allow', priority: 999 };
+  if (access !== 'write')
+    return [
+      { toolName: '*', decision: 'deny', priority: 998 },
+      ...(access === 'read' ? [{ toolName: READING_TOOLS, ...allow }] : []),
+    ];
+  return [
+    { toolName: '*', mcpName: 'handoff', ...allow },
+    // A pattern is matched against the command as a JSON string, and the quote is its end.
+    ...commandPatterns(allowed, 'json').map((pattern) => ({
+      toolName: 'run_shell_command',
+      commandRegex: `${pattern}"`,
+      ...allow,
+    })),
+  ];
+}
