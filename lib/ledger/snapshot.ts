@@ -111,12 +111,20 @@ async function preview(
   if (unreadCommits(local.board) && !(await contains(context.repository.git, remote, local))) return local.board;
   if (unpushed.length === 0) return remote.board;
   // Most reads need neither the rules nor the validators, which are the largest part of the program to load.
-  const [{ rebase }, { foldCommand }] = await Promise.all([import('./sync/rebase.js'), import('../model/fold.js')]);
+  const [{ rebase }, { foldCommand }, { previewMerge }] = await Promise.all([
+    import('./sync/rebase.js'),
+    import('../model/fold.js'),
+    import('./sync/merge-edit.js'),
+  ]);
   const board = remote.board.draft();
   const setFormat = (format: number): void => board.updateStore((store) => Object.assign(store, { format }));
   // Commands that were made before an upgrade came in stay on show, until a newer program can push them.
   setFormat(FORMAT);
-  await rebase(context.repository.git, local, unpushed, { board, append: (command) => foldCommand(board, command) });
+  await rebase(context.repository.git, local, unpushed, {
+    board,
+    append: (command) => foldCommand(board, command),
+    merge: (edit) => previewMerge(board, edit),
+  });
   setFormat(Math.max(board.store.format, remote.board.store.format));
   return board;
 }

@@ -1,4 +1,5 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
+import { conflictLines } from './conflict-text.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
 import { lines, plural, quoted, relativeTime, shortId } from './text.js';
 
@@ -15,6 +16,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
   );
   return lines(
     section('Waiting for a person to decide', decisions.join('\n')),
+    section('Edits that conflict', conflictLines(status.conflicts)),
     list(`Held by you (${status.agent})`, status.held),
     list('Handed off', status.waiting),
     list('Claimed by others', status.claimed),

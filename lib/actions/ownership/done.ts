@@ -13,6 +13,7 @@ import { boundedChanges } from '../../workspace/fingerprint.js';
 import { requireEvidence } from '../evidence/changed-files.js';
 import { observe } from '../evidence/observe.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
+import { assertNoRequirementSetAside } from '../tasks/conflicts.js';
 import { changesOfTask } from '../worktrees/child-changes.js';
 
 export interface DoneRequest extends HolderRequest {
@@ -32,6 +33,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       const { task, claim } = asHolder(scene, 'finish', request);
       const { fingerprint } = workspace;
       assertNothingUnfinished(scene.board, task);
+      assertNoRequirementSetAside(scene.board, task);
       const evidence = await requireEvidence(context, task, workspace);
       warnOfWeakEvidence(context, task, evidence, fingerprint.content);
       const body = {

@@ -5,6 +5,7 @@ import type { Context } from '../../ledger/context.js';
 import { findSnapshot, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
+import { conflictsOf } from '../../model/edit-conflicts.js';
 import { LEDGER_REF } from '../../model/layout.js';
 import { passed as hasPassed, sameCommand, shortfall } from '../../model/rules/evidence.js';
 import type { Entry, EntryOf } from '../../model/state.js';
@@ -69,14 +70,18 @@ function isCountedRun(entry: Entry): entry is Run {
   return entry.type === 'capture' && entry.body.kind === 'command' && !entry.setAside && !!entry.preconditions.claim;
 }
 
-/** What the tasks that were worked on at this content require. */
+/** What the tasks that were worked on at this content require, with what was set aside and is not yet settled. */
 function requiredBy(board: Board, runs: Run[]): Requirement[] {
   const requirements: Requirement[] = [];
-  for (const { name, state, definition } of board.tasks(new Set(runs.map(({ subject }) => subject)))) {
-    for (const command of state === 'abandoned' ? [] : definition.commands) {
+  for (const task of board.tasks(new Set(runs.map(({ subject }) => subject)))) {
+    const { name, state, definition } = task;
+    const contested = conflictsOf(board, task).flatMap(({ edit, field }) =>
+      field === 'commands' ? edit.body.definition.commands : [],
+    );
+    for (const command of state === 'abandoned' ? [] : [...definition.commands, ...contested]) {
       const known = requirements.find((other) => sameCommand(other.command, command));
-      if (known) known.tasks.push(name);
-      else requirements.push({ command, tasks: [name] });
+      if (!known) requirements.push({ command, tasks: [name] });
+      else if (!known.tasks.includes(name)) known.tasks.push(name);
     }
   }
   return requirements;

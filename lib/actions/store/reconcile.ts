@@ -7,6 +7,7 @@ import { fetchHome } from '../../ledger/sync/fetch.js';
 import { homeOf } from '../../ledger/sync/home.js';
 import { judgePush, type Verdict } from '../../ledger/sync/push-intents.js';
 import { receiptOf } from '../../ledger/transaction.js';
+import { wasMerged } from '../../model/edit-conflicts.js';
 import type { Entry } from '../../model/state.js';
 
 export interface ReconcileRequest {
@@ -97,8 +98,11 @@ function withoutIntent(context: Context, snapshot: Snapshot, operation: string):
 }
 
 function inLedger(snapshot: Snapshot, entries: Entry[]): Reconciled {
-  const { operation, type, author, setAside } = entries.at(-1) as Entry;
+  const last = entries.at(-1) as Entry;
+  const { operation, type, author, setAside } = last;
   const common = { operation: operation.id, verb: type, agent: author.agent };
+  if (setAside && wasMerged(snapshot.board, last))
+    return { ...common, outcome: 'happened', detail: 'a sync merged it with another edit', receipt: null };
   if (setAside) return { ...common, outcome: 'did-not-happen', detail: `it was set aside: ${setAside}`, receipt: null };
   return { ...common, outcome: 'happened', detail: 'the ledger has it', receipt: receiptOf(snapshot, entries, true) };
 }

@@ -3,10 +3,12 @@ import { remoteUrl } from '../../git/revisions.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { DAY } from '../../limits.js';
+import { allConflicts, isSettledEdit } from '../../model/edit-conflicts.js';
 import { holds } from '../../model/holder.js';
 import type { TaskSummary } from '../../model/state.js';
 import { boardUrlAt, boardUrlFrom } from '../../views/board-url.js';
 import { clockWarnings } from '../../views/clock-text.js';
+import { toConflictView } from '../../views/conflict-text.js';
 import { toEntryView } from '../../views/entries.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { sharingOf } from '../sharing/sharing.js';
@@ -36,7 +38,8 @@ export async function status(context: Context): Promise<StatusReply> {
     waiting: views([...board.queue('waiting')]),
     claimed: views(claimed.filter((task) => !holds(caller, task))),
     blocked: views(blocked.filter(({ block }) => !block?.human)),
-    setAside: setAside.map((entry) => toEntryView(board, entry)),
+    setAside: setAside.filter((entry) => !isSettledEdit(board, entry)).map((entry) => toEntryView(board, entry)),
+    conflicts: allConflicts(board).map((conflict) => toConflictView(board, conflict)),
     counts: board.store.counts,
     sharing: sharingOf(context, snapshot),
     boardUrl: await boardUrl(context, snapshot),

@@ -1,7 +1,9 @@
-import { invalid } from '../../errors.js';
+import { invalid, refused } from '../../errors.js';
 import type { TaskWriteReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
+import { annotate } from '../../model/annotation.js';
+import { conflictsOf } from '../../model/edit-conflicts.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { findMeant } from '../find-task.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
@@ -10,11 +12,16 @@ import { checkFields, type DefinitionFields, resolveLinks } from './definition.j
 export interface EditRequest extends TaskRequest, DefinitionFields {
   /** Refuse the edit unless the task is still at this revision. */
   expectRevision?: number;
+  /** Settle the task's conflicts: `keep` its present values, or `take` those that were set aside. */
+  resolve?: 'keep' | 'take';
 }
 
 export async function edit(context: Context, request: EditRequest): Promise<TaskWriteReply> {
   const fields = checkFields(context, request);
-  if (Object.keys(fields).length === 0 && request.after === undefined && request.parent === undefined) {
+  const { after, parent, resolve } = request;
+  if (resolve !== undefined && resolve !== 'keep' && resolve !== 'take')
+    throw invalid('invalid-field', 'resolve must be keep or take', { data: { field: 'resolve' } });
+  if (Object.keys(fields).length === 0 && after === undefined && parent === undefined && !resolve) {
     throw invalid('nothing-to-change', 'the edit names no field to change', { hint: "run 'git handoff edit -h'" });
   }
   const written = await transact(context, {
@@ -24,7 +31,18 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
       const task = findMeant(board, caller, request.task);
       const { expectRevision = task.revision.number } = request;
       assertRevision(task, expectRevision === task.revision.number ? task.revision.id : '');
-      const definition = { ...task.definition, ...fields, ...resolveLinks(board, request) };
+      const given = { ...fields, ...resolveLinks(board, request) };
+      // Giving a field a value decides any conflict over it.
+      const settled = conflictsOf(board, task).filter(({ field }) => resolve || field in given);
+      if (resolve && settled.length === 0)
+        throw refused('no-conflict', `no edits of '${task.name}' conflict`, { data: { task: task.name } });
+      const taken =
+        resolve === 'take' ? settled.map(({ edit: { body }, field }) => [field, body.definition[field]]) : [];
+      const definition = { ...task.definition, ...Object.fromEntries(taken), ...given };
+      const annotations = {
+        ...(settled.length > 0 && { resolves: settled.map(({ edit: { id }, field }) => ({ edit: id, field })) }),
+        ...(request.expectRevision !== undefined && { pinned: { revision: expectRevision } }),
+      };
       const { reason } = lifecycle(task, request);
       return [
         {
@@ -32,6 +50,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
           subject: task.uid,
           preconditions: { revision: task.revision.id },
           body: { definition, reason },
+          ...(Object.keys(annotations).length > 0 && annotate(annotations)),
         },
       ];
     },

@@ -3,7 +3,7 @@ import { edit } from '../../actions/tasks/edit.js';
 import { invalid } from '../../errors.js';
 import { defineCommand } from '../command.js';
 import { DEFINITION_FLAGS, definitionFields } from '../definition-flags.js';
-import { REASON_FLAG, repeatable, text, WRITE_FLAGS, wholeNumber, writeOptions } from '../flags.js';
+import { oneOf, REASON_FLAG, repeatable, text, WRITE_FLAGS, wholeNumber, writeOptions } from '../flags.js';
 import { taskOutcome } from '../task-outcome.js';
 
 export default defineCommand({
@@ -16,6 +16,7 @@ export default defineCommand({
     ...DEFINITION_FLAGS,
     clear: repeatable('Empty a field: label, after, parent, spec, require or require-scan'),
     'expect-revision': wholeNumber('Refuse the edit unless the task is still at this revision'),
+    resolve: oneOf('Settle conflicting edits, by the present values or those set aside', ['keep', 'take']),
     ...REASON_FLAG,
     ...WRITE_FLAGS,
   },
@@ -30,6 +31,7 @@ export default defineCommand({
       task,
       title: flags.title,
       expectRevision: flags['expect-revision'],
+      resolve: flags.resolve,
       reason: flags.reason,
       ...writeOptions(flags),
     };

@@ -1,6 +1,7 @@
 // Takes what was fetched into the local ledger. The remote's order is the base, and local commands go after it.
 import { type RefUpdate, swapRefs } from '../../git/refs.js';
 import type { Board } from '../../model/board.js';
+import { isSettledEdit } from '../../model/edit-conflicts.js';
 import { KEPT_REFS, LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
 import type { Entry } from '../../model/state.js';
 import { readKey } from '../../signing/key-file.js';
@@ -12,7 +13,7 @@ import type { Context } from '../context.js';
 import { readSnapshot, type Snapshot, type SnapshotOptions, writeStopper } from '../snapshot.js';
 import { assertFullyRead, unreadCommits } from '../too-new.js';
 import { contains, setAsideBy } from './compare.js';
-import { type Rebased, rebase } from './rebase.js';
+import { type Destination, type Rebased, rebase } from './rebase.js';
 
 export interface Integrated extends Snapshot, Rebased {
   /** How many commands were new to the local ledger. */
@@ -32,7 +33,8 @@ export async function integrate(context: Context, options: SnapshotOptions = {})
     // Nothing may follow an invalid commit, so local commands wait where they are until it is voided.
     if (!ahead && unpushed.length > 0 && writeStopper(remote.board)) return unchanged;
     const moved = ahead ? { ...unchanged, ledger: local } : await appendAll(context, remote, [[local, unpushed]]);
-    const setAside = [...(ahead ? [] : setAsideBy(remote.board, local.board)), ...moved.setAside];
+    const elsewhere = ahead ? [] : setAsideBy(remote.board, local.board);
+    const setAside = [...elsewhere.filter((entry) => !isSettledEdit(remote.board, entry)), ...moved.setAside];
     const taken = await adopt(context, snapshot, { ...moved, setAside }, remote);
     if (taken) return taken;
   }
@@ -40,6 +42,8 @@ export async function integrate(context: Context, options: SnapshotOptions = {})
 
 export interface Moved extends Rebased {
   ledger: Ledger;
+  /** How many edits this machine signed to merge others. */
+  merges?: number;
 }
 
 /** Appends the commands of each source to `base`, as far as this machine's key allows. */
@@ -53,14 +57,23 @@ export async function appendAll(context: Context, base: Ledger, sources: [Ledger
   const key = commands.length > 0 ? readKey(context.keyPath) : undefined;
   if (!key || !base.board.trusts(key.publicKey.fingerprint)) return { ledger: base, setAside: [], leftOut: commands };
   const appender = new Appender(context, key, base);
+  let merges = 0;
+  const destination: Destination = {
+    board: appender.board,
+    append: (command) => appender.append(command),
+    merge: async (edit) => {
+      const { appendMerge } = await import('./merge-edit.js');
+      if (await appendMerge(context, key, appender, edit)) merges++;
+    },
+  };
   const all: Rebased = { setAside: [], leftOut: [] };
   for (const [source, each] of sources) {
     const fresh = each.filter(([first]) => !appender.board.entry((first as Entry).id));
-    const { setAside, leftOut } = await rebase(context.repository.git, source, fresh, appender);
+    const { setAside, leftOut } = await rebase(context.repository.git, source, fresh, destination);
     all.setAside.push(...setAside);
     all.leftOut.push(...leftOut);
   }
-  return { ledger: await appender.finish(), ...all };
+  return { ledger: await appender.finish(), ...all, merges };
 }
 
 /**
@@ -74,7 +87,7 @@ export async function adopt(
   verified: Ledger | null,
   sources: Ledger[] = [snapshot.local],
 ): Promise<Integrated | undefined> {
-  const { ledger, setAside, leftOut } = moved;
+  const { ledger, setAside, leftOut, merges = 0 } = moved;
   const kept = sources.filter(({ board }) => leftOut.some(([first]) => board.entry((first as Entry).id)));
   for (const { tip } of kept) await keepLedger(context, tip);
   const updates: RefUpdate[] = [{ ref: LEDGER_REF, from: snapshot.local.tip, to: ledger.tip }];
@@ -91,7 +104,7 @@ export async function adopt(
   }
   const refs = new Map([...snapshot.refs, ...updates.map(({ ref, to }): [string, string] => [ref, to as string])]);
   const local = cache.load(ledger.tip) ?? ledger;
-  const received = ledger.board.store.sequence - snapshot.local.board.store.sequence + leftOut.length;
+  const received = ledger.board.store.sequence - snapshot.local.board.store.sequence + leftOut.length - merges;
   return {
     ...snapshot,
     received,
@@ -113,7 +126,10 @@ export async function keepLedger(context: Context, tip: string): Promise<string>
 }
 
 function tell(context: Context, board: Board, { setAside, leftOut }: Rebased, kept: Ledger[]): void {
-  for (const entry of setAside) context.warn(describeSetAside(board, entry));
+  for (const entry of setAside) {
+    const task = entry.type === 'edit' && board.task(entry.subject);
+    context.warn(`${describeSetAside(board, entry)}${task ? "; run 'git handoff status' to see what conflicts" : ''}`);
+  }
   if (leftOut.length === 0) return;
   const refs = kept.map(({ tip }) => `${KEPT_REFS}${tip}`);
   context.warn(

@@ -2,15 +2,16 @@
 import type { Git } from '../../git/git.js';
 import { requireObjects } from '../../git/objects.js';
 import type { Draft } from '../../model/board.js';
+import { isSettledEdit } from '../../model/edit-conflicts.js';
 import { type SignedEnvelope, verifyEnvelope } from '../../model/envelope.js';
 import { type LedgerCommand, objectionTo } from '../../model/fold.js';
 import { entryPath } from '../../model/layout.js';
-import type { Entry } from '../../model/state.js';
+import type { Entry, EntryOf } from '../../model/state.js';
 import type { Ledger } from '../cache/cache.js';
 import { asVerdict } from '../commits.js';
 
 export interface Rebased {
-  /** The first entry of each command that was appended without effect. */
+  /** The first entry of each command that was appended without effect, but for edits that were merged whole. */
   setAside: Entry[];
   /** The commands that could not be appended at all, as their key is not trusted there. */
   leftOut: Entry[][];
@@ -20,6 +21,8 @@ export interface Rebased {
 export interface Destination {
   board: Draft;
   append(command: LedgerCommand): unknown;
+  /** Carries over what it can of an edit that was just set aside. */
+  merge(edit: EntryOf<'edit'>): unknown;
 }
 
 export async function rebase(
@@ -41,7 +44,10 @@ export async function rebase(
       continue;
     }
     const first = entries[0] as Entry;
-    if (setAside && !first.setAside) rebased.setAside.push(destination.board.entry(first.id) as Entry);
+    if (!setAside || first.setAside) continue;
+    const kept = destination.board.entry(first.id) as Entry;
+    if (kept.type === 'edit' && entries.length === 1) await destination.merge(kept);
+    if (!isSettledEdit(destination.board, kept)) rebased.setAside.push(kept);
   }
   return rebased;
 }

@@ -69,7 +69,10 @@ const INVARIANTS = {
     const has = (contents) =>
       [...contents.values()].some((each) => each.attempt.request.operation === request.operation && !each.setAside);
     const [{ outcome }] = reply.operations;
-    if (outcome === 'happened') assert(has(there) || has(here));
+    const mayBeMerged = [...here.values(), ...there.values()].some(
+      (each) => each.type === 'edit' && each.attempt.request.operation === request.operation,
+    );
+    if (outcome === 'happened') assert(has(there) || has(here) || mayBeMerged);
     if (outcome === 'did-not-happen') assert(!has(there));
   },
 

@@ -96,7 +96,10 @@ export class Ledgers {
         unclaimed: !preconditions.claim,
         definition: body.definition,
         expiresAt: Date.parse(body.expiresAt),
-        attempt: this.world.attemptAt(time),
+        // A merge of two edits is made in passing, and is no part of the request that was under way.
+        attempt: body.reason?.startsWith('merges edit')
+          ? { ...this.world.attemptAt(time), request: {} }
+          : this.world.attemptAt(time),
       }));
     this.world.tally.count('checks', 'commits judged by the referee');
     return new Ledger(commit, parent, envelopes, judge(parent.state, envelopes));

@@ -41,6 +41,10 @@ export const BY_BOARD = {
   'no-handoff': ({ task }) => task.state !== 'waiting',
   'wrong-recipient': ({ task, worker }) => !waitsFor(task, worker),
   'evidence-missing': ({ task, work }) => !hasEvidence(task, work),
+  'edit-conflict': ({ world, worker, task }) =>
+    [...world.ledgers.of(worker.clone).contents().values()].some(
+      (each) => each.type === 'edit' && each.setAside && each.task === task.uid,
+    ),
   'unfinished-dependency': ({ task, state }) => isHeldUp(task, state),
   'nothing-ready': ({ state }) =>
     ![...state.tasks.values()].some((task) => task.state === 'open' && !isHeldUp(task, state)),
