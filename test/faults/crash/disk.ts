@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const TIMES = /\d{4}-\d\d-\d\d[T ][\d:.]+Z?/g;
-/** What the program keeps only for speed, and its unfinished copies of files. */
-export const DISPOSABLE = /handoff\/(cache\/|\w+\.lock$|last-sync$)|\.tmp$/;
+/** What the program keeps only for speed or can make again, and its unfinished copies of files. */
+export const DISPOSABLE = /handoff\/(cache\/|\w+\.lock$|last-sync$|clone-place$)|\.tmp$/;
 
 /** Paths relative to `root`. It does not enter the folders that `skip` matches. */
 export function* filesIn(root, skip, folder = '') {
