@@ -2,8 +2,6 @@
 // Pi has no command hooks, so this passes its events to `git handoff hook` in the form that the other agents use.
 import { execFile } from 'node:child_process';
 
-const WATCHED_TOOLS = new Set(['bash', 'powershell', 'edit', 'write', 'mcp__handoff__resume', 'mcp__handoff__claim']);
-
 /** Never rejects: Pi would block the tool call, and a missing program must not stop all work. */
 function ask(ctx, name, fields) {
   const event = { hook_event_name: name, cwd: ctx.cwd, session_id: ctx.sessionManager.getSessionId(), ...fields };
@@ -18,7 +16,7 @@ function ask(ctx, name, fields) {
 
 export default function handoff(pi) {
   let primed = false;
-  let failed = false;
+  let failure;
   for (const name of ['session_start', 'session_compact']) {
     pi.on(name, () => {
       primed = false;
@@ -26,7 +24,6 @@ export default function handoff(pi) {
   }
 
   pi.on('before_agent_start', async (_event, ctx) => {
-    failed = false;
     if (primed) return undefined;
     primed = true;
     const content = (await ask(ctx, 'SessionStart')).hookSpecificOutput?.additionalContext;
@@ -34,18 +31,22 @@ export default function handoff(pi) {
   });
 
   pi.on('tool_call', async ({ toolName, input }, ctx) => {
-    if (!WATCHED_TOOLS.has(toolName)) return undefined;
     const reply = await ask(ctx, 'PreToolUse', { tool_name: toolName, tool_input: input });
     const reason = reply.hookSpecificOutput?.permissionDecisionReason;
     return reason ? { block: true, reason } : undefined;
   });
 
-  // Pi ends the agent once for each retry, and the user needs the line only once.
-  pi.on('agent_end', async ({ messages }, ctx) => {
+  // A retry may follow a run that failed, so the failure counts only if it still stands when Pi has settled.
+  pi.on('agent_end', ({ messages }) => {
     const last = messages.at(-1);
-    if (failed || last?.stopReason !== 'error') return;
-    failed = true;
-    const { systemMessage } = await ask(ctx, 'StopFailure', { error: last.errorMessage });
+    failure = last?.stopReason === 'error' ? { error: last.errorMessage } : undefined;
+  });
+
+  pi.on('agent_settled', async ({ aborted }, ctx) => {
+    const standing = failure;
+    failure = undefined;
+    if (!standing || aborted) return;
+    const { systemMessage } = await ask(ctx, 'StopFailure', standing);
     if (systemMessage && ctx.hasUI) ctx.ui.notify(systemMessage, 'warning');
     else if (systemMessage) process.stderr.write(`${systemMessage}\n`);
   });

@@ -1,5 +1,5 @@
 // What several agents do alike, for their descriptors to share.
-import type { AgentFile, Fields, HookFormat } from './descriptor.js';
+import type { AgentFile, Fields, HookFormat, Tools } from './descriptor.js';
 
 /** Long enough to rebuild the cache of a large store. */
 export const HOOK_SECONDS = 30;
@@ -13,11 +13,26 @@ export const COMMON_HOOK: HookFormat = {
   }),
 };
 
-export const WATCHED_TOOLS =
-  '^(Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit|apply_patch|mcp__handoff__resume|mcp__handoff__claim)$';
+/** The names that several agents use, in either case, and that the guard therefore knows from any of them. */
+export const COMMON_TOOLS: Tools = {
+  shell: ['Bash', 'PowerShell', 'Monitor'],
+  edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit', 'apply_patch'],
+  harmless: ['Read', 'Glob', 'Grep', 'LS', 'WebFetch', 'WebSearch', 'Skill', 'TodoWrite', 'AskUserQuestion'],
+  pathFields: ['file_path', 'notebook_path', 'path'],
+  mcpPrefixes: ['mcp__handoff__'],
+};
 
-export function hookGroup(agent: string): Fields {
-  return { hooks: [{ type: 'command', command: `git handoff hook --agent ${agent}`, timeout: HOOK_SECONDS }] };
+/**
+ * Hooks are committed, so this must be silent and succeed where git-handoff is not installed: Copilot denies a call
+ * whose hook fails. It is valid both in a POSIX shell and in PowerShell, where the unset variable discards the output.
+ */
+export function hookCommand(agent: string): string {
+  return `git handoff hook --agent ${agent} 2>\${null-/dev/null}; exit 0`;
+}
+
+/** With no matcher, so that the guard also sees the tools that it does not know. */
+export function hookGroup(command: string, timeout: number = HOOK_SECONDS): Fields {
+  return { hooks: [{ type: 'command', command, timeout }] };
 }
 
 export function serverCommand(agent: string): { command: string; args: string[] } {

@@ -12,11 +12,15 @@ export interface Agent {
   title: string;
   /** Its name on PATH. */
   program: string;
+  /** The options that come before a first prompt, to start a session in a terminal. */
+  promptOptions: string[];
   /** The oldest version that is known to work. Null for an agent that was never run. */
   lowestVersion: string | null;
   environment: AgentEnvironment;
   tools: Tools;
   hook: HookFormat;
+  /** The agent whose hooks and MCP servers it also loads. */
+  borrows?: string;
   /** What set-up installs. The first file is the one that makes the agent run the hook. */
   files(place: Place): AgentFile[];
   /** What is left for the user to do after set-up. */
@@ -34,16 +38,24 @@ export interface AgentEnvironment {
   session?: string;
   /** All the variables that name the agent or its session. */
   variables: RegExp;
+  /** Where the variables of two agents are set, this one has more likely started the other. */
+  usuallyOuter?: boolean;
 }
 
-/** The agent's tools, by the names that its hook events give them. */
+/** The agent's tools, by the names in its hook events. Those in `COMMON_TOOLS` need not be listed again. */
 export interface Tools {
   /** These run the line in `command`. */
-  shell: string[];
-  /** These change the files that their input names. */
-  edit: string[];
+  shell?: string[];
+  /** These change the files that their input names, or that a patch in it does. */
+  edit?: string[];
+  /** These change no working file. A tool that is in no list is taken to change anything. */
+  harmless?: string[];
+  /** These are harmless only with such an input. */
+  harmlessIf?: Record<string, (input: Fields) => boolean>;
   /** The fields of an input that name a file. */
-  pathFields: string[];
+  pathFields?: string[];
+  /** The fields by which a shell command runs in another folder. */
+  folderFields?: string[];
   /** What comes before the name of one of our MCP tools. */
   mcpPrefixes: string[];
 }
@@ -54,15 +66,19 @@ export type Fields = Record<string, unknown>;
 export interface HookFormat {
   /** Its names for the start of a session, a tool call that is about to run, and a turn that ended in a failure. */
   events: { start: string; tool: string; failure?: string };
+  /** For an event that does not give them as `cwd` and `session_id`. */
+  originOf?(event: Fields): { cwd: unknown; session: unknown };
+  /** For an agent that borrows hooks, and is known by its events and not by its variables. */
+  isOwn?(event: Fields): boolean;
   /** The reply that gives the model this text. */
   prime(text: string): object;
   /** The reply that stops a tool call. */
   deny(reason: string): object;
 }
 
-/** Where a set-up goes: into the project, or into the user's own settings. */
+/** Where a set-up goes: into the project, into files there that git does not track, or into the user's own settings. */
 export interface Place {
-  scope: 'project' | 'user';
+  scope: 'project' | 'local' | 'user';
   /** The folder that a variable names in place of the agent's usual one. Only the user's own settings move. */
   movedBy(variable: string): string | undefined;
 }
@@ -70,8 +86,24 @@ export interface Place {
 /** A relative path starts at the worktree, or for the user's own settings at the home folder. */
 export type AgentFile = { path: string } & (
   | { kind: 'copy'; what: string; source: keyof typeof HOOK_FILES }
-  /** `entries` has our entry in the list of each event. */
-  | { kind: 'hooks'; entries: Record<string, Fields> }
-  | { kind: 'json-server'; server: Fields }
+  | ({ kind: 'hooks' } & HookEntries)
+  /** The server goes into the object `under`, by default `mcpServers`. */
+  | ({ kind: 'json-server'; server: Fields; under?: string } & JsonDialect)
   | { kind: 'toml-server'; server: Fields & { command: string; args: string[] } }
 );
+
+export interface HookEntries extends JsonDialect {
+  /** Our entry in the list of each event: a handler, or a group with the handler in `hooks`. */
+  entries: Record<string, Fields>;
+  /** Each user approves a hook's exact definition, so one that runs the right command is left as it is. */
+  approved?: boolean;
+  /** A setting that switches every hook off, and the files beside this one that override it. */
+  offSwitch?: { setting: string; overriddenIn: string[] };
+}
+
+export interface JsonDialect {
+  /** What a new file starts with. */
+  header?: Fields;
+  /** Whether the agent accepts comments and trailing commas. */
+  comments?: boolean;
+}

@@ -1,18 +1,20 @@
-// One event from a coding agent, and the answer to it. Claude Code and Codex share this format, and the Pi extension
-// speaks it too. Input that is not understood gets no answer.
+// One event from a coding agent, and the answer to it in that agent's format. Input that is not understood gets none.
 import { resolve } from 'node:path';
 import { COMMON_HOOK } from './conventions.js';
+import type { Fields } from './descriptor.js';
 import { guard, type HookCaller } from './guard/guard.js';
 import type { Errand } from './guard/renewal.js';
 import { effectOf, textOf } from './guard/tool-call.js';
-import { findAgent } from './registry.js';
+import { hasHooks } from './places.js';
+import { agentBehind, runningAgents } from './registry.js';
 
-export interface HookOptions extends Omit<HookCaller, 'sessions'> {
-  /** The agent whose wiring started the hook, if it says so. */
-  program?: string;
+export interface HookOptions extends Pick<HookCaller, 'env' | 'now'> {
+  /** The agent that the hook's command names, if any. */
+  wiredFor?: string;
   /** For an event that names no folder. */
   cwd: string;
-  /** A session id that the user set in place of the agent's own. */
+  /** A name and a session id that the user set in place of the agent's own. */
+  agent: string | null;
   session: string | null;
 }
 
@@ -23,25 +25,37 @@ export interface HookAnswer {
 }
 
 export async function answerHook(input: string, options: HookOptions): Promise<HookAnswer> {
+  const { wiredFor, env, now } = options;
   const event = fieldsOf(parsed(input));
-  const { events, prime, deny } = findAgent(options.program)?.hook ?? COMMON_HOOK;
-  const name = event.hook_event_name;
-  const cwd = resolve(options.cwd, textOf(event.cwd) ?? '.');
-  const sessions = [options.session, textOf(event.session_id)].filter((session) => typeof session === 'string');
-  const caller: HookCaller = { ...options, sessions };
+  const sender = agentBehind(wiredFor, env, event);
+  const { events, originOf, prime, deny } = sender?.hook ?? COMMON_HOOK;
+  const origin = originOf?.(event) ?? { cwd: event.cwd, session: event.session_id };
+  const cwd = resolve(options.cwd, textOf(origin.cwd) ?? '.');
+  // An agent that runs another's hooks as well as its own is answered once, by its own.
+  if (sender && sender.name !== wiredFor && hasHooks(sender, cwd, env)) return { errands: [] };
 
+  const program = sender ?? (wiredFor ? undefined : runningAgents(env)[0]);
+  const sessions = [options.session, textOf(origin.session)].filter((session) => typeof session === 'string');
+  const caller: HookCaller = { agent: options.agent ?? program?.name ?? wiredFor ?? null, sessions, env, now };
+  const name = event.hook_event_name;
   if (name === events.start || (name && name === events.failure)) {
     // A relay's stage gets its previewed prompt and no more: its reply goes to a peer, who must not learn of our tasks.
-    if (options.env.GIT_HANDOFF_RELAY) return { errands: [] };
+    if (env.GIT_HANDOFF_RELAY) return { errands: [] };
     const { atSessionStart, afterFailedStop } = await import('./session-events.js');
     if (name !== events.start) return { reply: await afterFailedStop(cwd, caller, textOf(event.error)), errands: [] };
     const brief = await atSessionStart(cwd, caller);
     return { reply: brief === undefined ? undefined : prime(brief), errands: [] };
   }
-  const effect = name === events.tool && effectOf(textOf(event.tool_name) ?? '', fieldsOf(event.tool_input), cwd);
+  const tool = name === events.tool && textOf(event.tool_name);
+  const effect = tool && effectOf({ tool, input: inputOf(event), cwd }, program);
   if (!effect) return { errands: [] };
   const { denial, errands } = await guard(effect, caller);
   return denial ? { reply: deny(denial), errands } : { errands };
+}
+
+/** Some agents send a tool's input as text: JSON, or a patch. */
+function inputOf({ tool_input: input }: Fields): Fields {
+  return fieldsOf(typeof input === 'string' ? (parsed(input) ?? { command: input }) : input);
 }
 
 function parsed(input: string): unknown {
@@ -52,6 +66,6 @@ function parsed(input: string): unknown {
   }
 }
 
-function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
+function fieldsOf(value: unknown): Fields {
+  return typeof value === 'object' && value !== null ? (value as Fields) : {};
 }

@@ -1,5 +1,5 @@
-// `git handoff hook` starts here, and not in main.ts. Exit status 2 would block the agent's tool call, so this exits 0
-// with its answer, or 1, which blocks nothing, when it fails.
+// `git handoff hook` starts here, and not in main.ts. It always exits 0, even when it fails: every agent takes status 2
+// for a denial, and Copilot takes any other for one too.
 import { writeSync } from 'node:fs';
 import { flagValue } from '../agents/guard/plain-command.js';
 import { runHook } from './run-hook.js';
@@ -18,6 +18,5 @@ async function main(): Promise<void> {
 }
 
 main().catch((error: Error) => {
-  process.exitCode = 1;
   writeSync(2, `git-handoff: the hook failed, and blocks nothing: ${error.message}\n`);
 });

@@ -1,4 +1,4 @@
-import { runningAgents, sessionOf } from '../agents/registry.js';
+import { agentBehind, runningAgents, sessionOf } from '../agents/registry.js';
 import type { Environment } from '../git/git.js';
 
 export interface Identity {
@@ -21,10 +21,16 @@ export interface AgentFlags {
   session?: string;
 }
 
-/** For a hook or a server, which learns the agent's own session from each event or call. */
-export function chosenIdentity(flags: AgentFlags, env: Environment): Identity {
+/** What the user chose, if anything. A hook learns the rest from each event. */
+export function userIdentity(flags: AgentFlags, env: Environment): Identity {
   return {
-    agent: flags.as ?? (env.GIT_HANDOFF_AGENT || flags.agent) ?? runningAgents(env)[0]?.name,
+    agent: flags.as ?? (env.GIT_HANDOFF_AGENT || undefined),
     session: flags.session ?? (env.GIT_HANDOFF_SESSION || undefined),
   };
+}
+
+/** For a server, which has no session unless the user or a call names one. */
+export function chosenIdentity(flags: AgentFlags, env: Environment): Identity {
+  const { agent, session } = userIdentity(flags, env);
+  return { agent: agent ?? agentBehind(flags.agent, env)?.name ?? flags.agent ?? runningAgents(env)[0]?.name, session };
 }

@@ -4,14 +4,14 @@ import type { Errand } from '../agents/guard/renewal.js';
 import { answerHook } from '../agents/hook.js';
 import { isSystemError } from '../errors.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
-import { type AgentFlags, chosenIdentity } from './identity.js';
+import { type AgentFlags, userIdentity } from './identity.js';
 
 /** The reply to the event on standard input, if there is one to give. */
 export async function runHook(flags: AgentFlags): Promise<object | undefined> {
   const { env } = process;
-  const { agent = null, session = null } = chosenIdentity(flags, env);
+  const { agent = null, session = null } = userIdentity(flags, env);
   const { reply, errands } = await answerHook(readStandardInput(), {
-    program: flags.agent,
+    wiredFor: flags.agent,
     agent,
     session,
     cwd: '.',

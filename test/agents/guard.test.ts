@@ -145,6 +145,12 @@ test('an edit is judged by its path, and a shell command by its folder', async (
   expect(await claude.denial(toolCall('Write', {}))).toBeDefined();
 });
 
+test('Claude Code may leave a handed-off worktree, and may not delete it', async () => {
+  const claude = visitor((await handedOff()).repo, 'claude', 's1', { wiredFor: 'claude' });
+  expect(await claude.denial(toolCall('ExitWorktree', { action: 'keep' }))).toBeUndefined();
+  expect(await claude.denial(toolCall('ExitWorktree', { action: 'remove' }))).toContain('is handed off');
+});
+
 describe('when state goes missing', () => {
   test('packed refs and a deleted cache change nothing', async () => {
     const { repo, claude } = await handedOff();

@@ -43,6 +43,14 @@ test('malformed input and unknown flags never block an unguarded worktree', asyn
     });
 });
 
+test('a failure of its own is told, and exits 0', async () => {
+  const { status, stdout, stderr } = await sandbox()
+    .folder('plain')
+    .run('hook', { input: ' '.repeat(17 * 1024 * 1024) });
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
+  expect(stderr).toContain('the hook failed, and blocks nothing');
+});
+
 test('no event of any shape is denied in an unguarded worktree, even beside a guarded one', async () => {
   const { repo } = await handedOff();
   const free = repo.worktree('free');

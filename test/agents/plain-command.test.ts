@@ -11,6 +11,7 @@ test.each([
   `git handoff note login "it's a; b | c" ünïcode`,
   'git handoff capture --file log.txt',
   'git handoff board',
+  'git handoff submit login',
   'cd ../elsewhere',
 ])('passes: %s', (line) => {
   expect(readPlainCommand(line)).toBeDefined();
@@ -45,11 +46,22 @@ test.each([
   'cd a b',
   'git handoff capture -- touch x',
   "git handoff --as status 'cap'ture '--' touch x",
+  'git handoff capture --required',
   'git handoff board --html=x',
   'git handoff --as --as uninstall',
-  ...['move', 'delegate', 'setup', 'backup', 'restore', 'uninstall', 'relay', 'a-later-verb'].map(
-    (verb) => `git handoff ${verb} x`,
-  ),
+  ...[
+    'move',
+    'delegate',
+    'setup',
+    'backup',
+    'restore',
+    'uninstall',
+    'relay',
+    'land',
+    'review',
+    'answer',
+    'a-later-verb',
+  ].map((verb) => `git handoff ${verb} x`),
 ])('does not pass: %s', (line) => {
   expect(readPlainCommand(line)).toBeUndefined();
 });

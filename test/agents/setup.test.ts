@@ -2,16 +2,17 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, 
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
+import { AGENT_NAMES as AGENTS } from '../../lib/agents/registry.js';
 import { agentChecks } from '../../lib/agents/setup/checks.js';
-import { removeAllSetups, setup } from '../../lib/agents/setup/setup.js';
+import { removeAllSetups } from '../../lib/agents/setup/removal.js';
+import { setup } from '../../lib/agents/setup/setup.js';
 import { sandbox } from '../support/sandbox.js';
 
-const AGENTS = ['claude', 'codex', 'pi'];
 const run = (place, agent, request = {}) => setup({ root: place.path, env: place.env }, { agent, ...request });
 
 /** Every file with its text, and every folder. */
 function contents(folder) {
-  const names = readdirSync(folder, { recursive: true }).filter((name) => !name.startsWith('.git'));
+  const names = readdirSync(folder, { recursive: true }).filter((name) => !/^\.git(\/|$)/.test(name));
   const read = (path) => (statSync(path).isFile() ? readFileSync(path, 'utf8') : null);
   return Object.fromEntries(names.map((name) => [name, read(join(folder, name))]));
 }
@@ -23,7 +24,7 @@ const theirs = (indent) => ({
   '.codex/config.toml': '# Mine\nmodel = "gpt-5.5"  # for now\n\n[mcp_servers.other]\ncommand = "other"\n',
 });
 
-test.each(AGENTS)('setup %s shows its changes, is repeatable, and is undone', async (agent) => {
+test.each(['claude', 'gemini'])('setup %s shows its changes, is repeatable, and is undone', async (agent) => {
   const repo = sandbox().repo();
   const before = contents(repo.path);
   const preview = await repo.ok('setup', agent, '--dry-run');
@@ -163,20 +164,215 @@ test("--user needs no repository, follows the agent's own variables, and outlast
   ]);
 
   const repo = box.repo();
-  await repo.fails(2, 'usage', 'setup', 'emacs');
   const before = contents(repo.path);
   for (const agent of AGENTS) run(repo, agent);
-  expect(removeAllSetups(await repo.connect())).toHaveLength(10);
+  expect(removeAllSetups(await repo.connect())).toHaveLength(17);
   expect(contents(repo.path)).toEqual(before);
   expect(changes.every(({ path }) => existsSync(path))).toBe(true);
+});
+
+test('without a name it offers the agents that it finds, and for an unknown one the generic way', async () => {
+  const repo = sandbox().repo();
+  const program = repo.box.folder('bin').write('cursor-agent', '', 0o755);
+  const place = repo.withEnv({ PATH: dirname(program) });
+  run(place, 'pi');
+  const { agents } = await place.ok('setup');
+  expect(agents.filter(({ found, setUp }) => found || setUp)).toEqual([
+    { name: 'pi', title: 'Pi', found: false, setUp: true },
+    { name: 'cursor', title: 'Cursor', found: true, setUp: false },
+  ]);
+  const { hint } = await repo.fails(2, 'usage', 'setup', 'emacs');
+  expect(hint).toMatch(/AGENTS\.md.*\n.*mcp --agent emacs\n.*handoff\.runner\.emacs\.command/);
+});
+
+describe('removal gives back exactly what was there', () => {
+  const link = (place, path, target) => {
+    mkdirSync(dirname(join(place.path, path)), { recursive: true });
+    symlinkSync(target, join(place.path, path));
+  };
+  const folders = (place, ...paths) => paths.map((path) => mkdirSync(join(place.path, path), { recursive: true }));
+  const files = (texts) => (place) => Object.entries(texts).map(([path, text]) => place.write(path, text));
+  const BEFORE = {
+    nothing: () => {},
+    'empty folders': (place) => folders(place, '.claude/skills', '.github', '.agents/skills/handoff', '.config'),
+    'empty files and entries': files({
+      '.claude/settings.json': '{\n  "hooks": {\n    "PreToolUse": []\n  }\n}\n',
+      '.mcp.json': '{"mcpServers":{}}',
+      '.codex/hooks.json': '',
+      '.codex/config.toml': 'model = "m"',
+      '.cursor/hooks.json': '{ "version": 1, "hooks": {} }',
+      '.gemini/settings.json': '\ufeff{}',
+    }),
+    comments: files({
+      '.gemini/settings.json': '{\n  // Mine\n  "theme": "dark" // for now\n}\n',
+      'opencode.json': '// Mine\n{\n  "mcp": {\n    "other": {},\n  },\n}\n',
+    }),
+    'a linked folder of skills': (place) => {
+      folders(place, '.agents/skills');
+      link(place, '.claude/skills', '../.agents/skills');
+    },
+    'a linked skill, and one MCP file for two agents': (place) => {
+      folders(place, '.agents/skills/handoff');
+      link(place, '.claude/skills/handoff', '../../.agents/skills/handoff');
+      place.write('.mcp.json', '{}');
+      link(place, '.cursor/mcp.json', '../.mcp.json');
+    },
+  };
+
+  test.each(Object.keys(BEFORE))('%s', async (name) => {
+    const repo = sandbox().repo();
+    const home = repo.box.folder('own-home');
+    const env = { ...repo.env, HOME: home.path, XDG_CONFIG_HOME: '' };
+    const state = () => [contents(repo.path), contents(home.path), readdirSync(join(repo.path, '.git'))];
+    for (const place of [repo, home]) BEFORE[name](place);
+    const before = state();
+    const actions = (root, agents, request) =>
+      new Set(agents.flatMap((agent) => setup({ root, env }, { agent, ...request }).changes.map((c) => c.action)));
+
+    for (const root of [repo.path, null]) {
+      actions(root, AGENTS);
+      for (const [index, agent] of AGENTS.entries()) {
+        expect(actions(root, AGENTS.slice(index), { dryRun: true }), agent).toEqual(new Set(['keep']));
+        actions(root, [agent], { remove: true });
+      }
+      expect(state()).toEqual(before);
+    }
+    actions(repo.path, AGENTS.toReversed());
+    removeAllSetups(await repo.connect());
+    expect(state()).toEqual(before);
+  });
+
+  test('but keeps what the user has changed since', () => {
+    const repo = sandbox().repo();
+    repo.write('.claude/settings.json', '{"model": "opus", "hooks": {}}');
+    run(repo, 'claude');
+    repo.write('.claude/settings.json', repo.read('.claude/settings.json').replace('opus', 'haiku'));
+    run(repo, 'claude', { remove: true });
+    expect(JSON.parse(repo.read('.claude/settings.json'))).toEqual({ model: 'haiku' });
+  });
+
+  test('and the comments that the user has put beside our entries', () => {
+    const place = sandbox().folder('project');
+    const ours = '"handoff": { "type": "local", "command": ["git", "handoff", "mcp"] }';
+    const text = (...lines) => `{ "mcp": {\n${lines.join('\n')}\n} }\n`;
+    for (const [before, after] of [
+      [text('"a": 1, // On a, too', ours), text('"a": 1 // On a, too')],
+      [text(`${ours},`, '/* On b */ "b": 2'), text('/* On b */ "b": 2')],
+    ]) {
+      place.write('opencode.json', before);
+      run(place, 'opencode', { remove: true });
+      expect(place.read('opencode.json')).toBe(after);
+    }
+  });
+
+  test("in every worktree, and says so where another's set-up comes from a commit", async () => {
+    const repo = sandbox().repo();
+    const [loose, committed] = [repo.worktree('loose'), repo.worktree('committed')];
+    const before = contents(loose.path);
+    for (const place of [loose, committed]) run(place, 'gemini');
+    committed.git('add', '.');
+    committed.git('commit', '-qm', 'Set up');
+    const warnings = [];
+    expect(removeAllSetups({ ...(await repo.connect()), warn: (text) => warnings.push(text) })).toHaveLength(2);
+    expect(contents(loose.path)).toEqual(before);
+    expect(committed.git('status', '--short')).toBe('');
+    expect(warnings).toEqual([expect.stringContaining(`'${committed.path}' keeps its committed set-up for gemini`)]);
+  });
+});
+
+describe('--local', () => {
+  function project(files) {
+    const repo = sandbox().repo();
+    for (const path of files) repo.write(path, '{}\n');
+    repo.git('add', '.');
+    repo.git('commit', '-qm', 'Add settings');
+    return repo;
+  }
+
+  test('reaches every worktree, shows git nothing, and is undone', async () => {
+    const repo = project(['.claude/settings.json', '.mcp.json', 'opencode.json']);
+    const other = repo.worktree('other');
+    repo.write('.git/info/exclude', '*.log');
+    const state = () => [contents(repo.path), contents(other.path), repo.read('.git/info/exclude')];
+    const before = state();
+    expect((await repo.ok('setup', 'claude', '--local')).steps).toContain(
+      "git tracks '.mcp.json', so the MCP server could not go there.",
+    );
+    for (const agent of ['opencode', 'codex']) run(other, agent, { local: true });
+    expect(run(repo, 'opencode', { local: true }).changes.filter(({ action }) => action !== 'keep')).toEqual([]);
+    run(repo, 'codex', { local: true, remove: true });
+    for (const place of [repo, other]) {
+      expect(place.read('.claude/settings.local.json')).toContain('git handoff hook');
+      expect(place.read('.agents/skills/handoff/SKILL.md')).toContain('handoff');
+      expect(place.git('status', '--short')).toBe('');
+    }
+    removeAllSetups(await other.connect());
+    expect(state()).toEqual(before);
+  });
+
+  test('is refused where the hooks could only go into a tracked file', () => {
+    const repo = project(['.gemini/settings.json']);
+    const before = contents(repo.path);
+    expect(() => run(repo, 'gemini', { local: true })).toThrow(
+      expect.objectContaining({ code: 'settings-conflict', hint: expect.stringContaining('--user') }),
+    );
+    expect(contents(repo.path)).toEqual(before);
+  });
+
+  test("gives way to the project's set-up, which git then shows", () => {
+    const repo = sandbox().repo();
+    run(repo, 'claude', { local: true });
+    run(repo, 'claude');
+    expect(repo.git('ls-files', '--others', '--exclude-standard').split('\n')).toEqual([
+      '.claude/settings.json',
+      '.claude/skills/handoff/SKILL.md',
+      '.mcp.json',
+    ]);
+    expect(existsSync(join(repo.path, '.claude/settings.local.json'))).toBe(false);
+  });
 });
 
 describe('doctor', () => {
   const statuses = async (place) =>
     (await agentChecks(await place.connect())).map(({ name, status }) => `${name} ${status}`);
 
-  test('finds files that are out of date, which setup mends', async () => {
+  function withClaude(version) {
     const repo = sandbox().repo();
+    const program = repo.box.folder('bin').write('claude', `#!/bin/sh\necho '${version} (Claude Code)'\n`, 0o755);
+    return repo.withEnv({ PATH: `${dirname(program)}:${repo.env.PATH}` });
+  }
+
+  test("offers to update the first release's hooks, but leaves those that Codex's users have approved", async () => {
+    const repo = withClaude('2.1.9');
+    for (const [agent, path] of Object.entries({ claude: '.claude/settings.json', codex: '.codex/hooks.json' })) {
+      run(repo, agent);
+      const hooks = [{ type: 'command', command: `git handoff hook --agent ${agent}`, timeout: 30 }];
+      repo.write(
+        path,
+        JSON.stringify({ hooks: { SessionStart: [{ hooks }], PreToolUse: [{ matcher: 'Bash', hooks }] } }),
+      );
+    }
+    expect((await agentChecks(await repo.connect())).slice(1, 4)).toMatchObject([
+      { status: 'warn', message: expect.stringMatching(/: the hooks$/), remedy: "run 'git handoff setup claude'" },
+      { status: 'warn', message: expect.stringContaining('is at 2.1.9'), remedy: 'update Claude Code' },
+      { name: 'codex', status: 'ok' },
+    ]);
+    run(repo, 'claude');
+    expect(repo.read('.claude/settings.json').match(/handoff hook[^"]*/g)).toEqual(
+      Array(3).fill(expect.stringMatching(/; exit 0$/)),
+    );
+  });
+
+  test('finds a worktree that a local set-up has not reached', async () => {
+    const repo = withClaude('2.1.358');
+    run(repo, 'claude', { local: true });
+    expect(await statuses(repo)).toEqual(['path ok', 'claude ok']);
+    const later = repo.worktree('later').withEnv({ PATH: repo.env.PATH });
+    expect((await agentChecks(await later.connect()))[1].remedy).toBe("run 'git handoff setup claude --local'");
+  });
+
+  test('finds files that are out of date, which setup mends', async () => {
+    const repo = withClaude('2.1.358');
     expect(await statuses(repo)).toEqual(['path ok']);
     run(repo, 'claude');
     const skill = '.claude/skills/handoff/SKILL.md';
@@ -192,7 +388,7 @@ describe('doctor', () => {
   });
 
   test('warns, as setup does, of hooks that are switched off or that git ignores', async () => {
-    const repo = sandbox().repo();
+    const repo = withClaude('2.10.0');
     repo.write('.gitignore', '.claude/\n');
     repo.write('.claude/settings.json', '{"disableAllHooks": true}');
     expect((await repo.json('setup', 'claude')).warnings).toEqual([

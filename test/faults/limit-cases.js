@@ -92,7 +92,7 @@ export const CASES = [
   ]),
   over('pre-push: endless input', '256 MiB', ['pre-push', 'origin'], { endless: true }),
   over('pre-receive: endless input', '256 MiB', ['pre-receive'], { endless: true }),
-  over('hook: endless input', '16 MiB', ['hook'], { endless: true, code: null, status: 1 }),
+  over('hook: endless input', '16 MiB', ['hook'], { endless: true, code: null, status: 0 }),
   over('mcp: endless input', 'too long', ['mcp'], { endless: true, code: null }),
   over('a key file of 4 GiB', 'private key', ['note', 'task', 'Text'], {
     sparse: true,

@@ -2,7 +2,8 @@
 import { lines, oneLine } from '../../views/text.js';
 import type { Objection } from './verdict.js';
 
-const WHAT_PASSES = "A single plain 'git handoff' command still runs here, with nothing chained or redirected.";
+const WHAT_PASSES =
+  "Reading still works here, as with 'git diff', and so does a single plain 'git handoff' command. Redirect nothing.";
 
 export function denialText({ reason, task }: Objection, root: string, agent: string | null): string {
   const { name, handoff, claim } = task;

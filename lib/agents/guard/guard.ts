@@ -59,9 +59,10 @@ async function ruleOn(
 
   const sessions = caller.sessions.map((session) => sessionHash(session) as string);
   if (effect.kind === 'resume') {
-    const { agent = caller.agent, session = null, overMcp } = effect;
+    const { agent = caller.agent, session = null, sessionless } = effect;
     const by = sessions.at(-1);
-    if (by) noteResumeRequest(location, worktree, tasks, { by, agent, session: sessionHash(session), overMcp });
+    if (by)
+      noteResumeRequest(location, worktree, tasks, { by, agent, session: sessionHash(session), overMcp: sessionless });
     return { errands: [] };
   }
   const visitor: Visitor = {

@@ -1,23 +1,25 @@
 // Which shell commands may run in a guarded worktree. Whatever this cannot read with certainty is not plain.
 import { splitLeadingFlags, wordsOf } from '../../model/command-line.js';
+import { WORKER_VERBS } from '../verbs.js';
 
 const BARE = String.raw`[\w@%+=:,./~^-]|[^\0-\xa0\u2018-\u201f]`;
 // PowerShell takes typographic quotes for the plain ones, and a backslash does not protect a quote there.
 const SINGLE_QUOTED = String.raw`'[^'\u2018-\u201b]*'`;
 const DOUBLE_QUOTED = String.raw`"(?:[^"$\x60\\\u201c-\u201e]|\\\w)*"`;
-const PLAIN = new RegExp(`^(?:[ \\t]|${BARE}|${SINGLE_QUOTED}|${DOUBLE_QUOTED})+$`);
+const WORDS = `(?:[ \\t]|${BARE}|${SINGLE_QUOTED}|${DOUBLE_QUOTED})+`;
+const PLAIN = new RegExp(`^${WORDS}$`);
 const LONGEST_LINE = 256 * 1024;
 
 /** These start no program and write no working file, except that `resume --apply` does once it holds the claim. */
-const HARMLESS = new Set(
-  `abandon add block cat check claim close doctor done edit export help inbox inspect list log memory note prime
-  ready reconcile recover redact redirect release renew reopen resume scan show status summary sync trust verify version
-  wait whoami yield`.split(/\s+/),
-);
+const HARMLESS = new Set([
+  ...WORKER_VERBS,
+  ...`cat check doctor export help inbox inspect list log prime ready redact scan show status summary trust verify
+  version whoami`.split(/\s+/),
+]);
 
 /** These are harmless without the word that makes them run a command or write a file. */
 const HARMLESS_WITHOUT = new Map([
-  ['capture', /^--$/],
+  ['capture', /^--(required|$)/],
   ['board', /^--html/],
 ]);
 
@@ -47,6 +49,14 @@ export function readPlainCommand(line: string): PlainCommand | undefined {
   const harmless = danger ? !args.some((word) => danger.test(word)) : HARMLESS.has(verb);
   if (!harmless) return undefined;
   return { verb, folder, agent: flagValue(args, '--as'), session: flagValue(args, '--session') };
+}
+
+/** The words of each command in a line that only joins plain commands with `|`, `&&`, `||` or `;`. */
+export function readPlainChain(line: string): string[][] | undefined {
+  if (line.length > LONGEST_LINE) return undefined;
+  const commands = [...line.trim().matchAll(new RegExp(`(${WORDS})(?:\\|\\|?|&&|;|$)`, 'gy'))];
+  const isWhole = commands.map(([text]) => text).join('') === line.trim();
+  return isWhole ? commands.map(([, words = '']) => wordsOf(words)) : undefined;
 }
 
 export function flagValue(args: string[], flag: string): string | undefined {

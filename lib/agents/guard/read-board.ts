@@ -2,6 +2,7 @@
 import type { Environment } from '../../git/git.js';
 import { peekRefs, type WorktreeLocation } from '../../git/on-disk.js';
 import { Cache } from '../../ledger/cache/cache.js';
+import { assertFullyRead } from '../../ledger/too-new.js';
 import type { Board } from '../../model/board.js';
 import { FETCHED_REFS, LEDGER_REF, LOCAL_REFS, VERIFIED_REF } from '../../model/layout.js';
 
@@ -11,7 +12,10 @@ export async function readBoard(location: WorktreeLocation, env: Environment): P
   const tip = refs?.get(LEDGER_REF);
   if (refs && !tip) return undefined;
   const cached = refs && tip && !hasFetchedNews(refs) ? new Cache(location).load(tip) : undefined;
-  if (cached) return cached.board;
+  if (cached) {
+    assertFullyRead(cached.board);
+    return cached.board;
+  }
   const { openStore } = await import('../open-store.js');
   return (await openStore({ cwd: location.root, env }))?.board;
 }

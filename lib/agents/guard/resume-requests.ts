@@ -14,6 +14,7 @@ export interface ResumeAsked {
   /** The name and session hash that the claim will bear, where the call shows them. */
   agent: string | null;
   session: string | null;
+  /** Also true for the shell of an agent that gives its commands no session id. */
   overMcp: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { COMMON_HOOK, hookGroup, serverCommand, skillIn, WATCHED_TOOLS } from '../conventions.js';
+import { COMMON_HOOK, hookCommand, hookGroup, serverCommand, skillIn } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
 import { claudeLogin } from '../runners/logins.js';
 
@@ -6,6 +6,7 @@ export const claude: Agent = {
   name: 'claude',
   title: 'Claude Code',
   program: 'claude',
+  promptOptions: [],
   lowestVersion: '2.1.358',
   environment: {
     // CLAUDECODE alone is also set in an IDE's terminal, where a person types.
@@ -13,11 +14,15 @@ export const claude: Agent = {
     session: 'CLAUDE_CODE_SESSION_ID',
     variables:
       /^CLAUDE(CODE|_PID|_PROJECT_DIR|_ENV_FILE|_CODE_(SESSION_ID|CHILD_SESSION|ENTRYPOINT|SSE_PORT|MESSAGING_.*))$/,
+    usuallyOuter: true,
   },
   tools: {
-    shell: ['Bash', 'PowerShell', 'Monitor'],
-    edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
-    pathFields: ['file_path', 'notebook_path'],
+    // A subagent's own calls come to the hook in their turn.
+    harmless: `Agent Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate ToolSearch LSP EnterPlanMode
+      ExitPlanMode EnterWorktree ListMcpResourcesTool ReadMcpResourceTool WaitForMcpServers SendMessage
+      StructuredOutput`.split(/\s+/),
+    harmlessIf: { ExitWorktree: ({ action }) => action === 'keep' },
+    // The second is what the tools are called when they come from the plugin.
     mcpPrefixes: ['mcp__handoff__', 'mcp__plugin_git-handoff_handoff__'],
   },
   hook: COMMON_HOOK,
@@ -25,12 +30,13 @@ export const claude: Agent = {
   files({ scope, movedBy }) {
     const moved = movedBy('CLAUDE_CONFIG_DIR');
     const folder = moved ?? '.claude';
-    const group = hookGroup('claude');
+    const group = hookGroup(hookCommand('claude'));
     return [
       {
         kind: 'hooks',
-        path: `${folder}/settings.json`,
-        entries: { SessionStart: group, PreToolUse: { matcher: WATCHED_TOOLS, ...group }, StopFailure: group },
+        path: `${folder}/${scope === 'local' ? 'settings.local.json' : 'settings.json'}`,
+        entries: { SessionStart: group, PreToolUse: group, StopFailure: group },
+        offSwitch: { setting: 'disableAllHooks', overriddenIn: ['settings.local.json'] },
       },
       skillIn(folder),
       {

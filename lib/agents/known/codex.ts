@@ -1,4 +1,4 @@
-import { COMMON_HOOK, hookGroup, serverCommand, skillIn, WATCHED_TOOLS } from '../conventions.js';
+import { COMMON_HOOK, hookGroup, serverCommand, skillIn } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
 import { codexLogin } from '../runners/logins.js';
 
@@ -16,24 +16,31 @@ export const codex: Agent = {
   name: 'codex',
   title: 'Codex',
   program: 'codex',
+  promptOptions: [],
   lowestVersion: '0.177.3',
   environment: {
     isInside: (env) => Boolean(env.CODEX_THREAD_ID),
     session: 'CODEX_THREAD_ID',
     variables: /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI)$/,
   },
-  tools: { shell: ['Bash'], edit: ['apply_patch'], pathFields: [], mcpPrefixes: ['mcp__handoff__'] },
+  tools: {
+    // `exec` and `wait` run a script, whose own calls come to the hook in their turn.
+    harmless: `exec wait update_plan view_image web_search tool_search request_user_input list_mcp_resources
+      list_mcp_resource_templates read_mcp_resource`.split(/\s+/),
+    mcpPrefixes: ['mcp__handoff__'],
+  },
   hook: COMMON_HOOK,
 
   files({ movedBy }) {
     const folder = movedBy('CODEX_HOME') ?? '.codex';
-    // Codex ties its user's approval to a hook's exact definition, so a change here makes everyone approve again.
-    const group = hookGroup('codex');
+    // Codex ties its user's approval to this exact command, and a hook that fails blocks nothing there.
+    const group = hookGroup('git handoff hook --agent codex');
     return [
       {
         kind: 'hooks',
         path: `${folder}/hooks.json`,
-        entries: { SessionStart: group, PreToolUse: { matcher: WATCHED_TOOLS, ...group } },
+        entries: { SessionStart: group, PreToolUse: group },
+        approved: true,
       },
       skillIn(),
       {

@@ -6,18 +6,15 @@ export const pi: Agent = {
   name: 'pi',
   title: 'Pi',
   program: 'pi',
-  lowestVersion: '1.10.0',
+  promptOptions: [],
+  // The first with MCP. On Node 20, npm installs 0.74.2.
+  lowestVersion: '0.99.0',
   environment: {
     isInside: (env) => Boolean(env.PI_CODING_AGENT),
     session: 'PI_SESSION_ID',
     variables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE)$/,
   },
-  tools: {
-    shell: ['bash', 'powershell'],
-    edit: ['edit', 'write'],
-    pathFields: ['path'],
-    mcpPrefixes: ['mcp__handoff__'],
-  },
+  tools: { harmless: ['find', 'tool_search'], mcpPrefixes: ['mcp__handoff__'] },
   hook: COMMON_HOOK,
 
   files({ scope, movedBy }) {

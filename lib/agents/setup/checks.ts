@@ -1,24 +1,34 @@
+import spawn from 'cross-spawn';
 import { attempt, fail, ok, warn } from '../../actions/store/checks.js';
 import type { DoctorCheck } from '../../generated/types.js';
 import { VERSION } from '../../generated/version.js';
+import type { Environment } from '../../git/git.js';
 import type { Context } from '../../ledger/context.js';
 import type { Agent } from '../descriptor.js';
+import type { Scope } from '../places.js';
 import { AGENTS } from '../registry.js';
-import type { Scope } from './layouts.js';
+import { versionProblem } from '../version.js';
+import { hasTraces, partsOf } from './layouts.js';
+import { hasLocalSetup, localPartsIn } from './local.js';
 import { obstaclesTo } from './obstacles.js';
-import { hasTraces, planSetup } from './setup.js';
+import { isChange, Plan, whatIsIn } from './plan.js';
 
-/** For `doctor`: the hooks can find the program, and what `setup` installed is current. */
+const VERSION_WITHIN_MS = 20_000;
+
+/** For `doctor`: the hooks can find the program, what `setup` installed is current, and its agent is new enough. */
 export async function agentChecks({ repository: { root, git } }: Context): Promise<DoctorCheck[]> {
   const scopes: Scope[] = [...(root ? [root] : []), null].map((each) => ({ root: each, env: git.env }));
   const checks: DoctorCheck[] = [];
-  for (const scope of scopes)
-    for (const agent of AGENTS) checks.push(...(await attempt(agent.name, () => checkFiles(scope, agent))));
+  for (const agent of AGENTS) {
+    const present = scopes.filter((scope) => hasTraces(scope, agent) || hasLocalSetup(scope, agent));
+    for (const scope of present) checks.push(...(await attempt(agent.name, () => checkFiles(scope, agent))));
+    if (present.length > 0) checks.push(...checkVersion(agent, git.env));
+  }
 
   const { status, stdout } = await git.run(['handoff', '--version']);
   const found = stdout.toString().trim();
   const remedy = "put this program's folder first on PATH, as 'npm install --global' does";
-  // Without it the hooks fail, and a failed hook blocks nothing.
+  // Without it the hooks do nothing, and say nothing.
   if (status !== 0)
     return [
       (checks.length > 0 ? fail : warn)('path', 'git-handoff is not on PATH, so no hook can run it', remedy),
@@ -31,13 +41,31 @@ export async function agentChecks({ repository: { root, git } }: Context): Promi
   ];
 }
 
-async function checkFiles(scope: Scope, agent: Agent): Promise<DoctorCheck[]> {
-  if (!hasTraces(scope, agent)) return [];
-  const whose = scope.root ? "the project's set-up" : 'your own set-up';
-  const stale = planSetup(scope, agent).filter(({ before, after }) => before !== after);
-  const obstacles = (await obstaclesTo(scope, agent)).map(({ problem, remedy }) => warn(agent.name, problem, remedy));
-  if (stale.length === 0) return [ok(agent.name, `${whose} is current`), ...obstacles];
-  const parts = stale.map(({ part }) => part.what).join(', ');
-  const command = `git handoff setup ${agent.name}${scope.root ? '' : ' --user'}`;
-  return [warn(agent.name, `missing or out of date in ${whose}: ${parts}`, `run '${command}'`), ...obstacles];
+async function checkFiles({ root, env }: Scope, agent: Agent): Promise<DoctorCheck[]> {
+  const local = hasLocalSetup({ root, env }, agent);
+  const scope = { root, env, local };
+  const [whose, flag] = local
+    ? ['your local set-up', ' --local']
+    : root
+      ? ["the project's set-up", '']
+      : ['your own set-up', ' --user'];
+  const parts = root && local ? localPartsIn(agent, { root, env }).untracked : partsOf(agent, scope);
+  const stale = new Plan().add(parts).edits.filter(isChange).map(whatIsIn).join(', ');
+  const files = stale
+    ? warn(agent.name, `missing or out of date in ${whose}: ${stale}`, `run 'git handoff setup ${agent.name}${flag}'`)
+    : ok(agent.name, `${whose} is current`);
+  return [files, ...(await obstaclesTo(scope, agent)).map(({ problem, remedy }) => warn(agent.name, problem, remedy))];
+}
+
+/** A teammate's agent need not be installed here, so one that does not answer is passed over. */
+function checkVersion(agent: Agent, env: Environment): DoctorCheck[] {
+  if (!agent.lowestVersion) return [];
+  const { status, stdout, stderr } = spawn.sync(agent.program, ['--version'], {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    timeout: VERSION_WITHIN_MS,
+  });
+  const problem = status === 0 && versionProblem(agent, stdout + stderr);
+  return problem ? [warn(agent.name, problem, `update ${agent.title}`)] : [];
 }

@@ -1,42 +1,50 @@
 // Turns the files that a descriptor lists into the parts that set-up installs.
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { HOOK_FILES } from '../../generated/hooks.js';
-import type { Environment } from '../../git/git.js';
-import type { Agent, AgentFile, Place } from '../descriptor.js';
+import type { Agent, AgentFile, Fields } from '../descriptor.js';
+import { filesOf, type Scope, textIn } from '../places.js';
+import { AGENTS } from '../registry.js';
 import { hookEntries, serverEntry } from './json-settings.js';
-import { type Part, wholeFile } from './part.js';
+import { type Part, realPathOf, wholeFile } from './part.js';
 import { serverTable } from './toml-settings.js';
 
-export interface Scope {
-  /** The project's worktree, or null for the user's own settings. */
-  root: string | null;
-  env: Environment;
+export interface AgentPart extends Part {
+  /** The other agents that read the same file, by its name or through a link. */
+  sharedWith: Agent[];
 }
 
 /** The first part is the one that makes the agent run the hook. */
-export function partsOf(agent: Agent, scope: Scope): Part[] {
-  const base = scope.root ?? (scope.env.HOME || scope.env.USERPROFILE || homedir());
-  return agent.files(placeOf(scope)).map((file) => partFor(file, resolve(base, file.path)));
+export function partsOf(agent: Agent, scope: Scope): AgentPart[] {
+  const others = AGENTS.filter((other) => other !== agent).flatMap((other) =>
+    filesOf(other, scope).map(({ path }) => ({ other, realPath: realPathOf(path) })),
+  );
+  return filesOf(agent, scope).map((file) => {
+    const own = realPathOf(file.path);
+    const sharedWith = others.filter(({ realPath }) => realPath === own).map(({ other }) => other);
+    const isSharedServer = file.kind === 'json-server' && sharedWith.length > 0;
+    return { ...partFor(isSharedServer ? { ...file, server: withoutAgent(file.server) } : file), sharedWith };
+  });
 }
 
-function placeOf({ root, env }: Scope): Place {
-  return {
-    scope: root ? 'project' : 'user',
-    movedBy: (variable) => (!root && env[variable] ? resolve(env[variable]) : undefined),
-  };
+/** Whether a file that is this agent's alone names us. It need not parse, so another's broken settings stop nothing. */
+export function hasTraces(scope: Scope, agent: Agent): boolean {
+  return [false, true]
+    .flatMap((local) => partsOf(agent, { ...scope, local }))
+    .some(({ path, sharedWith }) => sharedWith.length === 0 && namesUs(textIn(path)));
 }
 
-function partFor(file: AgentFile, path: string): Part {
-  if (file.kind === 'copy') return wholeFile(path, file.what, HOOK_FILES[file.source]);
-  if (file.kind === 'hooks') return hookEntries(path, file.entries);
-  return file.kind === 'json-server' ? serverEntry(path, file.server) : serverTable(path, file.server);
+export function namesUs(text: string): boolean {
+  return /git[ -]handoff (hook|setup)|"handoff",\s*"mcp"/.test(text);
 }
 
-/** What is left for the user to do. */
-export function stepsAfter(agent: Agent, scope: Scope): string[] {
-  const last = scope.root
-    ? 'Commit these files, so that every worktree has them.'
-    : 'Sessions that start from now on use it.';
-  return [...agent.steps(placeOf(scope)), last].filter((step) => step !== false);
+function partFor(file: AgentFile): Part {
+  if (file.kind === 'copy') return wholeFile(file.path, file.what, HOOK_FILES[file.source]);
+  if (file.kind === 'hooks') return hookEntries(file);
+  return file.kind === 'json-server' ? serverEntry(file) : serverTable(file.path, file.server);
+}
+
+/** One entry cannot name two agents, so a server that they share tells them apart by their variables. */
+function withoutAgent(server: Fields): Fields {
+  return Array.isArray(server.args)
+    ? { ...server, args: server.args.slice(0, server.args.indexOf('--agent')) }
+    : server;
 }

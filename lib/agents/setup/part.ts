@@ -1,3 +1,5 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { type HandoffError, invalid } from '../../errors.js';
 
 /** One thing that set-up installs, as a pure change to the text of one file. Undefined is a file that is not there. */
@@ -26,6 +28,12 @@ export function wholeFile(path: string, what: string, content: string): Part {
     },
     remove: (text) => (text?.includes(INSTALLED_BY) ? undefined : text),
   };
+}
+
+/** With the links followed in as much of the path as exists. */
+export function realPathOf(path: string): string {
+  const real = existsSync(path) ? realpathSync.native(path) : undefined;
+  return real ?? (path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path)));
 }
 
 export function inTheWay(path: string, why: string): HandoffError {

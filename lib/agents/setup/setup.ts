@@ -1,147 +1,89 @@
-// Installs and removes an agent's integration. Every file is read and judged before any is written.
-import { lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
-import { dirname, relative } from 'node:path';
-import { invalid, isSystemError, unavailable } from '../../errors.js';
-import { ignoring, readFileIfPresent, replaceFile } from '../../files.js';
+// Installs and removes an agent's integration.
+import { relative } from 'node:path';
+import { invalid } from '../../errors.js';
 import type { SetupChange, SetupReply } from '../../generated/types.js';
-import type { Context } from '../../ledger/context.js';
-import { decodeText } from '../../workspace/input.js';
 import type { Agent } from '../descriptor.js';
-import { AGENT_NAMES, AGENTS, findAgent } from '../registry.js';
-import { partsOf, type Scope, stepsAfter } from './layouts.js';
-import { type Part, unparsable } from './part.js';
+import { placeOf, type Scope, textIn } from '../places.js';
+import { carryOut } from './apply.js';
+import type { Checkout } from './checkouts.js';
+import { requireAgent } from './choices.js';
+import { namesUs, partsOf } from './layouts.js';
+import { exclusionOf, hasLocalSetup, localPartsOf } from './local.js';
+import { type Edit, isChange, Plan, whatIsIn } from './plan.js';
+import { planLocalRemoval, planRemoval } from './removal.js';
 
 export interface SetupRequest {
   agent: string;
   remove?: boolean;
+  /** Change no file that git tracks, and do so in every worktree of the clone. */
+  local?: boolean;
   /** Only say what would change. */
   dryRun?: boolean;
 }
 
-export interface Edit {
-  part: Part;
-  before: string | undefined;
-  after: string | undefined;
-}
+export function setup({ root, env }: Scope, request: SetupRequest): SetupReply {
+  const { remove = false, local = false, dryRun = false } = request;
+  const agent = requireAgent(request.agent);
+  if (local && !root) throw invalid('usage', '--local and --user cannot be used together');
+  const scope = { root, env, local };
+  const plan = new Plan();
+  // A set-up for the project takes the place of a local one, whose files git would not show.
+  if (root && (remove || !local) && hasLocalSetup(scope, agent)) planLocalRemoval(plan, { root, env }, [agent]);
+  let last: string[] = [];
+  if (remove) planRemoval(plan, scope, local ? [] : [agent]);
+  else last = root && local ? planLocal(plan, { root, env }, agent) : planShared(plan, scope, agent);
 
-const BOM = '\ufeff';
-/** A skill lies deepest: .claude/skills/handoff/SKILL.md. */
-const FOLDERS_MADE = 3;
-
-export function setup(scope: Scope, { agent: name, remove = false, dryRun = false }: SetupRequest): SetupReply {
-  const agent = requireAgent(name);
-  const edits = remove ? planRemoval(scope, [agent]) : planSetup(scope, agent);
-  if (!dryRun) applyAll(edits);
+  const place = placeOf(scope);
+  const edits = carryOut(plan, scope, dryRun).filter((edit) => isChange(edit) || edit.before !== undefined || remove);
   return {
-    agent: name,
-    scope: scope.root ? 'project' : 'user',
+    agent: agent.name,
+    scope: place.scope,
     dryRun,
     changes: edits.map((edit) => describeEdit(scope, edit)),
-    steps: remove ? [] : stepsAfter(agent, scope),
+    steps: remove ? [] : [...agent.steps(place).filter((step) => step !== false), ...untestedNote(agent), ...last],
   };
 }
 
-export function requireAgent(name: string | undefined): Agent {
-  const agent = findAgent(name);
-  if (!agent) throw invalid('usage', `AGENT must be one of: ${AGENT_NAMES.join(', ')}`);
-  return agent;
+/** Gives what is left for the user to do. */
+function planShared(plan: Plan, scope: Scope, agent: Agent): string[] {
+  plan.add(partsOf(agent, scope));
+  return [
+    scope.root ? 'Commit these files, so that every worktree has them.' : 'Sessions that start from now on use it.',
+  ];
 }
 
-/** Undoes the set-up of every agent in this worktree, and never the user's own. Gives a line for each change. */
-export function removeAllSetups({ repository: { root, git } }: Context): string[] {
-  if (!root) return [];
-  const scope = { root, env: git.env };
-  const edits = planRemoval(
-    scope,
-    AGENTS.filter((agent) => hasTraces(scope, agent)),
-  ).filter(({ before, after }) => before !== after);
-  applyAll(edits);
-  return edits.map(({ part }) => `${part.what} in ${relative(root, part.path)}`);
+/** Gives what is left for the user to do. */
+function planLocal(plan: Plan, checkout: Checkout, agent: Agent): string[] {
+  const worktrees = localPartsOf(agent, checkout);
+  const leftOut = worktrees.flatMap(({ tracked }) => tracked).filter(({ path }) => !namesUs(textIn(path)));
+  const hookFile = partsOf(agent, { ...checkout, local: true })[0]?.path;
+  if (leftOut.some(({ path }) => path === hookFile))
+    throw invalid('settings-conflict', `cannot add the hooks to '${hookFile}': git tracks it; nothing was changed`, {
+      data: { path: hookFile },
+      hint: `to change nothing in the project, run 'git handoff setup ${agent.name} --user'`,
+    });
+  // The exclude file is written first, so that git never shows the others.
+  plan.add([exclusionOf(agent, worktrees), ...worktrees.flatMap(({ untracked }) => untracked)]);
+  return [
+    ...leftOut.map(({ path, what }) => `git tracks '${shown(checkout, path)}', so ${what} could not go there.`),
+    'Run this again when you have made another worktree, or list these files in .worktreeinclude.',
+  ];
 }
 
-export function planSetup(scope: Scope, agent: Agent): Edit[] {
-  return partsOf(agent, scope).map((part) => plan(part, part.add));
+function untestedNote({ title, lowestVersion }: Agent): string[] {
+  return lowestVersion
+    ? []
+    : [`This set-up is untested with ${title}: check that a handed-off worktree denies an edit.`];
 }
 
-/** Whether a file that is this agent's alone names us. It need not parse, so another's broken settings stop nothing. */
-export function hasTraces(scope: Scope, agent: Agent): boolean {
-  return partsOf(agent, scope)
-    .filter(({ path }) => !AGENTS.some((other) => other !== agent && pathsOf(scope, other).includes(path)))
-    .some(({ path }) =>
-      /git[ -]handoff (hook|setup)|"handoff",\s*"mcp"/.test(ignoring([], () => readFileSync(path, 'utf8')) ?? ''),
-    );
-}
-
-/** A file that another agent's set-up also uses stays. */
-function planRemoval(scope: Scope, agents: Agent[]): Edit[] {
-  const staying = AGENTS.filter((other) => !agents.includes(other) && hasTraces(scope, other));
-  const inUse = staying.flatMap((other) => pathsOf(scope, other));
-  const parts = new Map(agents.flatMap((agent) => partsOf(agent, scope)).map((part) => [part.path, part]));
-  return [...parts.values()].filter(({ path }) => !inUse.includes(path)).map((part) => plan(part, part.remove));
-}
-
-function pathsOf(scope: Scope, agent: Agent): string[] {
-  return partsOf(agent, scope).map(({ path }) => path);
-}
-
-/** A part sees the text without its byte order mark, which is then put back. */
-function plan(part: Part, change: Part['remove']): Edit {
-  const bytes = readSettings(part.path);
-  // Only to refuse what is not UTF-8: the line endings must stay as they are.
-  if (bytes) decodeText(bytes, `'${part.path}'`);
-  const before = bytes?.toString();
-  const mark = before?.startsWith(BOM) ? BOM : '';
-  const changed = change(before?.slice(mark.length));
-  return { part, before, after: changed === undefined ? undefined : mark + changed };
-}
-
-function readSettings(path: string): Buffer | undefined {
-  try {
-    return readFileIfPresent(path);
-  } catch (error) {
-    throw isSystemError(error) ? unparsable(path, error.message) : error;
-  }
-}
-
-/** If one file cannot be written, those before it are put back. */
-function applyAll(edits: Edit[]): void {
-  for (const [index, edit] of edits.entries()) {
-    try {
-      apply(edit);
-    } catch (cause) {
-      if (!isSystemError(cause)) throw cause;
-      for (const { part, before, after } of edits.slice(0, index)) apply({ part, before: after, after: before });
-      const { path } = edit.part;
-      throw unavailable('unwritable-settings', `cannot write '${path}' (${cause.code}), so nothing was changed`, {
-        data: { path },
-        hint: "make it writable, or add the entries that '--dry-run' shows yourself",
-        cause,
-      });
-    }
-  }
-}
-
-function apply({ part: { path, entry }, before, after }: Edit): void {
-  if (before === after) return;
-  if (after === undefined && entry && lstatSync(path).isSymbolicLink()) {
-    // Deleting the link would leave our entry in the file behind it.
-    replaceFile(path, path.endsWith('.json') ? '{}\n' : '');
-    return;
-  }
-  if (after === undefined) {
-    rmSync(path);
-    for (let folder = dirname(path), depth = 0; depth < FOLDERS_MADE; folder = dirname(folder), depth++) {
-      if (/[\\/](\.claude|\.codex|\.agents|\.pi)([\\/]|$)/.test(folder)) ignoring([], () => rmdirSync(folder));
-    }
-    return;
-  }
-  mkdirSync(dirname(path), { recursive: true });
-  replaceFile(path, after);
-}
-
-function describeEdit({ root }: Scope, { part, before, after }: Edit): SetupChange {
+function describeEdit(scope: Scope, edit: Edit): SetupChange {
+  const { parts, before, after } = edit;
   const action =
     before === after ? 'keep' : before === undefined ? 'create' : after === undefined ? 'delete' : 'update';
-  const path = root ? relative(root, part.path).replaceAll('\\', '/') : part.path;
-  return { path, what: part.what, action, entry: part.entry ?? null };
+  const entry = [...new Set(parts.flatMap((part) => part.entry ?? []))].join('\n') || null;
+  return { path: shown(scope, parts[0].path), what: whatIsIn(edit), action, entry };
+}
+
+function shown({ root }: Scope, path: string): string {
+  return root ? relative(root, path).replaceAll('\\', '/') : path;
 }

@@ -8,7 +8,7 @@ export default defineCommand({
   group: 'Agents',
   summary: "Answer one event of a coding agent; the hooks that 'setup' installs run this",
   description:
-    'It reads the event as JSON on standard input. It primes a session that starts, denies a change to a worktree that was handed off, and renews claims. It exits 0 whatever it answers, and 1 if it fails; never 2.',
+    'It reads the event as JSON on standard input. It primes a session that starts, denies a change to a worktree that was handed off, and renews claims. It always exits 0, so that a failure of its own blocks nothing.',
   flags: { agent: text(`The program that sends the event: ${AGENT_NAMES.join(', ')}`) },
   reads: 'the event and the ledger',
   writes: "the guard's private notes; a renewal runs in the background",

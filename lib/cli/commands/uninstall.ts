@@ -6,7 +6,8 @@ import { toggle } from '../flags.js';
 export default defineCommand({
   group: 'Store',
   summary: 'Take the hooks and settings of git-handoff out of this repository',
-  description: "The home remote and this machine's key are never touched.",
+  description:
+    "It covers every worktree, but leaves a set-up that is committed in another one to its branch. The home remote and this machine's key are never touched.",
   flags: { purge: toggle("Also delete this clone's tasks, reports and private state, for good") },
   reads: 'the hooks and the config',
   writes: "the hooks, the config and the agents' project settings; with --purge, the store's refs and private folder",

@@ -1,0 +1,58 @@
+import { COMMON_HOOK, HOOK_SECONDS, hookCommand, serverCommand, skillIn } from '../conventions.js';
+import type { Agent } from '../descriptor.js';
+import { copilotLogin } from '../runners/logins.js';
+
+export const copilot: Agent = {
+  name: 'copilot',
+  title: 'Copilot CLI',
+  program: 'copilot',
+  promptOptions: ['-i'],
+  lowestVersion: '1.0.102',
+  environment: {
+    // Its hooks get only the first, and its MCP servers only the second.
+    isInside: (env) => Boolean(env.COPILOT_CLI || env.COPILOT_AGENT_SESSION_ID),
+    session: 'COPILOT_AGENT_SESSION_ID',
+    variables: /^COPILOT_(CLI|AGENT_SESSION_ID|PROJECT_DIR|HOOK_DIR)$/,
+  },
+  tools: {
+    edit: ['create'],
+    harmless: `view web_fetch ask_user report_intent read_bash list_bash stop_bash read_powershell list_powershell
+      stop_powershell read_agent list_agents fetch_copilot_cli_documentation task_complete`.split(/\s+/),
+    mcpPrefixes: ['handoff-'],
+  },
+  // Under these event names it sends the common fields and tool names.
+  hook: {
+    events: { start: 'SessionStart', tool: 'PreToolUse' },
+    prime: (additionalContext) => ({ additionalContext }),
+    deny: COMMON_HOOK.deny,
+  },
+  borrows: 'claude',
+
+  files({ scope, movedBy }) {
+    const folder = scope === 'user' ? (movedBy('COPILOT_HOME') ?? '.copilot') : '.github';
+    const handler = { type: 'command', command: hookCommand('copilot'), timeoutSec: HOOK_SECONDS };
+    return [
+      {
+        kind: 'hooks',
+        path: `${folder}/hooks/handoff.json`,
+        header: { version: 1 },
+        entries: { SessionStart: handler, PreToolUse: handler },
+        offSwitch: { setting: 'disableAllHooks', overriddenIn: [] },
+      },
+      skillIn(),
+      {
+        kind: 'json-server',
+        path: `${folder}/${scope === 'user' ? 'mcp-config.json' : 'mcp.json'}`,
+        server: { type: 'stdio', ...serverCommand('copilot'), tools: ['*'] },
+      },
+    ];
+  },
+
+  steps: ({ scope }) => [
+    scope !== 'user' &&
+      'Start Copilot again, and trust this folder when it asks; headless, add --trust-folder. Until then nothing is guarded.',
+  ],
+
+  runner: async () => (await import('../runners/copilot.js')).copilot,
+  login: copilotLogin,
+};

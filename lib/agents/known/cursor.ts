@@ -1,0 +1,56 @@
+// Written from Cursor's documentation and its SDK. The program itself has not been run.
+import { HOOK_SECONDS, hookCommand, serverCommand, skillIn } from '../conventions.js';
+import type { Agent } from '../descriptor.js';
+import { cursorLogin } from '../runners/logins.js';
+
+export const cursor: Agent = {
+  name: 'cursor',
+  title: 'Cursor',
+  program: 'cursor-agent',
+  promptOptions: [],
+  lowestVersion: null,
+  environment: {
+    isInside: (env) => Boolean(env.CURSOR_AGENT),
+    session: 'CURSOR_CONVERSATION_ID',
+    variables: /^CURSOR_(AGENT|CONVERSATION_ID)$/,
+    usuallyOuter: true,
+  },
+  tools: {
+    shell: ['Shell'],
+    edit: ['Delete'],
+    harmless: ['List', 'ReadLints', 'ListMcpResources', 'FetchMcpResource'],
+    folderFields: ['working_directory', 'cwd'],
+    // The server's name is not part of a tool's.
+    mcpPrefixes: ['MCP:'],
+  },
+  hook: {
+    events: { start: 'sessionStart', tool: 'preToolUse' },
+    originOf: ({ cwd, workspace_roots: roots, conversation_id: conversation, session_id: session }) => ({
+      cwd: cwd || (Array.isArray(roots) && roots[0]),
+      session: conversation || session,
+    }),
+    isOwn: (event) => 'cursor_version' in event,
+    prime: (text) => ({ additional_context: text }),
+    deny: (reason) => ({ permission: 'deny', user_message: reason, agent_message: reason }),
+  },
+  borrows: 'claude',
+
+  files() {
+    const handler = { command: hookCommand('cursor'), timeout: HOOK_SECONDS };
+    return [
+      {
+        kind: 'hooks',
+        path: '.cursor/hooks.json',
+        header: { version: 1 },
+        entries: { sessionStart: handler, preToolUse: handler },
+      },
+      skillIn(),
+      { kind: 'json-server', path: '.cursor/mcp.json', server: { type: 'stdio', ...serverCommand('cursor') } },
+    ];
+  },
+
+  steps: () => ["Start Cursor again, and approve the MCP server 'handoff' when it asks."],
+
+  runner: async () => (await import('../runners/cursor.js')).cursor,
+  login: cursorLogin,
+};

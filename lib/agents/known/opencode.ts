@@ -1,0 +1,49 @@
+import { COMMON_HOOK, serverCommand, skillIn } from '../conventions.js';
+import type { Agent } from '../descriptor.js';
+import { opencodeLogin } from '../runners/logins.js';
+
+export const opencode: Agent = {
+  name: 'opencode',
+  title: 'OpenCode',
+  program: 'opencode',
+  promptOptions: ['--prompt'],
+  lowestVersion: '1.19.5',
+  environment: {
+    isInside: (env) => env.OPENCODE === '1',
+    // OpenCode has no such variable, so our plugin sets ours.
+    session: 'GIT_HANDOFF_SESSION',
+    variables: /^OPENCODE(_PID)?$/,
+  },
+  tools: {
+    // A subagent's own calls come to the plugin in their turn.
+    harmless: ['list', 'lsp', 'question', 'todoread', 'task'],
+    pathFields: ['filePath'],
+    folderFields: ['workdir'],
+    mcpPrefixes: ['handoff_'],
+  },
+  hook: COMMON_HOOK,
+
+  files({ scope, movedBy }) {
+    const folder = scope === 'user' ? `${movedBy('XDG_CONFIG_HOME') ?? '.config'}/opencode` : '.opencode';
+    const { command, args } = serverCommand('opencode');
+    return [
+      { kind: 'copy', path: `${folder}/plugins/handoff.js`, what: 'the plugin', source: 'opencode/plugin.js' },
+      skillIn(),
+      {
+        kind: 'json-server',
+        // OpenCode reads both, and a project is less likely to track the second.
+        path: scope === 'project' ? 'opencode.json' : `${folder}/opencode.json`,
+        // OpenCode rewrites a file that lacks this.
+        header: { $schema: 'https://opencode.ai/config.json' },
+        comments: true,
+        under: 'mcp',
+        server: { type: 'local', command: [command, ...args] },
+      },
+    ];
+  },
+
+  steps: () => ['Start OpenCode again. With --pure it skips the plugin, and nothing is guarded.'],
+
+  runner: async () => (await import('../runners/opencode.js')).opencode,
+  login: opencodeLogin,
+};

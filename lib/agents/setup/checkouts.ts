@@ -1,0 +1,41 @@
+// What set-up asks git about worktrees. The library's `setup` is synchronous, so these are too.
+import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { storageError } from '../../errors.js';
+import type { Environment } from '../../git/git.js';
+import { withoutLocation } from '../../git/repository.js';
+import { realPathOf } from './part.js';
+
+export interface Checkout {
+  root: string;
+  env: Environment;
+}
+
+/** The clone's other worktrees, but for those whose folder is gone. */
+export function checkoutsOf(checkout: Checkout): Checkout[] {
+  return fieldsFrom(checkout, 'worktree', 'list', '--porcelain', '-z')
+    .flatMap((field) => /^worktree (.+)/s.exec(field)?.[1] ?? [])
+    .filter((root) => existsSync(resolve(root, '.git')) && realPathOf(root) !== realPathOf(checkout.root))
+    .map((root) => ({ root: resolve(root), env: checkout.env }));
+}
+
+export function trackedAmong(checkout: Checkout, names: string[]): string[] {
+  return names.length > 0 ? fieldsFrom(checkout, 'ls-files', '-z', '--', ...names) : [];
+}
+
+/** The file as it is in the last commit. Empty if it is not there. */
+export function committedText(checkout: Checkout, name: string): string {
+  return git(checkout, ['cat-file', 'blob', `HEAD:${name}`]).stdout ?? '';
+}
+
+function fieldsFrom(checkout: Checkout, ...args: string[]): string[] {
+  const { status, stdout, stderr, error } = git(checkout, args);
+  if (status === 0) return stdout.split('\0').slice(0, -1);
+  throw storageError(`git ${args[0]} failed in '${checkout.root}': ${error?.message ?? stderr.trim()}`);
+}
+
+function git({ root, env }: Checkout, args: string[]): SpawnSyncReturns<string> {
+  const options = { cwd: root, env: withoutLocation(env), encoding: 'utf8', windowsHide: true } as const;
+  return spawnSync('git', ['--literal-pathspecs', ...args], options);
+}
