@@ -2,6 +2,11 @@
 // throws a HandoffError.
 export { type ConnectOptions, connect } from './actions/connect.js';
 export { type CaptureRequest, type CaptureStreams, capture } from './actions/evidence/capture.js';
+export {
+  type CaptureRequiredRequest,
+  type CaptureRequiredStreams,
+  captureRequired,
+} from './actions/evidence/capture-required.js';
 export { type CatRequest, cat } from './actions/evidence/cat.js';
 export { type RedactRequest, redact } from './actions/evidence/redact.js';
 export { close } from './actions/handoff/close.js';
@@ -11,7 +16,13 @@ export { type RecoverRequest, recover } from './actions/handoff/recover.js';
 export { type RedirectRequest, redirect } from './actions/handoff/redirect.js';
 export { type ResumeRequest, resume } from './actions/handoff/resume.js';
 export { type YieldRequest, yieldTask } from './actions/handoff/yield.js';
+export { type LandRequest, type LandStreams, land } from './actions/landing/land.js';
+export { revert } from './actions/landing/revert.js';
+export { type ReviewRequest, review, reviewQueue } from './actions/landing/review.js';
+export { type SubmitRequest, submit } from './actions/landing/submit.js';
+export { approve, reject, type VerdictRequest } from './actions/landing/verdict.js';
 export { type AbandonRequest, abandon } from './actions/ownership/abandon.js';
+export { type AnswerRequest, answer } from './actions/ownership/answer.js';
 export { type BlockRequest, block } from './actions/ownership/block.js';
 export { type ClaimRequest, claim } from './actions/ownership/claim.js';
 export { type DoneRequest, done } from './actions/ownership/done.js';
@@ -56,6 +67,7 @@ export { type ImportRequest, importTasks } from './actions/transfer/import.js';
 export { type DelegateRequest, delegate } from './actions/worktrees/delegate.js';
 export { type MoveRequest, move } from './actions/worktrees/move.js';
 export { type ScanRequest, scan } from './actions/worktrees/scan.js';
+export { scanBranches } from './actions/worktrees/scan-branches.js';
 export type { Starter } from './actions/worktrees/start.js';
 export { type WaitRequest, wait } from './actions/worktrees/wait.js';
 export { forgetMemory, listMemory, readMemory, writeMemory } from './agents/memory.js';

@@ -25,6 +25,8 @@ export const LIMITS = {
   importedLine: 16 * MiB,
   relayExport: 64 * MiB,
   hookEvent: 16 * MiB,
+  policy: 64 * KiB,
+  diff: 16 * MiB,
   keyFile: 64 * KiB,
   brief: 6000,
   claimMs: 7 * DAY,

@@ -1,8 +1,10 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { invalid } from '../errors.js';
 import type { Environment } from '../git/git.js';
 import { openRepository } from '../git/repository.js';
 import type { Context } from '../ledger/context.js';
+import { MERGE_QUEUE } from '../model/stage.js';
 
 export interface ConnectOptions extends Partial<Pick<Context, 'now' | 'warn' | 'progress'>> {
   /** Any folder of the repository. Its worktree is the one that gets observed. */
@@ -16,6 +18,10 @@ export interface ConnectOptions extends Partial<Pick<Context, 'now' | 'warn' | '
 
 /** Finds the repository and says who is acting. Every action takes the result as its first argument. */
 export async function connect({ cwd, env, agent, session, now, warn, progress }: ConnectOptions): Promise<Context> {
+  if (agent === MERGE_QUEUE)
+    throw invalid('invalid-field', `the agent name '${MERGE_QUEUE}' is reserved for 'land'`, {
+      data: { field: 'agent' },
+    });
   const repository = await openRepository(resolve(cwd), env);
   const home = env.HOME || env.USERPROFILE || homedir();
   const configHome = env.XDG_CONFIG_HOME || join(home, '.config');

@@ -7,6 +7,7 @@ export const GROUPS = [
   'Ownership',
   'Evidence',
   'Handoff',
+  'Landing',
   'Worktrees',
   'Sharing',
   'Review',

@@ -23,7 +23,7 @@ export const CONTEXT_FLAGS = {
 
 /** The file's lists come first, and the flags add to them. */
 export async function contextFields(
-  flags: InferredOptionTypes<typeof CONTEXT_FLAGS>,
+  flags: Partial<InferredOptionTypes<typeof CONTEXT_FLAGS>>,
   invocation: Invocation,
 ): Promise<{ fields: ContextFields; file: WrappedContext }> {
   const file =

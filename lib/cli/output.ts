@@ -11,7 +11,8 @@ const EXIT_STATUS: Record<ErrorKind, number> = { invalid: 2, refused: 3, unavail
 const BUG = 70;
 const STDOUT = 1;
 const STDERR = 2;
-const ACTS_AS_AGENT = /handoff (capture|claim|resume|scan --task|release|done|yield|move|wait|inbox)\b( \w[\w.-]*)?/g;
+const ACTS_AS_AGENT =
+  /handoff (capture|claim|resume|scan --task|release|done|submit|yield|move|wait|inbox)\b( \w[\w.-]*)?/g;
 
 /** Results go to standard output, and all else to standard error. */
 export class Output {
@@ -31,6 +32,15 @@ export class Output {
   }
 
   /** Never throws: a terminal that was closed must not stop the write that is under way. */
+  get isTerminal(): boolean {
+    return isTerminal(STDOUT);
+  }
+
+  /** Text as it would be printed on standard output, for a pager. */
+  styled(text: string): string {
+    return forPeople(STDOUT, text);
+  }
+
   warn(message: string): void {
     if (!this.json && !this.warnings.has(message)) ignoring([], () => this.tell(`warning: ${message}`));
     this.warnings.add(message);

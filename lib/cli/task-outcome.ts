@@ -1,6 +1,6 @@
 import type { TaskWriteReply } from '../generated/types.js';
-import { describeStanding } from '../views/task-text.js';
-import { lines, relativeTime } from '../views/text.js';
+import { describeClaim, describeStanding } from '../views/task-text.js';
+import { lines } from '../views/text.js';
 import type { Outcome } from './command.js';
 
 /** The outcome of a write to a task. A repeated operation says so, as the task may have moved on since. */
@@ -13,7 +13,6 @@ export function taskOutcome(data: TaskWriteReply, ...text: Parameters<typeof lin
   };
 }
 
-export function claimLine({ task: { id, claim } }: TaskWriteReply): string {
-  if (!claim) return `'${id}'`;
-  return `'${id}' as ${claim.agent} (generation ${claim.generation}, expires ${relativeTime(claim.expiresAt, new Date())})`;
+export function claimLine({ task }: TaskWriteReply): string {
+  return describeClaim(task, new Date());
 }

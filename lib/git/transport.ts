@@ -72,15 +72,22 @@ export async function fetchRefs(
   return result;
 }
 
-/** The outcome of each push, in order. The user's pre-push hooks do not run: they are for code. */
-export async function pushRefs(git: Git, remote: string, pushes: RefPush[], timeoutMs: number): Promise<PushOutcome[]> {
+/** The outcome of each push, in order. The user's pre-push hooks do not run: they are for code. With `atomic`, all of the refs move or none. */
+export async function pushRefs(
+  git: Git,
+  remote: string,
+  pushes: RefPush[],
+  timeoutMs: number,
+  { atomic = false } = {},
+): Promise<PushOutcome[]> {
   const deadline = performance.now() + timeoutMs;
   const outcomes = new Map<RefPush, PushOutcome>();
   // A rival's lock at the remote is soon gone, and only then can git say who won. One that stays was left by a crash.
   for (let waiting = pushes, pauseMs = 50; ; pauseMs *= 2) {
-    const result = await pushOnce(git, remote, waiting, Math.max(1, deadline - performance.now()));
+    const result = await pushOnce(git, remote, waiting, Math.max(1, deadline - performance.now()), atomic);
     for (const push of waiting) outcomes.set(push, outcomeOf(push.ref, result));
-    waiting = waiting.filter(({ ref }) => isLockedAtRemote(ref, result));
+    const locked = waiting.filter(({ ref }) => isLockedAtRemote(ref, result));
+    waiting = atomic && locked.length > 0 ? pushes : locked;
     if (waiting.length === 0 || pauseMs > LONGEST_PAUSE_MS) break;
     await sleep(pauseMs);
   }
@@ -100,7 +107,7 @@ function baseOf({ from, lease }: RefPush): string | null | undefined {
   return lease === undefined ? from : lease;
 }
 
-function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number): Promise<GitResult> {
+function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number, atomic: boolean): Promise<GitResult> {
   const leases = pushes.flatMap(({ ref, lease }) =>
     lease === undefined ? [] : [`--force-with-lease=${ref}:${lease ?? ''}`],
   );
@@ -110,6 +117,7 @@ function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number
     '--no-follow-tags',
     '--recurse-submodules=no',
     '--no-force-if-includes',
+    ...(atomic ? ['--atomic'] : []),
     ...leases,
   ];
   const settings = ['-c', `remote.${remote}.mirror=false`, '-c', 'push.autoSetupRemote=false'];

@@ -91,14 +91,28 @@ export async function snapshotWork(
     await setEntries(git, exactEntries);
     return { index, files, exact: await writeTree(git) };
   });
-  const batch = new ObjectBatch(store);
-  let parent = head.commit;
+  return { commit: await commitLayers(store, head.commit, trees, time), head: head.commit, trees };
+}
+
+/** The snapshot of a clean worktree at this commit, made without one. */
+export async function snapshotCommit(
+  git: Git,
+  { commit: head, tree }: { commit: string; tree: string },
+  time: Date,
+): Promise<WorkSnapshot> {
+  const trees = { index: tree, files: tree, exact: tree };
+  return { commit: await commitLayers(git, head, trees, time), head, trees };
+}
+
+async function commitLayers(git: Git, head: string | null, trees: WorkSnapshot['trees'], time: Date): Promise<string> {
+  const batch = new ObjectBatch(git);
+  let parent = head;
   for (const layer of LAYERS) {
     const message = `Unfinished work: ${layer} [skip ci]\n`;
     parent = await batch.commit({ tree: trees[layer], parent, message, author: AUTHOR, time });
   }
   await batch.save();
-  return { commit: parent as string, head: head.commit, trees };
+  return parent as string;
 }
 
 /** Undefined if this clone does not have it. */

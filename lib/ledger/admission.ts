@@ -1,6 +1,8 @@
 // Checks on a request that may tighten from one release to the next, and so are no part of a replay.
+
 import { invalid } from '../errors.js';
 import { LIMITS } from '../limits.js';
+import { MERGE_QUEUE } from '../model/stage.js';
 import { portableText } from '../workspace/portable.js';
 import { findSecretAmong } from '../workspace/secrets.js';
 import type { Proposal, Step } from './compose.js';
@@ -103,4 +105,13 @@ export function withoutLocalPaths(context: Context, step: Step): Step {
 export function assertLabel(field: string, value: string): void {
   if (value.trim() !== '' && value.length <= LABEL_LENGTH && !/\p{Cc}/u.test(value)) return;
   throw invalid('invalid-field', `${field} must be one line of 1 to ${LABEL_LENGTH} characters`, { data: { field } });
+}
+
+/** For the name of a worker or of a receiver. One that took the merge queue's would pass for a lander, or wait for ever. */
+export function assertWorkerName(field: string, name: string): void {
+  assertLabel(field, name);
+  if (name === MERGE_QUEUE)
+    throw invalid('invalid-field', `${field} cannot be '${MERGE_QUEUE}', which is reserved for 'submit' and 'land'`, {
+      data: { field },
+    });
 }

@@ -31,6 +31,11 @@ export function privatePath({ commonDir }: Pick<Repository, 'commonDir'>, ...nam
   return join(commonDir, 'handoff', ...names);
 }
 
+/** For a caller that handles Ctrl+C itself: the key must not kill the git that is recording how its work ended. */
+export function withDetachedGit(context: Context): Context {
+  return { ...context, repository: { ...context.repository, git: context.repository.git.detached() } };
+}
+
 /** The caller as an envelope would name it. Without a key, it matches no author. */
 export function callerOf(context: Context, key: SigningKey | undefined = readKey(context.keyPath)): Author {
   return {

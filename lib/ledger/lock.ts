@@ -1,6 +1,6 @@
 // Writers queue here so that they do not waste work racing. Nothing else depends on it: every ref moves only from its
 // expected value, so two processes that both believe they hold the lock are merely slower.
-import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, readFileIfPresent } from '../files.js';
 import type { Repository } from '../git/repository.js';
@@ -8,7 +8,7 @@ import { isRunning } from '../workspace/process-tree.js';
 import { privatePath } from './context.js';
 
 /** An owner that is stopped, or whose process id was reused, holds the others up for this long at most. */
-const PATIENCE_MS = { local: 10_000, remote: 60_000, move: 600_000 };
+const PATIENCE_MS = { local: 10_000, remote: 60_000, move: 600_000, land: 600_000 };
 const UNSIGNED_PATIENCE_MS = 1000;
 /** A lock that bears our process id and is not among these is left over. In a container, ids repeat from run to run. */
 const held = new Set<string>();
@@ -34,6 +34,11 @@ export async function withLock<Result>(
     held.delete(path);
     ignoring([], () => rmSync(path));
   }
+}
+
+/** Shows that the owner of a lock that is held for long is still at work. */
+export function touchLock(repository: Repository, name: keyof typeof PATIENCE_MS): void {
+  ignoring([], () => utimesSync(privatePath(repository, `${name}.lock`), new Date(), new Date()));
 }
 
 function tryLock(path: string): boolean {

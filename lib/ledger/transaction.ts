@@ -1,8 +1,10 @@
 // Every write: read a snapshot, decide, build the commit, then publish it with one ref update, here or at the home
 // remote. Readers see all of a command or none. A lost race leaves only unreferenced objects, and we decide again.
+
 import { randomUUID } from 'node:crypto';
 import { asHandoffError, refused, unavailable } from '../errors.js';
 import type { Author, PushEffect, Receipt } from '../generated/types.js';
+import type { RefUpdate } from '../git/refs.js';
 import { swapRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
 import { shellLine } from '../model/command-line.js';
@@ -22,6 +24,7 @@ import { dropIntent, saveIntent, settleIntent } from './intents.js';
 import { withLock } from './lock.js';
 import { holdBackReports } from './reports/replicate.js';
 import { readSnapshot, remoteTrouble, type Snapshot, writeStopper } from './snapshot.js';
+import { swapAlongside } from './sync/alongside.js';
 import { ATTACHMENTS_MS, type AttachmentOptions, bringsAttachments, tryAttachments } from './sync/attachments.js';
 import { confirmPush, pull, pushLedger, pushWork, untilWon } from './sync/exchange.js';
 import { type Home, homeOf, requireHome } from './sync/home.js';
@@ -44,6 +47,8 @@ export interface Write<Prepared> {
   ownership?: boolean;
   /** Only `trust void` and `trust revoke` may follow an invalid commit. */
   repairs?: boolean;
+  /** A branch that moves in the same step as the ledger: here, or at the home remote for a change of ownership. */
+  alongside?: RefUpdate;
   /** Slow work or an outside effect. It runs once, after the operation id was looked up, and outside the local lock. */
   prepare?: (scene: Scene) => Promise<Prepared>;
   /** Runs afresh after each lost race, since whoever won may have taken this very task. */
@@ -125,7 +130,9 @@ class Transaction<Prepared> {
     const { ledger, entries } = await this.build(snapshot, snapshot.local);
     // Cached first, so that no reader has to catch up. A board for a commit that lost its race is never asked for.
     new Cache(repository).save(ledger, [snapshot.local.tip, snapshot.verified?.tip ?? null]);
-    if (!(await swapRefs(repository.git, { ref: LEDGER_REF, from: snapshot.local.tip, to: ledger.tip })))
+    const update = { ref: LEDGER_REF, from: snapshot.local.tip, to: ledger.tip };
+    const { alongside } = this.write;
+    if (!(await (alongside ? swapAlongside(repository.git, update, alongside) : swapRefs(repository.git, update))))
       return undefined;
     return this.written({ ...snapshot, board: ledger.board }, entries, false);
   }
@@ -161,7 +168,9 @@ class Transaction<Prepared> {
       effect,
     });
     this.pushed = true;
-    const { status, detail } = await pushLedger(context, snapshot, home, ledger);
+    const { status, detail, failure } = await pushLedger(context, snapshot, home, ledger, {
+      alongside: write.alongside,
+    });
     if (status === 'unknown') {
       throw unavailable(
         'outcome-unknown',
@@ -173,7 +182,7 @@ class Transaction<Prepared> {
     }
     if (status === 'declined') {
       settleIntent(context.repository, intent, 'did-not-happen');
-      throw home.declined(home.remoteRef('ledger'), detail);
+      throw failure ?? home.declined(home.remoteRef('ledger'), detail);
     }
     if (status === 'outrun') {
       dropIntent(context.repository, intent);

@@ -18,11 +18,7 @@ export function fitBudget(items: BriefItem[], budget: number, whereTheRestIs: st
   const footer = (count: number): string => `\n\n${plural(count, 'item')} left out: ${whereTheRestIs}`;
   const kept = new Set(items.filter(({ rank }) => rank === 0));
   let size = Buffer.byteLength(`${layOut([...kept])}${footer(items.length)}\n`);
-  if (size > budget) {
-    throw invalid('budget-too-small', `the budget must be at least ${size} bytes for this brief`, {
-      data: { minimum: size },
-    });
-  }
+  if (size > budget) throw tooSmall(size);
   const headings = new Set([...kept].map(({ heading }) => heading));
   for (const item of items.filter(({ rank }) => rank > 0).sort((one, other) => one.rank - other.rank)) {
     const cost = Buffer.byteLength(`${headings.has(item.heading) ? '' : `\n\n${item.heading ?? ''}`}\n${item.text}`);
@@ -38,4 +34,18 @@ function layOut(items: BriefItem[]): string {
   const groups = new Map<string | null, string[]>();
   for (const { heading, text } of items) if (!groups.get(heading)?.push(text)) groups.set(heading, [text]);
   return [...groups].map(([heading, texts]) => [...(heading ? [heading] : []), ...texts].join('\n')).join('\n\n');
+}
+
+/** Enough for the first and last lines of any claim's brief. */
+export const SMALLEST_CLAIM_BUDGET = 600;
+
+/** A budget that is too small must be refused before the claim, not after it. */
+export function assertBudget(budget: number | undefined): void {
+  if (budget !== undefined && budget < SMALLEST_CLAIM_BUDGET) throw tooSmall(SMALLEST_CLAIM_BUDGET);
+}
+
+function tooSmall(minimum: number): Error {
+  return invalid('budget-too-small', `the budget must be at least ${minimum} bytes for this brief`, {
+    data: { minimum },
+  });
 }

@@ -1,5 +1,5 @@
 // The board that every view shows: which tasks stand where.
-import type { TaskState } from '../generated/types.js';
+import type { Stage, TaskState } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { clearOpenTasks, countClearOpenTasks, waitsForNothing } from '../model/ready-index.js';
 import type { TaskSummary } from '../model/state.js';
@@ -7,11 +7,19 @@ import { plural } from './text.js';
 
 export const COLUMNS = {
   claimed: 'Claimed',
-  waiting: 'Waiting to be resumed',
+  waiting: 'Handed off or submitted',
   blocked: 'Blocked',
   ready: 'Ready',
   finished: 'Just finished',
 } as const;
+
+export const STAGES: Record<Stage, string> = {
+  review: 'in review',
+  queued: 'queued to land',
+  landing: 'landing',
+  returned: 'sent back',
+  landed: 'landed',
+};
 
 export type ColumnName = keyof typeof COLUMNS;
 

@@ -1,6 +1,9 @@
 // The board and the result of a check, for the terminal.
+
 import type { BoardReply, CheckedRequirement, CheckReply, TaskSummaryView } from '../generated/types.js';
-import { COLUMNS, type ColumnName, columnsOf, heldUpLine } from './overview.js';
+import { concernText } from './background.js';
+import { approvalsText } from './landing-text.js';
+import { COLUMNS, type ColumnName, columnsOf, heldUpLine, STAGES } from './overview.js';
 import { fit, table } from './table.js';
 import { tasksLine } from './task-text.js';
 import { lines, oneLine, plural, relativeTime, shortId } from './text.js';
@@ -18,7 +21,12 @@ export function boardText(board: BoardReply, now: Date, width: number): string {
   const columns = columnsOf(board).filter(([, { total }]) => total > 0);
   // One table for all, so that the sections line up.
   const cells = columns.flatMap(([name, { tasks }]) =>
-    tasks.map((task) => [task.id, `P${task.priority}`, oneLine(DETAILS[name](task, now), 32), oneLine(task.title)]),
+    tasks.map((task) => [
+      task.id,
+      `P${task.priority}`,
+      task.stage ? STAGES[task.stage] : oneLine(DETAILS[name](task, now), 32),
+      oneLine(task.title),
+    ]),
   );
   const rows = table(cells, '  ', width).split('\n');
   const sections = columns.map(([name, { tasks, total }]) =>
@@ -43,10 +51,20 @@ const FINDINGS: Record<CheckedRequirement['status'], string> = {
   'unknown-content': 'ran on content that could not be read',
 };
 
-export function checkText({ passed, commit, tree, requirements }: CheckReply): string {
+export function checkText({ passed, commit, tree, requirements, approvals, concerns }: CheckReply): string {
+  const lacksApproval = approvals !== null && approvals.by.length < approvals.needed;
+  const gate = [
+    ...concerns.map((concern) => `warn  '${concern.task}': ${concernText(concern)}`),
+    ...(approvals?.needed
+      ? [
+          `${lacksApproval ? 'FAIL' : 'ok  '}  approvals: ${approvalsText(approvals)}; ${oneLine(approvals.reasons.join('; '))}`,
+        ]
+      : []),
+  ];
   const subject = `commit ${shortId(commit)} (tree ${shortId(tree)})`;
   if (requirements.length === 0) {
     return lines(
+      ...gate,
       `Nothing vouches for ${subject}: no task that requires a command has evidence on its content.`,
       "Capture a task's required commands on exactly this content, or name commands with '--require'.",
     );
@@ -61,8 +79,11 @@ export function checkText({ passed, commit, tree, requirements }: CheckReply): s
   const unmet = requirements.filter(({ status }) => status !== 'passed').length;
   return lines(
     ...findings,
+    ...gate,
     passed
       ? `Signed, passing evidence covers ${subject}.`
-      : `No passing evidence for ${plural(unmet, 'command')} on ${subject}.`,
+      : unmet === 0
+        ? `The evidence passes, but ${subject} is not approved.`
+        : `No passing evidence for ${plural(unmet, 'command')} on ${subject}.`,
   );
 }

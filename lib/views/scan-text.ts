@@ -1,6 +1,6 @@
-import type { ScannedRepository, ScanProblem, ScanReport, TaskInWorktree } from '../generated/types.js';
+import type { BranchScan, ScannedRepository, ScanProblem, ScanReport, TaskInWorktree } from '../generated/types.js';
 import { table } from './table.js';
-import { lines, oneLine, plural } from './text.js';
+import { lines, listOf, oneLine, plural } from './text.js';
 
 const PROBLEMS: Record<ScanProblem['code'], string> = {
   'repository-missing': 'there is no such folder',
@@ -58,4 +58,15 @@ function verdict({ coverage: { status }, overlaps }: ScanReport): string {
   const found = plural(overlaps.length, 'overlapping path');
   if (status === 'complete') return `Coverage is complete: ${overlaps.length === 0 ? 'no overlap' : found}.`;
   return `Coverage is partial: ${overlaps.length === 0 ? 'overlap cannot be ruled out' : `at least ${found}`}.`;
+}
+
+export function branchScanText({ conflicts, unseen }: BranchScan): string {
+  const rows = conflicts.map(({ tasks, target, paths }) => [
+    [...tasks, target ?? []].flat().join(' and '),
+    listOf(paths),
+  ]);
+  return lines(
+    rows.length > 0 ? `\nCommitted work that conflicts\n${table(rows, '  ')}` : 'No committed work conflicts.',
+    unseen.length > 0 && `Not compared, as this clone lacks their commits: ${listOf(unseen)}.`,
+  );
 }

@@ -9,7 +9,7 @@ const SHARED_REPORTS: Record<SharingView['reports'], string> = {
   private: 'the digest and size of each report, but never its bytes',
 };
 
-export function initText({ store, outcome, changes, sharing, trustCommand }: InitReply): string {
+export function initText({ store, outcome, changes, sharing, trustCommand, suggestedPolicy }: InitReply): string {
   const headlines: Record<InitReply['outcome'], string> = {
     created: `Created store ${store}.`,
     joined: `Joined store ${store}.`,
@@ -28,6 +28,11 @@ export function initText({ store, outcome, changes, sharing, trustCommand }: Ini
     !sharing && "It stays in this clone and its worktrees. To share it, run 'git handoff init --remote NAME'.",
     section('Changed', list(changes)),
     shared && outcome !== 'unchanged' && section(`Whoever can read '${sharing.remote}' can read`, list(shared)),
+    suggestedPolicy &&
+      section(
+        'To let only tested work land, commit this as .handoffconfig',
+        suggestedPolicy.trimEnd().replace(/^/gm, '  '),
+      ),
     trustCommand && section('This machine can read and verify. To let it write, an admin runs', `  ${trustCommand}`),
     trustCommand && "Then run 'git handoff sync' here.",
   );

@@ -1,4 +1,5 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
+import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
 import { lines, plural, quoted, relativeTime, shortId } from './text.js';
@@ -11,15 +12,18 @@ export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Da
 export function statusText(status: StatusReply, now: Date, columns: number): string {
   const list = (heading: string, tasks: TaskSummaryView[]): string | undefined =>
     section(heading, taskTable(tasks, now, '  ', columns));
+  const unsubmitted = (tasks: TaskSummaryView[]): TaskSummaryView[] => tasks.filter(({ stage }) => !isInQueue(stage));
   const decisions = status.needsHuman.map(
     (task) => `${taskTable([task], now, '  ', columns)}\n${quoted(task.block?.reason ?? '', '    ')}`,
   );
   return lines(
-    section('Waiting for a person to decide', decisions.join('\n')),
+    section("Waiting for a person to decide (run 'git handoff answer ID TEXT')", decisions.join('\n')),
+    list("Waiting for review (run 'git handoff review ID')", status.reviews),
     section('Edits that conflict', conflictLines(status.conflicts)),
+    list("Merge queue (run 'git handoff land')", status.queue),
     list(`Held by you (${status.agent})`, status.held),
-    list('Handed off', status.waiting),
-    list('Claimed by others', status.claimed),
+    list('Handed off', unsubmitted(status.waiting)),
+    list('Claimed by others', unsubmitted(status.claimed)),
     list('Blocked', status.blocked),
     section('Your commands that were set aside', entryTable(status.setAside, now, '  ')),
     '',

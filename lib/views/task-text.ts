@@ -10,18 +10,24 @@ import type {
 } from '../generated/types.js';
 import { formatBytes } from '../limits.js';
 import { commandText } from '../model/command-line.js';
-import { countsLine } from './overview.js';
+import { countsLine, STAGES } from './overview.js';
 import { table } from './table.js';
 import { lines, oneLine, quoted, relativeTime, shortId } from './text.js';
 
 const NAMED_PATHS = 20;
 
 /** Who has a task, or what it waits for. */
-export function describeStanding({ state, claim, handoff, block }: TaskSummaryView, now: Date): string {
+export function describeStanding({ state, claim, handoff, block, stage }: TaskSummaryView, now: Date): string {
+  if (stage) return `${STAGES[stage]}${claim?.expired ? ", cut short; run 'land'" : ''}`;
   if (claim)
     return `claimed by ${claim.agent}, ${claim.expired ? 'expired' : 'expires'} ${relativeTime(claim.expiresAt, now)}`;
   if (state === 'waiting') return `waiting for ${handoff?.to ?? 'anyone'}`;
   return block?.human ? 'blocked, for a person to decide' : state;
+}
+
+export function describeClaim({ id, claim }: TaskView, now: Date): string {
+  if (!claim) return `'${id}'`;
+  return `'${id}' as ${oneLine(claim.agent, 40)} (generation ${claim.generation}, expires ${relativeTime(claim.expiresAt, now)})`;
 }
 
 export function taskTable(tasks: TaskSummaryView[], now: Date, indent = '', columns?: number): string {
@@ -65,7 +71,7 @@ export function evidenceRow({
 
 export function taskText(task: TaskView, now: Date, reason: string | null = task.block?.reason ?? null): string {
   const links = (tasks: TaskLink[]): string => tasks.map(({ id, state }) => `${id} (${state})`).join(', ');
-  const { handoff, requires } = task;
+  const { handoff, requires, submission, landed } = task;
   const facts = [
     ['State', `${describeStanding(task, now)}${task.claim ? ` (generation ${task.claim.generation})` : ''}`],
     ['Reason', oneLine(reason ?? '')],
@@ -74,7 +80,15 @@ export function taskText(task: TaskView, now: Date, reason: string | null = task
     ['Labels', task.labels.join(', ')],
     ['Branch', task.branch ?? ''],
     ['Spec', oneLine(task.spec ?? '')],
-    ['Imported', task.imported ? `from ${task.imported.source}, without evidence` : ''],
+    [
+      'Imported',
+      task.imported ? `from ${task.imported.source}${task.evidence.length > 0 ? '' : ', without evidence'}` : '',
+    ],
+    [
+      'Submitted',
+      submission && task.stage ? `commit ${shortId(submission.commit)} by ${oneLine(submission.agent)}` : '',
+    ],
+    ['Landed', landed ? `on ${oneLine(landed.target)} as ${shortId(landed.commit)}` : ''],
     ['Parent', links(task.parent ? [task.parent] : [])],
     ['After', links(task.after)],
     ['Children', links(task.children)],
@@ -111,12 +125,21 @@ export function section(heading: string, text: string | null): string | undefine
   return text ? `\n${heading}\n${text}` : undefined;
 }
 
-export function resultText({ task, outcome, agent, text, evidence, changedPaths }: ChildResultView): string {
+export function resultText({
+  task,
+  outcome,
+  agent,
+  text,
+  evidence,
+  changedPaths,
+  branch,
+  commit,
+}: ChildResultView): string {
   const part = (heading: string, rows: string[]): string | false =>
     rows.length > 0 && `  ${heading}\n${quoted(rows.join('\n'), '    ')}`;
   const more = changedPaths.length - NAMED_PATHS;
   return lines(
-    `'${task}' was ${outcome} by ${oneLine(agent)}.`,
+    `'${task}' was ${outcome} by ${oneLine(agent)}${branch ? `, on ${oneLine(branch)}` : ''}${commit ? ` at ${shortId(commit)}` : ''}.`,
     text && quoted(text, '  '),
     part(
       'Evidence',

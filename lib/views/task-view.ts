@@ -3,6 +3,7 @@
 import type {
   ChildResultView,
   HandoffView,
+  Question,
   SubmissionView,
   TaskLink,
   TaskSummaryView,
@@ -10,8 +11,9 @@ import type {
 } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { summarize } from '../model/indexes.js';
+import { questionsIn } from '../model/questions.js';
 import { countedApprovals, submitterOf } from '../model/stage.js';
-import type { Submission } from '../model/state.js';
+import type { Entry, Submission } from '../model/state.js';
 import {
   type ChildResult,
   type EntryOf,
@@ -85,6 +87,15 @@ function toSubmissionView(board: Board, submission: Submission): SubmissionView 
   const by = countedApprovals(board, submission).map(({ author }) => author.agent);
   const approvals = { needed: gate.approvals, reasons: gate.reasons, by };
   return { id, commit, base, target, agent: submitterOf(submission).agent, result, pushed, approvals };
+}
+
+export function toQuestions(history: Entry[]): Question[] {
+  return questionsIn(history).map(({ question, answer }) => ({
+    question: question.body.reason,
+    askedBy: question.author.agent,
+    answer: answer ? (answer.body.reason ?? '') : null,
+    answeredBy: answer?.author.agent ?? null,
+  }));
 }
 
 /** Why a task is blocked, or was abandoned. */

@@ -42,6 +42,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The first few of some names or paths, and a count of the rest. */
+export function listOf(names: string[], shown = 8): string {
+  return `${names.slice(0, shown).join(', ')}${names.length > shown ? ` and ${names.length - shown} more` : ''}`;
+}
+
 export function shortId(id: string): string {
   return id.slice(0, 12);
 }

@@ -13,6 +13,11 @@ export function portableCommand({ root, folder }: Repository, home: string | und
   return { words: portable, folder };
 }
 
+/** The words that run a stored command on this machine. */
+export function localWords(home: string | undefined, { words }: CommandLine): string[] {
+  return words.map((word) => (home ? word.replace(/(?<=^|=)~(?=\/|$)/, () => home) : word));
+}
+
 /** Free text as it is stored, with the worktree's path as `.` and the home folder as `~`. */
 export function portableText({ root }: Repository, home: string | undefined, text: string): string {
   return replacePath(replacePath(text, root, '.'), home, '~');

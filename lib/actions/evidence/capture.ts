@@ -1,8 +1,9 @@
 import { basename, join, resolve } from 'node:path';
 import { invalid, refused } from '../../errors.js';
-import type { Attachment, CaptureReply, CommandRun } from '../../generated/types.js';
+import type { Attachment, CaptureReply, CommandLine, CommandRun } from '../../generated/types.js';
 import { requireWorktree } from '../../git/repository.js';
 import type { Context } from '../../ledger/context.js';
+import { withDetachedGit } from '../../ledger/context.js';
 import { updateNote } from '../../ledger/notes.js';
 import { storeReport } from '../../ledger/reports/reports.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
@@ -14,6 +15,7 @@ import { toEvidenceView } from '../../views/entries.js';
 import { readInput } from '../../workspace/input.js';
 import { pathInWorktree, portableCommand } from '../../workspace/portable.js';
 import { type RunRequest, runCommand } from '../../workspace/run-command.js';
+import { policyOrWarn, requiredCommands } from '../landing/policy.js';
 import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
 import { noteChangedFiles, type RunWorkspaces } from './changed-files.js';
 import { claimIfItLasted, observe } from './observe.js';
@@ -41,7 +43,6 @@ export async function capture(
   request: CaptureRequest,
   streams: CaptureStreams = {},
 ): Promise<CaptureReply> {
-  // A caller that handles Ctrl+C wants the run recorded, so the key must not kill the git that is recording it.
   const context = streams.signal ? withDetachedGit(caller) : caller;
   const { repository, home } = context;
   const { command: words, file, timeoutMs } = request;
@@ -50,11 +51,7 @@ export async function capture(
       hint: "put the command after '--': git handoff capture -- npm test",
     });
   }
-  if (timeoutMs !== undefined && !(timeoutMs > 0 && timeoutMs <= 7 * DAY)) {
-    throw invalid('invalid-field', 'timeout must be more than zero, and within the limit of 7 days', {
-      data: { field: 'timeout' },
-    });
-  }
+  assertTimeout(timeoutMs);
   assertBytesWithin('the command line', words?.join(' ') ?? '', LIMITS.commandLine);
   const cwd = join(requireWorktree(repository), repository.folder);
 
@@ -62,7 +59,8 @@ export async function capture(
   const run = async (snapshot: Snapshot, task: Task, words: string[]): Promise<CommandRun> => {
     const command = portableCommand(repository, home, words);
     const { commands } = task.definition;
-    if (commands.length > 0 && !commands.some((required) => sameCommand(required, command))) {
+    const isAmong = (list: CommandLine[]): boolean => list.some((required) => sameCommand(required, command));
+    if (commands.length > 0 && !isAmong(commands) && !isAmong(requiredCommands(await policyOrWarn(context)))) {
       const worker = { task: task.name, agent: context.agent, folder: repository.folder };
       const needed = commands.map((each) => captureLine(worker, each)).join(' and ');
       context.warn(`this is not a command that '${task.name}' requires; 'done' needs: ${needed}`);
@@ -121,6 +119,9 @@ export async function capture(
   );
 }
 
-function withDetachedGit(context: Context): Context {
-  return { ...context, repository: { ...context.repository, git: context.repository.git.detached() } };
+export function assertTimeout(timeoutMs: number | undefined): void {
+  if (timeoutMs === undefined || (timeoutMs > 0 && timeoutMs <= 7 * DAY)) return;
+  throw invalid('invalid-field', 'timeout must be more than zero, and within the limit of 7 days', {
+    data: { field: 'timeout' },
+  });
 }

@@ -1,17 +1,22 @@
 // The checks of a handoff. Each is reported by itself, since each has its own remedy.
+
 import type { Caveat, Drift, Inspection, ReportCheck } from '../../generated/types.js';
+import { readBranch } from '../../git/content.js';
 import { asVerdict } from '../../ledger/commits.js';
 import type { Context } from '../../ledger/context.js';
+import { worktreeId } from '../../ledger/context.js';
 import { type ReportState, readReports } from '../../ledger/reports/reports.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import { readEnvelopes } from '../../ledger/sync/rebase.js';
 import { DAY } from '../../limits.js';
 import { handoffState } from '../../model/rules/handoff.js';
+import { stageOf } from '../../model/stage.js';
 import type { EntryOf, HandoffEntry, TrustedKey } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
 import { type EvidenceEntry, toEvidenceView } from '../../views/entries.js';
 import { driftSince } from '../../workspace/drift.js';
 import { observe } from '../evidence/observe.js';
+import { worktreeLeftIn } from '../worktrees/whereabouts.js';
 import type { FoundHandoff } from './find-handoff.js';
 
 const FRESH_FOR_MS = DAY;
@@ -43,6 +48,13 @@ export async function examineHandoff(
     drift: !matches || (drift.status !== 'none' && origin !== 'delegate'),
     stale: ageMs > FRESH_FOR_MS,
   };
+  // Work that was sent back must be changed and checked again, so only being somewhere else needs a word.
+  const isReturned = status === 'waiting' && stageOf(task) === 'returned';
+  const isWhereLeft = async (): Promise<boolean> =>
+    drift.status === 'none' ||
+    (worktreeLeftIn(task) === worktreeId(context.repository) &&
+      (await readBranch(context.repository.git)) === handoff.fingerprint.branch);
+  const asked = isReturned ? { drift: !(await isWhereLeft()) } : caveats;
   const { generation, context: semantic, fingerprint, changes, missing, observedAt } = handoff;
   return {
     ...{ id, origin, status, from, to, time, generation, context: semantic, fingerprint, changes, missing },
@@ -54,7 +66,7 @@ export async function examineHandoff(
       age: { status: caveats.stale ? 'stale' : 'fresh', observedAt, seconds: Math.round(ageMs / 1000) },
       drift,
     },
-    needs: (Object.keys(caveats) as Caveat[]).filter((caveat) => caveats[caveat]),
+    needs: Object.entries(asked).flatMap(([caveat, applies]) => (applies ? [caveat as Caveat] : [])),
   };
 }
 

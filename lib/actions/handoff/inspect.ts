@@ -4,6 +4,7 @@ import { readSnapshot } from '../../ledger/snapshot.js';
 import { LIMITS } from '../../limits.js';
 import { briefText } from '../../views/brief.js';
 import { toTaskView } from '../../views/task-view.js';
+import { backgroundOf } from '../briefing.js';
 import { examineHandoff } from './examine.js';
 import { findHandoff } from './find-handoff.js';
 
@@ -19,5 +20,6 @@ export async function inspect(context: Context, request: InspectRequest = {}): P
   const found = findHandoff(snapshot.board, callerOf(context), request.task);
   const handoff = await examineHandoff(context, snapshot, found);
   const task = toTaskView(snapshot.board, found.task, context.now());
-  return { task, handoff, brief: briefText(task, handoff, request.budget ?? LIMITS.brief) };
+  const background = await backgroundOf(context, snapshot.board, found.task);
+  return { task, handoff, brief: briefText(task, handoff, request.budget ?? LIMITS.brief, background) };
 }

@@ -1,7 +1,7 @@
 import { invalid, refused } from '../../errors.js';
 import type { HandoffContext, HandoffView, RecoverReply, RecoverStatement } from '../../generated/types.js';
 import { openRepository, type Repository } from '../../git/repository.js';
-import { assertLabel } from '../../ledger/admission.js';
+import { assertWorkerName } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
 import { type Scene, transact } from '../../ledger/transaction.js';
@@ -12,6 +12,7 @@ import { startLine } from '../../views/start-line.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
 import { observe } from '../evidence/observe.js';
 import { findTask, theOnly } from '../find-task.js';
+import { assertNotAsking } from '../landing/own-gate.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
 import { addStatement } from '../tasks/add.js';
 import { titleFrom } from '../tasks/definition.js';
@@ -40,7 +41,7 @@ export async function recover(context: Context, request: RecoverRequest): Promis
       hint: "add '--source-stopped'",
     });
   }
-  for (const name of [request.from, request.to]) if (name !== undefined) assertLabel('an agent name', name);
+  for (const name of [request.from, request.to]) if (name !== undefined) assertWorkerName('an agent name', name);
   const given = checkContext(request);
   const written = await transact(context, {
     verb: 'recover',
@@ -84,6 +85,7 @@ async function salvage(context: Context, scene: Scene, request: RecoverRequest):
       },
     );
   }
+  if (task) await assertNotAsking(context, task, 'recover');
   const repository = (await worktreeNamed(context.repository, holder?.worktree)) ?? context.repository;
   return { task, workspace: await observe({ ...context, repository }), worktree: worktreeId(repository) };
 }

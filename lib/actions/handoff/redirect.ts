@@ -1,5 +1,5 @@
 import type { RedirectStatement, TaskWriteReply } from '../../generated/types.js';
-import { assertLabel } from '../../ledger/admission.js';
+import { assertWorkerName } from '../../ledger/admission.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import type { HandoffState, Task } from '../../model/state.js';
@@ -13,7 +13,7 @@ export interface RedirectRequest extends TaskRequest {
 
 /** Changes who a waiting handoff is for. All else in it stays as it was signed. */
 export async function redirect(context: Context, request: RedirectRequest): Promise<TaskWriteReply> {
-  if (request.to !== undefined) assertLabel('the receiver (--to)', request.to);
+  if (request.to !== undefined) assertWorkerName('the receiver (--to)', request.to);
   const written = await transact(context, {
     verb: 'redirect',
     request,

@@ -16,8 +16,10 @@ import type { EntryOf, HandoffEntry, Task } from '../../model/state.js';
 import { applyLine, briefText, canApply, onceApplied, resumeLine } from '../../views/brief.js';
 import { toTaskView } from '../../views/task-view.js';
 import { formatDuration, oneLine } from '../../views/text.js';
+import { backgroundOf } from '../briefing.js';
+import { assertNotSubmitted } from '../landing/own-gate.js';
 import { assertTtl, expiry, lifecycle, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
-import { assertWhereMoved } from '../worktrees/whereabouts.js';
+import { assertWhereMoved, resumeThere, whereLeft } from '../worktrees/whereabouts.js';
 import { unpackWork } from './carry.js';
 import { examineHandoff } from './examine.js';
 import { type FoundHandoff, findHandoff } from './find-handoff.js';
@@ -80,11 +82,13 @@ export async function checkHandoff(
 ): Promise<CheckedHandoff> {
   requireWorktree(context.repository);
   const { task } = found;
+  assertNotSubmitted(task, 'resume');
   assertResumable(task, caller.agent);
   const examined = await examineFetching(context, snapshot, found, request);
   const inspection = request.apply ? onceApplied(examined) : examined;
   assertSound(task, inspection);
-  assertAcknowledged(task, inspection, request);
+  const drifted = inspection.checks.drift.status === 'drifted' && inspection.needs.includes('drift');
+  assertAcknowledged(task, inspection, request, drifted ? await whereLeft(context.repository, task) : null);
   // A budget that is too small must be refused before the claim, not after it.
   briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget ?? LIMITS.brief);
   return { task, inspection, branch: await readBranch(context.repository.git) };
@@ -148,7 +152,8 @@ export async function resumeReply(
   const handoff: Inspection = inspection
     ? { ...inspection, status: 'resumed' }
     : await examineHandoff(context, await readSnapshot(context), { task: writtenTask(written), entry });
-  return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief) };
+  const background = await backgroundOf(context, written.board, writtenTask(written));
+  return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief, background) };
 }
 
 /** No acknowledgement gets past these. */
@@ -171,20 +176,26 @@ function assertSound({ name }: Task, { status, checks }: Inspection): void {
   });
 }
 
-function assertAcknowledged({ name }: Task, inspection: Inspection, { acknowledge = [], apply }: ResumeRequest): void {
+function assertAcknowledged(
+  { name }: Task,
+  inspection: Inspection,
+  { acknowledge = [], apply }: ResumeRequest,
+  path: string | null,
+): void {
   const needs = inspection.needs.filter((caveat) => !acknowledge.includes(caveat));
   if (needs.length === 0) return;
   const reasons = needs.map((caveat) => explain(caveat, inspection));
   const offer = canApply(inspection)
     ? `it carries the sender's files; to get them, run: ${applyLine(name, inspection)}\n`
     : '';
+  const there = path === null ? '' : `it was left in another worktree; run: ${resumeThere(path, name)}\n`;
   const again = (apply ? applyLine : resumeLine)(name, inspection);
   throw refused(
     `handoff-${needs[0] === 'drift' ? 'drifted' : needs[0]}`,
     `cannot resume '${name}': ${reasons.join('; ')}`,
     {
-      data: { task: name, needs, paths: inspection.checks.drift.paths },
-      hint: `${offer}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${again}`,
+      data: { task: name, needs, paths: inspection.checks.drift.paths, worktree: path },
+      hint: `${there}${offer}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${again}`,
     },
   );
 }

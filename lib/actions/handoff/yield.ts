@@ -1,6 +1,6 @@
 import type { Carry, HandoffContext, HandoffView, YieldReply, YieldStatement } from '../../generated/types.js';
 import { swapRefs } from '../../git/refs.js';
-import { assertLabel } from '../../ledger/admission.js';
+import { assertWorkerName } from '../../ledger/admission.js';
 import { orWarn } from '../../ledger/aftermath.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
@@ -38,7 +38,7 @@ interface Prepared {
 /** Ends the caller's claim and leaves a handoff, in one commit. With no task, a goal creates one. */
 export async function yieldTask(context: Context, request: YieldRequest = {}): Promise<YieldReply> {
   const semantic = checkContext(request);
-  if (request.to !== undefined) assertLabel('the receiver (--to)', request.to);
+  if (request.to !== undefined) assertWorkerName('the receiver (--to)', request.to);
 
   let observed: Workspace | undefined;
   const written = await transact<Prepared>(context, {

@@ -12,6 +12,7 @@ import { oneLine } from '../../views/text.js';
 import { boundedChanges } from '../../workspace/fingerprint.js';
 import { requireEvidence } from '../evidence/changed-files.js';
 import { observe } from '../evidence/observe.js';
+import { assertNothingLeft, readProject } from '../landing/own-gate.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
 import { assertNoRequirementSetAside } from '../tasks/conflicts.js';
 import { changesOfTask } from '../worktrees/child-changes.js';
@@ -28,19 +29,24 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
     verb: 'done',
     request,
     ownership: true,
-    prepare: () => observe(context),
-    decide: async (scene, workspace) => {
+    prepare: () => Promise.all([observe(context), readProject(context)]),
+    decide: async (scene, [workspace, project]) => {
       const { task, claim } = asHolder(scene, 'finish', request);
       const { fingerprint } = workspace;
       assertNothingUnfinished(scene.board, task);
       assertNoRequirementSetAside(scene.board, task);
+      const own = await changesOfTask(context, scene.board, task, workspace, project.target);
+      const assertGate = (): Promise<void> => assertNothingLeft(context, project, scene.board, task, fingerprint, own);
+      // Under a policy, pointing to `submit` comes before asking for evidence that `done` would not accept anyway.
+      if (project.policy) await assertGate();
       const evidence = await requireEvidence(context, task, workspace);
+      if (!project.policy) await assertGate();
       warnOfWeakEvidence(context, task, evidence, fingerprint.content);
       const body = {
         ...lifecycle(task, request),
         result: request.result || null,
         fingerprint,
-        changes: boundedChanges({ ...workspace, changes: await changesOfTask(context, scene.board, task, workspace) }),
+        changes: boundedChanges({ ...workspace, changes: own.recorded }),
       };
       return [
         {

@@ -1,6 +1,7 @@
-import type { TaskWriteReply } from '../../generated/types.js';
+import type { ReopenStatement, TaskWriteReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
+import type { Task } from '../../model/state.js';
 import { findTask } from '../find-task.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
 
@@ -13,17 +14,16 @@ export async function reopen(context: Context, request: ReopenRequest): Promise<
     verb: 'reopen',
     request,
     ownership: true,
-    decide: ({ board }) => {
-      const task = findTask(board, request.task);
-      return [
-        {
-          type: 'reopen',
-          subject: task.uid,
-          preconditions: { ownership: task.ownership },
-          body: lifecycle(task, request),
-        },
-      ];
-    },
+    decide: ({ board }) => [reopenStatement(findTask(board, request.task), request)],
   });
   return taskReply(context, written);
+}
+
+export function reopenStatement(task: Task, request: Pick<TaskRequest, 'reason'>): ReopenStatement {
+  return {
+    type: 'reopen',
+    subject: task.uid,
+    preconditions: { ownership: task.ownership },
+    body: lifecycle(task, request),
+  };
 }

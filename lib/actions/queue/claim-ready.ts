@@ -1,17 +1,22 @@
 import { HandoffError, refused } from '../../errors.js';
-import type { ClaimReply, Inspection, Statement } from '../../generated/types.js';
+import type { ClaimReply, Inspection } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
+import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { type Scene, transact } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { readyTasks } from '../../model/ready.js';
+import { stageOf } from '../../model/stage.js';
 import type { Task } from '../../model/state.js';
+import { SMALLEST_CLAIM_BUDGET } from '../../views/budget.js';
 import { oneLine, plural } from '../../views/text.js';
+import { claimReply } from '../briefing.js';
 import { findHandoff } from '../handoff/find-handoff.js';
 import { type CheckedHandoff, checkHandoff, resumeReply, resumeStatement } from '../handoff/resume.js';
-import { claimStatement } from '../ownership/claim.js';
+import { policyOrWarn } from '../landing/policy.js';
+import { claimSteps } from '../ownership/claim.js';
 import { skewedExpiry, warnOfClocks } from '../ownership/expired-claim.js';
-import { assertTtl, type TaskRequest, taskReply } from '../task-write.js';
+import { assertTtl, type TaskRequest } from '../task-write.js';
 import { UNFINISHED_STATES } from '../tasks/list.js';
 import { type Patience, poll } from './poll.js';
 
@@ -19,13 +24,13 @@ export interface ClaimReadyRequest extends Omit<TaskRequest, 'task'>, Patience {
   /** Only tasks that have all of these. */
   labels?: string[];
   ttlMs?: number;
-  /** For the brief, if a handoff is picked. */
+  /** For the brief. */
   budget?: number;
 }
 
 type Choice = Omit<ClaimReadyRequest, 'waitMs' | 'signal'>;
 
-/** Picks the first ready task and claims it in one step. A handoff is resumed, and the reply then has its brief. */
+/** Picks the first ready task and claims it in one step. A handoff is resumed. */
 export async function claimReady(context: Context, request: ClaimReadyRequest = {}): Promise<ClaimReply> {
   // How long the caller would wait is no part of the request that an operation id stands for.
   const { waitMs: _waitMs, signal: _signal, ...choice } = request;
@@ -36,18 +41,19 @@ export async function claimReady(context: Context, request: ClaimReadyRequest = 
 
 /** `reported` holds the tasks that the caller has been warned of. */
 async function claimFirst(context: Context, request: Choice, reported: Set<string>): Promise<ClaimReply> {
-  const branch = await readBranch(context.repository.git);
+  const [branch, policy] = await Promise.all([readBranch(context.repository.git), policyOrWarn(context)]);
   let inspection: Inspection | undefined;
 
   // The pick is part of the decision, so whoever loses a race picks again from what is left.
-  const decide = async (scene: Scene): Promise<Statement[]> => {
+  const decide = async (scene: Scene): Promise<Step[]> => {
     const { board, caller, time } = scene;
     const passedOver: { task: string; code: string }[] = [];
     const filter = { agent: caller.agent, worktree: caller.worktree, time, labels: request.labels };
     for (const { uid, name, state } of readyTasks(board, filter)) {
       const task = board.task(uid) as Task;
       const checked = state === 'waiting' ? await tryHandoff(context, scene, name, request) : skewedExpiry(scene, task);
-      if (!checked) return [claimStatement(task, time, branch, request)];
+      if (!checked || (checked instanceof HandoffError && stageOf(task) === 'returned'))
+        return claimSteps(task, time, branch, request);
       if (!(checked instanceof HandoffError)) {
         inspection = checked.inspection;
         return [resumeStatement(scene, checked, request)];
@@ -65,7 +71,7 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
   warnOfClocks(context, written);
   return written.entries.at(-1)?.type === 'resume'
     ? resumeReply(context, written, inspection, request)
-    : taskReply(context, written);
+    : claimReply(context, written, policy, request.budget && Math.max(request.budget, SMALLEST_CLAIM_BUDGET));
 }
 
 /** The checks of `resume`, with nothing acknowledged. A refusal is returned, as the next task may do. */

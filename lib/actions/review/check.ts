@@ -5,13 +5,18 @@ import type { Context } from '../../ledger/context.js';
 import { findSnapshot, remoteTrouble, writeStopper } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
+import { concernsOf } from '../../model/concerns.js';
 import { conflictsOf } from '../../model/edit-conflicts.js';
 import { LEDGER_REF } from '../../model/layout.js';
 import { passed as hasPassed, sameCommand, shortfall } from '../../model/rules/evidence.js';
-import type { Entry, EntryOf } from '../../model/state.js';
+import type { Entry, EntryOf, Task } from '../../model/state.js';
 import { toEvidenceView } from '../../views/entries.js';
+import { shortId } from '../../views/text.js';
+import { policyAt } from '../landing/policy.js';
+import { findTarget } from '../landing/target.js';
 import { assertExpected } from '../store/join.js';
 import { checkFields } from '../tasks/definition.js';
+import { approvalsAt } from './check-gate.js';
 
 export interface CheckRequest {
   /** Defaults to HEAD. */
@@ -35,14 +40,32 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   const target = await requireCommit(context.repository.git, request.revision ?? 'HEAD');
   const board = await trustedBoard(context, request.expect);
   const runs = board.entriesBy('content', target.tree).filter(isCountedRun);
-  const wanted = named.length > 0 ? named.map((command) => ({ command, tasks: [] })) : requiredBy(board, runs);
+  const tasks = board.tasks(new Set(runs.map(({ subject }) => subject))).filter(({ state }) => state !== 'abandoned');
+  const main = await findTarget(context.repository);
+  const policy = main ? await policyAt(context.repository.git, main) : null;
+  const approvals =
+    main && policy ? await approvalsAt(context.repository.git, board, tasks, target, { target: main, policy }) : null;
+  const wanted = named.length > 0 ? requiredBy(board, named, []) : requiredBy(board, policy?.require ?? [], tasks);
   const requirements = wanted.map((requirement) => judge(board, target, runs, requirement));
-  const passed = requirements.length > 0 && requirements.every(({ status }) => status === 'passed');
+  const isApproved = !approvals || approvals.by.length >= approvals.needed;
+  const passed = isApproved && requirements.length > 0 && requirements.every(({ status }) => status === 'passed');
+  const tested = board.entriesBy('landed', target.commit).at(-1)?.annotations?.landing?.tested;
+  if (!passed && tested && tested !== target.commit)
+    context.warn(
+      `this commit landed in a batch, which was tested as a whole; run: git handoff check ${shortId(tested)}`,
+    );
   for (const [index, { command }] of wanted.entries()) {
     if (requirements[index]?.status === 'failed' && passedOnTop(board, target, command))
       context.warn(`'${commandText(command)}' passed later with uncommitted changes; check the commit that has them`);
   }
-  return { passed, store: board.store.id, ...target, requirements };
+  return {
+    passed,
+    store: board.store.id,
+    ...target,
+    requirements,
+    approvals,
+    concerns: tasks.flatMap((task) => concernsOf(board, task)),
+  };
 }
 
 /** A ledger that was read only in part might hide a later run that failed. */
@@ -70,15 +93,15 @@ function isCountedRun(entry: Entry): entry is Run {
   return entry.type === 'capture' && entry.body.kind === 'command' && !entry.setAside && !!entry.preconditions.claim;
 }
 
-/** What the tasks that were worked on at this content require, with what was set aside and is not yet settled. */
-function requiredBy(board: Board, runs: Run[]): Requirement[] {
-  const requirements: Requirement[] = [];
-  for (const task of board.tasks(new Set(runs.map(({ subject }) => subject)))) {
-    const { name, state, definition } = task;
+/** What the project requires, and then the tasks that were worked on at this content, with what was set aside and is not yet settled. */
+function requiredBy(board: Board, project: CommandLine[], tasks: Task[]): Requirement[] {
+  const requirements: Requirement[] = project.map((command) => ({ command, tasks: [] }));
+  for (const task of tasks) {
+    const { name, definition } = task;
     const contested = conflictsOf(board, task).flatMap(({ edit, field }) =>
       field === 'commands' ? edit.body.definition.commands : [],
     );
-    for (const command of state === 'abandoned' ? [] : [...definition.commands, ...contested]) {
+    for (const command of [...definition.commands, ...contested]) {
       const known = requirements.find((other) => sameCommand(other.command, command));
       if (!known) requirements.push({ command, tasks: [name] });
       else if (!known.tasks.includes(name)) known.tasks.push(name);

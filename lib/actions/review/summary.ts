@@ -38,6 +38,7 @@ export async function summary(context: Context, request: SummaryRequest): Promis
 function tasksBehind(board: Board, commits: CodeCommit[]): string[] {
   const entries = commits.flatMap(({ commit, tree }, index) => [
     ...board.entriesBy('content', tree),
+    ...board.entriesBy('landed', commit),
     // Uncommitted work on top of the newest commit is not in the range.
     ...(index > 0 ? board.entriesBy('head', commit) : []),
   ]);

@@ -14,6 +14,7 @@ import { LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
 import { readOrCreateKey } from '../../signing/key-file.js';
 import type { SigningKey } from '../../signing/keys.js';
 import { keyName, trustCommand } from '../../views/trust.js';
+import { suggestPolicy } from '../landing/suggest-policy.js';
 import { configureHome, missingRefspecs } from '../sharing/configure.js';
 import { findLedger, lookAt, type Sighting } from '../sharing/discover.js';
 import { sharingOf } from '../sharing/sharing.js';
@@ -64,6 +65,7 @@ export async function init(context: Context, request: InitRequest = {}): Promise
     ...result,
     fingerprint,
     trusted,
+    suggestedPolicy: suggestPolicy(context.repository),
     trustCommand: trusted ? null : trustCommand(line, request.name ?? keyName(snapshot.board, fingerprint, name)),
     sharing,
   };

@@ -5,6 +5,8 @@ import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { DAY } from '../../limits.js';
 import { allConflicts, isSettledEdit } from '../../model/edit-conflicts.js';
 import { holds } from '../../model/holder.js';
+import { summarize } from '../../model/indexes.js';
+import { submittedTasks } from '../../model/stage.js';
 import type { TaskSummary } from '../../model/state.js';
 import { boardUrlAt, boardUrlFrom } from '../../views/board-url.js';
 import { clockWarnings } from '../../views/clock-text.js';
@@ -24,6 +26,7 @@ export async function status(context: Context): Promise<StatusReply> {
   for (const warning of clockWarnings(board, now)) context.warn(warning);
   const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toSummaryView(task, now));
   const [claimed, blocked] = [[...board.queue('claimed')], [...board.queue('blocked')]];
+  const submitted = submittedTasks(board).map(summarize);
   const setAside = board
     .entriesBy('aside', caller.key)
     .filter(
@@ -34,6 +37,8 @@ export async function status(context: Context): Promise<StatusReply> {
     agent: caller.agent,
     commit: snapshot.local.tip,
     needsHuman: views(blocked.filter(({ block }) => block?.human)),
+    reviews: views(submitted.filter(({ stage }) => stage === 'review')),
+    queue: views(submitted.filter(({ stage }) => stage !== 'review')),
     held: views(claimed.filter((task) => holds(caller, task))),
     waiting: views([...board.queue('waiting')]),
     claimed: views(claimed.filter((task) => !holds(caller, task))),

@@ -8,6 +8,7 @@ import { type Context, privatePath } from '../../ledger/context.js';
 import { BRANCH_PREFIX } from '../../ledger/sync/home.js';
 import { FETCHED_REFS, LOCAL_REFS, NOTES_REF } from '../../model/layout.js';
 import { plural } from '../../views/text.js';
+import { removeScratch } from '../landing/scratch.js';
 import { removeRefspecs } from '../sharing/configure.js';
 import { removePushHook } from '../sharing/push-hook.js';
 
@@ -17,11 +18,11 @@ export interface UninstallRequest {
 }
 
 /** Takes out the hook and the settings that `init` put in. It reads no ledger, so it works on a damaged store. */
-export async function uninstallStore(
-  { repository }: Context,
-  { purge = false }: UninstallRequest,
-): Promise<UninstallReply> {
+export async function uninstallStore(context: Context, { purge = false }: UninstallRequest): Promise<UninstallReply> {
+  const { repository } = context;
   const changes = [...removePushHook(repository), ...(await removeRefspecs(repository))];
+  const scratch = await removeScratch(context);
+  if (scratch) changes.push(`removed the worktree that 'land' used, ${scratch}`);
   for (const name of ['handoff.remote', 'handoff.refPrefix']) {
     const value = (await configValues(repository.git, name)).at(-1);
     // `init` sets no other prefix, so any other is the user's own.

@@ -1,5 +1,5 @@
 import { invalid, refused } from '../../errors.js';
-import type { AddStatement, Definition, TaskWriteReply } from '../../generated/types.js';
+import type { AddReply, AddStatement, Definition } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import type { WriteOptions } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
@@ -8,6 +8,8 @@ import { transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
+import { claimReply } from '../briefing.js';
+import { policyOrWarn } from '../landing/policy.js';
 import { claimStatement } from '../ownership/claim.js';
 import { assertTtl, requireText, taskReply } from '../task-write.js';
 import { BLANK_DEFINITION, checkFields, type DefinitionFields, resolveLinks } from './definition.js';
@@ -21,11 +23,13 @@ export interface AddRequest extends WriteOptions, DefinitionFields {
   ttlMs?: number;
 }
 
-export async function add(context: Context, request: AddRequest): Promise<TaskWriteReply> {
+export async function add(context: Context, request: AddRequest): Promise<AddReply> {
   requireText('title', request.title, LIMITS.title);
   assertTtl(request.ttlMs);
   const fields = checkFields(context, request);
-  const branch = request.claim ? await readBranch(context.repository.git) : null;
+  const [branch, policy] = request.claim
+    ? await Promise.all([readBranch(context.repository.git), policyOrWarn(context)])
+    : [null, null];
   const written = await transact(context, {
     verb: 'add',
     request,
@@ -37,7 +41,7 @@ export async function add(context: Context, request: AddRequest): Promise<TaskWr
       return steps;
     },
   });
-  return taskReply(context, written);
+  return request.claim ? claimReply(context, written, policy) : taskReply(context, written);
 }
 
 /** The rules give a name that is taken a suffix. That is for clones that could not see each other; here it is refused. */
@@ -61,4 +65,12 @@ export function addStatement(board: Board, name: string | undefined, fields: Par
     preconditions: {},
     body: { name: name ?? null, definition: { ...BLANK_DEFINITION, ...fields } },
   };
+}
+
+/** `wanted`, or else that with the first number that no task has. */
+export function unusedName(board: Board, wanted: string): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? wanted : `${wanted}-${number}`;
+    if (!board.uidNamed(name)) return name;
+  }
 }

@@ -1,30 +1,51 @@
 import type { PathChange } from '../../generated/types.js';
 import { committedSince } from '../../git/branches.js';
+import { mergeBase } from '../../git/merge.js';
+import type { CodeCommit } from '../../git/revisions.js';
 import type { Context } from '../../ledger/context.js';
 import type { Board } from '../../model/board.js';
 import type { EntryOf, Task } from '../../model/state.js';
 import { toPathChange, type Workspace } from '../../workspace/fingerprint.js';
 
+export interface OwnChanges {
+  /** The paths that `done` records. */
+  recorded: PathChange[];
+  uncommitted: PathChange[];
+  /** Where a delegated task began. What was committed up to there is its parent's. */
+  start: string | null;
+}
+
 /**
- * The changed paths that `done` records. A child that was delegated or moved has a known starting point, so its parent
- * is also told what it committed since, and is not told of its own uncommitted changes. For any other task they are
- * those that differ from HEAD.
+ * A child tells its parent what it committed as well. It leaves out what the parent had changed when it delegated, and what
+ * came in from the target meanwhile. Any other task records the paths that differ from HEAD.
  */
 export async function changesOfTask(
-  { repository }: Context,
+  { repository: { git } }: Context,
   board: Board,
   task: Task,
-  { fingerprint, changes }: Workspace,
-): Promise<PathChange[]> {
-  const history = task.definition.parent ? board.history(task.uid) : [];
-  const offer = history.find((entry): entry is EntryOf<'offer'> => entry.type === 'offer' && !entry.setAside);
-  if (!offer) return changes;
-  const { origin, handoff } = offer.body;
-  const committed = await committedSince(repository.git, handoff.fingerprint.head, fingerprint.head);
-  const byPath = new Map([...committed.map(toPathChange), ...changes].map((change) => [change.path, change]));
-  for (const { path, mode, blob } of origin === 'delegate' ? handoff.changes.paths : []) {
-    const now = byPath.get(path);
-    if (now?.mode === mode && now.blob === blob) byPath.delete(path);
-  }
-  return [...byPath.values()].sort((one, other) => (one.path < other.path ? -1 : 1));
+  { fingerprint: { head }, changes }: Workspace,
+  target: CodeCommit | undefined,
+): Promise<OwnChanges> {
+  if (!task.definition.parent) return { recorded: changes, uncommitted: changes, start: null };
+  const offers = board.effectiveHistory(task.uid).filter((entry): entry is EntryOf<'offer'> => entry.type === 'offer');
+  const delegated = offers.find(({ body }) => body.origin === 'delegate')?.body.handoff;
+  const inherited = new Set(delegated?.changes.paths.map(identityOf));
+  const isOwn = (change: PathChange): boolean => !inherited.has(identityOf(change));
+  // A child that was moved began where its new branch did, which need not be where it was delegated.
+  const began = offers[offers[1]?.body.origin === 'move' && delegated ? 1 : 0]?.body.handoff.fingerprint.head;
+  const others = [began, target?.commit === head ? null : target?.commit].filter(
+    (commit) => typeof commit === 'string',
+  );
+  const base = head && others.length > 0 ? await mergeBase(git, head, others).catch(() => undefined) : undefined;
+  const committed = (await committedSince(git, base ?? null, head)).map(toPathChange);
+  const byPath = new Map([...committed, ...changes].map((change) => [change.path, change]));
+  return {
+    recorded: [...byPath.values()].filter(isOwn).sort((one, other) => (one.path < other.path ? -1 : 1)),
+    uncommitted: changes.filter(isOwn),
+    start: delegated?.fingerprint.head ?? null,
+  };
+}
+
+function identityOf({ path, mode, blob }: PathChange): string {
+  return `${mode} ${blob} ${path}`;
 }

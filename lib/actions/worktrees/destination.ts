@@ -21,13 +21,18 @@ import { assertShape } from '../../shapes.js';
 import { isRunning } from '../../workspace/process-tree.js';
 
 export interface DestinationRequest {
-  /** It must not exist yet. */
+  /** It must not exist yet, unless `existing` is set. */
   branch: string;
+  /** Take the branch as it is. If a worktree has it checked out, the task moves there. */
+  existing?: boolean;
   /** Where the branch starts. Defaults to the caller's HEAD. */
   base?: string;
   /** Defaults to a folder beside the main worktree, named after that and the branch. */
   path?: string;
 }
+
+/** The verb of a move's intent where the branch is the user's own, and so is never to be removed. */
+const TAKES_BRANCH = 'move --existing';
 
 export class Destination {
   private readonly context: Context;
@@ -45,12 +50,25 @@ export class Destination {
   /** Makes the branch and the worktree, or whichever of them an earlier attempt did not get to. */
   async make({ caller: { key, agent }, operation, time }: Scene): Promise<Repository> {
     const { repository } = this.context;
+    const { branch, existing } = this.request;
+    const checkout = existing
+      ? (await listWorktrees(repository.git)).find((each) => each.branch === branch && !each.prunable && !each.locked)
+      : undefined;
+    if (checkout && (this.request.path === undefined || (await this.path()) === checkout.path))
+      return openRepository(checkout.path, repository.git.env);
     const [earlier] = attemptsAt(repository, { key, agent, operation });
     const effect = earlier ? await this.planAgain(earlier) : await this.plan();
-    this.intent = saveIntent(repository, { operation, key, agent, verb: 'move', time, effect: { ...effect } });
+    this.intent = saveIntent(repository, {
+      operation,
+      key,
+      agent,
+      verb: existing ? TAKES_BRANCH : 'move',
+      time,
+      effect: { ...effect },
+    });
     this.inherited = earlier !== undefined;
     if (earlier && effectOf(earlier).pid !== effect.pid) dropIntent(repository, earlier);
-    if (!(earlier && (await readBranchTip(repository.git, effect.branch)))) await this.makeBranch(effect);
+    if (!((earlier || existing) && (await readBranchTip(repository.git, effect.branch)))) await this.makeBranch(effect);
     if (!(earlier && (await isCheckedOut(repository, effect)))) await this.makeWorktree(effect);
     return openRepository(effect.path, repository.git.env);
   }
@@ -73,19 +91,28 @@ export class Destination {
 
   private async plan(): Promise<WorktreeEffect> {
     const { repository } = this.context;
-    const { branch, base: revision = 'HEAD' } = this.request;
+    const { branch, existing } = this.request;
+    if (existing && this.request.base !== undefined)
+      throw invalid('usage', '--existing and --base cannot be used together');
+    const remote = repository.config.get('handoff.remote') ?? 'origin';
+    const revision = existing ? `refs/remotes/${remote}/${branch}` : (this.request.base ?? 'HEAD');
     await assertBranchName(repository.git, branch);
-    const [base, tip, path] = await Promise.all([
+    const [start, tip, path] = await Promise.all([
       resolveCommit(repository.git, revision),
       readBranchTip(repository.git, branch),
       this.path(),
     ]);
+    const base = (existing && tip) || start;
+    if (!base && existing)
+      throw refused('no-such-branch', `no branch is named '${branch}', here or at '${remote}'`, {
+        hint: 'leave out --existing to create it',
+      });
     if (!base) {
       throw invalid('invalid-field', `cannot start a branch at '${revision}': it is not a commit`, {
         data: { field: 'base' },
       });
     }
-    if (tip) throw branchExists(repository, branch);
+    if (tip && !existing) throw branchExists(repository, branch);
     await assertVacant(repository, path);
     return { kind: 'worktree', branch, base, path, pid: process.pid };
   }
@@ -142,7 +169,9 @@ export async function judgeWorktree({ repository }: Context, intent: Intent, { b
   if (pid !== process.pid && isRunning(pid)) return { outcome: 'unknown', detail: `process ${pid} is still at it` };
   const removals = [
     existsSync(join(path, '.git')) && shellLine(['git', 'worktree', 'remove', path]),
-    (await readBranchTip(repository.git, branch)) && shellLine(['git', 'branch', '-d', branch]),
+    intent.verb !== TAKES_BRANCH &&
+      (await readBranchTip(repository.git, branch)) &&
+      shellLine(['git', 'branch', '-d', branch]),
   ].filter(Boolean);
   const detail =
     removals.length === 0
@@ -196,7 +225,7 @@ function branchExists(repository: Repository, branch: string): HandoffError {
     data: { branch },
     hint: unfinished
       ? `an unfinished move made it; to finish that, repeat it with: --operation ${shellLine([unfinished.operation])}`
-      : `choose a new name; to build on that branch, add: --base ${shellLine([branch])}`,
+      : `to continue on it, add --existing; to build on it, choose a new name and add: --base ${shellLine([branch])}`,
   });
 }
 

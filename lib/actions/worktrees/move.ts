@@ -21,6 +21,7 @@ import { buildHandoff, unfinishedHandoff } from '../handoff/build.js';
 import { checkContext } from '../handoff/context.js';
 import { findHandoff } from '../handoff/find-handoff.js';
 import { type CheckedHandoff, checkHandoff, resumeStatement } from '../handoff/resume.js';
+import { assertNotAsking } from '../landing/own-gate.js';
 import { claimStatement, warnIfHeldUp } from '../ownership/claim.js';
 import { lifecycle, requireText } from '../task-write.js';
 import { Destination, type DestinationRequest } from './destination.js';
@@ -96,6 +97,7 @@ async function findOrigin(context: Context, scene: Scene, request: MoveRequest):
   const origin: Origin = { uid: task.uid, branch: await readBranch(context.repository.git) };
   if (task.state === 'waiting' && request.generation === undefined)
     origin.waiting = await checkHandoff(context, scene, findHandoff(board, caller, task.name), {});
+  await assertNotAsking(context, task, 'move');
   stepsToHold(scene, origin, request);
   return origin;
 }

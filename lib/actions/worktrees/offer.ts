@@ -1,6 +1,6 @@
 // The handoff that `move` and `delegate` end with.
 import type { HandoffContext, HandoffView, OfferStatement, TaskWriteReply } from '../../generated/types.js';
-import { assertLabel } from '../../ledger/admission.js';
+import { assertWorkerName } from '../../ledger/admission.js';
 import type { Context } from '../../ledger/context.js';
 import type { Written } from '../../ledger/transaction.js';
 import { handoffState } from '../../model/rules/handoff.js';
@@ -17,7 +17,7 @@ export interface OfferRequest extends HolderRequest, ContextFields {
 
 /** Returns the context that the request gives. */
 export function checkOffer(request: OfferRequest): HandoffContext {
-  if (request.to !== undefined) assertLabel('the receiver (--to)', request.to);
+  if (request.to !== undefined) assertWorkerName('the receiver (--to)', request.to);
   return checkContext(request);
 }
 

@@ -7,7 +7,7 @@ import { defineCommand } from '../command.js';
 import { DEFINITION_FLAGS, definitionFields } from '../definition-flags.js';
 import { required, TTL_FLAG, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
 import type { Invocation } from '../invocation.js';
-import { claimLine, taskOutcome } from '../task-outcome.js';
+import { taskOutcome } from '../task-outcome.js';
 
 export default defineCommand({
   group: 'Tasks',
@@ -39,7 +39,7 @@ export default defineCommand({
       ttlMs: flags.ttl,
       ...writeOptions(flags),
     });
-    return taskOutcome(reply, flags.claim ? `Added and claimed ${claimLine(reply)}.` : `Added '${reply.task.id}'.`);
+    return taskOutcome(reply, `Added '${reply.task.id}'.`, reply.brief);
   },
 });
 

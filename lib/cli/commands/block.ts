@@ -9,7 +9,7 @@ export default defineCommand({
   operands: ['[ID]'],
   flags: {
     reason: text('What is in the way (required)'),
-    human: toggle("It waits for a person's decision"),
+    human: toggle('The reason is a question, and the task waits for a person to answer it'),
     ...HOLDER_FLAGS,
   },
   reads: 'the ledger',

@@ -1,7 +1,13 @@
 import { capture } from '../../actions/evidence/capture.js';
+import type { EvidenceView } from '../../generated/types.js';
 import { formatBytes, LIMITS } from '../../limits.js';
+import { endOfOutput } from '../../views/output-text.js';
+import { oneLine } from '../../views/text.js';
 import { defineCommand } from '../command.js';
-import { duration, HOLDER_FLAGS, holderOptions, text, toggle } from '../flags.js';
+import { atMostOne, duration, HOLDER_FLAGS, holderOptions, text, toggle } from '../flags.js';
+
+/** More than `endOfOutput` shows, so that it can tell that there was more. */
+const TAIL_BYTES = 8192;
 
 export default defineCommand({
   group: 'Evidence',
@@ -11,6 +17,8 @@ export default defineCommand({
   operands: ['[ID]'],
   trailing: 'COMMAND...',
   flags: {
+    required: toggle('Run each command that the task or the project requires, unless it has passed on these files'),
+    quiet: toggle('Print one line for a pass, and the end of the output for a failure'),
     file: text("Attach this file, or '-', instead; it never counts as a pass"),
     private: toggle("Keep the report's bytes on this machine"),
     timeout: duration('End the command, and all that it started, after this long'),
@@ -18,29 +26,48 @@ export default defineCommand({
   },
   reads: 'the ledger and the working files',
   writes: 'the report, the ledger and a git note; the command itself may write anything',
-  examples: ['git handoff capture login -- npm test', 'git handoff capture login --file screenshot.png'],
+  examples: [
+    'git handoff capture login -- npm test',
+    'git handoff capture --required --quiet',
+    'git handoff capture login --file screenshot.png',
+  ],
   async run({ flags, operands: [task], trailing }, invocation) {
     const { output } = invocation;
-    const request = {
-      task,
-      command: trailing.length > 0 ? trailing : undefined,
-      file: flags.file,
-      private: flags.private,
-      timeoutMs: flags.timeout,
-      ...holderOptions(flags),
-    };
+    const command = trailing.length > 0 ? trailing : undefined;
+    atMostOne({ '--required': flags.required, 'a command': command });
+    atMostOne({ '--required': flags.required, '--file': flags.file });
+    const request = { task, private: flags.private, timeoutMs: flags.timeout, ...holderOptions(flags) };
     const stop = new AbortController();
-    const data = await capture(await invocation.connect(), request, {
+    let tail = Buffer.alloc(0);
+    const streams = {
       signal: stop.signal,
-      onStart: () => invocation.interruptions(stop),
-      onOutput: (chunk) => output.passThrough(chunk),
-      readFile:
-        flags.file === '-' ? (): Promise<Buffer> => invocation.readBytes('-', 'the report', LIMITS.report) : undefined,
-    });
-    const { kind, outcome, passed, bytes, sha256 } = data.report;
-    const verb = data.receipt.replayed ? 'Already captured' : 'Captured';
+      onStart: (): unknown => invocation.interruptions(stop),
+      onOutput: (chunk: Buffer): void => {
+        if (flags.quiet) tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
+        else output.passThrough(chunk);
+      },
+    };
     // Standard output belongs to the command.
-    if (!output.json) output.tell(`${verb} for '${data.task.id}': ${outcome}, ${formatBytes(bytes)}, report ${sha256}`);
-    return { data, text: '', exit: passed || kind === 'file' ? 0 : 1 };
+    const tell = (line: string): unknown => output.json || output.tell(line);
+    const report = (said: string, { outcome, passed, bytes, sha256 }: EvidenceView): void => {
+      if (!passed && tail.length > 0) output.passThrough(Buffer.from(`${endOfOutput(tail)}\n`));
+      tail = Buffer.alloc(0);
+      tell(`${said}: ${outcome}, ${formatBytes(bytes)}, report ${sha256}`);
+    };
+    const context = await invocation.connect();
+    if (flags.required) {
+      const { captureRequired } = await import('../../actions/evidence/capture-required.js');
+      const data = await captureRequired(context, request, {
+        ...streams,
+        onReport: (each) => report(`Captured '${oneLine(each.label)}'`, each),
+      });
+      for (const line of data.fresh) tell(`'${oneLine(line)}' has passed on these files already.`);
+      return { data, text: '', exit: data.passed ? 0 : 1 };
+    }
+    const readFile =
+      flags.file === '-' ? (): Promise<Buffer> => invocation.readBytes('-', 'the report', LIMITS.report) : undefined;
+    const data = await capture(context, { ...request, command, file: flags.file }, { ...streams, readFile });
+    report(`${data.receipt.replayed ? 'Already captured' : 'Captured'} for '${data.task.id}'`, data.report);
+    return { data, text: '', exit: data.report.passed || data.report.kind === 'file' ? 0 : 1 };
   },
 });

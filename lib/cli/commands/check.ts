@@ -7,7 +7,7 @@ export default defineCommand({
   group: 'Review',
   summary: "Check that a commit's content has signed, passing evidence",
   description:
-    'It needs no key and runs no command. It exits 0 only if the latest run of each required command on that content passed, and 1 otherwise, also when nothing is required.',
+    'It needs no key and runs no command. It exits 0 only if the latest run of each required command on that content passed, and 1 otherwise, also when nothing is required. Under a policy, a commit that is not on the target also needs its approvals.',
   operands: ['[REV]'],
   flags: {
     require: repeatable('A command to ask for, in this folder, in place of those that the tasks require'),

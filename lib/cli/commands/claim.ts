@@ -1,6 +1,5 @@
 import { claim } from '../../actions/ownership/claim.js';
 import { invalid } from '../../errors.js';
-import { oneLine } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import {
   atMostOne,
@@ -26,7 +25,7 @@ const WAIT_FLAG = {
 
 export default defineCommand({
   group: 'Ownership',
-  summary: 'Become the only holder of a task',
+  summary: 'Become the only holder of a task, and read its brief',
   description:
     "With --ready, it picks the first task that 'git handoff ready' would list and claims it in the same step. A handoff is resumed if it needs no acknowledgement, and passed over if it does. With nothing ready, it exits 3.",
   operands: ['[ID]'],
@@ -53,16 +52,15 @@ export default defineCommand({
     atMostOne({ ID: task, '--ready': ready });
     atMostOne({ '--takeover': takeover, '--ready': ready });
     if (!ready) {
-      const stray = (['label', 'wait', 'budget'] as const).find((name) => flags[name] !== undefined);
+      const stray = (['label', 'wait'] as const).find((name) => flags[name] !== undefined);
       if (stray) throw invalid('usage', `--${stray} needs --ready`);
-      const request = { task: required('ID or --ready', task), takeover, ...common };
+      const request = { task: required('ID or --ready', task), takeover, budget, ...common };
       const reply = await claim(await invocation.connect(), request);
-      return taskOutcome(reply, `Claimed ${claimLine(reply)}.`);
+      return taskOutcome(reply, reply.brief);
     }
     const { claimReady } = await import('../../actions/queue/claim-ready.js');
     const data = await claimReady(await invocation.connect(), { labels: label, waitMs: wait, budget, ...common });
-    if (data.brief === undefined)
-      return taskOutcome(data, `Claimed ${claimLine(data)}.`, `  ${oneLine(data.task.title)}`);
+    if (!data.handoff) return taskOutcome(data, data.brief);
     // As with `resume`, standard output is the brief alone.
     if (!invocation.output.json)
       invocation.output.tell(taskOutcome(data, `Resumed ${claimLine(data)}.`).text as string);

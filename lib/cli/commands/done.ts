@@ -7,7 +7,7 @@ export default defineCommand({
   group: 'Ownership',
   summary: 'Finish a task, on the evidence that you captured',
   description:
-    'Each required command must have passed in its latest run, under your claim, on the working files as they are now. This never runs a command.',
+    'Each required command must have passed in its latest run, under your claim, on the working files as they are now. This never runs a command. In a project with a .handoffconfig, a task that changed anything must be submitted instead.',
   operands: ['[ID]'],
   flags: { result: text('What came of it'), ...REASON_FLAG, ...HOLDER_FLAGS },
   reads: 'the ledger and the working files',

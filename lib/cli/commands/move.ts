@@ -6,12 +6,13 @@ import { offerOutcome, START_FLAGS, starterFrom } from '../start-flags.js';
 
 export default defineCommand({
   group: 'Worktrees',
-  summary: 'Continue a task on a new branch, in a new worktree',
+  summary: 'Continue a task on a branch of its own, in a worktree of its own',
   description:
     'It ends your run as interrupted, and leaves a handoff waiting there. A task that you could claim or resume needs neither first.',
   operands: ['[ID]'],
   flags: {
-    branch: text('The new branch (required)'),
+    branch: text('The branch, which is new unless --existing is given (required)'),
+    existing: toggle('Take a branch that exists, and the worktree that has it checked out if there is one'),
     base: text('Where the branch starts (default HEAD)'),
     path: text('The new folder (default REPOSITORY-BRANCH, beside the main worktree)'),
     carry: toggle('Copy the uncommitted changes to the new worktree'),
@@ -27,11 +28,11 @@ export default defineCommand({
     'git handoff move login --branch fix-login --to codex --next "Handle the empty returnTo" --start',
   ],
   async run({ flags, operands: [task] }, invocation) {
-    const { base, path, carry, to, reason } = flags;
+    const { existing, base, path, carry, to, reason } = flags;
     const branch = required('--branch', flags.branch);
     const { fields } = await contextFields(flags, invocation);
     const context = await invocation.connect();
-    const request = { ...fields, ...holderOptions(flags), task, branch, base, path, carry, to, reason };
+    const request = { ...fields, ...holderOptions(flags), task, branch, existing, base, path, carry, to, reason };
     const data = await move(context, request, await starterFrom(flags, context, invocation));
     const copied = carry ? ', with a copy of the uncommitted changes' : '';
     const folder = data.worktree.path;

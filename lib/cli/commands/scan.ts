@@ -1,11 +1,11 @@
 import { scanRepositories } from '../../actions/worktrees/scan-report.js';
 import { invalid } from '../../errors.js';
-import type { ScanReply } from '../../generated/types.js';
+import type { BranchScan, ScanReply } from '../../generated/types.js';
 import { scanExitStatus } from '../../model/scan.js';
-import { scanText } from '../../views/scan-text.js';
+import { branchScanText, scanText } from '../../views/scan-text.js';
 import { lines } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
-import { duration, HOLDER_FLAGS, holderOptions, repeatable, text, toggle } from '../flags.js';
+import { atMostOne, duration, HOLDER_FLAGS, holderOptions, repeatable, text, toggle } from '../flags.js';
 
 export default defineCommand({
   group: 'Evidence',
@@ -13,6 +13,9 @@ export default defineCommand({
   description:
     'It exits 0 when coverage is complete and nothing overlaps, 1 when it is complete and something does, 3 when it is partial, and 7 when it is unavailable.',
   flags: {
+    branches: toggle(
+      "Also find conflicts between the tasks' committed work, and with the target; it exits 1 if there are any",
+    ),
     repo: repeatable('Scan the repository at this root, instead of this one'),
     task: text('Keep the report as evidence for this task'),
     private: toggle("Keep the report's bytes on this machine"),
@@ -21,24 +24,37 @@ export default defineCommand({
   },
   reads: 'the working files of every worktree, and the ledger if there is one',
   writes: 'nothing; with --task, the report, the ledger and a git note',
-  examples: ['git handoff scan', 'git handoff scan --repo . --repo ../api --task merge-check'],
+  examples: [
+    'git handoff scan',
+    'git handoff scan --branches',
+    'git handoff scan --repo . --repo ../api --task merge-check',
+  ],
   async run({ flags }, invocation) {
     const scope = { repos: flags.repo, timeoutMs: flags.timeout };
+    atMostOne({ '--branches': flags.branches, '--repo': flags.repo });
+    const branches = flags.branches
+      ? await (await import('../../actions/worktrees/scan-branches.js')).scanBranches(await invocation.connect())
+      : undefined;
     if (flags.task !== undefined) {
       const { scan } = await import('../../actions/worktrees/scan.js');
       const request = { ...scope, ...holderOptions(flags), task: flags.task, private: flags.private };
-      return outcome(await scan(await invocation.connect(), request));
+      return outcome(await scan(await invocation.connect(), request), branches);
     }
     const needsTask = (['private', 'generation', 'operation'] as const).find((name) => flags[name] !== undefined);
     if (needsTask) throw invalid('usage', `--${needsTask} needs --task, without which a scan keeps nothing`);
     const { cwd, env, output } = invocation;
     const [warn, progress] = [output.warn.bind(output), output.progress.bind(output)];
-    return outcome(await scanRepositories({ cwd, env, warn, progress, now: () => new Date() }, scope));
+    return outcome(await scanRepositories({ cwd, env, warn, progress, now: () => new Date() }, scope), branches);
   },
 });
 
-function outcome(data: ScanReply): Outcome {
+function outcome(data: ScanReply, branches: BranchScan | undefined): Outcome {
   const { task, receipt, report, coverage, conclusion } = data;
   const kept = report && `${receipt?.replayed ? 'Already kept' : 'Kept'} for '${task?.id}' as report ${report.sha256}`;
-  return { data, text: lines(scanText(data), kept), exit: scanExitStatus({ coverage: coverage.status, conclusion }) };
+  const exit = branches?.conflicts.length ? 1 : scanExitStatus({ coverage: coverage.status, conclusion });
+  return {
+    data: { ...data, ...branches },
+    text: lines(scanText(data), kept, branches && branchScanText(branches)),
+    exit,
+  };
 }

@@ -58,6 +58,7 @@ const FIRST = [
     'resume',
     'recover',
   ],
+  ...['submit', 'review', 'land', 'answer'],
   ...['move', 'delegate', 'sync', 'whoami', 'trust list', 'board', 'setup', 'prime', 'hook', 'mcp'],
   ...['relay init', 'relay status', 'relay preview', 'relay next', 'relay reply', 'relay export', 'relay import'],
 ];
@@ -68,12 +69,12 @@ const PLACEHOLDERS: Record<string, RegExp> = {
   AGENT: /(--(as|to|agent)|^recover --from)$/,
   DURATION: /--(ttl|timeout|wait|reports-older-than)$/,
   N: /--(generation|limit|priority|port|expect-revision)$/,
-  ID: /--(id|after|parent|task|operation|session|expect)$/,
+  ID: /(--(id|after|parent|task|operation|session)|(?<!^review )--expect)$/,
   NAME: /(--(name|remote|branch|label|principal)|^import --from)$/,
   PATH: /--(repo|path)$/,
   BYTES: /--budget$/,
   COMMAND: /--require$/,
-  REV: /--base$/,
+  REV: /(--base|^review --expect)$/,
   SOURCE: /^sync --from$/,
   URL: /--url$/,
 };

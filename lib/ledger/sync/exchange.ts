@@ -1,5 +1,7 @@
 // Taking in what the home remote has, and sending it what it lacks.
+
 import { HandoffError, unavailable } from '../../errors.js';
+import type { RefUpdate } from '../../git/refs.js';
 import { readRef, swapRefs } from '../../git/refs.js';
 import { type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
 import { NOTES_REF } from '../../model/layout.js';
@@ -9,11 +11,13 @@ import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
 import { regenerateNotes } from '../notes.js';
 import type { Snapshot } from '../snapshot.js';
+import { readSnapshot, remoteTrouble } from '../snapshot.js';
 import { readdressedHome, recordAddress } from './address.js';
+import { type BranchOutcome, pushAlongside } from './alongside.js';
 import { backOff } from './back-off.js';
 import { commandsMissingFrom } from './compare.js';
 import { backfill, fetchHome } from './fetch.js';
-import { type Home, recordSync, type Scope } from './home.js';
+import { type Home, homeOf, recordSync, type Scope } from './home.js';
 import { type Integrated, integrate } from './integrate.js';
 
 const MAX_ATTEMPTS = 60;
@@ -41,11 +45,22 @@ export async function pull(
   return snapshot;
 }
 
+/** The store as the home remote has it now, or as this clone has it if there is none. */
+export async function freshSnapshot(context: Context): Promise<Snapshot> {
+  const home = homeOf(context.repository);
+  if (!home) return readSnapshot(context);
+  const snapshot = await home.inTurn(context.repository, () => pull(context, home, { scope: 'ledger' }));
+  const trouble = remoteTrouble(snapshot);
+  if (trouble) throw trouble;
+  return snapshot;
+}
+
 /** Sends the work that these entries hand off. Such a handoff is of no use without it, so a failure stops the command. */
 export async function pushWork({ repository }: Context, home: Home, entries: Entry[]): Promise<void> {
   for (const entry of entries) {
     const carry = entry.type === 'yield' ? entry.body.handoff.carry : null;
-    if (!carry?.shared) continue;
+    // A lander passes on work that it fetched from this very remote.
+    if (!carry?.shared || entry.annotations?.queued || entry.annotations?.returned) continue;
     const push = { ref: home.remoteRef(`work/${carry.commit}`), to: carry.commit };
     const [{ status, detail }] = (await pushRefs(repository.git, home.remote, [push], home.timeoutMs)) as [PushOutcome];
     if (status !== 'accepted') throw home.declined(push.ref, detail);
@@ -57,6 +72,8 @@ export interface LedgerPush {
   overwrite?: boolean;
   /** Check every note, not only those of the evidence that is on its way. */
   allNotes?: boolean;
+  /** A branch that must move in the same step. */
+  alongside?: RefUpdate;
 }
 
 /** Pushes a ledger and its notes. The outcome is the ledger's, except that `allNotes` also minds a race for the notes. */
@@ -65,8 +82,8 @@ export async function pushLedger(
   snapshot: Snapshot,
   home: Home,
   ledger: Ledger,
-  { overwrite, allNotes }: LedgerPush = {},
-): Promise<PushOutcome> {
+  { overwrite, allNotes, alongside }: LedgerPush = {},
+): Promise<BranchOutcome> {
   const { git } = context.repository;
   const [fetched = null, fetchedNotes = null] = ['ledger', 'notes'].map((name) =>
     snapshot.refs.get(home.fetchedRef(name)),
@@ -74,6 +91,9 @@ export async function pushLedger(
   const pushes: RefPush[] = [];
   if (ledger.tip !== fetched)
     pushes.push({ ref: home.remoteRef('ledger'), to: ledger.tip, [overwrite ? 'lease' : 'from']: fetched });
+  // The notes go by themselves, so that their refusal cannot stop the branch.
+  const together = alongside && (await pushAlongside(git, home, pushes.pop() as RefPush, alongside));
+  if (together && together.status !== 'accepted') return together;
   const news = commandsMissingFrom(snapshot.verified?.board, ledger.board).flat();
   const observed = new Set(
     news.flatMap(({ type, body }) => ((type === 'capture' || type === 'scan') && body.after.head) || []),

@@ -11,27 +11,38 @@ import type { Home, Scope } from './home.js';
 const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incorrect old value/;
 
 export async function fetchHome(
-  { repository }: Context,
+  context: Context,
   home: Home,
   scope: Scope = 'all',
   backfill?: FetchOptions['backfill'],
 ): Promise<void> {
-  await assertSameHome(repository, home);
   const related = [`${FETCHED_REFS}*`, `${LOCAL_REFS}*`];
   const refspecs = home.refspecsFor(scope);
   if (backfill) refspecs.push(`^${home.remoteRef('work/*')}`);
+  const failure = await tryFetch(context, home, refspecs, { related, backfill });
+  if (failure !== undefined) throw home.unreachable(failure);
+}
+
+/** Fetches branches and carried work. False if the remote lacks a ref that is named exactly. */
+export async function fetchCode(context: Context, home: Home, refspecs: string[]): Promise<boolean> {
+  const failure = await tryFetch(context, home, refspecs, {});
+  if (failure === undefined || failure.includes("couldn't find remote ref")) return failure === undefined;
+  throw home.unreachable(failure);
+}
+
+/** Returns git's complaint if it failed. */
+async function tryFetch(
+  { repository }: Context,
+  home: Home,
+  refspecs: string[],
+  options: Omit<FetchOptions, 'timeoutMs'>,
+): Promise<string | undefined> {
+  await assertSameHome(repository, home);
   for (let attempt = 1; ; attempt++) {
-    const result = await fetchRefs(repository.git, home.remote, refspecs, {
-      timeoutMs: home.timeoutMs,
-      related,
-      backfill,
-    });
-    if (result.status === 0) return;
-    if (attempt === 3 || !FETCH_RACE.test(result.stderr)) {
-      throw home.unreachable(
-        complaintOf({ ...result, stderr: result.stderr.replace(/^warning: ignoring --neg.*$/gim, '') }),
-      );
-    }
+    const result = await fetchRefs(repository.git, home.remote, refspecs, { ...options, timeoutMs: home.timeoutMs });
+    if (result.status === 0) return undefined;
+    if (attempt === 3 || !FETCH_RACE.test(result.stderr))
+      return complaintOf({ ...result, stderr: result.stderr.replace(/^warning: ignoring --neg.*$/gim, '') });
     await backOff(attempt);
   }
 }

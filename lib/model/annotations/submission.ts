@@ -5,12 +5,12 @@ import { MERGE_QUEUE } from '../stage.js';
 /** Starts a round of review. Approvals of an earlier round do not carry over. */
 const submission: AnnotationKind<SubmissionAnnotation> = {
   on: ['yield'],
-  fold({ commit, base, target, result, pushed, gate }, { board, entry, task }) {
+  fold({ commit, base, tip, target, result, pushed, gate }, { board, entry, task }) {
     if (task.handoff?.to !== MERGE_QUEUE) return;
     const { id, author, position } = entry;
     const earlier = task.submission?.landing ? [] : (task.submission?.authors ?? []);
     task.submission = {
-      ...{ id, commit, base, target, result, pushed, gate },
+      ...{ id, commit, base, tip, target, result, pushed, gate },
       authors: [...earlier, author],
       approvals: [],
       stage: gate.approvals > 0 ? 'review' : 'queued',

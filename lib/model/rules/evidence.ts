@@ -1,7 +1,7 @@
 // What counts as evidence, and what `done` needs of it.
 import { posix } from 'node:path';
 import { refused } from '../../errors.js';
-import type { CommandLine } from '../../generated/types.js';
+import type { CommandLine, CommandRun } from '../../generated/types.js';
 import { shellLine } from '../command-line.js';
 import type { EntryOf, Observation, Task } from '../state.js';
 import { assertHolder } from './claims.js';
@@ -17,7 +17,10 @@ export function observe(task: Task, entry: EntryOf<'capture' | 'scan'>): void {
   task.observations = [...others, { envelope: entry.id, observation }];
 }
 
-export function passed(observation: Observation): boolean {
+/** An observation whose report need not be stored yet. */
+type Outcome = Observation | Omit<CommandRun, 'report'>;
+
+export function passed(observation: Outcome): boolean {
   if (observation.kind === 'scan') return observation.coverage === 'complete';
   return (
     observation.kind === 'command' && observation.exitStatus === 0 && !observation.signal && !observation.interruption
@@ -82,7 +85,7 @@ export function evidenceFor(task: Task, content: string | null, folder = '.'): s
 
 /** Why an observation does not vouch for this content, or undefined if it does. */
 export function shortfall(
-  observation: Observation,
+  observation: Outcome,
   content: string | null,
   conclusion: Task['definition']['scan'] = null,
 ): UnmetRequirement['why'] | undefined {

@@ -1,9 +1,12 @@
 // The board as one file. Each task and report is a section that its link reveals, so all but the filters work without script.
+
 import { createHash } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { PAGE_ASSETS } from '../../generated/page-assets.js';
 import { formatBytes } from '../../limits.js';
 import type { Board } from '../../model/board.js';
+import { summarize } from '../../model/indexes.js';
+import { stageOf } from '../../model/stage.js';
 import { hasEnded, hasExpired, type Task, type TaskSummary, taskOf } from '../../model/state.js';
 import { type EvidenceEntry, isEvidence, labelOf, taskNameOf } from '../entries.js';
 import { COLUMNS, type Column, columnsOf, countsLine, first, heldUpTasks, overviewOf } from '../overview.js';
@@ -159,7 +162,7 @@ function cardHtml(board: Board, task: Task, now: Date): string {
 
 function briefStanding(task: Task, now: Date): Inline {
   const { claim } = task;
-  if (!claim) return standingOf(task);
+  if (!claim || stageOf(task)) return standingOf(summarize(task));
   const expired = hasExpired(claim, now.toISOString());
   return [
     { badge: 'claimed', tone: 'claimed' },

@@ -11,17 +11,18 @@ import {
 } from '../overview.js';
 import { oneLine, plural } from '../text.js';
 import { type Block, type Blocks, type Inline, joined, type Links, linked, part, tableOf, utc } from './document.js';
+import { stageBadge } from './task-page.js';
 
 const LISTED_KEYS = 20;
 const CELL_LENGTH = 120;
 
 const DETAILS: Record<ColumnName, Record<string, (task: TaskSummary) => Inline>> = {
   claimed: {
-    'Held by': ({ claim }) => claim?.holder.agent,
+    'Held by': ({ claim, stage }) => stageBadge(stage) ?? claim?.holder.agent,
     Until: ({ claim }) => claim && utc(claim.expiresAt),
   },
   waiting: {
-    Handoff: ({ handoff }) => [handoff?.from ?? 'unknown', ' → ', handoff?.to ?? 'anyone'],
+    Handoff: ({ handoff, stage }) => stageBadge(stage) ?? [handoff?.from ?? 'unknown', ' → ', handoff?.to ?? 'anyone'],
     'Next action': ({ handoff }) => oneLine(handoff?.next ?? '', CELL_LENGTH),
   },
   blocked: {
@@ -31,7 +32,7 @@ const DETAILS: Record<ColumnName, Record<string, (task: TaskSummary) => Inline>>
     ],
   },
   ready: { Priority: ({ priority }) => `P${priority}` },
-  finished: { Outcome: ({ state }) => state, When: ({ updatedAt }) => utc(updatedAt) },
+  finished: { Outcome: ({ state, stage }) => stageBadge(stage) ?? state, When: ({ updatedAt }) => utc(updatedAt) },
 };
 
 export function boardBlocks(board: Board, overview: Overview, links: Links): Blocks {

@@ -1,5 +1,8 @@
 // What a pull request says about the work behind its commits.
+
 import type { Board } from '../../model/board.js';
+import { summarize } from '../../model/indexes.js';
+import { MERGE_QUEUE } from '../../model/stage.js';
 import type { HandoffEntry, Task } from '../../model/state.js';
 import type { EvidenceEntry } from '../entries.js';
 import { oneLine, plural, shortId } from '../text.js';
@@ -43,18 +46,25 @@ export function summaryMarkdown(board: Board, commits: { commit: string; tree: s
 
 function workBlocks(
   board: Board,
-  { task, handoffs, evidence }: Work,
+  { task, handoffs: all, evidence }: Work,
   contentOf: (entry: EvidenceEntry) => Inline,
 ): Blocks {
   const earlier = (count: number, noun: string): Blocks[number] =>
     count > 0 && { paragraph: `And ${plural(count, `earlier ${noun}`)}.` };
+  const said = (field: 'decisions' | 'risks', name: string): [string, Inline][] =>
+    [...new Set(all.flatMap(({ body }) => body.handoff.context[field] ?? []))]
+      .slice(-LISTED.evidence)
+      .map((text) => [name, oneLine(text, 300)]);
+  const handoffs = all.filter(({ author }) => author.agent !== MERGE_QUEUE);
   return [
     { heading: [{ code: task.name }, ' ', task.definition.title], level: 3 },
     facts([
-      ['State', standingOf(task)],
+      ['State', standingOf(summarize(task))],
       ['Worked on by', joined(agentsOf(task).slice(-LISTED.handoffs), ' → ')],
       ['Requires', requirementsOf(task)],
-      ['Result', oneLine(task.result ?? '', 1000)],
+      ['Result', oneLine(task.result ?? task.submission?.result ?? '', 1000)],
+      ...said('decisions', 'Decision'),
+      ...said('risks', 'Risk'),
       ...handoffs.slice(-LISTED.handoffs).map((entry): [string, Inline] => {
         const next = oneLine(entry.body.handoff.context.exact_next_action ?? '', 300);
         return ['Handoff', [handoffTitle(entry), ', signed by ', signerOf(board, entry), next && [' · ', next]]];

@@ -1,7 +1,11 @@
+import type { Stage } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
+import { summarize } from '../../model/indexes.js';
+import { MERGE_QUEUE } from '../../model/stage.js';
 import { type Entry, type EntryOf, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
+import { STAGES } from '../overview.js';
 import { reasonOf } from '../task-view.js';
 import { oneLine, plural, shortId } from '../text.js';
 import { type Blocks, facts, type Inline, joined, type Links, linked, part, utc } from './document.js';
@@ -31,7 +35,7 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
   const notes = effective.filter((entry): entry is EntryOf<'note'> => entry.type === 'note');
   const setAside = entries.filter(({ setAside }) => setAside).map((entry) => setAsideItem(entry, links));
   const definition: Blocks = task
-    ? definitionBlocks(board, task, links, bounds)
+    ? definitionBlocks(board, task, evidence.length > 0, links, bounds)
     : [{ heading: { code: shortId(uid) }, level: 1 }, { paragraph: 'The command that made this task was set aside.' }];
   return [
     links.board !== undefined && { paragraph: linked('← Board', links.board) },
@@ -69,7 +73,7 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
   ];
 }
 
-function definitionBlocks(board: Board, task: Task, links: Links, bounds: PageBounds): Blocks {
+function definitionBlocks(board: Board, task: Task, hasEvidence: boolean, links: Links, bounds: PageBounds): Blocks {
   const { title, body, priority, labels, after, parent, spec } = task.definition;
   const names = (uids: string[]): Inline[] =>
     joined([
@@ -79,7 +83,7 @@ function definitionBlocks(board: Board, task: Task, links: Links, bounds: PageBo
   return [
     { heading: [{ code: task.name }, ' ', title], level: 1 },
     facts([
-      ['State', standingOf(task)],
+      ['State', standingOf(summarize(task))],
       ['Reason', oneLine(reasonOf(board, task) ?? '', bounds.text)],
       ['Worked on by', joined(agentsOf(task).slice(-bounds.links), ' → ')],
       ['Priority', `P${priority}`],
@@ -90,7 +94,7 @@ function definitionBlocks(board: Board, task: Task, links: Links, bounds: PageBo
       ['Part of', names(parent ? [parent] : [])],
       ['After', names(after)],
       ['Children', names(task.children)],
-      ['Imported', task.imported && ['from ', task.imported.source, ', without evidence']],
+      ['Imported', task.imported && ['from ', task.imported.source, !hasEvidence && ', without evidence']],
     ]),
     ...excerpt(body, bounds),
     ...part('Result', excerpt(task.result ?? '', bounds)),
@@ -107,15 +111,27 @@ export function requirementsOf({ definition: { commands, scan } }: Task): Inline
 /** Those who held the task, in turn. */
 export function agentsOf({ runs, claim }: Task): string[] {
   const held = [...runs.filter(({ outcome }) => outcome !== 'set-aside'), ...(claim ? [claim] : [])];
-  return held.map(({ holder }) => holder.agent).filter((agent, index, all) => agent !== all[index - 1]);
+  return held
+    .map(({ holder }) => holder.agent)
+    .filter((agent) => agent !== MERGE_QUEUE)
+    .filter((agent, index, all) => agent !== all[index - 1]);
 }
 
-export function standingOf({
-  state,
-  claim,
-  handoff,
-  block,
-}: Pick<TaskSummary, 'state' | 'claim' | 'handoff' | 'block'>): Inline {
+const TONES: Record<Stage, string> = {
+  review: 'waiting',
+  queued: 'waiting',
+  landing: 'claimed',
+  returned: 'blocked',
+  landed: 'done',
+};
+
+export function stageBadge(stage: Stage | null): Inline | undefined {
+  return stage ? { badge: STAGES[stage], tone: TONES[stage] } : undefined;
+}
+
+export function standingOf({ state, claim, handoff, block, stage, landed }: TaskSummary): Inline {
+  if (stage)
+    return [stageBadge(stage), landed && [' on ', { code: landed.target }, ' as ', { code: shortId(landed.commit) }]];
   return [
     { badge: state, tone: state },
     claim && [' by ', claim.holder.agent, ` until ${utc(claim.expiresAt)} UTC`],

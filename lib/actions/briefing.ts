@@ -1,0 +1,133 @@
+// Gathers what a worker should know of a task's past before it starts.
+import type { Author, TaskWriteReply } from '../generated/types.js';
+import { isAncestor } from '../git/history.js';
+import { type Context, callerOf } from '../ledger/context.js';
+import { readReports } from '../ledger/reports/reports.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import type { Written } from '../ledger/transaction.js';
+import { LIMITS } from '../limits.js';
+import type { Board } from '../model/board.js';
+import { concernsOf } from '../model/concerns.js';
+import { MERGE_QUEUE } from '../model/stage.js';
+import { type Entry, hasEnded, type Task } from '../model/state.js';
+import type { Background, EarlierWork, Prerequisite, SentBack } from '../views/background.js';
+import { claimBrief } from '../views/brief.js';
+import { type EvidenceEntry, isEvidence } from '../views/entries.js';
+import { endOfOutput } from '../views/output-text.js';
+import { toQuestions } from '../views/task-view.js';
+import { policyOrWarn, requiredCommands } from './landing/policy.js';
+import type { Policy } from './landing/policy-file.js';
+import { taskReply, writtenTask } from './task-write.js';
+import { pathOfWorktree } from './worktrees/whereabouts.js';
+
+/** The reply to a claim. `policy` was read before the claim was made, so that reading it cannot fail the command afterwards. */
+export async function claimReply(
+  context: Context,
+  written: Written,
+  policy: Policy | null,
+  budget?: number,
+): Promise<TaskWriteReply & { brief: string }> {
+  const reply = taskReply(context, written);
+  const background = await backgroundOf(context, written.board, writtenTask(written), policy);
+  return { ...reply, brief: claimBrief(reply.task, background, context.now(), budget || LIMITS.brief) };
+}
+
+/** Whatever cannot be looked up is left out, since the claim has been made by now. */
+export async function backgroundOf(
+  context: Context,
+  board: Board,
+  task: Task,
+  known?: Policy | null,
+): Promise<Background> {
+  const history = board.effectiveHistory(task.uid);
+  const [policy, sentBack, earlierWork, prerequisites] = await Promise.all([
+    known === undefined ? policyOrWarn(context).catch(() => null) : known,
+    sentBackOf(context, board, history),
+    earlierWorkOf(context, board, task, history),
+    prerequisitesOf(context, board, task),
+  ]);
+  return {
+    ...{ sentBack, earlierWork, prerequisites },
+    questions: toQuestions(history),
+    concerns: concernsOf(board, task, history),
+    commands: requiredCommands(policy, task),
+    mustSubmit: policy !== null,
+  };
+}
+
+/** The latest reason why the task is to be done again, unless it has been submitted or finished since. */
+async function sentBackOf(context: Context, board: Board, history: Entry[]): Promise<SentBack | null> {
+  const reopensEnded = (entry: Entry): boolean =>
+    entry.type === 'reopen' && board.entry(entry.preconditions.ownership as string)?.type !== 'block';
+  const last = history.findLast(
+    (entry) =>
+      entry.annotations?.returned || entry.annotations?.submission || entry.type === 'done' || reopensEnded(entry),
+  );
+  if (!last || last.annotations?.submission || last.type === 'done') return null;
+  const { why = 'reopened', evidence } = last.annotations?.returned ?? {};
+  const failed = evidence ? board.entry(evidence) : undefined;
+  const run =
+    failed && isEvidence(failed)
+      ? { sha256: failed.body.report.sha256, text: await outputOf(context, failed).catch(() => null) }
+      : null;
+  return { why, by: last.author.agent, reason: 'reason' in last.body ? last.body.reason : null, run };
+}
+
+async function outputOf(context: Context, { body }: EvidenceEntry): Promise<string | null> {
+  const [state] = await readReports(context, await readSnapshot(context, { quiet: true, writeNothing: true }), [
+    body.report,
+  ]);
+  return state?.status === 'intact' ? endOfOutput(state.bytes, LIMITS.brief / 4) : null;
+}
+
+async function earlierWorkOf(
+  context: Context,
+  board: Board,
+  task: Task,
+  history: Entry[],
+): Promise<EarlierWork | null> {
+  const run = task.runs.findLast(({ holder, outcome }) => holder.agent !== MERGE_QUEUE && outcome !== 'set-aside');
+  if (!run) return null;
+  const { holder } = run;
+  const isOfRun = ({ preconditions }: Entry): boolean => 'claim' in preconditions && preconditions.claim === run.id;
+  const last = history.findLast((entry) => isOfRun(entry) && (entry.type === 'yield' || isEvidence(entry)));
+  const seen =
+    last?.type === 'yield' ? last.body.handoff.fingerprint : last && isEvidence(last) ? last.body.after : undefined;
+  const here: Author = callerOf(context);
+  const isHere = holder.worktree === here.worktree;
+  return {
+    agent: holder.agent,
+    machine: holder.key === here.key ? null : (board.key(holder.key)?.name ?? holder.key),
+    isHere,
+    path: isHere ? null : await pathOfWorktree(context.repository, holder.worktree).catch(() => null),
+    branch: seen?.branch ?? run.branch,
+    commit: seen?.head ?? null,
+    submitted: last?.annotations?.submission !== undefined,
+  };
+}
+
+function prerequisitesOf(
+  { repository: { git, root } }: Context,
+  board: Board,
+  { definition, children }: Task,
+): Promise<Prerequisite[]> {
+  const describe = async (other: Task): Promise<Prerequisite> => {
+    const end = hasEnded(other) ? board.entry(other.ownership) : undefined;
+    const done = end?.type === 'done' ? end : undefined;
+    const { commit = done?.body.fingerprint.head ?? null, target: branch = done?.body.fingerprint.branch ?? null } =
+      done?.annotations?.landing ?? {};
+    const isMissing = commit !== null && root !== null && !(await isAncestor(git, commit, 'HEAD').catch(() => true));
+    const text = end?.type === 'abandon' ? end.body.reason : other.result;
+    return {
+      id: other.name,
+      title: other.definition.title,
+      state: other.state,
+      landed: !!done?.annotations?.landing,
+      text,
+      commit,
+      branch,
+      isMissing,
+    };
+  };
+  return Promise.all(board.tasks([...definition.after, ...children].slice(0, 20)).map(describe));
+}

@@ -1,0 +1,83 @@
+import { invalid } from '../../errors.js';
+import type { CaptureRequiredReply, CommandLine, EvidenceView } from '../../generated/types.js';
+import { type Context, callerOf } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { commandText } from '../../model/command-line.js';
+import { sameCommand, shortfall } from '../../model/rules/evidence.js';
+import type { Task } from '../../model/state.js';
+import { toTaskView } from '../../views/task-view.js';
+import { localWords } from '../../workspace/portable.js';
+import { knownPolicy, requiredCommands } from '../landing/policy.js';
+import { asHolder } from '../task-write.js';
+import { type CaptureRequest, type CaptureStreams, capture } from './capture.js';
+import { observe } from './observe.js';
+
+export type CaptureRequiredRequest = Omit<CaptureRequest, 'command' | 'file'>;
+
+export interface CaptureRequiredStreams extends Omit<CaptureStreams, 'readFile'> {
+  /** Called after each run has been recorded. */
+  onReport?: (report: EvidenceView) => void;
+}
+
+/** Runs each command that the project or the task requires, in its own folder, unless it has passed on these very files. */
+export async function captureRequired(
+  context: Context,
+  request: CaptureRequiredRequest = {},
+  streams: CaptureRequiredStreams = {},
+): Promise<CaptureRequiredReply> {
+  if (request.operation !== undefined)
+    throw invalid('usage', '--required needs no --operation: a repeat runs only what has not passed');
+  const readTask = async (name: string | undefined): Promise<Task> => {
+    const { board } = await readSnapshot(context);
+    return asHolder({ board, caller: callerOf(context) }, 'capture for', { ...request, task: name }).task;
+  };
+  const [task, policy] = await Promise.all([readTask(request.task), knownPolicy(context)]);
+  const commands = requiredCommands(policy, task);
+  const contentNow = async (): Promise<string | null> => (await observe(context)).fingerprint.content;
+  const [reports, fresh]: [EvidenceView[], string[]] = [[], []];
+  let content = await contentNow();
+  for (const command of commands) {
+    if (streams.signal?.aborted) break;
+    if (hasPassed(task, command, content)) {
+      fresh.push(commandText(command));
+      continue;
+    }
+    const there = { ...context, repository: { ...context.repository, folder: command.folder } };
+    const { report } = await capture(
+      there,
+      { ...request, task: task.name, command: localWords(context.home, command) },
+      streams,
+    );
+    reports.push(report);
+    streams.onReport?.(report);
+    content = report.content;
+  }
+  const { scan: conclusion } = task.definition;
+  if (conclusion && !hasScanned(task, content) && !streams.signal?.aborted) {
+    const { scan } = await import('../worktrees/scan.js');
+    const report = (await scan(context, { task: task.name, generation: request.generation, private: request.private }))
+      .report as EvidenceView;
+    reports.push(report);
+    streams.onReport?.(report);
+  }
+  if (commands.length === 0 && !conclusion)
+    context.warn(`'${task.name}' requires no command, and neither does the project`);
+  const { board } = await readSnapshot(context, { quiet: true });
+  const after = board.task(task.uid) as Task;
+  const passed =
+    commands.every((command) => hasPassed(after, command, content)) && (!conclusion || hasScanned(after, content));
+  return { task: toTaskView(board, after, context.now()), reports, fresh, passed };
+}
+
+function hasPassed({ observations }: Task, command: CommandLine, content: string | null): boolean {
+  return observations.some(
+    ({ observation }) =>
+      observation.kind === 'command' && sameCommand(observation.command, command) && !shortfall(observation, content),
+  );
+}
+
+function hasScanned({ observations, definition }: Task, content: string | null): boolean {
+  return observations.some(
+    ({ observation }) => observation.kind === 'scan' && !shortfall(observation, content, definition.scan),
+  );
+}

@@ -1,0 +1,202 @@
+// Stacks the approved submissions on the target, in order. It makes commits, and moves no ref.
+import type { Gate, HeldBack } from '../../generated/types.js';
+import { readLog } from '../../git/log.js';
+import { changedPaths } from '../../git/merge.js';
+import { readObjects } from '../../git/objects.js';
+import type { CodeCommit } from '../../git/revisions.js';
+import type { Board } from '../../model/board.js';
+import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
+import { unfinishedBefore } from '../../model/graph.js';
+import { countedApprovals, stageOf } from '../../model/stage.js';
+import type { Entry, Submission, Task } from '../../model/state.js';
+import { listOf, plural, shortId } from '../../views/text.js';
+import { addsNothing, baseOf, type Change, mergeChange, readChange, rebaseLine } from './change.js';
+import { type Committing, rebase, squash } from './commits.js';
+import { gateOf, type Touched, touchedBy } from './gate.js';
+import type { Policy } from './policy-file.js';
+import type { Target } from './target.js';
+
+export interface Member {
+  task: Task;
+  /** The target with this change and all before it. */
+  tip: CodeCommit;
+  /** The commit that brings the change: `tip`, unless the target had it already. */
+  commit: string;
+  /** Null if the target had it already. */
+  before: CodeCommit | null;
+}
+
+export interface Batch {
+  members: Member[];
+  conflicts: { task: Task; reason: string; paths: string[] }[];
+  /** `gate` is set where approvals are lacking. */
+  heldBack: (HeldBack & { uid: string; gate?: Gate })[];
+}
+
+export interface Stacking extends Committing {
+  board: Board;
+  target: Target;
+  policy: Policy | null;
+  method: Policy['method'];
+  warn(message: string): void;
+}
+
+type Outcome =
+  | { member: Member; endsBatch: boolean }
+  | { conflict: string; paths?: string[] }
+  | { heldBack: HeldBack['why']; detail: string; gate?: Gate }
+  | 'next-batch';
+
+/** How far back a change that someone else merged is looked for. */
+const SEARCHED_COMMITS = 50;
+
+/** A task that is in none of the lists depends on how this batch fares, and belongs in the next. */
+export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batch> {
+  const batch: Batch = { members: [], conflicts: [], heldBack: [] };
+  const changes = await readChanges(stacking, tasks);
+  for (const [index, task] of tasks.entries()) {
+    const outcome = await stack(stacking, batch.members, task, changes[index]);
+    if (outcome === 'next-batch') continue;
+    if ('conflict' in outcome) batch.conflicts.push({ task, reason: outcome.conflict, paths: outcome.paths ?? [] });
+    else if ('heldBack' in outcome)
+      batch.heldBack.push({
+        uid: task.uid,
+        task: task.name,
+        why: outcome.heldBack,
+        detail: outcome.detail,
+        gate: outcome.gate,
+      });
+    else if (batch.members.push(outcome.member) && outcome.endsBatch) break;
+  }
+  return batch;
+}
+
+/** Undefined for a submission whose commit this clone lacks. */
+async function readChanges({ git, board, target }: Stacking, tasks: Task[]): Promise<(Change | undefined)[]> {
+  const submissions = tasks.map(({ submission }) => submission as Submission);
+  const present = await readObjects(
+    git,
+    submissions.map(({ commit }) => commit),
+  );
+  const changes: (Change | undefined)[] = [];
+  for (const [index, { id, commit }] of submissions.entries()) {
+    const { position } = board.entry(id) as Entry;
+    changes.push(
+      present[index] && (await readChange(git, board, { task: tasks[index] as Task, commit, position }, target)),
+    );
+  }
+  return changes;
+}
+
+async function stack(stacking: Stacking, members: Member[], task: Task, change: Change | undefined): Promise<Outcome> {
+  const { git, board, target, policy } = stacking;
+  const submission = task.submission as Submission;
+  const onto = members.at(-1)?.tip ?? target;
+  if (submission.target !== target.branch)
+    return { heldBack: 'other-target', detail: `it was submitted for ${submission.target}, not ${target.branch}` };
+  if (!change)
+    return {
+      heldBack: 'missing-commit',
+      detail: `commit ${shortId(submission.commit)} has not reached this clone; run 'git handoff sync' where it was submitted`,
+    };
+  if (conflictsOf(board, task).some(isRequirement))
+    return {
+      heldBack: 'edit-conflict',
+      detail: "two edits of its requirements conflict; 'git handoff status' says how to settle that",
+    };
+  const unfinished = unfinishedBefore(board, task);
+  const pending = change.underlying.filter(({ fate }) => fate === 'pending').map((each) => each.task);
+  const isMember = ({ uid }: Task): boolean => members.some((member) => member.task.uid === uid);
+  const awaited = [...unfinished, ...(change.entangled ? [] : pending)];
+  if (awaited.length > 0 && awaited.every(isMember)) return 'next-batch';
+
+  const obstacle = obstacleTo(change, submission, target);
+  const merged = obstacle || awaited.length > 0 ? undefined : await mergeChange(git, change, onto);
+  const isClean = merged !== undefined && merged.conflicts.length === 0;
+  const isNews = isClean && merged.tree !== onto.tree;
+  // A plain new change needs no search. Any other may have been merged by a person, a host or a lander that died.
+  const found =
+    isNews && !submission.pushed && stageOf(task) !== 'landing'
+      ? undefined
+      : await findOnTarget(stacking, change, submission);
+  if (unfinished.length > 0 || (awaited.length > 0 && !found))
+    return {
+      heldBack: 'prerequisite',
+      detail: `it waits for ${listOf([...new Set(awaited.map(({ name }) => `'${name}'`))])}`,
+    };
+  if (found)
+    return (
+      unapproved(stacking, task, null) ?? { member: { task, tip: onto, commit: found, before: null }, endsBatch: false }
+    );
+  if (submission.pushed)
+    return {
+      heldBack: 'pull-request',
+      detail: `its branch '${submission.pushed}' has not been merged into ${target.branch}`,
+    };
+
+  const touched = isNews
+    ? await touchedBy(git, policy, onto.tree, merged.tree)
+    : await touchedBy(git, policy, (await baseOf(git, change, target)) ?? target.commit, change.commit);
+  const lacking = unapproved(stacking, task, touched);
+  if (lacking) return lacking;
+  if (obstacle) return { conflict: obstacle };
+  if (isNews) {
+    const tip = { commit: await commitOf(stacking, task, change, onto, merged.tree), tree: merged.tree };
+    // Whatever follows a new policy must be judged by it.
+    return { member: { task, tip, commit: tip.commit, before: onto }, endsBatch: touched.policyFile };
+  }
+  // It collides with an earlier member, or repeats one, and that member may yet fail.
+  if (onto.commit !== target.commit) return 'next-batch';
+  const paths = merged?.conflicts ?? [];
+  return {
+    conflict: `it conflicts with ${target.name} in ${listOf(paths)}; run: ${rebaseLine(change, target.name)}`,
+    paths,
+  };
+}
+
+/** Why merging would land more, or less, than was submitted. */
+function obstacleTo(change: Change, { base }: Submission, { name }: Target): string | undefined {
+  if (change.entangled) return `its commits are mixed with another task's; cherry-pick its own onto ${name}`;
+  const dropped = change.underlying.find(({ fate }) => fate === 'dropped');
+  if (dropped)
+    return `it is built on a commit of '${dropped.task.name}' that did not land; run: ${rebaseLine(change, name)}`;
+  if (change.commits.some(({ commit }) => commit === base))
+    return `it is built on commits that ${name} no longer has; run: git rebase --onto ${name} ${shortId(base)}`;
+  return undefined;
+}
+
+function unapproved({ board, policy }: Stacking, task: Task, touched: Touched | null): Outcome | undefined {
+  const gate = gateOf(board, [task], policy, touched);
+  const lacking = gate.approvals - countedApprovals(board, task.submission as Submission, gate).length;
+  return lacking > 0
+    ? { heldBack: 'review', detail: `it needs ${plural(lacking, 'more approval')}: ${gate.reasons.join('; ')}`, gate }
+    : undefined;
+}
+
+/** The commit by which the target came to hold the change. It goes by trees, since hosts rewrite commits and their messages. */
+async function findOnTarget(
+  { git, target }: Stacking,
+  change: Change,
+  { base, tip }: Submission,
+): Promise<string | undefined> {
+  if (change.commits.length === 0 && change.underlying.length === 0) return change.commit;
+  const paths = await changedPaths(git, base, change.commit);
+  const touching = paths.length > SEARCHED_COMMITS ? [] : paths;
+  const range = ['--ignore-missing', '--first-parent', `--max-count=${SEARCHED_COMMITS}`, target.commit, `^${tip}`];
+  for (const candidate of [...(await readLog(git, range, touching)).reverse(), target])
+    if (await addsNothing(git, change, candidate)) return candidate.commit;
+  return undefined;
+}
+
+async function commitOf(
+  stacking: Stacking,
+  task: Task,
+  change: Change,
+  onto: CodeCommit,
+  tree: string,
+): Promise<string> {
+  const { git, committer, sign, method, warn } = stacking;
+  const rebased = method === 'rebase' && (await rebase({ git, committer, sign }, task, change, onto, tree));
+  if (rebased === undefined) warn(`the commits of '${task.name}' do not replay one by one, so they are squashed`);
+  return rebased || squash({ git, committer, sign }, task, change, onto, tree);
+}

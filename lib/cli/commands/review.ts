@@ -1,0 +1,71 @@
+import { review, reviewQueue } from '../../actions/landing/review.js';
+import { approve, reject } from '../../actions/landing/verdict.js';
+import { invalid } from '../../errors.js';
+import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
+import { taskTable } from '../../views/task-text.js';
+import { defineCommand, type Outcome } from '../command.js';
+import { atMostOne, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+import { coloursDiffs, page } from '../pager.js';
+import { taskOutcome } from '../task-outcome.js';
+
+export default defineCommand({
+  group: 'Landing',
+  summary: 'List what awaits review, read a submission, or give a verdict',
+  description:
+    'With an ID it shows the goal, decisions, risks, evidence and diff, and in a later round what has changed since the last. A verdict is signed, and holds for that one submission. Nobody can give one on their own work.',
+  operands: ['[ID]'],
+  flags: {
+    approve: toggle('Approve it'),
+    comment: text('With --approve: something to say'),
+    reject: text('Send it back, for this reason'),
+    expect: text('Refuse the verdict unless the submission is still this commit'),
+    ...WRITE_FLAGS,
+  },
+  reads: 'the ledger and the submitted commits, after fetching them',
+  writes: 'nothing; with a verdict, the ledger, first at the home remote if there is one',
+  examples: [
+    'git handoff review',
+    'git handoff review login',
+    'git handoff review login --approve',
+    'git handoff review login --reject "Add a test for guests"',
+  ],
+  async run({ flags, operands: [task] }, invocation) {
+    atMostOne({ '--approve': flags.approve, '--reject': flags.reject });
+    if (flags.comment !== undefined && !flags.approve) throw invalid('usage', '--comment needs --approve');
+    if (!flags.approve && flags.reject === undefined) {
+      if (flags.expect !== undefined) throw invalid('usage', '--expect needs --approve or --reject');
+      return task === undefined ? listQueue(invocation, flags.offline) : show(invocation, task, flags.offline);
+    }
+    const request = { task: required('ID', task), expect: flags.expect, ...writeOptions(flags) };
+    const context = await invocation.connect();
+    if (flags.reject !== undefined) {
+      const reply = await reject(context, { ...request, text: flags.reject });
+      return taskOutcome(reply, `Sent '${reply.task.id}' back. Its next worker reads why in the brief.`);
+    }
+    const reply = await approve(context, { ...request, text: flags.comment });
+    const { id, stage, submission } = reply.task;
+    return taskOutcome(
+      reply,
+      `Approved '${id}'. Approvals: ${submission && approvalsText(submission.approvals)}.`,
+      stage === 'queued' && 'To land it: git handoff land',
+    );
+  },
+});
+
+async function listQueue(invocation: Invocation, offline: boolean | undefined): Promise<Outcome> {
+  const data = await reviewQueue(await invocation.connect(), { offline });
+  return { data, text: taskTable(data.tasks, new Date(), '', invocation.output.columns) || 'Nothing awaits review.' };
+}
+
+async function show(invocation: Invocation, task: string, offline: boolean | undefined): Promise<Outcome> {
+  const { output, env, cwd } = invocation;
+  const context = await invocation.connect();
+  const paged = output.isTerminal && !output.json;
+  const colour = paged && (await coloursDiffs(context.repository.git, env));
+  const data = await review(context, { task, offline, colour });
+  const [facts, diffs] = [reviewText(data, new Date()), diffsText(data, colour)];
+  if (!paged) return { data, text: `${facts}\n${diffs}` };
+  await page(`${output.styled(facts)}\n${diffs}`, cwd, env);
+  return { data, text: '' };
+}

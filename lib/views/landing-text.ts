@@ -1,0 +1,115 @@
+// Submissions, reviews and landings, for the terminal.
+import type { Approvals, LandReply, ReviewReply, ReviewRound, TaskView } from '../generated/types.js';
+import { concernText, label, questionText } from './background.js';
+import { table } from './table.js';
+import { describeStanding, evidenceRow, section } from './task-text.js';
+import { lines, listOf, oneLine, plural, printable, quoted, shortId } from './text.js';
+
+export function submittedText({ id, stage, submission }: TaskView): string {
+  if (!submission) return `Submitted '${id}'.`;
+  const { commit, target, pushed, approvals } = submission;
+  return lines(
+    `Submitted '${id}' as commit ${shortId(commit)}, to land on ${target}.`,
+    stage === 'review' && `It needs ${plural(approvals.needed, 'approval')}: ${oneLine(approvals.reasons.join('; '))}.`,
+    stage === 'review' && `Someone else reviews it with: git handoff review ${id}`,
+    pushed && `Open a pull request from '${pushed}'. Once it is merged, 'git handoff land' finishes the task.`,
+    stage === 'queued' && !pushed && 'To land it: git handoff land',
+  );
+}
+
+export function approvalsText({ needed, by }: Approvals): string {
+  return needed === 0 && by.length === 0
+    ? 'none needed'
+    : `${by.length} of ${needed}${by.length > 0 ? `, by ${listOf(by.map(label))}` : ''}`;
+}
+
+/** All of a review but its diffs. */
+export function reviewText(review: ReviewReply, now: Date): string {
+  const { task, base, approvals, context, previous } = review;
+  const { commit = '', agent = '', target = '', result = null } = task.submission ?? {};
+  const list = (heading: string, texts: (string | null | undefined)[] = []): string | undefined =>
+    section(heading, texts.flatMap((text) => (text ? quoted(text, '  ') : [])).join('\n'));
+  const facts = [
+    ['State', describeStanding(task, now)],
+    ['Commit', `${shortId(base)}..${shortId(commit)}, by ${label(agent)}, for ${oneLine(target)}`],
+    ['Approvals', approvalsText(approvals)],
+    ...approvals.reasons.map((reason) => ['Because', oneLine(reason)]),
+    ...(review.builtOn.length > 0
+      ? [['Built on', `${listOf(review.builtOn)}, whose changes are not shown and land only by themselves`]]
+      : []),
+  ];
+  return lines(
+    `${task.id}: ${oneLine(task.title)}`,
+    table(facts, '  '),
+    section('Concerns', review.concerns.map((concern) => `  ${concernText(concern)}`).join('\n')),
+    list('Goal', [task.body, context.goal === task.title ? null : context.goal]),
+    list('Result', [result]),
+    list('Constraints', context.constraints),
+    list('Decisions', context.decisions),
+    list('Risks', context.risks),
+    section('Questions', review.questions.map(questionText).join('\n')),
+    section('Evidence', table(review.evidence.map(evidenceRow), '  ') || '  None was captured.'),
+    previous && section(`The round before, commit ${shortId(previous.commit)}`, roundText(previous)),
+  );
+}
+
+function roundText({ why, reason, diff }: ReviewRound): string {
+  const endings = {
+    rejected: 'It was rejected:',
+    conflict: 'It could not be merged:',
+    failed: 'It failed once it was merged:',
+  };
+  return lines(
+    why && `  ${endings[why]}`,
+    reason && quoted(reason, '  '),
+    diff === null
+      ? '  This clone does not have its commit.'
+      : diff === ''
+        ? '  Nothing has changed since.'
+        : '  What has changed since comes first below.',
+  );
+}
+
+/** The diffs of a review, with their headings. With `coloured`, each escape code in them is git's own. */
+export function diffsText({ task, previous, diff }: ReviewReply, coloured: boolean): string {
+  const safe = (text: string): string =>
+    (coloured ? text.split('\x1b').map(printable).join('\x1b') : printable(text)).trimEnd();
+  const verdict = `git handoff review ${task.id} --expect ${shortId(task.submission?.commit ?? '')}`;
+  return lines(
+    previous?.diff ? `\nSince the round before\n${safe(previous.diff)}` : null,
+    `\n${previous?.diff ? 'The whole change' : 'The change'}\n${safe(diff) || '  It changes no file.'}`,
+    (task.stage === 'review' || task.stage === 'queued') &&
+      `\nTo approve it:    ${verdict} --approve\nTo send it back:  ${verdict} --reject TEXT`,
+  );
+}
+
+export function landText({ target, landed, returned, heldBack, flaky, rounds, stopped }: LandReply): string {
+  const sentBack = returned.map(({ task, detail, output, report }) =>
+    lines(
+      `  ${task}: ${oneLine(detail)}`,
+      output && quoted(output, '    '),
+      report && `    For all of it: git handoff cat ${shortId(report)}`,
+    ),
+  );
+  return lines(
+    section(
+      `Landed on ${target}`,
+      table(
+        landed.map(({ task, commit }) => [shortId(commit), task]),
+        '  ',
+      ),
+    ),
+    section('Sent back', sentBack.join('\n')),
+    section('Still waiting', heldBack.map(({ task, detail }) => `  ${task}: ${oneLine(detail)}`).join('\n')),
+    section(
+      'Flaky: failed, and then passed on the same files',
+      table(
+        flaky.map(({ task, command, reports }) => [task, oneLine(command), reports.map(shortId).join(' then ')]),
+        '  ',
+      ),
+    ),
+    `\n${landed.length} landed and ${returned.length} sent back, in ${plural(rounds, 'round')} of checks.`,
+    stopped && `error: ${stopped.message}`,
+    ...(stopped?.hint?.split('\n') ?? []).map((line) => `hint: ${line}`),
+  ).trimStart();
+}
