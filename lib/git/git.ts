@@ -25,28 +25,37 @@ export interface GitResult {
 const SAFE_ARGS = ['--no-replace-objects', '--no-optional-locks', '-c', 'core.fsync=loose-object,reference'];
 const OFFLINE_ENV = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
+/** An address that belongs to nobody, as a machine's key is what vouches for a commit. */
+const NO_ADDRESS = 'git-handoff@invalid';
+
 /** Runs the git program in one place. */
 export class Git {
   readonly cwd: string;
   readonly env: Environment;
+  /** The address on the commits that this program makes here. */
+  readonly email: string;
   private readonly baseArgs: string[];
   private readonly isDetached: boolean;
 
-  constructor(cwd: string, env: Environment, baseArgs: string[] = [], isDetached = false) {
+  constructor(cwd: string, env: Environment, baseArgs: string[] = [], { isDetached = false, email = NO_ADDRESS } = {}) {
     this.cwd = cwd;
     this.env = env;
+    this.email = email;
     this.baseArgs = baseArgs;
     this.isDetached = isDetached;
   }
 
   /** The same place, with more settings or environment. */
   with(baseArgs: string[], env: Environment = {}): Git {
-    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs], this.isDetached);
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs], {
+      isDetached: this.isDetached,
+      email: this.email,
+    });
   }
 
   /** The same, but out of reach of the terminal's Ctrl+C. It cannot ask for a password, so it is for local work. */
   detached(): Git {
-    return new Git(this.cwd, this.env, this.baseArgs, true);
+    return new Git(this.cwd, this.env, this.baseArgs, { isDetached: true, email: this.email });
   }
 
   /**

@@ -10,8 +10,9 @@ export interface CommitDraft {
   tree: string;
   parent: string | null;
   message: string;
-  author: { name: string; email: string };
-  committer?: { name: string; email: string };
+  /** Without an address, each gets the one that this program commits under. */
+  author: { name: string; email?: string };
+  committer?: { name: string; email?: string };
   time: Date;
   /** Gives the armored signature of the commit's bytes. */
   sign?: (payload: Uint8Array) => string;
@@ -42,12 +43,13 @@ export class ObjectBatch {
   async commit({ tree, parent, message, author, committer = author, time, sign }: CommitDraft): Promise<string> {
     // UTC, so that a commit says nothing of where it was made.
     const when = { timestamp: Math.max(0, Math.floor(time.getTime() / 1000)), timezoneOffset: 0 };
+    const { email } = this.git;
     const commit = {
       tree,
       parent: parent ? [parent] : [],
       message,
-      author: { ...author, ...when },
-      committer: { ...committer, ...when },
+      author: { email, ...author, ...when },
+      committer: { email, ...committer, ...when },
     };
     const unsigned = await writeCommit({ ...this.memory, commit });
     if (!sign) return this.keep(unsigned);

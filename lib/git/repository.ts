@@ -57,13 +57,14 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
   const [common, own] = [realPath(resolve(base, commonDir)), realPath(resolve(base, gitDir))];
   const location = [`--git-dir=${own}`, ...(root ? [`--work-tree=${root}`] : [])];
   const entries = parseConfig(settings.stdout.toString());
+  const config = new Map(entries.filter(([key]) => !key.startsWith('remote.')));
   return {
-    git: new Git(root ?? own, withoutLocation(env), location),
+    git: new Git(root ?? own, withoutLocation(env), location, { email: emailIn(config) }),
     commonDir: common,
     gitDir: own,
     root,
     folder: prefix.replace(/\/$/, '') || '.',
-    config: new Map(entries.filter(([key]) => !key.startsWith('remote.'))),
+    config,
     remotes: remotesIn(entries),
   };
 }
@@ -92,6 +93,14 @@ function hintFor(stderr: string): string | undefined {
   if (/not a git repository: .*[\\/]worktrees[\\/]/.test(stderr))
     return "if the repository was moved, run 'git worktree repair' in its main worktree";
   return undefined;
+}
+
+function emailIn(config: Repository['config']): string | undefined {
+  const email = config.get('handoff.email');
+  if (email === undefined || /^[^\s<>@]+@[^\s<>@]+$/.test(email)) return email;
+  throw invalid('invalid-config', `handoff.email is ${JSON.stringify(email)}, which is not an address`, {
+    hint: "run 'git config handoff.email you@example.com'",
+  });
 }
 
 function parseConfig(output: string): [key: string, value: string][] {

@@ -10,6 +10,7 @@ export interface CodeCommit {
 
 /** A ref's tip, with who committed it and what it says under one trailer. */
 export interface Stamp extends CodeCommit {
+  /** The name alone, since each clone may commit under its own address. */
   committer: string;
   /** The values of one trailer, joined by commas. */
   trailer: string;
@@ -40,7 +41,7 @@ export async function readStamp(git: Git, ref: string, trailer: string): Promise
     'refname',
     'objectname',
     'tree',
-    'committeremail:trim',
+    'committername',
     `trailers:key=${trailer},valueonly,unfold,separator=%x2C`,
   ];
   const lines = await git.lines(['for-each-ref', `--format=${fields.map((field) => `%(${field})`).join('%00')}`, ref]);

@@ -37,7 +37,7 @@ export interface SizedFile {
 }
 
 const LAYERS = ['index', 'files', 'exact'] as const;
-const AUTHOR = { name: 'git-handoff', email: 'git-handoff@invalid' };
+const AUTHOR = { name: 'git-handoff' };
 export const SUBMODULE_MODE = '160000';
 
 interface IndexEntry {

@@ -11,9 +11,8 @@ const SUBJECT_LENGTH = 72;
 const ACTIVE = /[#@]|!(?=\d)|:(?=\/\/)|(?<=\bgh|\b(?:clos|fix|resolv|implement)\w{0,3}:? [a-z]\w{0,20})-(?=\d)/gi;
 const LOOK_ALIKES: Record<string, string> = { '#': '＃', '@': '＠', '!': '！', ':': '∶', '-': '‑' };
 
-/** An address that belongs to nobody, as a machine's key is what vouches for a commit. */
-export function commitAuthor(name: string): { name: string; email: string } {
-  return { name: oneLine(name).replace(/[<>]/g, '').trim() || 'agent', email: 'git-handoff@invalid' };
+export function commitAuthor(name: string): { name: string } {
+  return { name: oneLine(name).replace(/[<>]/g, '').trim() || 'agent' };
 }
 
 /** Nothing reads these messages. They make `git log refs/handoff/ledger` an audit trail. */

@@ -25,7 +25,7 @@ export interface Edition {
 export async function ourTip(git: Git, ref: string, store: Store, name: string): Promise<Stamp | null> {
   const stamp = await readStamp(git, ref, TRAILER);
   if (!stamp) return null;
-  if (stamp.committer === PUBLISHER.email && [store.id, store.predecessor].includes(stamp.trailer)) return stamp;
+  if (stamp.committer === PUBLISHER.name && [store.id, store.predecessor].includes(stamp.trailer)) return stamp;
   throw refused(
     'foreign-branch',
     `cannot publish to ${name}: its latest commit was not made by 'publish' for this store`,

@@ -37,7 +37,7 @@ export async function probeRemote(context: Context): Promise<DoctorCheck[]> {
     if (takesBranches) await cleanUp(branch);
     const remedy = takesBranches
       ? `it takes branches: run 'git config handoff.refPrefix ${BRANCH_PREFIX}' and 'git handoff init --remote ${remote}'`
-      : 'ask for write access';
+      : "ask for write access; if a rule wants your address on commits, run 'git config handoff.email ADDRESS'";
     return [fail('probe', `'${remote}' refuses refs under ${home.prefix}: ${created.detail}`, remedy), ...checks];
   }
   checks.push(ok('probe', `'${remote}' accepts refs under ${home.prefix}`));

@@ -110,6 +110,7 @@ export class Home {
       data: { remote: this.remote, ref },
       hint: [
         "to see what the host accepts, run 'git handoff doctor --probe'",
+        "if a rule there wants your address on commits, run 'git config handoff.email ADDRESS'",
         ...(this.prefix === DEFAULT_PREFIX ? [wayRound] : []),
         "where you may not push, add '--offline', and hand a bundle to a clone that may, for 'git handoff sync --from'",
       ].join('\n'),

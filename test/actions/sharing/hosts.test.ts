@@ -19,6 +19,26 @@ test('an HTTP 401, 403 or 413 on a push is a refusal, and leaves nothing in doub
   expect(checks.find(({ name }) => name === 'probe').remedy).toContain('it takes branches');
 });
 
+test('handoff.email is the address on every commit that reaches the remote', async () => {
+  const { remote, a, ca } = await sharedTask();
+  const rule = `#!/bin/sh\n! git log --format='%ae %ce' "$3" --not --all | grep -vx 'ada@example.com ada@example.com'\n`;
+  remote.write('hooks/update', rule, 0o755);
+  expect((await a.rejects('remote-declined', () => handoff.claim(ca, { task: 'task' }))).hint).toContain(
+    'handoff.email',
+  );
+  a.git('config', 'handoff.email', 'ada@example.com');
+  const context = await a.connect();
+  await handoff.claim(context, { task: 'task' });
+  await handoff.capture(context, { task: 'task', command: ['git', 'version'] });
+  a.write('unfinished.txt', 'Work');
+  await handoff.yieldTask(context, { task: 'task', carry: true });
+  for (const _again of [1, 2]) await handoff.publish(context, { push: true });
+  expect(context.warnings).toEqual([]);
+  expect(remote.refs()).toMatch(/reports.*work.*handoff-board.*notes/s);
+  a.git('config', 'handoff.email', 'Ada <ada@example.com>');
+  await a.rejects('invalid-config', () => a.connect());
+});
+
 test("a lost race is told from a refusal by the ref, and not by the host's words", async () => {
   const { remote, a, ca, cb } = await sharedTask();
   const base = remote.git('rev-parse', LEDGER);
