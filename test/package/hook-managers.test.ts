@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { Place, sandbox } from '../support/sandbox.js';
-import { expectSame, LEDGER } from '../support/sharing.js';
+import { expectSame, HAS_CONFIG_HOOKS, hookCheck, LEDGER } from '../support/sharing.js';
 
 const USERS_SCRIPT = 'cat >../input\ntest ! -f ../veto\n';
 const tools = sandbox(afterAll).folder('tools');
@@ -33,30 +33,29 @@ const MANAGERS = {
       repo.write('lefthook.yml', 'pre-push: {scripts: {mine.sh: {runner: sh, use_stdin: true}}}\n');
       await install(repo, 'lefthook', 'install');
     },
-    async follow(repo, [, line, , job]) {
+    async follow(repo, [, line, , ...section]) {
       repo.write('.lefthook/pre-push/git-handoff.sh', `${line}\n`);
-      repo.write('lefthook.yml', job.replace('{scripts: {', '$&mine.sh: {runner: sh, use_stdin: true}, '));
+      repo.write('lefthook.yml', section.join('\n'));
       await install(repo, 'lefthook', 'install');
     },
   },
 };
 
-test.each(Object.keys(MANAGERS))(
-  'beside %s, each hook gets its input and its veto, also after the repository moves',
-  async (name) => {
+test.each(Object.keys(MANAGERS).flatMap((name) => ['before', 'after'].map((when) => [name, when])))(
+  'beside %s, installed %s us, each hook gets its input and its veto, also after the repository moves',
+  async (name, when) => {
     const box = sandbox();
     const remote = box.bare();
     const plain = box.repo();
     const repo = plain.withEnv({ PATH: [join(tools.path, 'node_modules/.bin'), plain.env.PATH].join(delimiter) });
     repo.git('remote', 'add', 'origin', remote.path);
     repo.git('push', '-q', '-u', 'origin', 'main');
-    await MANAGERS[name].setUp(repo);
+    if (when === 'before') await MANAGERS[name].setUp(repo);
     const context = await repo.connect();
     await handoff.init(context, { remote: 'origin' });
-    await MANAGERS[name].follow(
-      repo,
-      context.warnings[0].split('\n').map((line) => line.trim()),
-    );
+    if (when === 'after') await MANAGERS[name].setUp(repo);
+    if (!HAS_CONFIG_HOOKS) await MANAGERS[name].follow(repo, (await hookCheck(repo)).remedy.split('\n'));
+    expect((await hookCheck(repo)).status).toBe('ok');
     await handoff.add(context, { title: 'Unpushed' });
 
     renameSync(repo.path, join(box.path, 'moved here'));

@@ -1,4 +1,5 @@
 // What the tests of several machines have in common.
+import { spawnSync } from 'node:child_process';
 import { expect } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { sharedStore } from './sandbox.js';
@@ -6,6 +7,17 @@ import { sharedStore } from './sandbox.js';
 export const LEDGER = 'refs/handoff/ledger';
 /** A remote's `update` hook. */
 export const REFUSE_LEDGER = `#!/bin/sh\ntest "$1" != ${LEDGER}\n`;
+
+/** Whether this git runs hooks from its config, so that ours needs no hook file. */
+export const HAS_CONFIG_HOOKS = spawnSync('git', ['hook', '-h']).stdout.includes('hook list');
+
+/** The worst of `doctor`'s verdicts on the pre-push hook. */
+export async function hookCheck(place, request = {}) {
+  const checks = (await handoff.doctor(await place.connect(), request)).checks.filter(
+    ({ name }) => name === 'push hook',
+  );
+  return checks.find(({ status }) => status !== 'ok') ?? checks[0];
+}
 
 /** Two machines that both know one open task, named 'task'. `ca` and `cb` act there as claude and as codex. */
 export async function sharedTask(options) {

@@ -17,8 +17,8 @@ import { readKey } from '../../signing/key-file.js';
 import { plural, shortId } from '../../views/text.js';
 import { keyName, trustCommand } from '../../views/trust.js';
 import { configureHome, missingRefspecs } from '../sharing/configure.js';
+import { checkPushHook } from '../sharing/hook-checks.js';
 import { probeRemote } from '../sharing/probe.js';
-import { pushHookState } from '../sharing/push-hook.js';
 import { attempt, fail, ok, warn } from './checks.js';
 import type { Judge } from './reconcile.js';
 import { checkCache, checkClock, checkIntentFiles } from './state-checks.js';
@@ -171,7 +171,6 @@ async function checkSharing(context: Context, fix: boolean): Promise<DoctorCheck
   const mended = fix ? await configureHome(context, home) : [];
   const fetches = (await missingRefspecs(repository, home)).length === 0;
   const unsent = [...readPostponed(context).digests];
-  const hook = await pushHookState(repository);
   return [
     ...mended.map((change) => ok('remote', change)),
     fetches
@@ -186,12 +185,6 @@ async function checkSharing(context: Context, fix: boolean): Promise<DoctorCheck
           ),
         ]
       : []),
-    hook.state === 'installed'
-      ? ok('push hook', "'git push' checks and carries the store")
-      : warn(
-          'push hook',
-          `the pre-push hook is ${hook.state === 'outdated' ? 'out of date' : 'not installed'}`,
-          hook.state === 'manual' ? hook.instruction : FIX,
-        ),
+    ...(await checkPushHook(repository, FIX)),
   ];
 }

@@ -20,7 +20,7 @@ export interface UninstallRequest {
 /** Takes out the hook and the settings that `init` put in. It reads no ledger, so it works on a damaged store. */
 export async function uninstallStore(context: Context, { purge = false }: UninstallRequest): Promise<UninstallReply> {
   const { repository } = context;
-  const changes = [...removePushHook(repository), ...(await removeRefspecs(repository))];
+  const changes = [...(await removePushHook(repository)), ...(await removeRefspecs(repository))];
   const scratch = await removeScratch(context);
   if (scratch) changes.push(`removed the worktree that 'land' used, ${scratch}`);
   for (const name of ['handoff.remote', 'handoff.refPrefix']) {
