@@ -5,6 +5,7 @@ import { basename, dirname } from 'node:path';
 import Ajv from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
+import { promptCommands } from './prompt-commands.js';
 
 export async function generate() {
   rmSync('lib/generated', { recursive: true, force: true });
@@ -20,6 +21,7 @@ export async function generate() {
   writeTexts('hooks', 'hooks.ts', 'HOOK_FILES');
   writeTexts('lib/views/html/assets', 'page-assets.ts', 'PAGE_ASSETS');
   writeVersion();
+  write('prompt-commands.ts', await promptCommands());
 }
 
 function filesIn(folder, extension) {

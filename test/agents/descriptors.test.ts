@@ -14,6 +14,7 @@ import { MCP_TOOLS, WORKER_VERBS } from '../../lib/agents/verbs.js';
 import { chosenIdentity, identityFrom } from '../../lib/cli/identity.js';
 import { commands } from '../../lib/generated/commands.js';
 import * as handoff from '../../lib/index.js';
+import { startLine } from '../../lib/views/start-line.js';
 import { PROJECT, sandbox } from '../support/sandbox.js';
 import { handedOff, shell, toolCall, visitor } from './events.js';
 
@@ -212,6 +213,11 @@ test('of two Gemini sessions, whose commands name none, only the one that resume
   await run('s2', 'git handoff resume');
   await handoff.resume(await place.connect('gemini'));
   expect([await run('s2', 'make'), await run('s3', 'make')]).toEqual([undefined, 'deny']);
+});
+
+test('the line that starts a receiver gives it the prompt in its own way', () => {
+  const programs = ['claude', 'gemini', 'opencode', 'cursor'].map((to) => startLine('login', to).split(' "')[0]);
+  expect(programs).toEqual(['claude', 'gemini -i', 'opencode --prompt', 'cursor-agent']);
 });
 
 test('the made-up agent is found, set up, checked, given its runner and removed', async () => {
