@@ -8,6 +8,7 @@ test.each([
   "cd lib && rg -n 'a|b; rm x' . || ls -la",
   'git branch --show-current',
   'git stash list',
+  'git diff 2>&1 | head; cat a 2>/dev/null',
   "sed -n '1,80p' README.md",
   "find . -name '*.ts'",
 ])('only reads: %s', (line) => {
@@ -24,6 +25,7 @@ test.each([
     'git grep -nOrm a',
     'git stash show --output=x',
   ],
+  ...['cat a 2>x', 'cat a 2>/dev/null.x', 'cat a 2>&1 >x', 'cat a 2>&1x'],
   ...['git branch new', 'git branch -D old', 'git stash', 'git stash pop', 'git worktree remove x', 'git remote rm a'],
   ...['sed -i s/a/b/ x', 'sed -n 1p -i x', "sed -n 'w x' a", 'find . -delete', 'find . -execdir rm', 'rg --pre rm a'],
 ])('may do more: %j', (line) => {

@@ -8,6 +8,8 @@ const SINGLE_QUOTED = String.raw`'[^'\u2018-\u201b]*'`;
 const DOUBLE_QUOTED = String.raw`"(?:[^"$\x60\\\u201c-\u201e]|\\\w)*"`;
 const WORDS = `(?:[ \\t]|${BARE}|${SINGLE_QUOTED}|${DOUBLE_QUOTED})+`;
 const PLAIN = new RegExp(`^${WORDS}$`);
+// Models often merge or discard a command's errors, which writes no file.
+const LINK_OF_CHAIN = new RegExp(String.raw`(${WORDS}?)(?: 2>(?:&1|/dev/null) *)?(?:\|\|?|&&|;|$)`, 'gy');
 const LONGEST_LINE = 256 * 1024;
 
 /** These start no program and write no working file, except that `resume --apply` does once it holds the claim. */
@@ -54,7 +56,7 @@ export function readPlainCommand(line: string): PlainCommand | undefined {
 /** The words of each command in a line that only joins plain commands with `|`, `&&`, `||` or `;`. */
 export function readPlainChain(line: string): string[][] | undefined {
   if (line.length > LONGEST_LINE) return undefined;
-  const commands = [...line.trim().matchAll(new RegExp(`(${WORDS})(?:\\|\\|?|&&|;|$)`, 'gy'))];
+  const commands = [...line.trim().matchAll(LINK_OF_CHAIN)];
   const isWhole = commands.map(([text]) => text).join('') === line.trim();
   return isWhole ? commands.map(([, words = '']) => wordsOf(words)) : undefined;
 }
