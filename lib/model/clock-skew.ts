@@ -1,6 +1,6 @@
 // Git gives no clock that all machines share, so a wrong clock shows only where times contradict the ledger's order.
 import { MINUTE } from '../limits.js';
-import type { Board } from './board.js';
+import { type Board, ordinal } from './board.js';
 import { type Entry, hasExpired, type Task } from './state.js';
 
 /** Clocks that differ by less than this pass for agreeing. */
@@ -31,9 +31,14 @@ export function provablyLiveUntil(
   return lag > TOLERANCE_MS && until > time ? until : undefined;
 }
 
+/** Newest first. They are read ten at a time, by the prefix of their keys, as a search for each would slow `status`. */
 function entriesBefore(board: Board, position: number): Entry[] {
-  const length = Math.min(WINDOW, position - 1);
-  return Array.from({ length }, (_, index) => board.entryAt(position - 1 - index) as Entry);
+  const found: Entry[] = [];
+  for (let last = position - 1; last > 0 && found.length < WINDOW; last -= (last % 10) + 1) {
+    const ten = [...board.readAll<Entry>(`entry/${ordinal(last).slice(0, -1)}`)];
+    found.push(...ten.filter((entry) => entry.position < position).reverse());
+  }
+  return found.slice(0, WINDOW);
 }
 
 function gap(from: string, to: string): number {

@@ -1,17 +1,19 @@
 // A newer program has written to the store. This one must say so, vouch for nothing, and lose nothing.
 import { expect, test } from 'vitest';
+import { prePush } from '../../lib/actions/sharing/pre-push.js';
 import { preReceive } from '../../lib/actions/sharing/pre-receive.js';
 import * as handoff from '../../lib/index.js';
 import { transact } from '../../lib/ledger/transaction.js';
-import { LEDGER, problemsAt, sharedTask, taskAt } from '../support/sharing.js';
+import { handedOff } from '../agents/events.js';
+import { expectSame, LEDGER, problemsAt, sharedTask, taskAt } from '../support/sharing.js';
 
 function upgrade(context) {
   const statement = { type: 'upgrade', subject: null, preconditions: {}, body: { format: 2 } };
   return transact(context, { verb: 'upgrade', request: {}, ownership: true, decide: () => [statement] });
 }
 
-/** Pushes a commit that is signed by the caller's key and adds this payload, or else deletes every file. */
-function pushAsNewer(place, { keyPath }, payload) {
+/** A commit on the ledger that is signed by the caller's key and adds this payload, or else deletes every file. */
+function commitAsNewer(place, { keyPath }, payload) {
   const scratch = place.withEnv({ GIT_INDEX_FILE: `${place.box.path}/index` });
   scratch.git('read-tree', payload ? LEDGER : '--empty');
   if (payload) {
@@ -19,7 +21,11 @@ function pushAsNewer(place, { keyPath }, payload) {
     scratch.git('update-index', '--add', '--cacheinfo', `100644,${blob},store/${'a'.repeat(64)}.json`);
   }
   const signing = ['-c', 'gpg.format=ssh', '-c', `user.signingKey=${keyPath}`];
-  const commit = place.git(...signing, 'commit-tree', '-S', '-p', LEDGER, '-m', 'Newer', scratch.git('write-tree'));
+  return place.git(...signing, 'commit-tree', '-S', '-p', LEDGER, '-m', 'Newer', scratch.git('write-tree'));
+}
+
+function pushAsNewer(place, context, payload) {
+  const commit = commitAsNewer(place, context, payload);
   place.git('push', '-q', '--no-verify', 'origin', `${commit}:${LEDGER}`);
   return commit;
 }
@@ -34,6 +40,7 @@ async function refusesAll(place, context, hook, [before, after]) {
     () => handoff.prune(context),
     () => handoff.claim(context, { task: 'task' }),
     () => handoff.init(context, { refound: true }),
+    () => prePush(context, { remote: 'origin', updates: `${LEDGER} ${before} ${LEDGER} ${after}\n` }),
     () => preReceive(hook, { updates: `${before} ${after} ${LEDGER}\n` }),
     () => preReceive(hook, { updates: `${after} ${before} ${LEDGER}\n` }),
   ];
@@ -60,17 +67,24 @@ test('after an upgrade, unpushed work stays, and nothing that follows is vouched
   expect((await handoff.log(cb, { task: 'mine' })).entries).toMatchObject([{ type: 'add', setAside: null }]);
 });
 
-test('an envelope of an unknown type asks for a newer program', async () => {
+test('an envelope of an unknown type asks for a newer program, though an admin can still void it', async () => {
   const { remote, a, b, ca, cb } = await sharedTask();
   const update = [a.git('rev-parse', LEDGER), pushAsNewer(a, ca, { format: 1, type: 'review' })];
   await refusesAll(b, cb, await remote.connect(), update);
+  await handoff.voidCommit(ca, { commit: update[1] });
+  await handoff.sync(cb);
+  expectSame(LEDGER, remote, a, b);
 });
 
 test("a newer program's unpushed commit in this clone is not dropped by a sync", async () => {
-  const { remote, a, ca, cb } = await sharedTask();
-  const before = a.git('rev-parse', LEDGER);
-  a.git('update-ref', LEDGER, pushAsNewer(a, ca, { format: 2, type: 'note' }));
-  remote.git('update-ref', LEDGER, before);
+  const { a, ca, cb } = await sharedTask();
+  a.git('update-ref', LEDGER, commitAsNewer(a, ca, { format: 2, type: 'note' }));
   await handoff.claim(cb, { task: 'task' });
   await a.rejects('format-too-new', () => handoff.sync(ca));
+});
+
+test('the guard keeps a handed-off worktree closed, whether or not the board is cached', async () => {
+  const { repo, claude } = await handedOff();
+  repo.git('update-ref', LEDGER, commitAsNewer(repo, await claude.context(), { format: 2, type: 'resume' }));
+  for (const board of ['replayed', 'cached']) expect(await claude.denial(), board).toContain('a newer git-handoff');
 });

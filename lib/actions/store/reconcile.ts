@@ -72,7 +72,7 @@ async function tryToFetch(context: Context): Promise<string | undefined> {
   const home = homeOf(context.repository);
   if (!home) return 'this clone names no home remote to ask';
   try {
-    await fetchHome(context, home);
+    await fetchHome(context, home, 'ledger');
     return undefined;
   } catch (error) {
     if (error instanceof HandoffError) return error.message;
