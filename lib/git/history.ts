@@ -22,6 +22,11 @@ export async function firstParents(
   return result.stdout.toString().split('\n').slice(0, -1);
 }
 
+/** The committer's address on `tip` and on each of its ancestors, back to `since` (left out). */
+export function committerAddresses(git: Git, tip: string, since?: string): Promise<string[]> {
+  return git.lines(['rev-list', '--no-commit-header', '--format=%ce', tip, ...(since ? [`^${since}`] : []), '--']);
+}
+
 export async function isAncestor(git: Git, ancestor: string, descendant: string): Promise<boolean> {
   return ancestor === descendant || (await git.run(['merge-base', '--is-ancestor', ancestor, descendant])).status === 0;
 }

@@ -25,7 +25,10 @@ export interface NewCommit {
 }
 
 const USAGE_ERROR = 129;
-const OURSELVES: Person = { name: 'git-handoff', email: 'git-handoff@invalid' };
+
+function ourselves({ email }: Git): Person {
+  return { name: 'git-handoff', email };
+}
 
 /** Merges as `git merge` would. A partial clone may fetch the blobs that it needs. */
 export async function mergeCommits(git: Git, ours: string, theirs: string): Promise<Merge> {
@@ -65,7 +68,8 @@ export function writeCommit(git: Git, { tree, parents, message, author, committe
 
 /** A commit that no branch will ever hold, so it needs no user's name or signature. */
 export function plumbingCommit(git: Git, tree: string, parents: string[], subject: string): Promise<string> {
-  return writeCommit(git, { tree, parents, message: `${subject}\n`, author: OURSELVES, committer: OURSELVES });
+  const author = ourselves(git);
+  return writeCommit(git, { tree, parents, message: `${subject}\n`, author, committer: author });
 }
 
 /** How the user's own commits are made here. A machine with no identity of its own, as in CI, commits as git-handoff. */
@@ -75,7 +79,7 @@ export async function committerSettings(git: Git): Promise<{ user: Person; sign:
     git.textIfAny(['config', '--type=bool', 'commit.gpgSign']),
   ]);
   const [, name, email = ''] = /^(.*) <(.*)> /.exec(identity.stdout.toString()) ?? [];
-  return { user: name ? { name, email } : OURSELVES, sign: sign === 'true' };
+  return { user: name ? { name, email } : ourselves(git), sign: sign === 'true' };
 }
 
 /** The paths that differ between two trees or commits, and that match `pathspecs` if any are given. */

@@ -38,11 +38,12 @@ export async function pull(
   });
   const readdressed = snapshot.incoming?.kind === 'rewound' && readdressedHome(context.repository, home);
   if (readdressed) throw readdressed;
-  if (!snapshot.incoming) {
-    recordSync(context.repository);
-    recordAddress(context.repository, home);
-  }
-  return snapshot;
+  if (snapshot.incoming) return snapshot;
+  recordSync(context.repository);
+  recordAddress(context.repository, home);
+  if (!context.repository.config.has('handoff.email')) return snapshot;
+  const { recommitUnpushed } = await import('./recommit.js');
+  return recommitUnpushed(context, home, snapshot);
 }
 
 /** The store as the home remote has it now, or as this clone has it if there is none. */

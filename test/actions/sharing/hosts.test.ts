@@ -2,7 +2,11 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { httpRemote } from '../../support/http-remote.js';
+import { sandbox } from '../../support/sandbox.js';
 import { LEDGER, sharedTask, taskAt } from '../../support/sharing.js';
+
+/** A remote's `update` hook. */
+const ONLY_ADA = `#!/bin/sh\n! git log --format='%ae %ce' "$3" --not --all | grep -vx 'ada@example.com ada@example.com'\n`;
 
 test('an HTTP 401, 403 or 413 on a push is a refusal, and leaves nothing in doubt', async () => {
   const { remote, a } = await sharedTask();
@@ -21,8 +25,8 @@ test('an HTTP 401, 403 or 413 on a push is a refusal, and leaves nothing in doub
 
 test('handoff.email is the address on every commit that reaches the remote', async () => {
   const { remote, a, ca } = await sharedTask();
-  const rule = `#!/bin/sh\n! git log --format='%ae %ce' "$3" --not --all | grep -vx 'ada@example.com ada@example.com'\n`;
-  remote.write('hooks/update', rule, 0o755);
+  remote.write('hooks/update', ONLY_ADA, 0o755);
+  await handoff.add(ca, { title: 'From before the setting' });
   expect((await a.rejects('remote-declined', () => handoff.claim(ca, { task: 'task' }))).hint).toContain(
     'handoff.email',
   );
@@ -37,6 +41,26 @@ test('handoff.email is the address on every commit that reaches the remote', asy
   expect(remote.refs()).toMatch(/reports.*work.*handoff-board.*notes/s);
   a.git('config', 'handoff.email', 'Ada <ada@example.com>');
   await a.rejects('invalid-config', () => a.connect());
+});
+
+test('a store from before handoff.email was set is shared whole, under that address', async () => {
+  const box = sandbox();
+  const [remote, repo] = [box.bare(), box.repo()];
+  repo.git('remote', 'add', 'origin', remote.path);
+  remote.write('hooks/update', ONLY_ADA, 0o755);
+  const before = await repo.connect();
+  const { store } = await handoff.init(before);
+  await handoff.add(before, { title: 'A task', id: 'task', claim: true });
+  await handoff.capture(before, { task: 'task', command: ['git', 'version'] });
+  await repo.rejects('remote-declined', () => handoff.init(before, { remote: 'origin' }));
+  repo.git('config', 'handoff.email', 'ada@example.com');
+  const context = await repo.connect();
+  await handoff.init(context, { remote: 'origin' });
+  expect(context.warnings).toEqual([]);
+  expect(remote.refs()).toMatch(/ledger.*reports.*notes/s);
+  const shared = await repo.connect();
+  expect(await handoff.verify(shared)).toMatchObject({ valid: true, store });
+  await handoff.release(shared, { task: 'task' });
 });
 
 test("a lost race is told from a refusal by the ref, and not by the host's words", async () => {
