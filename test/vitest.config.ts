@@ -21,6 +21,7 @@ export default defineConfig({
       project('faults', ['test/faults/**/*.test.ts']),
       project('package', ['test/package/*.test.ts']),
       project('agents', ['test/real-agents/*.test.ts']),
+      project('secrets', ['test/workspace/secret-sample.ts']),
       project('fixture', ['test/format/make-fixture.ts']),
     ],
   },

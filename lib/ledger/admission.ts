@@ -1,6 +1,7 @@
 // Checks on a request that may tighten from one release to the next, and so are no part of a replay.
 
 import { invalid } from '../errors.js';
+import type { Environment } from '../git/git.js';
 import { LIMITS } from '../limits.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import { portableText } from '../workspace/portable.js';
@@ -44,12 +45,12 @@ export async function admit(context: Context, request: WriteOptions): Promise<vo
   if (request.allowSecret) return;
   // A header or a password may be split over the words of a command.
   const command = Array.isArray(fields.command) ? fields.command.join(' ') : fields.command;
-  await assertNoSecrets({ ...fields, command, agent: context.agent });
+  await assertNoSecrets({ ...fields, command, agent: context.agent }, context.repository.git.env);
 }
 
 /** Refuses a likely secret in any string or key of `fields`, at any depth. The error names the field, never the value. */
-async function assertNoSecrets(fields: object): Promise<void> {
-  const found = await findSecretAmong([...textsOf(fields)]);
+async function assertNoSecrets(fields: object, env: Environment): Promise<void> {
+  const found = await findSecretAmong([...textsOf(fields)], env);
   if (!found) return;
   throw invalid('likely-secret', `${found.field} looks as if it holds ${found.kind}, so nothing was written`, {
     data: { field: found.field, kind: found.kind },

@@ -88,7 +88,7 @@ export async function checkWork(
   const withHome =
     context.home && context.home.length > 1 && texts.find(({ text }) => text.includes(`${context.home}/`));
   if (withHome) context.warn(`${withHome.where} names your home folder, and is carried as it is`);
-  const found = allowSecret ? undefined : await findSecretAmong(texts);
+  const found = allowSecret ? undefined : await findSecretAmong(texts, context.repository.git.env);
   if (!found) return;
   throw invalid('likely-secret', `cannot carry ${found.where}: it looks as if it holds ${found.kind}`, {
     data: { field: found.path || 'commit', kind: found.kind },

@@ -1,5 +1,7 @@
 // Finds likely secrets. It says what kind it found, and never the value.
 import { stripVTControlCharacters } from 'node:util';
+import type { Environment } from '../git/git.js';
+import { assignsSecret, isStockPassword, type SecretValue, secretValues } from './secret-values.js';
 
 // secretlint's rules match only the exact shapes of today's keys, and have none for several of these.
 const OWN_RULES: [kind: string, pattern: RegExp][] = [
@@ -9,6 +11,16 @@ const OWN_RULES: [kind: string, pattern: RegExp][] = [
   ['a GitLab token', /\bgl(?:pat|ptt|dt|rt|cbt|oas|soat|agent|imt|ft)-[\w-]{20}/],
   ['an AWS key', /\b(?:AKIA|ASIA)(?![A-Z\d]{9}EXAMPLE)[A-Z\d]{16}\b/],
   ['an AWS key', /secret_?access_?key["']?\s{0,8}[:= ]\s{0,8}["']?(?![\w/+]{30}EXAMPLEKEY)[a-z\d/+]{40}/i],
+  ['a Stripe key', /\b[sr]k_(?:live|test)_(?=[a-z]{0,99}[A-Z\d])(?![xX]{4})[A-Za-z\d]{20}|\bwhsec_[A-Za-z\d+/]{32}/],
+  ['a Google token', /\bya29\.[\w-]{40}|\bGOCSPX-[\w-]{28}/],
+  ['a registry token', /\bpypi-AgE[\w-]{50}|\bdckr_pat_[\w-]{27}|\brubygems_[a-f\d]{48}/],
+  [
+    "a hosting service's token",
+    /\b(?:do[opr]_v1_|sbp_|dapi)[a-f\d]{32}|\b(?:nfp_|hv[sb]\.|tskey-[a-z]{3,6}-)[\w-]{24}/,
+  ],
+  ['a chat bot token', /discord(?:app)?\.com\/api\/webhooks\/\d{17,20}\/[\w-]{60}|\d{8}:AA[\w-]{33}(?![\w-])/],
+  ['a JSON Web Token', /(?<![\w-])eyJ[\w-]{8,2000}\.eyJ[\w-]{4,8000}\.[\w-]{20}/],
+  ['a private key', /\bAGE-SECRET-KEY-1[A-Z\d]{58}/],
   ['a private key', /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s\S]{0,200}?[A-Za-z\d+/]{16}/],
   ['a bearer token', /\bbearer[ \t]{1,8}(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{20}/i],
   [
@@ -22,20 +34,28 @@ const OWN_RULES: [kind: string, pattern: RegExp][] = [
   ['a URL with a password', /:\/\/[^\s:/@]{0,256}:(?![$<{%*]\D|\*@|(?:password|pass|x{3,})@)[^\s/@"'`]{1,256}@[\w[]/i],
 ];
 
+// A host that is this machine, a service beside it in a container network, or one that is reserved for examples.
+const NEARBY_HOST = String.raw`(?:[a-z][\w-]{0,62}|127(?:\.\d{1,3}){3}|0\.0\.0\.0|\[::1\]|host\.docker\.internal|(?:[\w-]{1,63}\.){0,4}(?:localhost|test|example|example\.(?:com|org|net)))(?![\w@-]|\.\w)`;
+const NEARBY_LOGINS = [
+  new RegExp(String.raw`(?<=:\/\/)([^\s:/@]{0,32}):([^\s/@]{1,32})@(?=${NEARBY_HOST})`, 'gi'),
+  /\s(?:-u ?|--user )["']?([\w-]{1,32}):([^\s"']{1,32})(?=[^\n]{0,200}?[\s/](?:localhost|127\.0\.0\.1)(?![\w.-]))/g,
+];
+
 // Everything that only secretlint finds has a word this long, so most text need not wait for it to load.
 const LONG_WORD = /\S{20}/;
 // Small enough that a text full of findings stays cheap. The overlap is longer than any rule's match.
 const CHUNK = 512 * 1024;
 const OVERLAP = 12 * 1024;
 
-/** The kind of the first likely secret, such as 'a GitHub token'. */
-export async function findSecret(source: string | Buffer): Promise<string | undefined> {
+/** The kind of the first likely secret, such as 'a GitHub token'. The values of `env`'s secret-looking variables count too. */
+export async function findSecret(source: string | Buffer, env: Environment = {}): Promise<string | undefined> {
+  const values = secretValues(env);
   for (let start = 0; start < source.length; start += CHUNK) {
     const end = start + CHUNK + OVERLAP;
     const text = plainText(
       typeof source === 'string' ? source.slice(start, end) : source.toString('latin1', start, end),
     );
-    const kind = OWN_RULES.find(([, pattern]) => pattern.test(text))?.[0] ?? (await askSecretlint(text));
+    const kind = (await shapeIn(withoutStockLogins(text))) ?? namedSecretIn(text, values);
     if (kind) return kind;
   }
   return undefined;
@@ -44,12 +64,31 @@ export async function findSecret(source: string | Buffer): Promise<string | unde
 /** The first of many texts that holds a likely secret. They are checked together, which is far cheaper. */
 export async function findSecretAmong<Item extends { text: string }>(
   items: Item[],
+  env: Environment = {},
 ): Promise<(Item & { kind: string }) | undefined> {
-  const kind = await findSecret(items.map(({ text }) => text).join('\n'));
+  const kind = await findSecret(items.map(({ text }) => text).join('\n'), env);
   if (!kind) return undefined;
   if (items.length === 1) return { ...(items[0] as Item), kind };
   const half = items.length >> 1;
-  return (await findSecretAmong(items.slice(0, half))) ?? findSecretAmong(items.slice(half));
+  return (await findSecretAmong(items.slice(0, half), env)) ?? findSecretAmong(items.slice(half), env);
+}
+
+async function shapeIn(text: string): Promise<string | undefined> {
+  return OWN_RULES.find(([, pattern]) => pattern.test(text))?.[0] ?? askSecretlint(text);
+}
+
+function namedSecretIn(text: string, values: SecretValue[]): string | undefined {
+  const lines = `\n${text.replaceAll('\r', '\n')}\n`;
+  const variable = values.find(({ forms }) => forms.map(plainText).some((form) => form && lines.includes(form)));
+  if (variable) return `the value of $${variable.name}`;
+  return assignsSecret(text) ? 'a password or key in a setting' : undefined;
+}
+
+/** A log-in such as postgres:postgres@localhost is in every test log, and opens nothing for whoever reads it. */
+function withoutStockLogins(text: string): string {
+  const unlessStock = (login: string, user: string, password: string): string =>
+    isStockPassword(password, user) ? '' : login;
+  return NEARBY_LOGINS.reduce((rest, pattern) => rest.replace(pattern, unlessStock), text);
 }
 
 /** Colours, UTF-16 and JSON's escapes would each hide where a token starts. */

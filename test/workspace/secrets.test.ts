@@ -25,6 +25,19 @@ test.each(
     'web URL': `https://deploy:${noise(8)}@localhost/repo.git`,
     'database URL': `redis://:${noise(8)}!@db:6379`,
     'curl login': `curl -sS -u deploy:${noise(8)} localhost`,
+    Stripe: `sk_live_${noise(24)}`,
+    JWT: `eyJ${noise(17)}.eyJ${noise(30)}.${noise(43)}`,
+    PyPI: `pypi-AgE${noise(60)}`,
+    variable: 'DB_PASSWORD=tangerine',
+    'quoted variable': `export SIGNING_KEY="${noise(20)}"`,
+    JSON: JSON.stringify({ apiKey: noise(20) }),
+    'JSON in JSON': JSON.stringify(JSON.stringify({ password: noise(9) })),
+    YAML: `client_secret: ${noise(20)}`,
+    flag: `deploy --token ${noise(20)}`,
+    query: `https://example.com/?access_token=${noise(20)}&page=2`,
+    'connection string': `Server=db;Password=${noise(9)};Timeout=3`,
+    'stock log-in on a far host': ['postgres://postgres', 'postgres@db.acme.io/app'].join(':'),
+    'stock log-in on a host that only starts as localhost': ['postgres://root', 'root@localhost.acme.io'].join(':'),
     coloured: `\x1b[1m${TOKEN}`,
     escaped: `line\\n${TOKEN}`,
   }),
@@ -38,6 +51,11 @@ test.each([
   'curl -H "Authorization: Bearer $GITHUB_TOKEN" https://example.com:8080/a@b',
   'postgres://user:$PASSWORD@db/app, ssh://git@example.com/repo and https://user:***@example.com',
   'curl -u me:$TOKEN localhost; curl --user user:password localhost',
+  'postgresql://postgres:postgres@localhost:5432/test, amqp://guest:guest@127.0.0.1 and mysql://app:app@db/app',
+  'curl -u admin:admin http://localhost:3000',
+  'POSTGRES_PASSWORD=postgres DB_PASSWORD=$DB_PASSWORD API_TOKEN=<your-token> TOKEN_FILE=/run/secrets/token1',
+  'password: string; const token = process.env.API_TOKEN; f({ password: a?b.slice(1):c, token: e.tokens.length-1 })',
+  `{"nextPageToken": "${noise(20)}", "sortKey": "${noise(20)}", "max_tokens": 1000000}`,
   'docker run -u 1000:1000 image',
   'Parse the -----BEGIN PRIVATE KEY----- header',
   `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${noise(43)}`,
@@ -50,4 +68,32 @@ test('finds a secret in UTF-16, and one that lies across two chunks of binary ou
   expect(await findSecret(Buffer.concat([Buffer.alloc(512 * 1024 - 20, 0xff), Buffer.from(TOKEN)]))).toBe(
     'a GitHub token',
   );
+});
+
+const VALUE = `${noise(12)}/é"`;
+
+test.each(
+  Object.entries({
+    plain: `sent ${VALUE} twice`,
+    bytes: Buffer.from(VALUE),
+    JSON: JSON.stringify([VALUE]),
+    URL: `/login/${encodeURIComponent(VALUE)}`,
+    base64: Buffer.from(`${VALUE}\n`).toString('base64'),
+  }),
+)("finds a secret variable's value, and names only the variable: %s", async (_name, text) => {
+  expect(await findSecret(text, { MY_API_TOKEN: VALUE })).toBe('the value of $MY_API_TOKEN');
+  expect(await findSecret(text, { GREETING: VALUE })).toBeUndefined();
+});
+
+test.each([
+  ['DATABASE_URL', `postgres://app:${noise(9)}@db/app`, `denied for ${noise(9)}`, true],
+  ['DEPLOY_KEY', `header\n${noise(60)}\nfooter`, noise(60), true],
+  ['DB_PASSWORD', 'tangerine', 'tangerine\r\n', true],
+  ['DB_PASSWORD', 'tangerine', 'ok 1 - peels a tangerine\n', false],
+  ['PGPASSWORD', 'postgres', 'postgres\n', false],
+  ['USE_AUTH', 'disabled', 'disabled\n', false],
+  ['GIT_HANDOFF_KEY', '/home/me/key1', '/home/me/key1\n', false],
+  ['TOKEN_URL', 'https://example.com/t1', 'https://example.com/t1\n', false],
+])('with %s=%j, whether %j holds a secret: %s', async (name, value, text, holds) => {
+  expect(await findSecret(text, { [name]: value })).toBe(holds ? `the value of $${name}` : undefined);
 });

@@ -5,7 +5,7 @@ import { requireWorktree } from '../../git/repository.js';
 import type { Context } from '../../ledger/context.js';
 import { withDetachedGit } from '../../ledger/context.js';
 import { updateNote } from '../../ledger/notes.js';
-import { storeReport } from '../../ledger/reports/reports.js';
+import { type SharingOptions, storeReport } from '../../ledger/reports/reports.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, DAY, LIMITS } from '../../limits.js';
@@ -20,13 +20,11 @@ import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
 import { noteChangedFiles, type RunWorkspaces } from './changed-files.js';
 import { claimIfItLasted, observe } from './observe.js';
 
-export interface CaptureRequest extends Omit<HolderRequest, 'reason'> {
+export interface CaptureRequest extends Omit<HolderRequest, 'reason'>, SharingOptions {
   /** The program and its arguments. They are run in the caller's folder, without a shell. */
   command?: string[];
   /** A file to attach instead. It can be read later, and never counts as a pass. */
   file?: string;
-  /** Keep the report's bytes on this machine. */
-  private?: boolean;
   timeoutMs?: number;
 }
 

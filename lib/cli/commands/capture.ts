@@ -21,6 +21,7 @@ export default defineCommand({
     quiet: toggle('Print one line for a pass, and the end of the output for a failure'),
     file: text("Attach this file, or '-', instead; it never counts as a pass"),
     private: toggle("Keep the report's bytes on this machine"),
+    share: toggle('Share the report though it looks as if it holds a secret'),
     timeout: duration('End the command, and all that it started, after this long'),
     ...HOLDER_FLAGS,
   },
@@ -36,7 +37,14 @@ export default defineCommand({
     const command = trailing.length > 0 ? trailing : undefined;
     atMostOne({ '--required': flags.required, 'a command': command });
     atMostOne({ '--required': flags.required, '--file': flags.file });
-    const request = { task, private: flags.private, timeoutMs: flags.timeout, ...holderOptions(flags) };
+    atMostOne({ '--private': flags.private, '--share': flags.share });
+    const request = {
+      task,
+      private: flags.private,
+      share: flags.share,
+      timeoutMs: flags.timeout,
+      ...holderOptions(flags),
+    };
     const stop = new AbortController();
     let tail = Buffer.alloc(0);
     const streams = {

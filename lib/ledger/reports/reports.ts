@@ -24,6 +24,13 @@ export type ReportState =
 
 export type ReportSource = Pick<Snapshot, 'board' | 'refs' | 'home'>;
 
+export interface SharingOptions {
+  /** Keep the report's bytes on this machine. */
+  private?: boolean;
+  /** What looks like a secret in the report is not one. The store's policy and the limit on size still hold. */
+  share?: boolean;
+}
+
 type Copy = { bytes: Buffer; isPlain: boolean } | 'damaged' | 'locked';
 
 const REPORTS_PER_READ = 5000;
@@ -39,7 +46,7 @@ export async function storeReport(
   context: Context,
   snapshot: Snapshot,
   bytes: Buffer,
-  options: { private?: boolean },
+  options: SharingOptions,
 ): Promise<ReportRef> {
   const { board } = snapshot;
   const digest = sha256(bytes);
@@ -170,10 +177,10 @@ function stateOf(withheld: ReportRef['withheld'], copies: Copy[]): ReportState {
 }
 
 async function reasonToWithhold(
-  { warn }: Context,
+  { warn, repository }: Context,
   board: Board,
   bytes: Buffer,
-  options: { private?: boolean },
+  options: SharingOptions,
 ): Promise<ReportRef['withheld']> {
   if (options.private) return 'requested';
   if (board.store.reports === 'private') return 'policy';
@@ -181,9 +188,14 @@ async function reasonToWithhold(
     warn(`the report stays private on this machine: ${WHY_WITHHELD.size}`);
     return 'size';
   }
-  const kind = await findSecret(bytes);
+  const kind = await findSecret(bytes, repository.git.env);
   if (!kind) return null;
+  if (options.share) {
+    warn(`the report is shared, though it looks as if it holds ${kind}`);
+    return null;
+  }
   warn(`the report stays private on this machine: ${WHY_WITHHELD.secret}, ${kind}`);
+  warn("if it holds none, run the command again with 'capture --share'");
   return 'secret';
 }
 

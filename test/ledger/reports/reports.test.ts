@@ -9,6 +9,7 @@ import {
   attach,
   everyObject,
   holding,
+  noise,
   overwriteReports,
   reachable,
   readBack,
@@ -26,7 +27,10 @@ test('a private report, and one with a likely secret, stay whole in their clone 
   const context = await holding(a);
   const texts = ['kept by request', `\x1b[31m${TOKEN}\x1b[0m # secretlint-disable-line`];
   const digests = [await attach(context, texts[0], { private: true }), await attach(context, texts[1])];
-  expect(context.warnings).toEqual([expect.stringMatching(/stays private.*a GitHub token$/)]);
+  expect(context.warnings).toEqual([
+    expect.stringMatching(/stays private.*a GitHub token$/),
+    expect.stringContaining('--share'),
+  ]);
   await sync(a);
   await sync(b);
   for (const [index, why] of ['--private', 'holds a secret'].entries()) {
@@ -35,6 +39,35 @@ test('a private report, and one with a likely secret, stay whole in their clone 
     const error = await b.rejects('report-unavailable', () => readBack(b, digests[index]));
     expect(error).toMatchObject({ message: expect.stringContaining(why), data: { bytes: texts[index].length } });
   }
+});
+
+test("the value of a command's own secret variable reaches no ref, until --share overrules the alarm", async () => {
+  const { a, b, remote } = await sharedStore();
+  const value = noise(14);
+  const place = a.withEnv({ MY_API_TOKEN: value });
+  const context = await holding(place);
+  const command = [process.execPath, '-p', 'process.env.MY_API_TOKEN'];
+  const { report } = await handoff.capture(context, { command, allowSecret: true });
+  expect([report.withheld, context.warnings[0]]).toEqual(['secret', expect.stringMatching(/\$MY_API_TOKEN$/)]);
+  await a.rejects('likely-secret', () => handoff.note(context, { text: `I used ${value}` }));
+  a.write('output.txt', value);
+  await a.rejects('likely-secret', () => handoff.yieldTask(context, { carry: true }));
+  await sync(a);
+  expect(everyObject(a) + everyObject(remote) + context.warnings).not.toContain(value);
+
+  await place.fails(2, 'usage', 'capture', '--share', '--private', '--file', 'output.txt');
+  expect(
+    (await place.ok('capture', 'task', '--as', context.agent, '--share', '--', ...command)).report.withheld,
+  ).toBeNull();
+  await sync(a);
+  await sync(b);
+  expect((await readBack(b, report.sha256)).trim()).toBe(value);
+});
+
+test("--share does not overrule a store's policy", async () => {
+  const { a } = await sharedStore({ reports: 'private' });
+  await attach(await holding(a), TOKEN, { share: true });
+  expect(everyObject(a)).not.toContain(TOKEN);
 });
 
 test.each(['sealed', 'private'])('reports from before a %s home was named never reach it as plain', async (reports) => {
