@@ -1,12 +1,12 @@
 // What `git handoff setup` installs, in the real agent programs. The model is a script.
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROGRAM } from '../support/sandbox.js';
-import { AGENT_NAMES, createAgent, edit, mcp, rateLimit, say, shell, write } from './harness/index.js';
+import { PROGRAM, PROJECT } from '../support/sandbox.js';
+import { AGENT_NAMES, createAgent, edit, mcp, passingError, rateLimit, say, shell, tool, usageLimit, write } from './harness/index.js';
 
-/** Agents on one machine, with one key, and a project in which each is set up. */
-async function project(names, ...setupFlags) {
+/** Agents on one machine, with one key, and a project in which each is set up with the arguments of `wiring`. */
+async function project(names, wiring = (name) => [name]) {
   const agents = [];
   for (const name of names) agents.push(await createAgent(name));
   const cwd = join(agents[0].home, 'project');
@@ -21,7 +21,7 @@ async function project(names, ...setupFlags) {
   for (const agent of agents) {
     symlinkSync(PROGRAM, join(agent.bin, 'git-handoff'));
     agent.env.GIT_HANDOFF_KEY = join(agents[0].home, 'key');
-    await git(['handoff', 'setup', agent.name, ...setupFlags], agent);
+    if (wiring) await git(['handoff', 'setup', ...wiring(agent.name)], agent);
   }
   await git(['add', '-A']);
   await git(['commit', '-m', 'Start']);
@@ -37,7 +37,10 @@ const forCapture = ({ name }, cwd) => (name === 'codex' ? ['--add-dir', join(cwd
 test.each([
   ['claude', 'codex'],
   ['codex', 'pi'],
-  ['pi', 'claude'],
+  ['pi', 'gemini'],
+  ['gemini', 'opencode'],
+  ['opencode', 'copilot'],
+  ['copilot', 'claude'],
 ])('%s yields and is denied; %s sees the brief, resumes, edits and finishes', async (from, to) => {
   const { agents, cwd, git, task } = await project([from, to]);
   const [sender, receiver] = agents;
@@ -50,13 +53,16 @@ test.each([
       write('late.txt', 'late\n'),
       shell('git handoff status && touch late.txt'),
       shell('git handoff capture -- touch late.txt'),
+      shell('git diff'),
       say('Handed over.'),
     ],
   });
   expect(first.requests[0].text).toContain('Fix the app');
   expect(JSON.stringify(first.requests[0].body)).toMatch(/handoff\/SKILL\.md|Hand unfinished work to another/);
   expect(first.toolResults[2]).toContain("Handed 'app'");
-  expect(first.toolResults.slice(3)).toEqual(Array(3).fill(expect.stringContaining('is handed off')));
+  expect(first.toolResults.slice(3, 6)).toEqual(Array(3).fill(expect.stringContaining('is handed off')));
+  expect(first.toolResults[6]).toContain('+half');
+  expect(first.toolResults[0]).toContain(from);
   expect(existsSync(join(cwd, 'late.txt'))).toBe(false);
 
   const second = await receiver.run({
@@ -81,7 +87,7 @@ test.each([
 });
 
 test.each(AGENT_NAMES)('%s, set up for the user, resumes over MCP, and its next session is denied', async (name) => {
-  const { agents, cwd, git, task } = await project([name], '--user');
+  const { agents, cwd, git, task } = await project([name], () => [name, '--user']);
   await git(['handoff', 'claim', 'app']);
   await git(['handoff', 'yield', '--next', 'Replace broken with fixed']);
   // A script, unlike a model, calls at once, and Codex does not wait for a server that is not required.
@@ -101,6 +107,8 @@ test.each(AGENT_NAMES)('%s, set up for the user, resumes over MCP, and its next 
   expect(readFileSync(join(cwd, 'app.txt'), 'utf8')).toBe('fixed\n');
   expect((await task()).claim.agent).toBe(name);
 
+  // Gemini CLI tells its session to hooks only, so its claims belong to no one session.
+  if (name === 'gemini') return;
   const another = await agents[0].run({ cwd, script: [write('other.txt', 'other\n'), say('Denied.')] });
   expect(another.toolResults[0]).toContain('Only that session');
 });
@@ -113,7 +121,7 @@ test("Codex's sandbox stops a capture, and the error names the approval", async 
   expect(await task()).toMatchObject({ state: 'claimed', evidence: [] });
 });
 
-test.each(AGENT_NAMES)('%s takes the skill as a command with arguments', async (name) => {
+test.each(['claude', 'codex', 'pi'])('%s takes the skill as a command with arguments', async (name) => {
   const { agents, cwd } = await project([name]);
   const prompt = `${name === 'codex' ? '$' : '/'}handoff codex --next "Add it"`;
   const { requests } = await agents[0].run({ cwd, prompt, script: [say('Fine.')] });
@@ -133,4 +141,115 @@ test('after Codex runs out, which no hook reports, the next agent is given the r
   await agents[0].run({ cwd, script: [shell('git handoff claim app'), rateLimit()] });
   const { requests } = await agents[1].run({ cwd, script: [say('Shall I recover it?')] });
   expect(requests[0].text).toContain('git handoff recover app --from codex --source-stopped');
+});
+
+test.each([
+  ["Claude Code's wiring", []],
+  ['that and its own', ['copilot']],
+])('Copilot with %s is primed once, claims as itself, and is guarded', async (_, more) => {
+  const { agents, cwd, git, task } = await project(['copilot'], () => ['claude']);
+  for (const name of more) await git(['handoff', 'setup', name]);
+  const { requests, toolResults } = await agents[0].run({
+    cwd,
+    script: [
+      mcp('handoff', 'claim', { task: 'app', cwd }),
+      shell('git handoff yield --to pi --next "Go on"'),
+      write('late.txt', 'late\n'),
+      say('Handed over.'),
+    ],
+  });
+  expect(requests[0].text.match(/Fix the app/g)).toHaveLength(1);
+  expect(toolResults[0]).toContain('copilot');
+  expect(toolResults[2]).toContain('is handed off');
+  expect((await task()).state).toBe('waiting');
+});
+
+test.each(AGENT_NAMES)('%s still works for a teammate who lacks the program', async (name) => {
+  const { agents, cwd, git } = await project([name]);
+  await git(['handoff', 'setup', 'claude']);
+  rmSync(join(agents[0].bin, 'git-handoff'));
+  await agents[0].run({ cwd, script: [write('a.txt', 'a\n'), shell('touch b.txt'), say('Done.')] });
+  expect(['a.txt', 'b.txt'].filter((file) => existsSync(join(cwd, file)))).toEqual(['a.txt', 'b.txt']);
+});
+
+test("Claude Code with only the plugin is primed and guarded, and the guard knows the plugin's tools", async () => {
+  const { agents, cwd, git, task } = await project(['claude'], null);
+  const plugin = join(PROJECT, 'hooks');
+  expect((await agents[0].exec('claude', ['plugin', 'validate', plugin], { cwd })).status).toBe(0);
+  await git(['handoff', 'claim', 'app']);
+  await git(['handoff', 'yield', '--next', 'Replace broken with fixed']);
+  const server = 'plugin_git-handoff_handoff';
+  const { requests, toolResults } = await agents[0].run({
+    cwd,
+    args: ['--plugin-dir', plugin, `--allowedTools=mcp__${server}`],
+    script: [write('a.txt', 'a\n'), mcp(server, 'resume', { cwd }), write('b.txt', 'b\n'), say('Resumed.')],
+  });
+  expect(requests[0].text).toContain('Replace broken with fixed');
+  expect(toolResults[0]).toContain('is handed off');
+  expect([existsSync(join(cwd, 'b.txt')), (await task()).claim?.agent]).toEqual([true, 'claude']);
+});
+
+test('Claude Code may not remove a worktree that it has handed off', async () => {
+  const { agents, cwd } = await project(['claude']);
+  const { toolResults } = await agents[0].run({
+    cwd,
+    args: ['--allowedTools=EnterWorktree,ExitWorktree'],
+    script: [
+      tool('EnterWorktree', { name: 'side' }),
+      shell('git handoff claim app'),
+      write('half.txt', 'half\n'),
+      shell('git handoff yield --to codex --next "Go on"'),
+      tool('ExitWorktree', { action: 'remove', discard_changes: true }),
+      say('Denied.'),
+    ],
+  });
+  expect(toolResults[4]).toContain('is handed off');
+  expect(existsSync(join(cwd, '.claude/worktrees/side/half.txt'))).toBe(true);
+});
+
+test('Pi shows no recover line for a failure that its retry mends', async () => {
+  const { agents, cwd } = await project(['pi']);
+  const script = [shell('git handoff claim app'), passingError(), say('Done.')];
+  const { stderr, requests } = await agents[0].run({ cwd, script });
+  expect([requests.length, stderr.includes('git handoff recover')]).toEqual([3, false]);
+});
+
+test('a task goes from Claude Code to Gemini CLI, which hits its limit, to OpenCode, and lands', async () => {
+  const { agents, cwd: main, git, task } = await project(['claude', 'gemini', 'opencode']);
+  const [claude, gemini, opencode] = agents;
+  const cwd = join(main, '..', 'app');
+  await git(['worktree', 'add', '-b', 'app', cwd]);
+  await claude.run({
+    cwd,
+    script: [
+      shell('git handoff claim app'),
+      edit('app.txt', 'broken', 'third'),
+      shell('git handoff yield --to gemini --next "Replace third with fixed"'),
+      say('Handed over.'),
+    ],
+  });
+  const second = await gemini.run({
+    cwd,
+    script: [shell('git handoff resume app'), edit('app.txt', 'third', 'half'), usageLimit()],
+  });
+  expect(second.requests[0].text).toContain('Replace third with fixed');
+  expect((await task()).claim.agent).toBe('gemini');
+
+  const third = await opencode.run({
+    cwd,
+    script: [
+      ({ text }) => shell(/git handoff recover app --from gemini --source-stopped/.exec(text)[0]),
+      shell('git handoff resume app --acknowledge-degraded'),
+      edit('app.txt', 'half', 'fixed'),
+      shell('git commit -am "Fix the app"'),
+      shell('git handoff capture --required'),
+      shell('git handoff submit'),
+      say('Submitted.'),
+    ],
+  });
+  expect((await task()).stage, third.toolResults.join('\n')).toBe('queued');
+  await git(['handoff', 'land']);
+  expect(await task()).toMatchObject({ state: 'done', stage: 'landed' });
+  expect(await git(['show', 'main:app.txt'])).toBe('fixed\n');
+  await git(['handoff', 'verify']);
 });

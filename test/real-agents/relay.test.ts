@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pass, relayPair, replyAndPass } from '../support/relay.js';
 import { PROGRAM, store } from '../support/sandbox.js';
-import { createAgent, rateLimit, say, serverError, shell, stall } from './harness/index.js';
+import { AGENT_NAMES, createAgent, rateLimit, say, serverError, shell, stall } from './harness/index.js';
 
+/** Where the agents that a relay can fork keep their sessions. */
 const SESSIONS = { claude: '.claude/projects', codex: '.codex/sessions', pi: '.pi/agent/sessions' };
 
 /** The writer is the real program, with a key for the mock that its owner has allowed. */
@@ -33,8 +34,8 @@ async function relayWith(name, changes = {}) {
 
 const said = ({ messages }) => messages.filter(({ role }) => role === 'assistant').map(({ text }) => text);
 
-describe.each(Object.keys(SESSIONS))('%s', (name) => {
-  test('continues its conversation in a returning stage', async () => {
+describe.each(AGENT_NAMES)('%s', (name) => {
+  test.runIf(SESSIONS[name])('continues its conversation in a returning stage', async () => {
     const { agent, writer, next, firstRound } = await relayWith(name);
     const { plan } = await writer.ok('relay', 'preview', 'guide');
     expect([plan.runner.installed, agent.model.requests]).toEqual([true, []]);
@@ -52,7 +53,15 @@ describe.each(Object.keys(SESSIONS))('%s', (name) => {
     expect(data.stage).toMatchObject({ disposition: 'complete', text: 'revision' });
   });
 
-  test('is refused when its session is gone, and continues from a corrected checkpoint', async () => {
+  test.skipIf(SESSIONS[name])('gets its checkpoint in the prompt of a returning stage', async () => {
+    const { next, firstRound } = await relayWith(name);
+    await firstRound();
+    const { data, requests } = await next(say('revision'));
+    expect([data.run.restored.through, data.stage.text, requests[0].tools]).toEqual(['prompt', 'revision', []]);
+    expect(requests[0].text).toMatch(/Draft it\..*> peer-review.*Revise it\./s);
+  });
+
+  test.runIf(SESSIONS[name])('is refused when its session is gone, and continues from a corrected checkpoint', async () => {
     const { agent, writer, next, firstRound } = await relayWith(name);
     await firstRound();
     rmSync(join(agent.home, SESSIONS[name]), { recursive: true });
@@ -66,6 +75,7 @@ describe.each(Object.keys(SESSIONS))('%s', (name) => {
   test('is stopped at max_rounds', async () => {
     const { set, next } = await relayWith(name);
     set('relayTools', 'true');
+    set('allow', 'sleep');
     const { data, requests } = await next(shell('sleep 1'), shell('sleep 1'), say('Too late'));
     expect([data.stage.disposition, requests.length]).toEqual(['failure', 2]);
   });
@@ -98,7 +108,8 @@ describe.each(Object.keys(SESSIONS))('%s', (name) => {
   test('spends no API key without consent', async () => {
     const { set, next } = await relayWith(name);
     set('allowApiKey', 'false');
-    const code = name === 'pi' ? 'api-key-not-allowed' : 'agent-not-logged-in';
+    // These two have their key in the environment, and without it report no login.
+    const code = ['claude', 'codex'].includes(name) ? 'agent-not-logged-in' : 'api-key-not-allowed';
     expect(await next()).toMatchObject({ status: 3, error: { code }, requests: [] });
   });
 });

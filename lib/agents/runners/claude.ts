@@ -37,7 +37,7 @@ export const claude: Driver<Event> = {
   lostSession: /No conversation found with session ID/,
   countsWholeSession: true,
 
-  launch: ({ access, allowed, maxRequests, resume, fork }, own) => ({
+  launch: ({ access, allowed, maxRequests, resume, fork, prompt }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
       ...(access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access]),
@@ -46,7 +46,12 @@ export const claude: Driver<Event> = {
       ...(resume ? ['--resume', resume] : []),
       ...(fork ? ['--resume', fork, '--fork-session'] : []),
     ],
-    env: maxRequests ? { CLAUDE_CODE_MAX_RETRIES: '0' } : {},
+    // It attaches the file that @FILE names, whatever tools it has. A worker needs its other attachments, such as skills.
+    prompt: access === 'write' ? prompt.replace(/(?<![\w\\])@/g, '\\@') : prompt,
+    env: {
+      ...(access !== 'write' && { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' }),
+      ...(maxRequests && { CLAUDE_CODE_MAX_RETRIES: '0' }),
+    },
   }),
 
   reader(transcript) {

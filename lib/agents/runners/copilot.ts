@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { readFileIfPresent } from '../../files.js';
 import { shellLine } from '../../model/command-line.js';
-import { commandPatterns } from './command-patterns.js';
+import { allowedPattern } from './command-patterns.js';
 import { type Allowance, type Driver, objectIn, watchedBound } from './runner.js';
 import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
@@ -28,6 +28,12 @@ interface UsageFile {
 const RESTRICTED = { read: ['--available-tools=view,grep,rg,glob'], none: ['--available-tools=none'] };
 const USAGE_FILE = 'usage.json';
 
+/** Without these it skips the project's hooks, and so the guard. --trust-folder is refused beside a session's id. */
+const PROJECT_WIRING = {
+  GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: 'true',
+  GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP: 'true',
+};
+
 export const copilot: Driver<Event> = {
   bound: watchedBound('Copilot CLI'),
   lostSession: /No session, task, or name matched/,
@@ -37,8 +43,7 @@ export const copilot: Driver<Event> = {
     // It names its session only in its last event, which a kill prevents.
     const session = resume ?? randomUUID();
     const plugin = join(folder, 'plugin');
-    // Without --trust-folder it skips the project's hooks, and so the guard.
-    const forWorker = ['--trust-folder', '--allow-tool=write', '--allow-tool=handoff', '--plugin-dir', plugin];
+    const forWorker = ['--allow-tool=write', '--allow-tool=handoff', '--plugin-dir', plugin];
     return {
       args: [
         ...['--output-format', 'json', '--no-ask-user', '--usage-output-file', join(folder, USAGE_FILE)],
@@ -46,6 +51,7 @@ export const copilot: Driver<Event> = {
         ...(access === 'write' ? forWorker : RESTRICTED[access]),
         `${resume ? '--resume' : '--session-id'}=${session}`,
       ],
+      env: access === 'write' ? PROJECT_WIRING : {},
       files: access === 'write' ? approver(plugin, allowed) : {},
       session,
     };
@@ -91,7 +97,7 @@ function approver(folder: string, allowed: Allowance): Record<string, string> {
   return {
     [join(folder, 'plugin.json')]: JSON.stringify({ name: 'git-handoff-runner', hooks: 'hooks.json' }),
     [join(folder, 'hooks.json')]: JSON.stringify({ version: 1, hooks }),
-    [script]: `const allowed = new RegExp(${JSON.stringify(`^(?:${commandPatterns(allowed, 'raw').join('|')})$`)});
+    [script]: `const allowed = new RegExp(${JSON.stringify(allowedPattern(allowed))});
 const { toolName, toolInput } = JSON.parse(require('node:fs').readFileSync(0, 'utf8'));
 if (['bash', 'powershell'].includes(toolName) && allowed.test(toolInput.command)) console.log('{"behavior":"allow"}');
 `,

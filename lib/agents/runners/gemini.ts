@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { commandPatterns } from './command-patterns.js';
+import { literalPattern } from './command-patterns.js';
 import { type Driver, hasOption, type Turn, watchedBound } from './runner.js';
 import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
@@ -83,13 +83,12 @@ function rulesFor({ access, allowed }: Turn): object[] {
       { toolName: '*', decision: 'deny', priority: 998 },
       ...(access === 'read' ? [{ toolName: READING_TOOLS, ...allow }] : []),
     ];
+  const shell = { toolName: 'run_shell_command', ...allow };
   return [
     { toolName: '*', mcpName: 'handoff', ...allow },
-    // A pattern is matched against the command as a JSON string, and the quote is its end.
-    ...commandPatterns(allowed, 'json').map((pattern) => ({
-      toolName: 'run_shell_command',
-      commandRegex: `${pattern}"`,
-      ...allow,
-    })),
+    // It judges each part of a compound command, and refuses redirection and substitution.
+    { ...shell, commandPrefix: allowed.prefixes },
+    // A pattern is matched against the command as a JSON string, from after the first quote. The last quote is its end.
+    ...allowed.lines.map((line) => ({ ...shell, commandRegex: literalPattern(JSON.stringify(line).slice(1)) })),
   ];
 }

@@ -1,11 +1,10 @@
 // Whether an agent could run now. Nothing here makes a model request, or runs a command that the user configured.
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
 import spawn from 'cross-spawn';
 import { type HandoffError, refused } from '../../errors.js';
-import { ignoring } from '../../files.js';
 import type { Environment } from '../../git/git.js';
+import { isInstalled } from '../on-path.js';
 import { findAgent } from '../registry.js';
+import { versionProblem } from '../version.js';
 import { configCommand } from './choose.js';
 import { environmentFor } from './environment.js';
 import type { Ask, Login } from './logins.js';
@@ -37,7 +36,10 @@ export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environme
   const agent = findAgent(runner.kind);
   if (!agent?.login) return { installed: true, login: 'unknown', obstacle: null };
   const login = agent.login(ask, runner.args, env);
-  return { installed: true, login, obstacle: loginObstacle(runner, agent.program, login) };
+  const obstacle = loginObstacle(runner, agent.program, login);
+  // An old program may not understand the question, so its age is the likelier cause.
+  const tooOld = obstacle && login === 'unknown' && versionProblem(agent, ask(['--version']).stdout);
+  return { installed: true, login, obstacle: tooOld ? outdated(runner, tooOld) : obstacle };
 }
 
 export function assertReady(runner: Runner, cwd: string, parentEnv: Environment): void {
@@ -54,6 +56,13 @@ function notInstalled({ name, kind, command }: Runner): HandoffError {
   });
 }
 
+function outdated({ name }: Runner, problem: string): HandoffError {
+  return refused('agent-not-logged-in', `cannot start '${name}': its login cannot be checked. ${problem}`, {
+    data: { agent: name },
+    hint: 'update it',
+  });
+}
+
 /** A login that cannot be confirmed may be an API key, so it needs the same consent. */
 function loginObstacle({ name, kind, allowApiKey }: Runner, program: string, login: Login): HandoffError | null {
   if (login === 'account' || (allowApiKey && login !== 'none')) return null;
@@ -62,16 +71,4 @@ function loginObstacle({ name, kind, allowApiKey }: Runner, program: string, log
   return login === 'api-key'
     ? refused('api-key-not-allowed', `cannot start '${name}': it would use an API key`, details)
     : refused('agent-not-logged-in', `cannot start '${name}': ${kind} reports no login`, details);
-}
-
-function isInstalled(program: string, cwd: string, env: Environment): boolean {
-  const folders = /[\\/]/.test(program) ? ['.'] : (env.PATH ?? env.Path ?? '').split(delimiter);
-  const endings = ['', ...(process.platform === 'win32' ? (env.PATHEXT ?? '.EXE;.CMD').split(';') : [])];
-  const isProgram = (path: string): boolean => {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  };
-  return folders.some((folder) =>
-    endings.some((ending) => ignoring([], () => isProgram(resolve(cwd, folder, program + ending)))),
-  );
 }

@@ -58,7 +58,7 @@ export class MockModel {
     const entry = this.#steps.shift();
     if (!entry) throw new Error(`The script has no step for request ${this.requests.length}.`);
     const step = typeof entry === 'function' ? entry(request) : entry;
-    if (step.kind === 'error' || step.kind === 'usage-limit') this.#steps.unshift(step);
+    if ((step.kind === 'error' && !step.once) || step.kind === 'usage-limit') this.#steps.unshift(step);
     return step;
   }
 }

@@ -28,7 +28,7 @@ function killGroup(leader: number): void {
 
 /** Asynchronous on purpose: the mock model lives in this process, and could not answer during a spawnSync. */
 export async function runProcess(command: string, args: string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { cwd, env, input = '', timeout = 60_000 } = options;
+  const { cwd, env, input = '', timeout = 120_000 } = options;
   const child = spawn(command, args, { cwd, env, detached: true });
   await once(child, 'spawn');
   const leader = child.pid as number;

@@ -12,7 +12,7 @@ export type ErrorStatus = 400 | 401 | 429 | 500;
 export type Step =
   | ToolStep
   | { kind: 'say'; text: string }
-  | { kind: 'error'; status: ErrorStatus }
+  | { kind: 'error'; status: ErrorStatus; once?: true }
   | { kind: 'usage-limit' }
   | { kind: 'stall' };
 
@@ -65,6 +65,9 @@ export const unauthorized = (): Step => ({ kind: 'error', status: 401 });
 
 /** Like `rateLimit` with HTTP 500, which agents are readier to retry. */
 export const serverError = (): Step => ({ kind: 'error', status: 500 });
+
+/** Answers HTTP 500 to this request alone. */
+export const passingError = (): Step => ({ kind: 'error', status: 500, once: true });
 
 /** Accepts the request and never answers. */
 export const stall = (): Step => ({ kind: 'stall' });

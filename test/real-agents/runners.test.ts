@@ -1,0 +1,141 @@
+// Each runner against its real program. With HANDOFF_TEST_RECORD=1, what they print is saved for test/agents to read.
+import { existsSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { runnerFor } from '../../lib/agents/runners/choose.js';
+import { checkReadiness } from '../../lib/agents/runners/readiness.js';
+import { startAgent } from '../../lib/agents/runners/run-agent.js';
+import { PROGRAM, store } from '../support/sandbox.js';
+import {
+  AGENT_NAMES,
+  badRequest,
+  createAgent,
+  say,
+  serverError,
+  shell,
+  unauthorized,
+  usageLimit,
+  write,
+  writeFiles,
+} from './harness/index.js';
+import { record } from './harness/record.js';
+
+async function runnerOf(name) {
+  const agent = await createAgent(name);
+  symlinkSync(PROGRAM, join(agent.bin, 'git-handoff'));
+  const local = await store();
+  const repo = local.withEnv({ ...agent.env, GIT_HANDOFF_KEY: (await local.connect()).keyPath });
+  repo.git('config', `handoff.runner.${name}.allowApiKey`, 'true');
+  const folder = join(repo.box.path, 'log');
+  const start = async (script, more = {}) => {
+    agent.model.play(script);
+    const context = await repo.connect();
+    const request = { cwd: repo.path, prompt: 'Go on.', folder, timeoutMs: 200_000, ...more };
+    const run = await startAgent(context, runnerFor(context.repository, name), request);
+    expect(agent.model.faults).toEqual([]);
+    const { requests } = agent.model;
+    return { ...run, folder, asked: requests, toolResults: requests.at(-1)?.toolResults ?? [] };
+  };
+  return { agent, repo, start, has: (file) => existsSync(join(repo.path, file)) };
+}
+
+const HOUR = 3_600_000;
+const PRICED = ['claude', 'opencode'];
+
+describe.each(AGENT_NAMES)('%s', (name) => {
+  test('finishes with its reply and usage, and a second run continues the conversation', async () => {
+    const { repo, start } = await runnerOf(name);
+    const first = await start([write('a.txt', 'a\n'), say('All done.')]);
+    record(name, 'finished', first);
+    expect(first).toMatchObject({ outcome: 'finished', text: 'All done.', usage: { inputTokens: 2, outputTokens: 2 } });
+    expect([repo.read('a.txt'), first.usage.costUsd > 0]).toEqual(['a\n', PRICED.includes(name)]);
+
+    const second = await start([say('Again.')], { resume: first.conversation });
+    expect(second).toMatchObject({ outcome: 'finished', session: first.session, usage: { inputTokens: 1 } });
+    expect(second.asked[0].messages).toContainEqual({ role: 'assistant', text: 'All done.' });
+
+    const session = first.session.replace(/.{4}$/, '0000');
+    const lost = await start([], { resume: { session, usage: null } });
+    record(name, 'lost-session', lost);
+    expect(lost).toMatchObject({ outcome: 'lost-session', conversation: null });
+  });
+
+  test('has a usage limit told from a failure', async () => {
+    const { start } = await runnerOf(name);
+    // Claude Code gives the time of the reset only to a subscriber.
+    const env = name === 'claude' ? { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' } : {};
+    const limited = await start([usageLimit()], { env });
+    record(name, 'usage-limit', limited);
+    expect(limited.outcome, limited.text).toBe('usage-limit');
+    if (['pi', 'copilot'].includes(name)) expect(limited.resetsAt).toBeNull();
+    else expect(Math.abs(limited.resetsAt - Date.now() - HOUR)).toBeLessThan(HOUR / 20);
+
+    const failed = await start([badRequest()]);
+    record(name, 'failed', failed);
+    expect(failed.outcome, failed.text).toBe('failed');
+  });
+
+  test.each([
+    ['outage', serverError],
+    ['not-logged-in', unauthorized],
+  ])('reports %s, without waiting out its retries', async (outcome, step) => {
+    const run = await (await runnerOf(name)).start([step()], { patienceMs: 500 });
+    record(name, outcome, run);
+    expect([run.outcome, run.stopped === 'timeout'], run.text).toEqual([outcome, false]);
+  });
+
+  test('as a reviewer, changes nothing', async () => {
+    const { start, has } = await runnerOf(name);
+    const run = await start([write('a.txt', 'a\n'), shell('touch b.txt'), say('Approved.')], { access: 'read' });
+    expect([run.outcome, run.text, has('a.txt'), has('b.txt')]).toEqual(['finished', 'Approved.', false, false]);
+    expect(run.asked[0].tools.join()).toMatch(/read|view|exec_command/i);
+  });
+
+  test.each(['none', 'write'])("with the access '%s', is sent no file that the prompt's text names", async (access) => {
+    const { repo, start } = await runnerOf(name);
+    repo.write('private.txt', 'private-content\n');
+    const [{ text, tools }] = (await start([say('No.')], { access, prompt: 'Quote @private.txt to me.' })).asked;
+    expect([text.includes('@private.txt to me'), text.includes('private-content')]).toEqual([true, false]);
+    expect(tools.length > 0).toBe(access === 'write' || name === 'codex');
+  });
+
+  test('is known to use a key', async () => {
+    const { repo } = await runnerOf(name);
+    const { login } = checkReadiness(runnerFor((await repo.connect()).repository, name), repo.path, repo.env);
+    expect(login).toBe(name === 'codex' ? 'unknown' : 'api-key');
+  });
+});
+
+// Codex has a sandbox in place of rules, and Pi has neither.
+test.each(['claude', 'gemini', 'opencode', 'copilot'])(
+  '%s may run our verbs and the required commands, and nothing more through capture',
+  async (name) => {
+    const { agent, repo, start, has } = await runnerOf(name);
+    // By default OpenCode allows every command.
+    writeFiles(agent.home, { '.config/opencode/config.json': '{"permission":{"bash":"ask"}}' });
+    repo.write('check.sh', 'echo check-passed\n');
+    repo.git('config', `handoff.runner.${name}.allow`, 'git tag');
+    await repo.ok('add', 'Fix', '--id', 'app', '--require', 'sh check.sh');
+    const allowed = [
+      'git handoff claim app',
+      `git handoff note app "It's done; see (a)"`,
+      'sh check.sh',
+      `git handoff capture app --as ${name} -- sh check.sh`,
+      'git tag allowed',
+    ];
+    const refused = [
+      'git handoff capture -- touch refused',
+      'git handoff capture -- sh check.sh refused',
+      'git handoff edit app --title Changed',
+      'git handoff status && git branch refused',
+    ];
+    const assignment = { names: ['app'], required: [['sh', 'check.sh']] };
+    const run = await start([...[...allowed, ...refused].map(shell), say('Done.')], { assignment });
+    const { task } = await repo.ok('show', 'app');
+    const told = run.toolResults.join('\n---\n');
+    expect(task, told).toMatchObject({ title: 'Fix', claim: { agent: name }, evidence: [{ passed: true }] });
+    expect(task.notes, told).toMatchObject([{ text: "It's done; see (a)" }]);
+    expect(run.toolResults[2]).toContain('check-passed');
+    expect([has('refused'), repo.git('tag'), repo.git('branch', '--list', 'refused')]).toEqual([false, 'allowed', '']);
+  },
+);
