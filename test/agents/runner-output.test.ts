@@ -19,7 +19,9 @@ afterEach(() => {
 });
 
 function fixture(agent, outcome) {
-  const events = readFileSync(join(FIXTURES, agent, `${outcome}.jsonl`), 'utf8').trimEnd().split('\n');
+  const events = readFileSync(join(FIXTURES, agent, `${outcome}.jsonl`), 'utf8')
+    .trimEnd()
+    .split('\n');
   const ending = JSON.parse(events.pop());
   vi.stubEnv('TZ', 'UTC');
   vi.setSystemTime(ending.at);
@@ -39,9 +41,12 @@ async function read(agent, { events, stderr = '', exitStatus = 0, stopped = null
 
 const OUTCOMES = ['finished', 'usage-limit', 'outage', 'not-logged-in', 'failed', 'lost-session'];
 
-test.each(RECORDED.flatMap((agent) => OUTCOMES.map((outcome) => [agent, outcome])))('%s: %s', async (agent, outcome) => {
-  expect((await read(agent, fixture(agent, outcome))).outcome).toBe(outcome);
-});
+test.each(RECORDED.flatMap((agent) => OUTCOMES.map((outcome) => [agent, outcome])))(
+  '%s: %s',
+  async (agent, outcome) => {
+    expect((await read(agent, fixture(agent, outcome))).outcome).toBe(outcome);
+  },
+);
 
 test.each(RECORDED)('%s gives its reply, session and last tool', async (agent) => {
   const run = await read(agent, fixture(agent, 'finished'));

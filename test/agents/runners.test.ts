@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runnerFor } from '../../lib/agents/runners/choose.js';
-import { checkReadiness } from '../../lib/agents/runners/readiness.js';
 import { findAgent } from '../../lib/agents/registry.js';
 import { allowanceFor } from '../../lib/agents/runners/allowance.js';
+import { runnerFor } from '../../lib/agents/runners/choose.js';
 import { allowedPattern } from '../../lib/agents/runners/command-patterns.js';
-import { shellLine } from '../../lib/model/command-line.js';
+import { checkReadiness } from '../../lib/agents/runners/readiness.js';
 import { planRun, startAgent } from '../../lib/agents/runners/run-agent.js';
+import { shellLine } from '../../lib/model/command-line.js';
 import { eventually, isAlive } from '../support/processes.js';
 import { sandbox } from '../support/sandbox.js';
 
@@ -126,7 +126,10 @@ test('an agent that would wait out its limit is ended at once', async () => {
 test('a continued conversation is charged only for its own run', async () => {
   const { repo, start } = await configured({ type: 'codex', command: 'sh agent.sh' });
   const usage = { input_tokens: 10, output_tokens: 5 };
-  repo.write('agent.sh', `printf '{"thread_id":"%s"}\\n%s' "$*" '${JSON.stringify({ type: 'turn.completed', usage })}'`);
+  repo.write(
+    'agent.sh',
+    `printf '{"thread_id":"%s"}\\n%s' "$*" '${JSON.stringify({ type: 'turn.completed', usage })}'`,
+  );
   const run = await start({ resume: { session: 'first', usage: { inputTokens: 7, outputTokens: 1, costUsd: null } } });
   expect(run.session).toMatch(/ resume first -$/);
   expect([run.usage, run.conversation.usage]).toEqual([
@@ -143,13 +146,18 @@ test("a reviewer's sandbox replaces the one in the user's options, and a worker'
 });
 
 test('only our verbs and the required commands are allowed', () => {
-  const required = [['npm', 'test'], ['sh', '-c', 'echo "a"'], ['ls', '*']];
+  const required = [
+    ['npm', 'test'],
+    ['sh', '-c', 'echo "a"'],
+    ['ls', '*'],
+  ];
   const allowance = allowanceFor({ name: 'own', kind: 'claude', allow: ['git add'] }, { names: ['app'], required });
   const pattern = new RegExp(allowedPattern(allowance));
   const allowed = [
     'git handoff submit',
     `git handoff note app "It's done; (really)" --as 'a $b'`,
     'git handoff capture --required',
+    'git handoff capture app --required --quiet --as own',
     'git handoff capture app --as own -- npm test',
     `git handoff capture -- ${shellLine(required[1])}`,
     'npm test',

@@ -3,7 +3,19 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PROGRAM, PROJECT } from '../support/sandbox.js';
-import { AGENT_NAMES, createAgent, edit, mcp, passingError, rateLimit, say, shell, tool, usageLimit, write } from './harness/index.js';
+import {
+  AGENT_NAMES,
+  createAgent,
+  edit,
+  mcp,
+  passingError,
+  rateLimit,
+  say,
+  shell,
+  tool,
+  usageLimit,
+  write,
+} from './harness/index.js';
 
 /** Agents on one machine, with one key, and a project in which each is set up with the arguments of `wiring`. */
 async function project(names, wiring = (name) => [name]) {

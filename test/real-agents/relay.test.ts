@@ -61,16 +61,19 @@ describe.each(AGENT_NAMES)('%s', (name) => {
     expect(requests[0].text).toMatch(/Draft it\..*> peer-review.*Revise it\./s);
   });
 
-  test.runIf(SESSIONS[name])('is refused when its session is gone, and continues from a corrected checkpoint', async () => {
-    const { agent, writer, next, firstRound } = await relayWith(name);
-    await firstRound();
-    rmSync(join(agent.home, SESSIONS[name]), { recursive: true });
-    expect(await next()).toMatchObject({ status: 3, error: { code: 'checkpoint-missing' }, requests: [] });
-    await writer.ok('relay', 'checkpoint', 'guide', '--text-file', '-', { input: 'corrected-belief' });
-    const { requests } = await next(say('revision'));
-    expect(requests[0].text).toContain('> corrected-belief');
-    expect(said(requests[0])).toEqual([]);
-  });
+  test.runIf(SESSIONS[name])(
+    'is refused when its session is gone, and continues from a corrected checkpoint',
+    async () => {
+      const { agent, writer, next, firstRound } = await relayWith(name);
+      await firstRound();
+      rmSync(join(agent.home, SESSIONS[name]), { recursive: true });
+      expect(await next()).toMatchObject({ status: 3, error: { code: 'checkpoint-missing' }, requests: [] });
+      await writer.ok('relay', 'checkpoint', 'guide', '--text-file', '-', { input: 'corrected-belief' });
+      const { requests } = await next(say('revision'));
+      expect(requests[0].text).toContain('> corrected-belief');
+      expect(said(requests[0])).toEqual([]);
+    },
+  );
 
   test('is stopped at max_rounds', async () => {
     const { set, next } = await relayWith(name);

@@ -99,6 +99,35 @@ describe.each(AGENT_NAMES)('%s', (name) => {
     expect(tools.length > 0).toBe(access === 'write' || name === 'codex');
   });
 
+  test('in a linked worktree, submits its work, and is guarded when its conversation continues', async () => {
+    const { agent, repo, start } = await runnerOf(name);
+    repo.write('.handoffconfig', '[handoff]\nrequire = git --version\n');
+    await repo.ok('setup', name);
+    repo.git('add', '-A');
+    repo.git('commit', '-m', 'Set up');
+    const cwd = join(agent.home, 'app');
+    repo.git('worktree', 'add', '-b', 'app', cwd);
+    repo.git('-C', cwd, 'commit', '--allow-empty', '-m', 'Work');
+    // These two load a project's wiring only with the user's approval.
+    const approval = { codex: '--trust --dangerously-bypass-hook-trust', pi: '--approve' }[name];
+    if (approval) repo.git('config', `handoff.runner.${name}.args`, approval);
+    await repo.ok('add', 'Fix the app', '--id', 'app');
+    await repo.ok('add', 'Other', '--id', 'other');
+
+    const request = { cwd, assignment: { names: ['app'], required: [['git', '--version']] } };
+    const verbs = ['claim app', 'capture --required --quiet', 'submit'];
+    const first = await start([...verbs.map((verb) => shell(`git handoff ${verb}`)), say('Submitted.')], request);
+    expect(first.asked[0].text).toContain('Fix the app');
+    const { task } = await repo.ok('show', 'app');
+    expect(task, first.toolResults.join('\n')).toMatchObject({ stage: 'queued', evidence: [{ agent: name }] });
+
+    const script = [shell('git handoff claim other'), shell('git handoff yield --to next --next Continue')];
+    const resume = first.conversation;
+    const second = await start([...script, write('late.txt', 'late\n'), say('Denied.')], { cwd, resume });
+    expect(second.toolResults.at(-1)).toContain('is handed off');
+    expect(existsSync(join(cwd, 'late.txt'))).toBe(false);
+  });
+
   test('is known to use a key', async () => {
     const { repo } = await runnerOf(name);
     const { login } = checkReadiness(runnerFor((await repo.connect()).repository, name), repo.path, repo.env);
@@ -128,6 +157,7 @@ test.each(['claude', 'gemini', 'opencode', 'copilot'])(
       'git handoff capture -- sh check.sh refused',
       'git handoff edit app --title Changed',
       'git handoff status && git branch refused',
+      'git handoff show "$(git branch refused)"',
     ];
     const assignment = { names: ['app'], required: [['sh', 'check.sh']] };
     const run = await start([...[...allowed, ...refused].map(shell), say('Done.')], { assignment });

@@ -15,18 +15,27 @@ import type { Verdict } from '../../ledger/sync/push-intents.js';
 import type { Written } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { shellLine } from '../../model/command-line.js';
-import type { EntryOf } from '../../model/state.js';
+import type { EntryOf, Task } from '../../model/state.js';
 import { assertShape, parseJson } from '../../shapes.js';
+import { policyOrWarn, requiredCommands } from '../landing/policy.js';
+import type { Policy } from '../landing/policy-file.js';
 import { writtenTask } from '../task-write.js';
 import { offerIn } from './offer.js';
 import { pathOfWorktree } from './whereabouts.js';
 
 /** The task that an agent is started for. */
 export interface Assignment {
-  /** What it may call the task: its name, and its id if that differs. */
+  /** What it may call the task. */
   names: string[];
   /** The words of each command that the task or the project requires. */
   required: string[][];
+}
+
+export function assignmentFor(task: Task, policy: Policy | null): Assignment {
+  return {
+    names: [task.name],
+    required: requiredCommands(policy, task).map(({ words }) => words),
+  };
 }
 
 type RunDetails = Pick<RunnerRun, 'cause' | 'resetsAt' | 'usage'>;
@@ -69,12 +78,13 @@ async function runOnce(context: Context, written: Written, starter: Starter): Pr
   });
   const earlier = readRecord(context, id);
   if (earlier) return { ...earlier, text: null, replayed: true };
-  const { name, handoff, definition } = writtenTask(written);
+  const task = writtenTask(written);
+  const { name, handoff } = task;
   if (handoff?.id !== id || handoff.status !== 'waiting') return notStarted('the handoff is no longer waiting');
   const cwd = await pathOfWorktree(repository, body.handoff.worktree ?? author.worktree);
   if (cwd === null) return notStarted('its worktree is not in this clone');
   if (written.receipt.replayed) starter.assertReady();
-  const assignment = { names: [name], required: definition.commands.map(({ words }) => words) };
+  const policy = await policyOrWarn(context);
 
   const intent = saveIntent(repository, {
     operation: operation.id,
@@ -89,8 +99,8 @@ async function runOnce(context: Context, written: Written, starter: Starter): Pr
   try {
     const { outcome, exitStatus, text, cause, resetsAt, usage } = await starter.run(
       cwd,
-      promptFor(name, starter.agent),
-      assignment,
+      promptFor(name, starter.agent, policy !== null),
+      assignmentFor(task, policy),
     );
     savePrivateFile(path, JSON.stringify({ outcome, exitStatus }));
     dropIntent(repository, intent);
@@ -104,11 +114,12 @@ async function runOnce(context: Context, written: Written, starter: Starter): Pr
 }
 
 /** It holds no stored text. The agent gets that from `resume`, checked and quoted. */
-function promptFor(task: string, agent: string): string {
+function promptFor(task: string, agent: string, mustSubmit: boolean): string {
+  const finish = mustSubmit ? 'submit' : 'done';
   const resume = shellLine(['git', 'handoff', 'resume', task, '--as', agent]);
   return [
     `Run \`${resume}\` and carry on from its brief.`,
-    `When the work is finished, check it as the brief says and run \`git handoff done ${task} --result TEXT\`.`,
+    `When the work is finished, check it as the brief says and run \`git handoff ${finish} ${task} --result TEXT\`.`,
     `If you cannot go on, run \`git handoff block ${task} --reason TEXT\`.\n`,
   ].join('\n');
 }

@@ -14,15 +14,16 @@ const FOR_A_PERSON = ['close', 'edit', 'recover', 'redirect', 'reopen'];
 /** Agents read these as wildcards or separators in a rule. Such a command still runs through `capture --required`. */
 const RULE_SYNTAX = /[*?(),\\\n]/;
 
+const REQUIRED = ['--required', '--required --quiet', '--quiet --required'];
+
 export function allowanceFor({ name, kind, allow }: Runner, assignment?: Assignment): Allowance {
   const { names, required } = assignment ?? { names: [], required: [] };
   const verbs = [...READING_VERBS, ...WORKER_VERBS].filter((verb) => !FOR_A_PERSON.includes(verb));
   const commands = required.map(shellLine).filter((line) => !RULE_SYNTAX.test(line));
   const captures = ['', ...names.map((task) => ` ${task}`)].flatMap((task) =>
     ['', asFlag(name)].flatMap((as) => [
-      `${task}${as} --required`,
-      `${task} --required${as}`,
-      ...commands.map((line) => `${task}${as} -- ${line}`),
+      ...REQUIRED.flatMap((flags) => [`${task}${as} ${flags}`, `${task} ${flags}${as}`]),
+      ...commands.flatMap((line) => [`${task}${as} -- ${line}`, `${task}${as} --quiet -- ${line}`]),
     ]),
   );
   return {

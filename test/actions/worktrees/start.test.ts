@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { claimedTask, placeAt, surroundings } from './support.js';
 
@@ -47,6 +47,20 @@ test("delegate starts the child in its parent's worktree, once, however many rep
   await Promise.all([1, 2, 3].map(() => handoff.delegate(context, request, handoff.starterFor(context, 'worker'))));
   expect(starts()).toEqual([repo.path]);
   expect((await handoff.wait(claude)).results).toMatchObject([{ agent: 'worker', text: 'No database' }]);
+});
+
+test("under a policy, the agent is told to submit, and may run the target's commands but not its worktree's", async () => {
+  const { repo, claude } = await claimedTask();
+  repo.write('.handoffconfig', '[handoff]\nrequire = make all\n');
+  repo.git('add', '.handoffconfig');
+  repo.git('commit', '-m', 'Add a policy');
+  repo.write('.handoffconfig', '[handoff]\nrequire = make other\n');
+  const run = vi.fn(async () => ({ outcome: 'replied', exitStatus: 0, text: '' }));
+  const request = { title: 'Test it', id: 'tests', to: 'worker', require: ['make tests'] };
+  await handoff.delegate(claude, request, { agent: 'worker', assertReady() {}, run });
+  const [, prompt, { required }] = run.mock.calls[0];
+  expect(prompt).toContain('git handoff submit tests');
+  expect(required.map((words) => words.join(' '))).toEqual(['make all', 'make tests']);
 });
 
 test('without a runner that could start, nothing is made', async () => {
