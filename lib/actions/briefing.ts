@@ -9,7 +9,7 @@ import { LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { MERGE_QUEUE } from '../model/stage.js';
-import { type Entry, hasEnded, type Task } from '../model/state.js';
+import { type Entry, hasEnded, type Run, type Task } from '../model/state.js';
 import type { Background, EarlierWork, Prerequisite, SentBack } from '../views/background.js';
 import { claimBrief } from '../views/brief.js';
 import { type EvidenceEntry, isEvidence } from '../views/entries.js';
@@ -51,6 +51,7 @@ export async function backgroundOf(
     questions: toQuestions(history),
     concerns: concernsOf(board, task, history),
     commands: requiredCommands(policy, task),
+    setup: policy?.setup ?? [],
     mustSubmit: policy !== null,
   };
 }
@@ -80,17 +81,31 @@ async function outputOf(context: Context, { body }: EvidenceEntry): Promise<stri
   return state?.status === 'intact' ? endOfOutput(state.bytes, LIMITS.brief / 4) : null;
 }
 
-async function earlierWorkOf(
+/**
+ * Latest first: the last attempt, and the last one that captured or handed off anything, if that was elsewhere. So a claim
+ * that was only given up again does not hide where the work lies.
+ */
+function earlierWorkOf(context: Context, board: Board, task: Task, history: Entry[]): Promise<EarlierWork[]> {
+  const attempts = task.runs.flatMap((run) => {
+    const entries = history.filter(({ preconditions }) => 'claim' in preconditions && preconditions.claim === run.id);
+    // `move` claims a task that nobody holds only to pass it on, in the same command.
+    const isFormality = entries.at(-1)?.sequence === board.entry(run.id)?.sequence && entries.at(-1)?.type === 'move';
+    if (isFormality || run.holder.agent === MERGE_QUEUE || run.outcome === 'set-aside') return [];
+    return { run, last: entries.findLast((entry) => entry.type === 'yield' || isEvidence(entry)) };
+  });
+  const [latest, recorded] = [attempts.at(-1), attempts.findLast(({ last }) => last)];
+  const isSamePlace =
+    latest?.run.holder.worktree === recorded?.run.holder.worktree && latest?.run.branch === recorded?.run.branch;
+  const shown = isSamePlace ? [recorded] : [latest, recorded];
+  return Promise.all(shown.flatMap((each) => (each ? describeAttempt(context, board, each.run, each.last) : [])));
+}
+
+async function describeAttempt(
   context: Context,
   board: Board,
-  task: Task,
-  history: Entry[],
-): Promise<EarlierWork | null> {
-  const run = task.runs.findLast(({ holder, outcome }) => holder.agent !== MERGE_QUEUE && outcome !== 'set-aside');
-  if (!run) return null;
-  const { holder } = run;
-  const isOfRun = ({ preconditions }: Entry): boolean => 'claim' in preconditions && preconditions.claim === run.id;
-  const last = history.findLast((entry) => isOfRun(entry) && (entry.type === 'yield' || isEvidence(entry)));
+  { holder, branch }: Run,
+  last: Entry | undefined,
+): Promise<EarlierWork> {
   const seen =
     last?.type === 'yield' ? last.body.handoff.fingerprint : last && isEvidence(last) ? last.body.after : undefined;
   const here: Author = callerOf(context);
@@ -100,7 +115,7 @@ async function earlierWorkOf(
     machine: holder.key === here.key ? null : (board.key(holder.key)?.name ?? holder.key),
     isHere,
     path: isHere ? null : await pathOfWorktree(context.repository, holder.worktree).catch(() => null),
-    branch: seen?.branch ?? run.branch,
+    branch: seen?.branch ?? branch,
     commit: seen?.head ?? null,
     submitted: last?.annotations?.submission !== undefined,
   };

@@ -1,6 +1,6 @@
 // The part of a brief that tells of the task's past. Every claim and every resume prints it.
 import type { CommandLine, Concern, Question, ReturnCause, TaskState } from '../generated/types.js';
-import { shellLine } from '../model/command-line.js';
+import { commandText, shellLine } from '../model/command-line.js';
 import type { BriefItem } from './budget.js';
 import { lines, oneLine, quoted, shortId } from './text.js';
 
@@ -41,11 +41,13 @@ export interface Prerequisite {
 export interface Background {
   questions: Question[];
   sentBack: SentBack | null;
-  earlierWork: EarlierWork | null;
+  earlierWork: EarlierWork[];
   prerequisites: Prerequisite[];
   concerns: Concern[];
   /** The project's required commands and the task's own. */
   commands: CommandLine[];
+  /** What the project runs to prepare a new worktree. */
+  setup: CommandLine[];
   /** The project has a policy, so work ends with `submit`. */
   mustSubmit: boolean;
 }
@@ -58,7 +60,7 @@ const CAUSES: Record<SentBack['why'], string> = {
 };
 
 /** An item is shown whole or not at all, so a long text is cut to a size that leaves room for the rest. */
-const TEXT_LENGTH = 1500;
+const TEXT_BYTES = 1500;
 
 export function backgroundItems({
   sentBack,
@@ -66,6 +68,7 @@ export function backgroundItems({
   earlierWork,
   prerequisites,
   concerns,
+  setup,
 }: Background): BriefItem[] {
   const item = (heading: string, rank: number, text: string): BriefItem => ({ heading, rank, text });
   const why = 'Why it came back';
@@ -76,9 +79,16 @@ export function backgroundItems({
       .toReversed()
       .map((question, index) => item('Questions, latest first', index === 0 ? 1 : 3, questionText(question))),
     ...concerns.map((concern) => item('Concerns', 2, `  ${concernText(concern)}`)),
-    ...(earlierWork ? [item('Earlier work', 2, earlierWorkText(earlierWork))] : []),
+    ...earlierWork.map((each) => item('Earlier work', 2, earlierWorkText(each))),
     ...prerequisites.map((each) => item('Prerequisites', each.isMissing ? 2 : 4, prerequisiteText(each))),
+    ...setup.map((command) => item('A new worktree is set up with', 3, excerpt(commandText(command)))),
   ];
+}
+
+/** `answer` and `review --reject` also leave their text as a note, which the brief need not show a second time. */
+export function isShownAlready(note: string, { sentBack, questions }: Background): boolean {
+  const texts = [sentBack?.reason, ...questions.map(({ answer }) => answer)];
+  return texts.some((text) => text && note.endsWith(`: ${text}`) && !isCut(text));
 }
 
 export function questionText({ question, askedBy, answer, answeredBy }: Question): string {
@@ -96,9 +106,16 @@ export function concernText({ agent, text }: Concern): string {
   return `${label(agent)} ${oneLine(text, 400)}.`;
 }
 
-/** Quotes the start of a text. */
-export function excerpt(text: string, length: number = TEXT_LENGTH): string {
-  return quoted(text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text, '  ');
+/** Quotes the start of a text. The limit counts bytes, with the quoting, as the budget does. */
+export function excerpt(text: string, bytes: number = TEXT_BYTES): string {
+  const whole = quoted(text.slice(0, bytes).toWellFormed(), '  ');
+  if (!isCut(text, bytes)) return whole;
+  const { read } = new TextEncoder().encodeInto(whole, new Uint8Array(bytes));
+  return `${whole.slice(0, read).trimEnd()}…`;
+}
+
+export function isCut(text: string, bytes: number = TEXT_BYTES): boolean {
+  return text.length > bytes || Buffer.byteLength(quoted(text, '  ')) > bytes;
 }
 
 export function label(name: string): string {

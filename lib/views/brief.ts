@@ -2,7 +2,7 @@
 
 import type { Inspection, SelfReportedCheck, TaskView } from '../generated/types.js';
 import { asFlag, captureLine, scanLine } from '../model/rules/evidence.js';
-import { type Background, backgroundItems, excerpt, label } from './background.js';
+import { type Background, backgroundItems, excerpt, isCut, isShownAlready, label } from './background.js';
 import { type BriefItem, fitBudget } from './budget.js';
 import { describeClaim, evidenceRow } from './task-text.js';
 import { formatDuration, oneLine, plural, quoted, shortId } from './text.js';
@@ -21,7 +21,7 @@ export function claimBrief(task: TaskView, background: Background, now: Date, bu
     { heading: 'Task', rank: 1, text: quoted(task.title, '  ') },
     ...bodyItems(task, budget),
     ...backgroundItems(background),
-    ...noteItems(task),
+    ...noteItems(task, background),
     ...finishItems(task, task.claim?.agent, background, 'To finish'),
   ];
   return fitBudget(items, budget, `see 'git handoff show ${task.id}'`);
@@ -32,14 +32,15 @@ function bodyItems({ id, body, spec }: TaskView, budget: number): BriefItem[] {
   const room = Math.floor(budget / 2);
   const texts = [
     body && excerpt(body, room),
-    body.length > room && `  For the rest: git handoff show ${id}`,
+    isCut(body, room) && `  For the rest: git handoff show ${id}`,
     spec && quoted(`Spec: ${spec}`, '  '),
   ];
   return texts.flatMap((text) => (text ? { heading: 'Task', rank: 2, text } : []));
 }
 
-function noteItems({ notes }: TaskView): BriefItem[] {
+function noteItems({ notes }: TaskView, background: Background | undefined): BriefItem[] {
   return notes
+    .filter(({ text }) => !(background && isShownAlready(text, background)))
     .toReversed()
     .map(({ agent, text }) => ({ heading: 'Notes, latest first', rank: 8, text: quoted(`${agent}: ${text}`, '  ') }));
 }
@@ -123,7 +124,7 @@ export function briefText(task: TaskView, handoff: Inspection, budget: number, b
     handoff.changes.omitted > 0 && `  and ${handoff.changes.omitted} more that the handoff does not list`,
   ]);
   const toFinish = 'Earlier evidence does not count: before you finish, observe again';
-  items.push(...noteItems(task), ...finishItems(task, task.claim?.agent ?? handoff.to, background, toFinish));
+  items.push(...noteItems(task, background), ...finishItems(task, task.claim?.agent ?? handoff.to, background, toFinish));
   return fitBudget(items, budget, `see 'git handoff inspect ${task.id} --json'`);
 }
 

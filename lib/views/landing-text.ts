@@ -10,7 +10,7 @@ export function submittedText({ id, stage, submission }: TaskView): string {
   const { commit, target, pushed, approvals } = submission;
   return lines(
     `Submitted '${id}' as commit ${shortId(commit)}, to land on ${target}.`,
-    stage === 'review' && `It needs ${plural(approvals.needed, 'approval')}: ${oneLine(approvals.reasons.join('; '))}.`,
+    stage === 'review' && `It waits for review, since ${oneLine(approvals.reasons.join(', and '))}.`,
     stage === 'review' && `Someone else reviews it with: git handoff review ${id}`,
     pushed && `Open a pull request from '${pushed}'. Once it is merged, 'git handoff land' finishes the task.`,
     stage === 'queued' && !pushed && 'To land it: git handoff land',
@@ -48,9 +48,17 @@ export function reviewText(review: ReviewReply, now: Date): string {
     list('Decisions', context.decisions),
     list('Risks', context.risks),
     section('Questions', review.questions.map(questionText).join('\n')),
-    section('Evidence', table(review.evidence.map(evidenceRow), '  ') || '  None was captured.'),
+    section('Evidence', table(evidenceRows(review), '  ') || '  None was captured.'),
     previous && section(`The round before, commit ${shortId(previous.commit)}`, roundText(previous)),
   );
+}
+
+/** Marks each run that a later run of the same command replaces, so that an early failure does not read as the verdict. */
+function evidenceRows({ evidence }: ReviewReply): string[][] {
+  return evidence.map((each, index) => {
+    const isReplaced = evidence.slice(index + 1).some(({ kind, label }) => kind === each.kind && label === each.label);
+    return [...evidenceRow(each), isReplaced && each.kind !== 'file' ? '(an earlier run)' : ''];
+  });
 }
 
 function roundText({ why, reason, diff }: ReviewRound): string {
