@@ -44,7 +44,7 @@ test('a holder that drops its own requirement needs an approval, and the brief, 
   const { worker, commit } = await committedTask(repo, 'login', { 'auth.js': '' }, { require: ['false'] });
   const person = await repo.connect('person');
   const said = `"claude" removed its own requirement of 'false'.`;
-  await handoff.edit(worker, { task: 'login', clear: ['require'] });
+  await handoff.edit(worker, { task: 'login', require: [] });
   await handoff.release(worker);
   expect((await handoff.claim(worker, { task: 'login' })).brief).toContain(`Concerns\n  ${said}`);
 
@@ -63,7 +63,7 @@ test("a requirement that someone else drops is no concern, and a holder's own ke
   const [claude, person] = [await repo.connect('claude'), await repo.connect('person')];
   for (const [id, editor] of Object.entries({ own: claude, other: person })) {
     await handoff.add(claude, { title: id, id, claim: true, require: ['false'] });
-    await handoff.edit(editor, { task: id, clear: ['require'] });
+    await handoff.edit(editor, { task: id, require: [] });
   }
   await repo.rejects('must-submit', () => handoff.done(claude, { task: 'own' }));
   expect((await handoff.done(claude, { task: 'other' })).task.state).toBe('done');

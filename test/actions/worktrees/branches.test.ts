@@ -47,12 +47,12 @@ test('move --existing takes a branch as it is, and the worktree that has it', as
   await repo.rejects('no-such-branch', () => move('absent'));
   await repo.rejects('usage', () => move('parked', { base: 'main' }));
 
-  const parked = placeAt(repo, (await move('parked')).path);
+  const parked = placeAt(repo, (await move('parked')).worktree.path);
   expect(parked.git('rev-parse', 'HEAD')).toBe(commit);
   const there = await parked.connect('claude');
   await handoff.resume(there);
   begun.write('draft', 'unsaved');
-  expect((await handoff.move(there, { branch: 'begun', existing: true })).path).toBe(begun.path);
+  expect((await handoff.move(there, { branch: 'begun', existing: true })).worktree.path).toBe(begun.path);
   expect((await handoff.resume(await begun.connect('claude'))).task.branch).toBe('begun');
   expect(begun.read('draft')).toBe('unsaved');
 });
@@ -64,7 +64,7 @@ test('move --existing takes a branch that only the remote has', async () => {
   a.git('fetch', '-q');
   const claude = await a.connect('claude');
   await handoff.add(claude, { title: 'Fix it', claim: true });
-  const { path } = await handoff.move(claude, { branch: 'begun', existing: true });
+  const { path } = (await handoff.move(claude, { branch: 'begun', existing: true })).worktree;
   expect(placeAt(a, path).git('rev-parse', 'HEAD')).toBe(commit);
 });
 
@@ -76,7 +76,7 @@ test("a child's result names its branch and commit, and only its own files", asy
   repo.write('edited-by-parent', '');
   await handoff.delegate(claude, { title: 'Test it', id: 'tests', to: 'codex' });
   const moved = await handoff.move(await repo.connect('codex'), { task: 'tests', branch: 'tests', carry: true });
-  const tree = placeAt(repo, moved.path);
+  const tree = placeAt(repo, moved.worktree.path);
   const codex = await tree.connect('codex');
   await handoff.resume(codex, { task: 'tests' });
   tree.write('own.test.js', '');
