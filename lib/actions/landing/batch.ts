@@ -12,8 +12,11 @@ import type { Entry, Submission, Task } from '../../model/state.js';
 import { listOf, plural, shortId } from '../../views/text.js';
 import { addsNothing, baseOf, type Change, mergeChange, readChange, rebaseLine } from './change.js';
 import { type Committing, rebase, squash } from './commits.js';
-import { gateOf, type Touched, touchedBy } from './gate.js';
-import type { Policy } from './policy-file.js';
+import { gateOf, touchedBy } from './gate.js';
+import { policyAt } from './policy.js';
+import { POLICY_FILE, type Policy } from './policy-file.js';
+import { HandoffError } from '../../errors.js';
+import { isShallow } from '../../git/transport.js';
 import type { Target } from './target.js';
 
 export interface Member {
@@ -24,6 +27,10 @@ export interface Member {
   commit: string;
   /** Null if the target had it already. */
   before: CodeCommit | null;
+  /** The approvals that it needed, and had. */
+  gate: Gate;
+  /** The policy that it brings. Such a member is the last of its batch. */
+  newPolicy?: Policy | null;
 }
 
 export interface Batch {
@@ -42,7 +49,7 @@ export interface Stacking extends Committing {
 }
 
 type Outcome =
-  | { member: Member; endsBatch: boolean }
+  | { member: Member }
   | { conflict: string; paths?: string[] }
   | { heldBack: HeldBack['why']; detail: string; gate?: Gate }
   | 'next-batch';
@@ -66,7 +73,9 @@ export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batc
         detail: outcome.detail,
         gate: outcome.gate,
       });
-    else if (batch.members.push(outcome.member) && outcome.endsBatch) break;
+    else batch.members.push(outcome.member);
+    // Whatever follows a new policy must be judged by it.
+    if (batch.members.at(-1)?.newPolicy !== undefined) break;
   }
   return batch;
 }
@@ -104,6 +113,8 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
       heldBack: 'edit-conflict',
       detail: "two edits of its requirements conflict; 'git handoff status' says how to settle that",
     };
+  if (isUprooted(change, submission) && (await isShallow(git)))
+    return { heldBack: 'missing-commit', detail: "this shallow clone lacks its history; run 'git fetch --unshallow'" };
   const unfinished = unfinishedBefore(board, task);
   const pending = change.underlying.filter(({ fate }) => fate === 'pending').map((each) => each.task);
   const isMember = ({ uid }: Task): boolean => members.some((member) => member.task.uid === uid);
@@ -112,22 +123,18 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
 
   const obstacle = obstacleTo(change, submission, target);
   const merged = obstacle || awaited.length > 0 ? undefined : await mergeChange(git, change, onto);
-  const isClean = merged !== undefined && merged.conflicts.length === 0;
-  const isNews = isClean && merged.tree !== onto.tree;
-  // A plain new change needs no search. Any other may have been merged by a person, a host or a lander that died.
-  const found =
-    isNews && !submission.pushed && stageOf(task) !== 'landing'
-      ? undefined
-      : await findOnTarget(stacking, change, submission);
+  const isNews = merged !== undefined && merged.conflicts.length === 0 && merged.tree !== onto.tree;
+  // A person, a host or a lander that died may have merged it. If part of it was undone since, it looks new again.
+  const found = isNews && submission.tip === target.commit ? undefined : await findOnTarget(stacking, change, submission, isNews);
   if (unfinished.length > 0 || (awaited.length > 0 && !found))
     return {
       heldBack: 'prerequisite',
       detail: `it waits for ${listOf([...new Set(awaited.map(({ name }) => `'${name}'`))])}`,
     };
-  if (found)
-    return (
-      unapproved(stacking, task, null) ?? { member: { task, tip: onto, commit: found, before: null }, endsBatch: false }
-    );
+  if (found) {
+    const gate = gateOf(board, [task], policy, null);
+    return unapproved(board, submission, gate) ?? { member: { task, tip: onto, commit: found, before: null, gate } };
+  }
   if (submission.pushed)
     return {
       heldBack: 'pull-request',
@@ -137,13 +144,14 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   const touched = isNews
     ? await touchedBy(git, policy, onto.tree, merged.tree)
     : await touchedBy(git, policy, (await baseOf(git, change, target)) ?? target.commit, change.commit);
-  const lacking = unapproved(stacking, task, touched);
+  const gate = gateOf(board, [task], policy, touched);
+  const lacking = unapproved(board, submission, gate);
   if (lacking) return lacking;
   if (obstacle) return { conflict: obstacle };
   if (isNews) {
     const tip = { commit: await commitOf(stacking, task, change, onto, merged.tree), tree: merged.tree };
-    // Whatever follows a new policy must be judged by it.
-    return { member: { task, tip, commit: tip.commit, before: onto }, endsBatch: touched.policyFile };
+    const member = { task, tip, commit: tip.commit, before: onto, gate };
+    return touched.policyFile ? withNewPolicy(stacking, member) : { member };
   }
   // It collides with an earlier member, or repeats one, and that member may yet fail.
   if (onto.commit !== target.commit) return 'next-batch';
@@ -154,20 +162,35 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   };
 }
 
+/** Two sound edits of the policy can merge into a bad one, under which nothing more could land. */
+async function withNewPolicy({ git, target }: Stacking, member: Member): Promise<Outcome> {
+  try {
+    const newPolicy = await policyAt(git, { commit: member.commit, name: `its merge with ${target.name}` });
+    return { member: { ...member, newPolicy } };
+  } catch (error) {
+    if (error instanceof HandoffError && error.code === 'bad-policy') return { conflict: error.message, paths: [POLICY_FILE] };
+    throw error;
+  }
+}
+
+/** Whether the target's history, as this clone has it, lacks the commit on which the change was begun. */
+function isUprooted({ unrelated, commits }: Change, { base }: Submission): boolean {
+  return unrelated || commits.some(({ commit }) => commit === base);
+}
+
 /** Why merging would land more, or less, than was submitted. */
-function obstacleTo(change: Change, { base }: Submission, { name }: Target): string | undefined {
+function obstacleTo(change: Change, submission: Submission, { name }: Target): string | undefined {
   if (change.entangled) return `its commits are mixed with another task's; cherry-pick its own onto ${name}`;
   const dropped = change.underlying.find(({ fate }) => fate === 'dropped');
   if (dropped)
     return `it is built on a commit of '${dropped.task.name}' that did not land; run: ${rebaseLine(change, name)}`;
-  if (change.commits.some(({ commit }) => commit === base))
-    return `it is built on commits that ${name} no longer has; run: git rebase --onto ${name} ${shortId(base)}`;
+  if (isUprooted(change, submission))
+    return `it is built on commits that ${name} no longer has; run: git rebase --onto ${name} ${shortId(submission.base)}`;
   return undefined;
 }
 
-function unapproved({ board, policy }: Stacking, task: Task, touched: Touched | null): Outcome | undefined {
-  const gate = gateOf(board, [task], policy, touched);
-  const lacking = gate.approvals - countedApprovals(board, task.submission as Submission, gate).length;
+function unapproved(board: Board, submission: Submission, gate: Gate): Outcome | undefined {
+  const lacking = gate.approvals - countedApprovals(board, submission, gate).length;
   return lacking > 0
     ? { heldBack: 'review', detail: `it needs ${plural(lacking, 'more approval')}: ${gate.reasons.join('; ')}`, gate }
     : undefined;
@@ -178,12 +201,14 @@ async function findOnTarget(
   { git, target }: Stacking,
   change: Change,
   { base, tip }: Submission,
+  isNews: boolean,
 ): Promise<string | undefined> {
   if (change.commits.length === 0 && change.underlying.length === 0) return change.commit;
   const paths = await changedPaths(git, base, change.commit);
   const touching = paths.length > SEARCHED_COMMITS ? [] : paths;
   const range = ['--ignore-missing', '--first-parent', `--max-count=${SEARCHED_COMMITS}`, target.commit, `^${tip}`];
-  for (const candidate of [...(await readLog(git, range, touching)).reverse(), target])
+  const since = (await readLog(git, range, touching)).reverse();
+  for (const candidate of isNews ? since : [...since, target])
     if (await addsNothing(git, change, candidate)) return candidate.commit;
   return undefined;
 }

@@ -22,6 +22,8 @@ export interface Change {
   underlying: Underlying[];
   /** An earlier round of this task lies beneath another task's commits, so no merge base separates the two. */
   entangled: boolean;
+  /** It shares no history with the target in this clone, so git cannot merge it. */
+  unrelated: boolean;
 }
 
 /** `position` is that of the submission, if the commit has been submitted. */
@@ -36,10 +38,12 @@ export async function readChange(
     board
       .entriesBy('submitted', each.commit)
       // Of two tasks that submit the same commit, the first brings it.
+      .filter(({ subject }, _, [first]) => subject === first?.subject)
       .filter((submitted) => each.commit !== commit || submitted.position < position)
       .flatMap((submitted) => underlyingOf(board, task, each.commit, submitted)),
   );
-  if (underlying.length === 0) return { commit, commits: history, underlying, entangled: false };
+  const unrelated = history.some(({ parents }) => parents.length === 0) && !(await mergeBase(git, commit, [target.commit]));
+  if (underlying.length === 0) return { commit, commits: history, underlying, entangled: false, unrelated };
   const commits = await readLog(git, [commit, `^${target.commit}`, ...underlying.map((each) => `^${each.commit}`)]);
   const isOwnRound = ({ commit: id }: LoggedCommit): boolean =>
     id !== commit && board.entriesBy('submitted', id).some(({ subject }) => subject === task.uid);
@@ -48,6 +52,7 @@ export async function readChange(
     commit,
     commits,
     underlying,
+    unrelated,
     entangled: underlying.some(({ fate }) => fate !== 'landed') && buried.some(isOwnRound),
   };
 }
@@ -75,6 +80,7 @@ export function mergeChange(git: Git, { commit, underlying }: Change, onto: Code
 
 export async function addsNothing(git: Git, change: Change, onto: CodeCommit): Promise<boolean> {
   if (change.commits.length === 0 || change.commits[0]?.tree === onto.tree) return true;
+  if (change.unrelated) return false;
   const { tree, conflicts } = await mergeChange(git, change, onto);
   return conflicts.length === 0 && tree === onto.tree;
 }

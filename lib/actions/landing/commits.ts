@@ -15,6 +15,8 @@ export interface Committing {
 }
 
 const BODY_LENGTH = 10_000;
+/** The trailers that a squash must not lose: hosts credit by the one, and some projects refuse a commit without the other. */
+const CREDIT = /^(Co-authored-by|Signed-off-by): .+$/gim;
 
 /** One commit with the merged `tree`. Its author is that of the submitted commit, and other authors are credited. */
 export function squash(
@@ -28,9 +30,10 @@ export function squash(
   const others = commits
     .filter(({ author }) => author.email !== email)
     .map(({ author }) => `${author.name} <${author.email}>`);
-  const trailers = [...trailersOf(task), ...[...new Set(others)].map((other) => `Co-authored-by: ${other}`)];
+  const credits = commits.toReversed().flatMap(({ message }) => message.match(CREDIT) ?? []);
+  const trailers = new Set([...trailersOf(task), ...others.map((other) => `Co-authored-by: ${other}`), ...credits]);
   const body = printable(task.submission?.result?.slice(0, BODY_LENGTH).toWellFormed() ?? '').trim();
-  const message = `${[oneLine(task.definition.title, 200), body, trailers.join('\n')].filter(Boolean).join('\n\n')}\n`;
+  const message = `${[oneLine(task.definition.title, 200), body, [...trailers].join('\n')].filter(Boolean).join('\n\n')}\n`;
   return writeCommit(git, { tree, parents: [onto.commit], message, author: { name, email }, ...signing });
 }
 

@@ -39,7 +39,7 @@ export async function judgeBatch(trial: Trial, members: Member[]): Promise<Verdi
     const failure = await checker.test(
       (tested.at(-1) as Member).tip,
       commandsFor(policy, tested),
-      policy?.setup ?? [],
+      (tested.at(-1)?.newPolicy ?? policy)?.setup ?? [],
       what,
     );
     probes.push({ size: step.test, passed: !failure });
@@ -52,8 +52,10 @@ export async function judgeBatch(trial: Trial, members: Member[]): Promise<Verdi
   }
 }
 
+/** A change of the policy must pass the commands of both, or it could leave the target red. */
 export function commandsFor(policy: Policy | null, members: Member[]): CommandLine[] {
-  const required = requiredCommands(policy, ...members.map(({ task }) => task));
+  const require = [policy, members.at(-1)?.newPolicy].flatMap((each) => each?.require ?? []);
+  const required = requiredCommands({ require }, ...members.map(({ task }) => task));
   return required.length > 0 ? required : [LOOK_AT_COMMIT];
 }
 

@@ -10,25 +10,20 @@ import { readSnapshot } from '../../ledger/snapshot.js';
 import { freshSnapshot } from '../../ledger/sync/exchange.js';
 import { HOUR } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import { commandText } from '../../model/command-line.js';
 import { holds } from '../../model/holder.js';
 import { stageOf, submittedTasks } from '../../model/stage.js';
 import type { Task } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
-import { endOfOutput } from '../../views/output-text.js';
-import { listOf, shortId } from '../../views/text.js';
 import { assertTimeout } from '../evidence/capture.js';
 import { findTask, heldIfAny } from '../find-task.js';
-import { scan } from '../worktrees/scan.js';
-import { type Batch, type Member, planBatch } from './batch.js';
-import { assertNotStopped, type Check, Checker, LOOK_AT_COMMIT } from './checks.js';
+import { type Batch, planBatch } from './batch.js';
+import { assertNotStopped, Checker } from './checks.js';
 import { requireSubmission } from './find-submission.js';
-import { commandsFor, judgeBatch } from './judge.js';
 import { LANDING_CLAIM_MS, Lander } from './lander.js';
 import { policyAt } from './policy.js';
 import type { Policy } from './policy-file.js';
-import { publish } from './publish.js';
-import { reportRedTarget, withdrawRedTarget } from './red-target.js';
+import { Results } from './results.js';
+import { tryBatch } from './try-batch.js';
 import { Scratch } from './scratch.js';
 import { submit } from './submit.js';
 import { fetchTarget, type Target } from './target.js';
@@ -57,9 +52,11 @@ export async function land(caller: Context, request: LandRequest = {}, streams: 
   assertTimeout(request.timeoutMs);
   const context = streams.signal ? withDetachedGit(caller) : caller;
   const chosen = await choose(context, request);
+  let isWaiting = false;
   const waitInLine = (): void => {
     assertNotStopped(streams.signal);
-    context.warn("another 'land' is running in this clone; waiting for it");
+    if (!isWaiting) context.warn("another 'land' is running in this clone; waiting for it");
+    isWaiting = true;
   };
   return withLock(context.repository, 'land', () => new Landing(context, request, streams, chosen).run(), waitInLine);
 }
@@ -71,7 +68,8 @@ async function choose(context: Context, { tasks: names = [], allowSecret }: Land
   const own = names.length === 0 ? heldIfAny(board, caller) : undefined;
   const named = own && holds(caller, own) ? [own] : names.map((name) => findTask(board, name));
   for (const task of named) if (!holds(caller, task)) requireSubmission(task, 'land');
-  for (const task of named) if (holds(caller, task)) await submit(context, { task: task.name, allowSecret });
+  const held = named.filter((task) => holds(caller, task)).map(({ name }) => name);
+  for (const task of new Set(held)) await submit(context, { task, allowSecret });
   const chosen = named.length > 0 ? named : submittedTasks(board);
   if (chosen.length > 0) return new Set(chosen.map(({ uid }) => uid));
   throw refused('nothing-to-land', 'nothing is submitted', {
@@ -84,28 +82,18 @@ class Landing {
   private readonly lander: Lander;
   private readonly request: LandRequest;
   private readonly streams: Required<Pick<LandStreams, 'onProgress'>> & LandStreams;
-  /** The chosen tasks that have not landed or been returned yet. */
-  private readonly left: Set<string>;
-  private readonly reply: LandReply = {
-    target: '',
-    landed: [],
-    returned: [],
-    heldBack: [],
-    flaky: [],
-    rounds: 0,
-    stopped: null,
-  };
+  private readonly results: Results;
   private tools: { scratch: Scratch; checker: Checker } | undefined;
 
   constructor(context: Context, request: LandRequest, streams: LandStreams, chosen: Set<string>) {
     this.lander = new Lander(context);
     this.request = request;
     this.streams = { ...streams, onProgress: streams.onProgress ?? ((): void => {}) };
-    this.left = new Set(chosen);
+    this.results = new Results(chosen);
   }
 
   async run(): Promise<LandReply> {
-    const { lander, reply } = this;
+    const { lander, results } = this;
     const { context } = lander;
     const heartbeat = setInterval(() => {
       touchLock(context.repository, 'land');
@@ -118,19 +106,16 @@ class Landing {
         (error: unknown) => asHandoffError(error) ?? Promise.reject(error),
       )
       .finally(() => clearInterval(heartbeat));
-    reply.rounds = this.tools?.checker.rounds ?? 0;
-    if (this.left.size > 0)
+    results.reply.rounds = this.tools?.checker.rounds ?? 0;
+    if (results.left.size > 0)
       await orWarn(context, "some tasks stay claimed until the next 'git handoff land'", () =>
         lander.requeue(stop?.code ?? 'it must wait'),
       );
-    if (reply.landed.length + reply.returned.length > 0)
-      return { ...reply, stopped: stop ? { code: stop.code, message: stop.message, hint: stop.hint } : null };
-    const { kind, code, message, hint, data } = stop ?? nothingToLand(reply);
-    throw new HandoffError(kind, code, message, { hint: hint ?? undefined, data: { ...reply, ...data }, cause: stop });
+    return results.conclude(stop);
   }
 
   private async drain(): Promise<void> {
-    for (let restarts = 0; this.left.size > 0; ) {
+    for (let restarts = 0; this.results.left.size > 0; ) {
       assertNotStopped(this.streams.signal);
       try {
         if (!(await this.pass())) return;
@@ -145,7 +130,8 @@ class Landing {
 
   /** False once nothing that is left can move. */
   private async pass(): Promise<boolean> {
-    const { lander, reply, left } = this;
+    const { lander, results } = this;
+    const { reply, left } = results;
     const { context } = lander;
     const target = await fetchTarget(context, { work: true });
     const [policy, { board }, { user, sign }] = await Promise.all([
@@ -184,89 +170,10 @@ class Landing {
     await this.noteGates(board, batch);
     for (const { task, reason, paths } of batch.conflicts) {
       await lander.sendBack(task, `Cannot land: ${reason}`, 'conflict');
-      this.returned(task, { why: 'conflict', detail: reason, paths, report: null, output: null });
+      results.returned(task, { why: 'conflict', detail: reason, paths });
     }
-    if (batch.members.length > 0) await this.tryBatch(batch.members, { board, target, policy, checker, scratch });
+    if (batch.members.length > 0) await tryBatch({ lander, results, board, target, policy, checker, scratch, ...this.streams }, batch.members);
     return batch.members.length + batch.conflicts.length > 0;
-  }
-
-  private async tryBatch(
-    members: Member[],
-    {
-      board,
-      target,
-      policy,
-      checker,
-      scratch,
-    }: { board: Board; target: Target; policy: Policy | null; checker: Checker; scratch: Scratch },
-  ): Promise<void> {
-    const { lander, reply } = this;
-    const { context } = lander;
-    if (commandsFor(policy, members)[0] === LOOK_AT_COMMIT)
-      context.warn(
-        `no command is required, so nothing tests what lands; add 'require' to .handoffconfig on ${target.branch}`,
-      );
-    await lander.take(members.map(({ task }) => task));
-    const verdict = await judgeBatch({ git: context.repository.git, checker, target, policy }, members);
-    for (const pair of checker.flaky.splice(0)) {
-      const { task } = members.find(({ tip }) => tip.tree === pair.passed.after.content) ?? (members[0] as Member);
-      await lander.noteFlaky(task, pair);
-      const reports = [
-        (await lander.store(pair.failed)).report.sha256,
-        (await lander.store(pair.passed)).report.sha256,
-      ];
-      reply.flaky.push({ task: task.name, command: commandText(pair.passed.command), reports });
-    }
-    if ('redTarget' in verdict) throw await reportRedTarget(lander, target, verdict.redTarget);
-
-    const { passed, culprit } = verdict;
-    const tested = passed.at(-1)?.tip;
-    if (tested) {
-      if (!(await this.scansAgree(passed, scratch))) return;
-      assertNotStopped(this.streams.signal);
-      const passesOf = (member: Member): Check[] => {
-        const own = commandsFor(policy, [member]).flatMap((command) => checker.passOf(tested, command) ?? []);
-        return own.length > 0
-          ? own
-          : commandsFor(policy, passed).map((command) => checker.passOf(tested, command) as Check);
-      };
-      await publish(lander, target, { members: passed, target: target.branch, passesOf });
-      for (const { task, commit } of passed) {
-        this.left.delete(task.uid);
-        reply.landed.push({ task: task.name, commit });
-        this.streams.onProgress(`landed ${task.name} as ${shortId(commit)}`);
-      }
-      await withdrawRedTarget(lander, board, target, ({ definition }) =>
-        definition.commands.every((command) => checker.passOf(tested, command)),
-      );
-    }
-    if (!culprit) return;
-    const { check, how } = culprit.failure;
-    const detail = `'${commandText(check.command)}' ${how} once it was merged with ${target.name}`;
-    await lander.sendBack(culprit.member.task, `Cannot land: ${detail}`, 'failed', check);
-    const { report } = await lander.store(check);
-    this.returned(culprit.member.task, {
-      why: 'failed',
-      detail,
-      paths: [],
-      report: report.sha256,
-      output: endOfOutput(check.output),
-    });
-  }
-
-  /** The rules finish a task that requires a scan only on a scan by its present holder. One that fails it goes back. */
-  private async scansAgree(members: Member[], scratch: Scratch): Promise<boolean> {
-    const context = { ...this.lander.context, repository: scratch.repository };
-    for (const { task } of members.filter((member) => member.task.definition.scan)) {
-      await scratch.checkOut((members.at(-1) as Member).tip.commit);
-      const { coverage, conclusion, report } = await scan(context, { task: task.name });
-      if (coverage.status === 'complete' && conclusion === task.definition.scan) continue;
-      const detail = `the scan that it requires was ${coverage.status}, and concluded: ${conclusion ?? 'nothing'}`;
-      await this.lander.sendBack(task, `Cannot land: ${detail}`, 'failed');
-      this.returned(task, { why: 'failed', detail, paths: [], report: report?.sha256 ?? null, output: null });
-      return false;
-    }
-    return true;
   }
 
   private async noteGates(board: Board, { heldBack }: Batch): Promise<void> {
@@ -289,17 +196,4 @@ class Landing {
     }
     return this.tools;
   }
-
-  private returned({ uid, name }: Task, cause: Omit<LandReply['returned'][number], 'task'>): void {
-    this.left.delete(uid);
-    this.reply.returned.push({ task: name, ...cause });
-  }
-}
-
-function nothingToLand({ heldBack }: LandReply): HandoffError {
-  const reasons = heldBack.map(({ task, detail }) => `'${task}': ${detail}`);
-  const review = heldBack.find(({ why }) => why === 'review');
-  return refused('nothing-to-land', `nothing can land now: ${listOf(reasons) || 'the tasks have left the queue'}`, {
-    hint: review ? `run 'git handoff review ${review.task}'` : "run 'git handoff status'",
-  });
 }

@@ -13,7 +13,9 @@ import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
 import { holds } from '../../model/holder.js';
 import { evidenceFor } from '../../model/rules/evidence.js';
-import { liveSubmission, MERGE_QUEUE, submittedTasks } from '../../model/stage.js';
+import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
+import { unfinishedBefore } from '../../model/graph.js';
+import { isApproved, liveSubmission, MERGE_QUEUE, submittedTasks } from '../../model/stage.js';
 import { type Claim, hasExpired, type Submission, type Task } from '../../model/state.js';
 import { shortId } from '../../views/text.js';
 import { toPathChange } from '../../workspace/fingerprint.js';
@@ -66,10 +68,10 @@ export class Lander {
     );
   }
 
-  /** Renews every claim. It throws unless each of `needed` is still this lander's, as it was when it was read. */
-  keep(needed: Task[] = []): Promise<void> {
+  /** Renews every claim. It throws unless each of `needed` may still land. */
+  keep(needed: Member[] = []): Promise<void> {
     return this.write(({ board, time }) => {
-      for (const task of needed) this.held(board, task);
+      for (const member of needed) this.assertMayLand(board, member);
       return this.holdings(board).map((task) => keepStatement(task, time, LANDING_CLAIM_MS));
     });
   }
@@ -157,7 +159,11 @@ export class Lander {
         };
       });
     }
-    await this.write(({ board }) => members.map(({ task }) => this.held(board, task)) && steps, { alongside });
+    const decide = ({ board }: Scene): Step[] => {
+      for (const member of members) this.assertMayLand(board, member);
+      return steps;
+    };
+    await this.write(decide, { alongside });
   }
 
   async store(check: Check): Promise<CommandRun> {
@@ -211,6 +217,13 @@ export class Lander {
     const now = this.unchanged(board, task);
     if (holds(this.caller, now)) return now;
     throw queueChanged(task);
+  }
+
+  /** During the checks, an approver's key can be revoked, a prerequisite reopened, or a new requirement set aside. */
+  private assertMayLand(board: Board, { task, gate }: Member): void {
+    const now = this.held(board, task);
+    const isHeldUp = unfinishedBefore(board, now).length > 0 || conflictsOf(board, now).some(isRequirement);
+    if (isHeldUp || !isApproved(board, now.submission as Submission, gate)) throw queueChanged(task);
   }
 }
 

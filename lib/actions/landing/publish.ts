@@ -1,5 +1,7 @@
 // Moves the target to a tested commit, and records its tasks as done.
+import { join } from 'node:path';
 import { HandoffError, refused } from '../../errors.js';
+import { readFileIfPresent } from '../../files.js';
 import { complaintOf, Git } from '../../git/git.js';
 import { isAncestor } from '../../git/history.js';
 import { readRef, swapRefs } from '../../git/refs.js';
@@ -26,13 +28,13 @@ export async function publish(lander: Lander, target: Target, finishing: Finishi
   const to = (members.at(-1) as Member).tip.commit;
   const update = { ref: `refs/heads/${branch}`, from: target.commit, to };
   const inTwoSteps = async (move: () => Promise<void>): Promise<void> => {
-    await lander.keep(members.map(({ task }) => task));
+    await lander.keep(members);
     await move();
     await afterwards({ happened: `${target.name} was moved`, finish: "run 'git handoff land' to record that" }, () =>
       lander.finish(finishing),
     );
   };
-  const checkout = home ? undefined : await checkoutOf(context.repository, branch);
+  const checkout = home || to === target.commit ? undefined : await checkoutOf(context.repository, branch);
   if (to === target.commit) await lander.finish(finishing);
   else if (checkout) await inTwoSteps(() => fastForward(checkout, target, to));
   else {
@@ -48,12 +50,25 @@ export async function publish(lander: Lander, target: Target, finishing: Finishi
 
 /** A git that runs in the worktree where the branch is checked out, if there is one. */
 async function checkoutOf(repository: Repository, branch: string): Promise<Git | undefined> {
-  const worktree = (await locateWorktrees(repository)).find(
-    (each) => each.branch === branch && each.gitDir && !each.prunable,
-  );
+  const worktrees = (await locateWorktrees(repository)).filter(({ gitDir, prunable }) => gitDir && !prunable);
+  const rebasing = worktrees.find(({ gitDir }) => isRebasing(gitDir as string, branch));
+  if (rebasing) {
+    throw refused('target-busy', `'${branch}' is being rebased in '${rebasing.path}'`, {
+      data: { path: rebasing.path },
+      hint: "finish or abort that rebase; then run 'git handoff land'",
+    });
+  }
+  const worktree = worktrees.find((each) => each.branch === branch);
   return (
     worktree &&
     new Git(worktree.path, repository.git.env, [`--git-dir=${worktree.gitDir}`, `--work-tree=${worktree.path}`])
+  );
+}
+
+/** A rebase detaches HEAD, and its abort would put the branch back where it was, without what landed meanwhile. */
+function isRebasing(gitDir: string, branch: string): boolean {
+  return ['rebase-merge', 'rebase-apply'].some(
+    (folder) => readFileIfPresent(join(gitDir, folder, 'head-name'))?.toString().trim() === `refs/heads/${branch}`,
   );
 }
 

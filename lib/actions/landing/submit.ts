@@ -73,10 +73,10 @@ async function submittable(
   workspace: Workspace,
 ): Promise<Task> {
   const { task } = asHolder(scene, 'submit', request);
-  assertNothingUnfinished(scene.board, task);
-  assertNoRequirementSetAside(scene.board, task);
+  assertNothingUnfinished(scene.board, task, 'submit');
+  assertNoRequirementSetAside(scene.board, task, 'submit');
   assertCommitted(task, workspace);
-  await requireEvidence(context, underPolicy(task, policy), workspace);
+  await requireEvidence(context, underPolicy(task, policy), workspace, 'submit');
   return task;
 }
 

@@ -5,14 +5,14 @@ import type { Task } from '../../model/state.js';
 import { describeConflict, resolveHint, toConflictView } from '../../views/conflict-text.js';
 
 /** A requirement that only lost a race was never withdrawn, so a task cannot be finished without a decision on it. */
-export function assertNoRequirementSetAside(board: Board, task: Task): void {
+export function assertNoRequirementSetAside(board: Board, task: Task, verb = 'finish'): void {
   const conflicts = conflictsOf(board, task)
     .filter(isRequirement)
     .map((conflict) => toConflictView(board, conflict));
   if (conflicts.length === 0) return;
   throw refused(
     'edit-conflict',
-    `cannot finish '${task.name}' while edits of its requirements conflict: ${conflicts.map(describeConflict).join('; ')}`,
+    `cannot ${verb} '${task.name}' while edits of its requirements conflict: ${conflicts.map(describeConflict).join('; ')}`,
     { data: { task: task.name, conflicts }, hint: resolveHint(task.name) },
   );
 }

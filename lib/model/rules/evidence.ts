@@ -53,7 +53,7 @@ const EXPLANATIONS: Record<UnmetRequirement['why'], string> = {
  * The envelopes on which a task may be finished while the working files have this content. Throws if any is lacking,
  * with commands to run in the caller's `folder`.
  */
-export function evidenceFor(task: Task, content: string | null, folder = '.'): string[] {
+export function evidenceFor(task: Task, content: string | null, folder = '.', verb = 'finish'): string[] {
   const worker = { task: task.name, agent: task.claim?.holder.agent, folder };
   const { commands, scan } = task.definition;
   const evidence: string[] = [];
@@ -77,7 +77,7 @@ export function evidenceFor(task: Task, content: string | null, folder = '.'): s
   }
   if (unmet.length === 0) return evidence;
   const reasons = unmet.map(({ requirement, why }) => `${requirement} ${EXPLANATIONS[why]}`);
-  throw refused('evidence-missing', `cannot finish '${task.name}': ${reasons.join('; ')}`, {
+  throw refused('evidence-missing', `cannot ${verb} '${task.name}': ${reasons.join('; ')}`, {
     data: { task: task.name, unmet },
     hint: unmet.map(({ command }) => `run: ${command}`).join('\n'),
   });

@@ -85,10 +85,10 @@ function assertHolderOrUnheld(task: Task, entry: EntryOf<'block' | 'abandon'>): 
   else assertState(task, 'abandon', 'open', 'blocked', 'waiting');
 }
 
-export function assertNothingUnfinished(board: Board, task: Task): void {
+export function assertNothingUnfinished(board: Board, task: Task, verb = 'finish'): void {
   const names = unfinishedBefore(board, task).map(({ name }) => name);
   if (names.length === 0) return;
-  throw refused('unfinished-dependency', `cannot finish '${task.name}' before: ${names.join(', ')}`, {
+  throw refused('unfinished-dependency', `cannot ${verb} '${task.name}' before: ${names.join(', ')}`, {
     data: { task: task.name, unfinished: names },
     hint: `run 'git handoff show ${names[0]}'`,
   });
