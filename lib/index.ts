@@ -75,6 +75,8 @@ export { prime } from './agents/prime.js';
 export { setup } from './agents/setup/setup.js';
 export { starterFor } from './agents/starter.js';
 export { doctor, reconcile } from './diagnosis.js';
+export { type RunStreams, run } from './dispatcher/run.js';
+export type { RunRequest } from './dispatcher/settings.js';
 export { type ErrorKind, HandoffError } from './errors.js';
 export type * from './generated/types.js';
 export type { WriteOptions } from './ledger/admission.js';

@@ -15,6 +15,7 @@ import { claimBrief } from '../views/brief.js';
 import { type EvidenceEntry, isEvidence } from '../views/entries.js';
 import { endOfOutput } from '../views/output-text.js';
 import { toQuestions } from '../views/task-view.js';
+import { mustLand } from './landing/own-gate.js';
 import { policyOrWarn, requiredCommands } from './landing/policy.js';
 import type { Policy } from './landing/policy-file.js';
 import { taskReply, writtenTask } from './task-write.js';
@@ -52,7 +53,7 @@ export async function backgroundOf(
     concerns: concernsOf(board, task, history),
     commands: requiredCommands(policy, task),
     setup: policy?.setup ?? [],
-    mustSubmit: policy !== null,
+    mustSubmit: mustLand({ policy }, board, task),
   };
 }
 
@@ -74,7 +75,8 @@ async function sentBackOf(context: Context, board: Board, history: Entry[]): Pro
   return { why, by: last.author.agent, reason: 'reason' in last.body ? last.body.reason : null, run };
 }
 
-async function outputOf(context: Context, { body }: EvidenceEntry): Promise<string | null> {
+/** The end of a captured run's output, if this clone can read it. */
+export async function outputOf(context: Context, { body }: EvidenceEntry): Promise<string | null> {
   const [state] = await readReports(context, await readSnapshot(context, { quiet: true, writeNothing: true }), [
     body.report,
   ]);

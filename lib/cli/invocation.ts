@@ -58,14 +58,14 @@ export class Invocation {
 
   /**
    * From now on Ctrl+C and the like abort the returned signal, with their name as its reason, instead of ending us. One
-   * key press arrives twice, from the terminal and from git, so further signals end us only after a while.
+   * key press arrives twice, from the terminal and from git, so further signals end us only after `windUpMs`.
    */
-  interruptions(controller: AbortController = new AbortController()): AbortSignal {
+  interruptions(controller: AbortController = new AbortController(), windUpMs: number = WIND_UP_MS): AbortSignal {
     const interrupt = (name: NodeJS.Signals): void => {
       controller.abort(name);
       setTimeout(() => {
         for (const each of INTERRUPTIONS) process.off(each, interrupt);
-      }, WIND_UP_MS).unref();
+      }, windUpMs).unref();
     };
     for (const name of INTERRUPTIONS) process.on(name, interrupt);
     // git, which sets this variable for its subcommands, cannot pass on a SIGKILL. We only see our parent change.

@@ -124,7 +124,10 @@ export function briefText(task: TaskView, handoff: Inspection, budget: number, b
     handoff.changes.omitted > 0 && `  and ${handoff.changes.omitted} more that the handoff does not list`,
   ]);
   const toFinish = 'Earlier evidence does not count: before you finish, observe again';
-  items.push(...noteItems(task, background), ...finishItems(task, task.claim?.agent ?? handoff.to, background, toFinish));
+  items.push(
+    ...noteItems(task, background),
+    ...finishItems(task, task.claim?.agent ?? handoff.to, background, toFinish),
+  );
   return fitBudget(items, budget, `see 'git handoff inspect ${task.id} --json'`);
 }
 

@@ -77,7 +77,9 @@ test('a task that failed in the queue brings its output, and a dependent learns 
   const commit = landed[0].commit.slice(0, 12);
 
   const { brief } = await handoff.resume(worker, { task: 'two' });
-  expect(brief).toMatch(/It failed once it was merged:.*git handoff cat \w{12}\n {2}> README.md\n {2}> one\n {2}> two/s);
+  expect(brief).toMatch(
+    /It failed once it was merged:.*git handoff cat \w{12}\n {2}> README.md\n {2}> one\n {2}> two/s,
+  );
   await handoff.add(worker, { title: 'Build on it', id: 'next', after: ['one'] });
   expect(await briefOf(worker, 'next')).toContain(
     `  'one' landed on "main" at ${commit}.\n  > Work on one\n  > Did one\n  This worktree does not have that commit.`,

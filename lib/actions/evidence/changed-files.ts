@@ -61,7 +61,12 @@ async function note(
  * `evidenceFor`, for the caller's worktree. Where changed files are why a run does not count, the refusal names them in
  * its hint and as `paths` of the unmet requirement, and gives the way out.
  */
-export async function requireEvidence(context: Context, task: Task, workspace: Workspace, verb?: string): Promise<string[]> {
+export async function requireEvidence(
+  context: Context,
+  task: Task,
+  workspace: Workspace,
+  verb?: string,
+): Promise<string[]> {
   try {
     return evidenceFor(task, workspace.fingerprint.content, context.repository.folder, verb);
   } catch (error) {

@@ -1,13 +1,16 @@
 // Stacks the approved submissions on the target, in order. It makes commits, and moves no ref.
+
+import { HandoffError } from '../../errors.js';
 import type { Gate, HeldBack } from '../../generated/types.js';
 import { readLog } from '../../git/log.js';
 import { changedPaths } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
 import type { CodeCommit } from '../../git/revisions.js';
+import { isShallow } from '../../git/transport.js';
 import type { Board } from '../../model/board.js';
 import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
 import { unfinishedBefore } from '../../model/graph.js';
-import { countedApprovals, stageOf } from '../../model/stage.js';
+import { countedApprovals } from '../../model/stage.js';
 import type { Entry, Submission, Task } from '../../model/state.js';
 import { listOf, plural, shortId } from '../../views/text.js';
 import { addsNothing, baseOf, type Change, mergeChange, readChange, rebaseLine } from './change.js';
@@ -15,8 +18,6 @@ import { type Committing, rebase, squash } from './commits.js';
 import { gateOf, touchedBy } from './gate.js';
 import { policyAt } from './policy.js';
 import { POLICY_FILE, type Policy } from './policy-file.js';
-import { HandoffError } from '../../errors.js';
-import { isShallow } from '../../git/transport.js';
 import type { Target } from './target.js';
 
 export interface Member {
@@ -46,6 +47,8 @@ export interface Stacking extends Committing {
   policy: Policy | null;
   method: Policy['method'];
   warn(message: string): void;
+  /** Why this machine may not execute a task's code, if it may not. */
+  barTo(task: Task): string | undefined;
 }
 
 type Outcome =
@@ -101,6 +104,8 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   const { git, board, target, policy } = stacking;
   const submission = task.submission as Submission;
   const onto = members.at(-1)?.tip ?? target;
+  const bar = stacking.barTo(task);
+  if (bar) return { heldBack: 'execute-from', detail: bar };
   if (submission.target !== target.branch)
     return { heldBack: 'other-target', detail: `it was submitted for ${submission.target}, not ${target.branch}` };
   if (!change)
@@ -125,7 +130,8 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   const merged = obstacle || awaited.length > 0 ? undefined : await mergeChange(git, change, onto);
   const isNews = merged !== undefined && merged.conflicts.length === 0 && merged.tree !== onto.tree;
   // A person, a host or a lander that died may have merged it. If part of it was undone since, it looks new again.
-  const found = isNews && submission.tip === target.commit ? undefined : await findOnTarget(stacking, change, submission, isNews);
+  const found =
+    isNews && submission.tip === target.commit ? undefined : await findOnTarget(stacking, change, submission, isNews);
   if (unfinished.length > 0 || (awaited.length > 0 && !found))
     return {
       heldBack: 'prerequisite',
@@ -168,7 +174,8 @@ async function withNewPolicy({ git, target }: Stacking, member: Member): Promise
     const newPolicy = await policyAt(git, { commit: member.commit, name: `its merge with ${target.name}` });
     return { member: { ...member, newPolicy } };
   } catch (error) {
-    if (error instanceof HandoffError && error.code === 'bad-policy') return { conflict: error.message, paths: [POLICY_FILE] };
+    if (error instanceof HandoffError && error.code === 'bad-policy')
+      return { conflict: error.message, paths: [POLICY_FILE] };
     throw error;
   }
 }

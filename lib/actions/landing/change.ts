@@ -42,7 +42,8 @@ export async function readChange(
       .filter((submitted) => each.commit !== commit || submitted.position < position)
       .flatMap((submitted) => underlyingOf(board, task, each.commit, submitted)),
   );
-  const unrelated = history.some(({ parents }) => parents.length === 0) && !(await mergeBase(git, commit, [target.commit]));
+  const unrelated =
+    history.some(({ parents }) => parents.length === 0) && !(await mergeBase(git, commit, [target.commit]));
   if (underlying.length === 0) return { commit, commits: history, underlying, entangled: false, unrelated };
   const commits = await readLog(git, [commit, `^${target.commit}`, ...underlying.map((each) => `^${each.commit}`)]);
   const isOwnRound = ({ commit: id }: LoggedCommit): boolean =>

@@ -1,31 +1,14 @@
-// Runs required commands on candidate commits, in the scratch worktree.
-import { join } from 'node:path';
-import { HandoffError, refused } from '../../errors.js';
-import type { CommandLine, CommandRun, Fingerprint } from '../../generated/types.js';
+// Tests candidate commits in the scratch worktree, and remembers what has passed.
+import type { CommandLine } from '../../generated/types.js';
 import type { CodeCommit } from '../../git/revisions.js';
 import type { Context } from '../../ledger/context.js';
 import { commandText } from '../../model/command-line.js';
-import { sameCommand, shortfall } from '../../model/rules/evidence.js';
-import { listOf } from '../../views/text.js';
-import type { Workspace } from '../../workspace/fingerprint.js';
-import { localWords } from '../../workspace/portable.js';
-import { type RunRequest, type RunResult, runCommand } from '../../workspace/run-command.js';
-import { observe } from '../evidence/observe.js';
+import { sameCommand } from '../../model/rules/evidence.js';
+import { type Check, type Failure, type RunningOptions, runChecks } from './check-run.js';
 import type { Scratch } from './scratch.js';
+import { setUp } from './set-up.js';
 
-/** A run whose output is not stored yet. Most runs of a bisection are never recorded. */
-export interface Check extends Omit<CommandRun, 'report'> {
-  output: Buffer;
-}
-
-export interface Failure {
-  check: Check;
-  /** Completes a sentence that starts with the command. */
-  how: string;
-  isSetup: boolean;
-}
-
-export interface CheckOptions extends Pick<RunRequest, 'signal' | 'timeoutMs'> {
+export interface CheckOptions extends Pick<RunningOptions, 'signal' | 'timeoutMs'> {
   onProgress(line: string): void;
 }
 
@@ -66,74 +49,25 @@ export class Checker {
     this.rounds++;
     await this.scratch.checkOut(candidate.commit);
     this.scratch.markUsed();
-    let workspace = await observe(this.context);
-    let failure: Failure | undefined;
-    const runAll = async (list: CommandLine[], isSetup: boolean): Promise<boolean> => {
-      for (const command of list) {
+    const options: RunningOptions = {
+      ...this.options,
+      onStart: (command) => {
         if (!sameCommand(command, LOOK_AT_COMMIT)) this.options.onProgress(`${what}: ${commandText(command)}`);
-        const before = workspace.fingerprint;
-        const result = await this.run(command);
-        workspace = await observe(this.context);
-        const how = this.judge(candidate, command, result, before, workspace);
-        if (!how) continue;
-        failure = { check: (this.latest.get(keyOf(candidate.tree, command)) as { check: Check }).check, how, isSetup };
-        return false;
-      }
-      return true;
+      },
+      onEnd: (check, passed) => this.remember(candidate, check, passed),
     };
-    await this.scratch.setUp(candidate.commit, setup, () => runAll(setup, true));
-    if (!failure) await runAll(lacking, false);
-    return failure;
+    return (
+      (await setUp(this.context, candidate.commit, setup, options)) ??
+      runChecks(this.context, lacking, options, candidate.tree)
+    );
   }
 
-  private async run(command: CommandLine): Promise<RunResult> {
-    const { repository, home } = this.context;
-    const { signal, timeoutMs } = this.options;
-    const cwd = join(repository.root as string, command.folder);
-    const result = await runCommand({
-      words: localWords(home, command),
-      cwd,
-      env: repository.git.env,
-      signal,
-      timeoutMs,
-    }).catch((error: unknown): RunResult => {
-      // A change can delete the program or its folder. A shell would say so and exit 127.
-      if (!(error instanceof HandoffError && error.code === 'cannot-run')) throw error;
-      return {
-        exitStatus: 127,
-        signal: null,
-        interruption: null,
-        durationMs: 0,
-        output: Buffer.from(`${error.message}\n`),
-      };
-    });
-    assertNotStopped(signal);
-    return result;
-  }
-
-  /** Remembers the run, and says how it failed, if it did. */
-  private judge(
-    { tree }: CodeCommit,
-    command: CommandLine,
-    result: RunResult,
-    before: Fingerprint,
-    after: Workspace,
-  ): string | undefined {
-    const check: Check = { kind: 'command', command, ...result, before, after: after.fingerprint };
-    const why = shortfall(check, tree);
-    const key = keyOf(tree, command);
+  private remember({ tree }: CodeCommit, check: Check, passed: boolean): void {
+    const key = keyOf(tree, check.command);
     const earlier = this.latest.get(key);
-    if (!why && earlier && !earlier.passed) this.flaky.push({ failed: earlier.check, passed: check });
-    this.latest.set(key, { check, passed: !why });
-    if (why === 'failed') return result.interruption === 'timeout' ? 'ran out of time' : 'failed';
-    const paths = listOf(after.changes.map(({ path }) => path));
-    return why && `left other files than the commit's${paths && ` (${paths}), which git must ignore`}`;
+    if (passed && earlier && !earlier.passed) this.flaky.push({ failed: earlier.check, passed: check });
+    this.latest.set(key, { check, passed });
   }
-}
-
-export function assertNotStopped(signal: AbortSignal | undefined): void {
-  if (signal?.aborted)
-    throw refused('interrupted', 'the landing was interrupted', { hint: "run 'git handoff land' again" });
 }
 
 function keyOf(tree: string, { folder, words }: CommandLine): string {

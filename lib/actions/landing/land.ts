@@ -8,7 +8,7 @@ import { type Context, callerOf, withDetachedGit } from '../../ledger/context.js
 import { touchLock, withLock } from '../../ledger/lock.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { freshSnapshot } from '../../ledger/sync/exchange.js';
-import { HOUR } from '../../limits.js';
+import { HOUR, MINUTE } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import { holds } from '../../model/holder.js';
 import { stageOf, submittedTasks } from '../../model/stage.js';
@@ -16,17 +16,20 @@ import type { Task } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
 import { assertTimeout } from '../evidence/capture.js';
 import { findTask, heldIfAny } from '../find-task.js';
+import { assertTtl } from '../task-write.js';
 import { type Batch, planBatch } from './batch.js';
-import { assertNotStopped, Checker } from './checks.js';
+import { assertNotStopped } from './check-run.js';
+import { Checker } from './checks.js';
+import { executionBar } from './execute-from.js';
 import { requireSubmission } from './find-submission.js';
-import { LANDING_CLAIM_MS, Lander } from './lander.js';
+import { Lander } from './lander.js';
 import { policyAt } from './policy.js';
 import type { Policy } from './policy-file.js';
 import { Results } from './results.js';
-import { tryBatch } from './try-batch.js';
 import { Scratch } from './scratch.js';
 import { submit } from './submit.js';
 import { fetchTarget, type Target } from './target.js';
+import { tryBatch } from './try-batch.js';
 
 export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
   /** Without any: the task that the caller holds, or else the whole queue. One that the caller holds is submitted first. */
@@ -35,6 +38,8 @@ export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
   method?: Policy['method'];
   /** For each command. */
   timeoutMs?: number;
+  /** How long its claims outlive a machine that vanishes. */
+  ttlMs?: number;
 }
 
 export interface LandStreams {
@@ -50,6 +55,7 @@ const RESTARTS = ['target-moved', 'queue-changed'];
 /** Throws only if no task landed or was returned. Otherwise `stopped` says what cut it short. */
 export async function land(caller: Context, request: LandRequest = {}, streams: LandStreams = {}): Promise<LandReply> {
   assertTimeout(request.timeoutMs);
+  assertTtl(request.ttlMs);
   const context = streams.signal ? withDetachedGit(caller) : caller;
   const chosen = await choose(context, request);
   let isWaiting = false;
@@ -86,7 +92,7 @@ class Landing {
   private tools: { scratch: Scratch; checker: Checker } | undefined;
 
   constructor(context: Context, request: LandRequest, streams: LandStreams, chosen: Set<string>) {
-    this.lander = new Lander(context);
+    this.lander = new Lander(context, request.ttlMs);
     this.request = request;
     this.streams = { ...streams, onProgress: streams.onProgress ?? ((): void => {}) };
     this.results = new Results(chosen);
@@ -95,11 +101,14 @@ class Landing {
   async run(): Promise<LandReply> {
     const { lander, results } = this;
     const { context } = lander;
-    const heartbeat = setInterval(() => {
-      touchLock(context.repository, 'land');
-      // A claim that could not be renewed is found out when the landing is recorded.
-      lander.keep().catch(() => {});
-    }, LANDING_CLAIM_MS / 4);
+    const heartbeat = setInterval(
+      () => {
+        touchLock(context.repository, 'land');
+        // A claim that could not be renewed is found out when the landing is recorded.
+        lander.keep().catch(() => {});
+      },
+      Math.min(lander.ttlMs / 4, 4 * MINUTE),
+    );
     const stop = await this.drain()
       .then(
         () => undefined,
@@ -153,6 +162,7 @@ class Landing {
       policy,
       method,
       warn: context.warn,
+      barTo: ({ uid }: Task) => executionBar(context, board, uid),
     };
     const batch = await planBatch(
       stacking,
@@ -172,7 +182,8 @@ class Landing {
       await lander.sendBack(task, `Cannot land: ${reason}`, 'conflict');
       results.returned(task, { why: 'conflict', detail: reason, paths });
     }
-    if (batch.members.length > 0) await tryBatch({ lander, results, board, target, policy, checker, scratch, ...this.streams }, batch.members);
+    if (batch.members.length > 0)
+      await tryBatch({ lander, results, board, target, policy, checker, scratch, ...this.streams }, batch.members);
     return batch.members.length + batch.conflicts.length > 0;
   }
 

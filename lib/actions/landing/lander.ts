@@ -11,21 +11,21 @@ import { type Scene, transact, type Write } from '../../ledger/transaction.js';
 import { LIMITS, MINUTE } from '../../limits.js';
 import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
-import { holds } from '../../model/holder.js';
-import { evidenceFor } from '../../model/rules/evidence.js';
 import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
 import { unfinishedBefore } from '../../model/graph.js';
+import { holds } from '../../model/holder.js';
+import { evidenceFor } from '../../model/rules/evidence.js';
 import { isApproved, liveSubmission, MERGE_QUEUE, submittedTasks } from '../../model/stage.js';
 import { type Claim, hasExpired, type Submission, type Task } from '../../model/state.js';
 import { shortId } from '../../views/text.js';
 import { toPathChange } from '../../workspace/fingerprint.js';
 import { lifecycle } from '../task-write.js';
 import type { Member } from './batch.js';
-import type { Check } from './checks.js';
+import type { Check } from './check-run.js';
 import { keepStatement, noteStatement, requeueStatement, returnStatement, takeStatement } from './statements.js';
 
 /** How long another machine waits for a lander that has vanished. A live one renews its claims. */
-export const LANDING_CLAIM_MS = 15 * MINUTE;
+const LANDING_CLAIM_MS = 15 * MINUTE;
 
 /** Thrown by a decision that finds nothing to write, since a command cannot be empty. */
 const NOTHING = Symbol('nothing to write');
@@ -41,11 +41,13 @@ export interface Finishing {
 
 export class Lander {
   readonly context: Context;
-  private readonly caller: Author;
+  readonly ttlMs: number;
+  readonly caller: Author;
   private readonly stored = new Map<Check, CommandRun>();
 
   /** One clone has one lander, in whichever worktree it starts, so a later `land` can finish what a killed one began. */
-  constructor(context: Context) {
+  constructor(context: Context, ttlMs: number = LANDING_CLAIM_MS) {
+    this.ttlMs = ttlMs;
     const { repository } = context;
     ensureCloneId(repository);
     const session = `land:${worktreeId({ ...repository, gitDir: repository.commonDir })}`;
@@ -63,7 +65,7 @@ export class Lander {
     await this.write(({ board, time }) =>
       tasks.map((task) => {
         const now = this.unchanged(board, task);
-        return (holds(this.caller, now) ? keepStatement : takeStatement)(now, time, LANDING_CLAIM_MS);
+        return (holds(this.caller, now) ? keepStatement : takeStatement)(now, time, this.ttlMs);
       }),
     );
   }
@@ -72,7 +74,7 @@ export class Lander {
   keep(needed: Member[] = []): Promise<void> {
     return this.write(({ board, time }) => {
       for (const member of needed) this.assertMayLand(board, member);
-      return this.holdings(board).map((task) => keepStatement(task, time, LANDING_CLAIM_MS));
+      return this.holdings(board).map((task) => keepStatement(task, time, this.ttlMs));
     });
   }
 
@@ -88,7 +90,7 @@ export class Lander {
       const now = this.unchanged(board, task);
       const needsClaim = now.claim && !holds(this.caller, now);
       return [
-        ...(needsClaim ? [takeStatement(now, time, LANDING_CLAIM_MS)] : []),
+        ...(needsClaim ? [takeStatement(now, time, this.ttlMs)] : []),
         ...(run ? [captureStep(task, run)] : []),
         (earlier, next) =>
           returnStatement(next, next.task(task.uid) as Task, reason, {
@@ -201,7 +203,7 @@ export class Lander {
   }
 
   private hasTimeFor(task: Task): boolean {
-    const halfway = new Date(this.context.now().getTime() + LANDING_CLAIM_MS / 2).toISOString();
+    const halfway = new Date(this.context.now().getTime() + this.ttlMs / 2).toISOString();
     return holds(this.caller, task) && !hasExpired(task.claim as Claim, halfway);
   }
 

@@ -4,6 +4,7 @@ import type { Fingerprint } from '../../generated/types.js';
 import { readBranchTip } from '../../git/branches.js';
 import type { Git } from '../../git/git.js';
 import type { Context } from '../../ledger/context.js';
+import { isDispatched } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
 import { concernsOf } from '../../model/concerns.js';
 import { isInQueue, MERGE_QUEUE, stageOf } from '../../model/stage.js';
@@ -45,7 +46,12 @@ export async function readProject(context: Context): Promise<Project> {
   return { target, policy: target ? await policyOrWarn(context, target) : null };
 }
 
-/** `done` leaves work where it is. Under a policy that is refused, unless the task changed nothing; without one it is warned of. */
+/** Whether the task is done only when it has landed. */
+export function mustLand({ policy }: Pick<Project, 'policy'>, board: Board, task: Task): boolean {
+  return policy !== null || isDispatched(board, task);
+}
+
+/** `done` leaves work where it is. That is refused for a task that must land, and otherwise warned of. */
 export async function assertNothingLeft(
   context: Context,
   { target, policy }: Project,
@@ -55,18 +61,19 @@ export async function assertNothingLeft(
   { uncommitted: changes, start }: OwnChanges,
 ): Promise<void> {
   const { git } = context.repository;
+  const isGated = mustLand({ policy }, board, task);
   // Switching to another branch must not hide what the task committed on its own.
   const claimed =
     task.branch === null || task.branch === fingerprint.branch ? null : await readBranchTip(git, task.branch);
   const tips = [fingerprint.head, claimed].filter((tip) => tip !== null).filter((tip) => tip !== start);
   const left = [
     changes.length > 0 && `uncommitted changes (${listOf(changes.map(({ path }) => path))})`,
-    policy && fingerprint.content === null && 'working files that cannot be read',
+    isGated && fingerprint.content === null && 'working files that cannot be read',
     target && (await hasUnlanded(git, board, task, tips, target)) && `commits that are not on ${target.name}`,
   ].filter(Boolean);
   const weakened = policy ? concernsOf(board, task).find(({ kind }) => kind === 'weakened') : undefined;
   if (left.length === 0 && !weakened) return;
-  if (!policy)
+  if (!isGated)
     return context.warn(
       `'${task.name}' leaves ${left.join(' and ')}; 'git handoff submit' and 'land' would bring its work to the target`,
     );
@@ -76,7 +83,7 @@ export async function assertNothingLeft(
       : `'${weakened?.agent}' ${weakened?.text}, which needs an approval`;
   throw refused(
     'must-submit',
-    `cannot finish '${task.name}': ${why}, and under ${POLICY_FILE} a task is done when it has landed`,
+    `cannot finish '${task.name}': ${why}, and under ${policy ? POLICY_FILE : "'git handoff run'"} a task is done when it has landed`,
     {
       data: { task: task.name },
       hint: `${changes.length > 0 ? 'commit, and ' : ''}run: git handoff submit ${task.name}`,

@@ -32,7 +32,10 @@ export async function policyOrWarn(context: Context, target?: Target): Promise<P
 }
 
 /** The project's commands and then the tasks' own, each once. */
-export function requiredCommands(policy: Pick<Policy, 'require'> | null, ...tasks: Pick<Task, 'definition'>[]): CommandLine[] {
+export function requiredCommands(
+  policy: Pick<Policy, 'require'> | null,
+  ...tasks: Pick<Task, 'definition'>[]
+): CommandLine[] {
   const all = [...(policy?.require ?? []), ...tasks.flatMap(({ definition }) => definition.commands)];
   return all.filter((command, index) => all.findIndex((other) => sameCommand(command, other)) === index);
 }

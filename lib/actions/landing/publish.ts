@@ -68,7 +68,10 @@ async function checkoutOf(repository: Repository, branch: string): Promise<Git |
 /** A rebase detaches HEAD, and its abort would put the branch back where it was, without what landed meanwhile. */
 function isRebasing(gitDir: string, branch: string): boolean {
   return ['rebase-merge', 'rebase-apply'].some(
-    (folder) => readFileIfPresent(join(gitDir, folder, 'head-name'))?.toString().trim() === `refs/heads/${branch}`,
+    (folder) =>
+      readFileIfPresent(join(gitDir, folder, 'head-name'))
+        ?.toString()
+        .trim() === `refs/heads/${branch}`,
   );
 }
 

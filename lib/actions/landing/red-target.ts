@@ -7,11 +7,12 @@ import type { Task, TaskSummary } from '../../model/state.js';
 import { endOfOutput } from '../../views/output-text.js';
 import { oneLine, shortId } from '../../views/text.js';
 import { addStatement, unusedName } from '../tasks/add.js';
-import type { Failure } from './checks.js';
+import type { Failure } from './check-run.js';
 import type { Lander } from './lander.js';
 import type { Target } from './target.js';
 
-const LABEL = 'red-target';
+/** Of the task that asks for the target to be mended. */
+export const RED_TARGET_LABEL = 'red-target';
 
 /** Asks once: while an earlier such task is unfinished, it only gains the new output. Returns the error to stop with. */
 export async function reportRedTarget(
@@ -25,12 +26,17 @@ export async function reportRedTarget(
   let name = '';
   await lander.write(({ board }): Step[] => {
     const [asked] = unfinishedReports(board, ['blocked', 'open', 'claimed', 'waiting']);
-    name = asked?.name ?? unusedName(board, LABEL);
+    name = asked?.name ?? unusedName(board, RED_TARGET_LABEL);
     if (asked) return [{ type: 'capture', subject: asked.uid, preconditions: {}, body: run }];
     const title = oneLine(`Make '${command}' pass on ${target.branch}`, 200);
     const reason = `Landing has stopped: ${problem}. Mend it, or answer to hand this task to a worker.`;
     return [
-      addStatement(board, name, { title, priority: 0, labels: [LABEL], commands: isSetup ? [] : [check.command] }),
+      addStatement(board, name, {
+        title,
+        priority: 0,
+        labels: [RED_TARGET_LABEL],
+        commands: isSetup ? [] : [check.command],
+      }),
       ([subject = '']) => ({ type: 'capture', subject, preconditions: {}, body: run }),
       ([subject = '']) => ({
         type: 'block',
@@ -68,5 +74,5 @@ export async function withdrawRedTarget(
 }
 
 function unfinishedReports(board: Board, states: Task['state'][]): TaskSummary[] {
-  return states.flatMap((state) => [...board.queue(state)].filter(({ labels }) => labels.includes(LABEL)));
+  return states.flatMap((state) => [...board.queue(state)].filter(({ labels }) => labels.includes(RED_TARGET_LABEL)));
 }

@@ -9,7 +9,15 @@ type Returned = Omit<LandReply['returned'][number], 'task'>;
 export class Results {
   /** The identities of the chosen tasks that have not landed or been returned yet. */
   readonly left: Set<string>;
-  readonly reply: LandReply = { target: '', landed: [], returned: [], heldBack: [], flaky: [], rounds: 0, stopped: null };
+  readonly reply: LandReply = {
+    target: '',
+    landed: [],
+    returned: [],
+    heldBack: [],
+    flaky: [],
+    rounds: 0,
+    stopped: null,
+  };
 
   constructor(chosen: Set<string>) {
     this.left = new Set(chosen);

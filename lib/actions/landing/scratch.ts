@@ -2,18 +2,13 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { HandoffError } from '../../errors.js';
-import { readFileIfPresent, savePrivateFile } from '../../files.js';
-import type { CommandLine } from '../../generated/types.js';
 import { openRepository, type Repository } from '../../git/repository.js';
-import { listFiles } from '../../git/revisions.js';
 import { locateWorktrees } from '../../git/worktrees.js';
 import type { Context } from '../../ledger/context.js';
-import { digestOf, sha256 } from '../../signing/canonical.js';
+import { sha256 } from '../../signing/canonical.js';
+import { copyIncluded } from '../worktrees/include.js';
 
 const FOLDER_NAME = 'handoff-landing';
-/** The files by which package managers decide what to install. When one changes, the set-up is out of date. */
-const MANIFESTS =
-  /(^|\/)([^/]*[.-]lock(b|file|\.json|\.ya?ml)?|package\.json|npm-shrinkwrap\.json|go\.(mod|sum)|requirements[^/]*\.txt|pyproject\.toml|setup\.(py|cfg)|environment\.ya?ml|Gemfile|Cargo\.toml|composer\.json|mix\.exs|pom\.xml|[^/]*\.(gradle(\.kts)?|csproj))$/;
 
 /**
  * It lies in the user's cache, outside the repository: test runners skip whatever is under `.git`, and inside the main
@@ -40,13 +35,18 @@ export class Scratch {
   static async open(context: Context, commit: string): Promise<Scratch> {
     const path = scratchPath(context);
     const kept = existsSync(join(path, '.git')) && (await Scratch.reuse(context.repository, path, commit));
-    if (kept) return kept;
+    const scratch = kept || (await Scratch.make(context.repository, path, commit));
+    await copyIncluded(context.repository, scratch.repository, { overwrite: true });
+    return scratch;
+  }
+
+  private static async make(main: Repository, path: string, commit: string): Promise<Scratch> {
     rmSync(path, { recursive: true, force: true });
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     // Forced twice, to replace the record of one that was deleted or half made. The caller's sparse cone must not apply.
     const add = ['worktree', 'add', '--quiet', '--force', '--force', '--detach', '--no-checkout', '--', path, commit];
-    await context.repository.git.bytes(['-c', 'core.sparseCheckout=false', ...add]);
-    const scratch = new Scratch(await openRepository(path, context.repository.git.env));
+    await main.git.bytes(['-c', 'core.sparseCheckout=false', ...add]);
+    const scratch = new Scratch(await openRepository(path, main.git.env));
     await scratch.checkOut(commit);
     return scratch;
   }
@@ -82,17 +82,6 @@ export class Scratch {
   /** Call it before anything runs here, since a command may change any file. */
   markUsed(): void {
     this.at = undefined;
-  }
-
-  /** Runs `prepare` unless it has already succeeded here, for the same commands and the same manifests. */
-  async setUp(commit: string, commands: CommandLine[], prepare: () => Promise<boolean>): Promise<void> {
-    if (commands.length === 0) return;
-    const mark = join(this.repository.gitDir, 'handoff-setup');
-    const manifests = [...(await listFiles(this.repository.git, commit))].filter(([path]) => MANIFESTS.test(path));
-    const stamp = digestOf({ commands, manifests });
-    if (readFileIfPresent(mark)?.toString() === stamp) return;
-    rmSync(mark, { force: true });
-    if (await prepare()) savePrivateFile(mark, stamp, { durable: false });
   }
 }
 

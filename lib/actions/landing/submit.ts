@@ -1,5 +1,6 @@
 import { refused } from '../../errors.js';
 import type { Carry, HandoffContext, TaskWriteReply } from '../../generated/types.js';
+import { markedPaths } from '../../git/commit-work.js';
 import { swapRefs } from '../../git/refs.js';
 import { snapshotCommit } from '../../git/work-snapshot.js';
 import type { Context } from '../../ledger/context.js';
@@ -93,6 +94,7 @@ async function pin(context: Context, scene: Scene, request: SubmitRequest): Prom
   const commit = workspace.fingerprint.head as string;
   const change = await readChange(git, scene.board, { task, commit }, target);
   const base = await requireOwnBase(context, task, change, target);
+  assertNoMarkers(task, await markedPaths(git, base, commit, change.commits));
   const touched = await touchedBy(git, policy, base, commit);
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
@@ -124,6 +126,18 @@ function assertCommitted({ name }: Task, { fingerprint, changes, problem }: Work
     data: { task: name, paths },
     hint: 'commit them, remove them or have git ignore them; a pass on the same content still counts after the commit',
   });
+}
+
+function assertNoMarkers({ name }: Task, paths: string[]): void {
+  if (paths.length === 0) return;
+  throw refused(
+    'unresolved-conflict',
+    `cannot submit '${name}': git's conflict markers are still in ${listOf(paths)}`,
+    {
+      data: { task: name, paths },
+      hint: 'edit each so that it keeps what both sides meant, and commit',
+    },
+  );
 }
 
 async function requireOwnBase(

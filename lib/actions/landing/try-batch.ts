@@ -6,7 +6,8 @@ import { endOfOutput } from '../../views/output-text.js';
 import { shortId } from '../../views/text.js';
 import { scan } from '../worktrees/scan.js';
 import type { Member } from './batch.js';
-import { assertNotStopped, type Check, type CheckOptions, type Failure, LOOK_AT_COMMIT } from './checks.js';
+import { assertNotStopped, type Check, type Failure } from './check-run.js';
+import { type CheckOptions, LOOK_AT_COMMIT } from './checks.js';
 import { commandsFor, judgeBatch, type Trial } from './judge.js';
 import type { Lander } from './lander.js';
 import { publish } from './publish.js';
@@ -53,7 +54,11 @@ async function recordFlaky({ lander, checker, results }: Attempt, members: Membe
 }
 
 /** The rules finish a task that requires a scan only on a scan by its present holder. One that fails it goes back. */
-async function scansAgree({ lander, scratch, results }: Attempt, members: Member[], tested: CodeCommit): Promise<boolean> {
+async function scansAgree(
+  { lander, scratch, results }: Attempt,
+  members: Member[],
+  tested: CodeCommit,
+): Promise<boolean> {
   const context = { ...lander.context, repository: scratch.repository };
   for (const { task } of members.filter((member) => member.task.definition.scan)) {
     await scratch.checkOut(tested.commit);
@@ -84,7 +89,11 @@ async function landPassed(attempt: Attempt, members: Member[], tested: CodeCommi
   );
 }
 
-async function sendBack({ lander, results, target }: Attempt, { task }: Member, { check, how }: Failure): Promise<void> {
+async function sendBack(
+  { lander, results, target }: Attempt,
+  { task }: Member,
+  { check, how }: Failure,
+): Promise<void> {
   const detail = `'${commandText(check.command)}' ${how} once it was merged with ${target.name}`;
   await lander.sendBack(task, `Cannot land: ${detail}`, 'failed', check);
   const { report } = await lander.store(check);

@@ -12,7 +12,7 @@ import { oneLine } from '../../views/text.js';
 import { boundedChanges } from '../../workspace/fingerprint.js';
 import { requireEvidence } from '../evidence/changed-files.js';
 import { observe } from '../evidence/observe.js';
-import { assertNothingLeft, readProject } from '../landing/own-gate.js';
+import { assertNothingLeft, mustLand, readProject } from '../landing/own-gate.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
 import { assertNoRequirementSetAside } from '../tasks/conflicts.js';
 import { changesOfTask } from '../worktrees/child-changes.js';
@@ -37,10 +37,11 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       assertNoRequirementSetAside(scene.board, task);
       const own = await changesOfTask(context, scene.board, task, workspace, project.target);
       const assertGate = (): Promise<void> => assertNothingLeft(context, project, scene.board, task, fingerprint, own);
-      // Under a policy, pointing to `submit` comes before asking for evidence that `done` would not accept anyway.
-      if (project.policy) await assertGate();
+      const isGated = mustLand(project, scene.board, task);
+      // Pointing to `submit` comes before asking for evidence that `done` would not accept anyway.
+      if (isGated) await assertGate();
       const evidence = await requireEvidence(context, task, workspace);
-      if (!project.policy) await assertGate();
+      if (!isGated) await assertGate();
       warnOfWeakEvidence(context, task, evidence, fingerprint.content);
       const body = {
         ...lifecycle(task, request),

@@ -13,6 +13,7 @@ import { type Home, homeOf } from '../../ledger/sync/home.js';
 import { assertFullyRead } from '../../ledger/too-new.js';
 import { workRef } from '../../ledger/work-refs.js';
 import { DAY } from '../../limits.js';
+import { workIn } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
 import { WORK_REFS } from '../../model/layout.js';
 import { hasEnded, type Task } from '../../model/state.js';
@@ -59,9 +60,7 @@ export async function prune(context: Context, request: PruneRequest = {}): Promi
 function usesOf(board: Board): Uses {
   const uses: Uses = new Map();
   for (const entry of board.entries()) {
-    const name = isEvidence(entry)
-      ? entry.body.report.sha256
-      : 'handoff' in entry.body && entry.body.handoff.carry?.commit;
+    const name = isEvidence(entry) ? entry.body.report.sha256 : workIn(entry);
     if (!name) continue;
     const earlier = uses.get(name);
     const task = board.task(entry.subject as string) as Task | undefined;

@@ -19,6 +19,7 @@ import { shellLine } from '../../model/command-line.js';
 import type { Entry } from '../../model/state.js';
 import { assertShape } from '../../shapes.js';
 import { isRunning } from '../../workspace/process-tree.js';
+import { copyIncluded } from './include.js';
 
 export interface DestinationRequest {
   /** It must not exist yet, unless `existing` is set. */
@@ -158,6 +159,7 @@ export class Destination {
       if (existing === path) mkdirSync(path, { recursive: true });
     });
     await addWorktree(git, path, branch);
+    await copyIncluded(this.context.repository, await openRepository(path, git.env));
   }
 }
 

@@ -1,6 +1,6 @@
 // Starts the receiver of a handoff at most once. Whoever creates the handoff's start record may start it, and a record
 // is never replaced by a retry: a run of unknown outcome may still be going, or may have done half of its work.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { HandoffError } from '../../errors.js';
 import { ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
@@ -139,6 +139,10 @@ export async function judgeStart(context: Context, intent: Intent, { board }: Sn
     return { outcome: 'happened', detail: `${stored}, and its handoff has been taken up or closed` };
   const detail = `${stored}, and '${runner}' was started, but has not resumed it; if it has stopped, run: git handoff resume ${task.name}`;
   return { outcome: 'unknown', detail };
+}
+
+export function wasStarted(context: Context, handoff: string): boolean {
+  return existsSync(recordPath(context, handoff));
 }
 
 function recordPath({ repository }: Context, handoff: string): string {

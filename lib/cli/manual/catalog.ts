@@ -58,7 +58,7 @@ const FIRST = [
     'resume',
     'recover',
   ],
-  ...['submit', 'review', 'land', 'answer'],
+  ...['submit', 'review', 'land', 'answer', 'run'],
   ...['move', 'delegate', 'sync', 'whoami', 'trust list', 'board', 'setup', 'prime', 'hook', 'mcp'],
   ...['relay init', 'relay status', 'relay preview', 'relay next', 'relay reply', 'relay export', 'relay import'],
 ];
@@ -66,9 +66,9 @@ const FIRST = [
 /** What stands for a flag's value, by the end of 'COMMAND --FLAG'. */
 const PLACEHOLDERS: Record<string, RegExp> = {
   FILE: /-file$|--(context|html|input|output|spec)$/,
-  AGENT: /(--(as|to|agent)|^recover --from)$/,
-  DURATION: /--(ttl|timeout|wait|reports-older-than)$/,
-  N: /--(generation|limit|priority|port|expect-revision)$/,
+  AGENT: /(--(as|to|agent|reviewer)|^recover --from)$/,
+  DURATION: /--(ttl|timeout|silence|wait|reports-older-than)$/,
+  N: /--(generation|attempts|max-tasks|limit|priority|port|expect-revision)$/,
   ID: /(--(id|after|parent|task|operation|session)|(?<!^review )--expect)$/,
   NAME: /(--(name|remote|branch|label|principal)|^import --from)$/,
   PATH: /--(repo|path)$/,
@@ -76,6 +76,7 @@ const PLACEHOLDERS: Record<string, RegExp> = {
   COMMAND: /--require$/,
   REV: /(--base|^review --expect)$/,
   SOURCE: /^sync --from$/,
+  USD: /--max-cost$/,
   URL: /--url$/,
 };
 

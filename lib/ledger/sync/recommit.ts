@@ -33,7 +33,8 @@ export async function recommitUnpushed(context: Context, home: Home, snapshot: I
     append: (command) => appender.append(command),
     merge: () => undefined,
   });
-  if (setAside.length > 0 || leftOut.length > 0 || appender.board.store.size !== local.board.store.size) return snapshot;
+  if (setAside.length > 0 || leftOut.length > 0 || appender.board.store.size !== local.board.store.size)
+    return snapshot;
   const moved = { ledger: await appender.finish(), setAside, leftOut };
   const adopted = await withLock(repository, 'local', () => adopt(context, snapshot, moved, null));
   if (!adopted) return snapshot;

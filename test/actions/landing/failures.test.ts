@@ -121,7 +121,9 @@ describe('the target', () => {
     const replies = await Promise.all(landers.map((as) => p.land({ as }).catch(({ code }) => code)));
     expect(replies.flatMap((reply) => (reply === 'nothing-to-land' ? [] : outcomeOf(reply)))).toEqual(['one', 'two']);
     expect(p.since(start)).toEqual(['Do one', 'Do two']);
-    expect(landers.flatMap(({ warnings }) => warnings).filter((text) => text.includes('waiting')).length).toBeLessThan(2);
+    expect(landers.flatMap(({ warnings }) => warnings).filter((text) => text.includes('waiting')).length).toBeLessThan(
+      2,
+    );
   });
 
   test('is not moved by a lander that was displaced', async () => {
@@ -180,7 +182,10 @@ describe('only what was submitted lands', () => {
     await p.submitted('look', null, { from: 'work' });
     await handoff.reject(p.person, { task: 'work', text: 'Add the second' });
     await p.resubmit('work', { two: '' });
-    expect([outcomeOf(await p.land()), p.files()]).toEqual([['work', 'look'], ['one', 'two']]);
+    expect([outcomeOf(await p.land()), p.files()]).toEqual([
+      ['work', 'look'],
+      ['one', 'two'],
+    ]);
   });
 
   test('a branch built on commits that were taken off the target does not bring them back', async () => {
@@ -205,7 +210,10 @@ describe('blame', () => {
     const p = await project([REQUIRE]);
     for (const id of ['fuel', 'spark', 'last']) await p.submitted(id, { [id]: '' });
     const reply = await p.land();
-    expect([outcomeOf(reply), p.files()]).toEqual([['fuel', 'last', 'spark: failed'], ['fuel', 'last']]);
+    expect([outcomeOf(reply), p.files()]).toEqual([
+      ['fuel', 'last', 'spark: failed'],
+      ['fuel', 'last'],
+    ]);
     // The batch, the target, two prefixes, the failure once more, and the rest.
     expect(reply.rounds).toBe(6);
     expect((await handoff.claim(p.worker, { task: 'spark' })).brief).toContain('it caught fire');

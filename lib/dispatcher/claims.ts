@@ -1,0 +1,141 @@
+// What a dispatcher writes to the ledger about the tasks that it holds.
+import { observe } from '../actions/evidence/observe.js';
+import { unfinishedHandoff } from '../actions/handoff/build.js';
+import { findHandoff } from '../actions/handoff/find-handoff.js';
+import { checkHandoff, resumeStatement } from '../actions/handoff/resume.js';
+import { yieldTask } from '../actions/handoff/yield.js';
+import { executionBar } from '../actions/landing/execute-from.js';
+import { noteStatement } from '../actions/landing/statements.js';
+import { requireTarget } from '../actions/landing/target.js';
+import { claimSteps } from '../actions/ownership/claim.js';
+import { skewedExpiry, warnOfClocks } from '../actions/ownership/expired-claim.js';
+import { release } from '../actions/ownership/release.js';
+import { HandoffError, refused } from '../errors.js';
+import type { AttemptAnnotation } from '../generated/types.js';
+import { isAncestor } from '../git/history.js';
+import type { Proposal, Step } from '../ledger/compose.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { transact } from '../ledger/transaction.js';
+import { annotate } from '../model/annotation.js';
+import { unfinishedBefore } from '../model/graph.js';
+import { assertUnchanged } from '../model/rules/claims.js';
+import { stageOf } from '../model/stage.js';
+import type { Claim, Task } from '../model/state.js';
+import { findSecretAmong } from '../workspace/secrets.js';
+
+const STORED_LENGTH = 2000;
+
+/** Whether taking the task means resuming a handoff, whose files must be in place first. */
+export function needsResume(task: Task): boolean {
+  return task.state === 'waiting' && stageOf(task) !== 'returned';
+}
+
+/** Claims or resumes a task, provided that it is still as it was when it was chosen. */
+export async function take(
+  holder: Context,
+  chosen: Task,
+  { branch, ttlMs, operation }: { branch: string | null; ttlMs: number; operation: string },
+): Promise<Claim> {
+  const written = await transact(holder, {
+    verb: 'run',
+    request: { operation },
+    ownership: true,
+    decide: async (scene) => {
+      const { board, caller, time } = scene;
+      const task = board.task(chosen.uid) as Task;
+      assertUnchanged(task, chosen.ownership);
+      if (unfinishedBefore(board, task).length > 0 || executionBar(holder, board, task.uid))
+        throw refused('ownership-changed', `'${task.name}' is no longer ready`);
+      const skewed = skewedExpiry(scene, task);
+      if (skewed) throw skewed;
+      if (!needsResume(task)) return dispatched(claimSteps(task, time, branch, { ttlMs }));
+      // The brief tells the agent of each of these, and `land` runs the checks again whatever it does.
+      const request = { ttlMs, acknowledge: ['stale' as const, 'degraded' as const, 'drift' as const] };
+      const checked = await checkHandoff(holder, scene, findHandoff(board, caller, task.name), request);
+      return dispatched([resumeStatement(scene, checked, request)]);
+    },
+  });
+  warnOfClocks(holder, written);
+  const { claim } = written.board.task(chosen.uid) as Task;
+  if (claim?.id !== written.entries.at(-1)?.id) throw refused('ownership-changed', `'${chosen.name}' changed hands`);
+  return claim as Claim;
+}
+
+function dispatched(steps: Step[]): Step[] {
+  const last = steps.at(-1) as Step;
+  const marked: Step = (earlier, board) => ({
+    ...(typeof last === 'function' ? last(earlier, board) : last),
+    ...annotate({ dispatched: {} }),
+  });
+  return [...steps.slice(0, -1), marked];
+}
+
+/** It needs no remote, and travels with the next push. */
+export async function noteAttempt(
+  author: Context,
+  task: Task,
+  text: string,
+  attempt: AttemptAnnotation,
+): Promise<void> {
+  await transact(author, { verb: 'run', request: {}, decide: () => [noteStatement(task, text, { attempt })] });
+}
+
+/** Ends the claim, and carries any work so that every machine can go on from it. */
+export async function handBack(holder: Context, task: Task, reason: string): Promise<void> {
+  const request = { task: task.name, reason };
+  if (await hasWork(holder)) {
+    const { board } = await readSnapshot(holder, { quiet: true });
+    const context = unfinishedHandoff(board, board.task(task.uid) as Task)?.context;
+    try {
+      await yieldTask(holder, { ...request, context, carry: true });
+      return;
+    } catch (error) {
+      if (!(error instanceof HandoffError && (error.kind !== 'unavailable' || error.code === 'remote-declined')))
+        throw error;
+      holder.warn(`the work on '${task.name}' stays in '${holder.repository.root}': ${error.message}`);
+    }
+  }
+  await release(holder, request);
+}
+
+/** Whether the worktree has anything that the target lacks. */
+export async function hasWork(holder: Context): Promise<boolean> {
+  const [{ fingerprint }, target] = await Promise.all([observe(holder), requireTarget(holder.repository)]);
+  const { dirty, head } = fingerprint;
+  return dirty || head === null || !(await isAncestor(holder.repository.git, head, target.commit));
+}
+
+/** Makes the task wait for a person, whether this clone holds it, it is handed off, or it is open. */
+export async function ask(author: Context, chosen: Task, question: string, { isStuck = false } = {}): Promise<void> {
+  await transact(author, {
+    verb: 'run',
+    request: {},
+    ownership: true,
+    decide: ({ board, time }) => {
+      const task = board.task(chosen.uid) as Task;
+      const isOurs =
+        task.claim !== null && task.claim.id === chosen.claim?.id && task.claim.holder.agent === author.agent;
+      if (!isOurs) assertUnchanged(task, chosen.ownership);
+      const lifecycle = { reason: null, spec: task.definition.spec };
+      const preconditions = { ownership: task.ownership, handoff: task.handoff?.id as string };
+      const close: Proposal = { type: 'close', subject: task.uid, preconditions, body: lifecycle };
+      const block: Step = (_, next) => {
+        const { claim, ownership } = next.task(task.uid) as Task;
+        const body = { ...lifecycle, reason: question, human: true };
+        const preconditions = claim ? { claim: claim.id } : { ownership };
+        return { type: 'block', subject: task.uid, preconditions, body, ...(isStuck && annotate({ stuck: {} })) };
+      };
+      if (task.state === 'waiting') return [close, block];
+      return task.claim && !isOurs ? [...claimSteps(task, time, task.branch, {}), block] : [block];
+    },
+  });
+}
+
+/** A program's words, fit for the ledger, which can never forget a secret. */
+export async function storable(text: string): Promise<string> {
+  const found = await findSecretAmong([{ text }]);
+  if (found) return `(left out, as it looks as if it holds ${found.kind}; it is in the log)`;
+  const kept = text.trim().replaceAll('\0', '');
+  return (kept.length > STORED_LENGTH ? `${kept.slice(0, STORED_LENGTH)}…` : kept).toWellFormed();
+}

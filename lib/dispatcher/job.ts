@@ -1,0 +1,75 @@
+// What the steps of a run share, and what each shows of itself while it runs.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Failure } from '../actions/landing/check-run.js';
+import { HandoffError } from '../errors.js';
+import type { Environment } from '../git/git.js';
+import type { Context } from '../ledger/context.js';
+import type { Holding, Keeper } from './keeper.js';
+import type { Obstacles } from './obstacles.js';
+import type { Step } from './plan.js';
+import type { Roster } from './roster.js';
+import type { Settings } from './settings.js';
+
+export interface Run {
+  context: Context;
+  settings: Settings;
+  roster: Roster;
+  keeper: Keeper;
+  obstacles: Obstacles;
+  /** For every agent. */
+  env: Environment;
+  /** The folder of the agents' logs. */
+  logs: string;
+  /** Aborted when the run stops. */
+  signal: AbortSignal;
+  /** How the target fails, by its commit. */
+  targetFailures: Map<string, Promise<Failure | undefined>>;
+  tell(task: string | null, text: string): void;
+}
+
+export interface Job {
+  step: Step;
+  /** The name of its task, or of its first. */
+  name: string;
+  /** Null for a step that starts no agent. */
+  slot: number | null;
+  attempt: number | null;
+  startedAt: number;
+  activity: string;
+  activeAt: number;
+  /** What its agent has reported, until the roster has it. */
+  costUsd: number;
+  /** Ends its agent. */
+  stop: AbortController;
+  /** The claim that it works under, once it has one. */
+  holding?: Holding;
+  /** When its agent was first seen to have ended that claim itself. */
+  finishedAt?: number;
+}
+
+export function show(job: Job, activity: string): void {
+  Object.assign(job, { activity, activeAt: Date.now() });
+}
+
+/** Whether only the way to the home remote failed. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof HandoffError && ['remote-unreachable', 'outcome-unknown', 'contended'].includes(error.code);
+}
+
+/** How long a run goes on without its home remote. By then, its claims have expired. */
+export function patienceOf({ wait, ttlMs }: Settings): number {
+  return wait ? Number.POSITIVE_INFINITY : 2 * ttlMs;
+}
+
+/** Repeats a write through an outage, so that finished work needs no further run of its agent. */
+export async function patiently<Result>({ settings, signal }: Run, write: () => Promise<Result>): Promise<Result> {
+  const deadline = Date.now() + patienceOf(settings);
+  for (let pauseMs = 500; ; pauseMs = Math.min(2 * pauseMs, 30_000)) {
+    try {
+      return await write();
+    } catch (error) {
+      if (!isOutage(error) || signal.aborted || Date.now() > deadline) throw error;
+      await sleep(pauseMs, undefined, { signal }).catch(() => {});
+    }
+  }
+}

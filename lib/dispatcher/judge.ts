@@ -1,0 +1,185 @@
+// What follows when an agent has ended. Its exit status never means that the work is finished: only the ledger and the
+// required commands say so.
+import { randomUUID } from 'node:crypto';
+import { captureRequired } from '../actions/evidence/capture-required.js';
+import { observe } from '../actions/evidence/observe.js';
+import { Lander } from '../actions/landing/lander.js';
+import type { Policy } from '../actions/landing/policy-file.js';
+import { RED_TARGET_LABEL, reportRedTarget } from '../actions/landing/red-target.js';
+import { submit } from '../actions/landing/submit.js';
+import type { Target } from '../actions/landing/target.js';
+import type { AgentRun } from '../agents/runners/run-agent.js';
+import { HandoffError } from '../errors.js';
+import type { AttemptOutcome, EvidenceView } from '../generated/types.js';
+import { commitAll, uncommit } from '../git/commit-work.js';
+import { readLog } from '../git/log.js';
+import { hasConflicts } from '../git/work-snapshot.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import type { Tally } from '../model/attempts.js';
+import type { Board } from '../model/board.js';
+import { commandText } from '../model/command-line.js';
+import { unfinishedBefore } from '../model/graph.js';
+import type { Task } from '../model/state.js';
+import { questionIn } from '../views/run-prompts.js';
+import { oneLine } from '../views/text.js';
+import { ask, handBack, hasWork, noteAttempt, storable } from './claims.js';
+import { type Job, patiently, type Run, show } from './job.js';
+import { targetFailure } from './preflight.js';
+import { isUnavailable } from './start.js';
+import type { Workplace } from './workplace.js';
+
+export interface Attempt {
+  job: Job;
+  holder: Context;
+  place: Workplace;
+  /** As it was when the agent started. */
+  task: Task;
+  tally: Tally;
+  target: Target;
+  policy: Policy | null;
+  /** The content of the worktree when the agent started. */
+  before: string | null;
+}
+
+interface Shortfall {
+  outcome: AttemptOutcome;
+  text: string;
+  evidence?: string;
+}
+
+const FIRST_PAUSE_MS = 2000;
+const LONGEST_PAUSE_MS = 300_000;
+/** After these refusals, the task is no longer this attempt's to be blamed for. */
+const CLAIM_GONE = ['claim-lost', 'not-holder', 'wrong-state'];
+/** A commit with such a file can never be published, even once a later commit removes the file. */
+const UNPUBLISHABLE = ['likely-secret', 'too-large'];
+
+export async function judge(run: Run, attempt: Attempt, result: AgentRun): Promise<void> {
+  const { holder, task, tally } = attempt;
+  const { board } = await readSnapshot(run.context, { quiet: true });
+  const isHeld = board.task(task.uid)?.claim?.id === task.claim?.id;
+  const shortfall = await (isHeld ? judgeHeld(run, attempt, board, result) : judgeEnded(run, attempt, board, result));
+  if (!shortfall || run.signal.aborted) return;
+  const { outcome, evidence = null } = shortfall;
+  const charged = outcome !== 'red-target';
+  const text = `${charged ? `Attempt ${tally.charged + 1}` : 'An attempt'} fell short: ${await storable(shortfall.text)}`;
+  await noteAttempt({ ...run.context, agent: holder.agent }, task, text, { outcome, charged, evidence });
+  run.tell(task.name, oneLine(text, 300));
+  if (outcome !== 'crashed') return;
+  run.obstacles.pauses.set(task.uid, Date.now() + Math.min(FIRST_PAUSE_MS * 3 ** tally.charged, LONGEST_PAUSE_MS));
+  await run.keeper.renew([attempt]);
+}
+
+/** The agent ended the claim itself, or lost it. */
+async function judgeEnded(run: Run, attempt: Attempt, board: Board, result: AgentRun): Promise<Shortfall | undefined> {
+  const { task, holder } = attempt;
+  const claim = task.claim?.id;
+  const { outcome } = board.task(task.uid)?.runs.find(({ id }) => id === claim) ?? {};
+  const end = board
+    .effectiveHistory(task.uid)
+    .findLast(
+      ({ type, preconditions }) =>
+        ['yield', 'release'].includes(type) && 'claim' in preconditions && preconditions.claim === claim,
+    );
+  if (outcome === 'blocked') await patiently(run, () => run.keeper.saveForLater(attempt, holder.agent));
+  else if (!end && outcome !== 'done')
+    run.tell(task.name, `${holder.agent} has lost its claim, so its work will not land`);
+  if (!end || end.annotations?.submission || isUnavailable(result)) return undefined;
+  const reason = 'reason' in end.body && end.body.reason;
+  return { outcome: 'gave-up', text: `${holder.agent} gave the task up${reason ? `: ${reason}` : ''}` };
+}
+
+async function judgeHeld(run: Run, attempt: Attempt, board: Board, result: AgentRun): Promise<Shortfall | undefined> {
+  const { holder, task, place } = attempt;
+  if (run.signal.aborted || result.stopped === 'interrupted' || result.outcome === 'lost-session') return undefined;
+  if (!place.exists) return { outcome: 'crashed', text: 'its worktree was removed' };
+  if (isUnavailable(result)) {
+    await patiently(run, () => handBack(holder, task, `${holder.agent} cannot go on (${result.outcome})`));
+    return undefined;
+  }
+  if (result.outcome !== 'finished') return { outcome: 'crashed', text: result.text };
+  const question = questionIn(result.text);
+  if (question) {
+    const text = await storable(question);
+    await patiently(run, () => ask(holder, task, text));
+    await patiently(run, () => run.keeper.saveForLater(attempt, holder.agent));
+    return undefined;
+  }
+  // It has split the task, which now waits for its parts.
+  if (unfinishedBefore(board, board.task(task.uid) as Task).length > 0) return undefined;
+  try {
+    return (
+      (await commitLeftovers(attempt)) ?? (await idleness(attempt)) ?? (await checkAndSubmit(run, attempt, result))
+    );
+  } catch (error) {
+    if (!(error instanceof HandoffError) || error.kind === 'unavailable' || CLAIM_GONE.includes(error.code))
+      throw error;
+    if (UNPUBLISHABLE.includes(error.code)) await uncommit(holder.repository, attempt.target.commit);
+    return { outcome: 'refused', text: error.message };
+  }
+}
+
+async function commitLeftovers({ holder, task, target }: Attempt): Promise<Shortfall | undefined> {
+  const { repository } = holder;
+  const { dirty, branch } = (await observe(holder)).fingerprint;
+  if (!dirty) return undefined;
+  if (branch === target.branch)
+    return {
+      outcome: 'refused',
+      text: `its worktree is on ${branch}, where only 'land' may commit; switch to a branch`,
+    };
+  if (await hasConflicts(repository.git)) return { outcome: 'refused', text: 'it left a merge or a rebase unfinished' };
+  await commitAll(repository, oneLine(task.definition.title, 200));
+  return undefined;
+}
+
+/** There is nothing to submit if the task has no change, or only the one that came back. */
+async function idleness({ holder, task, target, tally }: Attempt): Promise<Shortfall | undefined> {
+  const { submission, children, definition } = task;
+  const unchanged: Shortfall = { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
+  if (!(await hasWork(holder)))
+    return children.length > 0 || definition.labels.includes(RED_TARGET_LABEL) ? undefined : unchanged;
+  if (!submission || !tally.returned) return undefined;
+  // A merge of the target can mend a conflict or a failure, but it does not answer a reviewer.
+  const kinds = tally.returned === 'rejected' ? ['--no-merges'] : [];
+  const range = ['--max-count=1', '--ignore-missing', 'HEAD', `^${submission.commit}`];
+  const since = await readLog(holder.repository.git, [...kinds, ...range, ...kinds.map(() => `^${target.commit}`)]);
+  return since.length === 0 ? unchanged : undefined;
+}
+
+async function checkAndSubmit(run: Run, attempt: Attempt, { text }: AgentRun): Promise<Shortfall | undefined> {
+  const { job, holder, task } = attempt;
+  const { timeoutMs, push } = run.settings;
+  show(job, 'running the required commands');
+  // The preflight has warned of a project that requires nothing.
+  const quiet = { ...holder, warn: (): void => {} };
+  const { reports, passed } = await captureRequired(quiet, { task: task.name, timeoutMs }, { signal: run.signal });
+  if (run.signal.aborted) return undefined;
+  if (!passed)
+    return failureOf(
+      run,
+      attempt,
+      reports.find((report) => !report.passed),
+    );
+  show(job, 'submitting');
+  const request = { task: task.name, result: (await storable(text)) || undefined, push, operation: randomUUID() };
+  await patiently(run, () => submit(holder, request));
+  return undefined;
+}
+
+async function failureOf(run: Run, attempt: Attempt, report: EvidenceView | undefined): Promise<Shortfall> {
+  const { task, target, policy, before, holder } = attempt;
+  if (!report) return { outcome: 'failed', text: 'the required commands changed files that git does not ignore' };
+  const [text, evidence] = [`'${report.label}' did not pass (${report.outcome})`, report.envelope];
+  const isProjects = policy?.require.some((command) => commandText(command) === report.label);
+  const red =
+    isProjects && !task.definition.labels.includes(RED_TARGET_LABEL) && (await targetFailure(run, target, policy));
+  if (red && commandText(red.check.command) === report.label) {
+    await patiently(run, () => reportRedTarget(new Lander(run.context), target, red));
+    return { outcome: 'red-target', text: `${text}, but neither does it on ${target.name}`, evidence };
+  }
+  return report.content === before
+    ? { outcome: 'unchanged', text: `${holder.agent} changed nothing, and ${text}`, evidence }
+    : { outcome: 'failed', text, evidence };
+}

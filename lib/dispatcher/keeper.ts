@@ -1,0 +1,151 @@
+// Renews a run's claims and saves their work, so that another machine can go on within minutes if this one vanishes.
+import { observe } from '../actions/evidence/observe.js';
+import { packWork } from '../actions/handoff/carry.js';
+import { noteStatement } from '../actions/landing/statements.js';
+import { expiry, lifecycle } from '../actions/task-write.js';
+import { HandoffError, refused } from '../errors.js';
+import { readRefs, swapRefs } from '../git/refs.js';
+import { pushRefs } from '../git/transport.js';
+import { orWarn } from '../ledger/aftermath.js';
+import type { Proposal } from '../ledger/compose.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { homeOf } from '../ledger/sync/home.js';
+import { type Scene, transact } from '../ledger/transaction.js';
+import { workRef } from '../ledger/work-refs.js';
+import { annotate } from '../model/annotation.js';
+import { WORK_REFS } from '../model/layout.js';
+import type { Claim, Task } from '../model/state.js';
+import { hasWork } from './claims.js';
+import type { Workplace } from './workplace.js';
+
+export interface Holding {
+  task: Task;
+  place: Workplace;
+}
+
+interface Save {
+  commit: string;
+  /** What it was made from, so that unchanged work is not saved again. */
+  state: string;
+}
+
+export class Keeper {
+  private readonly context: Context;
+  private readonly ttlMs: number;
+  /** By task, the latest that the ledger names. */
+  private readonly saves = new Map<string, Save>();
+  /** Saves that a later one has replaced. Their refs go with the next push, or a night would leave thousands. */
+  private replaced: string[] = [];
+
+  constructor(context: Context, ttlMs: number) {
+    this.context = context;
+    this.ttlMs = ttlMs;
+  }
+
+  /** One push for all the work, and one for each agent's claims. A claim that has ended meanwhile is passed over. */
+  async renew(holdings: Holding[]): Promise<void> {
+    const saves = await this.save(holdings);
+    for (const agent of new Set(holdings.map(({ task }) => (task.claim as Claim).holder.agent))) {
+      await this.write({ ...this.context, agent }, saves, ({ board, time }) =>
+        holdings.flatMap(({ task: { uid, claim } }): Proposal[] => {
+          const task = board.task(uid) as Task;
+          if (!claim || claim.holder.agent !== agent || task.claim?.id !== claim.id) return [];
+          const body = { ...lifecycle(task, {}), expiresAt: expiry(time, this.ttlMs) };
+          return [{ type: 'renew', subject: uid, preconditions: { claim: claim.id }, body, ...named(saves.get(uid)) }];
+        }),
+      );
+    }
+  }
+
+  /** For a task that waits for a person: whichever machine sees the answer first goes on with it. */
+  async saveForLater(holding: Holding, agent: string): Promise<void> {
+    const saves = await this.save([holding]);
+    const save = saves.get(holding.task.uid);
+    if (!save) return;
+    const note = { ...noteStatement(holding.task, 'The unfinished work is saved'), ...named(save) };
+    await this.write({ ...this.context, agent, session: null }, saves, () => [note]);
+  }
+
+  async dropReplaced(): Promise<void> {
+    await this.save([]);
+  }
+
+  private async write(
+    author: Context,
+    saves: Map<string, Save>,
+    statements: (scene: Scene) => Proposal[],
+  ): Promise<void> {
+    const { entries } = await transact(author, {
+      verb: 'run',
+      request: {},
+      ownership: true,
+      decide: (scene) => {
+        const steps = statements(scene);
+        if (steps.length === 0) throw refused('claim-lost', 'the claims have ended');
+        return steps;
+      },
+    }).catch((error: unknown) => {
+      if (error instanceof HandoffError && error.code === 'claim-lost') return { entries: [] };
+      throw error;
+    });
+    for (const { subject, annotations } of entries) {
+      if (!annotations?.saved) continue;
+      const earlier = this.saves.get(subject as string);
+      if (earlier) this.replaced.push(earlier.commit);
+      this.saves.set(subject as string, saves.get(subject as string) as Save);
+    }
+  }
+
+  /** Returns only the saves that the home remote has accepted, so no envelope names work that others cannot fetch. */
+  private async save(holdings: Holding[]): Promise<Map<string, Save>> {
+    const { repository } = this.context;
+    const { git } = repository;
+    const saves = new Map<string, Save>();
+    for (const holding of holdings) {
+      const save = await orWarn(
+        this.context,
+        `the work on '${holding.task.name}' is only in '${holding.place.path}'`,
+        () => this.pack(holding),
+      );
+      if (save) saves.set(holding.task.uid, save);
+    }
+    const replaced = this.replaced.splice(0);
+    const home = homeOf(repository);
+    const pushes = [
+      ...[...saves.values()].map(({ commit }) => ({ ref: home?.remoteRef(`work/${commit}`) as string, to: commit })),
+      ...replaced.map((commit) => ({ ref: home?.remoteRef(`work/${commit}`) as string, to: null, lease: commit })),
+    ];
+    const outcomes = home && pushes.length > 0 ? await pushRefs(git, home.remote, pushes, home.timeoutMs) : [];
+    for (const [index, [uid, { commit }]] of [...saves].entries()) {
+      if ((outcomes[index]?.status ?? 'accepted') === 'accepted') continue;
+      saves.delete(uid);
+      replaced.push(commit);
+    }
+    if (replaced.length === 0) return saves;
+    const spent = [...(await readRefs(git, WORK_REFS))].filter(([, commit]) => replaced.includes(commit));
+    await swapRefs(git, ...spent.map(([ref, from]) => ({ ref, from, to: null })));
+    return saves;
+  }
+
+  private async pack({ task, place }: Holding): Promise<Save | undefined> {
+    if (place.mark.state === 'empty' || !place.exists) return undefined;
+    const there = await place.contextOf(this.context.agent);
+    const workspace = await observe(there);
+    const state = `${workspace.fingerprint.head} ${workspace.fingerprint.content}`;
+    if (state === this.saves.get(task.uid)?.state || !(await hasWork(there))) return undefined;
+    try {
+      const { commit } = await packWork(there, await readSnapshot(there, { quiet: true }), workspace, {});
+      await swapRefs(there.repository.git, { ref: workRef({ commit }), from: null, to: commit });
+      return { commit, state };
+    } catch (error) {
+      // The agent was writing. The next renewal tries again.
+      if (error instanceof HandoffError && error.code === 'files-changed') return undefined;
+      throw error;
+    }
+  }
+}
+
+function named(save: Save | undefined): Pick<Proposal, 'meta'> {
+  return save ? annotate({ saved: { commit: save.commit } }) : {};
+}

@@ -1,0 +1,72 @@
+// What a run checks before it starts anything.
+import type { Failure } from '../actions/landing/check-run.js';
+import type { Policy } from '../actions/landing/policy-file.js';
+import type { Target } from '../actions/landing/target.js';
+import { failureOnTarget } from '../actions/landing/target-health.js';
+import { configCommand, runnerFor } from '../agents/runners/choose.js';
+import { invalid } from '../errors.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import type { Board } from '../model/board.js';
+import { commandText } from '../model/command-line.js';
+import { plural } from '../views/text.js';
+import type { Run } from './job.js';
+import type { Member } from './roster.js';
+import type { Scope } from './scope.js';
+import type { Settings } from './settings.js';
+
+export function membersOf({ repository }: Context, { workers, reviewers }: Settings): Member[] {
+  const members = [
+    ...workers.map((seat) => ({ ...seat, role: 'worker' as const })),
+    ...reviewers.map((seat) => ({ ...seat, role: 'reviewer' as const })),
+  ].map((seat) => ({ ...seat, runner: runnerFor(repository, seat.name) }));
+  const [only] = members;
+  if (only && workers.length === 1 && reviewers.length === 1 && members.every(({ name }) => name === only.name)) {
+    throw invalid('usage', `'${only.name}' cannot review its own work`, {
+      hint: `name another agent, or give it a second name: ${configCommand('reviewer', 'type', only.runner.kind)}`,
+    });
+  }
+  return members;
+}
+
+export function warnOfGaps(
+  context: Context,
+  board: Board,
+  scope: Scope,
+  settings: Settings,
+  policy: Policy | null,
+): void {
+  const { workers, reviewers } = settings;
+  const [reviewer] = reviewers;
+  if (reviewers.length === 1 && workers.some(({ name }) => name === reviewer?.name))
+    context.warn(`'${reviewer?.name}' cannot review its own work, which will wait for a person`);
+  if (policy?.require.length) return;
+  let untested = 0;
+  for (const { uid } of scope.unfinished(board)) if (board.task(uid)?.definition.commands.length === 0) untested++;
+  if (untested > 0)
+    context.warn(
+      `no command is required of ${plural(untested, 'task')}, so nothing tests what lands; add 'require' to .handoffconfig`,
+    );
+}
+
+export async function warnOfRedTarget(run: Run, target: Target, policy: Policy | null): Promise<void> {
+  const failure = await targetFailure(run, target, policy);
+  if (!failure) return;
+  const command = commandText(failure.check.command);
+  run.context.warn(`'${command}' ${failure.how} on ${target.name} itself, so only a change that mends that can land`);
+}
+
+/** How the target fails the project's own commands, if it does. Each of its commits is tested once. */
+export function targetFailure(run: Run, target: Target, policy: Policy | null): Promise<Failure | undefined> {
+  const { context, settings, signal, targetFailures } = run;
+  const test = async (): Promise<Failure | undefined> => {
+    const { board } = await readSnapshot(context, { quiet: true });
+    const onProgress = (line: string): void => run.tell(null, `checking ${line}`);
+    return failureOnTarget(context, board, target, policy, { signal, timeoutMs: settings.timeoutMs, onProgress });
+  };
+  if (!targetFailures.has(target.commit)) {
+    targetFailures.clear();
+    targetFailures.set(target.commit, test());
+  }
+  return targetFailures.get(target.commit) as Promise<Failure | undefined>;
+}

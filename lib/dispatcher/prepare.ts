@@ -1,0 +1,109 @@
+// Gets a task ready for its agent: a claim, a worktree with the earlier work and the fresh target in it, and the set-up.
+import { randomUUID } from 'node:crypto';
+import { observe } from '../actions/evidence/observe.js';
+import type { Failure } from '../actions/landing/check-run.js';
+import { Lander } from '../actions/landing/lander.js';
+import type { Policy } from '../actions/landing/policy-file.js';
+import { RED_TARGET_LABEL, reportRedTarget } from '../actions/landing/red-target.js';
+import { manifestsOf, setUp } from '../actions/landing/set-up.js';
+import type { Target } from '../actions/landing/target.js';
+import { refused } from '../errors.js';
+import { commitAll, mergeIn } from '../git/commit-work.js';
+import { isAncestor } from '../git/history.js';
+import { hasConflicts } from '../git/work-snapshot.js';
+import { mayHaveHappened } from '../ledger/aftermath.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { latestWorktree } from '../model/attempts.js';
+import type { Board } from '../model/board.js';
+import { commandText } from '../model/command-line.js';
+import type { Task } from '../model/state.js';
+import { hasWork, needsResume, take } from './claims.js';
+import { earlierWork } from './earlier-work.js';
+import { type Job, patiently, type Run, show } from './job.js';
+import type { Holding } from './keeper.js';
+import { stampOf } from './obstacles.js';
+import { holdingsOf } from './survey.js';
+import { Workplace } from './workplace.js';
+
+/** Takes the task, unless this clone holds it already, and fills its worktree. */
+export async function occupy(
+  run: Run,
+  job: Job,
+  board: Board,
+  task: Task,
+  agent: string,
+  target: Target,
+): Promise<Holding> {
+  const { context, settings } = run;
+  const own = Workplace.all(context).filter(({ mark, exists }) => mark.task === task.uid && exists);
+  const [held] = holdingsOf(board, own);
+  const latest = latestWorktree(board.effectiveHistory(task.uid));
+  const isMove = task.state === 'waiting' && task.handoff?.origin === 'move';
+  const kept = own.find(({ id }) => id === latest) ?? (isMove ? await Workplace.borrow(context, task) : undefined);
+  const isNew = !kept || kept.mark.state === 'empty';
+  const work = isNew ? await earlierWork(context, board, task) : undefined;
+  const place =
+    kept ??
+    own.find(({ mark }) => mark.state === 'empty' && mark.branch) ??
+    (await Workplace.make(context, task, target.commit));
+  if (place.mark.state !== 'borrowed') place.unlock();
+  if (isNew && needsResume(task)) await place.fill(target.commit, work);
+
+  const request = { branch: place.mark.branch, ttlMs: settings.ttlMs, operation: randomUUID() };
+  const holder = await place.contextOf(agent);
+  const claim = held
+    ? task.claim
+    : await patiently(run, () => take(holder, task, request)).catch((error: unknown) => {
+        // The files are only a copy of the handoff's, so the worktree can go.
+        if (isNew && !mayHaveHappened(error)) place.update({ state: 'empty' });
+        throw error;
+      });
+  job.holding = { task: { ...task, claim }, place };
+  if (place.mark.state === 'empty') await place.fill(target.commit, work);
+  return job.holding;
+}
+
+/** Merges the target into earlier work, and returns the paths that it left in conflict. */
+export async function catchUp(
+  holder: Context,
+  { task, place }: Holding,
+  target: Target,
+  markConflicts: boolean,
+): Promise<string[]> {
+  const { repository } = holder;
+  const { git } = repository;
+  if (await isAncestor(git, target.commit, 'HEAD')) return [];
+  const { branch, dirty, content } = (await observe(holder)).fingerprint;
+  // The agent was in the middle of a rebase or a merge, which is its own to finish.
+  if (!branch || branch === target.branch || !content || (await hasConflicts(git))) return [];
+  if (dirty) await commitAll(repository, `Work in progress on ${task.name}`);
+  const conflicts = await mergeIn(repository, target, markConflicts);
+  await place.updateSubmodules();
+  return conflicts;
+}
+
+/** Returns a failure that is the task's own to mend. One that is not throws, and costs the task no attempt. */
+export async function setUpFor(
+  run: Run,
+  job: Job,
+  holder: Context,
+  { definition }: Task,
+  target: Target,
+  policy: Policy | null,
+): Promise<Failure | undefined> {
+  const { git } = holder.repository;
+  const failure = await setUp(holder, 'HEAD', policy?.setup ?? [], {
+    signal: run.signal,
+    timeoutMs: run.settings.timeoutMs,
+    onStart: (command) => show(job, commandText(command)),
+  });
+  if (!failure || definition.labels.includes(RED_TARGET_LABEL)) return failure;
+  if ((await manifestsOf(git, 'HEAD')) !== (await manifestsOf(git, target.commit))) return failure;
+  if (await hasWork(holder))
+    throw refused('setup-failed', `the set-up command '${commandText(failure.check.command)}' ${failure.how}`);
+  const error = await patiently(run, () => reportRedTarget(new Lander(run.context), target, failure));
+  const { board } = await readSnapshot(run.context, { quiet: true });
+  run.obstacles.breakSetup(error.message, stampOf(board, target));
+  throw error;
+}

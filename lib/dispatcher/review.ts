@@ -1,0 +1,44 @@
+// One agent's review of a submission, in a worktree of its own that is thrown away.
+import { review } from '../actions/landing/review.js';
+import { approve, reject } from '../actions/landing/verdict.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { countedApprovals, liveSubmission } from '../model/stage.js';
+import type { Submission, Task } from '../model/state.js';
+import { reviewerPrompt, verdictIn } from '../views/run-prompts.js';
+import { oneLine } from '../views/text.js';
+import { noteAttempt, storable } from './claims.js';
+import { type Job, patiently, type Run, show } from './job.js';
+import { isUnavailable, start } from './start.js';
+import { Workplace } from './workplace.js';
+
+export async function reviewWith(run: Run, job: Job, task: Task, agent: string): Promise<void> {
+  const { context } = run;
+  const { id, commit } = task.submission as Submission;
+  show(job, 'preparing');
+  const shown = await review(context, { task: task.name });
+  if (shown.task.submission?.id !== id) return;
+  const place = await Workplace.make(context, task, commit, { forReview: true });
+  await place.fill(commit);
+  const there = await place.contextOf(agent);
+  run.tell(task.name, `review, by ${agent} in slot ${job.slot}`);
+  const request = { prompt: reviewerPrompt(shown, context.now()), access: 'read' as const };
+  const result = await start(run, job, run.roster.member('reviewer', agent), there, request).finally(() =>
+    place.remove([]),
+  );
+  if (isUnavailable(result) || result.stopped === 'interrupted') return;
+
+  // The user's own program may have signed its verdict itself.
+  const { board } = await readSnapshot(context, { quiet: true });
+  const submission = liveSubmission(board.task(task.uid) as Task, id);
+  if (!submission || countedApprovals(board, submission).some(({ author }) => author.agent === agent)) return;
+  const reviewer = { ...context, agent };
+  const verdict = result.outcome === 'finished' ? verdictIn(result.text) : undefined;
+  if (verdict) {
+    const text = (await storable(verdict.reasons)) || 'no reason was given';
+    await patiently(run, () => (verdict.approves ? approve : reject)(reviewer, { task: task.name, expect: id, text }));
+    return;
+  }
+  const text = `The review by ${agent} ended with no clear verdict: ${await storable(result.text)}`;
+  await noteAttempt(reviewer, task, text, { outcome: 'no-verdict', charged: false, evidence: null });
+  run.tell(task.name, oneLine(text, 300));
+}

@@ -1,0 +1,65 @@
+// The agents of a run: which of them rest, and what they have used.
+import type { AgentRun } from '../agents/runners/run-agent.js';
+import type { Runner, Usage } from '../agents/runners/runner.js';
+import { addUsage } from '../agents/runners/transcript.js';
+import type { RunAgent } from '../generated/types.js';
+import { MINUTE } from '../limits.js';
+import type { AgentState } from './plan.js';
+import type { Seat } from './settings.js';
+
+/** For an agent that does not say when its limit ends. A refused request costs nothing, so the first rests are short. */
+const REST_MS = { first: 10_000, longest: 30 * MINUTE };
+
+export interface Member extends Seat {
+  role: RunAgent['role'];
+  runner: Runner;
+}
+
+export class Roster {
+  readonly members: Member[];
+  /** By name, since one login serves both roles. */
+  private readonly rests = new Map<string, { until: number; lengthMs: number }>();
+  private readonly used = new Map<Member, { runs: number; usage: Usage | null }>();
+
+  constructor(members: Member[]) {
+    this.members = members;
+  }
+
+  member(role: Member['role'], name: string): Member {
+    return this.members.find((each) => each.role === role && each.name === name) as Member;
+  }
+
+  states(role: Member['role']): AgentState[] {
+    return this.members
+      .filter((member) => member.role === role)
+      .map(({ name, slots }) => ({ name, slots, restsUntil: this.rests.get(name)?.until ?? 0 }));
+  }
+
+  /** Returns the end of the rest that this run of the agent begins, if it begins one. */
+  record(member: Member, run: Pick<AgentRun, 'outcome' | 'resetsAt' | 'usage'>, now: number): number | undefined {
+    const { runs = 0, usage = null } = this.used.get(member) ?? {};
+    this.used.set(member, { runs: runs + 1, usage: run.usage ? addUsage(usage, run.usage) : usage });
+    const rest = this.rests.get(member.name);
+    // Its other slots meet the same limit moments later.
+    if (rest && rest.until > now && run.outcome !== 'not-logged-in') return undefined;
+    const lengthMs = rest ? Math.min(2 * rest.lengthMs, REST_MS.longest) : REST_MS.first;
+    const reset = run.resetsAt?.getTime() ?? 0;
+    const ends: Partial<Record<AgentRun['outcome'], number>> = {
+      'usage-limit': reset > now ? reset : now + lengthMs,
+      outage: now + lengthMs,
+      'not-logged-in': Number.POSITIVE_INFINITY,
+    };
+    const until = ends[run.outcome];
+    if (until === undefined) this.rests.delete(member.name);
+    else this.rests.set(member.name, { until, lengthMs });
+    return until;
+  }
+
+  report(): RunAgent[] {
+    return this.members.map((member) => {
+      const { runs = 0, usage } = this.used.get(member) ?? {};
+      const { inputTokens = null, outputTokens = null, costUsd = null } = usage ?? {};
+      return { name: member.name, role: member.role, slots: member.slots, runs, inputTokens, outputTokens, costUsd };
+    });
+  }
+}

@@ -1,0 +1,87 @@
+// One attempt at a task.
+import { backgroundOf, outputOf } from '../actions/briefing.js';
+import { observe } from '../actions/evidence/observe.js';
+import { examineHandoff } from '../actions/handoff/examine.js';
+import { policyAt } from '../actions/landing/policy.js';
+import type { Policy } from '../actions/landing/policy-file.js';
+import { fetchTarget } from '../actions/landing/target.js';
+import { assignmentFor } from '../actions/worktrees/start.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
+import { LIMITS } from '../limits.js';
+import { presentLife, type Tally, tallyOf } from '../model/attempts.js';
+import type { Board } from '../model/board.js';
+import { isHandoff, type Task } from '../model/state.js';
+import { briefText, claimBrief } from '../views/brief.js';
+import { isEvidence } from '../views/entries.js';
+import { type Setback, workerPrompt } from '../views/run-prompts.js';
+import { toTaskView } from '../views/task-view.js';
+import { type Job, type Run, show } from './job.js';
+import { judge } from './judge.js';
+import { catchUp, occupy, setUpFor } from './prepare.js';
+import { start, variablesOf } from './start.js';
+
+/** The agent reads nothing else before it starts, so it gets more than a brief in a conversation. */
+const BRIEF_BYTES = 4 * LIMITS.brief;
+
+export async function work(run: Run, job: Job, board: Board, chosen: Task, agent: string): Promise<void> {
+  const member = run.roster.member('worker', agent);
+  const tally = tallyOf(board.effectiveHistory(chosen.uid));
+  job.attempt = tally.charged + 1;
+  show(job, 'preparing');
+  // Fetched after the ledger was read, so it has the code of every task that the ledger calls landed.
+  const target = await fetchTarget(run.context);
+  const policy = await policyAt(run.context.repository.git, target);
+  const holding = await occupy(run, job, board, chosen, agent, target);
+  const { place } = holding;
+  const holder = await place.contextOf(agent, variablesOf(run, job));
+  // An agent's sandbox may not let it merge. The user's own program gets its chance to first.
+  const markConflicts = member.runner.kind !== 'command' || (tally.returned === 'conflict' && tally.charged > 0);
+  const conflicts = await catchUp(holder, holding, target, markConflicts);
+  const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
+
+  const snapshot = await readSnapshot(holder, { quiet: true });
+  const task = snapshot.board.task(chosen.uid) as Task;
+  if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== holding.task.claim?.id) return;
+  const [brief, setback, { fingerprint }] = await Promise.all([
+    briefOf(holder, snapshot, task, policy),
+    setbackOf(holder, snapshot.board, tally),
+    observe(holder),
+  ]);
+  const { conversation } = place.mark;
+  const resume = conversation?.agent === agent ? conversation : undefined;
+  run.tell(task.name, `attempt ${job.attempt}, by ${agent} in slot ${job.slot}`);
+  const result = await start(run, job, member, holder, {
+    prompt: workerPrompt({ task: task.name, target: target.name, brief, setback, conflicts, setupFailure }),
+    assignment: assignmentFor(task, policy),
+    resume,
+    // Saved at once, so that the conversation goes on even if this process is killed.
+    onActivity({ session }) {
+      if (session && session !== place.mark.conversation?.session && place.exists)
+        place.update({ conversation: { session, usage: null, agent } });
+    },
+  });
+  if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
+  await judge(run, { job, holder, place, task, tally, target, policy, before: fingerprint.content }, result);
+}
+
+async function briefOf(holder: Context, snapshot: Snapshot, task: Task, policy: Policy | null): Promise<string> {
+  const { board } = snapshot;
+  const view = toTaskView(board, task, holder.now());
+  // The worktree is set up already, and the earlier work is in it.
+  const background = { ...(await backgroundOf(holder, board, task, policy)), setup: [], earlierWork: [] };
+  const entry = presentLife(board.effectiveHistory(task.uid)).findLast(isHandoff);
+  const hasSomethingToSay = entry && Object.keys(entry.body.handoff.context).length > 0 && !task.submission;
+  if (!hasSomethingToSay) return claimBrief(view, background, holder.now(), BRIEF_BYTES);
+  const inspection = await examineHandoff(holder, snapshot, { task, entry });
+  return briefText(view, { ...inspection, status: 'resumed' }, BRIEF_BYTES, background);
+}
+
+/** The brief tells of a submission that came back. This is for an attempt that ended before one was made. */
+async function setbackOf(holder: Context, board: Board, { last }: Tally): Promise<Setback | undefined> {
+  if (last?.type !== 'note') return undefined;
+  const { evidence } = last.annotations?.attempt ?? {};
+  const failed = evidence ? board.entry(evidence) : undefined;
+  const output = failed && isEvidence(failed) ? await outputOf(holder, failed).catch(() => null) : null;
+  return { text: last.body.text, output };
+}

@@ -1,0 +1,72 @@
+// What a task's history says of the attempts at it. Every machine reads the same count, and no restart resets it.
+import type { ReturnedAnnotation } from '../generated/types.js';
+import type { Board } from './board.js';
+import { MERGE_QUEUE } from './stage.js';
+import { type Entry, isHandoff, type Task } from './state.js';
+
+export interface Tally {
+  /** The attempts that failed, and the submissions that came back through a fault of their own. */
+  charged: number;
+  /** The submissions that came back because other work landed first. */
+  conflicts: number;
+  /** How many of the latest attempts changed nothing. */
+  unchanged: number;
+  /** How often a check failed that also failed on the target. */
+  redTarget: number;
+  /** Why the latest submission came back, if it did. */
+  returned: ReturnedAnnotation['why'] | undefined;
+  /** The envelope that tells of the latest setback. */
+  last: Entry | undefined;
+}
+
+/** Counts from the last answer or reopening, as a person has then looked at the task. */
+export function tallyOf(history: Entry[]): Tally {
+  const tally: Tally = { charged: 0, conflicts: 0, unchanged: 0, redTarget: 0, returned: undefined, last: undefined };
+  let base: string | undefined;
+  let conflictedBase: string | undefined;
+  for (const entry of since(history, ({ type }) => type === 'reopen')) {
+    const { attempt, submission, returned } = entry.annotations ?? {};
+    if (submission) [base, tally.unchanged, tally.returned] = [submission.base, 0, undefined];
+    if (returned) {
+      tally.returned = returned.why;
+      // A second conflict from the same base shows that the worker did not merge the target.
+      tally[returned.why === 'conflict' && base !== conflictedBase ? 'conflicts' : 'charged']++;
+      if (returned.why === 'conflict') conflictedBase = base;
+    }
+    if (attempt?.outcome === 'red-target') tally.redTarget++;
+    if (attempt?.charged) {
+      tally.charged++;
+      tally.unchanged = attempt.outcome === 'unchanged' ? tally.unchanged + 1 : 0;
+    }
+    if (returned || attempt?.charged || attempt?.outcome === 'red-target') tally.last = entry;
+  }
+  return tally;
+}
+
+/** The history since the task was last done or abandoned. Work from before that is never taken up again. */
+export function presentLife(history: Entry[]): Entry[] {
+  return since(history, ({ type }) => type === 'done' || type === 'abandon');
+}
+
+/** The id of the worktree that has the task's latest work. */
+export function latestWorktree(history: Entry[]): string | null {
+  const last = presentLife(history).findLast(
+    ({ type, author, body }) =>
+      author.agent !== MERGE_QUEUE &&
+      (type === 'claim' || type === 'resume' || ('origin' in body && body.origin === 'move')),
+  );
+  return (last && (isHandoff(last) ? last.body.handoff.worktree : last.author.worktree)) ?? null;
+}
+
+/** The snapshot of unfinished work that an envelope names. */
+export function workIn(entry: Entry): string | undefined {
+  return isHandoff(entry) ? entry.body.handoff.carry?.commit : entry.annotations?.saved?.commit;
+}
+
+export function isDispatched(board: Board, { claim }: Pick<Task, 'claim'>): boolean {
+  return claim !== null && board.entry(claim.id)?.annotations?.dispatched !== undefined;
+}
+
+function since(history: Entry[], isStart: (entry: Entry) => boolean): Entry[] {
+  return history.slice(history.findLastIndex(isStart) + 1);
+}

@@ -1,0 +1,42 @@
+// What an envelope means to someone who follows the work. An event is never stored: every clone derives the same ones.
+import type { Annotations } from '../generated/annotation-types.js';
+import type { EventName } from '../generated/types.js';
+import { MERGE_QUEUE } from './stage.js';
+import type { Entry } from './state.js';
+
+const BY_ANNOTATION: Partial<Record<keyof Annotations, EventName>> = {
+  submission: 'submitted',
+  approval: 'approved',
+  landing: 'landed',
+  stuck: 'stuck',
+};
+
+const BY_TYPE: Partial<Record<Entry['type'], EventName>> = {
+  add: 'added',
+  claim: 'claimed',
+  resume: 'claimed',
+  release: 'released',
+  yield: 'handed-off',
+  offer: 'handed-off',
+  recover: 'handed-off',
+  block: 'blocked',
+  reopen: 'reopened',
+  done: 'done',
+  abandon: 'abandoned',
+};
+
+/** `previous` looks up the envelope that an entry's preconditions name. */
+export function eventOf(entry: Entry, previous: (id: string) => Entry | undefined): EventName | undefined {
+  const { annotations = {}, setAside, author } = entry;
+  if (setAside) return undefined;
+  if (annotations.returned) return annotations.returned.why === 'rejected' ? 'rejected' : 'returned';
+  const [, annotated] = Object.entries(BY_ANNOTATION).find(([kind]) => kind in annotations) ?? [];
+  if (annotated) return annotated;
+  if (entry.type === 'block' && entry.body.human) return 'question';
+  if (entry.type === 'reopen') {
+    const block = previous(entry.preconditions.ownership as string);
+    if (block?.type === 'block' && block.body.human) return 'answered';
+  }
+  // The merge queue's own claims are its bookkeeping.
+  return author.agent === MERGE_QUEUE && entry.type !== 'add' ? undefined : BY_TYPE[entry.type];
+}
