@@ -30,7 +30,7 @@ export class Jobs {
   /** The tasks that ended jobs have held. */
   readonly claimed = new Set<string>();
   private readonly running = new Map<Job, Promise<void>>();
-  /** By task, the state in which it last lost a race. To lose twice in one state is no race. */
+  /** By task, the state in which a step last failed. To fail twice in one state is no bad luck. */
   private readonly lostAt = new Map<string, string>();
   private failures = 0;
   private readonly run: Run;
@@ -121,7 +121,7 @@ export class Jobs {
       const state = `${target.commit} ${tasks.map(({ ownership }) => ownership).join(' ')}`;
       const key = tasks[0]?.uid ?? '';
       const isRace = LOST_RACES.includes(error.code);
-      if (isRace && this.lostAt.get(key) !== state) {
+      if (!OBSTACLES.includes(error.code) && this.lostAt.get(key) !== state) {
         this.lostAt.set(key, state);
         return new Map();
       }

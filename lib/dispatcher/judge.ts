@@ -25,6 +25,7 @@ import { questionIn } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import { ask, handBack, hasWork, noteAttempt, storable } from './claims.js';
 import { type Job, patiently, type Run, show } from './job.js';
+import { stampOf } from './obstacles.js';
 import { targetFailure } from './preflight.js';
 import { isUnavailable } from './start.js';
 import type { Workplace } from './workplace.js';
@@ -66,6 +67,11 @@ export async function judge(run: Run, attempt: Attempt, result: AgentRun): Promi
   const text = `${charged ? `Attempt ${tally.charged + 1}` : 'An attempt'} fell short: ${await storable(shortfall.text)}`;
   await noteAttempt({ ...run.context, agent: holder.agent }, task, text, { outcome, charged, evidence });
   run.tell(task.name, oneLine(text, 300));
+  // The task may be the one that mends the target, so it gets a second try. More would only spend the agent's time.
+  if (!charged && tally.redTarget > 0) {
+    const stamp = stampOf(board, attempt.target, task.uid);
+    run.obstacles.put(task.uid, 'the required commands fail on the target itself', stamp, Number.POSITIVE_INFINITY);
+  }
   if (outcome !== 'crashed') return;
   run.obstacles.pauses.set(task.uid, Date.now() + Math.min(FIRST_PAUSE_MS * 3 ** tally.charged, LONGEST_PAUSE_MS));
   await run.keeper.renew([attempt]);

@@ -1,10 +1,14 @@
 // Asks the home remote for news, often while things happen and seldom while nothing does. The loop never waits on it.
 import { fetchTarget } from '../actions/landing/target.js';
+import { sync } from '../actions/sharing/sync.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
+import { MINUTE } from '../limits.js';
 import { isOutage, patienceOf, type Run } from './job.js';
 
 const POLL_MS = { busy: 1000, idle: 10_000 };
+/** Reports and notes go in one batch at this interval, instead of a push or two for every step. */
+const SHARE_MS = MINUTE;
 
 export class Link {
   /** When the latest answered request began. */
@@ -15,6 +19,8 @@ export class Link {
   private readonly wake: () => void;
   private downSince: number | undefined;
   private dueAt = 0;
+  private sharedAt = Date.now();
+  private stirredAt = 0;
   private pauseMs = POLL_MS.busy;
   private asking: Promise<void> | undefined;
 
@@ -29,7 +35,7 @@ export class Link {
 
   /** Something has happened, so more may follow. */
   stir(): void {
-    this.pauseMs = POLL_MS.busy;
+    [this.pauseMs, this.stirredAt] = [POLL_MS.busy, Date.now()];
   }
 
   askNow(): void {
@@ -59,7 +65,9 @@ export class Link {
     const [began, wasDue] = [Date.now(), this.dueAt === 0 || !this.isUp];
     this.dueAt = Number.POSITIVE_INFINITY;
     try {
-      if (homeOf(context.repository)) await freshSnapshot(context);
+      const shares = this.stirredAt >= this.sharedAt && began > this.sharedAt + SHARE_MS;
+      if (shares) this.sharedAt = began;
+      if (homeOf(context.repository)) await (shares ? sync(context) : freshSnapshot(context));
       // A pull request that is merged, or a target that is mended, writes no envelope.
       if (obstacles.any) await fetchTarget(context);
       if (this.downSince !== undefined) this.run.tell(null, 'the home remote answers again');

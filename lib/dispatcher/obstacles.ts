@@ -37,8 +37,8 @@ export class Obstacles {
     return Math.min(...[...this.byTask.values(), this.brokenSetup].map((each) => each?.retryAt ?? Infinity));
   }
 
-  put(uid: string, detail: string, stamp: string): void {
-    this.byTask.set(uid, { detail, stamp, retryAt: Date.now() + RETRY_MS });
+  put(uid: string, detail: string, stamp: string, retryMs: number = RETRY_MS): void {
+    this.byTask.set(uid, { detail, stamp, retryAt: Date.now() + retryMs });
   }
 
   breakSetup(detail: string, stamp: string): void {

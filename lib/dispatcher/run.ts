@@ -51,7 +51,7 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   const policy = await policyAt(repository.git, target);
   assertTrusted(caller, board, requireKey(caller));
   warnOfGaps(caller, board, scope, settings, policy);
-  const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null };
+  const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null, sharesLater: true };
   const logs = privatePath(repository, 'run', 'logs');
   if (settings.dryRun) {
     const plan = await rehearse({ context, settings, roster, logs }, board, scope, policy);
@@ -70,6 +70,7 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   };
   try {
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
+    await Workplace.sweep(context);
     const loop = new Loop(state, scope);
     streams.onStart?.(() => loop.state());
     const [first] = scope.unfinished(board);

@@ -6,7 +6,7 @@ import { RED_TARGET_LABEL } from '../actions/landing/red-target.js';
 import { wasStarted } from '../actions/worktrees/start.js';
 import { registeredWorktrees } from '../git/worktrees.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
-import { isDispatched, latestWorktree, type Tally, tallyOf } from '../model/attempts.js';
+import { isDispatched, latestWorktree, tallyOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
@@ -23,7 +23,7 @@ import type { Workplace } from './workplace.js';
 /** A task may lose this many races to the target for each attempt that it has. */
 const CONFLICTS_PER_ATTEMPT = 3;
 /** For each of these, the second time shows that a third would go no better. */
-const MOST = { unchanged: 2, redTarget: 2, noVerdict: 2 };
+const MOST = { unchanged: 2, noVerdict: 2 };
 
 /** The claims that dispatchers of this clone have made, and not yet ended. */
 export function holdingsOf(board: Board, places: Workplace[]): Holding[] {
@@ -116,19 +116,10 @@ export class Survey {
   }
 
   /** Why no agent of this run can work on the task now. */
-  obstacleTo(task: Task, tally: Tally = tallyOf(this.board.effectiveHistory(task.uid))): string | undefined {
+  obstacleTo({ uid, definition }: Task): string | undefined {
     const { obstacles } = this.run;
-    const own = obstacles.of(task.uid);
-    if (own || task.definition.labels.includes(RED_TARGET_LABEL)) return own;
-    const isStillRed = tally.redTarget >= MOST.redTarget && this.isTargetReported();
-    return isStillRed ? 'the required commands fail on the target itself' : obstacles.brokenSetup?.detail;
-  }
-
-  private isTargetReported(): boolean {
-    return (['blocked', 'claimed', 'waiting', 'open'] as const).some((state) => {
-      for (const { labels } of this.board.queue(state)) if (labels.includes(RED_TARGET_LABEL)) return true;
-      return false;
-    });
+    const mendsTarget = definition.labels.includes(RED_TARGET_LABEL);
+    return obstacles.of(uid) ?? (mendsTarget ? undefined : obstacles.brokenSetup?.detail);
   }
 
   private candidate(task: Task, places: Workplace[], heldBy: string | null): Candidate {
@@ -152,7 +143,7 @@ export class Survey {
         places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation?.agent ?? null,
       notBefore: run.obstacles.pauses.get(task.uid) ?? 0,
       stuck: isStuck ? stuckQuestion(tally) : null,
-      isPutAside: isUnwanted || this.obstacleTo(task, tally) !== undefined,
+      isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }
 

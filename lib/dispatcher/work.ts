@@ -6,8 +6,9 @@ import { policyAt } from '../actions/landing/policy.js';
 import type { Policy } from '../actions/landing/policy-file.js';
 import { fetchTarget } from '../actions/landing/target.js';
 import { assignmentFor } from '../actions/worktrees/start.js';
-import type { Context } from '../ledger/context.js';
+import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
+import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
 import { LIMITS } from '../limits.js';
 import { presentLife, type Tally, tallyOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
@@ -40,7 +41,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   const conflicts = await catchUp(holder, holding, target, markConflicts);
   const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
 
-  const snapshot = await readSnapshot(holder, { quiet: true });
+  const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), tally);
   const task = snapshot.board.task(chosen.uid) as Task;
   if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== holding.task.claim?.id) return;
   const [brief, setback, { fingerprint }] = await Promise.all([
@@ -63,6 +64,13 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   });
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
   await judge(run, { job, holder, place, task, tally, target, policy, before: fingerprint.content }, result);
+}
+
+/** The output that the last attempt failed with may have been captured on another machine. */
+async function withLastReport(holder: Context, snapshot: Snapshot, { last }: Tally): Promise<Snapshot> {
+  const { home } = snapshot;
+  if (!home || !last || last.author.key === callerOf(holder).key) return snapshot;
+  return withAttachments(holder, snapshot, home.within(holder.repository, ATTACHMENTS_MS));
 }
 
 async function briefOf(holder: Context, snapshot: Snapshot, task: Task, policy: Policy | null): Promise<string> {

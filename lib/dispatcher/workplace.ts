@@ -49,11 +49,21 @@ export class Workplace {
 
   /** It starts no process, so it can be asked at every turn. */
   static all(main: Context): Workplace[] {
+    return Workplace.find(main, (read) => objectIn<Mark>(read(MARK_FILE)));
+  }
+
+  /** Removes what a killed run had only begun to make. Call it before this run makes any. */
+  static async sweep(main: Context): Promise<void> {
+    const halfMade: Mark = { task: '', branch: null, state: 'empty' };
+    for (const place of Workplace.find(main, (read) => (read('locked') === BEING_MADE ? halfMade : undefined)))
+      await place.remove([]);
+  }
+
+  private static find(main: Context, markOf: (read: (file: string) => string) => Mark | undefined): Workplace[] {
     return registeredWorktrees(main.repository).flatMap((name) => {
       const gitDir = join(main.repository.commonDir, 'worktrees', name);
       const read = (file: string): string => readFileIfPresent(join(gitDir, file))?.toString().trim() ?? '';
-      const halfMade: Mark = { task: '', branch: null, state: 'empty' };
-      const mark = objectIn<Mark>(read(MARK_FILE)) ?? (read('locked') === BEING_MADE ? halfMade : undefined);
+      const mark = markOf(read);
       return mark && read('gitdir') ? new Workplace(main, dirname(resolve(gitDir, read('gitdir'))), gitDir, mark) : [];
     });
   }

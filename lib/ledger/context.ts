@@ -20,6 +20,8 @@ export interface Context {
   keyPath: string;
   /** The user's home folder, which is kept out of stored commands. */
   home: string | undefined;
+  /** Its writes leave reports and notes to a later `sync`, unless the next worker needs them at once. */
+  sharesLater?: boolean;
   now(): Date;
   warn(message: string): void;
   /** Told of long work, such as replaying a ledger without the cache. */

@@ -111,7 +111,8 @@ class Transaction<Prepared> {
     await admit(context, write.request);
     if (home) {
       const written = await withLock(context.repository, 'remote', () => untilWon(home, () => this.tryAtHome(home)));
-      await this.shareAttachments(home, this.latest as Snapshot, { fetch: this.lacksAttachments });
+      if (!context.sharesLater)
+        await this.shareAttachments(home, this.latest as Snapshot, { fetch: this.lacksAttachments });
       return written;
     }
     if (first) await this.prepare(first);
@@ -203,7 +204,9 @@ class Transaction<Prepared> {
     if (has('redact', 'share')) await holdBackReports(this.context, snapshot, home, board);
     await pushWork(this.context, home, entries);
     // A waiting receiver checks a handoff's reports as soon as it sees the handoff, and would take it for degraded.
-    if (has('yield', 'recover', 'offer')) await this.shareAttachments(home, snapshot, { isInTurn: true });
+    const isForQueue = entries.some(({ annotations }) => annotations?.submission || annotations?.queued);
+    if (has('yield', 'recover', 'offer') && !isForQueue)
+      await this.shareAttachments(home, snapshot, { isInTurn: true });
   }
 
   /** Only warns if it fails. All the calls of one command share one allowance of time. */

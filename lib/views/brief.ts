@@ -29,7 +29,7 @@ export function claimBrief(task: TaskView, background: Background, now: Date, bu
 
 /** A long body is cut, since an item that does not fit is left out whole. */
 function bodyItems({ id, body, spec }: TaskView, budget: number): BriefItem[] {
-  const room = Math.floor(budget / 2);
+  const room = Math.floor(budget * 0.4);
   const texts = [
     body && excerpt(body, room),
     isCut(body, room) && `  For the rest: git handoff show ${id}`,

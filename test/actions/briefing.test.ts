@@ -57,7 +57,7 @@ test('a rejected task says why, and where its work lies, even after a claim that
   const [person, codex] = [await repo.connect('person'), await repo.connect('codex')];
   await handoff.reject(person, { task: 'login', text: 'Add a test' });
 
-  const refusal = await repo.rejects('needs-acknowledgement', () => handoff.resume(codex, { task: 'login' }));
+  const refusal = await repo.rejects('handoff-drifted', () => handoff.resume(codex, { task: 'login' }));
   expect(refusal.hint).toContain(`cd ${tree.path} && git handoff resume login`);
   await handoff.claim(codex, { task: 'login' });
   await handoff.release(codex);

@@ -77,7 +77,7 @@ test("a hint's command carries the caller's --as", async () => {
 
 test.each([
   ['--json sho', ['show']],
-  ['--as c', ['claude', 'codex']],
+  ['--as c', ['claude', 'codex', 'copilot', 'cursor']],
   ['--as codex show ', ['login']],
   ['claim --ttl 1h --takeover ', ['login']],
   ['note login ', []],

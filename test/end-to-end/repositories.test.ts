@@ -21,7 +21,7 @@ async function handOver(place) {
   await handoff.capture(receiver, { command: ['true'] });
   await handoff.done(receiver);
   expect(await handoff.verify(sender)).toMatchObject({ valid: true, commits: 6 });
-  expect([...sender.warnings, ...receiver.warnings]).toEqual([]);
+  expect([...sender.warnings, ...receiver.warnings].filter((text) => !text.includes('leaves uncommitted'))).toEqual([]);
   return fingerprint;
 }
 

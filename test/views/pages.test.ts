@@ -25,7 +25,7 @@ describe('the pages in the ledger', () => {
     const sections = repo.git('show', `${LEDGER}:README.md`).split('\n## ').slice(1, 6);
     expect(sections.map((text) => [text.split('\n')[0], ...text.match(/(?<=\[`)\w+/g)])).toEqual([
       ['Claimed', 'logout'],
-      ['Waiting to be resumed', 'limits'],
+      ['Handed off or submitted', 'limits'],
       ['Blocked', 'sso'],
       ['Ready', 'docs'],
       ['Just finished', 'login'],
@@ -211,7 +211,7 @@ describe('users’ text stays text', () => {
     expect(page.match(/<script|<img/g)).toEqual(['<script']);
     const terminal = (await repo.run('board')).stdout;
     expect(terminal.split('\n').filter((line) => /^\S/.test(line))).toEqual([
-      'Waiting to be resumed (1)',
+      'Handed off or submitted (1)',
       'Blocked (1)',
       'Tasks: 1 waiting, 1 blocked.',
     ]);

@@ -17,7 +17,7 @@ test('the Markdown pages and the HTML board show each stage', async () => {
   await handoff.land(person, { tasks: ['aaa'] });
 
   const readme = repo.git('show', 'refs/handoff/ledger:README.md');
-  const html = await handoff.boardPage(person);
+  const { page: html } = await handoff.boardPage(person);
   for (const [id, words] of Object.entries(stages)) {
     expect(readme).toMatch(new RegExp(`Work on ${id} \\| \\*\\*${words}`));
     expect(pageOf(repo, id)).toContain(`**State:** **${words}`);

@@ -20,7 +20,10 @@ test.runIf(canMount)('names that a sandbox masks with /dev/null count as the ind
     git handoff yield --carry && git handoff resume --apply && git handoff capture -- true && git handoff done`;
   const sandboxed = repo.withEnv({ GIT_HANDOFF_AGENT: 'claude' });
   const { status, stderr } = await sandboxed.exec('unshare', [...UNSHARE, 'sh', '-ec', script]);
-  expect({ status, stderr }).toEqual({ status: 0, stderr: expect.not.stringContaining('warning') });
+  expect({ status, stderr }).toEqual({
+    status: 0,
+    stderr: expect.not.stringMatching(/warning(?!: 'login' leaves uncommitted changes \(work\))/),
+  });
   expect((await handoff.log(claude)).entries.at(-1)).toMatchObject({
     type: 'done',
     body: { fingerprint: { content } },

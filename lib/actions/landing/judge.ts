@@ -67,13 +67,14 @@ async function failureOfTarget(
   { check: { command }, isSetup }: Failure,
 ): Promise<Failure | undefined> {
   const [project, setup] = [policy?.require ?? [], policy?.setup ?? []];
-  const isOwn = !isSetup && !project.some((each) => sameCommand(each, command));
+  const asker = members.find(({ task }) => task.definition.commands.some((each) => sameCommand(each, command)));
+  // A command that only a new policy requires says nothing of the target.
+  const isOwn = !isSetup && asker !== undefined && !project.some((each) => sameCommand(each, command));
   const commands = [...project, ...(isOwn ? [command] : []), ...(isSetup ? [LOOK_AT_COMMIT] : [])];
   const alone = (): Promise<Failure | undefined> => checker.test(target, commands, setup, `${target.name} alone`);
   const failure = await alone();
   if (!failure) return undefined;
-  const asker = members.find(({ task }) => task.definition.commands.some((each) => sameCommand(each, command)));
-  if (isOwn && asker && sameCommand(failure.check.command, command)) {
+  if (isOwn && sameCommand(failure.check.command, command)) {
     // A task's own command may be meant to fail without the task. It tells against the target only if it used to pass.
     const base = await requireCommit(git, (asker.task.submission as Submission).base);
     if (base.tree === target.tree || (await checker.test(base, [command], setup, `where ${asker.task.name} began`)))

@@ -13,7 +13,7 @@ interface Event {
   parameters?: object;
   status?: string;
   message?: string;
-  error?: { message?: string };
+  error?: { type?: string; message?: string };
   stats?: { input_tokens?: number; output_tokens?: number };
 }
 
@@ -66,7 +66,8 @@ export const gemini: Driver<Event> = {
       } else if (type === 'result') {
         if (stats) transcript.usage = usageOf([stats.input_tokens], stats.output_tokens);
         if (status === 'success') transcript.end = 'finished';
-        else noteFailure(transcript, error?.message ?? lastError);
+        // A cancellation is our own doing, and must not hide the trouble that made us end it.
+        else if (error?.type !== 'FatalCancellationError') noteFailure(transcript, error?.message ?? lastError);
       }
     };
   },

@@ -57,7 +57,9 @@ export const pi: Driver<Event> = {
         if (message.errorMessage) transcript.trouble = troubleIn(message.errorMessage);
         else noteAnswer(transcript, textOf(message));
       }
-      if (type !== 'agent_end' || willRetry) return;
+      // An extension can start another turn after `agent_end`, and an older Pi has no `agent_settled`.
+      if (type === 'agent_start') transcript.end = null;
+      if (type !== 'agent_settled' && (type !== 'agent_end' || willRetry)) return;
       if (last?.stopReason === 'stop') Object.assign(transcript, { end: 'finished', message: textOf(last) });
       else
         noteFailure(

@@ -99,7 +99,7 @@ export async function pushLedger(
   const observed = new Set(
     news.flatMap(({ type, body }) => ((type === 'capture' || type === 'scan') && body.after.head) || []),
   );
-  if (allNotes || observed.size > 0) {
+  if (allNotes || (observed.size > 0 && !(together && context.sharesLater))) {
     await regenerateNotes(context, ledger.board, fetchedNotes, allNotes ? undefined : observed);
     const notes = await readRef(git, NOTES_REF);
     if (notes && notes !== fetchedNotes) pushes.push({ ref: home.remoteRef('notes'), to: notes, from: fetchedNotes });

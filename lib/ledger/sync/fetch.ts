@@ -7,8 +7,9 @@ import { assertSameHome } from './address.js';
 import { backOff } from './back-off.js';
 import type { Home, Scope } from './home.js';
 
-// Another fetch is writing the same refs, or one of them moved between the remote's listing and its sending.
-const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incorrect old value/;
+// Another fetch is writing the same refs, one of them moved between the remote's listing and its sending, or a worktree
+// is being made or removed here.
+const FETCH_RACE = /cannot lock ref|unable to update local ref|not our ref|incorrect old value|bad object|worktrees\//;
 
 export async function fetchHome(
   context: Context,

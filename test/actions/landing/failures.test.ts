@@ -14,7 +14,7 @@ test('a dependent is not ready before its dependency has landed, and is told of 
   await p.land();
   expect(await readyAt(p.worker)).toEqual(['second']);
   const { brief } = await handoff.claim(p.worker, { task: 'second' });
-  expect(brief).toMatch(/XXX/);
+  expect(brief).toMatch(/'first' landed on "main".*This worktree does not have that commit/s);
 });
 
 describe('the ledger and the target agree', () => {
@@ -183,7 +183,7 @@ describe('only what was submitted lands', () => {
     await handoff.reject(p.person, { task: 'work', text: 'Add the second' });
     await p.resubmit('work', { two: '' });
     expect([outcomeOf(await p.land()), p.files()]).toEqual([
-      ['work', 'look'],
+      ['look', 'work'],
       ['one', 'two'],
     ]);
   });

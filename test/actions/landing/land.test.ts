@@ -22,7 +22,9 @@ test('with no remote, a batch lands in one round, and the checked-out target fol
   expect([p.repo.read('two'), p.repo.git('status', '--short')]).toEqual(['2\n', '']);
   expect(await p.task('two')).toMatchObject({ state: 'done', landed: { commit: p.tip(), target: 'main' } });
   expect(await handoff.check(p.person)).toMatchObject({ passed: true });
-  expect((await handoff.summary(p.person, { revision: 'main^' })).markdown).toMatch(/Start at one.*It may overflow/s);
+  expect((await handoff.summary(p.person, { range: 'main~2..main' })).markdown).toMatch(
+    /Start at one.*It may overflow/s,
+  );
   expect(await problemsAt(p.person)).toEqual([]);
 });
 

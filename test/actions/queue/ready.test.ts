@@ -99,7 +99,7 @@ test('a handoff is resumed, and a repeated operation picks nothing more', async 
     ['second', 'b'],
   ]) {
     const { task, receipt, brief } = await claimReady(codex, { operation });
-    expect([task.id, brief?.includes('Handle the empty case')]).toEqual([id, id === 'a' || undefined]);
+    expect([task.id, brief?.includes('Handle the empty case')]).toEqual([id, id === 'a']);
     const again = await claimReady(codex, { operation, waitMs: 5 });
     expect(again.receipt).toEqual({ ...receipt, replayed: true });
     expect(again.brief === undefined).toBe(brief === undefined);

@@ -52,7 +52,8 @@ test('a store from before handoff.email was set is shared whole, under that addr
   const { store } = await handoff.init(before);
   await handoff.add(before, { title: 'A task', id: 'task', claim: true });
   await handoff.capture(before, { task: 'task', command: ['git', 'version'] });
-  await repo.rejects('remote-declined', () => handoff.init(before, { remote: 'origin' }));
+  await expect(handoff.init(before, { remote: 'origin' })).rejects.toMatchObject({ code: 'remote-declined' });
+  expect(remote.refs()).toBe('');
   repo.git('config', 'handoff.email', 'ada@example.com');
   const context = await repo.connect();
   await handoff.init(context, { remote: 'origin' });
