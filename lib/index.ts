@@ -35,6 +35,7 @@ export { type BoardRequest, board, boardPage } from './actions/review/board.js';
 export { type CheckRequest, check } from './actions/review/check.js';
 export { type PublishRequest, publish } from './actions/review/publish.js';
 export { type SummaryRequest, summary } from './actions/review/summary.js';
+export { type WatchRequest, type WatchStreams, watch } from './actions/review/watch.js';
 export { type SyncRequest, sync } from './actions/sharing/sync.js';
 export {
   listKeys,

@@ -21,6 +21,7 @@ export const LIMITS = {
   jsonDepth: 32,
   jsonValues: 100_000,
   importedFile: 256 * MiB,
+  importedPlan: 64 * MiB,
   importedLines: 50_000,
   importedLine: 16 * MiB,
   relayExport: 64 * MiB,
@@ -29,6 +30,8 @@ export const LIMITS = {
   diff: 16 * MiB,
   keyFile: 64 * KiB,
   brief: 6000,
+  /** Bytes of text that `show` prints, unless it is asked for all. */
+  shownTask: 20_000,
   claimMs: 7 * DAY,
   checkpoint: 8 * MiB,
   token: 4 * KiB,

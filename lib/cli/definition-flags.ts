@@ -1,8 +1,9 @@
 // The flags with which `add` and `edit` describe a task.
 import type { InferredOptionTypes } from 'yargs';
 import type { DefinitionFields } from '../actions/tasks/definition.js';
+import type { TaskMarks } from '../actions/tasks/marks.js';
 import { LIMITS } from '../limits.js';
-import { atMostOne, oneOf, repeatable, text, wholeNumber } from './flags.js';
+import { atMostOne, choose, repeatable, text, valued, wholeNumber } from './flags.js';
 import type { Invocation } from './invocation.js';
 
 export const DEFINITION_FLAGS = {
@@ -14,13 +15,24 @@ export const DEFINITION_FLAGS = {
   parent: text('The task that this is part of'),
   spec: text('A Markdown file that describes the task'),
   require: repeatable("A command that must pass, in this folder, before 'done'"),
-  'require-scan': oneOf("What a scan must conclude before 'done'", ['overlap', 'clear']),
+  'require-scan': valued(
+    "What a scan must conclude before 'done': overlap or clear, and perhaps of which repositories, as in clear:.,../api",
+    (value) => {
+      const [, conclusion = '', paths] = /^([^:]*)(?::(.*))?$/s.exec(value) ?? [];
+      return {
+        conclusion: choose(conclusion, ['overlap', 'clear']),
+        paths: paths?.split(',').map((path) => path.trim()),
+      };
+    },
+  ),
+  'defer-until': text('Keep it out of the queue until this date or time'),
+  'found-during': text('The task during which it came to light'),
 };
 
 export async function definitionFields(
   flags: InferredOptionTypes<typeof DEFINITION_FLAGS>,
   invocation: Invocation,
-): Promise<DefinitionFields> {
+): Promise<DefinitionFields & TaskMarks> {
   const { body, 'body-file': bodyFile, priority, label, after, parent, spec } = flags;
   atMostOne({ '--body': body, '--body-file': bodyFile });
   const fromFile = bodyFile === undefined ? undefined : await invocation.readText(bodyFile, 'body', LIMITS.text);
@@ -32,6 +44,9 @@ export async function definitionFields(
     parent,
     spec,
     require: flags.require,
-    requireScan: flags['require-scan'],
+    requireScan: flags['require-scan']?.conclusion,
+    scanRepositories: flags['require-scan']?.paths,
+    deferUntil: flags['defer-until'],
+    foundDuring: flags['found-during'],
   };
 }

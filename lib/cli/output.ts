@@ -52,6 +52,11 @@ export class Output {
     this.midLine = false;
   }
 
+  /** One line of a result that comes in parts. False once nobody reads it. */
+  line(text: string): boolean {
+    return write(STDOUT, `${text}\n`);
+  }
+
   /** A captured command's own bytes. With --json they must stay out of the reply. */
   passThrough(chunk: Uint8Array): void {
     write(this.json ? STDERR : STDOUT, chunk);
@@ -108,15 +113,16 @@ function forPeople(fd: typeof STDOUT | typeof STDERR, text: string): string {
 }
 
 /** Writes at once and in order, without the cost of starting Node's streams. A reader that has gone away is no error. */
-function write(fd: number, data: string | Uint8Array): void {
+function write(fd: number, data: string | Uint8Array): boolean {
   const bytes = typeof data === 'string' ? Buffer.from(data) : data;
   for (let offset = 0; offset < bytes.length; ) {
     try {
       offset += writeSync(fd, bytes, offset);
     } catch (error) {
-      if (isSystemError(error, 'EPIPE', 'EOF', 'ECONNRESET')) return;
+      if (isSystemError(error, 'EPIPE', 'EOF', 'ECONNRESET')) return false;
       if (!isSystemError(error, 'EAGAIN')) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }
+  return true;
 }

@@ -84,8 +84,9 @@ export async function noteAttempt(
 /** Ends the claim, and carries any work so that every machine can go on from it. */
 export async function handBack(holder: Context, task: Task, reason: string): Promise<void> {
   const request = { task: task.name, reason };
-  if (await hasWork(holder)) {
-    const { board } = await readSnapshot(holder, { quiet: true });
+  const { board } = await readSnapshot(holder, { quiet: true });
+  // The parts of a task that is handed off are not offered, so one that waits for its parts is only released.
+  if (unfinishedBefore(board, board.task(task.uid) as Task).length === 0 && (await hasWork(holder))) {
     const context = unfinishedHandoff(board, board.task(task.uid) as Task)?.context;
     try {
       await yieldTask(holder, { ...request, context, carry: true });

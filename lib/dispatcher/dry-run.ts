@@ -9,6 +9,8 @@ import { isDispatched } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { commandText, shellLine } from '../model/command-line.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
+import { Holds } from '../model/holds.js';
+import { summarize } from '../model/indexes.js';
 import { isInQueue, MERGE_QUEUE, stageOf } from '../model/stage.js';
 import { hasExpired, type Task } from '../model/state.js';
 import type { Run } from './job.js';
@@ -47,11 +49,13 @@ function orderOf(
 ): { task: Task; wave: number; agent: string }[] {
   const slots = settings.workers.flatMap(({ name, slots: count }) => Array<string>(count).fill(name));
   const time = context.now().toISOString();
+  const holds = new Holds(board, time);
   const isSubmitted = (task: Task): boolean => isInQueue(stageOf(task));
   const receiverOf = (task: Task): string | undefined => (task.state === 'waiting' && task.handoff?.to) || undefined;
   const mayTake = (task: Task): boolean => {
     if (task.state === 'blocked' || executionBar(context, board, task.uid)) return false;
     if (isSubmitted(task)) return true;
+    if ((holds.on(summarize(task))?.why ?? 'prerequisite') !== 'prerequisite') return false;
     if (task.claim && !hasExpired(task.claim, time) && !isDispatched(board, task)) return false;
     return slots.includes(receiverOf(task) ?? slots[0] ?? '');
   };

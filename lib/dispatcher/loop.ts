@@ -11,7 +11,8 @@ import { summarize } from '../model/indexes.js';
 import { submittedTasks } from '../model/stage.js';
 import { type Claim, type Entry, type Task, type TaskSummary, taskOf } from '../model/state.js';
 import { eventsAfter, eventText } from '../views/event-view.js';
-import { clockTime, type RunState } from '../views/run-text.js';
+import type { RunState } from '../views/run-text.js';
+import { clockTime } from '../views/text.js';
 import { isOutage, type Run } from './job.js';
 import { Jobs } from './jobs.js';
 import type { Holding } from './keeper.js';
@@ -35,6 +36,8 @@ const TOLD: EventName[] = [
   'blocked',
   'done',
 ];
+/** A deferral ends, and a person's claim expires, with no change to any ref. */
+const RECHECK_MS = 60_000;
 const NEVER = Number.POSITIVE_INFINITY;
 
 export class Loop {
@@ -178,7 +181,14 @@ export class Loop {
     }
 
     const expiry = Math.min(...rivals.map(({ claim }) => Date.parse((claim as Claim).expiresAt)));
-    const next = Math.min(wakeAt, graceEnds, renewAt, obstacles.retryAt, now + expiry - context.now().getTime());
+    const next = Math.min(
+      wakeAt,
+      now + RECHECK_MS,
+      graceEnds,
+      renewAt,
+      obstacles.retryAt,
+      now + expiry - context.now().getTime(),
+    );
     if (running.length + steps.length > 0) return next;
     if (wakeAt < NEVER) this.tellOfWait(wakeAt);
     const goesOn = !this.limit && (settings.wait || this.dependsOn(board, rivals));

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { type AgentRun, type StartRequest, startAgent } from '../agents/runners/run-agent.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
-import { clockTime } from '../views/run-text.js';
-import { oneLine } from '../views/text.js';
+import { clockTime, oneLine } from '../views/text.js';
 import { type Job, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 

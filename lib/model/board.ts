@@ -157,6 +157,11 @@ export class Board {
     for (const [, text] of this.records.scan(prefix)) yield decode(text);
   }
 
+  /** Decodes only the rows whose stored text matches. */
+  *readMatching<Value>(prefix: string, pattern: RegExp): Iterable<Value> {
+    for (const [, text] of this.records.scan(prefix)) if (pattern.test(text)) yield decode(text);
+  }
+
   private entryVia(key: string): Entry | undefined {
     const position = this.read<number>(key);
     return position === undefined ? undefined : this.entryAt(position);

@@ -26,12 +26,22 @@ export function concernsOf(board: Board, task: Task, history: Entry[] = board.ef
     const gone = dropped(before, entry.body.definition).filter((each) => stillGone.includes(each));
     return gone.length > 0 ? [concern('weakened', entry, `removed its own requirement of ${gone.join(' and ')}`)] : [];
   });
+  const narrowed = history.flatMap((entry, index) => {
+    const pathsIn = ({ type, annotations }: Entry): string[] | undefined =>
+      type === 'note' ? annotations?.repositories?.paths : undefined;
+    if (!pathsIn(entry) || !isWorker(entry.author)) return [];
+    const before = history.slice(0, index).map(pathsIn).findLast(Boolean) ?? [];
+    const gone = before.filter((path) => !pathsIn(entry)?.includes(path) && !task.scanRepositories?.includes(path));
+    return gone.length > 0
+      ? [concern('weakened', entry, `removed its own requirement of a scan of ${gone.join(' and ')}`)]
+      : [];
+  });
   const questions = questionsIn(history).flatMap(({ question, answer, bypass }) => {
     if (bypass) return [concern('unanswered', bypass, 'took the task on while it waited for a person to answer')];
     const isOwn = answer && question.preconditions.claim && isSameAuthor(answer.author, question.author);
     return isOwn ? [concern('self-answered', answer, 'answered its own question for a person')] : [];
   });
-  return [...weakened, ...questions];
+  return [...weakened, ...narrowed, ...questions];
 }
 
 /** The requirements of one definition that another lacks, in words. */

@@ -25,6 +25,11 @@ const BY_TYPE: Partial<Record<Entry['type'], EventName>> = {
   abandon: 'abandoned',
 };
 
+export const EVENT_NAMES: EventName[] = [
+  ...(['question', 'answered', 'rejected', 'returned'] as const),
+  ...new Set([...Object.values(BY_ANNOTATION), ...Object.values(BY_TYPE)]),
+];
+
 /** `previous` looks up the envelope that an entry's preconditions name. */
 export function eventOf(entry: Entry, previous: (id: string) => Entry | undefined): EventName | undefined {
   const { annotations = {}, setAside, author } = entry;

@@ -20,7 +20,7 @@ export function saveTask(board: Draft, task: Task): void {
 }
 
 export function summarize(task: Task): TaskSummary {
-  const { uid, name, state, claim, handoff, block, children, createdAt, updatedAt } = task;
+  const { uid, name, state, claim, handoff, block, children, deferredUntil, createdAt, updatedAt } = task;
   const { title, priority, labels, after, parent } = task.definition;
   return {
     uid,
@@ -37,6 +37,7 @@ export function summarize(task: Task): TaskSummary {
     block,
     stage: stageOf(task),
     landed: landingOf(task),
+    deferredUntil,
     createdAt,
     updatedAt,
   };

@@ -2,6 +2,8 @@
 //
 //     ready/PRIORITY/CREATED/POSITION  TaskSummary, for an open task that waits for nothing
 //     count/ready                      how many of those there are
+//     under/PARENT                     how many of those are children of one task, with that task's identity
+//     deferred/UNTIL/UID               TaskSummary, for one of those that was put off
 //     count/before/UID                 how many unfinished dependencies and children a task has
 import { type Board, type Draft, ordinal } from './board.js';
 import { hasEnded, type Task, type TaskSummary } from './state.js';
@@ -14,6 +16,14 @@ export function clearOpenTasks(board: Board): Iterable<TaskSummary> {
 
 export function countClearOpenTasks(board: Board): number {
   return countAt(board, READY_COUNT);
+}
+
+export function clearChildrenByParent(board: Board): Iterable<{ parent: string; count: number }> {
+  return board.readAll('under/');
+}
+
+export function clearDeferredTasks(board: Board): Iterable<TaskSummary> {
+  return board.readAll('deferred/');
 }
 
 export function waitsForNothing(board: Board, uid: string): boolean {
@@ -53,10 +63,21 @@ function refresh(board: Draft, task: Task): void {
 }
 
 function setRow(board: Draft, key: string, summary: TaskSummary | undefined): void {
-  const existed = board.records.get(key) !== undefined;
+  const earlier = board.read<TaskSummary>(key);
+  if (earlier) count(board, earlier, -1);
+  if (summary) count(board, summary, 1);
   if (summary) board.write(key, summary);
-  else if (existed) board.remove(key);
-  addTo(board, READY_COUNT, Number(summary !== undefined) - Number(existed));
+  else if (earlier) board.remove(key);
+}
+
+function count(board: Draft, summary: TaskSummary, change: 1 | -1): void {
+  const { uid, parent, deferredUntil } = summary;
+  const put = (key: string, value: unknown): void => (value ? board.write(key, value) : board.remove(key));
+  addTo(board, READY_COUNT, change);
+  if (deferredUntil) put(`deferred/${deferredUntil}/${uid}`, change > 0 && summary);
+  if (!parent) return;
+  const total = (board.read<{ count: number }>(`under/${parent}`)?.count ?? 0) + change;
+  put(`under/${parent}`, total > 0 && { parent, count: total });
 }
 
 function addTo(board: Draft, key: string, change: number): void {

@@ -133,6 +133,13 @@ export interface Task {
   result: string | null;
   /** The latest one. `stageOf` says whether it still stands. */
   submission: Submission | null;
+  /** It is not offered before this time. */
+  deferredUntil?: string;
+  /** The task during which it came to light. */
+  foundDuring?: string;
+  /** What a required scan must cover, and what the latest scan that named its repositories did cover. */
+  scanRepositories?: string[];
+  scanned?: { envelope: string; paths: string[] };
   children: string[];
   dependents: string[];
   results: ChildResult[];
@@ -146,7 +153,7 @@ export interface Task {
 /** What lists need, kept beside each task so that they never load the whole of it. */
 export type TaskSummary = Pick<
   Task,
-  'uid' | 'name' | 'state' | 'claim' | 'handoff' | 'block' | 'children' | 'createdAt' | 'updatedAt'
+  'uid' | 'name' | 'state' | 'claim' | 'handoff' | 'block' | 'children' | 'deferredUntil' | 'createdAt' | 'updatedAt'
 > &
   Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'> & {
     stage: Stage | null;

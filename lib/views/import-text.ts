@@ -1,7 +1,7 @@
-import type { ImportReply, UnmappedKind } from '../generated/types.js';
+import type { ImportReply, PlannedTask, UnmappedKind } from '../generated/types.js';
 import { table } from './table.js';
 import { section } from './task-text.js';
-import { lines, plural } from './text.js';
+import { lines, listOf, oneLine, plural } from './text.js';
 
 const EXPLANATIONS: Record<UnmappedKind, string> = {
   'not-an-issue': 'lines that are not issues: left out',
@@ -15,21 +15,60 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   'extra-parent': 'parents after the first: not linked',
   cycle: 'dependencies that would close a cycle: not linked',
   changed: 'issues that changed after they were imported: left as they are',
+  'not-work': 'gates, pinned issues and other records that beads does not offer: blocked',
+  'same-id': 'ids that an earlier item has too: kept, with a number',
+  'no-id': 'boxes or files with no id: left out',
+  'unknown-status': 'statuses that say nothing clear: open',
+  'ended-parent': 'unfinished subtasks of an ended task: abandoned',
+  'implied-order': 'the plan states no order: each item follows the one before, unless both are marked [P]',
+  'prose-link': "issues whose text says 'blocked by' or 'depends on': linked",
+  progress: 'a Progress list, which does not match the milestones: all are open',
+  'changed-state': 'items whose state has changed in the source: left as they are here',
+  gone: 'tasks that the plan no longer has: left as they are',
 };
+const DRAWN = 200;
 
-export function importText({ imported, notes, existing, tombstones, unmapped, receipt }: ImportReply): string {
+export function importText(reply: ImportReply, columns?: number): string {
+  const { imported, notes, existing, updated, tombstones, unmapped, receipt, plan } = reply;
   const added = `${plural(imported, 'task')} and ${plural(notes, 'note')}`;
   const headline = receipt?.replayed
     ? `Operation '${receipt.operation}' had already imported ${added}.`
     : `Imported ${added}.`;
-  const rows = unmapped.map(({ kind, count, lines: [first] }) => [
-    String(count),
-    `${EXPLANATIONS[kind]} (first on line ${first})`,
+  const rows = unmapped.flatMap(({ kind, count, lines: [first], names }) => [
+    [String(count), `${EXPLANATIONS[kind]}${names ? '' : ` (first on line ${first})`}`],
+    ...(names ? [['', `${names.join(', ')}${count > names.length && names.length >= 10 ? ', …' : ''}`]] : []),
   ]);
   return lines(
-    receipt ? headline : 'Nothing new to import.',
-    existing > 0 && `Already here: ${plural(existing, 'issue')}.`,
+    plan ? `Would import ${added}. Nothing was written.` : receipt ? headline : 'Nothing new to import.',
+    existing > 0 &&
+      `Already here: ${plural(existing, 'issue')}${updated > 0 ? `, ${updated} of them brought up to date` : ''}.`,
     tombstones > 0 && `Left out: ${plural(tombstones, 'deleted issue')}.`,
+    plan && graphText(plan, columns),
     section('Not mapped exactly', table(rows, '  ')),
+  );
+}
+
+/** Each task stands under its wave, with an arrow from what it waits for. */
+function graphText(plan: PlannedTask[], columns: number | undefined): string {
+  const waves = plan
+    .filter(({ wave }) => wave !== null)
+    .sort((one, other) => (one.wave as number) - (other.wave as number));
+  const rows = waves
+    .slice(0, DRAWN)
+    .map(({ task, title, wave, after, parent }, index) => [
+      wave === waves[index - 1]?.wave ? '' : wave === 1 ? 'at once' : `wave ${wave}`,
+      oneLine(task, 60),
+      [after.length > 0 && `← ${listOf(after, 4)}`, parent && `part of ${parent}`].filter(Boolean).join('; '),
+      oneLine(title),
+    ]);
+  const others = plan.filter(({ wave }) => wave === null);
+  return lines(
+    rows.length > 0 && `\n${table(rows, '  ', columns)}`,
+    waves.length > DRAWN && `  and ${waves.length - DRAWN} more; --json has all`,
+    others.length > 0 &&
+      `\nFinished, or not offered: ${listOf(
+        others.map(({ task, state }) => `${oneLine(task, 60)} (${state})`),
+        20,
+      )}`,
   );
 }

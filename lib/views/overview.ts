@@ -1,7 +1,8 @@
 // The board that every view shows: which tasks stand where.
 import type { Stage, TaskState } from '../generated/types.js';
 import type { Board } from '../model/board.js';
-import { clearOpenTasks, countClearOpenTasks, waitsForNothing } from '../model/ready-index.js';
+import { Holds } from '../model/holds.js';
+import { waitsForNothing } from '../model/ready-index.js';
 import type { TaskSummary } from '../model/state.js';
 import { plural } from './text.js';
 
@@ -31,7 +32,8 @@ export interface Column {
 export type Overview = Record<ColumnName, Column>;
 
 /** It reads at most `rows` tasks of each kind, and no clock: a claim that has expired is still shown as a claim. */
-export function overviewOf(board: Board, rows: number): Overview {
+export function overviewOf(board: Board, rows: number, time: string = latestTime(board)): Overview {
+  const holds = new Holds(board, time);
   const { counts } = board.store;
   const column = (state: TaskState): Column => ({
     tasks: counts[state] > 0 ? first(board.queue(state), rows) : [],
@@ -43,7 +45,7 @@ export function overviewOf(board: Board, rows: number): Overview {
     claimed: column('claimed'),
     waiting: column('waiting'),
     blocked: column('blocked'),
-    ready: { tasks: first(clearOpenTasks(board), rows), total: countClearOpenTasks(board) },
+    ready: { tasks: first(holds.freeTasks(), rows), total: holds.countFree() },
     finished: { tasks: ended.slice(0, rows), total: counts.done + counts.abandoned },
   };
 }
@@ -53,8 +55,9 @@ export function columnsOf<Value>(overview: Record<ColumnName, Value>): [ColumnNa
 }
 
 /** The open tasks that wait for others, which only the fuller views list. */
-export function* heldUpTasks(board: Board): Iterable<TaskSummary> {
-  for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid)) yield task;
+export function* heldUpTasks(board: Board, time: string): Iterable<TaskSummary> {
+  const holds = new Holds(board, time);
+  for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid) || holds.on(task)) yield task;
 }
 
 /** Accounts for those tasks in a view that does not list them. */
@@ -77,4 +80,8 @@ export function countsLine({ counts }: Pick<Board['store'], 'counts'>): string {
 export function* everyTask(board: Board): Iterable<TaskSummary> {
   for (const state of ['claimed', 'waiting', 'blocked', 'open', 'done', 'abandoned'] as const)
     yield* board.queue(state);
+}
+
+function latestTime(board: Board): string {
+  return board.entryAt(board.store.size)?.time ?? '';
 }

@@ -1,8 +1,7 @@
 // What a person sees of a run: its events, the live table, the closing summary and the rehearsal.
 import type { RunAgent, RunPlan, RunReply, RunWait } from '../generated/types.js';
-import { DAY } from '../limits.js';
 import { fit, table } from './table.js';
-import { formatDuration, lines, listOf, oneLine, plural } from './text.js';
+import { clockTime, formatDuration, lines, listOf, oneLine, plural } from './text.js';
 
 export interface RunEvent {
   time: string;
@@ -37,13 +36,6 @@ const NEXT_STEP: Partial<Record<RunWait['why'], (task: string) => string>> = {
   review: (task) => `git handoff review ${task}`,
   blocked: (task) => `git handoff reopen ${task}`,
 };
-
-/** In the local zone, with the date unless it is near. */
-export function clockTime(time: number): string {
-  const date = new Date(time);
-  const clock = date.toTimeString().slice(0, 8);
-  return Math.abs(time - Date.now()) < DAY / 2 ? clock : `${date.toDateString().slice(0, 10)} ${clock}`;
-}
 
 export function eventLine({ time, task, text }: RunEvent): string {
   return `${clockTime(Date.parse(time))}  ${task ? `${task}: ` : ''}${oneLine(text)}`;

@@ -1,8 +1,9 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
 import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
+import { table } from './table.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
-import { lines, plural, quoted, relativeTime, shortId } from './text.js';
+import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
 
 export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Date): string {
   if (!remote) return "Shared, but this clone names no home remote: run 'git handoff init --remote NAME'.";
@@ -23,7 +24,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     list("Merge queue (run 'git handoff land')", status.queue),
     list(`Held by you (${status.agent})`, status.held),
     list('Handed off', unsubmitted(status.waiting)),
-    list('Claimed by others', unsubmitted(status.claimed)),
+    section('Claimed by others', table(fleetRows(status, now), '  ', columns)),
     list('Blocked', status.blocked),
     section('Your commands that were set aside', entryTable(status.setAside, now, '  ')),
     '',
@@ -31,4 +32,17 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     status.sharing ? sharingLine(status.sharing, now) : `Store ${shortId(status.store)} is local to this clone.`,
     status.boardUrl && `Board: ${status.boardUrl}`,
   ).trimStart();
+}
+
+function fleetRows({ fleet, claimed }: StatusReply, now: Date): string[][] {
+  const titles = new Map(claimed.map(({ id, title }) => [id, title]));
+  return fleet
+    .filter(({ task }) => titles.has(task))
+    .map(({ task, agent, machine, worktree, branch, lastActive, expired }) =>
+      [
+        ...[task, `${agent} on ${machine}`, worktree ?? branch ?? ''],
+        `${expired ? 'expired, ' : ''}active ${relativeTime(lastActive, now)}`,
+        titles.get(task) as string,
+      ].map((cell) => oneLine(cell)),
+    );
 }

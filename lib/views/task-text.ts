@@ -11,13 +11,16 @@ import type {
 import { formatBytes } from '../limits.js';
 import { commandText } from '../model/command-line.js';
 import { countsLine, STAGES } from './overview.js';
+import type { Section } from './sections.js';
 import { table } from './table.js';
-import { lines, oneLine, quoted, relativeTime, shortId } from './text.js';
+import { lines, listOf, oneLine, quoted, relativeTime, shortId } from './text.js';
 
 const NAMED_PATHS = 20;
 
 /** Who has a task, or what it waits for. */
-export function describeStanding({ state, claim, handoff, block, stage }: TaskSummaryView, now: Date): string {
+export function describeStanding(task: Omit<TaskSummaryView, 'match'>, now: Date): string {
+  const { state, claim, handoff, block, stage, waitsFor = [], hold } = task;
+  if (state === 'open' && (hold || waitsFor.length > 0)) return `open, ${hold ?? `after ${listOf(waitsFor, 3)}`}`;
   if (stage) return `${STAGES[stage]}${claim?.expired ? ", cut short; run 'land'" : ''}`;
   if (claim)
     return `claimed by ${claim.agent}, ${claim.expired ? 'expired' : 'expires'} ${relativeTime(claim.expiresAt, now)}`;
@@ -31,11 +34,12 @@ export function describeClaim({ id, claim }: TaskView, now: Date): string {
 }
 
 export function taskTable(tasks: TaskSummaryView[], now: Date, indent = '', columns?: number): string {
-  return table(
-    tasks.map((task) => [task.id, `P${task.priority}`, describeStanding(task, now), oneLine(task.title)]),
-    indent,
-    columns,
-  );
+  const rows = tasks.map((task) => [task.id, `P${task.priority}`, describeStanding(task, now), oneLine(task.title)]);
+  const withMatch = (row: string, index: number): string => {
+    const match = tasks[index]?.match;
+    return lines(row, match && quoted(oneLine(match), `${indent}    `));
+  };
+  return table(rows, indent, columns).split('\n').map(withMatch).join('\n');
 }
 
 export function tasksLine(store: Pick<StatusReply, 'counts'>): string {
@@ -69,7 +73,7 @@ export function evidenceRow({
   return [shortId(sha256), outcome, formatBytes(bytes), agent, `${oneLine(label)}${marks && ` [${marks}]`}`];
 }
 
-export function taskText(task: TaskView, now: Date, reason: string | null = task.block?.reason ?? null): string {
+export function taskSections(task: TaskView, now: Date, reason: string | null): Section[] {
   const links = (tasks: TaskLink[]): string => tasks.map(({ id, state }) => `${id} (${state})`).join(', ');
   const { handoff, requires, submission, landed } = task;
   const facts = [
@@ -89,11 +93,14 @@ export function taskText(task: TaskView, now: Date, reason: string | null = task
       submission && task.stage ? `commit ${shortId(submission.commit)} by ${oneLine(submission.agent)}` : '',
     ],
     ['Landed', landed ? `on ${oneLine(landed.target)} as ${shortId(landed.commit)}` : ''],
+    ['Put off until', task.deferredUntil && task.deferredUntil > now.toISOString() ? task.deferredUntil : ''],
+    ['Found during', links(task.foundDuring ? [task.foundDuring] : [])],
     ['Parent', links(task.parent ? [task.parent] : [])],
     ['After', links(task.after)],
     ['Children', links(task.children)],
     ...requires.commands.map((command) => ['Requires', oneLine(commandText(command))]),
     ['Requires', requires.scan ? `a scan that concludes: ${requires.scan}` : ''],
+    ['Scan covers', oneLine(requires.repositories?.join(', ') ?? '')],
     [
       'Handoff',
       handoff && handoff.status !== 'closed'
@@ -105,19 +112,18 @@ export function taskText(task: TaskView, now: Date, reason: string | null = task
     ({ agent, time, text }) => `  ${oneLine(agent)}, ${relativeTime(time, now)}\n${quoted(text, '  ')}`,
   );
   const results = task.results.map((result) => resultText(result).replace(/^/gm, '  '));
-  return lines(
-    `${task.id}: ${oneLine(task.title)}`,
-    table(
-      facts.filter(([, value]) => value),
-      '  ',
-    ),
-    task.body !== '' && `\n${quoted(task.body, '  ')}`,
-    section('Result', task.result && quoted(task.result, '  ')),
-    section('Notes', notes.join('\n')),
-    section('Evidence', table(task.evidence.map(evidenceRow), '  ')),
-    section('Results of children', results.join('\n')),
-    section('Set aside', entryTable(task.setAside, now, '  ')),
-  );
+  const stated = facts.filter(([, value]) => value);
+  const rows = (text: string): string[] => (text ? text.split('\n') : []);
+  const quote = (text: string | null): string[] => rows(text ? quoted(text, '  ') : '');
+  return [
+    { lead: `${task.id}: ${oneLine(task.title)}`, items: rows(table(stated, '  ')), noun: 'line', keep: 'first' },
+    { lead: '\nDescription', items: quote(task.body), noun: 'line', keep: 'first' },
+    { lead: '\nResult', items: quote(task.result), noun: 'line', keep: 'first' },
+    { lead: '\nNotes', items: notes, noun: 'note', keep: 'last' },
+    { lead: '\nEvidence', items: rows(table(task.evidence.map(evidenceRow), '  ')), noun: 'report', keep: 'last' },
+    { lead: '\nResults of children', items: results, noun: 'result', keep: 'last' },
+    { lead: '\nSet aside', items: rows(entryTable(task.setAside, now, '  ')), noun: 'envelope', keep: 'last' },
+  ];
 }
 
 /** A heading and its text after a blank line, or nothing if there is no text. */

@@ -73,3 +73,10 @@ export function relativeTime(time: string, now: Date): string {
 export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter((part) => typeof part === 'string').join('\n');
 }
+
+/** In the local zone, with the date unless it is near. */
+export function clockTime(time: number): string {
+  const date = new Date(time);
+  const clock = date.toTimeString().slice(0, 8);
+  return Math.abs(time - Date.now()) < 43_200_000 ? clock : `${date.toDateString().slice(0, 10)} ${clock}`;
+}

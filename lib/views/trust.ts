@@ -7,16 +7,13 @@ export function trustCommand(publicKey: string, name: string): string {
 }
 
 /**
- * A name for a key that is yet to be trusted: the one it had before, or else `wanted`. A person's second machine would
- * share that with their first, and `trust revoke NAME` could then not tell them apart, so it gets a number.
+ * A name for a key that is yet to be trusted: the one it had before, or else `wanted` with the start of its fingerprint.
+ * A person's machines would otherwise share a name, also where they join at the same time.
  */
 export function keyName(board: Board, fingerprint: string, wanted: string): string {
-  const known = board.key(fingerprint);
-  if (known) return known.name;
-  const taken = new Set(board.keys().map(({ name }) => name));
-  let name = wanted;
-  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
-  return name;
+  return (
+    board.key(fingerprint)?.name ?? `${wanted.slice(0, 190)}-${fingerprint.replace(/^SHA256:|\W/g, '').slice(0, 6)}`
+  );
 }
 
 /** Every key ever trusted, in ssh-keygen's format, with its fingerprint as the principal. */

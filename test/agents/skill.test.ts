@@ -10,7 +10,7 @@ const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, found]) =
 const flagsOf = async (verb) => Object.keys((await commands.get(verb)()).default.flags ?? {});
 
 test('the skill is short, has frontmatter and names no machine path', () => {
-  expect(skill.trimEnd().split('\n').length).toBeLessThanOrEqual(80);
+  expect(skill.trimEnd().split('\n').length).toBeLessThanOrEqual(85);
   expect(skill).toMatch(/^---\nname: handoff\ndescription: [^\n]{1,1024}\n(.+\n)*?---\n/);
   expect(skill).not.toMatch(/[\s`](~\/|\/(?!handoff\b)\w|[A-Z]:\\)/);
 });
@@ -24,7 +24,9 @@ test('every command and flag that it names exists', async () => {
     expect(await flagsOf(verb), line).toEqual(expect.arrayContaining(matches(line, /--([a-z-]+)/g)));
   }
   const lone = matches(skill, /`--([a-z-]+)/g);
-  expect([...(await flagsOf('yield')), ...(await flagsOf('block'))]).toEqual(expect.arrayContaining(lone));
+  expect([...(await flagsOf('yield')), ...(await flagsOf('block')), ...(await flagsOf('resume'))]).toEqual(
+    expect.arrayContaining(lone),
+  );
 });
 
 test('every envelope type that it names exists', () => {
@@ -32,7 +34,7 @@ test('every envelope type that it names exists', () => {
     readFileSync(join(PROJECT, `schemas/stored/${kind}-statements.json`), 'utf8'),
   );
   const named = matches(skill, /^\| `git handoff [^|]+\| `(\w+)` \|/gm);
-  expect(named).toHaveLength(13);
+  expect(named).toHaveLength(14);
   expect(matches(stored.join(''), /"type": \{\s*"const": "([\w-]+)"/g)).toEqual(expect.arrayContaining(named));
 });
 

@@ -69,6 +69,18 @@ export async function copyOfStore(tasks) {
   return place;
 }
 
+/** Gives a repository a home remote on the same disk, and returns that. */
+export function withHome(place) {
+  const home = emptyFolder('home.git');
+  git(home, 'init', '-q', '--bare');
+  // As on a host, where housekeeping does not run inside the push.
+  git(home, 'config', 'receive.autogc', 'false');
+  git(place, 'remote', 'add', 'origin', home.cwd);
+  git(place, 'push', '-q', '-u', 'origin', 'main');
+  handoff(place, ['init', '--remote', 'origin']);
+  return home;
+}
+
 async function importSource(name) {
   const outfile = join(PROJECT, 'node_modules', '.cache', `${name}.mjs`);
   const banner = {

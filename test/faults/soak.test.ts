@@ -88,8 +88,12 @@ test('each task lands once, every tip is green, and no saved work is lost', { ti
     const { entries } = await handoff.log(p.person, { task: name, limit: 0 });
     expect(entries.filter(({ type }) => type === 'done')).toHaveLength(1);
     const saved = JSON.stringify(entries).match(/(?<="(carry|saved)":\{"commit":")\w+/g);
+    const known = saved.filter((commit) => p.remote.git('rev-list', '--ignore-missing', '--no-walk', commit));
+    expect(known).not.toEqual([]);
     for (const commit of saved) {
-      const holder = clones.find((clone) => clone.git('rev-list', '--ignore-missing', '--no-walk', commit));
+      const holder = [p.remote, ...clones].find((clone) =>
+        clone.git('rev-list', '--ignore-missing', '--no-walk', commit),
+      );
       if (holder?.git('ls-tree', commit, `${name}.diary`))
         expect(landed).toEqual(expect.arrayContaining(holder.git('show', `${commit}:${name}.diary`).split('\n')));
     }

@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
+import { Project, REQUIRE } from '../support/landing.js';
+import { eventually } from '../support/processes.js';
 import { joinStore, sandbox } from '../support/sandbox.js';
 import { startGitea } from './gitea.js';
 
@@ -83,4 +85,30 @@ test('the store can live in branches', async () => {
   expect((await handoff.claim(await b.connect(), { task: 'seen' })).receipt.provisional).toBe(false);
   const ref = await gitea.api('GET', `/repos/${hosted.path}/git/refs/heads/handoff/ledger`);
   expect([ref].flat()[0].object.sha).toBe(b.git('rev-parse', 'refs/handoff/ledger'));
+});
+
+test('work lands directly, and through a squashed pull request once the branch is protected', async () => {
+  const { hosted, a } = await hostedProject('landing');
+  await a.ok('init', '--remote', 'origin');
+  const p = await Project.in(a, [REQUIRE], { shared: true });
+  const api = (method, path, body) => gitea.api(method, `/repos/${hosted.path}/${path}`, body);
+  const hostedTip = async () => (await api('GET', 'git/refs/heads/main'))[0].object.sha;
+  await p.submitted('direct', { one: '' });
+  expect((await p.land()).landed).toEqual([{ task: 'direct', commit: await hostedTip() }]);
+
+  await api('POST', 'branch_protections', { rule_name: 'main', enable_push: false });
+  await p.submitted('guarded', { two: '' }, { from: 'origin/main' });
+  await p.landFails('target-refused');
+  await handoff.close(p.worker, { task: 'guarded' });
+  await handoff.claim(p.worker, { task: 'guarded' });
+  await p.submit('guarded', { push: true });
+  const { number } = await api('POST', 'pulls', { head: 'guarded', base: 'main', title: 'Guarded' });
+  await p.landFails('nothing-to-land');
+  // Gitea refuses until it has worked out whether the pull request merges, and then answers with no body.
+  await eventually(async () => {
+    await api('POST', `pulls/${number}/merge`, { Do: 'squash' }).catch(() => {});
+    return (await api('GET', `pulls/${number}`)).merged;
+  }).toBe(true);
+  expect((await p.land()).landed).toEqual([{ task: 'guarded', commit: await hostedTip() }]);
+  expect(await handoff.check(p.person, { revision: 'origin/main' })).toMatchObject({ passed: true });
 });

@@ -265,3 +265,31 @@ test('a task goes from Claude Code to Gemini CLI, which hits its limit, to OpenC
   expect(await git(['show', 'main:app.txt'])).toBe('fixed\n');
   await git(['handoff', 'verify']);
 });
+
+test('under run, Claude Code hits its limit half-way through a chain, and Codex finishes from its files', async () => {
+  const { agents, cwd, git } = await project(['claude', 'codex']);
+  const [claude, codex] = agents;
+  await git(['handoff', 'add', 'Say so', '--id', 'notes', '--after', 'app', '--require', 'grep fixed notes.txt']);
+  for (const { name, home, bin, env } of agents) {
+    // Each keeps its own HOME and its own mock. Claude Code gives the time of a reset only to a subscriber.
+    const variables = Object.entries(env).map(
+      ([key, value]) => `${key.replace('ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN')}='${value}'`,
+    );
+    const script = `#!/bin/sh\nunset ANTHROPIC_API_KEY\n${variables.join(' ')} exec '${bin}/${name}' "$@"\n`;
+    writeFileSync(join(home, 'start'), script, { mode: 0o755 });
+    for (const [key, value] of Object.entries({ type: name, command: join(home, 'start'), allowApiKey: 'true' }))
+      await git(['config', `handoff.runner.${name}.${key}`, value]);
+  }
+  claude.model.play([edit('app.txt', 'broken', 'half'), usageLimit()]);
+  codex.model.play([edit('app.txt', 'half', 'fixed'), say('Fixed it.'), shell('cp app.txt notes.txt'), say('Noted.')]);
+  const words = ['handoff', 'run', '--agent', 'claude', '--agent', 'codex', '--attempts', '1', '--json'];
+  const { stdout, stderr } = await claude.exec('git', words, { cwd, timeoutMs: 200_000 });
+  expect(JSON.parse(stdout).data, stderr).toMatchObject({
+    landed: ['app', 'notes'],
+    agents: [
+      { name: 'claude', runs: 1 },
+      { name: 'codex', runs: 2, costUsd: null },
+    ],
+  });
+  expect([await git(['show', 'main:notes.txt']), claude.model.faults, codex.model.faults]).toEqual(['fixed\n', [], []]);
+});

@@ -9,6 +9,7 @@ import { toTaskView } from '../../views/task-view.js';
 import { localWords } from '../../workspace/portable.js';
 import { knownPolicy, requiredCommands } from '../landing/policy.js';
 import { asHolder } from '../task-write.js';
+import { uncovered } from '../worktrees/scan-coverage.js';
 import { type CaptureRequest, type CaptureStreams, capture } from './capture.js';
 import { observe } from './observe.js';
 
@@ -76,8 +77,12 @@ function hasPassed({ observations }: Task, command: CommandLine, content: string
   );
 }
 
-function hasScanned({ observations, definition }: Task, content: string | null): boolean {
-  return observations.some(
-    ({ observation }) => observation.kind === 'scan' && !shortfall(observation, content, definition.scan),
+function hasScanned(task: Task, content: string | null): boolean {
+  const { observations, definition } = task;
+  return (
+    uncovered(task).length === 0 &&
+    observations.some(
+      ({ observation }) => observation.kind === 'scan' && !shortfall(observation, content, definition.scan),
+    )
   );
 }

@@ -1,5 +1,6 @@
 // Names the files that keep a passing run from counting. An envelope has only the ids of the content before and after its
 // run, so the paths are kept in the cache. They serve messages alone: without them a refusal is the same, but vaguer.
+
 import { HandoffError } from '../../errors.js';
 import { ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
 import type { Changes } from '../../generated/types.js';
@@ -13,6 +14,7 @@ import { sha256 } from '../../signing/canonical.js';
 import { lines } from '../../views/text.js';
 import { driftSince } from '../../workspace/drift.js';
 import { boundedChanges, type Workspace } from '../../workspace/fingerprint.js';
+import { assertCovered } from '../worktrees/scan-coverage.js';
 
 /** The working files on both sides of a run. */
 export interface RunWorkspaces {
@@ -68,7 +70,9 @@ export async function requireEvidence(
   verb?: string,
 ): Promise<string[]> {
   try {
-    return evidenceFor(task, workspace.fingerprint.content, context.repository.folder, verb);
+    const evidence = evidenceFor(task, workspace.fingerprint.content, context.repository.folder, verb);
+    assertCovered(task, verb);
+    return evidence;
   } catch (error) {
     if (!(error instanceof HandoffError && error.code === 'evidence-missing')) throw error;
     const unmet = await Promise.all(

@@ -1,8 +1,10 @@
 import type { TaskWriteReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
+import { hasEnded } from '../../model/state.js';
+import { listOf } from '../../views/text.js';
 import { findHeld } from '../find-task.js';
-import { type HolderRequest, holderOrAnyone, requireText, taskReply } from '../task-write.js';
+import { type HolderRequest, holderOrAnyone, requireText, taskReply, writtenTask } from '../task-write.js';
 
 export interface AbandonRequest extends HolderRequest {
   reason: string;
@@ -21,5 +23,12 @@ export async function abandon(context: Context, request: AbandonRequest): Promis
       return [{ type: 'abandon', subject: task.uid, preconditions, body: { reason, spec: task.definition.spec } }];
     },
   });
+  const family = new Set(writtenTask(written).children);
+  for (const uid of family) for (const child of written.board.task(uid)?.children ?? []) family.add(child);
+  const left = written.board.tasks(family).flatMap((task) => (hasEnded(task) ? [] : task.name));
+  if (left.length > 0)
+    context.warn(
+      `these parts of it are no longer offered, and stay until each is abandoned or given another parent: ${listOf(left, 50)}`,
+    );
   return taskReply(context, written);
 }

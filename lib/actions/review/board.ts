@@ -40,7 +40,7 @@ export async function boardPage(context: Context, request: BoardRequest = {}): P
 }
 
 function replyFor(board: Board, limit: number, now: Date): BoardReply {
-  const { claimed, waiting, blocked, ready, finished } = overviewOf(board, limit || Infinity);
+  const { claimed, waiting, blocked, ready, finished } = overviewOf(board, limit || Infinity, now.toISOString());
   const view = ({ tasks, total }: Column): BoardColumn => ({
     tasks: tasks.map((task) => toSummaryView(task, now)),
     total,

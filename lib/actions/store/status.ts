@@ -14,6 +14,7 @@ import { toConflictView } from '../../views/conflict-text.js';
 import { toEntryView } from '../../views/entries.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { sharingOf } from '../sharing/sharing.js';
+import { fleetOf } from '../worktrees/fleet.js';
 
 /** How long `status` goes on telling an author that a command was set aside. The task shows it for good. */
 const SET_ASIDE_NOTICE_MS = 7 * DAY;
@@ -42,6 +43,7 @@ export async function status(context: Context): Promise<StatusReply> {
     held: views(claimed.filter((task) => holds(caller, task))),
     waiting: views([...board.queue('waiting')]),
     claimed: views(claimed.filter((task) => !holds(caller, task))),
+    fleet: fleetOf(context, board),
     blocked: views(blocked.filter(({ block }) => !block?.human)),
     setAside: setAside.filter((entry) => !isSettledEdit(board, entry)).map((entry) => toEntryView(board, entry)),
     conflicts: allConflicts(board).map((conflict) => toConflictView(board, conflict)),

@@ -2,7 +2,7 @@ import { invalid, refused } from '../../errors.js';
 import type { AddReply, AddStatement, Definition } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import type { WriteOptions } from '../../ledger/admission.js';
-import type { Step } from '../../ledger/compose.js';
+import type { Proposal, Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
@@ -13,8 +13,9 @@ import { policyOrWarn } from '../landing/policy.js';
 import { claimStatement } from '../ownership/claim.js';
 import { assertTtl, requireText, taskReply } from '../task-write.js';
 import { BLANK_DEFINITION, checkFields, type DefinitionFields, resolveLinks } from './definition.js';
+import { markStatements, type TaskMarks } from './marks.js';
 
-export interface AddRequest extends WriteOptions, DefinitionFields {
+export interface AddRequest extends WriteOptions, DefinitionFields, TaskMarks {
   title: string;
   /** The name that users will type. Without one, the task gets a short id. */
   id?: string;
@@ -36,6 +37,8 @@ export async function add(context: Context, request: AddRequest): Promise<AddRep
     ownership: request.claim,
     decide: ({ board, time }) => {
       const steps: Step[] = [addStatement(board, request.id, { ...fields, ...resolveLinks(board, request) })];
+      for (const note of markStatements(board, '', request))
+        steps.push(([subject = '']) => ({ ...note, subject }) as Proposal);
       if (request.claim)
         steps.push(([uid = ''], next) => claimStatement(next.task(uid) as Task, time, branch, request));
       return steps;

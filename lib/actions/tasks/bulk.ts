@@ -3,6 +3,7 @@ import type { Definition, Imported, NoteStatement } from '../../generated/types.
 import type { Proposal, Step } from '../../ledger/compose.js';
 import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
+import { markStatements } from './marks.js';
 
 export interface IncomingTask {
   name: string | null;
@@ -11,6 +12,7 @@ export interface IncomingTask {
   imported: Imported;
   notes: NoteStatement['body'][];
   meta?: Proposal['meta'];
+  deferUntil?: string;
 }
 
 /** The tasks that came from `source` within the ledger's first `size` envelopes, by their id there. */
@@ -27,7 +29,7 @@ export function addSteps(tasks: IncomingTask[], known: Map<string, string>): Ste
   const stepOf = new Map<string, number>();
   const adds: Step[] = [];
   const edits: Step[] = [];
-  for (const { name, definition, imported, notes, meta } of tasks) {
+  for (const { name, definition, imported, notes, meta, deferUntil } of tasks) {
     const index = adds.length;
     const linked = (ids: string[]): Definition => {
       const uidOf = (id: string): string[] => [known.get(id) ?? ids[stepOf.get(id) ?? -1] ?? []].flat();
@@ -46,6 +48,8 @@ export function addSteps(tasks: IncomingTask[], known: Map<string, string>): Ste
     }));
     for (const body of notes)
       adds.push((ids) => ({ type: 'note', subject: ids[index] as string, preconditions: {}, body }));
+    if (deferUntil)
+      edits.push((ids, board) => markStatements(board, ids[index] as string, { deferUntil })[0] as Proposal);
     if ([...definition.after, definition.parent].some((id) => id !== null && !known.has(id) && !stepOf.has(id))) {
       edits.push((ids) => {
         const uid = ids[index] as string;
@@ -81,7 +85,13 @@ export function reissueSteps(from: Board, into: Board, { withNotes }: { withNote
     const { uid, name, definition, createdAt } = task;
     const state = task.state === 'claimed' || task.state === 'waiting' ? 'open' : task.state;
     const imported = { source, id: uid, state, createdAt, reason: task.block?.reason ?? task.result };
-    return { name: name.slice(0, 100), definition, imported, notes: withNotes ? notesOf(task) : [] };
+    return {
+      name: name.slice(0, 100),
+      definition,
+      imported,
+      notes: withNotes ? notesOf(task) : [],
+      deferUntil: task.deferredUntil,
+    };
   });
   return addSteps(incoming, known);
 }

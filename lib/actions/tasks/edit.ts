@@ -8,8 +8,9 @@ import { assertRevision } from '../../model/rules/definition.js';
 import { findMeant } from '../find-task.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
 import { checkFields, type DefinitionFields, resolveLinks } from './definition.js';
+import { hasMarks, markStatements, type TaskMarks } from './marks.js';
 
-export interface EditRequest extends TaskRequest, DefinitionFields {
+export interface EditRequest extends TaskRequest, DefinitionFields, TaskMarks {
   /** Refuse the edit unless the task is still at this revision. */
   expectRevision?: number;
   /** Settle the task's conflicts: `keep` its present values, or `take` those that were set aside. */
@@ -21,7 +22,13 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
   const { after, parent, resolve } = request;
   if (resolve !== undefined && resolve !== 'keep' && resolve !== 'take')
     throw invalid('invalid-field', 'resolve must be keep or take', { data: { field: 'resolve' } });
-  if (Object.keys(fields).length === 0 && after === undefined && parent === undefined && !resolve) {
+  if (
+    Object.keys(fields).length === 0 &&
+    after === undefined &&
+    parent === undefined &&
+    !resolve &&
+    !hasMarks(request)
+  ) {
     throw invalid('nothing-to-change', 'the edit names no field to change', { hint: "run 'git handoff edit -h'" });
   }
   const written = await transact(context, {
@@ -52,6 +59,11 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
           body: { definition, reason },
           ...(Object.keys(annotations).length > 0 && annotate(annotations)),
         },
+        // A new requirement of a scan replaces the whole of the old one.
+        ...markStatements(board, task.uid, {
+          ...request,
+          scanRepositories: request.scanRepositories ?? ('scan' in fields ? [] : undefined),
+        }),
       ];
     },
   });

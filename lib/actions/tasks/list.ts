@@ -1,10 +1,14 @@
-import type { ListReply, TaskState } from '../../generated/types.js';
+import type { ListReply, Stage, TaskState, TaskSummaryView } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
+import { Holds } from '../../model/holds.js';
 import { hasLabels } from '../../model/ready.js';
+import { searchTasks } from '../../model/search.js';
 import type { Task, TaskSummary } from '../../model/state.js';
 import { toSummaryView } from '../../views/task-view.js';
+import { waitsOf } from '../../views/waits.js';
+import { findTask } from '../find-task.js';
 
 export const DEFAULT_LIMIT = 50;
 export const UNFINISHED_STATES: TaskState[] = ['claimed', 'waiting', 'blocked', 'open'];
@@ -16,7 +20,12 @@ export interface ListRequest {
   states?: TaskState[];
   /** Only tasks that have all of these. */
   labels?: string[];
-  /** Text to find, in any case, in the name, title, body or notes. */
+  /** Only the children of this task. */
+  parent?: string;
+  /** Only tasks that this agent holds or has held, or that are handed off to it. */
+  agent?: string;
+  stage?: Stage;
+  /** Text to find, in any case, in the name, title, body, notes, handoffs, results or reasons. */
   search?: string;
   /** 0 gives all. */
   limit?: number;
@@ -24,32 +33,47 @@ export interface ListRequest {
 
 export async function list(context: Context, request: ListRequest = {}): Promise<ListReply> {
   const { board } = await readSnapshot(context);
-  const { labels = [], search } = request;
+  const { all, stage } = request;
   const limit = (request.limit ?? DEFAULT_LIMIT) || Number.POSITIVE_INFINITY;
-  const states = ALL_STATES.filter((state) =>
-    (request.states ?? (request.all ? ALL_STATES : UNFINISHED_STATES)).includes(state),
-  );
-  const filtered = labels.length > 0 || search !== undefined;
+  const wanted = request.states ?? (all || stage === 'landed' ? ALL_STATES : UNFINISHED_STATES);
+  const states = ALL_STATES.filter((state) => wanted.includes(state));
+  const matches = request.search === undefined ? undefined : searchTasks(board, request.search);
+  const filters = filtersOf(board, request, matches);
   const found: TaskSummary[] = [];
   for (const state of states) {
     for (const task of board.queue(state)) {
       // The store counts tasks by state, so without a filter the rest need not be read.
-      if (!filtered && found.length >= limit) break;
-      if (hasLabels(task, labels) && (search === undefined || mentions(board, task, search))) found.push(task);
+      if (filters.length === 0 && found.length >= limit) break;
+      if (filters.every((passes) => passes(task))) found.push(task);
     }
   }
   const { counts } = board.store;
-  const total = filtered ? found.length : states.reduce((sum, state) => sum + counts[state], 0);
-  return { tasks: found.slice(0, limit).map((task) => toSummaryView(task, context.now())), total };
+  const total = filters.length > 0 ? found.length : states.reduce((sum, state) => sum + counts[state], 0);
+  const now = context.now();
+  const holds = new Holds(board, now.toISOString());
+  const view = (task: TaskSummary): TaskSummaryView => ({
+    ...toSummaryView(task, now),
+    ...waitsOf(board, holds, task),
+    ...(matches?.get(task.uid) && { match: matches.get(task.uid) }),
+  });
+  return { tasks: found.slice(0, limit).map(view), total };
 }
 
-function mentions(board: Board, { uid, name, title }: TaskSummary, search: string): boolean {
-  const needle = search.normalize().toLowerCase();
-  const has = (text: string): boolean => text.normalize().toLowerCase().includes(needle);
-  return (
-    has(name) ||
-    has(title) ||
-    has((board.task(uid) as Task).definition.body) ||
-    board.history(uid).some((entry) => entry.type === 'note' && has(entry.body.text))
-  );
+function filtersOf(
+  board: Board,
+  { labels = [], parent, agent, stage }: ListRequest,
+  matches: Map<string, string> | undefined,
+): ((task: TaskSummary) => boolean)[] {
+  const above = parent === undefined ? undefined : findTask(board, parent).uid;
+  const involves = ({ uid, state, claim, handoff }: TaskSummary): boolean =>
+    claim?.holder.agent === agent ||
+    (state === 'waiting' && handoff?.to === agent) ||
+    (board.task(uid) as Task).runs.some(({ holder, outcome }) => holder.agent === agent && outcome !== 'set-aside');
+  return [
+    labels.length > 0 && ((task: TaskSummary) => hasLabels(task, labels)),
+    above !== undefined && ((task: TaskSummary) => task.parent === above),
+    stage !== undefined && ((task: TaskSummary) => task.stage === stage),
+    matches !== undefined && (({ uid }: TaskSummary) => matches.has(uid)),
+    agent !== undefined && involves,
+  ].filter((filter) => filter !== false);
 }

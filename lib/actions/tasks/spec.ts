@@ -2,44 +2,30 @@
 import { Lexer, type Token, type Tokens } from 'marked';
 import { invalid } from '../../errors.js';
 import { titleFrom } from './definition.js';
-
-const FRONT_MATTER = /^---[ \t]*\n(?!\n)([\s\S]*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+import { splitFrontMatter, withoutMarkers } from './front-matter.js';
 
 /**
  * The title is the first of: the given one, the front matter's, the first top-level heading, the first heading, and
  * the first line of prose. The body is all that follows the front matter, less an opening heading that is the title.
  */
 export async function parseSpec(text: string, given?: string): Promise<{ title: string; body: string }> {
-  const { fields, markdown } = await splitFrontMatter(text);
+  const { fields, markdown } = await splitFrontMatter(text, (line) =>
+    invalid('malformed-spec', `line ${line} of the spec: the front matter is not valid YAML`, {
+      data: { line },
+      hint: "put quotes around a value that holds ': '",
+    }),
+  );
   const blocks = new Lexer().blockTokens(markdown, []).filter(({ type }) => type !== 'space');
   const title = given ?? (typeof fields.title === 'string' && fields.title !== '' ? fields.title : titleAmong(blocks));
   const [first] = blocks;
   const opening = first && isHeading(first) && headingText(first) === title ? first.raw : '';
   return {
     title,
-    body: markdown
+    body: withoutMarkers(markdown)
       .replace(opening, '')
       .replace(/^\s*\n/, '')
       .trimEnd(),
   };
-}
-
-async function splitFrontMatter(text: string): Promise<{ fields: { title?: unknown }; markdown: string }> {
-  const match = FRONT_MATTER.exec(text);
-  if (!match) return { fields: {}, markdown: text };
-  const { default: yaml } = await import('yaml');
-  // Under the failsafe schema every scalar is a string, so the title 1.10 stays as it was typed.
-  const { contents, errors } = yaml.parseDocument(match[1] ?? '', { schema: 'failsafe' });
-  if (errors[0]) {
-    const line = (errors[0].linePos?.[0].line ?? 1) + 1;
-    throw invalid('malformed-spec', `line ${line} of the spec: the front matter is not valid YAML`, {
-      data: { line },
-      hint: "put quotes around a value that holds ': '",
-    });
-  }
-  // Prose between two horizontal rules is not front matter.
-  if (contents && !yaml.isMap(contents)) return { fields: {}, markdown: text };
-  return { fields: { title: contents?.get('title') }, markdown: text.slice(match[0].length) };
 }
 
 function titleAmong(blocks: Token[]): string {

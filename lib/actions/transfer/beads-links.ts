@@ -5,6 +5,7 @@ import { waitedForBy } from '../../model/graph.js';
 import { hasEnded } from '../../model/state.js';
 import type { IncomingTask } from '../tasks/bulk.js';
 import type { MappedIssue } from './beads-task.js';
+import { targetsFirst } from './plans/link.js';
 import type { Tally } from './unmapped.js';
 
 /** Both hold an issue back while their target is open, which is all that a dependency here can say. */
@@ -24,7 +25,9 @@ export function linkIssues(
 ): IncomingTask[] {
   const byId = new Map(issues.map((issue) => [issue.id, issue]));
   const exists = (id: string): boolean => byId.has(id) || known.has(id);
-  const wanted = new Map(issues.map((issue) => [issue.id, wantedLinks(issue, exists, tally)]));
+  // In beads an issue with this status never ends, and blocks nothing.
+  const isPinned = (id: string): boolean => byId.get(id)?.issue.status === 'pinned';
+  const wanted = new Map(issues.map((issue) => [issue.id, wantedLinks(issue, exists, isPinned, tally)]));
   const isUnfinished = (id: string): boolean =>
     byId.has(id)
       ? byId.get(id)?.task.imported.state !== 'done'
@@ -32,7 +35,11 @@ export function linkIssues(
   const graph = new WaitGraph(board, known);
   const linked = new Map<string, Links>();
 
-  for (const id of targetsFirst(wanted)) {
+  const named = (id: string): string[] => {
+    const { after, parent } = wanted.get(id) as Links;
+    return [...after, parent ?? id].filter((target) => wanted.has(target));
+  };
+  for (const id of targetsFirst([...wanted.keys()], named)) {
     const { after, parent } = wanted.get(id) as Links;
     const links = {
       parent: parent !== null && graph.addWaits(parent, [id]).length > 0 ? parent : null,
@@ -55,7 +62,12 @@ export function linkIssues(
   });
 }
 
-function wantedLinks({ id, issue, line }: MappedIssue, exists: (id: string) => boolean, tally: Tally): Links {
+function wantedLinks(
+  { id, issue, line }: MappedIssue,
+  exists: (id: string) => boolean,
+  isPinned: (id: string) => boolean,
+  tally: Tally,
+): Links {
   const after = new Set<string>();
   let parent: string | null = null;
   for (const { issue_id: from, depends_on_id: target, type: given } of issue.dependencies ?? []) {
@@ -64,6 +76,7 @@ function wantedLinks({ id, issue, line }: MappedIssue, exists: (id: string) => b
     if ((from || id) !== id || !(type === 'blocks' || type === 'parent-child' || GATES.has(type)))
       lost = 'other-relation';
     else if (!exists(target)) lost = 'missing-target';
+    else if (type !== 'parent-child' && isPinned(target)) lost = 'other-relation';
     else if (type !== 'parent-child') {
       after.add(target);
       if (GATES.has(type)) lost = 'gate';
@@ -72,24 +85,6 @@ function wantedLinks({ id, issue, line }: MappedIssue, exists: (id: string) => b
     if (lost) tally.add(lost, line);
   }
   return { after: [...after], parent };
-}
-
-/** Each issue after those that it names, as far as that can be, so that few links need an edit of their own. */
-function targetsFirst(links: Map<string, Links>): Set<string> {
-  const order = new Set<string>();
-  const opened = new Set<string>();
-  // A stack of our own, since a chain may be as long as the file.
-  const stack = [...links.keys()].reverse();
-  for (let id = stack.pop(); id !== undefined; id = stack.pop()) {
-    if (opened.has(id)) {
-      order.add(id);
-      continue;
-    }
-    opened.add(id);
-    const { after, parent } = links.get(id) as Links;
-    stack.push(id, ...[...after, parent ?? id].filter((target) => links.has(target) && !opened.has(target)));
-  }
-  return order;
 }
 
 /** Who waits for whom, on the board and among the new issues together. It never holds a cycle. */

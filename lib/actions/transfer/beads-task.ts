@@ -6,6 +6,7 @@ import { portableText } from '../../workspace/portable.js';
 import type { IncomingTask } from '../tasks/bulk.js';
 import { BLANK_DEFINITION, checkFields } from '../tasks/definition.js';
 import { atLine, type IssueLine, toUtc } from './beads-file.js';
+import { nameFrom } from './changes.js';
 
 export const SOURCE = 'beads';
 
@@ -22,6 +23,9 @@ const STATES = new Map<string, Imported['state']>([
   ['blocked', 'blocked'],
   ['closed', 'done'],
 ]);
+
+/** beads keeps these out of its ready list, as they are its own records and no work. */
+const NOT_WORK = ['gate', 'molecule', 'message', 'merge-request', 'agent', 'role', 'rig'];
 
 export function mapIssue(context: Context, source: IssueLine): MappedIssue {
   const issue = withPortablePaths(context, source.issue);
@@ -62,11 +66,16 @@ function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, '
 
   const status = issue.status || 'open';
   // A status such as deferred or pinned means that nobody should pick the issue up.
-  const state = STATES.get(status) ?? 'blocked';
+  const stated = STATES.get(status) ?? 'blocked';
+  const notWork =
+    (['pinned', 'ephemeral'] as const).find((flag) => issue[flag]) ??
+    NOT_WORK.find((type) => type === issue.issue_type);
+  const isHeld = stated === 'open' && notWork !== undefined;
+  const state = isHeld ? 'blocked' : stated;
   const reasons = {
     open: null,
     abandoned: null,
-    blocked: `its status in beads was '${status}'`,
+    blocked: isHeld ? `beads does not offer it as work (${notWork})` : `its status in beads was '${status}'`,
     done: issue.close_reason || null,
   };
   const createdAt = toUtc('created_at', issue.created_at) ?? context.now().toISOString();
@@ -76,8 +85,10 @@ function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, '
     imported: { source: SOURCE, id, state, createdAt, reason: reasons[state] },
     notes: (comments ?? []).flatMap((comment) => toNote(comment, createdAt)),
     meta: { [SOURCE]: meta },
+    deferUntil: state === 'open' ? toUtc('defer_until', issue.defer_until) : undefined,
   };
   const unmapped = Array<UnmappedKind>((comments?.length ?? 0) - task.notes.length).fill('empty-comment');
+  if (isHeld) unmapped.push('not-work');
   return { task, unmapped: STATES.has(status) ? unmapped : [...unmapped, 'status'] };
 }
 
@@ -91,14 +102,4 @@ function toNote(comment: NonNullable<BeadsIssue['comments']>[number], otherwiseA
     time: toUtc('comments.created_at', time) ?? otherwiseAt,
   };
   return [{ text, imported }];
-}
-
-/** The id itself, wherever it is fit to be a task's name. */
-function nameFrom(id: string): string | null {
-  return (
-    id
-      .replace(/[^\w.-]+/g, '-')
-      .replace(/^[_.-]+/, '')
-      .slice(0, 100) || null
-  );
 }

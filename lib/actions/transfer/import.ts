@@ -1,129 +1,111 @@
 import { HandoffError, invalid } from '../../errors.js';
-import type { ImportReply, NoteStatement } from '../../generated/types.js';
-import type { WriteOptions } from '../../ledger/admission.js';
+import type { ImportReply } from '../../generated/types.js';
+import { admit, type WriteOptions } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
 import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import type { EntryOf } from '../../model/state.js';
-import { addSteps, type IncomingTask, importedFrom } from '../tasks/bulk.js';
-import { faultAt, readBeadsFile } from './beads-file.js';
-import { linkIssues } from './beads-links.js';
-import { type MappedIssue, mapIssue, SOURCE } from './beads-task.js';
+import { checkFields } from '../tasks/definition.js';
+import { beadsImporter } from './beads.js';
+import { type Changes, type Importer, preview } from './changes.js';
+import { planImporter, READERS } from './plans/importer.js';
 import { Tally } from './unmapped.js';
 
-export interface ImportRequest extends WriteOptions {
-  from: 'beads';
-  /** The exported file. */
-  content: Uint8Array | string;
-}
+export const IMPORT_FORMATS = [...(Object.keys(READERS) as (keyof typeof READERS)[]), 'beads' as const];
 
-interface Plan extends Pick<ImportReply, 'imported' | 'notes' | 'existing' | 'unmapped'> {
-  steps: Step[];
+export interface ImportRequest extends WriteOptions {
+  from: (typeof IMPORT_FORMATS)[number];
+  /** The file, or for Backlog.md the files of its folder. */
+  content: Uint8Array | string | { path: string; content: Uint8Array | string }[];
+  /** Where it was read from. Faults are named by it, and a later import knows the plan by it. */
+  path?: string;
+  /** Command lines that every task requires. No file brings any. */
+  require?: string[];
+  dryRun?: boolean;
 }
 
 const PROGRESS_EVERY = 50;
 /** Leaves a transaction that has nothing to write. */
 const NOTHING_NEW = new Error('nothing new');
 
-/** Adds a whole tracker in one commit, or nothing. An issue that came before gains only its new comments. */
+/** Adds a whole plan or tracker in one commit, or nothing. */
 export async function importTasks(context: Context, request: ImportRequest): Promise<ImportReply> {
-  const { from, content, ...options } = request;
-  if (from !== SOURCE) throw invalid('invalid-field', `from must be '${SOURCE}'`, { data: { field: 'from' } });
-  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-  assertBytesWithin('the imported file', bytes.length, LIMITS.importedFile);
-  const file = readBeadsFile(bytes);
-  const issues = file.issues.map((issue) => mapIssue(context, issue));
-
-  let plan: Plan | undefined;
-  // The issues are the request, so admission checks them like typed text, and names a fault by its line.
-  const lines = Object.fromEntries(issues.map(({ line, issue }) => [`line_${line}`, issue]));
-  const written = await transact(context, {
-    verb: 'import',
-    request: { ...options, ...lines },
-    decide: ({ board }) => {
-      plan = planImport(board, issues, board.store.size);
-      if (plan.steps.length === 0) throw NOTHING_NEW;
-      return withProgress(context, plan.steps);
-    },
-  })
-    .catch((error: unknown) => {
-      if (error !== NOTHING_NEW) throw withLineNumber(error);
-    })
-    .finally(() => context.progress('Importing', 1, 1));
-
-  if (written?.receipt.replayed) plan = planImport(written.board, issues, (written.entries[0]?.position as number) - 1);
-  const { steps: _steps, unmapped, ...counts } = plan as Plan;
-  return {
-    ...counts,
-    tombstones: file.tombstones,
-    unmapped: [...file.unmapped, ...unmapped],
-    receipt: written?.receipt ?? null,
+  const { from: _from, content: _content, path: _path, dryRun, ...options } = request;
+  const importer = await importerFor(context, request);
+  // The items are the request, so admission checks them like typed text, and names a fault by its place.
+  const parts = Object.fromEntries([...importer.parts].map(([number, part]) => [`line_${number}`, part]));
+  let changes: Changes | undefined;
+  let tally = new Tally();
+  const judge = (board: Board, size: number = board.store.size): Changes => {
+    tally = new Tally();
+    changes = importer.changes(board, size, tally);
+    return changes;
   };
+  const replyWith = (outcome: Pick<ImportReply, 'receipt' | 'plan'>): ImportReply => {
+    const { tasks, notes, existing, updated } = changes as Changes;
+    const { tombstones, unmapped } = importer;
+    return {
+      imported: tasks.length,
+      notes,
+      existing,
+      updated,
+      tombstones,
+      unmapped: [...unmapped, ...tally.summary()],
+      ...outcome,
+    };
+  };
+  try {
+    if (dryRun) {
+      await admit(context, { ...options, ...parts });
+      const { board } = await readSnapshot(context);
+      return replyWith({ plan: preview(board, judge(board), context.now().toISOString()), receipt: null });
+    }
+    const { board, entries, receipt } = await transact(context, {
+      verb: 'import',
+      request: { ...options, ...parts },
+      decide: (scene) => {
+        const { steps } = judge(scene.board);
+        if (steps.length === 0) throw NOTHING_NEW;
+        return withProgress(context, steps);
+      },
+    });
+    if (receipt.replayed) judge(board, (entries[0]?.position as number) - 1);
+    return replyWith({ receipt });
+  } catch (error) {
+    if (error === NOTHING_NEW) return replyWith({ receipt: null });
+    throw withPlace(error, importer);
+  } finally {
+    context.progress('Importing', 1, 1);
+  }
+}
+
+async function importerFor(context: Context, { from, content, path, require }: ImportRequest): Promise<Importer> {
+  if (!IMPORT_FORMATS.includes(from))
+    throw invalid('invalid-field', `from must be one of: ${IMPORT_FORMATS.join(', ')}`, { data: { field: 'from' } });
+  if (Array.isArray(content) && from !== 'backlog')
+    throw invalid('invalid-field', `--from ${from} reads one file, not a folder`);
+  const given = Array.isArray(content) ? content : [{ path: path ?? 'the input', content }];
+  const files = given.map((file) => ({
+    ...file,
+    content: typeof file.content === 'string' ? Buffer.from(file.content) : file.content,
+  }));
+  const size = files.reduce((sum, file) => sum + file.content.length, 0);
+  assertBytesWithin('the imported file', size, from === 'beads' ? LIMITS.importedFile : LIMITS.importedPlan);
+  const shared = checkFields(context, { require });
+  return from === 'beads'
+    ? beadsImporter(context, files[0]?.content as Uint8Array, shared)
+    : planImporter(context, { format: from, path, files }, shared);
 }
 
 /** Admission names a field by its path in the request. */
-function withLineNumber(error: unknown): unknown {
+function withPlace(error: unknown, { faultOf }: Importer): unknown {
   if (!(error instanceof HandoffError)) return error;
-  const [step, line] = /line_(\d+)\.?/.exec(String(error.data.field)) ?? [];
+  const [step, part] = /line_(\d+)\.?/.exec(String(error.data.field)) ?? [];
   return step
-    ? faultAt(Number(line), error, error.message.replace(step, step.endsWith('.') ? '' : 'the issue'))
+    ? faultOf(Number(part), error, error.message.replace(step, step.endsWith('.') ? '' : 'the issue'))
     : error;
-}
-
-/** Judged against the ledger's first `size` envelopes, so that a repeated operation reports what it did then. */
-function planImport(board: Board, issues: MappedIssue[], size: number): Plan {
-  const tally = new Tally();
-  const known = importedFrom(board, SOURCE, size);
-  const fresh = issues.filter(({ id }) => !known.has(id));
-  const names = new Set<string | null>();
-  for (const { line, issue, task, unmapped } of fresh) {
-    for (const kind of unmapped) tally.add(kind, line);
-    const holder = task.name === null ? undefined : board.uidNamed(task.name);
-    const taken = names.has(task.name) || (holder !== undefined && (board.task(holder)?.position as number) <= size);
-    if (issue.id && (task.name !== issue.id || taken)) tally.add('renamed', line);
-    names.add(task.name);
-  }
-
-  const laterNotes = issues.flatMap(({ id, line, task }) => {
-    const uid = known.get(id);
-    if (!uid) return [];
-    if (hasChanged(board.entry(uid) as EntryOf<'add'>, task)) tally.add('changed', line);
-    return newNotes(board, uid, task, size);
-  });
-  const tasks = linkIssues(board, fresh, known, tally);
-  return {
-    imported: tasks.length,
-    notes: tasks.reduce((sum, { notes }) => sum + notes.length, laterNotes.length),
-    existing: issues.length - fresh.length,
-    unmapped: tally.summary(),
-    steps: [...addSteps(tasks, known), ...laterNotes],
-  };
-}
-
-function hasChanged({ body }: EntryOf<'add'>, task: IncomingTask): boolean {
-  const gist = ({ definition, imported }: Pick<typeof body, 'definition' | 'imported'>): string =>
-    JSON.stringify([definition.title, definition.body, definition.priority, definition.labels, imported?.state]);
-  return gist(body) !== gist(task);
-}
-
-/** A comment is known by its id, or else by its author and text, since beads has changed the form of those ids. */
-function newNotes(board: Board, uid: string, { notes }: IncomingTask, size: number): NoteStatement[] {
-  if (notes.length === 0) return [];
-  const present = board
-    .history(uid)
-    .flatMap((entry) => (entry.type === 'note' && !entry.setAside && entry.position <= size ? [entry.body] : []));
-  return notes.flatMap((body) => {
-    const index = present.findIndex(
-      ({ text, imported }) =>
-        imported?.author === body.imported?.author &&
-        (text === body.text || (imported?.id && imported.id === body.imported?.id)),
-    );
-    if (index < 0) return [{ type: 'note', subject: uid, preconditions: {}, body }];
-    present.splice(index, 1);
-    return [];
-  });
 }
 
 /** Steps are made as they are signed, which is where the time goes. */

@@ -1,22 +1,27 @@
 import type { Unmapped, UnmappedKind } from '../../generated/types.js';
+import { oneLine } from '../../views/text.js';
 
-const NAMED_LINES = 10;
+export interface Place {
+  file: string;
+  line: number;
+}
 
-/** Counts what an import could not map, by kind and with the lines to look at. */
+const NAMED = 10;
+
+/** Counts what an import guessed or could not map, by kind and with the places to look at. */
 export class Tally {
-  private readonly lines = new Map<UnmappedKind, number[]>();
+  private readonly kinds = new Map<UnmappedKind, { line: number; name?: string }[]>();
 
-  add(kind: UnmappedKind, line: number): void {
-    const lines = this.lines.get(kind) ?? [];
-    lines.push(line);
-    this.lines.set(kind, lines);
+  add(kind: UnmappedKind, at: number | Place, name?: string): void {
+    const found = { line: typeof at === 'number' ? at : at.line, name };
+    if (!this.kinds.get(kind)?.push(found)) this.kinds.set(kind, [found]);
   }
 
   summary(): Unmapped[] {
-    return [...this.lines].map(([kind, lines]) => ({
-      kind,
-      count: lines.length,
-      lines: [...new Set(lines)].sort((one, other) => one - other).slice(0, NAMED_LINES),
-    }));
+    return [...this.kinds].map(([kind, all]) => {
+      const names = [...new Set(all.flatMap(({ name }) => (name ? oneLine(name, 60) : [])))].slice(0, NAMED);
+      const lines = [...new Set(all.map(({ line }) => line))].sort((one, other) => one - other).slice(0, NAMED);
+      return { kind, count: all.length, lines, ...(names.length > 0 && { names }) };
+    });
   }
 }

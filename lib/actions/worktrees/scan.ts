@@ -8,12 +8,14 @@ import { type ReportState, readReports, storeReport } from '../../ledger/reports
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
+import { annotate } from '../../model/annotation.js';
 import type { EntryOf } from '../../model/state.js';
 import { assertShape, parseJson } from '../../shapes.js';
 import { toEvidenceView } from '../../views/entries.js';
 import { noteChangedFiles, type RunWorkspaces } from '../evidence/changed-files.js';
 import { claimIfItLasted, observe } from '../evidence/observe.js';
 import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
+import { pathsOf, requiredFolders } from './scan-coverage.js';
 import { assertScope, type ScanScope, scanRepositories } from './scan-report.js';
 
 export interface ScanRequest extends ScanScope, Omit<HolderRequest, 'reason'> {
@@ -38,7 +40,11 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
     prepare: async (scene) => {
       const { task, claim } = asHolder(scene, 'scan for', request);
       const atStart = await observe(context);
-      found = await scanRepositories(scanner, request);
+      const required = requiredFolders(repository, task);
+      const repos = request.repos ?? required;
+      found = await scanRepositories(scanner, { ...request, repos });
+      // Paths outside the project are recorded only where the task asks for them.
+      const paths = required && (await pathsOf(repository, scanner.cwd, repos as string[]));
       workspaces = { before: atStart, after: await observe(context) };
       const [before, after] = [atStart.fingerprint, workspaces.after.fingerprint];
       const bytes = Buffer.from(`${JSON.stringify(found, null, 2)}\n`);
@@ -46,10 +52,16 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
       const report = await storeReport(context, scene.snapshot, bytes, request);
       const { scanId, coverage, conclusion } = found;
       const body = { kind: 'scan', scanId, coverage: coverage.status, conclusion, before, after, report } as const;
-      return { uid: task.uid, claim: claim.id, body };
+      return { uid: task.uid, claim: claim.id, body, paths };
     },
-    decide: ({ board }, { uid, claim, body }) => [
-      { type: 'scan', subject: uid, preconditions: claimIfItLasted(board, uid, claim), body },
+    decide: ({ board }, { uid, claim, body, paths }) => [
+      {
+        type: 'scan',
+        subject: uid,
+        preconditions: claimIfItLasted(board, uid, claim),
+        body,
+        ...(paths && annotate({ repositories: { paths } })),
+      },
     ],
   });
   const entry = written.entries[0] as EntryOf<'scan'>;

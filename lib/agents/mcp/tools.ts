@@ -4,6 +4,7 @@ import { close } from '../../actions/handoff/close.js';
 import { inspect } from '../../actions/handoff/inspect.js';
 import { resume } from '../../actions/handoff/resume.js';
 import { yieldTask } from '../../actions/handoff/yield.js';
+import { submit } from '../../actions/landing/submit.js';
 import { abandon } from '../../actions/ownership/abandon.js';
 import { block } from '../../actions/ownership/block.js';
 import { claim } from '../../actions/ownership/claim.js';
@@ -21,8 +22,10 @@ import { invalid } from '../../errors.js';
 import type { Caveat, HandoffContext, TaskWriteReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { submittedText } from '../../views/landing-text.js';
 import { memoryTable } from '../../views/memory-text.js';
-import { describeStanding, taskTable, taskText } from '../../views/task-text.js';
+import { showText } from '../../views/show-text.js';
+import { describeStanding, taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
 import { forgetMemory, listMemory, readMemory, writeMemory } from '../memory.js';
 import { primeFrom } from '../prime.js';
@@ -88,12 +91,11 @@ export const TOOLS: Record<string, Tool> = {
     access: 'read',
     properties: { task: TEXT, handoff: FLAG },
     run: async (context, { task, handoff }: { task?: string; handoff?: boolean }) =>
-      handoff
-        ? (await inspect(context, { task })).brief
-        : taskText((await show(context, { task })).task, context.now()),
+      handoff ? (await inspect(context, { task })).brief : showText(await show(context, { task }), context.now()),
   },
   add: {
-    description: 'Create a task. require: commands that must pass before it is done. after: tasks that come first.',
+    description:
+      'Create a task. require: commands that must pass before it is done. after: tasks that come first. foundDuring: the task that led to it.',
     access: 'write',
     properties: {
       title: TEXT,
@@ -104,6 +106,7 @@ export const TOOLS: Record<string, Tool> = {
       after: TEXTS,
       parent: TEXT,
       require: TEXTS,
+      foundDuring: TEXT,
       claim: FLAG,
     },
     required: ['title'],
@@ -114,23 +117,33 @@ export const TOOLS: Record<string, Tool> = {
     access: 'write',
     properties: { task: TEXT },
     async run(context, { task, operation }: TaskArgs) {
-      if (task !== undefined) return standing(context, await claim(context, { task, operation }));
-      const reply = await claimReady(context, { operation });
+      const reply = await (task === undefined
+        ? claimReady(context, { operation })
+        : claim(context, { task, operation }));
       return lines(standing(context, reply), reply.brief);
     },
   },
   update: {
     description:
-      "Act on a task. text is the note, result or reason. done needs your own evidence: run 'git handoff capture -- COMMAND' in the shell first. close withdraws a handoff.",
+      'Act on a task. text is the note, result, question or reason. done needs evidence, as submit does. close withdraws a handoff.',
     access: 'write',
     properties: { action: choice(...Object.keys(UPDATES)), task: TEXT, text: TEXT, generation: COUNT },
     required: ['action'],
     run: async (context, { action, text, ...request }: TaskArgs & { action: keyof typeof UPDATES; text?: string }) =>
       standing(context, await (UPDATES[action] as Update)(context, request, text)),
   },
+  submit: {
+    description:
+      "Send your committed work to be reviewed and landed. First run 'git handoff capture --required' in the shell.",
+    access: 'write',
+    properties: { task: TEXT, result: TEXT, decisions: TEXTS, risks: TEXTS },
+    async run(context, { decisions, risks, ...request }: TaskArgs & HandoffContext & { result?: string }) {
+      return submittedText((await submit(context, { ...request, context: { decisions, risks } })).task);
+    },
+  },
   yield: {
     description:
-      'End your claim and hand the work over; then stop editing. next: one exact action. Holding no task, give a goal. Never include transcripts, secrets, raw output or patches.',
+      'End your claim and hand the work over; then stop editing. next: one exact action. carry: send the files too. Holding no task, give a goal. Never include transcripts, secrets, raw output or patches.',
     access: 'write',
     properties: {
       task: TEXT,
@@ -143,6 +156,7 @@ export const TOOLS: Record<string, Tool> = {
       blockers: TEXTS,
       done: TEXTS,
       in_progress: TEXTS,
+      carry: FLAG,
       generation: COUNT,
     },
     async run(context, args: TaskArgs & HandoffContext & HandoffContext['progress']) {

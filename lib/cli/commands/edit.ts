@@ -1,5 +1,5 @@
 import type { DefinitionFields } from '../../actions/tasks/definition.js';
-import { edit } from '../../actions/tasks/edit.js';
+import { type EditRequest, edit } from '../../actions/tasks/edit.js';
 import { invalid } from '../../errors.js';
 import { defineCommand } from '../command.js';
 import { DEFINITION_FLAGS, definitionFields } from '../definition-flags.js';
@@ -14,7 +14,7 @@ export default defineCommand({
   flags: {
     title: text('A new title'),
     ...DEFINITION_FLAGS,
-    clear: repeatable('Empty a field: label, after, parent, spec, require or require-scan'),
+    clear: repeatable('Empty a field: label, after, parent, spec, require, require-scan or defer-until'),
     'expect-revision': wholeNumber('Refuse the edit unless the task is still at this revision'),
     resolve: oneOf('Settle conflicting edits, by the present values or those set aside', ['keep', 'take']),
     ...REASON_FLAG,
@@ -40,8 +40,9 @@ export default defineCommand({
   },
 });
 
-function cleared(field: string): DefinitionFields {
-  const empties = new Map<string, DefinitionFields>([
+function cleared(field: string): Omit<EditRequest, 'task'> {
+  const empties = new Map<string, Omit<EditRequest, 'task'>>([
+    ['defer-until', { deferUntil: null }],
     ['label', { labels: [] }],
     ['after', { after: [] }],
     ['parent', { parent: null }],

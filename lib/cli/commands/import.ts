@@ -1,22 +1,62 @@
-import { importTasks } from '../../actions/transfer/import.js';
-import { LIMITS } from '../../limits.js';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { IMPORT_FORMATS, type ImportRequest, importTasks } from '../../actions/transfer/import.js';
+import { ignoring } from '../../files.js';
+import { assertBytesWithin, assertItemsWithin, LIMITS } from '../../limits.js';
 import { importText } from '../../views/import-text.js';
 import { defineCommand } from '../command.js';
-import { oneOf, required, WRITE_FLAGS, writeOptions } from '../flags.js';
+import { oneOf, repeatable, required, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
+import type { Invocation } from '../invocation.js';
 
 export default defineCommand({
   group: 'Tasks',
-  summary: "Bring in another tracker's issues, in one commit",
-  description: 'Repeating it adds only what is new. A bad line is named by its number, and then nothing is written.',
+  summary: "Bring in a plan or another tracker's issues, in one commit",
+  description:
+    'Repeating it adds what is new, and leaves started work alone. A fault is named by its file and line, and then nothing is written. No file brings a command with it.',
   operands: ['FILE'],
-  flags: { from: oneOf('The tracker that wrote the file', ['beads']), ...WRITE_FLAGS },
-  reads: "the file, or standard input for '-', and the ledger",
+  flags: {
+    from: oneOf("The file's format", IMPORT_FORMATS),
+    require: repeatable('A command that each of its tasks must pass'),
+    'dry-run': toggle('Draw the plan, and write nothing'),
+    ...WRITE_FLAGS,
+  },
+  reads: "the file, Backlog.md's folder, or standard input for '-', and the ledger",
   writes: 'the ledger',
-  examples: ['git handoff import --from beads .beads/issues.jsonl'],
+  examples: [
+    'git handoff import --from markdown docs/plan.md --dry-run',
+    'git handoff import --from taskmaster .taskmaster/tasks/tasks.json --require "npm test"',
+    'git handoff import --from backlog backlog',
+  ],
   async run({ flags, operands: [path = ''] }, invocation) {
-    const from = required('--from beads', flags.from);
-    const content = await invocation.readBytes(path, 'the imported file', LIMITS.importedFile);
-    const data = await importTasks(await invocation.connect(), { from, content, ...writeOptions(flags) });
-    return { data, text: importText(data) };
+    const from = required('--from', flags.from);
+    const limit = from === 'beads' ? LIMITS.importedFile : LIMITS.importedPlan;
+    const isFolder = from === 'backlog' && ignoring([], () => statSync(path).isDirectory());
+    const content = await (isFolder
+      ? readFolder(path, invocation)
+      : invocation.readBytes(path, 'the imported file', limit));
+    const request = {
+      from,
+      content,
+      path: path === '-' ? undefined : path,
+      require: flags.require,
+      dryRun: flags['dry-run'],
+    };
+    const data = await importTasks(await invocation.connect(), { ...request, ...writeOptions(flags) });
+    return { data, text: importText(data, invocation.output.columns) };
   },
 });
+
+async function readFolder(folder: string, invocation: Invocation): Promise<ImportRequest['content']> {
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => /\.md$/i.test(name));
+  assertItemsWithin('the folder', names.length, LIMITS.importedLines);
+  const files = [];
+  let size = 0;
+  for (const name of names) {
+    const path = join(folder, name).replaceAll('\\', '/');
+    const content = await invocation.readBytes(path, path, LIMITS.importedLine);
+    size += content.length;
+    assertBytesWithin('the folder', size, LIMITS.importedPlan);
+    files.push({ path, content });
+  }
+  return files;
+}

@@ -1,27 +1,19 @@
 import { show } from '../../actions/tasks/show.js';
-import { dependencyTreeText } from '../../views/dependency-tree.js';
-import { fit, table } from '../../views/table.js';
-import { section, taskText } from '../../views/task-text.js';
-import { lines, oneLine } from '../../views/text.js';
+import { showText } from '../../views/show-text.js';
 import { defineCommand } from '../command.js';
+import { toggle } from '../flags.js';
 
 export default defineCommand({
   group: 'Tasks',
   summary: 'Show a task with its notes, evidence and dependency tree',
+  description: 'The text keeps within 20 kB, and says what it left out. --json is always whole.',
   operands: ['[ID]'],
+  flags: { full: toggle('Leave nothing out') },
   reads: 'the ledger',
   writes: 'nothing',
   examples: ['git handoff show login'],
-  async run({ operands: [task] }, invocation) {
+  async run({ flags: { full }, operands: [task] }, invocation) {
     const data = await show(await invocation.connect(), { task });
-    const dependents = data.dependents.map(({ id, state, title }) => [id, state, oneLine(title, 60)]);
-    return {
-      data,
-      text: lines(
-        taskText(data.task, new Date(), data.reason),
-        section('Waits for', fit(dependencyTreeText(data.tree, '  '), invocation.output.columns)),
-        section('Comes before', table(dependents, '  ', invocation.output.columns)),
-      ),
-    };
+    return { data, text: showText(data, new Date(), { full, columns: invocation.output.columns }) };
   },
 });

@@ -45,7 +45,7 @@ export function lanesOf(board: Board, rows: number): Lane[] {
   return lanes.toSpliced(-1, 0, {
     name: 'later',
     heading: 'Not ready yet',
-    tasks: first(heldUpTasks(board), rows),
+    tasks: first(heldUpTasks(board, ''), rows),
     total,
   });
 }

@@ -1,16 +1,10 @@
 // With a home remote on the same disk, so that the network is no part of the figures.
 import { bareNode, git, handoff, report, reportRatio, timeInTurns } from '../measure.js';
-import { copyOfStore, emptyFolder } from '../stores.js';
+import { copyOfStore, withHome } from '../stores.js';
 
 export default async function remote({ size }) {
   const place = await copyOfStore(size);
-  const home = emptyFolder('home.git');
-  git(home, 'init', '-q', '--bare');
-  // As on a host, where housekeeping does not run inside the push.
-  git(home, 'config', 'receive.autogc', 'false');
-  git(place, 'remote', 'add', 'origin', home.cwd);
-  git(place, 'push', '-q', '-u', 'origin', 'main');
-  handoff(place, ['init', '--remote', 'origin']);
+  withHome(place);
   const push =
     (...flags) =>
     () => {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { commands } from '../../../lib/generated/commands.js';
 import { commandOf } from './attempt.js';
 import { LOCAL, SHARED } from './scenarios/index.js';
+import { LANDINGS } from './scenarios/landings.js';
 
 async function commandsThat(writes) {
   const names = [];
@@ -17,11 +18,11 @@ async function missingFrom(scenarios, names) {
 test('every command that writes has a scenario', async () => {
   const writers = await commandsThat((writes) => writes !== 'nothing');
   expect(writers).toContain('claim');
-  expect(await missingFrom([...LOCAL, ...SHARED], writers)).toEqual([]);
+  expect(await missingFrom([...LOCAL, ...SHARED, ...LANDINGS], writers)).toEqual([]);
 });
 
 test('every command that writes to the home remote has a scenario in a shared store', async () => {
   const writers = await commandsThat((writes) => /home remote|as sync does/.test(writes));
   expect(writers).toContain('claim');
-  expect(await missingFrom(SHARED, writers)).toEqual([]);
+  expect(await missingFrom([...SHARED, ...LANDINGS.filter(({ shared }) => shared)], writers)).toEqual([]);
 });

@@ -29,7 +29,7 @@ export function sweep(scenarios) {
   }
 }
 
-function isLasting({ kind, label, scratch }) {
+export function isLasting({ kind, label, scratch }) {
   return kind !== 'read' && !scratch && !DISPOSABLE.test(label) && !label.startsWith('mkdir');
 }
 

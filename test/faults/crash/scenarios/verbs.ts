@@ -23,6 +23,17 @@ function unfinishedWork({ repo }) {
   repo.write('README.md', 'Three\n');
 }
 
+function committed({ repo }) {
+  repo.git('switch', '-q', '-c', 'work');
+  repo.write('committed', 'One\n');
+  repo.commit();
+}
+
+async function submitted(scene) {
+  committed(scene);
+  await handoff.submit(scene.context, HELD);
+}
+
 async function carriedAway(scene) {
   unfinishedWork(scene);
   await handoff.yieldTask(scene.context, { ...HELD, next: 'Go on', carry: true });
@@ -89,6 +100,13 @@ export const OWNERSHIP_VERBS = [
     arrange: captured,
     inSteps: /^(ref .*reports$|file .*reports\/)/,
     goesOnAfterLedger: true,
+  },
+  { run: 'submit held --result Fixed', arrange: committed },
+  { run: 'review held --reject Again --as codex', arrange: submitted },
+  { run: 'review held --approve --as codex', arrange: submitted },
+  {
+    run: 'answer held Blue',
+    arrange: ({ context }) => handoff.block(context, { ...HELD, reason: 'Which?', human: true }),
   },
   { run: 'trust add $key --name laptop', arrange: otherKey },
   { run: 'trust revoke laptop', arrange: trustedKey },

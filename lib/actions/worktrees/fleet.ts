@@ -1,0 +1,44 @@
+// Who holds what, on which machine and in which worktree.
+import { dirname, join, resolve } from 'node:path';
+import { readFileIfPresent } from '../../files.js';
+import type { FleetMember } from '../../generated/types.js';
+import type { Repository } from '../../git/repository.js';
+import { registeredWorktrees } from '../../git/worktrees.js';
+import { type Context, worktreeId } from '../../ledger/context.js';
+import type { Board } from '../../model/board.js';
+import { isSameAgent } from '../../model/holder.js';
+import { hasExpired } from '../../model/state.js';
+
+/** How far back in a task's history its holder's last envelope is looked for. */
+const RECENT = 5;
+
+export function fleetOf({ repository, now }: Context, board: Board): FleetMember[] {
+  let folders: Map<string | null, string> | undefined;
+  return [...board.queue('claimed')].flatMap(({ uid, name, claim, stage }) => {
+    if (!claim || stage === 'landing') return [];
+    const { holder, branch, renewedAt } = claim;
+    const last = board.recentHistory(uid, RECENT).entries.findLast(({ author }) => isSameAgent(author, holder));
+    folders ??= foldersOf(repository);
+    return {
+      ...{ task: name, agent: holder.agent, machine: board.key(holder.key)?.name ?? holder.key },
+      ...{ worktree: folders.get(holder.worktree) ?? null, branch, lastActive: last?.time ?? renewedAt },
+      expired: hasExpired(claim, now().toISOString()),
+    };
+  });
+}
+
+/** By id. It reads git's own records, since a process would double the time of `status`. */
+function foldersOf(repository: Repository): Map<string | null, string> {
+  const { commonDir, gitDir, root } = repository;
+  const linked = registeredWorktrees(repository).map((name) => {
+    const own = join(commonDir, 'worktrees', name);
+    return [own, dirname(resolve(own, readFileIfPresent(join(own, 'gitdir'))?.toString().trim() ?? ''))];
+  });
+  const folders = [[commonDir, dirname(commonDir)], ...linked, [gitDir, root ?? commonDir]] as [string, string][];
+  return new Map(
+    folders.flatMap(([own, folder]) => {
+      const id = worktreeId({ commonDir, gitDir: own });
+      return id ? [[id, folder]] : [];
+    }),
+  );
+}

@@ -1,0 +1,71 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { watch } from '../../actions/review/watch.js';
+import type { EventName, TaskEvent } from '../../generated/types.js';
+import { MINUTE } from '../../limits.js';
+import { EVENT_NAMES } from '../../model/events.js';
+import { eventText } from '../../views/event-view.js';
+import { clockTime, printableJson } from '../../views/text.js';
+import { defineCommand } from '../command.js';
+import { choose, text, valued, wholeNumber } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+
+export default defineCommand({
+  group: 'Landing',
+  summary: 'Follow questions, reviews and landings as they happen',
+  description:
+    'It follows this clone and the home remote until it is stopped, and goes on through an outage. With --json it prints one object a line. An event is printed once its --exec command has ended.',
+  flags: {
+    since: wholeNumber("Begin after the event with this sequence; 0 gives the store's whole past"),
+    event: valued(`Only these, separated by commas: ${EVENT_NAMES.join(', ')}`, (names): EventName[] =>
+      names.split(',').map((name) => choose(name, EVENT_NAMES)),
+    ),
+    exec: text('Run this shell command for each event, with the event as JSON on its standard input'),
+  },
+  reads: 'the ledger, here and at the home remote',
+  writes: 'nothing',
+  examples: [
+    'git handoff watch',
+    'git handoff watch --json --since 0',
+    'git handoff watch --event question,stuck --exec ./notify',
+  ],
+  async run({ flags: { since, event: events, exec } }, invocation) {
+    const { output } = invocation;
+    const context = await invocation.connect();
+    const stop = new AbortController();
+    const signal = invocation.interruptions(stop, 300);
+    const warn = (message: string): void => output.tell(`warning: ${message}`);
+    await watch(
+      { ...context, warn },
+      { since, events },
+      {
+        signal,
+        onStart: (sequence) => output.json || output.tell(`Watching, from sequence ${sequence}. Ctrl-C stops.`),
+        async onEvent(event) {
+          const failure = exec && (await execute(exec, event, invocation));
+          if (failure) warn(`the command ${failure}, for sequence ${event.sequence}`);
+          const line = `${event.sequence}  ${clockTime(Date.parse(event.time))}  ${event.task}: ${eventText(event)}`;
+          if (!output.line(output.json ? printableJson(event) : output.styled(line))) stop.abort();
+        },
+      },
+    );
+    // Each line was a whole reply.
+    output.json = false;
+    return { data: {}, text: '' };
+  },
+});
+
+/** The shell gets only the user's own command. Says how it failed, if it did. */
+async function execute(command: string, event: TaskEvent, { env, cwd }: Invocation): Promise<string | undefined> {
+  const child = spawn(command, {
+    shell: true,
+    cwd,
+    env,
+    stdio: ['pipe', 2, 2],
+    timeout: MINUTE,
+    killSignal: 'SIGKILL',
+  });
+  child.stdin?.on('error', () => {}).end(`${JSON.stringify(event)}\n`);
+  const [status, signal] = await once(child, 'exit');
+  return status === 0 ? undefined : signal ? `was ended by ${signal}` : `exited ${status}`;
+}

@@ -1,0 +1,72 @@
+// Why a task that waits for no other is still not offered: it is put off, or a task above it cannot go on. A hold is no
+// rule. It only keeps a task out of the queue, so the task can still be claimed by name.
+import type { Board } from './board.js';
+import { waitedForBy } from './graph.js';
+import { summarize } from './indexes.js';
+import { clearChildrenByParent, clearDeferredTasks, clearOpenTasks, countClearOpenTasks } from './ready-index.js';
+import { hasEnded, type Task, type TaskSummary } from './state.js';
+
+export interface Hold {
+  /** The name of the task itself, or of the one above it. */
+  task: string;
+  why: 'deferred' | 'abandoned' | 'blocked' | 'handed-off' | 'prerequisite';
+  until?: string;
+}
+
+const BY_STATE: Partial<Record<Task['state'], Hold['why']>> = {
+  abandoned: 'abandoned',
+  blocked: 'blocked',
+  waiting: 'handed-off',
+};
+
+/** The holds on one board at one time. Each parent is judged once. */
+export class Holds {
+  private readonly board: Board;
+  private readonly time: string;
+  private readonly byParent = new Map<string, Hold | undefined>();
+
+  constructor(board: Board, time: string) {
+    this.board = board;
+    this.time = time;
+  }
+
+  on({ name, parent, deferredUntil: until }: TaskSummary): Hold | undefined {
+    if (until && until > this.time) return { task: name, why: 'deferred', until };
+    return parent ? this.below(parent) : undefined;
+  }
+
+  /** The open tasks that can start, by priority and then age. */
+  *freeTasks(): Iterable<TaskSummary> {
+    for (const task of clearOpenTasks(this.board)) if (!this.on(task)) yield task;
+  }
+
+  countFree(): number {
+    let held = 0;
+    for (const { parent, count } of clearChildrenByParent(this.board)) if (this.below(parent)) held += count;
+    for (const task of clearDeferredTasks(this.board))
+      if (this.on(task) && !(task.parent && this.below(task.parent))) held++;
+    return countClearOpenTasks(this.board) - held;
+  }
+
+  private below(uid: string): Hold | undefined {
+    if (!this.byParent.has(uid)) {
+      const parent = this.board.task(uid) as Task;
+      const why = BY_STATE[parent.state] ?? (this.waitsOutside(parent) ? 'prerequisite' : undefined);
+      this.byParent.set(uid, why ? { task: parent.name, why } : this.on(summarize(parent)));
+    }
+    return this.byParent.get(uid);
+  }
+
+  /** A dependency that itself waits for one of the parent's descendants does not count, or neither could ever start. */
+  private waitsOutside(parent: Task): boolean {
+    const awaited = hasEnded(parent)
+      ? []
+      : this.board.tasks(parent.definition.after).filter((other) => !hasEnded(other));
+    if (awaited.length === 0) return false;
+    const family = new Set(parent.children);
+    for (const uid of family) for (const child of (this.board.task(uid) as Task).children) family.add(child);
+    for (const uid of family)
+      for (const other of waitedForBy(this.board.task(uid) as Task)) if (other !== parent.uid) family.add(other);
+    return awaited.some(({ uid }) => !family.has(uid));
+  }
+}

@@ -1,0 +1,39 @@
+// Finds text in all that people and agents have written about the tasks.
+import type { Board } from './board.js';
+import { type Entry, isHandoff, type Task, taskOf } from './state.js';
+
+const AROUND = { before: 40, after: 100 };
+
+/** By task, the text around a match. It is empty for a match in the name or the title, which a list shows anyway. */
+export function searchTasks(board: Board, text: string): Map<string, string> {
+  const needle = text.normalize().toLowerCase();
+  // Most rows are ruled out as they are stored, by a part of the text that JSON and Unicode spell in only one way.
+  const [plain = ''] = (needle.match(/[a-z0-9 ]+/g) ?? []).sort((one, other) => other.length - one.length);
+  const mayMatch = new RegExp(plain, 'i');
+  const matches = new Map<string, string>();
+  const look = (uid: string, texts: unknown[], isShown: boolean): void => {
+    for (const each of texts) {
+      if (typeof each !== 'string' || matches.has(uid)) continue;
+      const whole = each.normalize();
+      const at = whole.toLowerCase().indexOf(needle);
+      if (at >= 0) matches.set(uid, isShown ? around(whole, at, needle.length) : '');
+    }
+  };
+  for (const { uid, name, definition, result, block } of board.readMatching<Task>('task/', mayMatch)) {
+    look(uid, [name, definition.title], false);
+    look(uid, [definition.body, result, block?.reason], true);
+  }
+  for (const entry of board.readMatching<Entry>('entry/', mayMatch)) look(taskOf(entry) ?? '', proseOf(entry), true);
+  return matches;
+}
+
+function proseOf(entry: Entry): unknown[] {
+  const { text, reason, result, imported } = entry.body as Record<string, unknown> & { imported?: { reason?: string } };
+  const { progress, ...context } = isHandoff(entry) ? entry.body.handoff.context : {};
+  return [text, reason, result, imported?.reason, ...Object.values({ ...context, ...progress }).flat()];
+}
+
+function around(text: string, at: number, length: number): string {
+  const [start, end] = [Math.max(0, at - AROUND.before), at + length + AROUND.after];
+  return `${start > 0 ? '…' : ''}${text.slice(start, end).toWellFormed()}${end < text.length ? '…' : ''}`;
+}

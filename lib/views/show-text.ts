@@ -1,0 +1,29 @@
+// One task in full, within a bound, since the reader is often a model.
+import type { ShowReply } from '../generated/types.js';
+import { LIMITS } from '../limits.js';
+import { dependencyTreeText } from './dependency-tree.js';
+import { fitSections, type Section } from './sections.js';
+import { fit, table } from './table.js';
+import { taskSections } from './task-text.js';
+import { oneLine } from './text.js';
+
+export function showText(
+  { task, reason, tree, dependents }: ShowReply,
+  now: Date,
+  { full = false, columns = Number.POSITIVE_INFINITY } = {},
+): string {
+  const links = (lead: string, text: string): Section => ({
+    lead: `\n${lead}`,
+    items: text ? text.split('\n') : [],
+    noun: 'task',
+    keep: 'first',
+  });
+  const later = dependents.map(({ id, state, title }) => [id, state, oneLine(title, 60)]);
+  const sections = [
+    ...taskSections(task, now, reason),
+    links('Waits for', fit(dependencyTreeText(tree, '  '), columns)),
+    links('Comes before', table(later, '  ', columns)),
+  ];
+  const budget = full ? Number.POSITIVE_INFINITY : LIMITS.shownTask;
+  return fitSections(sections, budget, `For what is left out: git handoff show ${task.id} --full`);
+}
