@@ -82,6 +82,7 @@ export { type ErrorKind, HandoffError } from './errors.js';
 export type * from './generated/types.js';
 export type { WriteOptions } from './ledger/admission.js';
 export type { Context } from './ledger/context.js';
+export { serveBoard } from './live-board/server.js';
 export { type SendRequest, sendRelay } from './relay/a2a/send.js';
 export { type RelayServer, type ServeRequest, serveRelay } from './relay/a2a/serve.js';
 export { nextStage, type RelayReplyRequest, replyToStage } from './relay/answer.js';

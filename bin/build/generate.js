@@ -20,6 +20,8 @@ export async function generate() {
   writeAnnotationTable(schemas);
   writeTexts('hooks', 'hooks.ts', 'HOOK_FILES');
   writeTexts('lib/views/html/assets', 'page-assets.ts', 'PAGE_ASSETS');
+  const diffStyle = readFileSync('node_modules/diff2html/bundles/css/diff2html.min.css', 'utf8');
+  write('diff-style.ts', `export const DIFF_STYLE: string = ${JSON.stringify(diffStyle)};\n`);
   writeVersion();
   write('prompt-commands.ts', await promptCommands());
 }

@@ -127,3 +127,46 @@ test('hostile text is shown and does nothing, even without the page’s security
   await page.getByLabel('Label').selectOption({ index: 1 });
   expect(await cards(page)).toEqual(['hostile']);
 });
+
+test('a page owns up to what it left out, marks what has changed, and keeps its place', async () => {
+  const repo = box.repo('mended');
+  const context = await repo.connect('claude');
+  await handoff.init(context);
+  const rows = Array.from(
+    { length: 60 },
+    (_, index) => `| ${index + 1} | Item ${index + 1}th | ${index < 30 ? 'done' : ''} | - |`,
+  );
+  await handoff.importTasks(context, {
+    from: 'markdown',
+    content: `|#|Title|Status|After|\n|-|-|-|-|\n${rows.join('\n')}`,
+  });
+  await handoff.add(context, { id: 'old', title: 'שלום 12', after: ['task-31'], claim: true });
+  await handoff.capture(context, { command: ['printf', '10%%\\r100%%\\r\\nok'] });
+  await handoff.yieldTask(context, { to: 'pi', next: 'Go on' });
+  await handoff.redirect(context, { task: 'old', to: 'claude' });
+  await handoff.resume(context, { task: 'old', ttlMs: 1 });
+  await handoff.block(context, { task: 'task-32', reason: 'Which?', human: true });
+  await repo.ok('board', '--html', '../mended.html', '--limit', '25');
+  const page = await open('mended', { viewport: { width: 390, height: 600 } });
+  expect([(await cards(page))[0], await page.locator('#board').innerText()]).toEqual([
+    'task-32',
+    expect.stringContaining('leaves out 9 tasks'),
+  ]);
+
+  await page.locator('a.card', { hasText: 'Item 50th' }).scrollIntoViewIfNeeded();
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  const top = await page.evaluate(() => scrollY);
+  await page.locator('a.card', { hasText: 'Item 50th' }).click();
+  await page.locator('article:focus').waitFor();
+  await page.goBack();
+  await expect.poll(() => page.evaluate(() => scrollY)).toBe(top);
+
+  await page.getByRole('searchbox').fill('item 30th');
+  await page.reload();
+  await expect.poll(() => cards(page)).toEqual(['task-30']);
+  await page.getByRole('searchbox').fill('שלום');
+  await page.locator('.card:visible bdi').click();
+  expect(await view(page)).toMatch(/expired.*task-31 Item 31th open.*redirected to claude/s);
+  await page.locator('article:visible a[href^="#report"]').first().click();
+  expect(await page.locator('article:visible pre').innerText()).toBe('100%\nok');
+});

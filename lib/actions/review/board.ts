@@ -4,14 +4,8 @@ import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { formatBytes } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import type { EvidenceEntry } from '../../views/entries.js';
-import {
-  boardHtml,
-  EXCERPT_BYTES,
-  type Lane,
-  lanesOf,
-  type PageContent,
-  reportExcerpt,
-} from '../../views/html/page.js';
+import type { Lane, PageContent } from '../../views/html/page.js';
+import { EXCERPT_BYTES, reportExcerpt } from '../../views/html/report.js';
 import { type Column, overviewOf } from '../../views/overview.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { plural } from '../../views/text.js';
@@ -34,7 +28,8 @@ export async function board(context: Context, { limit = TERMINAL_ROWS }: BoardRe
 export async function boardPage(context: Context, request: BoardRequest = {}): Promise<BoardReply & { page: string }> {
   const snapshot = await readSnapshot(context);
   const now = context.now();
-  const lanes = lanesOf(snapshot.board, (request.limit ?? PAGE_ROWS) || Infinity);
+  const { boardHtml, lanesOf } = await import('../../views/html/page.js');
+  const lanes = lanesOf(snapshot.board, (request.limit ?? PAGE_ROWS) || Infinity, now);
   const page = boardHtml(snapshot.board, { lanes, reports: await reportTexts(context, snapshot, lanes), now });
   return { ...replyFor(snapshot.board, request.limit ?? TERMINAL_ROWS, now), page };
 }

@@ -2,7 +2,7 @@
 import { lstatSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ifPresent, readFileIfPresent } from '../../files.js';
-import type { Git } from '../../git/git.js';
+import { type Git, gitFailure } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { CONFIG_HOOK_NAME, LINE, runsOurs, SHELL_SHEBANG } from './hook-script.js';
 import { lefthookAdvice, lefthookConfigs } from './lefthook.js';
@@ -31,8 +31,11 @@ export async function hookRoute(worktree: Pick<Repository, 'commonDir' | 'git'>)
 
 /** Undefined where git is too old to run hooks from its config. */
 async function configuredHooks(git: Git): Promise<string[] | undefined> {
-  const { status, stdout } = await git.run(['hook', 'list', 'pre-push']);
-  return status === USAGE_STATUS ? undefined : stdout.toString().split('\n');
+  const args = ['hook', 'list', 'pre-push'];
+  const result = await git.run(args);
+  // A fatal error says nothing of git's age.
+  if (result.status === 128) throw gitFailure(args, result);
+  return result.status === USAGE_STATUS ? undefined : result.stdout.toString().split('\n');
 }
 
 async function fileRoute({ commonDir, git }: Pick<Repository, 'commonDir' | 'git'>): Promise<HookRoute> {

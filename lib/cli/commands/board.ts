@@ -2,22 +2,28 @@ import { board, boardPage } from '../../actions/review/board.js';
 import { invalid, isSystemError } from '../../errors.js';
 import { replaceFile } from '../../files.js';
 import { boardText } from '../../views/review-text.js';
-import { defineCommand } from '../command.js';
-import { text, wholeNumber } from '../flags.js';
+import { defineCommand, type Outcome } from '../command.js';
+import { atMostOne, text, toggle, wholeNumber } from '../flags.js';
+import type { Invocation } from '../invocation.js';
 
 export default defineCommand({
   group: 'Review',
   summary: 'Show what is claimed, waiting, blocked, ready and just finished',
   description:
-    "With --html it writes one page that works offline, with filters, the dependency graph, each task's timeline and the text of plain reports.",
+    "With --html it writes one page that works offline, with filters, the dependency graph, each task's timeline and the text of plain reports. With --serve it runs until it is stopped, and its first line of output holds the address. Whoever has that address can answer and review under your name.",
   flags: {
     html: text("Write the board as a web page to this file, or '-'"),
+    serve: toggle('Serve a live board on this machine, from which to answer and review'),
+    port: wholeNumber('The port for --serve (default: any free one)'),
     limit: wholeNumber('Show at most this many tasks in each part (default 10, or 2000 in a page); 0 shows all'),
   },
   reads: 'the ledger, and with --html the plain reports',
-  writes: 'nothing but the file that --html names',
-  examples: ['git handoff board', 'git handoff board --html /tmp/board.html'],
-  async run({ flags: { html, limit } }, invocation) {
+  writes: 'the file that --html names; with --serve, the answers and verdicts that you give',
+  examples: ['git handoff board', 'git handoff board --serve', 'git handoff board --html /tmp/board.html'],
+  async run({ flags: { html, limit, serve, port } }, invocation) {
+    atMostOne({ '--serve': serve, '--html': html });
+    if (port !== undefined && !serve) throw invalid('usage', '--port needs --serve');
+    if (serve) return serveUntilStopped(invocation, port);
     if (html === '-' && invocation.output.json) throw invalid('usage', "--json and '--html -' cannot be used together");
     const context = await invocation.connect();
     if (html === undefined) {
@@ -35,3 +41,17 @@ export default defineCommand({
     return { data: { ...data, html }, text: `Wrote the board to ${html}.` };
   },
 });
+
+async function serveUntilStopped(invocation: Invocation, port: number | undefined): Promise<Outcome> {
+  const { output } = invocation;
+  const { serveBoard } = await import('../../live-board/server.js');
+  const context = await invocation.connect();
+  const onListening = (url: string): void => {
+    output.line(output.json ? JSON.stringify({ ok: true, data: { url }, warnings: [] }) : url);
+    if (!output.json) output.tell(`Open that address to answer and review as ${context.agent}. Ctrl-C stops.`);
+  };
+  await serveBoard(context, { port }, { signal: invocation.interruptions(undefined, 300), onListening });
+  // The address was the whole reply.
+  output.json = false;
+  return { data: {}, text: '' };
+}

@@ -1,72 +1,68 @@
-// The dependency graph as SVG: each group of linked tasks in its own band, and each task to the right of all it waits for.
+// The dependency graph as SVG, with each task to the right of all that it waits for.
+import dagre from '@dagrejs/dagre';
+import type { Board } from '../../model/board.js';
 import type { TaskSummary } from '../../model/state.js';
 import type { Links } from '../pages/document.js';
-import type { Edge, TaskGraph } from '../task-graph.js';
+import { GRAPH_LEGEND, graphOf, type TaskGraph } from '../task-graph.js';
 import { oneLine } from '../text.js';
 import { escapeHtml } from './markup.js';
 
 const BOX = { width: 220, height: 48 };
-const STEP = { x: 276, y: 62 };
-const MARGIN = 4;
+const GRAPH_EDGES = 300;
 
 interface Point {
   x: number;
   y: number;
 }
 
-export function graphSvg(graph: TaskGraph, links: Links): string {
-  const places = layOut(graph);
-  const points = [...places.values()];
-  const width = Math.max(...points.map(({ x }) => x)) + BOX.width + MARGIN;
-  const height = Math.max(...points.map(({ y }) => y)) + STEP.y;
-  const arrows = graph.edges.map((edge) => arrow(edge, places.get(edge.from) as Point, places.get(edge.to) as Point));
-  const boxes = [...places].map(([uid, place]) => box(graph.nodes.get(uid) as TaskSummary, place, links.task(uid)));
+/** Put first the tasks that matter most, as the graph is bounded. */
+export function graphHtml(board: Board, tasks: Iterable<TaskSummary>, links: Links): string {
+  const graph = graphOf(board, tasks, GRAPH_EDGES);
+  if (graph.edges.length === 0) return '<p>No task waits for another.</p>';
+  const cut = graph.cut ? ` Only ${GRAPH_EDGES} links are drawn, those of unfinished tasks first.` : '';
+  return `<p>${GRAPH_LEGEND}${cut}</p><div class="drawing">${graphSvg(graph, links)}</div>`;
+}
+
+function graphSvg({ nodes, edges }: TaskGraph, links: Links): string {
+  const layout = new dagre.graphlib.Graph();
+  layout.setGraph({ rankdir: 'LR', nodesep: 14, ranksep: 56, marginx: 4, marginy: 4 });
+  for (const uid of nodes.keys()) layout.setNode(uid, { ...BOX });
+  for (const { from, to } of edges) layout.setEdge(from, to, {});
+  dagre.layout(layout);
+  const arrows = edges.map(({ from, to, child }) => {
+    const [start, end] = [layout.node(from), layout.node(to)] as [Point, Point];
+    const between = (layout.edge(from, to).points as Point[]).slice(1, -1);
+    return arrow(
+      [
+        { x: start.x + BOX.width / 2, y: start.y },
+        ...(between.length > 1 ? between : []),
+        { x: end.x - BOX.width / 2, y: end.y },
+      ],
+      child,
+    );
+  });
+  const boxes = [...nodes].map(([uid, task]) => {
+    const { x, y } = layout.node(uid) as Point;
+    return box(task, { x: x - BOX.width / 2, y: y - BOX.height / 2 }, links.task(uid));
+  });
+  const { width, height } = layout.graph();
   return `<svg width="${width}" height="${height}" role="group" aria-label="Dependency graph">
 <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>
 ${arrows.join('')}${boxes.join('')}</svg>`;
 }
 
-function layOut({ nodes, edges }: TaskGraph): Map<string, Point> {
-  const depths = new Map<string, number>();
-  // The rules refuse a cycle, so this ends.
-  const depthOf = (uid: string): number => {
-    if (!depths.has(uid))
-      depths.set(uid, Math.max(0, ...edges.filter(({ to }) => to === uid).map(({ from }) => depthOf(from) + 1)));
-    return depths.get(uid) as number;
-  };
-  const places = new Map<string, Point>();
-  let top = 0;
-  for (const start of nodes.keys()) {
-    if (places.has(start)) continue;
-    const group = new Set([start]);
-    const rowsTaken = new Map<number, number>();
-    for (const uid of group) {
-      for (const { from, to } of edges) if (from === uid || to === uid) group.add(from).add(to);
-      const row = rowsTaken.get(depthOf(uid)) ?? 0;
-      rowsTaken.set(depthOf(uid), row + 1);
-      places.set(uid, { x: MARGIN + depthOf(uid) * STEP.x, y: MARGIN + (top + row) * STEP.y });
-    }
-    top += Math.max(...rowsTaken.values()) + 0.5;
-  }
-  return places;
+function arrow(points: Point[], isChild: boolean): string {
+  const path = points.map(({ x, y }, index) => {
+    const from = points[index - 1];
+    return from ? `C${(from.x + x) / 2} ${from.y} ${(from.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
+  });
+  return `<path class="edge${isChild ? ' child' : ''}" d="${path.join('')}"/>`;
 }
 
-function arrow({ child }: Edge, from: Point, to: Point): string {
-  const [x1, y1, x2, y2] = [from.x + BOX.width, from.y + BOX.height / 2, to.x, to.y + BOX.height / 2];
-  const bend = (STEP.x - BOX.width) / 2;
-  // An arrow that passes other tasks runs in the gap below them, so that it does not seem to end at one.
-  const lane = y1 + STEP.y / 2;
-  const path =
-    to.x - from.x > STEP.x
-      ? `C${x1 + bend} ${y1} ${x1 + bend} ${lane} ${x1 + 2 * bend} ${lane}H${x2 - 2 * bend}C${x2 - bend} ${lane}`
-      : `C${x1 + bend} ${y1}`;
-  return `<path class="edge${child ? ' child' : ''}" d="M${x1} ${y1}${path} ${x2 - bend} ${y2} ${x2} ${y2}"/>`;
-}
-
-function box({ name, title, state }: TaskSummary, { x, y }: Point, link: string | undefined): string {
+function box({ name, title, state, stage }: TaskSummary, { x, y }: Point, link: string | undefined): string {
   // The inner svg clips a label that is too wide.
   return `<a class="node ${state}"${link ? ` href="${link}"` : ''}><title>${escapeHtml(oneLine(title))}</title>
 <rect x="${x}" y="${y}" width="${BOX.width}" height="${BOX.height}" rx="6"/>
 <svg x="${x + 10}" y="${y}" width="${BOX.width - 20}" height="${BOX.height}">
-<text class="name" y="19">${escapeHtml(oneLine(name, 15))} · ${state}</text><text y="37">${escapeHtml(oneLine(title, 28))}</text></svg></a>`;
+<text class="name" y="19">${escapeHtml(oneLine(name, 15))} · ${stage ?? state}</text><text y="37">${escapeHtml(oneLine(title, 28))}</text></svg></a>`;
 }

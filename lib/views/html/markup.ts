@@ -9,6 +9,14 @@ export function escapeHtml(text: string): string {
   return printable(text).replace(/[&<>"]/g, (char) => ENTITIES[char] as string);
 }
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Someone's words. Right-to-left text is isolated, or it would reorder the words and numbers around it. */
+export function textHtml(text: string): string {
+  const html = escapeHtml(text.replaceAll('\r\n', '\n'));
+  return RIGHT_TO_LEFT.test(text) ? `<bdi>${html}</bdi>` : html;
+}
+
 export function toHtml(blocks: Blocks): string {
   return blocks.map((block) => (block ? blockHtml(block) : '')).join('');
 }
@@ -17,9 +25,9 @@ function blockHtml(block: Block): string {
   if ('heading' in block) return `<h${block.level}>${inlineHtml(block.heading)}</h${block.level}>`;
   if ('paragraph' in block) return `<p>${inlineHtml(block.paragraph)}</p>`;
   if ('items' in block) return `<ul>${block.items.map((item) => `<li>${inlineHtml(item)}</li>`).join('')}</ul>`;
-  if ('quote' in block) return `<blockquote>${multiline(block.quote)}</blockquote>`;
+  if ('quote' in block) return `<blockquote>${textHtml(block.quote)}</blockquote>`;
   // The parser drops a first newline, which must not be the text's own.
-  if ('verbatim' in block) return `<pre>\n${multiline(block.verbatim)}</pre>`;
+  if ('verbatim' in block) return `<pre>\n${escapeHtml(block.verbatim.replaceAll('\r\n', '\n'))}</pre>`;
   const head = block.columns.map((column) => `<th scope="col">${escapeHtml(column)}</th>`).join('');
   // On a narrow screen each cell shows the name of its column.
   const cell = (content: Inline, index: number): string =>
@@ -30,14 +38,10 @@ function blockHtml(block: Block): string {
 
 export function inlineHtml(content: Inline): string {
   if (!content) return '';
-  if (typeof content === 'string') return multiline(content);
+  if (typeof content === 'string') return textHtml(content);
   if (Array.isArray(content)) return content.map(inlineHtml).join('');
-  if ('code' in content) return `<code>${escapeHtml(content.code)}</code>`;
+  if ('code' in content) return `<code>${textHtml(content.code)}</code>`;
   if ('link' in content) return `<a href="${escapeHtml(content.link)}">${inlineHtml(content.label)}</a>`;
   if ('strong' in content) return `<strong>${escapeHtml(content.strong)}</strong>`;
   return `<span class="badge ${escapeHtml(content.tone)}">${escapeHtml(content.badge)}</span>`;
-}
-
-function multiline(text: string): string {
-  return escapeHtml(text.replaceAll('\r\n', '\n'));
 }

@@ -1,23 +1,19 @@
 // The board as one file. Each task and report is a section that its link reveals, so all but the filters work without script.
 
-import { createHash } from 'node:crypto';
-import { stripVTControlCharacters } from 'node:util';
 import { PAGE_ASSETS } from '../../generated/page-assets.js';
-import { formatBytes } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import { summarize } from '../../model/indexes.js';
-import { stageOf } from '../../model/stage.js';
-import { hasEnded, hasExpired, type Task, type TaskSummary, taskOf } from '../../model/state.js';
-import { type EvidenceEntry, isEvidence, labelOf, taskNameOf } from '../entries.js';
-import { COLUMNS, type Column, columnsOf, countsLine, first, heldUpTasks, overviewOf } from '../overview.js';
+import type { Task, TaskSummary } from '../../model/state.js';
+import { type EvidenceEntry, isEvidence } from '../entries.js';
+import { COLUMNS, type Column, columnsOf, countsLine, everyTask, first, heldUpTasks, overviewOf } from '../overview.js';
 import { rejectionNotice, trustBlocks } from '../pages/board-page.js';
-import { type Blocks, facts, type Inline, joined, type Links, linked, utc } from '../pages/document.js';
-import { resultOf } from '../pages/history.js';
-import { agentsOf, type PageBounds, standingOf, taskBlocks } from '../pages/task-page.js';
-import { GRAPH_LEGEND, graphOf } from '../task-graph.js';
-import { oneLine, plural, shortId } from '../text.js';
-import { graphSvg } from './graph.js';
-import { escapeHtml, inlineHtml, toHtml } from './markup.js';
+import { type Blocks, type Links, utc } from '../pages/document.js';
+import { taskBlocks } from '../pages/task-page.js';
+import { oneLine, plural } from '../text.js';
+import { cardHtml, involvedIn } from './card.js';
+import { BOUNDS, documentHtml, TIMELINE_ROWS } from './document.js';
+import { graphHtml } from './graph.js';
+import { escapeHtml, textHtml, toHtml } from './markup.js';
+import { capturesByReport, reportBlocks } from './report.js';
 
 export type Lane = Column & { name: string; heading: string };
 
@@ -28,38 +24,27 @@ export interface PageContent {
   now: Date;
 }
 
-export const TIMELINE_ROWS = 500;
-/** The most of one report that the page includes: its start and its end. */
-export const EXCERPT_BYTES = 64 * 1024;
-const BOUNDS: PageBounds = { text: 64_000, handoffs: 50, links: 500 };
-const GRAPH_EDGES = 300;
 /** A lane is narrow, and holds far more than what has just finished. */
 const HEADINGS = { ...COLUMNS, waiting: 'Waiting', finished: 'Finished' };
-const LISTED = { captures: 10, awaited: 3 };
 
-/** The board's columns, and one for the open tasks that are not ready. */
-export function lanesOf(board: Board, rows: number): Lane[] {
-  const overview = overviewOf(board, rows);
-  const lanes: Lane[] = columnsOf(overview).map(([name, column]) => ({ ...column, name, heading: HEADINGS[name] }));
-  const total = board.store.counts.open - overview.ready.total;
-  return lanes.toSpliced(-1, 0, {
-    name: 'later',
-    heading: 'Not ready yet',
-    tasks: first(heldUpTasks(board, ''), rows),
-    total,
-  });
-}
+/** The most tasks that the page can only name. A search still finds their names and titles. */
+const MOST_NAMED = 20_000;
 
-export function reportExcerpt(bytes: Buffer): Blocks {
-  const text = (part: Buffer): Blocks[number] => ({
-    verbatim: stripVTControlCharacters(part.toString()),
-    language: 'text',
-  });
-  if (bytes.length <= EXCERPT_BYTES) return [bytes.length === 0 ? { paragraph: 'It is empty.' } : text(bytes)];
+/** What needs a person, then the board's columns, with one for the open tasks that are not ready. */
+export function lanesOf(board: Board, rows: number, now: Date): Lane[] {
+  const time = now.toISOString();
+  const overview = overviewOf(board, rows, time);
+  const needs = ({ block, stage }: TaskSummary): boolean => block?.human === true || stage === 'review';
+  const [blocked, waiting] = [[...board.queue('blocked')], [...board.queue('waiting')]];
+  const column = (tasks: TaskSummary[]): Column => ({ tasks: tasks.slice(0, rows), total: tasks.length });
+  const others = (tasks: TaskSummary[]): Column => column(tasks.filter((task) => !needs(task)));
+  const columns = columnsOf({ ...overview, blocked: others(blocked), waiting: others(waiting) });
+  const later = { tasks: first(heldUpTasks(board, time), rows), total: board.store.counts.open - overview.ready.total };
   return [
-    text(bytes.subarray(0, EXCERPT_BYTES / 2)),
-    { paragraph: `${formatBytes(bytes.length - EXCERPT_BYTES)} left out here.` },
-    text(bytes.subarray(-EXCERPT_BYTES / 2)),
+    { name: 'needs', heading: 'Needs a person', ...column([...blocked, ...waiting].filter(needs)) },
+    ...columns
+      .map(([name, each]): Lane => ({ ...each, name, heading: HEADINGS[name] }))
+      .toSpliced(-1, 0, { name: 'later', heading: 'Not ready yet', ...later }),
   ];
 }
 
@@ -75,46 +60,29 @@ export function boardHtml(board: Board, { lanes, reports, now }: PageContent): s
   const histories = new Map(summaries.map(({ uid }) => [uid, board.recentHistory(uid, TIMELINE_ROWS)]));
   const captures = capturesByReport([...histories.values()].flatMap(({ entries }) => entries.filter(isEvidence)));
   const taskSheets = [...histories].map(([uid, history]) =>
-    sheet(`task-${uid}`, toHtml(taskBlocks(board, uid, history, links, BOUNDS))),
+    sheet(`task-${uid}`, toHtml(taskBlocks(board, uid, history, links, { ...BOUNDS, now }))),
   );
   const reportSheets = [...reports].map(([sha256, { entry, text }]) =>
     sheet(`report-${sha256}`, toHtml([...reportBlocks(board, captures.get(sha256) ?? [entry], links), ...text])),
   );
   const card = (task: TaskSummary): string => cardHtml(board, tasks.get(task.uid) as Task, now);
   const { 'board.css': style, 'board.js': script } = PAGE_ASSETS;
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '${hash(style)}'; script-src '${hash(script)}'; base-uri 'none'; form-action 'none'">
-<title>Task board</title>
-<style>${style}</style>
-</head>
-<body>
-<nav aria-label="Views"><a href="#board">Board</a><a href="#graph">Graph</a><a href="#signatures">Signatures</a><span>As of ${utc(now.toISOString())} UTC</span></nav>
+  const body = `<nav aria-label="Views"><a href="#board">Board</a><a href="#graph">Graph</a><a href="#signatures">Signatures</a><span>As of ${utc(now.toISOString())} UTC</span></nav>
 <main>
 ${taskSheets.join('')}
 ${reportSheets.join('')}
-${sheet('graph', graphHtml(board, summaries, links))}
+${sheet('graph', `<h1>Dependencies</h1>${graphHtml(board, summaries, links)}`)}
 ${sheet('signatures', toHtml(trustBlocks(board)))}
 <section id="board" tabindex="-1">
 <h1>Task board</h1>
 ${toHtml([rejectionNotice(board)])}
 <p>${countsLine(board.store) || 'No tasks yet.'}</p>
+${leftOutHtml(board, tasks)}
 ${filtersHtml(lanes, [...tasks.values()])}
-<div class="lanes">${lanes.map((lane) => laneHtml(lane, card)).join('')}</div>
+<div class="lanes">${lanes.map((lane) => laneHtml(lane, card)).join('')}${namedHtml(board, tasks)}</div>
 </section>
-</main>
-<script>${script}</script>
-</body>
-</html>
-`;
-}
-
-/** The policy lets only our own style and script run, should any text ever escape. */
-function hash(source: string): string {
-  return `sha256-${createHash('sha256').update(source).digest('base64')}`;
+</main>`;
+  return documentHtml({ style, script, body });
 }
 
 function filtersHtml(lanes: Lane[], tasks: Task[]): string {
@@ -138,10 +106,6 @@ ${select('label', 'Label', each(tasks.flatMap(({ definition }) => definition.lab
 </form>`;
 }
 
-function involvedIn(task: Task): string[] {
-  return [...agentsOf(task), task.handoff?.from, task.handoff?.to].filter((agent) => typeof agent === 'string');
-}
-
 function laneHtml({ name, heading, tasks, total }: Lane, card: (task: TaskSummary) => string): string {
   if (total === 0) return '';
   const more = total > tasks.length ? `<p>${total - tasks.length} more are not in this page.</p>` : '';
@@ -149,72 +113,23 @@ function laneHtml({ name, heading, tasks, total }: Lane, card: (task: TaskSummar
 <ul>${tasks.map(card).join('')}</ul>${more}</section>`;
 }
 
-function cardHtml(board: Board, task: Task, now: Date): string {
-  const { uid, name, state, handoff, block, definition } = task;
-  const standing = state === 'open' ? awaitedBy(board, task) : briefStanding(task, now);
-  const words = state === 'waiting' ? handoff?.next : block?.reason;
-  const tags = joined([{ code: name }, `P${definition.priority}`, ...definition.labels], ' · ');
-  // A label or an agent's name never holds a newline.
-  return `<li data-agents="${escapeHtml(involvedIn(task).join('\n'))}" data-labels="${escapeHtml(definition.labels.join('\n'))}">
-<a class="card ${state}" href="#task-${uid}"><b>${escapeHtml(oneLine(definition.title, 200))}</b>
-<small>${inlineHtml(tags)}</small>${standing ? `<small>${inlineHtml(standing)}</small>` : ''}${words ? `<q>${escapeHtml(oneLine(words, 160))}</q>` : ''}</a></li>`;
+function leftOutHtml(board: Board, shown: Map<string, Task>): string {
+  const count = Object.values(board.store.counts).reduce((sum, each) => sum + each) - shown.size;
+  if (count === 0) return '';
+  const reach = count > MOST_NAMED ? `the titles of ${MOST_NAMED} of them` : 'only their names and titles';
+  return `<p>This page leaves out ${plural(count, 'task')}, and a search reaches ${reach}. For all, run <code>git handoff board --html FILE --limit 0</code>.</p>`;
 }
 
-function briefStanding(task: Task, now: Date): Inline {
-  const { claim } = task;
-  if (!claim || stageOf(task)) return standingOf(summarize(task));
-  const expired = hasExpired(claim, now.toISOString());
-  return [
-    { badge: 'claimed', tone: 'claimed' },
-    ' by ',
-    claim.holder.agent,
-    expired && [' ', { badge: 'expired', tone: 'bad' }],
-  ];
-}
-
-function awaitedBy(board: Board, { definition, children }: Task): Inline {
-  const awaited = board.tasks([...definition.after, ...children]).filter((other) => !hasEnded(other));
-  const names = awaited.slice(0, LISTED.awaited).map(({ name }) => ({ code: name }));
-  const more = awaited.length - names.length;
-  return names.length > 0 && ['Waits for ', joined(names), more > 0 && ` and ${more} more`];
-}
-
-function graphHtml(board: Board, tasks: TaskSummary[], links: Links): string {
-  const graph = graphOf(board, tasks, GRAPH_EDGES);
-  if (graph.edges.length === 0) return '<h1>Dependencies</h1><p>No task waits for another.</p>';
-  const cut = graph.cut ? ` Only ${GRAPH_EDGES} links are drawn, those of unfinished tasks first.` : '';
-  return `<h1>Dependencies</h1><p>${GRAPH_LEGEND}${cut}</p><div class="drawing">${graphSvg(graph, links)}</div>`;
-}
-
-/** Oldest first. Runs that print the same bytes, or nothing, share one report whatever their commands and results. */
-function capturesByReport(evidence: EvidenceEntry[]): Map<string, EvidenceEntry[]> {
-  const captures = new Map<string, EvidenceEntry[]>();
-  for (const entry of evidence.toSorted((one, other) => one.position - other.position)) {
-    const { sha256 } = entry.body.report;
-    if (!captures.has(sha256)) captures.set(sha256, []);
-    captures.get(sha256)?.push(entry);
+/** A lane that only a search reveals. */
+function namedHtml(board: Board, shown: Map<string, Task>): string {
+  const items: string[] = [];
+  for (const { uid, name, title, state, labels } of everyTask(board)) {
+    if (items.length === MOST_NAMED) break;
+    if (shown.has(uid)) continue;
+    items.push(
+      `<li data-agents="" data-labels="${escapeHtml(labels.join('\n'))}"><div class="card ${state}"><b>${textHtml(oneLine(title, 200))}</b> <small><code>${escapeHtml(name)}</code> · ${state}</small></div></li>`,
+    );
   }
-  return captures;
-}
-
-function reportBlocks(board: Board, captures: EvidenceEntry[], links: Links): Blocks {
-  const { sha256, bytes } = (captures[0] as EvidenceEntry).body.report;
-  const rows = captures
-    .slice(-LISTED.captures)
-    .map((entry) => [
-      utc(entry.time),
-      linked({ code: taskNameOf(board, entry) ?? '' }, links.task(taskOf(entry) ?? '')),
-      { code: oneLine(labelOf(entry.body), 200) },
-      resultOf(entry),
-    ]);
-  return [
-    { heading: ['Report ', { code: shortId(sha256) }], level: 1 },
-    facts([
-      ['Size', formatBytes(bytes)],
-      ['SHA-256', { code: sha256 }],
-      ['Exact bytes', { code: `git handoff cat ${shortId(sha256)}` }],
-    ]),
-    { columns: ['When (UTC)', 'Task', 'Command', 'Result'], rows },
-    captures.length > rows.length && { paragraph: `And ${plural(captures.length - rows.length, 'earlier run')}.` },
-  ];
+  if (items.length === 0) return '';
+  return `<section class="lane" data-lane="named" hidden><h2>Left out <span class="count"></span></h2><ul>${items.join('')}</ul></section>`;
 }

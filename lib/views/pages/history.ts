@@ -84,7 +84,7 @@ export function handoffTitle({ type, body, author }: HandoffEntry): Inline {
   return [from, ' → ', body.handoff.to ?? 'anyone', type === 'recover' && ' (recovered)'];
 }
 
-export function handoffBlocks(entry: HandoffEntry): Blocks {
+export function handoffBlocks(entry: HandoffEntry, fate?: Inline): Blocks {
   const { context, fingerprint, missing } = entry.body.handoff;
   const lists: [string, Inline[] | undefined][] = [
     ['Not recovered', missing],
@@ -106,6 +106,7 @@ export function handoffBlocks(entry: HandoffEntry): Blocks {
   return [
     { heading: [handoffTitle(entry), `, ${utc(entry.time)}`], level: 3 },
     facts([
+      ['Since then', fate],
       ['Next action', context.exact_next_action],
       ['Goal', context.goal],
       ['Reason', oneLine(entry.body.reason ?? '', 1000)],

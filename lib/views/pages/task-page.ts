@@ -3,7 +3,7 @@ import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { summarize } from '../../model/indexes.js';
 import { MERGE_QUEUE } from '../../model/stage.js';
-import { type Entry, type EntryOf, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
+import { type Entry, type EntryOf, hasExpired, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
 import { STAGES } from '../overview.js';
 import { reasonOf } from '../task-view.js';
@@ -23,9 +23,11 @@ export interface PageBounds {
   text: number;
   handoffs: number;
   links: number;
+  /** When the page is made, for one that is made anew each time. It may then say how other tasks and its claim stand. */
+  now?: Date;
 }
 
-/** It gives other tasks by name alone, so that it stays true when they change. */
+/** Without `bounds.now` it gives other tasks by name alone, so that it stays true when they change. */
 export function taskBlocks(board: Board, uid: string, history: History, links: Links, bounds: PageBounds): Blocks {
   const task = board.task(uid);
   const { entries, earlier } = history;
@@ -53,7 +55,7 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
       handoffs.length > bounds.handoffs && {
         paragraph: `The timeline links to ${plural(handoffs.length - bounds.handoffs, 'earlier handoff')}.`,
       },
-      ...handoffs.slice(-bounds.handoffs).flatMap(handoffBlocks),
+      ...handoffs.slice(-bounds.handoffs).flatMap((entry) => handoffBlocks(entry, fateOf(entry, effective))),
     ]),
     ...part(
       'Notes',
@@ -75,15 +77,26 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
 
 function definitionBlocks(board: Board, task: Task, hasEvidence: boolean, links: Links, bounds: PageBounds): Blocks {
   const { title, body, priority, labels, after, parent, spec } = task.definition;
+  const { now } = bounds;
+  const other = ({ uid, name, state, definition }: Task): Inline => [
+    linked({ code: name }, links.task(uid)),
+    now && [' ', oneLine(definition.title, 80), ' ', { badge: state, tone: state }],
+  ];
+  const isExpired = now && task.claim && hasExpired(task.claim, now.toISOString());
   const names = (uids: string[]): Inline[] =>
-    joined([
-      ...board.tasks(uids.slice(0, bounds.links)).map(({ uid, name }) => linked({ code: name }, links.task(uid))),
-      uids.length > bounds.links && `and ${uids.length - bounds.links} more`,
-    ]);
+    joined(
+      [
+        ...board.tasks(uids.slice(0, bounds.links)).map(other),
+        uids.length > bounds.links && `and ${uids.length - bounds.links} more`,
+      ],
+      now ? '\n' : ', ',
+    );
   return [
     { heading: [{ code: task.name }, ' ', title], level: 1 },
     facts([
-      ['State', standingOf(summarize(task))],
+      ['State', [standingOf(summarize(task)), isExpired && [' ', { badge: 'expired', tone: 'bad' }]]],
+      ['Put off until', task.deferredUntil && `${utc(task.deferredUntil)} UTC`],
+      ['Found during', names(task.foundDuring ? [task.foundDuring] : [])],
       ['Reason', oneLine(reasonOf(board, task) ?? '', bounds.text)],
       ['Worked on by', joined(agentsOf(task).slice(-bounds.links), ' → ')],
       ['Priority', `P${priority}`],
@@ -99,6 +112,15 @@ function definitionBlocks(board: Board, task: Task, hasEvidence: boolean, links:
     ...excerpt(body, bounds),
     ...part('Result', excerpt(task.result ?? '', bounds)),
   ];
+}
+
+/** What has become of a handoff since it was made, where its own words no longer hold. */
+function fateOf({ id }: Entry, history: Entry[]): Inline {
+  const last = history.findLast(
+    (entry) => (entry.type === 'close' || entry.type === 'redirect') && entry.preconditions.handoff === id,
+  );
+  if (last?.type === 'redirect') return [{ badge: 'redirected', tone: 'waiting' }, ' to ', last.body.to ?? 'anyone'];
+  return last && { badge: 'closed', tone: 'blocked' };
 }
 
 export function requirementsOf({ definition: { commands, scan } }: Task): Inline[] {

@@ -17,7 +17,7 @@ const NEARLY_FULL = `
   disk=$(mktemp -d); mount -t tmpfs -o size=16m tmpfs "$disk"; cp -a .git/. "$disk"
   mount -o remount,size=$(( $(stat -f -c '(%b - %f + '$1') * %S' "$disk") )) "$disk"; mount --bind "$disk" .git
   shift; "$@" || status=$?
-  umount .git; rm -rf .git; cp -a "$disk" .git; exit \${status:-0}`;
+  umount .git; rm -rf .git; cp -a "$disk" .git; rm -f .git/handoff/clone-place; exit \${status:-0}`;
 const MOST_PAGES = 200;
 const READS = [
   'status',

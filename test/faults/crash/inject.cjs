@@ -11,7 +11,7 @@ const record = (event) => fs.writeSync(trace, `${JSON.stringify(event)}\n`);
 /** Any other git command counts as a write, so a new one is struck in every way until someone lists it here. */
 const GIT_READ = new RegExp(
   '^(cat-file|check-|diff|for-each-ref|log|ls-|merge-base|remote|rev-|status|version|worktree list|notes \\S+ list' +
-    '|handoff --version|reflog exists|config (.* )?(--get|--type)|symbolic-ref (?!-m)|hash-object (?!-w))',
+    '|handoff --version|hook list|reflog exists|config (.* )?(--get|--type)|symbolic-ref (?!-m)|hash-object (?!-w))',
 );
 const NO_SPACE = 'No space left on device';
 let steps = 0;

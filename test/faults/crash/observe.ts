@@ -9,7 +9,7 @@ import { BYSTANDER } from './world.js';
 
 const REPORTS = 'refs/handoff/reports';
 /** Of a git folder, only the config, the hooks and the agent's memory are the user's own. */
-const INTERNAL = /\.git\/(?!config$|hooks|handoff$|handoff\/(memory|reports))|\.tmp$/;
+const INTERNAL = /\.git\/(?!config$|hooks|handoff$|handoff\/(memory|reports(?!-reviewed)))|\.tmp$/;
 
 /** The part 'ledger' is the one that decides: the home remote's, or else the clone's. */
 export async function observe(world, scenario) {

@@ -4,13 +4,16 @@ const search = form.elements.text;
 const board = document.getElementById('board');
 const lanes = [...board.querySelectorAll('.lane')];
 const texts = new Map();
+const scrolls = new Map();
 let lastCard = null;
+let shownView = null;
 
 /** What the task's own section says, notes and handoffs included, less the headings and labels that every task has. */
 function textOf(item) {
   if (!texts.has(item)) {
-    const sheet = document.getElementById(item.querySelector('a').hash.slice(1));
-    const nodes = [...sheet.querySelectorAll('h1, li, td, blockquote')].flatMap((part) => [...part.childNodes]);
+    const sheet = document.getElementById(item.querySelector('a')?.hash.slice(1));
+    const parts = sheet ? [...sheet.querySelectorAll('h1, li, td, blockquote')] : [item];
+    const nodes = parts.flatMap((part) => [...part.childNodes]);
     const text = nodes.map((node) => (node.nodeName === 'STRONG' ? '' : node.textContent)).join(' ');
     texts.set(item, text.toLowerCase());
   }
@@ -26,6 +29,7 @@ function filter() {
     let count = 0;
     for (const item of lane.querySelectorAll('li')) {
       item.hidden = !(
+        (words.length > 0 || lane.dataset.lane !== 'named') &&
         has(lane.dataset.lane, wanted) &&
         has(item.dataset.agents, agent) &&
         has(item.dataset.labels, label) &&
@@ -49,13 +53,23 @@ function currentView() {
 function arrive() {
   const view = currentView();
   for (const link of document.querySelectorAll('nav a')) link.ariaCurrent = link.hash === `#${view.id}` ? 'page' : null;
-  scrollTo(0, 0);
-  if (view === board && lastCard) lastCard.focus();
-  else view.focus({ preventScroll: true });
+  (view === board && lastCard ? lastCard : view).focus({ preventScroll: true });
+  shownView = view;
+  for (const [part, top] of scrolls.get(view) ?? [[document.scrollingElement, 0]]) part.scrollTop = top;
+}
+
+/** A hidden view forgets how far it and its lanes were scrolled. */
+function noteScroll({ target }) {
+  if (currentView() !== shownView) return;
+  const part = target === document ? document.scrollingElement : target;
+  scrolls.set(
+    shownView,
+    new Map([[document.scrollingElement, 0], ...(scrolls.get(shownView) ?? []), [part, part.scrollTop]]),
+  );
 }
 
 function step(by) {
-  const cards = [...board.querySelectorAll('li:not([hidden]) .card')];
+  const cards = [...board.querySelectorAll('li:not([hidden]) a.card')];
   cards[Math.max(0, cards.indexOf(document.activeElement) + by)]?.focus();
 }
 
@@ -71,7 +85,12 @@ function onKey(event) {
 }
 
 form.hidden = false;
-form.addEventListener('input', filter);
+form.addEventListener('input', () => {
+  sessionStorage.setItem(location.pathname, new URLSearchParams(new FormData(form)));
+  filter();
+});
+history.scrollRestoration = 'manual';
+addEventListener('scroll', noteScroll, true);
 form.addEventListener('submit', (event) => {
   event.preventDefault();
   step(1);
@@ -82,7 +101,8 @@ board.addEventListener('click', (event) => {
 addEventListener('keydown', onKey);
 addEventListener('hashchange', arrive);
 addEventListener('load', () => {
-  // A browser may bring back the filters after a reload.
+  for (const [name, value] of new URLSearchParams(sessionStorage.getItem(location.pathname) ?? ''))
+    form.elements[name].value = value;
   filter();
   arrive();
 });
