@@ -164,7 +164,7 @@ describe('an edited plan', () => {
     await bring('- [ ] T001 Model\n- [ ] T002 Pay\n- [ ] T003 Mail\n');
     const edited = '- [ ] T001 Design\n- [ ] T002 Model\n- [ ] T003 Pay\n- [ ] T004 Mail\n';
     expect(await bring(edited, { path: 'done/plan.md' })).toMatchObject({ imported: 1, existing: 3 });
-    expect(await bring(edited)).toMatchObject({ imported: 0, receipt: null });
+    expect(await bring(edited, { path: 'done/plan.md' })).toMatchObject({ imported: 0, receipt: null });
     expect(await bring('- [ ] T001 Search\n', { path: 'specs/002-search/tasks.md' })).toMatchObject({ imported: 1 });
     expect((await task('002-search-T001')).title).toBe('Search');
   });
