@@ -29,9 +29,9 @@ export class Invocation {
   }
 
   /** Opens the repository. `defaults` stand in for `--as` and `--session` where those were not given. */
-  connect(defaults: { as?: string; session?: string } = {}): Promise<Context> {
+  async connect(defaults: { as?: string; session?: string } = {}): Promise<Context> {
     const { as = defaults.as, session = defaults.session } = this.flags;
-    return connect({
+    const context = await connect({
       cwd: this.cwd,
       // git asks for a password on the terminal even when standard input is not one.
       env:
@@ -40,6 +40,7 @@ export class Invocation {
       warn: (message) => this.output.warn(message),
       progress: (activity, done, total) => this.output.progress(activity, done, total),
     });
+    return { ...context, program: process.argv.slice(0, 2) };
   }
 
   /** `-` is standard input. `field` names the file in errors. */

@@ -1,14 +1,20 @@
 // The tree that the working files would make if all were added, computed without writing to the repository.
 import { copyFileSync, existsSync, lstatSync, mkdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import pMap from 'p-map';
 import { ifPresent } from '../files.js';
 import { type Git, splitNul } from './git.js';
+import { hashRemembering } from './hash-memo.js';
 import { diffTrees, type TreeChange } from './history.js';
 import { isMasked } from './masks.js';
 import { EMPTY_TREE } from './objects.js';
 import { objectsIn } from './quarantine.js';
 import { openRepository, type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
+
+/** Fewer are hashed again in less time than a memo takes to read. */
+const MANY_PATHS = 500;
+export const NESTED_AT_ONCE = 4;
 
 export interface Head {
   /** Null while the branch is unborn. */
@@ -45,12 +51,12 @@ export async function readHead(git: Git): Promise<Head> {
   return { commit, tree, branch };
 }
 
-/** Throws on any failure, which the caller must take as "unknown", never as "unchanged". */
-export async function readWorkingTree(repository: Repository, head: Head): Promise<WorkingTree> {
+/** Throws on any failure, which the caller must take as "unknown", never as "unchanged". With `remembers`, it may keep a private memo of hashes. */
+export async function readWorkingTree(repository: Repository, head: Head, remembers = false): Promise<WorkingTree> {
   requireWorktree(repository);
   return withScratchFolder(async (scratch) => {
     const git = scratchGit(repository, scratch);
-    const nested = await stageEverything(git, repository);
+    const nested = await stageEverything(git, repository, remembers);
     const tree = await git.text(['write-tree', '--missing-ok']);
     const [changes = []] = tree === head.tree ? [] : await diffTrees(git, [[head.tree, tree]]);
     return { tree, changes, nested };
@@ -85,7 +91,7 @@ export function scratchGit(repository: Repository, scratch: string): Git {
 }
 
 /** Brings the scratch index up to date with the working files. Returns the nested repositories that it met. */
-async function stageEverything(git: Git, repository: Repository): Promise<NestedRepository[]> {
+async function stageEverything(git: Git, repository: Repository, remembers: boolean): Promise<NestedRepository[]> {
   const root = requireWorktree(repository);
   const [tracked, untracked, { edited, deleted }] = await Promise.all([
     git.bytes(['ls-files', '-z', '-v', '--stage']),
@@ -95,18 +101,18 @@ async function stageEverything(git: Git, repository: Repository): Promise<Nested
   const folders = new Set<string>();
   const hidden: Buffer[] = [];
   const paths = edited;
-  for (const line of splitNul(tracked)) {
+  const exists = existenceIn(root);
+  // Nearly every entry is an ordinary one, and is passed over without being cut out.
+  for (const { index, 0: text } of `\0${tracked.toString('latin1')}`.matchAll(/\0(?!H (?!160000))[^\0]+/g)) {
+    const line = tracked.subarray(index, index + text.length - 1);
     const tag = line.toString('latin1', 0, 1);
     const isSubmodule = line.toString('latin1', 2, 8) === '160000';
-    if (tag === 'H' && !isSubmodule) continue;
     const path = line.subarray(line.indexOf(9) + 1);
     if (isSubmodule && existsSync(join(root, path.toString(), '.git'))) folders.add(path.toString());
     // git never looks at assume-unchanged (lower case) and skip-worktree (S) files, but a test run does. An absent
     // skip-worktree file is only outside the sparse cone.
-    const present = (): boolean =>
-      ifPresent(() => lstatSync(Buffer.concat([Buffer.from(`${root}/`), path]))) !== undefined;
     if (tag === 'M') paths.push(path);
-    else if (tag === 'h' || (tag.toUpperCase() === 'S' && present())) hidden.push(path);
+    else if (tag === 'h' || (tag.toUpperCase() === 'S' && exists(path))) hidden.push(path);
   }
   for (const path of splitNul(untracked)) {
     if (path.at(-1) === 0x2f) folders.add(path.toString().slice(0, -1));
@@ -121,8 +127,24 @@ async function stageEverything(git: Git, repository: Repository): Promise<Nested
   // By force, as a folder or a link may now stand where the path was.
   await updateIndex(git, ['--force-remove'], deleted);
   const visible = [...hidden, ...paths].filter((path) => !isMasked(root, path));
-  await updateIndex(git, ['--info-only', '--add', '--remove', '--replace'], visible);
+  const hash = (into: Git): Promise<void> =>
+    updateIndex(into, ['--info-only', '--add', '--remove', '--replace'], visible);
+  const isMany = remembers && visible.length > MANY_PATHS && hidden.length === 0;
+  await (isMany ? hashRemembering(git, repository, visible, hash) : hash(git));
   return nested;
+}
+
+/** A sparse checkout lacks whole folders, so each folder is looked for only once. */
+function existenceIn(root: string): (path: Buffer) => boolean {
+  const folders = new Map<string, boolean>();
+  const exists = (path: Buffer): boolean =>
+    ifPresent(() => lstatSync(Buffer.concat([Buffer.from(`${root}/`), path]), { throwIfNoEntry: false })) !== undefined;
+  return (path) => {
+    const folder = path.subarray(0, path.lastIndexOf(0x2f) + 1);
+    const name = folder.toString('latin1');
+    if (!folders.has(name)) folders.set(name, exists(folder));
+    return folders.get(name) === true && exists(path);
+  };
 }
 
 async function listModified(git: Git): Promise<{ edited: Buffer[]; deleted: Buffer[] }> {
@@ -135,13 +157,11 @@ async function listModified(git: Git): Promise<{ edited: Buffer[]; deleted: Buff
 
 /** Leaves out the repository's own worktrees, whose files are other workers', and any broken .git that leads back to it. */
 async function openNested(outer: Repository, paths: string[]): Promise<NestedRepository[]> {
-  const nested: NestedRepository[] = [];
-  for (const path of paths) {
+  const open = async (path: string): Promise<NestedRepository[]> => {
     const repository = await openRepository(join(outer.git.cwd, path), outer.git.env);
-    if (repository.commonDir !== outer.commonDir)
-      nested.push({ path, repository, head: await readHead(repository.git) });
-  }
-  return nested;
+    return repository.commonDir === outer.commonDir ? [] : [{ path, repository, head: await readHead(repository.git) }];
+  };
+  return (await pMap(paths, open, { concurrency: NESTED_AT_ONCE })).flat();
 }
 
 async function updateIndex(git: Git, flags: string[], paths: Buffer[]): Promise<void> {

@@ -22,6 +22,8 @@ export interface Context {
   home: string | undefined;
   /** Its writes leave reports and notes to a later `sync`, unless the next worker needs them at once. */
   sharesLater?: boolean;
+  /** The words that start this program again, for upkeep in the background. */
+  program?: string[];
   now(): Date;
   warn(message: string): void;
   /** Told of long work, such as replaying a ledger without the cache. */

@@ -8,7 +8,16 @@ import { isRunning } from '../workspace/process-tree.js';
 import { privatePath } from './context.js';
 
 /** An owner that is stopped, or whose process id was reused, holds the others up for this long at most. */
-const PATIENCE_MS = { local: 10_000, remote: 60_000, move: 600_000, land: 600_000 };
+const PATIENCE_MS = {
+  local: 10_000,
+  remote: 60_000,
+  move: 600_000,
+  land: 600_000,
+  replay: 60_000,
+  checkpoint: 600_000,
+};
+/** Whoever waits for the remote may be given a turn in a group commit, while the others wait for it. */
+const GROUP_POLL_MS = 12;
 const UNSIGNED_PATIENCE_MS = 1000;
 /** A lock that bears our process id and is not among these is left over. In a container, ids repeat from run to run. */
 const held = new Set<string>();
@@ -18,14 +27,17 @@ export async function withLock<Result>(
   repository: Repository,
   name: keyof typeof PATIENCE_MS,
   work: () => Promise<Result>,
-  throwIfLate?: () => void,
+  whileWaiting?: () => void | Promise<void>,
 ): Promise<Result> {
   const path = privatePath(repository, `${name}.lock`);
   mkdirSync(privatePath(repository), { recursive: true, mode: 0o700 });
   for (let attempt = 1; !tryLock(path); attempt++) {
-    throwIfLate?.();
+    await whileWaiting?.();
     if (isAbandoned(path, PATIENCE_MS[name])) rmSync(path, { force: true });
-    else await sleep(Math.min(attempt * 2, PATIENCE_MS[name] / 250, 250) * (0.5 + Math.random()));
+    else
+      await sleep(
+        Math.min(attempt * 2, name === 'remote' ? GROUP_POLL_MS : PATIENCE_MS[name] / 250, 250) * (0.5 + Math.random()),
+      );
   }
   held.add(path);
   try {

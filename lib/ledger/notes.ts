@@ -4,7 +4,6 @@ import { hashObject } from '../git/objects.js';
 import { readRef, swapRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
 import { NOTES_REF } from '../model/layout.js';
-import type { EntryOf } from '../model/state.js';
 import { noteText } from '../views/notes.js';
 import { orWarn } from './aftermath.js';
 import type { Context } from './context.js';
@@ -17,7 +16,7 @@ export async function updateNote(context: Context, commit: string | null): Promi
   await editNotes(context, async () => {
     // Read under the lock, so that the last writer's note has every line.
     const { board } = await readSnapshot(context);
-    await writeNote(context.repository.git, NOTES_REF, commit, noteFor(board, commit));
+    await writeNote(context.repository.git, NOTES_REF, commit, noteText(board, commit));
   });
 }
 
@@ -33,23 +32,11 @@ export async function regenerateNotes(
     const current = await readRef(git, NOTES_REF);
     if (base !== null && base !== current) await swapRefs(git, { ref: NOTES_REF, from: current, to: base });
     const existing = await listNotes(git, NOTES_REF);
-    const observed = new Map<string, EntryOf<'capture' | 'scan'>[]>();
-    const evidence = commits
-      ? [...commits].flatMap((commit) => board.entriesBy('head', commit))
-      : board.entriesByPrefix('head', '');
-    for (const entry of evidence as Iterable<EntryOf<'capture' | 'scan'>>) {
-      const head = entry.body.after.head as string;
-      if (!observed.get(head)?.push(entry)) observed.set(head, [entry]);
-    }
-    for (const [commit, entries] of observed) {
-      const text = noteText(board, entries);
+    for (const commit of commits ?? board.valuesOf('head')) {
+      const text = noteText(board, commit);
       if (existing.get(commit) !== hashObject('blob', Buffer.from(text))) await writeNote(git, NOTES_REF, commit, text);
     }
   });
-}
-
-function noteFor(board: Board, commit: string): string {
-  return noteText(board, board.entriesBy('head', commit) as EntryOf<'capture' | 'scan'>[]);
 }
 
 function editNotes(context: Context, work: () => Promise<void>): Promise<void> {

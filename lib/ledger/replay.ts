@@ -22,6 +22,7 @@ export async function replay(
   base: Ledger | undefined,
   oids: string[],
   rowsInMemory: number = ROWS_IN_MEMORY,
+  afterBatch?: (soFar: Ledger) => void,
 ): Promise<Ledger> {
   const { git } = context.repository;
   let board = (base?.board ?? new Board(NO_RECORDS)).draft();
@@ -61,6 +62,7 @@ export async function replay(
       }
     }
     done += batch.commits.length;
+    if (done < oids.length) afterBatch?.({ tip: tip as string, valid: valid as Ledger['valid'], board });
     if (board.store.size - sizeAtStart > ENVELOPES_WITHOUT_PROGRESS)
       context.progress('Verifying the ledger', done, oids.length);
   }

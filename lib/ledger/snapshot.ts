@@ -33,6 +33,8 @@ export interface Snapshot {
 }
 
 export interface SnapshotOptions extends Pick<ReadOptions, 'writeNothing'> {
+  /** Leave `board` as the local ledger has it, whatever has been fetched. */
+  withoutPreview?: boolean;
   home?: Home | null;
   /** Leave out the warnings about the state of the ledger. */
   quiet?: boolean;
@@ -68,7 +70,8 @@ async function takeSnapshot(context: Context, options: SnapshotOptions): Promise
   const settled = fetchedTip === verifiedTip && (!verified || (await contains(git, local, verified)));
   const incoming =
     home && !settled ? judge(local, verified, fetchedTip ? await read(fetchedTip).catch(ifNotALedger) : null) : null;
-  const board = incoming?.kind === 'news' ? await preview(context, local, incoming) : local.board;
+  const board =
+    incoming?.kind === 'news' && !options.withoutPreview ? await preview(context, local, incoming) : local.board;
   if (!options.partial) assertFullyRead(board);
   const snapshot = { board, local, verified, incoming, home, refs };
   if (!options.quiet) for (const { message, hint } of troublesOf(snapshot)) context.warn(`${message}; ${hint}`);

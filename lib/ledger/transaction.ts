@@ -3,32 +3,29 @@
 
 import { randomUUID } from 'node:crypto';
 import { asHandoffError, refused, unavailable } from '../errors.js';
-import type { Author, PushEffect, Receipt } from '../generated/types.js';
+import type { Author, Receipt } from '../generated/types.js';
 import type { RefUpdate } from '../git/refs.js';
 import { swapRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
-import { shellLine } from '../model/command-line.js';
 import { LEDGER_REF } from '../model/layout.js';
 import type { Entry } from '../model/state.js';
 import { digestOf } from '../signing/canonical.js';
 import type { SigningKey } from '../signing/keys.js';
 import { keyName, trustCommand } from '../views/trust.js';
 import { admit, substanceOf, type WriteOptions, withoutLocalPaths } from './admission.js';
-import { afterwards } from './aftermath.js';
 import { Appender } from './appender.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import { compose, type Signer, type Step } from './compose.js';
 import { type Context, callerOf, ensureCloneId, requireKey } from './context.js';
 import { updateGuardMarks } from './guard-marks.js';
-import { dropIntent, saveIntent, settleIntent } from './intents.js';
+import { HomeWrite } from './home-write.js';
 import { withLock } from './lock.js';
-import { holdBackReports } from './reports/replicate.js';
-import { readSnapshot, remoteTrouble, type Snapshot, writeStopper } from './snapshot.js';
+import { readSnapshot, type Snapshot, writeStopper } from './snapshot.js';
 import { swapAlongside } from './sync/alongside.js';
-import { ATTACHMENTS_MS, type AttachmentOptions, bringsAttachments, tryAttachments } from './sync/attachments.js';
-import { confirmPush, pull, pushLedger, pushWork, untilWon } from './sync/exchange.js';
+import { LOCAL_TYPES } from './sync/backlog.js';
 import { type Home, homeOf, requireHome } from './sync/home.js';
 import { integrate } from './sync/integrate.js';
+import { startUpkeepIfDue } from './upkeep.js';
 
 /** What a decision may look at. */
 export interface Scene {
@@ -51,6 +48,8 @@ export interface Write<Prepared> {
   alongside?: RefUpdate;
   /** Slow work or an outside effect. It runs once, after the operation id was looked up, and outside the local lock. */
   prepare?: (scene: Scene) => Promise<Prepared>;
+  /** In place of `prepare`, for work that needs no board. The write can then share a trip to the remote. */
+  prepareEarly?: () => Promise<Prepared>;
   /** Runs afresh after each lost race, since whoever won may have taken this very task. */
   decide: (scene: Scene, prepared: Prepared) => Step[] | Promise<Step[]>;
 }
@@ -63,8 +62,6 @@ export interface Written {
 }
 
 const MAX_LOCAL_ATTEMPTS = 100;
-/** These hold in any order, so they need no remote, and travel with the next push. */
-const LOCAL_TYPES = new Set<string>(['init', 'add', 'edit', 'note', 'capture', 'scan', 'relay', 'stage']);
 
 export async function transact<Prepared = undefined>(context: Context, write: Write<Prepared>): Promise<Written> {
   const id = write.request.operation ?? randomUUID();
@@ -83,12 +80,6 @@ class Transaction<Prepared> {
   private readonly operation: Signer['operation'];
   private prepared: { value: Prepared } | undefined;
   private key: SigningKey | undefined;
-  /** git may send a push twice, so one that seems to have lost its race can have lost it to itself. */
-  private pushed = false;
-  /** The store as of the latest fetch, with this command once the remote has accepted it. */
-  private latest: Snapshot | undefined;
-  private lacksAttachments = false;
-  private attachmentsMs = ATTACHMENTS_MS;
 
   constructor(context: Context, write: Write<Prepared>, id: string) {
     this.context = context;
@@ -105,22 +96,28 @@ class Transaction<Prepared> {
     const earlier = first && this.lookUp(first);
     if (earlier) {
       // The first run may have been cut short between the ledger and its reports.
-      if (home && !earlier.receipt.provisional) await this.shareAttachments(home, first, { stale: true });
+      if (home && !earlier.receipt.provisional) await this.at(home).shareAttachments(first, { stale: true });
       return earlier;
     }
     await admit(context, write.request);
-    if (home) {
-      const written = await withLock(context.repository, 'remote', () => untilWon(home, () => this.tryAtHome(home)));
-      if (!context.sharesLater)
-        await this.shareAttachments(home, this.latest as Snapshot, { fetch: this.lacksAttachments });
-      return written;
-    }
+    if (write.prepareEarly) this.prepared = { value: await write.prepareEarly() };
+    if (home) return this.at(home).run();
     if (first) await this.prepare(first);
     for (let attempt = 0; attempt < MAX_LOCAL_ATTEMPTS; attempt++) {
       const written = await withLock(context.repository, 'local', () => this.tryLocally());
       if (written) return written;
     }
     throw unavailable('contended', 'other writers keep changing the ledger', { hint: 'run the command again' });
+  }
+
+  private at(home: Home): HomeWrite<Written> {
+    const { verb, alongside, prepare } = this.write;
+    return new HomeWrite(this.context, home, {
+      ...{ verb, alongside, operation: this.operation.id, isSlow: prepare !== undefined },
+      lookUp: (snapshot, wasPushed) => this.lookUp(snapshot, wasPushed),
+      build: (snapshot, base) => this.build(snapshot, base),
+      written: (snapshot, entries) => this.written(snapshot, entries, false),
+    });
   }
 
   private async tryLocally(): Promise<Written | undefined> {
@@ -138,88 +135,9 @@ class Transaction<Prepared> {
     return this.written({ ...snapshot, board: ledger.board }, entries, false);
   }
 
-  /** The push is unforced and built on the fetched tip, so of all who decided on that tip, one wins. */
-  private async tryAtHome(home: Home): Promise<Written | undefined> {
-    const { context, write } = this;
-    const snapshot = await pull(context, home, { scope: 'ledger' });
-    this.latest = snapshot;
-    this.lacksAttachments ||= bringsAttachments(snapshot);
-    const earlier = this.lookUp(snapshot);
-    if (earlier) return earlier;
-    const trouble = remoteTrouble(snapshot);
-    if (trouble) throw trouble;
-    const { ledger, entries } = await this.build(snapshot, snapshot.incoming?.remote ?? snapshot.local);
-    await this.sendAhead(home, snapshot, ledger, entries);
-
-    const { author, time } = entries[0] as Entry;
-    const base = snapshot.refs.get(home.fetchedRef('ledger')) ?? null;
-    const effect = {
-      kind: 'push',
-      base,
-      commit: ledger.tip,
-      envelopes: entries.map(({ id }) => id),
-    } satisfies PushEffect;
-    const { id } = this.operation;
-    const intent = saveIntent(context.repository, {
-      operation: id,
-      key: author.key,
-      agent: author.agent,
-      verb: write.verb,
-      time,
-      effect,
-    });
-    this.pushed = true;
-    const { status, detail, failure } = await pushLedger(context, snapshot, home, ledger, {
-      alongside: write.alongside,
-    });
-    if (status === 'unknown') {
-      throw unavailable(
-        'outcome-unknown',
-        `'${home.remote}' did not answer the push, so '${write.verb}' may or may not have happened: ${detail}`,
-        {
-          hint: `run: git handoff reconcile ${shellLine([id])}`,
-        },
-      );
-    }
-    if (status === 'declined') {
-      settleIntent(context.repository, intent, 'did-not-happen');
-      throw failure ?? home.declined(home.remoteRef('ledger'), detail);
-    }
-    if (status === 'outrun') {
-      dropIntent(context.repository, intent);
-      return undefined;
-    }
-    const accepted = { happened: `'${home.remote}' accepted '${write.verb}'`, finish: "run 'git handoff sync'" };
-    return afterwards(accepted, async () => {
-      const confirmed = await confirmPush(context, snapshot, home, ledger);
-      dropIntent(context.repository, intent);
-      this.latest = { ...snapshot, board: ledger.board };
-      return this.written({ ...confirmed, verified: ledger }, entries, false);
-    });
-  }
-
-  /** What cannot wait until the remote has accepted `entries`. No report can make this fail. */
-  private async sendAhead(home: Home, snapshot: Snapshot, { board }: Ledger, entries: Entry[]): Promise<void> {
-    const has = (...types: string[]): boolean => entries.some(({ type }) => types.includes(type));
-    if (has('redact', 'share')) await holdBackReports(this.context, snapshot, home, board);
-    await pushWork(this.context, home, entries);
-    // A waiting receiver checks a handoff's reports as soon as it sees the handoff, and would take it for degraded.
-    const isForQueue = entries.some(({ annotations }) => annotations?.submission || annotations?.queued);
-    if (has('yield', 'recover', 'offer') && !isForQueue)
-      await this.shareAttachments(home, snapshot, { isInTurn: true });
-  }
-
-  /** Only warns if it fails. All the calls of one command share one allowance of time. */
-  private async shareAttachments(home: Home, snapshot: Snapshot, options: AttachmentOptions): Promise<void> {
-    if (this.attachmentsMs <= 0) return;
-    const bounded = home.within(this.context.repository, this.attachmentsMs);
-    await tryAttachments(this.context, bounded, snapshot, options);
-    this.attachmentsMs = bounded.isLate ? 0 : bounded.timeoutMs;
-  }
-
-  private lookUp(snapshot: Snapshot): Written | undefined {
+  private lookUp(snapshot: Snapshot, wasPushed = false): Written | undefined {
     const { id, digest } = this.operation;
-    if (this.write.request.operation === undefined && !this.pushed) return undefined;
+    if (this.write.request.operation === undefined && !wasPushed) return undefined;
     const entries = snapshot.board.operation(callerOf(this.context), id);
     const [first] = entries;
     if (!first) return undefined;
@@ -230,7 +148,7 @@ class Transaction<Prepared> {
     }
     if (first.setAside)
       throw refused('operation-set-aside', `operation '${id}' was set aside: ${first.setAside}`, { data, hint });
-    return this.written(snapshot, entries, !this.pushed);
+    return this.written(snapshot, entries, !wasPushed);
   }
 
   private async prepare(snapshot: Snapshot): Promise<Prepared> {
@@ -277,6 +195,7 @@ class Transaction<Prepared> {
   private written(snapshot: Snapshot, entries: Entry[], replayed: boolean): Written {
     if (this.write.ownership && !replayed) updateGuardMarks(this.context.repository, snapshot.board, entries);
     const receipt = receiptOf(snapshot, entries, replayed);
+    if (!replayed) startUpkeepIfDue(this.context, snapshot.board, (entries[0] as Entry).author.key);
     if (receipt.provisional)
       this.context.warn(
         "this change is provisional: if another clone gets to the home remote first, 'git handoff sync' will set it aside",

@@ -11,6 +11,7 @@ import type { BoardReplyForm } from '../generated/types.js';
 import { validate } from '../generated/validators/input/board-reply-form.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
+import { withAttachments } from '../ledger/sync/attachments.js';
 import type { Board } from '../model/board.js';
 import type { Task } from '../model/state.js';
 import { assertShape, parseJson } from '../shapes.js';
@@ -53,7 +54,8 @@ export const ROUTES: Record<string, Route> = {
   },
   review: async (context, uid) => reviewHtml(await review(context, { task: taskIn(await boardOf(context), uid).name })),
   async report(context, sha256) {
-    const snapshot = await readSnapshot(context, { quiet: true });
+    const known = await readSnapshot(context, { quiet: true });
+    const snapshot = known.home ? await withAttachments(context, known, known.home) : known;
     const { board } = snapshot;
     const captures = board.entriesBy('report', sha256) as EvidenceEntry[];
     if (captures.length === 0) throw refused('report-not-found', 'no report has that digest');

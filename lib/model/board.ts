@@ -99,6 +99,11 @@ export class Board {
     return [...this.entriesByPrefix(index, `${value}/`)];
   }
 
+  /** The values under which an index has any entry. */
+  valuesOf(index: EntryIndex): Set<string> {
+    return new Set(Array.from(this.records.scan(`${index}/`), ([key]) => key.split('/')[1] as string));
+  }
+
   *entriesByPrefix(index: EntryIndex, prefix: string): Iterable<Entry> {
     for (const position of this.readAll<number>(`${index}/${prefix}`)) yield this.entryAt(position) as Entry;
   }
@@ -115,7 +120,11 @@ export class Board {
 
   /** The end of a task's history, and how many entries came before it. */
   recentHistory(uid: string, limit: number): { entries: Entry[]; earlier: number } {
-    const positions = [...this.readAll<number>(`history/${uid}/`)];
+    return this.recent('history', uid, limit);
+  }
+
+  recent(index: EntryIndex, value: string, limit: number): { entries: Entry[]; earlier: number } {
+    const positions = [...this.readAll<number>(`${index}/${value}/`)];
     const earlier = Math.max(0, positions.length - limit);
     return { entries: positions.slice(earlier).map((position) => this.entryAt(position) as Entry), earlier };
   }

@@ -11,6 +11,8 @@ export const FETCHED_REFS = 'refs/handoff-remotes/';
 export const LOCAL_REFS = 'refs/handoff-local/';
 /** The latest tip of the home remote that was verified here. */
 export const VERIFIED_REF = `${LOCAL_REFS}verified`;
+/** A checkpoint that this clone made, until the home remote has it. */
+export const CHECKPOINT_REF = `${LOCAL_REFS}checkpoint`;
 /** Ledgers that hold commands which no sync could append. */
 export const KEPT_REFS = `${LOCAL_REFS}kept/`;
 

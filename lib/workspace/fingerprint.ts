@@ -1,6 +1,7 @@
+import pMap from 'p-map';
 import { asHandoffError } from '../errors.js';
 import type { Changes, Fingerprint, PathChange } from '../generated/types.js';
-import { type Head, readHead, readWorkingTree } from '../git/content.js';
+import { type Head, NESTED_AT_ONCE, readHead, readWorkingTree } from '../git/content.js';
 import type { TreeChange } from '../git/history.js';
 import { pathLabel } from '../git/paths.js';
 import type { Repository } from '../git/repository.js';
@@ -15,12 +16,12 @@ export interface Workspace {
   problem: string | null;
 }
 
-/** Looks at the working files as they are now. It writes nothing to the repository. */
-export async function observeWorkspace(repository: Repository): Promise<Workspace> {
+/** Looks at the working files as they are now. It writes nothing to the repository, unless it `remembers` hashes. */
+export async function observeWorkspace(repository: Repository, { remembers = false } = {}): Promise<Workspace> {
   const head = await readHead(repository.git);
   const position = { head: head.commit, branch: head.branch };
   try {
-    const { content, changes } = await contentOf(repository, head);
+    const { content, changes } = await contentOf(repository, head, remembers);
     return { fingerprint: { ...position, content, dirty: content !== head.tree }, changes, problem: null };
   } catch (error) {
     const problem = asHandoffError(error)?.message;
@@ -38,12 +39,19 @@ export function toPathChange({ path, after }: TreeChange): PathChange {
   return { path: pathLabel(path), mode: after?.mode ?? null, blob: after?.oid ?? null };
 }
 
-async function contentOf(repository: Repository, head: Head): Promise<{ content: string; changes: PathChange[] }> {
-  const working = await readWorkingTree(repository, head);
+async function contentOf(
+  repository: Repository,
+  head: Head,
+  remembers = false,
+): Promise<{ content: string; changes: PathChange[] }> {
+  const working = await readWorkingTree(repository, head, remembers);
   const changes = working.changes.map(toPathChange);
   const dirty: [path: string, content: string][] = [];
-  for (const { path, repository: inner, head: innerHead } of working.nested) {
-    const { content } = await contentOf(inner, innerHead);
+  const inner = await pMap(working.nested, (each) => contentOf(each.repository, each.head), {
+    concurrency: NESTED_AT_ONCE,
+  });
+  for (const [index, { path, head: innerHead }] of working.nested.entries()) {
+    const { content } = inner[index] as { content: string };
     if (content === innerHead.tree) continue;
     dirty.push([path, content]);
     const label = `${pathLabel(Buffer.from(path))}/`;

@@ -82,7 +82,7 @@ test.each([
   ['claim --ttl 1h --takeover ', ['login']],
   ['note login ', []],
   ['recover --from p', ['pi']],
-  ['import --from ', ['beads']],
+  ['import --from b', ['backlog', 'beads']],
   ['sync --from ', []],
   ['capture -- npm --', []],
 ])("'%s' completes to %j", async (line, expected) => {

@@ -162,3 +162,24 @@ test('a failure means unknown, never unchanged', async () => {
   repo.write('file.txt', '1');
   expect(await look(repo)).toMatchObject({ content: null, dirty: true, problem: expect.stringContaining('filter') });
 });
+
+test('with many untracked files, the memo of hashes never changes the answer', async () => {
+  const repo = sandbox().repo();
+  for (let number = 0; number < 600; number++) repo.write(`many/${number}`, `${number}\r\n`);
+  const changes = [
+    () => {},
+    () => {},
+    () => repo.write('many/1', '9\r\n'),
+    () => repo.exec('sh', ['-c', 'rm many/2 many/3 README.md; mkdir many/3; echo > many/3/inner; chmod +x many/4']),
+    () => repo.write('README.md', 'Back\n'),
+    () => repo.write('.gitignore', 'many/5\n'),
+    () => repo.write('many/.gitattributes', '* text\n'),
+    () => repo.write('.git/handoff-hashes', repo.read('.git/handoff-hashes').replace('many/9', 'many/8')),
+  ];
+  for (const change of changes) {
+    await change();
+    const { repository } = await repo.connect();
+    expect(await observeWorkspace(repository, { remembers: true })).toEqual(await observeWorkspace(repository));
+    expect(repo.read('.git/handoff-hashes')).toContain('many/599');
+  }
+});

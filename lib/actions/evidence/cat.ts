@@ -2,7 +2,8 @@ import { invalid, refused, unavailable } from '../../errors.js';
 import type { ReportRef } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { type ReportState, readReports } from '../../ledger/reports/reports.js';
-import { readSnapshot } from '../../ledger/snapshot.js';
+import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { withAttachments } from '../../ledger/sync/attachments.js';
 import type { Board } from '../../model/board.js';
 import type { EvidenceEntry } from '../../views/entries.js';
 
@@ -15,7 +16,11 @@ export interface CatRequest {
 export async function cat(context: Context, request: CatRequest): Promise<{ sha256: string; content: Buffer }> {
   const snapshot = await readSnapshot(context);
   const report = findReport(snapshot.board, request.sha256);
-  const [state] = (await readReports(context, snapshot, [report])) as [ReportState];
+  const read = async (source: Snapshot): Promise<ReportState> =>
+    (await readReports(context, source, [report]))[0] as ReportState;
+  let state = await read(snapshot);
+  if (snapshot.home && state.status === 'unavailable' && state.cause === 'not-fetched')
+    state = await read(await withAttachments(context, snapshot, snapshot.home));
   if (state.status === 'intact') return { sha256: report.sha256, content: state.bytes };
   const cause = state.status === 'corrupt' ? 'corrupt' : state.cause;
   const fail = cause === 'corrupt' || cause === 'not-fetched' ? unavailable : refused;

@@ -5,9 +5,12 @@ import type { Task } from '../../model/state.js';
 import { observeWorkspace, type Workspace } from '../../workspace/fingerprint.js';
 
 /** The caller's worktree as it is now. Unknown content is recorded as unknown, with a warning. */
-export async function observe({ repository, warn }: Pick<Context, 'repository' | 'warn'>): Promise<Workspace> {
+export async function observe(
+  { repository, warn }: Pick<Context, 'repository' | 'warn'>,
+  { remembers = true } = {},
+): Promise<Workspace> {
   requireWorktree(repository);
-  const workspace = await observeWorkspace(repository);
+  const workspace = await observeWorkspace(repository, { remembers });
   if (workspace.problem) warn(`the content of the working files is unknown: ${workspace.problem}`);
   return workspace;
 }

@@ -102,5 +102,5 @@ async function checkReports(context: Context, snapshot: Snapshot, { body }: Hand
 
 async function checkDrift(context: Context, { body }: HandoffEntry): Promise<Drift> {
   if (context.repository.root === null) return { status: 'unknown', paths: [], complete: false };
-  return driftSince(context.repository.git, body.handoff, await observe(context));
+  return driftSince(context.repository.git, body.handoff, await observe(context, { remembers: false }));
 }

@@ -29,7 +29,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
     verb: 'done',
     request,
     ownership: true,
-    prepare: () => Promise.all([observe(context), readProject(context)]),
+    prepareEarly: () => Promise.all([observe(context), readProject(context)]),
     decide: async (scene, [workspace, project]) => {
       const { task, claim } = asHolder(scene, 'finish', request);
       const { fingerprint } = workspace;

@@ -1,6 +1,7 @@
 import type { BoardColumn, BoardReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
+import { withAllReports } from '../../ledger/sync/attachments.js';
 import { formatBytes } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import type { EvidenceEntry } from '../../views/entries.js';
@@ -26,7 +27,7 @@ export async function board(context: Context, { limit = TERMINAL_ROWS }: BoardRe
 
 /** Also gives the board as one HTML page that needs no other file. */
 export async function boardPage(context: Context, request: BoardRequest = {}): Promise<BoardReply & { page: string }> {
-  const snapshot = await readSnapshot(context);
+  const snapshot = await withAllReports(context, await readSnapshot(context));
   const now = context.now();
   const { boardHtml, lanesOf } = await import('../../views/html/page.js');
   const lanes = lanesOf(snapshot.board, (request.limit ?? PAGE_ROWS) || Infinity, now);

@@ -9,6 +9,7 @@ import { fetchRefs, listRemoteRefs, type PushOutcome, pushRefs } from '../../git
 import { listWorktrees } from '../../git/worktrees.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot, remoteTrouble, type Snapshot } from '../../ledger/snapshot.js';
+import { withAllReports } from '../../ledger/sync/attachments.js';
 import { pull, untilWon } from '../../ledger/sync/exchange.js';
 import { BRANCH_PREFIX, type Home, homeOf } from '../../ledger/sync/home.js';
 import { assertFullyRead } from '../../ledger/too-new.js';
@@ -67,6 +68,7 @@ export async function followSync(context: Context, home: Home): Promise<void> {
 
 async function publishTo(context: Context, branch: string, home: Home | null): Promise<Published> {
   await assertUsable(context, branch);
+  await withAllReports(context, await readSnapshot(context, { quiet: true }));
   if (home) return home.inTurn(context.repository, () => untilWon(home, () => tryAtHome(context, branch, home)));
   for (;;) {
     const published = await writeBranch(context, branch, await readSnapshot(context));

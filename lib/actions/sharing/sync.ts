@@ -1,10 +1,13 @@
 import { invalid, refused, unavailable } from '../../errors.js';
 import type { SyncReply } from '../../generated/types.js';
+import { orWarn } from '../../ledger/aftermath.js';
 import type { Ledger } from '../../ledger/cache/cache.js';
+import { keepCheckpoint } from '../../ledger/checkpoints/make.js';
 import type { Context } from '../../ledger/context.js';
 import { withLock } from '../../ledger/lock.js';
 import { type Incoming, readSnapshot, remoteTrouble, type Snapshot, writeStopper } from '../../ledger/snapshot.js';
 import { exchangeAttachments, tryAttachments } from '../../ledger/sync/attachments.js';
+import { hasBacklog, pushInParts } from '../../ledger/sync/backlog.js';
 import { commandsMissingFrom } from '../../ledger/sync/compare.js';
 import { confirmPush, pull, pushLedger, untilWon } from '../../ledger/sync/exchange.js';
 import { backfill } from '../../ledger/sync/fetch.js';
@@ -26,6 +29,8 @@ export interface SyncRequest {
   from?: string;
   /** With `from`, do not go on to the home remote. */
   offline?: boolean;
+  /** Fetch the remote's reports only if some are to be sent. */
+  leavesReports?: boolean;
 }
 
 /** Both directions. It is always safe to run again. */
@@ -61,11 +66,19 @@ export async function sync(
   reply.remote = home.remote;
   const snapshot = await home.inTurn(context.repository, async () => {
     await backfill(context, home, 'ledger');
-    return untilWon(home, () => exchange(context, home, request, reply));
+    return untilWon(home, async (attempt) => {
+      if (attempt > 2 && hasBacklog(await readSnapshot(context, { home, quiet: true, withoutPreview: true })))
+        reply.sent += await pushInParts(context, home);
+      return exchange(context, home, request, reply);
+    });
   });
   // Under a deadline, as in the pre-push hook, running out of time for them is no failure.
   const share = home.hasDeadline ? tryAttachments : exchangeAttachments;
-  reply.reportsLeft = await share(context, home, snapshot, { fetch: true });
+  reply.reportsLeft = await share(context, home, snapshot, { fetch: !request.leavesReports });
+  if (!home.hasDeadline)
+    await orWarn(context, 'new clones will join more slowly, as no checkpoint was shared', () =>
+      keepCheckpoint(context),
+    );
   await followSync(context, home);
   return reply;
 }

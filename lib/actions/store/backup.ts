@@ -22,8 +22,13 @@ import { PLACE_FILE } from '../../ledger/clone-id.js';
 import { type Context, privatePath, requireKey } from '../../ledger/context.js';
 import { REVIEWED_FILE } from '../../ledger/reports/merge.js';
 import { POSTPONED_FILE } from '../../ledger/reports/postponed.js';
+import { mergeReports } from '../../ledger/reports/replicate.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { ADDRESS_FILE } from '../../ledger/sync/address.js';
+import { withAllReports } from '../../ledger/sync/attachments.js';
+import { GROUP_FOLDER } from '../../ledger/sync/group.js';
+import { HUNG_FILE } from '../../ledger/sync/home.js';
+import { UPKEEP_FILE } from '../../ledger/upkeep.js';
 import { LEDGER_REF, LOCAL_REFS, NOTES_REF, REPORTS_REF, WORK_REFS } from '../../model/layout.js';
 import { sha256 } from '../../signing/canonical.js';
 import { pathInWorktree } from '../../workspace/portable.js';
@@ -38,14 +43,30 @@ export interface BackupRequest {
 }
 
 /** These say only what this clone last looked at, and would be wrong in another. */
-const LEFT_OUT = new Set(['cache', 'guard', 'last-sync', REVIEWED_FILE, POSTPONED_FILE, ADDRESS_FILE, PLACE_FILE]);
+const LEFT_OUT = new Set([
+  'cache',
+  'guard',
+  'last-sync',
+  'run',
+  GROUP_FOLDER,
+  HUNG_FILE,
+  UPKEEP_FILE,
+  REVIEWED_FILE,
+  POSTPONED_FILE,
+  ADDRESS_FILE,
+  PLACE_FILE,
+]);
 
 /** Writes the store's refs and the private state to one file. It gets its name only after it has been read back whole. */
 export async function backup(context: Context, request: BackupRequest): Promise<BackupReply> {
   const { repository } = context;
   const file = pathFromCaller(repository, request.file);
-  const { local, home } = await readSnapshot(context, { partial: true });
+  const snapshot = await readSnapshot(context, { partial: true });
+  const { local, home } = snapshot;
   assertFree(file, request);
+  const fetched = await withAllReports(context, snapshot);
+  if (home && fetched !== snapshot)
+    await mergeReports(context, snapshot.board, fetched.refs.get(home.fetchedRef('reports')) ?? null);
   const key = request.includeKey ? requireKey(context).publicKey.fingerprint : null;
   // The refs before the files: a private report is stored before the envelope that names it.
   const refs = await readRefs(repository.git, LEDGER_REF, REPORTS_REF, WORK_REFS, NOTES_REF, LOCAL_REFS);

@@ -196,7 +196,7 @@ async function share(
 async function makeHome(context: Context, { home, hasLedger }: Sighting): Promise<string[]> {
   const changes = await configureHome(context, home);
   recordAddress(context.repository, home);
-  await sync(context).catch((error: unknown) => {
+  await sync(context, { leavesReports: true }).catch((error: unknown) => {
     // A store that is in trouble can still be joined, and the snapshot's warnings say what is wrong.
     if (!(error instanceof HandoffError && hasLedger && ['invalid-commit', 'format-too-new'].includes(error.code)))
       warnOfAttachments(context, error);

@@ -2,6 +2,7 @@ import { refused } from '../../errors.js';
 import { readRef, readRefs, swapRefs } from '../../git/refs.js';
 import { Appender } from '../../ledger/appender.js';
 import type { Ledger } from '../../ledger/cache/cache.js';
+import { usesCheckpoints } from '../../ledger/checkpoints/form.js';
 import type { Context } from '../../ledger/context.js';
 import { readLedger } from '../../ledger/read.js';
 import { otherStore } from '../../ledger/snapshot.js';
@@ -34,8 +35,9 @@ export async function join(
   const { git } = context.repository;
   const before = await readRefs(git, home.fetchedRef(''));
   try {
-    await fetchHome(context, home, 'ledger');
-    await backfill(context, home, 'ledger');
+    const scope = usesCheckpoints(context.repository) && !local ? 'join' : 'ledger';
+    await fetchHome(context, home, scope);
+    await backfill(context, home, scope);
     const tip = await readRef(git, home.fetchedRef('ledger'));
     if (!tip) throw home.unreachable('its ledger went away while it was being fetched');
     return await take(

@@ -2,12 +2,14 @@ import { HandoffError } from '../../errors.js';
 import type { ReportRef, VerifyProblem, VerifyReply } from '../../generated/types.js';
 import { requireObjects } from '../../git/objects.js';
 import { contradicts } from '../../ledger/cache/audit.js';
-import { Cache } from '../../ledger/cache/cache.js';
+import { Cache, type Ledger } from '../../ledger/cache/cache.js';
+import { replayAndAudit } from '../../ledger/checkpoints/audit.js';
+import type { Checkpoint } from '../../ledger/checkpoints/find.js';
 import { changedEnvelopes } from '../../ledger/commits.js';
 import type { Context } from '../../ledger/context.js';
-import { replayLedger } from '../../ledger/read.js';
 import { type ReportSource, streamReports } from '../../ledger/reports/reports.js';
 import { readSnapshot, readStoreRefs, remoteTrouble } from '../../ledger/snapshot.js';
+import { withAllReports } from '../../ledger/sync/attachments.js';
 import { homeOf } from '../../ledger/sync/home.js';
 import { tooNew, unreadCommits } from '../../ledger/too-new.js';
 import { LIMITS } from '../../limits.js';
@@ -25,7 +27,7 @@ const WRONG_CACHE = {
   hint: "run 'git handoff doctor --fix', which deletes it",
 };
 
-/** Replays the whole ledger without the cache, compares the cache with that, and checks this clone's reports. */
+/** Replays the whole ledger without the cache, compares the cache and the checkpoints with that, and checks this clone's reports. */
 export async function verify(context: Context): Promise<VerifyReply> {
   const home = homeOf(context.repository);
   const refs = await readStoreRefs(context, home);
@@ -39,7 +41,13 @@ export async function verify(context: Context): Promise<VerifyReply> {
     problems: [],
   };
   try {
-    const local = await replayLedger(context, tip);
+    const wrong = new Map<string, Checkpoint>();
+    const replayLedger = async (commit: string): Promise<Ledger> => {
+      const audit = await replayAndAudit(context, commit);
+      for (const each of audit.wrong) wrong.set(each.oid, each);
+      return audit.ledger;
+    };
+    const local = await replayLedger(tip);
     const replayed = [local];
     let { board } = local;
     const cache = new Cache(context.repository);
@@ -51,13 +59,14 @@ export async function verify(context: Context): Promise<VerifyReply> {
       if (trouble)
         reply.problems.push(problem(trouble, { envelopes: (trouble.data.lost as string[] | undefined) ?? [] }));
       if (snapshot.incoming?.kind === 'news') {
-        replayed.push(await replayLedger(context, snapshot.incoming.remote.tip));
+        replayed.push(await replayLedger(snapshot.incoming.remote.tip));
         board = snapshot.board;
       }
     }
     const { id, sequence, size } = board.store;
     Object.assign(reply, { store: id, commits: sequence, envelopes: size });
     if (replayed.some((ledger) => contradicts(cache, ledger))) reply.problems.push(problem(WRONG_CACHE, {}));
+    for (const each of wrong.values()) reply.problems.push(problem(wrongCheckpoint(each), { commit: each.oid }));
     const unread = unreadCommits(board);
     if (unread) {
       reply.problems.push(problem(unread, { commit: unread.data.commit as string }));
@@ -66,7 +75,7 @@ export async function verify(context: Context): Promise<VerifyReply> {
     const upgraded = tooNew(board);
     if (upgraded) context.warn(upgraded.message);
     reply.problems.push(...(await rejectedCommits(context, board)));
-    await checkReports(context, { board, refs, home }, reply);
+    await checkReports(context, await withAllReports(context, { board, refs, home }), reply);
   } catch (error) {
     if (!(error instanceof HandoffError && FINDINGS.includes(error.code))) throw error;
     const { commit = null, envelope } = error.data as { commit?: string; envelope?: string };
@@ -79,6 +88,14 @@ export async function verify(context: Context): Promise<VerifyReply> {
     );
   }
   return { ...reply, valid: reply.problems.length === 0 };
+}
+
+function wrongCheckpoint({ ref, signer }: Checkpoint): Pick<HandoffError, 'code' | 'message' | 'hint'> {
+  return {
+    code: 'checkpoint-wrong',
+    message: `the checkpoint at ${ref}, signed by ${signer}, differs from the ledger, so a clone that began from it may give wrong answers`,
+    hint: "delete that ref, also at the home remote, and run 'git handoff doctor --fix' in each such clone; revoke the key unless it was an accident",
+  };
 }
 
 function problem(

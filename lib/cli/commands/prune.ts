@@ -1,7 +1,8 @@
 import { prune } from '../../actions/store/prune.js';
+import { keepCheckpoint } from '../../ledger/checkpoints/make.js';
 import { lines, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
-import { duration, toggle } from '../flags.js';
+import { atMostOne, duration, toggle } from '../flags.js';
 
 export default defineCommand({
   group: 'Store',
@@ -12,12 +13,18 @@ export default defineCommand({
     'reports-older-than': duration("Also remove finished tasks' private reports of at least this age, such as 30d", {
       needsUnit: true,
     }),
+    auto: toggle('Only replace the checkpoint, if that is due; writes start this by themselves'),
     offline: toggle('Leave the home remote alone'),
   },
   reads: 'the ledger and the private folder',
-  writes: 'the work refs, here and at the home remote, and the private folder',
+  writes: 'the work refs and the checkpoint, here and at the home remote, and the private folder',
   examples: ['git handoff prune --dry-run', 'git handoff prune --reports-older-than 30d'],
   async run({ flags }, invocation) {
+    if (flags.auto) {
+      atMostOne({ '--auto': true, '--dry-run': flags['dry-run'], '--reports-older-than': flags['reports-older-than'] });
+      await keepCheckpoint(await invocation.connect(), { offline: flags.offline });
+      return { data: { dryRun: false, work: [], intents: [], reports: [] }, text: '' };
+    }
     const data = await prune(await invocation.connect(), {
       dryRun: flags['dry-run'],
       reportsOlderThanMs: flags['reports-older-than'],

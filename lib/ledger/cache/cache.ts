@@ -5,7 +5,6 @@
 //
 // Nothing is taken from a file without its checksum. A board whose damage shows when it is loaded counts as not cached,
 // and so is rebuilt unnoticed. Only silent decay inside a large segment shows later, as the error `cache-damaged`.
-import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ifPresent, ignoring, savePrivateFile } from '../../files.js';
@@ -44,7 +43,7 @@ const IDLE_VERSION_MS = 30 * 24 * HOUR;
 const intact = new WeakSet<Segment>();
 
 export class Cache {
-  private readonly folder: string;
+  readonly folder: string;
 
   constructor(repository: Pick<Repository, 'commonDir'>) {
     this.folder = privatePath(repository, 'cache', CACHE_VERSION);
@@ -133,7 +132,7 @@ export class Cache {
       new Overlay(NO_RECORDS, changes).changedRows(''),
       new Segments(segments.slice(0, merging)).scan(''),
     );
-    const name = `${randomBytes(8).toString('hex')}.segment`;
+    const name = Segment.newName();
     Segment.save(this.folder, name, rest.length > 0 ? rows : withoutDeleted(rows));
     return [Segment.open(this.folder, name), ...rest];
   }

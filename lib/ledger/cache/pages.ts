@@ -67,26 +67,41 @@ export class PagedFile {
   }
 }
 
-/** The bytes of a paged file that has this name and content. */
-export function* paginate(name: string, content: Iterable<string>): Iterable<Buffer> {
-  const seed = crc32(name);
-  let page = 0;
-  const seal = (bytes: Buffer): Buffer => {
+/** Turns content, piece by piece, into the bytes of a paged file of this name. */
+export class Paginator {
+  private readonly seed: number;
+  private page = 0;
+  private rest: Buffer = Buffer.alloc(0);
+
+  constructor(name: string) {
+    this.seed = crc32(name);
+  }
+
+  add(piece: Buffer): Buffer {
+    const bytes = Buffer.concat([this.rest, piece]);
+    const whole = bytes.length - (bytes.length % CONTENT_BYTES);
+    this.rest = bytes.subarray(whole);
+    return this.seal(bytes.subarray(0, whole));
+  }
+
+  end(): Buffer {
+    return this.seal(this.rest);
+  }
+
+  private seal(bytes: Buffer): Buffer {
     const pages = Buffer.allocUnsafe(bytes.length + CHECKSUM_BYTES * Math.ceil(bytes.length / CONTENT_BYTES));
     for (let from = 0, to = 0; from < bytes.length; from += CONTENT_BYTES) {
       const part = bytes.subarray(from, from + CONTENT_BYTES);
-      to = pages.writeUInt32BE(checksum(part, seed, page++), to + part.copy(pages, to));
+      to = pages.writeUInt32BE(checksum(part, this.seed, this.page++), to + part.copy(pages, to));
     }
     return pages;
-  };
-  let rest = Buffer.alloc(0);
-  for (const text of content) {
-    const bytes = Buffer.concat([rest, Buffer.from(text)]);
-    const whole = bytes.length - (bytes.length % CONTENT_BYTES);
-    yield seal(bytes.subarray(0, whole));
-    rest = bytes.subarray(whole);
   }
-  yield seal(rest);
+}
+
+export function* paginate(name: string, content: Iterable<string>): Iterable<Buffer> {
+  const pages = new Paginator(name);
+  for (const text of content) yield pages.add(Buffer.from(text));
+  yield pages.end();
 }
 
 /** Runs a read again if it met a damaged page, which the second run replaces from the ledger. */

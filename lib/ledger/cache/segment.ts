@@ -1,9 +1,10 @@
 // A segment is a file of sorted `key TAB value` lines that never changes. It is searched in place, so opening one costs
 // the same at any size.
-import { statSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, statSync } from 'node:fs';
 import { type SaveOptions, savePrivateFile } from '../../files.js';
 import type { Row } from '../../model/records.js';
-import { PagedFile, paginate } from './pages.js';
+import { PagedFile, Paginator, paginate } from './pages.js';
 
 const PROBE_BYTES = 2048;
 const SCAN_BYTES = 128 * 1024;
@@ -34,6 +35,20 @@ export class Segment extends PagedFile {
 
   static save(folder: string, name: string, rows: Iterable<Row>, options?: SaveOptions): void {
     savePrivateFile(`${folder}/${name}`, paginate(name, formatRows(rows)), options);
+  }
+
+  /** Saves rows that arrive as text. No head names the file until it is whole. */
+  static async receive(folder: string, text: AsyncIterable<Buffer>): Promise<Segment> {
+    const name = Segment.newName();
+    const [path, pages] = [`${folder}/${name}`, new Paginator(name)];
+    savePrivateFile(path, '', { durable: false });
+    for await (const piece of text) appendFileSync(path, pages.add(piece));
+    appendFileSync(path, pages.end());
+    return Segment.open(folder, name);
+  }
+
+  static newName(): string {
+    return `${randomBytes(8).toString('hex')}.segment`;
   }
 
   constructor(folder: string, name: string) {

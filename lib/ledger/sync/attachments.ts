@@ -3,11 +3,12 @@
 import { asHandoffError, HandoffError, unavailable } from '../../errors.js';
 import type { LeftReport } from '../../generated/types.js';
 import { pushRefs } from '../../git/transport.js';
-import type { Entry } from '../../model/state.js';
+import type { Entry, EntryOf } from '../../model/state.js';
 import { leftReportsText } from '../../views/sharing-text.js';
 import { orWarn } from '../aftermath.js';
 import type { Context } from '../context.js';
 import { outgoingReports } from '../reports/replicate.js';
+import type { ReportSource } from '../reports/reports.js';
 import { ReportSender } from '../reports/sender.js';
 import { readStoreRefs, remoteTrouble, type Snapshot } from '../snapshot.js';
 import { outgoingWork } from '../work-refs.js';
@@ -101,9 +102,22 @@ export function warnOfAttachments({ warn }: Context, error: unknown): LeftReport
 }
 
 /** For a command that reads attachments and found one missing. If the fetch fails, they simply stay missing. */
-export async function withAttachments(context: Context, snapshot: Snapshot, home: Home): Promise<Snapshot> {
+export async function withAttachments<Source extends ReportSource>(
+  context: Context,
+  snapshot: Source,
+  home: Home,
+): Promise<Source> {
   await orWarn(context, 'could not fetch the reports and the carried work', () => fetchAttachments(context, home));
   return { ...snapshot, refs: await readStoreRefs(context, home) };
+}
+
+/** A join fetches no reports, so the first command that reads any does. */
+export async function withAllReports<Source extends ReportSource>(context: Context, source: Source): Promise<Source> {
+  const { home, refs, board } = source;
+  if (!home || refs.has(home.fetchedRef('reports')) || board.store.reports === 'private') return source;
+  for (const { body } of board.entriesByPrefix('report', '') as Iterable<EntryOf<'capture'>>)
+    if (!body.report.withheld) return withAttachments(context, source, home);
+  return source;
 }
 
 /** The work of handoffs that were made offline. Any other went ahead of its handoff. */

@@ -127,7 +127,10 @@ export async function confirmPush(
     let confirmed = await integrate(context, { home, quiet: true });
     // git moves the fetched ref itself when it pushes, unless the fetch refspec has been taken out of the config.
     const fetched = confirmed.refs.get(ref) ?? null;
-    if (fetched !== ledger.tip && fetched === (snapshot.refs.get(ref) ?? null)) {
+    if (
+      !confirmed.verified?.board.entry(ledger.board.entryAt(ledger.board.store.size)?.id ?? '') &&
+      fetched === (snapshot.refs.get(ref) ?? null)
+    ) {
       await swapRefs(repository.git, { ref, from: fetched, to: ledger.tip });
       confirmed = await integrate(context, { home, quiet: true });
     }
@@ -136,7 +139,7 @@ export async function confirmPush(
   });
 }
 
-/** Runs `attempt` until it gives a result, waiting a little longer, at random, after each race that it loses. */
+/** Runs `attempt` until it gives a result, waiting a little, at random, after each race that it loses. */
 export async function untilWon<Result>(
   home: Home,
   attempt: (number: number) => Promise<Result | undefined>,

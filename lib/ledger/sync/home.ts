@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { type HandoffError, invalid, unavailable } from '../../errors.js';
+import { HandoffError, invalid, unavailable } from '../../errors.js';
 import { ignoring, savePrivateFile } from '../../files.js';
 import type { Repository } from '../../git/repository.js';
 import { isRejection } from '../../git/transport.js';
@@ -12,10 +12,17 @@ export const BRANCH_PREFIX = 'refs/heads/handoff/';
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_TIMEOUT_SECONDS = 86_400;
 const TIMER_SLACK_MS = 20;
-const GLOBS = { ledger: ['ledger*', 'notes*'], attachments: ['reports*', 'work/*'] };
+const GLOBS = {
+  ledger: ['ledger*', 'notes*'],
+  attachments: ['reports*', 'work/*'],
+  checkpoint: ['checkpoint*'],
+  join: ['ledger*', 'notes*', 'checkpoint*'],
+};
+/** Its time is when the remote last failed to answer in time. */
+export const HUNG_FILE = 'remote-hung';
 
 /** Which of the store's refs to fetch. The notes go with the ledger, and attachments are reports and carried work. */
-export type Scope = 'ledger' | 'attachments' | 'all';
+export type Scope = keyof typeof GLOBS | 'all';
 
 /** The remote that decides the order of the ledger, and the names that the store's refs have there. */
 export class Home {
@@ -67,10 +74,40 @@ export class Home {
     this.deadline = performance.now() + ms;
   }
 
-  /** Lets one of this clone's processes at a time talk to the remote. The deadline also bounds the wait for that. */
-  inTurn<Result>(repository: Repository, work: () => Promise<Result>): Promise<Result> {
-    return withLock(repository, 'remote', work, () => {
+  /**
+   * Lets one of this clone's processes at a time talk to the remote. The deadline also bounds the wait for that. When one
+   * has waited out a remote that hangs, all who stood behind it fail with it, instead of each waiting again.
+   */
+  inTurn<Result>(
+    repository: Repository,
+    work: () => Promise<Result>,
+    whileWaiting?: () => Promise<void>,
+  ): Promise<Result> {
+    const mark = privatePath(repository, HUNG_FILE);
+    const [since, markedAt] = [
+      performance.now(),
+      (): number | undefined => statSync(mark, { throwIfNoEntry: false })?.mtimeMs,
+    ];
+    const markBefore = markedAt();
+    const assertNotHung = (): void => {
+      if (markedAt() !== markBefore) throw this.unreachable('it did not answer the command that this one waited for');
+    };
+    const markIfHung = (error: unknown): never => {
+      const timedOut =
+        error instanceof HandoffError &&
+        error.code === 'remote-unreachable' &&
+        performance.now() - since >= this.stepMs;
+      if (timedOut && !this.hasDeadline) ignoring([], () => savePrivateFile(mark, '', { durable: false }));
+      throw error;
+    };
+    const inTurn = (): Promise<Result> => {
+      assertNotHung();
+      return work().catch(markIfHung);
+    };
+    return withLock(repository, 'remote', inTurn, () => {
       if (this.isLate) throw this.unreachable('another command is still waiting for it');
+      assertNotHung();
+      return whileWaiting?.();
     });
   }
 

@@ -150,7 +150,7 @@ describe('board', () => {
     await handoff.add(context, { id: 'two', title: 'Two', after: ['old', 'one'] });
     await handoff.abandon(context, { task: 'old', reason: 'Superseded' });
     const { page } = await handoff.boardPage(context);
-    expect(page).toContain('<small>Waits for <code>one</code></small>');
+    expect(page).toContain('<small>Waits for <code>one</code> ');
     expect(page).toContain('<strong>Reason:</strong> Superseded');
     expect(page).toMatch(/<article id="report-.*false.*exit 1.*true.*exit 0.*It is empty/);
     expect(repo.git('show', 'refs/handoff/ledger:README.md')).toContain('1 open task cannot start until others end.');

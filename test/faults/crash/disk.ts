@@ -4,7 +4,8 @@ import { join } from 'node:path';
 
 export const TIMES = /\d{4}-\d\d-\d\d[T ][\d:.]+Z?/g;
 /** What the program keeps only for speed or can make again, and its unfinished copies of files. */
-export const DISPOSABLE = /handoff\/(cache\/|\w+\.lock$|last-sync$|reports-reviewed$|clone-place$)|\.tmp$/;
+export const DISPOSABLE =
+  /handoff\/(cache\/|\w+\.lock$|last-sync$|upkeep$|remote-hung$|group\/|reports-reviewed$|clone-place$)|\.tmp$/;
 
 /** Paths relative to `root`. It does not enter the folders that `skip` matches. */
 export function* filesIn(root, skip, folder = '') {
