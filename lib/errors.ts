@@ -1,3 +1,5 @@
+import type { ErrorCode } from './error-codes.js';
+
 /**
  * `invalid`: the input is wrong, and nothing was written. `refused`: the input is fine, but the store says no.
  * `unavailable`: something could not be reached or read, or an outcome is unknown.
@@ -15,11 +17,11 @@ export interface ErrorDetails {
 export class HandoffError extends Error {
   override readonly name = 'HandoffError';
   readonly kind: ErrorKind;
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly hint: string | null;
   readonly data: Record<string, unknown>;
 
-  constructor(kind: ErrorKind, code: string, message: string, { hint, data, cause }: ErrorDetails = {}) {
+  constructor(kind: ErrorKind, code: ErrorCode, message: string, { hint, data, cause }: ErrorDetails = {}) {
     super(message, { cause });
     this.kind = kind;
     this.code = code;
@@ -28,15 +30,15 @@ export class HandoffError extends Error {
   }
 }
 
-export function invalid(code: string, message: string, details?: ErrorDetails): HandoffError {
+export function invalid(code: ErrorCode, message: string, details?: ErrorDetails): HandoffError {
   return new HandoffError('invalid', code, message, details);
 }
 
-export function refused(code: string, message: string, details?: ErrorDetails): HandoffError {
+export function refused(code: ErrorCode, message: string, details?: ErrorDetails): HandoffError {
   return new HandoffError('refused', code, message, details);
 }
 
-export function unavailable(code: string, message: string, details?: ErrorDetails): HandoffError {
+export function unavailable(code: ErrorCode, message: string, details?: ErrorDetails): HandoffError {
   return new HandoffError('unavailable', code, message, details);
 }
 

@@ -75,14 +75,16 @@ export { forgetMemory, listMemory, readMemory, writeMemory } from './agents/memo
 export { prime } from './agents/prime.js';
 export { setup } from './agents/setup/setup.js';
 export { starterFor } from './agents/starter.js';
-export { doctor, reconcile } from './diagnosis.js';
 export { type RunStreams, run } from './dispatcher/run.js';
 export type { RunRequest } from './dispatcher/settings.js';
+export type { ErrorCode } from './error-codes.js';
 export { type ErrorKind, HandoffError } from './errors.js';
 export type * from './generated/types.js';
 export type { WriteOptions } from './ledger/admission.js';
 export type { Context } from './ledger/context.js';
 export { serveBoard } from './live-board/server.js';
+export { doctor, reconcile } from './maintenance/diagnosis.js';
+export { uninstall } from './maintenance/uninstall.js';
 export { type SendRequest, sendRelay } from './relay/a2a/send.js';
 export { type RelayServer, type ServeRequest, serveRelay } from './relay/a2a/serve.js';
 export { nextStage, type RelayReplyRequest, replyToStage } from './relay/answer.js';
@@ -91,4 +93,3 @@ export { exportRelay, importRelay, type RelayImportRequest } from './relay/excha
 export { initRelay, type RelayInitRequest } from './relay/init.js';
 export { previewStage } from './relay/plan.js';
 export { listRelays, relayStatus } from './relay/status.js';
-export { uninstall } from './uninstall.js';

@@ -15,7 +15,7 @@ test('the demo plays every scene, and leaves nothing behind', async () => {
   expect(status, stderr).toBe(0);
   expect(stdout.match(/^==== /gm)).toHaveLength(readdirSync(join(demo, 'scenes')).length);
   expect(stdout).toMatch(/^FAIL .*^second\$ git handoff resume .*^second\$ git handoff done /ms);
-  expect(stdout).toMatch(/ada rests until .*returned, by .*checkout: question.*checkout: landed.*Landed 'price'/s);
+  expect(stdout).toMatch(/ada rests until .*returned, by .*checkout: question.*checkout: landed.*landed price/s);
   expect(readdirSync(scratch.path)).toEqual([]);
   expect(readdirSync(scratch.env.HOME)).toEqual(['.gitconfig']);
 });

@@ -1,13 +1,10 @@
-// Writes the library, and the two programs that bin/git-handoff loads, each in chunks with their bytecode.
+// Writes the library, and the two programs that bin/git-handoff loads, each in chunks.
 // Every library is bundled in, so installing the package fetches nothing else.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build, transform } from 'esbuild';
+import { noticesFor } from './notices.js';
 import { standIns } from './stand-ins.js';
-
-const BYTECODE = `.${process.version}-${process.platform}-${process.arch}.bytecode`;
 
 const shared = {
   bundle: true,
@@ -38,7 +35,7 @@ export async function bundle() {
   ]);
   writeFileSync(
     'dist/THIRD-PARTY-LICENSES.txt',
-    licensesOf(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+    noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
   );
 }
 
@@ -71,25 +68,4 @@ async function writeChunk(path, esModule) {
   const url = code.includes('__chunkUrl') ? "var __chunkUrl=require('node:url').pathToFileURL(__filename).href;" : '';
   const source = `(function(module,require,__filename){'use strict';${url}${ascii}})`;
   writeFileSync(path, source);
-  writeFileSync(`${path}${BYTECODE}`, compileEagerly(source, path));
-}
-
-/** V8 saves only the functions that it has compiled, and accepts the result only under the flags that saved it. */
-function compileEagerly(source, filename) {
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source, { filename });
-  setFlagsFromString('--lazy');
-  return script.createCachedData();
-}
-
-function licensesOf(inputs) {
-  const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  const notices = [...packages].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-    const texts = readdirSync(folder)
-      .filter((file) => /^licen[cs]e/i.test(file))
-      .map((file) => readFileSync(`${folder}/${file}`, 'utf8'));
-    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
-  });
-  return notices.join('\n\n----\n\n');
 }

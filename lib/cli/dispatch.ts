@@ -32,7 +32,7 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
 }
 
 async function helpWithoutCommand(words: string[], asksForHelp: boolean, columns: number): Promise<Outcome> {
-  const [first, second] = words.filter((word) => word !== '--json' && !HELP_FLAGS.includes(word));
+  const [first, second] = words.filter((word) => !['--json', '--all', '-a', ...HELP_FLAGS].includes(word));
   const family = [...commands.keys()].flatMap((name) => (name.startsWith(`${first} `) ? name.split(' ').slice(1) : []));
   if (first !== undefined && family.length === 0) {
     throw await unknownCommand('', first, [...new Set([...commands.keys()].map((name) => name.replace(/ .*/, '')))]);
@@ -43,7 +43,9 @@ async function helpWithoutCommand(words: string[], asksForHelp: boolean, columns
       hint: `run 'git handoff help ${first}'`,
     });
   }
-  return helpOutcome((await import('./manual/help.js')).overview(commands, columns, first));
+  const { everydayHelp, overview } = await import('./manual/help.js');
+  const isShort = first === undefined && !words.some((word) => word === '--all' || word === '-a');
+  return helpOutcome(isShort ? everydayHelp() : overview(commands, columns, first));
 }
 
 async function unknownCommand(family: string, typed: string, known: string[]): Promise<HandoffError> {
@@ -51,11 +53,14 @@ async function unknownCommand(family: string, typed: string, known: string[]): P
     .similarTo(typed, known)
     .map((word) => `'git handoff ${family}${word}'`);
   return invalid('usage', `'${family}${typed}' is not a git handoff command`, {
-    hint: similar.length > 0 ? `did you mean ${similar.join(' or ')}?` : `run '${`git handoff help ${family}`.trim()}'`,
+    hint:
+      similar.length > 0
+        ? `did you mean ${similar.join(' or ')}?`
+        : `run 'git handoff help ${family.trim() || '--all'}'`,
   });
 }
 
-async function helpOutcome(pending: Promise<string>): Promise<Outcome> {
+async function helpOutcome(pending: string | Promise<string>): Promise<Outcome> {
   const help = await pending;
   return { data: { help }, text: help };
 }

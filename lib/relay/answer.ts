@@ -10,7 +10,7 @@ import { dropIntent, listIntents } from '../ledger/intents.js';
 import { type Scene, transact, type Written } from '../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
-import { type StageContent, signStage } from '../model/relay.js';
+import { type StageContent, signStage } from '../model/rules/relay/state.js';
 import type { EntryOf } from '../model/state.js';
 import { oneLine } from '../views/text.js';
 import { portableText } from '../workspace/portable.js';

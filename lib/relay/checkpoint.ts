@@ -4,7 +4,7 @@ import type { RelayCheckpointReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { LIMITS } from '../limits.js';
-import { stagesOf } from '../model/relay.js';
+import { stagesOf } from '../model/rules/relay/state.js';
 import { digestOf } from '../signing/canonical.js';
 import { dropCheckpoints, lastAccepted, readCheckpoint, saveCheckpoint } from './checkpoints.js';
 import { discardOutput, readRun } from './runs.js';

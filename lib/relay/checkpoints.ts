@@ -8,7 +8,7 @@ import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Checkpoint, SignedStage } from '../generated/types.js';
 import { validate } from '../generated/validators/stored/relay-checkpoint.js';
 import type { Board } from '../model/board.js';
-import { stagesOf } from '../model/relay.js';
+import { stagesOf } from '../model/rules/relay/state.js';
 import type { Seat } from './seat.js';
 
 /** The principal's latest accepted stage, if it has one. */

@@ -1,4 +1,5 @@
 // Export and import: everything that passes between the two sides, by file or over A2A.
+import type { ErrorCode } from '../error-codes.js';
 import { type HandoffError, refused } from '../errors.js';
 import type { RelayExport, RelayImportReply, RelayView, SignedStage, StageStatement } from '../generated/types.js';
 import { validate } from '../generated/validators/input/relay-export.js';
@@ -7,7 +8,7 @@ import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { assertBytesWithin, assertItemsWithin, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
-import { extend, nextStep, type Relay, stagesOf } from '../model/relay.js';
+import { extend, nextStep, type Relay, stagesOf } from '../model/rules/relay/state.js';
 import { assertShape } from '../shapes.js';
 import { digestOf } from '../signing/canonical.js';
 import { findRelay, findSeat, type RelayRequest, type Seat } from './seat.js';
@@ -66,7 +67,7 @@ function checkExport(value: unknown): RelayExport {
 
 /** The stages of an export that are not here yet. It is judged by what was pinned here, never by its own digests. */
 function freshStages({ relay, name, principal }: Seat, document: RelayExport): SignedStage[] {
-  const fault = (code: string, problem: string, hint?: string): HandoffError =>
+  const fault = (code: ErrorCode, problem: string, hint?: string): HandoffError =>
     refused(code, `cannot import into '${name}': ${problem}`, { data: { relay: name }, hint });
   if (document.definition.task_id !== name)
     throw fault('definition-changed', `the export is of relay '${document.definition.task_id}'`);

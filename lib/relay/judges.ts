@@ -13,7 +13,7 @@ import type { Context } from '../ledger/context.js';
 import { settleIntent } from '../ledger/intents.js';
 import type { Snapshot } from '../ledger/snapshot.js';
 import type { Verdict } from '../ledger/sync/push-intents.js';
-import { relayNamed, stagesOf } from '../model/relay.js';
+import { relayNamed, stagesOf } from '../model/rules/relay/state.js';
 import { assertShape } from '../shapes.js';
 import { type StageEnding, toResult, wholeReplyIn } from './run-stage.js';
 import { cancelRun, outputFolder, readRun, stateOfRun, updateRun } from './runs.js';

@@ -9,7 +9,7 @@ import { requireWorktree } from '../git/repository.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
-import { hasStopped, nextStep, stagesOf } from '../model/relay.js';
+import { hasStopped, nextStep, stagesOf } from '../model/rules/relay/state.js';
 import { digestOf } from '../signing/canonical.js';
 import { requireCheckpoint } from './checkpoints.js';
 import { stagePrompt } from './prompt.js';

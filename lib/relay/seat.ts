@@ -2,7 +2,7 @@
 import { invalid, refused } from '../errors.js';
 import { type Context, callerOf, privatePath } from '../ledger/context.js';
 import type { Board } from '../model/board.js';
-import { allRelays, originOf, type Relay, relayNamed } from '../model/relay.js';
+import { allRelays, originOf, type Relay, relayNamed } from '../model/rules/relay/state.js';
 import { digestOf } from '../signing/canonical.js';
 
 export interface RelayRequest {

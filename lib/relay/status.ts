@@ -9,7 +9,7 @@ import type {
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
-import { allRelays, hasStopped, keyOf, type Relay, stagesOf } from '../model/relay.js';
+import { allRelays, hasStopped, keyOf, type Relay, stagesOf } from '../model/rules/relay/state.js';
 import { parsePublicKey } from '../signing/keys.js';
 import { pendingRun, stateOfRun } from './runs.js';
 import { findRelay, type RelayRequest, type Seat, seatIn } from './seat.js';

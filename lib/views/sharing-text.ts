@@ -11,12 +11,12 @@ const SHARED_REPORTS: Record<SharingView['reports'], string> = {
 
 export function initText({ store, outcome, changes, sharing, trustCommand, suggestedPolicy }: InitReply): string {
   const headlines: Record<InitReply['outcome'], string> = {
-    created: `Created store ${store}.`,
-    joined: `Joined store ${store}.`,
-    adopted: `Adopted store ${store}.`,
-    refounded: `Refounded the store as ${store}.`,
-    shared: `Shared store ${store}.`,
-    unchanged: `Store ${store} is already set up.`,
+    created: `Created store ${shortId(store)}.`,
+    joined: `Joined store ${shortId(store)}.`,
+    adopted: `Adopted store ${shortId(store)}.`,
+    refounded: `Refounded the store as ${shortId(store)}.`,
+    shared: `Shared store ${shortId(store)}.`,
+    unchanged: `Store ${shortId(store)} is already set up.`,
   };
   const shared = sharing && [
     'tasks, notes, claims, handoffs, agent names, command lines and the names of changed files',

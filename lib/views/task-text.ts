@@ -30,7 +30,7 @@ export function describeStanding(task: Omit<TaskSummaryView, 'match'>, now: Date
 
 export function describeClaim({ id, claim }: TaskView, now: Date): string {
   if (!claim) return `'${id}'`;
-  return `'${id}' as ${oneLine(claim.agent, 40)} (generation ${claim.generation}, expires ${relativeTime(claim.expiresAt, now)})`;
+  return `'${id}' as ${oneLine(claim.agent, 40)} (expires ${relativeTime(claim.expiresAt, now)})`;
 }
 
 export function taskTable(tasks: TaskSummaryView[], now: Date, indent = '', columns?: number): string {
@@ -77,7 +77,7 @@ export function taskSections(task: TaskView, now: Date, reason: string | null): 
   const links = (tasks: TaskLink[]): string => tasks.map(({ id, state }) => `${id} (${state})`).join(', ');
   const { handoff, requires, submission, landed } = task;
   const facts = [
-    ['State', `${describeStanding(task, now)}${task.claim ? ` (generation ${task.claim.generation})` : ''}`],
+    ['State', describeStanding(task, now)],
     ['Reason', oneLine(reason ?? '')],
     ['Priority', `P${task.priority}`],
     ['Revision', String(task.revision)],
@@ -122,7 +122,7 @@ export function taskSections(task: TaskView, now: Date, reason: string | null): 
     { lead: '\nNotes', items: notes, noun: 'note', keep: 'last' },
     { lead: '\nEvidence', items: rows(table(task.evidence.map(evidenceRow), '  ')), noun: 'report', keep: 'last' },
     { lead: '\nResults of children', items: results, noun: 'result', keep: 'last' },
-    { lead: '\nSet aside', items: rows(entryTable(task.setAside, now, '  ')), noun: 'envelope', keep: 'last' },
+    { lead: '\nSet aside', items: rows(entryTable(task.setAside, now, '  ')), noun: 'change', keep: 'last' },
   ];
 }
 

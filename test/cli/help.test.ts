@@ -48,7 +48,7 @@ test('every command that replies has a schema for its reply', () => {
 });
 
 test('help is grouped, and works outside a repository', async () => {
-  const { status, stdout } = await sandbox().folder('nowhere').run('-h');
+  const { status, stdout } = await sandbox().folder('nowhere').run('help', '--all');
   expect(status).toBe(0);
   expect(stdout).toMatch(/^Ownership\n {2}claim +Become the only holder/m);
   expect(stdout).not.toContain('pre-push  ');
@@ -59,7 +59,7 @@ test.each([
   [['create'], "did you mean 'git handoff add'?"],
   [['trust', 'revok'], "did you mean 'git handoff trust revoke'?"],
   [['add', 'x', '--prioirty', '1'], "did you mean '--priority'?"],
-  [['zzzzzz'], "run 'git handoff help'"],
+  [['zzzzzz'], "run 'git handoff help --all'"],
 ])('%j gets a suggestion', async (args, hint) => {
   expect(
     await sandbox()
@@ -108,4 +108,15 @@ test.runIf(isInstalled('man'))('`git handoff --help` opens the man page', async 
     .exec('git', ['handoff', '--help']);
   expect(stderr).toBe('');
   for (const { name } of documented) expect(stdout).toContain(`git handoff ${name}`);
+});
+
+test('the short help has at most 40 lines, and names only real commands', async () => {
+  const { stdout } = await sandbox().folder('nowhere').run('-h');
+  expect(stdout.split('\n').length).toBeLessThanOrEqual(40);
+  expect([...commands.keys()]).toEqual(expect.arrayContaining(stdout.match(/(?<=^ {2})\w+/gm)));
+});
+
+test('docs/errors.md is what `npm run docs` writes', async () => {
+  const { stdout } = await sandbox().folder('nowhere').run('reference', '--errors');
+  expect(readFileSync(join(PROJECT, 'docs/errors.md'), 'utf8')).toBe(stdout);
 });

@@ -44,7 +44,8 @@ test.each([
   await card('asks').getByRole('textbox').fill('Bl');
   await handoff.add(p.person, { id: 'fresh', title: 'Fresh', claim: true });
   await page.locator('#running').getByText('Fresh').first().waitFor();
-  await page.keyboard.type('ue\t\n');
+  await page.keyboard.type('ue');
+  for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);
   await card('asks').waitFor({ state: 'detached' });
   await press('weak', 'Send back');
   await eventually(() => p.stages('weak')).toEqual(['returned']);

@@ -93,7 +93,7 @@ describe('a checkpoint is ignored', () => {
       admin: true,
     });
     await forge(shared, other);
-    await handoff.revokeKey(shared.admin, { key: 'b' });
+    await handoff.revokeKey(shared.admin, { fingerprint: 'b' });
   };
 
   test.each([
@@ -143,5 +143,8 @@ test('the rows of this form stay as they are', async () => {
   const context = await repo.connect();
   await handoff.restore(context, { file: fixturePath(1, 'bundle') });
   const { board } = await replayLedger(context, repo.git('rev-parse', LEDGER));
-  expect([CHECKPOINT_FORM, sha256(Buffer.concat([...chunksOf(board)]))]).toEqual([1, 'PINNED']);
+  expect([CHECKPOINT_FORM, sha256(Buffer.concat([...chunksOf(board)]))]).toEqual([
+    1,
+    'ea62c9c16c512f7115e3b4112f862a21cbe0cb013238888c6e2e6a13cddb718f',
+  ]);
 });

@@ -51,6 +51,7 @@ describe('a server', () => {
     ['what is not JSON', -32700, () => post('{')],
     ['what is not JSON-RPC', -32600, () => post('[]')],
     ['an unknown method', -32601, () => post(rpc('ReadMemory', {}))],
+    ['push notifications', -32003, () => post(rpc('GetTaskPushNotificationConfig', { id: 'guide' }))],
     ['a method that it lacks', -32004, () => post(rpc('CancelTask', { id: 'guide' }))],
     ['a new task in words', -32005, () => post(rpc('SendMessage', message({ text: 'Write a poem' })))],
     ['a new definition', -32602, () => post(sending({ ...draft, definition: { ...GUIDE, task_id: 'poem' } }))],

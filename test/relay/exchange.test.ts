@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { requireKey } from '../../lib/ledger/context.js';
 import { transact } from '../../lib/ledger/transaction.js';
-import { originOf } from '../../lib/model/relay.js';
+import { originOf } from '../../lib/model/rules/relay/state.js';
 import { replyToStage } from '../../lib/relay/answer.js';
 import { importRelay } from '../../lib/relay/exchange.js';
 import { initRelay } from '../../lib/relay/init.js';

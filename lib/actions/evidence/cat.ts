@@ -24,7 +24,7 @@ export async function cat(context: Context, request: CatRequest): Promise<{ sha2
   if (state.status === 'intact') return { sha256: report.sha256, content: state.bytes };
   const cause = state.status === 'corrupt' ? 'corrupt' : state.cause;
   const fail = cause === 'corrupt' || cause === 'not-fetched' ? unavailable : refused;
-  const code = cause === 'private' || cause === 'not-fetched' ? 'report-unavailable' : `report-${cause}`;
+  const code = cause === 'private' || cause === 'not-fetched' ? 'report-unavailable' : (`report-${cause}` as const);
   throw fail(code, `cannot read report ${report.sha256}: ${state.why}`, { data: { ...report } });
 }
 

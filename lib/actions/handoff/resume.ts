@@ -183,21 +183,18 @@ function assertAcknowledged(
   path: string | null,
 ): void {
   const needs = inspection.needs.filter((caveat) => !acknowledge.includes(caveat));
-  if (needs.length === 0) return;
+  const [first] = needs;
+  if (!first) return;
   const reasons = needs.map((caveat) => explain(caveat, inspection));
   const offer = canApply(inspection)
     ? `it carries the sender's files; to get them, run: ${applyLine(name, inspection)}\n`
     : '';
   const there = path === null ? '' : `it was left in another worktree; run: ${resumeThere(path, name)}\n`;
   const again = (apply ? applyLine : resumeLine)(name, inspection);
-  throw refused(
-    `handoff-${needs[0] === 'drift' ? 'drifted' : needs[0]}`,
-    `cannot resume '${name}': ${reasons.join('; ')}`,
-    {
-      data: { task: name, needs, paths: inspection.checks.drift.paths, worktree: path },
-      hint: `${there}${offer}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${again}`,
-    },
-  );
+  throw refused(`handoff-${first === 'drift' ? 'drifted' : first}`, `cannot resume '${name}': ${reasons.join('; ')}`, {
+    data: { task: name, needs, paths: inspection.checks.drift.paths, worktree: path },
+    hint: `${there}${offer}read it with 'git handoff inspect ${name}'; to take it as it is, run: ${again}`,
+  });
 }
 
 function explain(caveat: Caveat, { origin, checks: { age, reports, definition, drift } }: Inspection): string {

@@ -90,7 +90,7 @@ export async function verify(context: Context): Promise<VerifyReply> {
   return { ...reply, valid: reply.problems.length === 0 };
 }
 
-function wrongCheckpoint({ ref, signer }: Checkpoint): Pick<HandoffError, 'code' | 'message' | 'hint'> {
+function wrongCheckpoint({ ref, signer }: Checkpoint): Pick<VerifyProblem, 'code' | 'message' | 'hint'> {
   return {
     code: 'checkpoint-wrong',
     message: `the checkpoint at ${ref}, signed by ${signer}, differs from the ledger, so a clone that began from it may give wrong answers`,
@@ -99,7 +99,7 @@ function wrongCheckpoint({ ref, signer }: Checkpoint): Pick<HandoffError, 'code'
 }
 
 function problem(
-  { code, message, hint }: Pick<HandoffError, 'code' | 'message' | 'hint'>,
+  { code, message, hint }: Pick<VerifyProblem, 'code' | 'message' | 'hint'>,
   where: Partial<VerifyProblem>,
 ): VerifyProblem {
   return { code, message, hint, commit: null, envelopes: [], report: null, ...where };

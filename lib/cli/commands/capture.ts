@@ -2,7 +2,7 @@ import { capture } from '../../actions/evidence/capture.js';
 import type { EvidenceView } from '../../generated/types.js';
 import { formatBytes, LIMITS } from '../../limits.js';
 import { endOfOutput } from '../../views/output-text.js';
-import { oneLine } from '../../views/text.js';
+import { oneLine, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { atMostOne, duration, HOLDER_FLAGS, holderOptions, text, toggle } from '../flags.js';
 
@@ -60,7 +60,7 @@ export default defineCommand({
     const report = (said: string, { outcome, passed, bytes, sha256 }: EvidenceView): void => {
       if (!passed && tail.length > 0) output.passThrough(Buffer.from(`${endOfOutput(tail)}\n`));
       tail = Buffer.alloc(0);
-      tell(`${said}: ${outcome}, ${formatBytes(bytes)}, report ${sha256}`);
+      tell(`${said}: ${outcome}, ${formatBytes(bytes)}, report ${shortId(sha256)}`);
     };
     const context = await invocation.connect();
     if (flags.required) {

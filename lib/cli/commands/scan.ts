@@ -3,7 +3,7 @@ import { invalid } from '../../errors.js';
 import type { BranchScan, ScanReply } from '../../generated/types.js';
 import { scanExitStatus } from '../../model/scan.js';
 import { branchScanText, scanText } from '../../views/scan-text.js';
-import { lines } from '../../views/text.js';
+import { lines, shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, duration, HOLDER_FLAGS, holderOptions, repeatable, text, toggle } from '../flags.js';
 
@@ -50,7 +50,8 @@ export default defineCommand({
 
 function outcome(data: ScanReply, branches: BranchScan | undefined): Outcome {
   const { task, receipt, report, coverage, conclusion } = data;
-  const kept = report && `${receipt?.replayed ? 'Already kept' : 'Kept'} for '${task?.id}' as report ${report.sha256}`;
+  const kept =
+    report && `${receipt?.replayed ? 'Already kept' : 'Kept'} for '${task?.id}' as report ${shortId(report.sha256)}`;
   const exit = branches?.conflicts.length ? 1 : scanExitStatus({ coverage: coverage.status, conclusion });
   return {
     data: { ...data, ...branches },

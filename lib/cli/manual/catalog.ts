@@ -5,7 +5,37 @@ export interface NamedCommand extends Command {
   name: string;
 }
 
-export const TAGLINE = 'Tasks, claims and signed handoffs for coding agents, kept in git refs.';
+export const TAGLINE = 'Tasks, handoffs and a merge queue for coding agents, kept in git refs.';
+
+/** What a newcomer needs, in the order of the work. The views say which question each answers. */
+export const EVERYDAY: Record<string, Record<string, string>> = {
+  Plan: {
+    init: 'Create a store, or join the one at a remote',
+    add: 'Create a task',
+    import: 'Bring in a whole plan',
+  },
+  'Have agents do it': {
+    run: 'Work through the queue, and land what passes',
+    answer: "Answer an agent's question",
+    review: 'Read a submission, and approve it or send it back',
+  },
+  'Or do a task yourself': {
+    claim: 'Take a task, and read its brief',
+    capture: 'Run a check, and keep its output as evidence',
+    submit: 'Offer your commit for landing',
+    land: 'Test the queue on top of main, and move main',
+    yield: 'Hand unfinished work to the next worker',
+    resume: 'Take up a handoff',
+  },
+  Look: {
+    status: 'What needs me, and who is working?',
+    ready: 'What can start now?',
+    list: 'Which tasks are there, and what does each wait for?',
+    show: 'What is known about one task?',
+    log: 'What happened, and when?',
+    board: 'How does the whole plan stand? --serve shows it live',
+  },
+};
 
 export const MAIN_JOB = [
   'git handoff init',

@@ -2,12 +2,25 @@ import yargs from 'yargs';
 import { table } from '../../views/table.js';
 import type { CommandTable } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
-import { flagRows, groupedCommands, MAIN_JOB, type NamedCommand, synopsis, TAGLINE } from './catalog.js';
+import { EVERYDAY, flagRows, groupedCommands, MAIN_JOB, type NamedCommand, synopsis, TAGLINE } from './catalog.js';
 
 const WIDEST_HELP = 100;
 const NARROWEST_SUMMARY = 20;
 
-/** The list of commands, or of those under one word such as 'trust'. */
+export function everydayHelp(): string {
+  const sections = Object.entries(EVERYDAY).map(
+    ([heading, rows]) =>
+      `${heading}\n${indented(Object.entries(rows).map(([name, text]) => `${name.padEnd(9)}${text}`))}`,
+  );
+  return [
+    'usage: git handoff COMMAND [ARGUMENTS]',
+    TAGLINE,
+    ...sections,
+    "Run 'git handoff help COMMAND' for a command's flags and examples,\n'git handoff help --all' for every command,\nor 'git handoff --help' for the manual.",
+  ].join('\n\n');
+}
+
+/** The list of all commands, or of those under one word such as 'trust'. */
 export async function overview(known: CommandTable, columns: number, family?: string): Promise<string> {
   const groups = await groupedCommands(known);
   const width = Math.max(...groups.flatMap(({ commands }) => commands.map(({ name }) => name.length)));
@@ -21,7 +34,7 @@ export async function overview(known: CommandTable, columns: number, family?: st
   });
   return [
     `usage: git handoff ${family ? `${family} ` : ''}COMMAND [ARGUMENTS]`,
-    ...(family ? sections : [TAGLINE, ...sections, `The main job\n${indented(MAIN_JOB)}`]),
+    ...(family ? sections : [TAGLINE, ...sections, `A handoff\n${indented(MAIN_JOB)}`]),
     "Run 'git handoff help COMMAND' for a command's flags and examples,\nor 'git handoff --help' for the manual.",
   ].join('\n\n');
 }

@@ -7,7 +7,7 @@ import { add, edit } from './definition.js';
 import { observe } from './evidence.js';
 import { close, offer, recover, redirect, resume, yieldTask } from './handoff.js';
 import { abandon, block, claim, deliver, done, move, release, renew, reopen } from './ownership.js';
-import { joinRelay, recordStage } from './relay.js';
+import { joinRelay, recordStage } from './relay/rules.js';
 import { init, redact, share, trustAdd, trustRevoke, upgrade, voidCommits } from './store.js';
 
 type Rule<Type extends Statement['type']> = (board: Draft, entry: EntryOf<Type>) => void;

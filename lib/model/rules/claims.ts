@@ -1,4 +1,5 @@
 // The steps that every change of ownership is made of.
+import type { ErrorCode } from '../../error-codes.js';
 import { type HandoffError, refused } from '../../errors.js';
 import type { TaskState } from '../../generated/types.js';
 import type { Claim, Entry, EntryOf, Run, Task } from '../state.js';
@@ -31,7 +32,7 @@ export function assertState(task: Task, verb: string, ...states: TaskState[]): v
 
 export function wrongState(task: Task, verb: string): HandoffError {
   const { name, state, claim } = task;
-  const ways: Record<TaskState, [code: string, hint: string]> = {
+  const ways: Record<TaskState, [code: ErrorCode, hint: string]> = {
     open: ['not-claimed', `run 'git handoff claim ${name}'`],
     claimed: ['already-claimed', `to displace the holder, run 'git handoff claim ${name} --takeover --reason TEXT'`],
     waiting: ['handoff-waiting', `run 'git handoff resume ${name}', or withdraw it with 'git handoff close ${name}'`],
@@ -48,7 +49,7 @@ export function wrongState(task: Task, verb: string): HandoffError {
 
 /** Completes "it …". */
 export function standing({ claim, state, handoff }: Task): string {
-  if (claim) return `is held by '${claim.holder.agent}' (generation ${claim.generation}, until ${claim.expiresAt})`;
+  if (claim) return `is held by '${claim.holder.agent}' (until ${claim.expiresAt})`;
   if (state === 'waiting') return `is handed off, and waits for ${handoff?.to ? `'${handoff.to}'` : 'anyone'}`;
   return state === 'open' ? 'is not claimed' : `is ${state}`;
 }

@@ -27,8 +27,7 @@ class RpcError extends Error {
   }
 }
 
-const UNSUPPORTED =
-  /^(SendStreamingMessage|ListTasks|CancelTask|SubscribeToTask|GetExtendedAgentCard|\w+PushNotif\w+)$/;
+const UNSUPPORTED = /^(SendStreamingMessage|ListTasks|CancelTask|SubscribeToTask|GetExtendedAgentCard)$/;
 
 export async function answerCall(service: Service, body: Buffer, version: unknown): Promise<object> {
   let id: A2ARequest['id'] | null = null;
@@ -39,7 +38,8 @@ export async function answerCall(service: Service, body: Buffer, version: unknow
       'the request',
     );
     id = request.id;
-    if (version !== A2A_VERSION)
+    // A patch number makes no difference.
+    if (typeof version !== 'string' || version.replace(/^(\d+\.\d+)\.\d+$/, '$1') !== A2A_VERSION)
       throw new RpcError(RPC_ERRORS.unsupportedVersion, `only A2A-Version ${A2A_VERSION} is supported`);
     return { jsonrpc: '2.0', id, result: await call(service, request) };
   } catch (error) {
@@ -50,6 +50,8 @@ export async function answerCall(service: Service, body: Buffer, version: unknow
 async function call(service: Service, { method, params = {} }: A2ARequest): Promise<object> {
   if (method === 'SendMessage') return sendMessage(service, params);
   if (method === 'GetTask') return getTask(service, params.id);
+  if (/^\w+PushNotif\w+$/.test(method))
+    throw new RpcError(RPC_ERRORS.noPushNotifications, `${method} is not supported`);
   if (UNSUPPORTED.test(method)) throw new RpcError(RPC_ERRORS.unsupportedOperation, `${method} is not supported`);
   throw new RpcError(RPC_ERRORS.noSuchMethod, 'there is no such method');
 }

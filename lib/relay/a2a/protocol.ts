@@ -18,6 +18,7 @@ export const RPC_ERRORS = {
   invalidParams: -32602,
   internal: -32603,
   noSuchTask: -32001,
+  noPushNotifications: -32003,
   unsupportedOperation: -32004,
   unsupportedContent: -32005,
   unsupportedVersion: -32009,

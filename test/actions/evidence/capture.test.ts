@@ -99,7 +99,7 @@ test('if the claim is lost during the run, the output is kept and counts for not
   await handoff.edit(claude, { require: [takeover.map((word) => `'${word}'`).join(' ')] });
   const error = await handoff.capture(claude, { command: takeover }).catch((thrown) => thrown);
   expect(error).toMatchObject({ code: 'claim-lost', data: { report: { exitStatus: 0, claim: null } } });
-  expect(String(await bytesOf(claude, error.data.report))).toContain('generation 2');
+  expect(String(await bytesOf(claude, error.data.report))).toContain("Claimed 'login'");
   const refusal = await repo.rejects('evidence-missing', () => handoff.done(claude));
   expect(refusal.data.unmet).toMatchObject([{ why: 'not-run' }]);
 });

@@ -159,7 +159,7 @@ const BY_FILE = {
     ['only an admin changes trust', 'if (board.key(author.key)?.admin)', 'if (true)', LAWS],
     ['the last admin stays', 'admin && !revoked', 'true', LAWS],
   ],
-  'lib/model/relay.ts': [
+  'lib/model/rules/relay/state.ts': [
     [
       "the signature of a relay's stage",
       'if (!isSignedBy(',

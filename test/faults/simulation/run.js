@@ -1,4 +1,4 @@
-// npm run simulate -- [--operations 100000] [--seed 1] [--jobs 2] [--size 900] [--reads 70] [--trace]
+// npm run simulate -- [--operations 100000] [--seed 1] [--jobs 2] [--size 900] [--reads 40] [--trace]
 // Plays worlds of `size` operations, with seeds that count up from `seed`. --trace prints every move.
 import { existsSync, readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
@@ -6,7 +6,7 @@ import { playWorlds } from './jobs.js';
 import { Tally } from './tally.js';
 
 const MAX_SIZE = 50_000;
-const DEFAULTS = { operations: 2000, seed: 1, jobs: 1, size: 900, reads: 70 };
+const DEFAULTS = { operations: 2000, seed: 1, jobs: 1, size: 900, reads: 40 };
 
 const { values } = parseArgs({
   options: {

@@ -1,4 +1,5 @@
 // What each format's reader makes of its files. A reader knows nothing of the ledger.
+import type { ErrorCode } from '../../../error-codes.js';
 import { type HandoffError, invalid } from '../../../errors.js';
 import type { Imported } from '../../../generated/types.js';
 import type { IncomingTask } from '../../tasks/bulk.js';
@@ -84,7 +85,7 @@ export function sections(parts: Record<string, string | undefined>): string {
   return texts.map(([heading, text]) => (heading ? `## ${heading}\n\n${text}` : text)).join('\n\n');
 }
 
-export function faultIn({ file, line }: Place, code: string, problem: string, hint?: string | null): HandoffError {
+export function faultIn({ file, line }: Place, code: ErrorCode, problem: string, hint?: string | null): HandoffError {
   return invalid(code, `${file}, line ${line}: ${problem}`, {
     data: { file, line },
     hint: hint ?? 'nothing was imported; correct that line and run the command again',

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../limits.js';
 import { relayCheckpoint } from '../../../relay/checkpoint.js';
-import { checkpointText } from '../../../views/relay-text.js';
+import { checkpointText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 import { atMostOne, text, toggle } from '../../flags.js';
 

@@ -1,5 +1,5 @@
 import { relayStatus } from '../../../relay/status.js';
-import { deliverableMarkdown } from '../../../views/relay-text.js';
+import { deliverableMarkdown } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 import { required } from '../../flags.js';
 import { OUTPUT_FLAG, writeOutput } from '../../relay-files.js';

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../../limits.js';
 import { importRelay } from '../../../relay/exchange.js';
+import { whatNext } from '../../../relay/text.js';
 import { parseJson } from '../../../shapes.js';
-import { whatNext } from '../../../views/relay-text.js';
 import { plural } from '../../../views/text.js';
 import { decodeText } from '../../../workspace/input.js';
 import { defineCommand } from '../../command.js';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../limits.js';
 import { initRelay } from '../../../relay/init.js';
-import { relayText } from '../../../views/relay-text.js';
+import { relayText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 import { required, text, valued, WRITE_FLAGS, writeOptions } from '../../flags.js';
 import { readPublicKey } from '../../public-key.js';

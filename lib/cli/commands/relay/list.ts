@@ -1,5 +1,5 @@
 import { listRelays } from '../../../relay/status.js';
-import { relayListText } from '../../../views/relay-text.js';
+import { relayListText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 
 export default defineCommand({

@@ -1,7 +1,7 @@
 import { invalid } from '../../../errors.js';
 import { shellLine } from '../../../model/command-line.js';
 import { nextStage } from '../../../relay/answer.js';
-import { stageText } from '../../../views/relay-text.js';
+import { stageText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 import { toggle, WRITE_FLAGS, writeOptions } from '../../flags.js';
 

@@ -1,5 +1,5 @@
 import { previewStage } from '../../../relay/plan.js';
-import { previewText } from '../../../views/relay-text.js';
+import { previewText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 
 export default defineCommand({

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../limits.js';
 import { replyToStage } from '../../../relay/answer.js';
-import { stageText } from '../../../views/relay-text.js';
+import { stageText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 import { oneOf, required, text, WRITE_FLAGS, writeOptions } from '../../flags.js';
 

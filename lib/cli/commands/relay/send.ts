@@ -1,5 +1,5 @@
 import { sendRelay } from '../../../relay/a2a/send.js';
-import { whatNext } from '../../../views/relay-text.js';
+import { whatNext } from '../../../relay/text.js';
 import { plural } from '../../../views/text.js';
 import { defineCommand } from '../../command.js';
 import { required, text, WRITE_FLAGS, writeOptions } from '../../flags.js';

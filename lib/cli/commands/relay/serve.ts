@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { serveRelay } from '../../../relay/a2a/serve.js';
-import { whatNext } from '../../../views/relay-text.js';
+import { whatNext } from '../../../relay/text.js';
 import { plural } from '../../../views/text.js';
 import { defineCommand } from '../../command.js';
 import { required, WRITE_FLAGS, wholeNumber } from '../../flags.js';

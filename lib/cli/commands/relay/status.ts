@@ -1,5 +1,5 @@
 import { relayStatus } from '../../../relay/status.js';
-import { relayText } from '../../../views/relay-text.js';
+import { relayText } from '../../../relay/text.js';
 import { defineCommand } from '../../command.js';
 
 export default defineCommand({

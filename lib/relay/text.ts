@@ -10,8 +10,8 @@ import type {
   StageView,
 } from '../generated/types.js';
 import { shellLine } from '../model/command-line.js';
-import { table } from './table.js';
-import { formatDuration, lines, oneLine, plural, printable, quoted, shortId } from './text.js';
+import { table } from '../views/table.js';
+import { formatDuration, lines, oneLine, plural, printable, quoted, shortId } from '../views/text.js';
 
 const LOGINS = {
   account: 'logged in',

@@ -1,12 +1,13 @@
 // A relay is a chain of signed stages. Each names the definition and the stage before it, and only the key pinned for
 // its participant can sign it, so two sides that share no ledger still cannot disagree about the history unnoticed.
-import { type HandoffError, invalid, refused } from '../errors.js';
-import type { Disposition, RelayDefinition, RelayStep, SignedStage } from '../generated/types.js';
-import { canonicalJson, digestOf } from '../signing/canonical.js';
-import type { SigningKey } from '../signing/keys.js';
-import { isSignedBy, signMessage } from '../signing/sshsig.js';
-import type { Board } from './board.js';
-import type { EntryOf } from './state.js';
+import type { ErrorCode } from '../../../error-codes.js';
+import { type HandoffError, invalid, refused } from '../../../errors.js';
+import type { Disposition, RelayDefinition, RelayStep, SignedStage } from '../../../generated/types.js';
+import { canonicalJson, digestOf } from '../../../signing/canonical.js';
+import type { SigningKey } from '../../../signing/keys.js';
+import { isSignedBy, signMessage } from '../../../signing/sshsig.js';
+import type { Board } from '../../board.js';
+import type { EntryOf } from '../../state.js';
 
 /** Kept on the board under `relay/TASK_ID`. */
 export interface Relay {
@@ -77,7 +78,7 @@ export function signStage(relay: Relay, content: StageContent, key: SigningKey):
 export function extend(relay: Relay, reply: SignedStage, envelope: string): void {
   const { signature, ...fields } = reply;
   const step = nextStep(relay);
-  const fault = (code: string, problem: string): HandoffError =>
+  const fault = (code: ErrorCode, problem: string): HandoffError =>
     refused(code, `stage '${reply.stage}' ${problem}`, {
       data: { relay: relay.definition.task_id, stage: reply.stage },
     });

@@ -1,12 +1,12 @@
 // Statements about a relay. They hold in any order and may repeat, so two sides that share a ledger end at one relay
 // whoever syncs first, and a stage may arrive both by import and by sync.
-import { refused } from '../../errors.js';
-import type { RelayStatement } from '../../generated/types.js';
-import { digestOf } from '../../signing/canonical.js';
-import { parsePublicKey } from '../../signing/keys.js';
-import type { Draft } from '../board.js';
-import { assertCoherent, extend, keyOf, type Relay, relayNamed } from '../relay.js';
-import type { EntryOf } from '../state.js';
+import { refused } from '../../../errors.js';
+import type { RelayStatement } from '../../../generated/types.js';
+import { digestOf } from '../../../signing/canonical.js';
+import { parsePublicKey } from '../../../signing/keys.js';
+import type { Draft } from '../../board.js';
+import type { EntryOf } from '../../state.js';
+import { assertCoherent, extend, keyOf, type Relay, relayNamed } from './state.js';
 
 export function joinRelay(board: Draft, { id, author, body }: EntryOf<'relay'>): void {
   const { taskFile: definition, keys, principal } = body;
