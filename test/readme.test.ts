@@ -6,26 +6,66 @@ import { PROJECT, sandbox } from './support/sandbox.js';
 const readme = readFileSync(join(PROJECT, 'README.md'), 'utf8');
 const pages = readdirSync(join(PROJECT, 'docs')).map((name) => `docs/${name}`);
 
-test("the README's commands run, and print what it shows", async () => {
+const STATUSES = { fails: 1, asks: 1, refused: 3 };
+const PLAN = '| # | Name | Title | Blocked by |\n| - | - | - | - |\n| 1 | cart | A cart | |\n| 2 | checkout | Pay | 1 |\n';
+const AGENT = `if [ $GIT_HANDOFF_TASK = checkout ] && ! grep -q Euros
+then echo 'Question: Which currency should the checkout use?'
+else echo done > $GIT_HANDOFF_TASK.txt
+fi`;
+
+function stepsIn(text) {
+  const sessions = [...text.matchAll(/```console\n(.*?)```/gs)].map(([, session]) => session).join('');
+  const steps = sessions.split(/^\$ /m).slice(1);
+  expect(steps.length).toBeGreaterThan(5);
+  return steps.map((step) => step.split('\n'));
+}
+
+async function play(place, [command, ...shown], folder = '.') {
+  const { status, stdout } = await place.exec('sh', ['-c', `exec 2>&1; cd ${folder}; ${command}`]);
+  expect(status, `${command}\n${stdout}`).toBe(STATUSES[/# (\w+)/.exec(command)?.[1]] ?? 0);
+  expect(stdout).toContain(shown.join('\n'));
+}
+
+function shop(auth) {
   const repo = sandbox().repo();
   repo.write('package.json', '{"scripts": {"test": "grep -q fixed auth.ts"}}');
-  repo.write('auth.ts', 'broken\n');
+  repo.write('auth.ts', auth);
+  repo.write('plan.md', PLAN);
+  repo.write('agent.sh', AGENT);
   repo.commit();
-  const sessions = [...readme.matchAll(/```console\n(.*?)```/gs)].map(([, text]) => text).join('');
-  const steps = sessions.split(/^\$ /m).slice(1);
-  expect(steps.length).toBeGreaterThan(10);
-  for (const step of steps) {
-    const [command, ...shown] = step.split('\n');
-    if (command.includes('after the fix')) repo.write('auth.ts', 'fixed\n');
-    const { status, stdout } = await repo.exec('sh', ['-c', `exec 2>&1; ${command}`]);
-    expect(status, `${command}\n${stdout}`).toBe({ fails: 1, refused: 3 }[/# (\w+)/.exec(command)?.[1]] ?? 0);
-    expect(stdout).toContain(shown.join('\n'));
+  return repo;
+}
+
+const [planning, handing] = readme.split('## Hand over a task');
+
+test("the README's plan lands", async () => {
+  const repo = shop('fixed\n');
+  for (const name of ['claude', 'codex']) repo.git('config', `handoff.runner.${name}.command`, 'sh agent.sh');
+  for (const step of stepsIn(planning)) await play(repo, step);
+  expect(repo.git('ls-tree', '--name-only', 'main')).toContain('cart.txt\ncheckout.txt');
+});
+
+test("the README's handoff runs, and prints what it shows", async () => {
+  const repo = shop('broken\n');
+  await repo.run('init');
+  for (const step of stepsIn(handing)) {
+    if (step[0].includes('after the fix')) repo.write('auth.ts', 'fixed\n');
+    await play(repo, step);
+  }
+});
+
+test('the tutorial runs, and prints what it shows', async () => {
+  const place = sandbox().folder('tutorial');
+  let folder = '.';
+  for (const step of stepsIn(readFileSync(join(PROJECT, 'docs/tutorial.md'), 'utf8'))) {
+    await play(place, step, folder);
+    folder = /^cd (.*)/.exec(step[0])?.[1] ?? folder;
   }
 });
 
 test('the README lists every page, and no page has a dead link', () => {
   expect(pages.filter((page) => !readme.includes(`(${page})`))).toEqual([]);
-  const dead = ['README.md', ...pages].flatMap((page) => {
+  const dead = ['README.md', ...pages.filter((page) => page.endsWith('.md'))].flatMap((page) => {
     const prose = readFileSync(join(PROJECT, page), 'utf8').replace(/```.*?```|`[^`\n]*`/gs, '');
     const targets = [...prose.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
     return targets

@@ -23,6 +23,8 @@ export async function bundle() {
     entryPoints: ['lib/index.ts'],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
+    minifyWhitespace: true,
+    lineLimit: 200,
     // For the CommonJS libraries in it, which require Node's own modules.
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module';const require=requireFrom(import.meta.url);",
