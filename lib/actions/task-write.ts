@@ -3,7 +3,7 @@ import { invalid } from '../errors.js';
 import type { TaskWriteReply } from '../generated/types.js';
 import type { WriteOptions } from '../ledger/admission.js';
 import type { Context } from '../ledger/context.js';
-import type { Scene, Written } from '../ledger/transaction.js';
+import type { DecisionInput, Written } from '../ledger/transaction.js';
 import { assertBytesWithin, DAY, HOUR, LIMITS } from '../limits.js';
 import { lostRun, requireHolder } from '../model/holder.js';
 import { type Claim, type Entry, type Task, taskOf } from '../model/state.js';
@@ -26,7 +26,7 @@ export interface HolderRequest extends TaskRequest {
 
 /** The task and the claim under which the caller may act on it. */
 export function asHolder(
-  { board, caller }: Pick<Scene, 'board' | 'caller'>,
+  { board, caller }: Pick<DecisionInput, 'board' | 'caller'>,
   verb: string,
   request: HolderRequest,
 ): { task: Task; claim: Claim } {
@@ -36,7 +36,7 @@ export function asHolder(
 
 /** The precondition of a statement that needs the holder if there is one. A displaced worker may think it still is. */
 export function holderOrAnyone(
-  { caller }: Scene,
+  { caller }: DecisionInput,
   task: Task,
   verb: string,
   request: HolderRequest,

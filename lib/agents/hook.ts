@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { COMMON_HOOK } from './conventions.js';
 import type { Fields } from './descriptor.js';
 import { guard, type HookCaller } from './guard/guard.js';
-import type { Errand } from './guard/renewal.js';
+import type { BackgroundCommand } from './guard/renewal.js';
 import { effectOf, textOf } from './guard/tool-call.js';
 import { hasHooks } from './places.js';
 import { agentBehind, runningAgents } from './registry.js';
@@ -21,7 +21,7 @@ export interface HookOptions extends Pick<HookCaller, 'env' | 'now'> {
 export interface HookAnswer {
   /** To print as JSON. No objection is said by silence, since an "allow" would skip the user's own approval. */
   reply?: object;
-  errands: Errand[];
+  background: BackgroundCommand[];
 }
 
 export async function answerHook(input: string, options: HookOptions): Promise<HookAnswer> {
@@ -32,7 +32,7 @@ export async function answerHook(input: string, options: HookOptions): Promise<H
   const origin = originOf?.(event) ?? { cwd: event.cwd, session: event.session_id };
   const cwd = resolve(options.cwd, textOf(origin.cwd) ?? '.');
   // An agent that runs another's hooks as well as its own is answered once, by its own.
-  if (sender && sender.name !== wiredFor && hasHooks(sender, cwd, env)) return { errands: [] };
+  if (sender && sender.name !== wiredFor && hasHooks(sender, cwd, env)) return { background: [] };
 
   const program = sender ?? (wiredFor ? undefined : runningAgents(env)[0]);
   const sessions = [options.session, textOf(origin.session)].filter((session) => typeof session === 'string');
@@ -40,17 +40,18 @@ export async function answerHook(input: string, options: HookOptions): Promise<H
   const name = event.hook_event_name;
   if (name === events.start || (name && name === events.failure)) {
     // A relay's stage gets its previewed prompt and no more: its reply goes to a peer, who must not learn of our tasks.
-    if (env.GIT_HANDOFF_RELAY) return { errands: [] };
+    if (env.GIT_HANDOFF_RELAY) return { background: [] };
     const { atSessionStart, afterFailedStop } = await import('./session-events.js');
-    if (name !== events.start) return { reply: await afterFailedStop(cwd, caller, textOf(event.error)), errands: [] };
+    if (name !== events.start)
+      return { reply: await afterFailedStop(cwd, caller, textOf(event.error)), background: [] };
     const brief = await atSessionStart(cwd, caller);
-    return { reply: brief === undefined ? undefined : prime(brief), errands: [] };
+    return { reply: brief === undefined ? undefined : prime(brief), background: [] };
   }
   const tool = name === events.tool && textOf(event.tool_name);
   const effect = tool && effectOf({ tool, input: inputOf(event), cwd }, program);
-  if (!effect) return { errands: [] };
-  const { denial, errands } = await guard(effect, caller);
-  return denial ? { reply: deny(denial), errands } : { errands };
+  if (!effect) return { background: [] };
+  const { denial, background } = await guard(effect, caller);
+  return denial ? { reply: deny(denial), background } : { background };
 }
 
 /** Some agents send a tool's input as text: JSON, or a patch. */

@@ -1,6 +1,6 @@
 // The process side of `git handoff hook`. It runs before every tool call of an agent, so it starts no stream.
 import { readSync } from 'node:fs';
-import type { Errand } from '../agents/guard/renewal.js';
+import type { BackgroundCommand } from '../agents/guard/renewal.js';
 import { answerHook } from '../agents/hook.js';
 import { isSystemError } from '../errors.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
@@ -10,7 +10,7 @@ import { type AgentFlags, userIdentity } from './identity.js';
 export async function runHook(flags: AgentFlags): Promise<object | undefined> {
   const { env } = process;
   const { agent = null, session = null } = userIdentity(flags, env);
-  const { reply, errands } = await answerHook(readStandardInput(), {
+  const { reply, background } = await answerHook(readStandardInput(), {
     wiredFor: flags.agent,
     agent,
     session,
@@ -18,7 +18,7 @@ export async function runHook(flags: AgentFlags): Promise<object | undefined> {
     env,
     now: new Date(),
   });
-  for (const errand of errands) await start(errand);
+  for (const errand of background) await start(errand);
   return reply;
 }
 
@@ -41,7 +41,7 @@ function readStandardInput(): string {
 }
 
 /** It shares no pipe with the agent, which therefore does not wait for it, even when it waits for a remote. */
-async function start({ cwd, args }: Errand): Promise<void> {
+async function start({ cwd, args }: BackgroundCommand): Promise<void> {
   const { spawn } = await import('node:child_process');
   const program = process.argv[1] as string;
   spawn(process.execPath, [program, ...args], { cwd, stdio: 'ignore', detached: true, windowsHide: true })

@@ -41,19 +41,19 @@ export async function take(
     verb: 'run',
     request: { operation },
     ownership: true,
-    decide: async (scene) => {
-      const { board, caller, time } = scene;
+    decide: async (input) => {
+      const { board, caller, time } = input;
       const task = board.task(chosen.uid) as Task;
       assertUnchanged(task, chosen.ownership);
       if (unfinishedBefore(board, task).length > 0 || executionBar(holder, board, task.uid))
         throw refused('ownership-changed', `'${task.name}' is no longer ready`);
-      const skewed = skewedExpiry(scene, task);
+      const skewed = skewedExpiry(input, task);
       if (skewed) throw skewed;
       if (!needsResume(task)) return dispatched(claimSteps(task, time, branch, { ttlMs }));
       // The brief tells the agent of each of these, and `land` runs the checks again whatever it does.
       const request = { ttlMs, acknowledge: ['stale' as const, 'degraded' as const, 'drift' as const] };
-      const checked = await checkHandoff(holder, scene, findHandoff(board, caller, task.name), request);
-      return dispatched([resumeStatement(scene, checked, request)]);
+      const checked = await checkHandoff(holder, input, findHandoff(board, caller, task.name), request);
+      return dispatched([resumeStatement(input, checked, request)]);
     },
   });
   warnOfClocks(holder, written);

@@ -11,7 +11,7 @@ import type { Proposal } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
-import { type Scene, transact } from '../ledger/transaction.js';
+import { type DecisionInput, transact } from '../ledger/transaction.js';
 import { workRef } from '../ledger/work-refs.js';
 import { annotate } from '../model/annotation.js';
 import { WORK_REFS } from '../model/layout.js';
@@ -74,14 +74,14 @@ export class Keeper {
   private async write(
     author: Context,
     saves: Map<string, Save>,
-    statements: (scene: Scene) => Proposal[],
+    statements: (input: DecisionInput) => Proposal[],
   ): Promise<void> {
     const { entries } = await transact(author, {
       verb: 'run',
       request: {},
       ownership: true,
-      decide: (scene) => {
-        const steps = statements(scene);
+      decide: (input) => {
+        const steps = statements(input);
         if (steps.length === 0) throw refused('claim-lost', 'the claims have ended');
         return steps;
       },

@@ -108,7 +108,7 @@ export function assertLabel(field: string, value: string): void {
   throw invalid('invalid-field', `${field} must be one line of 1 to ${LABEL_LENGTH} characters`, { data: { field } });
 }
 
-/** For the name of a worker or of a receiver. One that took the merge queue's would pass for a lander, or wait for ever. */
+/** Checks a worker's or a receiver's name. The merge queue's is refused, as its bearer would pass for a lander, or wait for ever. */
 export function assertWorkerName(field: string, name: string): void {
   assertLabel(field, name);
   if (name === MERGE_QUEUE)

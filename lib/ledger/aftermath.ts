@@ -25,7 +25,7 @@ export function mayHaveHappened(error: unknown): boolean {
   return error instanceof HandoffError && (error.code === 'outcome-unknown' || error.data.happened === true);
 }
 
-/** For work that a command can succeed without. */
+/** Runs work that a command can succeed without, and turns its failure into a warning. */
 export async function orWarn<Result>(
   context: Context,
   consequence: string,

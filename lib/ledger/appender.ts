@@ -2,7 +2,7 @@ import { ObjectBatch } from '../git/object-batch.js';
 import { EMPTY_TREE } from '../git/objects.js';
 import { Board, type Draft } from '../model/board.js';
 import { subjectOf } from '../model/envelope.js';
-import type { LedgerCommand } from '../model/fold.js';
+import type { LedgerOperation } from '../model/fold.js';
 import { envelopePath } from '../model/layout.js';
 import { NO_RECORDS } from '../model/records.js';
 import type { Entry } from '../model/state.js';
@@ -14,7 +14,7 @@ import type { Ledger } from './cache/cache.js';
 import type { Context } from './context.js';
 import { foldCommit } from './replay.js';
 
-/** Builds signed commits on top of a ledger, one for each command. It moves no ref. */
+/** Builds signed commits on top of a ledger, one for each operation. It moves no ref. */
 export class Appender {
   readonly board: Draft;
   private readonly context: Context;
@@ -33,12 +33,12 @@ export class Appender {
   }
 
   /** Throws the rules' refusal, and then has changed nothing. */
-  async append(command: LedgerCommand): Promise<Entry[]> {
-    foldCommit(this.board, command);
-    const entries = command.envelopes.map(({ id }) => this.board.entry(id) as Entry);
+  async append(operation: LedgerOperation): Promise<Entry[]> {
+    foldCommit(this.board, operation);
+    const entries = operation.envelopes.map(({ id }) => this.board.entry(id) as Entry);
     const files = new Map<string, string | Buffer>(ledgerPages(this.board, entries));
-    for (const envelope of command.envelopes) {
-      files.set(envelopePath(subjectOf(envelope), envelope.id, command.setAside), envelope.bytes);
+    for (const envelope of operation.envelopes) {
+      files.set(envelopePath(subjectOf(envelope), envelope.id, operation.setAside), envelope.bytes);
     }
     // The last valid tree, with the tip as parent even if it was rejected: a stranger's push stops nobody.
     const tree = await this.objects.editTree(this.valid?.tree ?? EMPTY_TREE, files);

@@ -2,8 +2,8 @@
 import { HandoffError } from '../errors.js';
 import type { Git } from '../git/git.js';
 import { EMPTY_TREE } from '../git/objects.js';
-import type { LedgerCommand } from '../model/fold.js';
-import { type LedgerCommit, readCommands, readCommits } from './commits.js';
+import type { LedgerOperation } from '../model/fold.js';
+import { type LedgerCommit, readCommits, readOperations } from './commits.js';
 
 /** Envelopes to a batch. A commit can have thousands, so each batch is sized by those before it. */
 const BATCH = 4000;
@@ -18,8 +18,8 @@ export class Batch {
   readonly commits: LedgerCommit[];
   private readonly git: Git;
   private readonly trusts: Trusts;
-  /** By the pair of trees. */
-  private readonly commands = new Map<string, LedgerCommand | HandoffError>();
+  /** The operations read so far, by the pair of trees that each leads between. */
+  private readonly operations = new Map<string, LedgerOperation | HandoffError>();
 
   constructor(git: Git, trusts: Trusts, commits: LedgerCommit[]) {
     this.git = git;
@@ -27,18 +27,18 @@ export class Batch {
     this.commits = commits;
   }
 
-  /** What the commit at `index` adds to the tree `before`, or why that is no command. */
-  async commandAt(index: number, before: string = EMPTY_TREE): Promise<LedgerCommand | HandoffError> {
+  /** What the commit at `index` adds to the tree `before`, or why that is no operation. */
+  async commandAt(index: number, before: string = EMPTY_TREE): Promise<LedgerOperation | HandoffError> {
     const pair = `${before} ${this.commits[index]?.tree}`;
-    if (!this.commands.has(pair)) await this.read(this.commits.slice(index), before);
-    return this.commands.get(pair) as LedgerCommand | HandoffError;
+    if (!this.operations.has(pair)) await this.read(this.commits.slice(index), before);
+    return this.operations.get(pair) as LedgerOperation | HandoffError;
   }
 
   get envelopesPerCommit(): number {
     let total = 0;
-    for (const command of this.commands.values())
-      total += command instanceof HandoffError ? 1 : command.envelopes.length;
-    return total / this.commands.size || 1;
+    for (const operation of this.operations.values())
+      total += operation instanceof HandoffError ? 1 : operation.envelopes.length;
+    return total / this.operations.size || 1;
   }
 
   /** Reads the first commit, and those after it whose signers are known. A stranger's tree is never opened. */
@@ -47,12 +47,12 @@ export class Batch {
     let before = previousTree;
     for (const [index, { signer, tree }] of commits.entries()) {
       if (index > 0 && !(signer && (signer === commits[0]?.signer || this.trusts(signer)))) continue;
-      if (!this.commands.has(`${before} ${tree}`)) pairs.push([before, tree]);
+      if (!this.operations.has(`${before} ${tree}`)) pairs.push([before, tree]);
       before = tree;
     }
-    const read = await readCommands(this.git, pairs);
+    const read = await readOperations(this.git, pairs);
     for (const [index, pair] of pairs.entries())
-      this.commands.set(pair.join(' '), read[index] as LedgerCommand | HandoffError);
+      this.operations.set(pair.join(' '), read[index] as LedgerOperation | HandoffError);
   }
 }
 

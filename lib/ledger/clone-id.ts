@@ -75,7 +75,7 @@ function kinshipOf(was: Recorded, here: Place): Kinship {
   return was.path === here.path || was.host !== here.host ? 'copy' : 'relocated';
 }
 
-/** It is derived and not drawn, so that all the processes in one copy agree on it without a lock. */
+/** A copy's new id is derived, not random, so that all the processes in one copy agree on it without a lock. */
 function idOfCopy({ id }: Recorded, { path, inode, birth, host, machine }: Place): string {
   return sha256(JSON.stringify([id, path, inode, birth, host, machine])).slice(0, 32);
 }
@@ -103,7 +103,7 @@ function readId(folder: string): string | null {
   return readFileIfPresent(join(folder, ID_FILE))?.toString() || null;
 }
 
-/** Undefined if it is missing or damaged. The id file then says who the clone is. */
+/** Undefined if the record of the clone's place is missing or damaged. The id file then says who the clone is. */
 function readRecord(folder: string): Recorded | undefined {
   const file = readFileIfPresent(join(folder, PLACE_FILE))?.toString() ?? '';
   const text = file.slice(64);

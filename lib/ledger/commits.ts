@@ -5,7 +5,7 @@ import type { Git } from '../git/git.js';
 import { diffTrees, type TreeChange } from '../git/history.js';
 import { assertUndamaged, type GitObject, parseCommit, type RawCommit, requireObjects } from '../git/objects.js';
 import { type SignedEnvelope, subjectOf, verifyEnvelope } from '../model/envelope.js';
-import type { LedgerCommand } from '../model/fold.js';
+import type { LedgerOperation } from '../model/fold.js';
 import { FORMAT } from '../model/format.js';
 import { ENVELOPE_FOLDERS, envelopeIdAt, envelopePath } from '../model/layout.js';
 import { STATEMENT_TYPES } from '../model/rules/apply.js';
@@ -45,8 +45,8 @@ export async function changedEnvelopes(
   );
 }
 
-/** For each pair of trees, the command that leads from one to the other, or why there is none. */
-export async function readCommands(git: Git, pairs: [string, string][]): Promise<(LedgerCommand | HandoffError)[]> {
+/** For each pair of trees, the operation that leads from one to the other, or why there is none. */
+export async function readOperations(git: Git, pairs: [string, string][]): Promise<(LedgerOperation | HandoffError)[]> {
   const diffs = await changedEnvelopes(git, pairs);
   const added = diffs.flat().filter(isAddition);
   try {
@@ -55,7 +55,7 @@ export async function readCommands(git: Git, pairs: [string, string][]): Promise
       added.map(({ after }) => after?.oid as string),
     );
     const blobs = new Map(objects.map((object) => [object.oid, object]));
-    return await Promise.all(diffs.map((changes) => toCommand(changes, blobs).catch(asVerdict)));
+    return await Promise.all(diffs.map((changes) => toOperation(changes, blobs).catch(asVerdict)));
   } catch (error) {
     const envelope = error instanceof HandoffError && added.find(({ after }) => after?.oid === error.data.object)?.id;
     if (!envelope) throw error;
@@ -77,10 +77,10 @@ function isAddition({ before, after }: TreeChange): boolean {
   return before === null && after?.mode === '100644';
 }
 
-async function toCommand(
+async function toOperation(
   changes: (TreeChange & { id: string })[],
   blobs: Map<string, GitObject>,
-): Promise<LedgerCommand> {
+): Promise<LedgerOperation> {
   const altered = changes.find((change) => !isAddition(change));
   if (altered) throw refused('altered-envelope', `it changes or deletes envelope ${altered.id}`);
   const setAside = changes.some(({ path }) => path.includes('.aside.'));

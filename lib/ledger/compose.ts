@@ -9,7 +9,7 @@ import type { SigningKey } from '../signing/keys.js';
 
 export type Proposal = Statement & Pick<Payload, 'meta'>;
 
-/** A statement, or a function that makes one from the ids of the command's earlier envelopes and the board after them. */
+/** A statement, or a function that makes one from the ids of the operation's earlier envelopes and the board after them. */
 export type Step = Proposal | ((earlier: string[], board: Board) => Proposal);
 
 export interface Signer {
@@ -19,7 +19,7 @@ export interface Signer {
   operation: { id: string; digest: string };
 }
 
-/** Signs the steps of one command, trying each against the rules before it makes the next. */
+/** Signs the steps of one operation, trying each against the rules before it makes the next. */
 export function compose(board: Board, steps: Step[], { key, author, time, operation }: Signer): SignedEnvelope[] {
   const trial = board.draft();
   const store = board.read<Store>('store')?.id ?? null;

@@ -35,7 +35,7 @@ export function privatePath({ commonDir }: Pick<Repository, 'commonDir'>, ...nam
   return join(commonDir, 'handoff', ...names);
 }
 
-/** For a caller that handles Ctrl+C itself: the key must not kill the git that is recording how its work ended. */
+/** A context whose git processes ignore Ctrl+C, so that a caller that handles it can still record how its work ended. */
 export function withDetachedGit(context: Context): Context {
   return { ...context, repository: { ...context.repository, git: context.repository.git.detached() } };
 }

@@ -15,7 +15,7 @@ import { readSnapshot, remoteTrouble, type Snapshot } from './snapshot.js';
 import type { BranchOutcome } from './sync/alongside.js';
 import { ATTACHMENTS_MS, type AttachmentOptions, bringsAttachments, tryAttachments } from './sync/attachments.js';
 import { bearingOn, fetchAndAppend, hasBacklog } from './sync/backlog.js';
-import { commandsMissingFrom } from './sync/compare.js';
+import { operationsMissingFrom } from './sync/compare.js';
 import { confirmPush, pull, pushLedger, pushWork, untilWon } from './sync/exchange.js';
 import { gather, type RoundEnd, Ticket, type Turn } from './sync/group.js';
 import type { Home } from './sync/home.js';
@@ -52,7 +52,7 @@ export class HomeWrite<Written> {
   private mustLead: boolean;
   /** After a lost race with a long backlog: the tasks that the decision is about. */
   private narrowTo: Set<string | null> | undefined;
-  /** The store as of the latest fetch, with this command once the remote has accepted it. */
+  /** The store as of the latest fetch, with this operation once the remote has accepted it. */
   private latest: Snapshot | undefined;
   private lacksAttachments = false;
   private attachmentsMs = ATTACHMENTS_MS;
@@ -118,7 +118,7 @@ export class HomeWrite<Written> {
       if (earlier) return { answer: () => earlier };
       const start = await readLedger(this.context, tip, { keep });
       // What this clone has written since the round began, such as a capture before `done`, must count in the decision.
-      if (commandsMissingFrom(start.board, snapshot.local.board).length > 0) return NEXT_ROUND;
+      if (operationsMissingFrom(start.board, snapshot.local.board).length > 0) return NEXT_ROUND;
       const built = await this.decision.build(snapshot, start);
       this.mustLead = sendsAhead(built.entries);
       if (this.mustLead) return NEXT_ROUND;
@@ -218,7 +218,7 @@ export class HomeWrite<Written> {
       const confirmed = await (confirm ? confirm() : confirmPush(context, this.latest as Snapshot, home, built.ledger));
       dropIntent(context.repository, intent);
       this.latest = { ...(this.latest as Snapshot), board: built.ledger.board };
-      // In a group, a later command may already have changed the task again.
+      // In a group, a later operation may already have changed the task again.
       const board = confirmed.verified?.tip === built.ledger.tip ? confirmed.board : built.ledger.board;
       return decision.written({ ...confirmed, board, verified: built.ledger }, built.entries);
     });
@@ -254,7 +254,7 @@ export class HomeWrite<Written> {
     return intent;
   }
 
-  /** What cannot wait until the remote has accepted the command. No report can make this fail. */
+  /** What cannot wait until the remote has accepted the operation. No report can make this fail. */
   private async sendAhead(snapshot: Snapshot, { ledger, entries }: Built): Promise<void> {
     const has = (...types: string[]): boolean => entries.some(({ type }) => types.includes(type));
     if (has('redact', 'share')) await holdBackReports(this.context, snapshot, this.home, ledger.board);

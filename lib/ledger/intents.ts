@@ -10,7 +10,7 @@ import { assertShape, parseJson } from '../shapes.js';
 import { digestOf } from '../signing/canonical.js';
 import { privatePath } from './context.js';
 
-type Shelf = 'open' | 'settled';
+type IntentState = 'open' | 'settled';
 
 export function saveIntent(repository: Repository, intent: Omit<Intent, 'format' | 'state'>): Intent {
   const saved: Intent = { format: 1, state: 'open', ...intent };
@@ -23,15 +23,15 @@ export function settleIntent(repository: Repository, intent: Intent, state: 'hap
   dropIntent(repository, intent);
 }
 
-/** For an intent that leaves nothing to ask: the ledger has its receipt, or another attempt takes its place. */
+/** Drops an intent whose outcome is no longer in doubt: the ledger has its receipt, or another attempt takes its place. */
 export function dropIntent(repository: Repository, intent: Intent): void {
   // One that cannot be removed is judged again later, which does no harm.
   ignoring([], () => rmSync(pathOf(repository, intent.state === 'open' ? 'open' : 'settled', intent)));
 }
 
 /** Oldest first. A damaged intent could be about anything, so it is an error, unless the caller only tidies up. */
-export function listIntents(repository: Repository, shelf: Shelf, { skipDamaged = false } = {}): Intent[] {
-  const files = readShelf(repository, shelf);
+export function listIntents(repository: Repository, state: IntentState, { skipDamaged = false } = {}): Intent[] {
+  const files = readIntentsIn(repository, state);
   const damaged = skipDamaged ? undefined : files.find(({ intent }) => !intent);
   if (damaged) {
     throw unavailable(
@@ -46,7 +46,7 @@ export function listIntents(repository: Repository, shelf: Shelf, { skipDamaged 
 }
 
 export function damagedIntents(repository: Repository): string[] {
-  const files = [...readShelf(repository, 'open'), ...readShelf(repository, 'settled')];
+  const files = [...readIntentsIn(repository, 'open'), ...readIntentsIn(repository, 'settled')];
   return files.flatMap(({ path, intent }) => (intent ? [] : path));
 }
 
@@ -58,17 +58,17 @@ export function quarantineIntent(repository: Repository, path: string): string {
 }
 
 /** A file's name is a digest of what identifies its intent and of its effect, and so serves as its checksum. */
-function readShelf(repository: Repository, shelf: Shelf): { path: string; intent: Intent | undefined }[] {
-  const names = ifPresent(() => readdirSync(privatePath(repository, 'intents', shelf))) ?? [];
+function readIntentsIn(repository: Repository, state: IntentState): { path: string; intent: Intent | undefined }[] {
+  const names = ifPresent(() => readdirSync(privatePath(repository, 'intents', state))) ?? [];
   return names
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => {
-      const path = privatePath(repository, 'intents', shelf, name);
+      const path = privatePath(repository, 'intents', state, name);
       const text = ifPresent(() => readFileSync(path, 'utf8'));
       if (text === undefined) return [];
       try {
         const intent = assertShape(validate, parseJson(text, path), path);
-        return { path, intent: pathOf(repository, shelf, intent) === path ? intent : undefined };
+        return { path, intent: pathOf(repository, state, intent) === path ? intent : undefined };
       } catch (error) {
         if (!(error instanceof HandoffError)) throw error;
         return { path, intent: undefined };
@@ -76,6 +76,6 @@ function readShelf(repository: Repository, shelf: Shelf): { path: string; intent
     });
 }
 
-function pathOf(repository: Repository, shelf: Shelf, { key, agent, operation, effect }: Intent): string {
-  return privatePath(repository, 'intents', shelf, `${digestOf([key, agent, operation, effect]).slice(0, 32)}.json`);
+function pathOf(repository: Repository, state: IntentState, { key, agent, operation, effect }: Intent): string {
+  return privatePath(repository, 'intents', state, `${digestOf([key, agent, operation, effect]).slice(0, 32)}.json`);
 }

@@ -2,7 +2,7 @@
 import { HandoffError, refused, unavailable } from '../errors.js';
 import { missingObjects } from '../git/objects.js';
 import { Board, type Draft } from '../model/board.js';
-import { foldCommand, type LedgerCommand } from '../model/fold.js';
+import { foldOperation, type LedgerOperation } from '../model/fold.js';
 import { FORMAT } from '../model/format.js';
 import { NO_RECORDS } from '../model/records.js';
 import type { RejectedCommit, Store } from '../model/state.js';
@@ -69,23 +69,29 @@ export async function replay(
   return { tip: tip as string, valid: valid as Ledger['valid'], board };
 }
 
-/** Checks and applies a command that a trusted key put at this place. Writers use it too, so the two cannot differ. */
-export function foldCommit(board: Draft, command: LedgerCommand): void {
+/** Checks and applies an operation that a trusted key put at this place. Writers use it too, so the two cannot differ. */
+export function foldCommit(board: Draft, operation: LedgerOperation): void {
   const stalled = board.read<Store>('store')?.rejected.find(({ verdict }) => verdict === 'invalid');
-  const repairs = command.envelopes.every(({ payload }) => payload.type === 'void' || payload.type === 'trust-revoke');
+  const repairs = operation.envelopes.every(
+    ({ payload }) => payload.type === 'void' || payload.type === 'trust-revoke',
+  );
   if (stalled && !repairs) throw refused('follows-invalid', `it follows the invalid commit ${stalled.commit}`);
-  foldCommand(board, command);
+  foldOperation(board, operation);
 }
 
-function apply(board: Draft, commit: LedgerCommit, command: LedgerCommand | HandoffError): HandoffError | undefined {
-  if (command instanceof HandoffError) return command;
+function apply(
+  board: Draft,
+  commit: LedgerCommit,
+  operation: LedgerOperation | HandoffError,
+): HandoffError | undefined {
+  if (operation instanceof HandoffError) return operation;
   if (commit.isMerge) return refused('merge-commit', 'it is a merge');
-  if (commit.parent === null && command.setAside) return refused('bad-root', 'it is set aside');
-  if (commit.parent === null && commit.signer !== command.envelopes[0]?.payload.author.key) {
+  if (commit.parent === null && operation.setAside) return refused('bad-root', 'it is set aside');
+  if (commit.parent === null && commit.signer !== operation.envelopes[0]?.payload.author.key) {
     return refused('bad-root', 'it is not signed by the founding key');
   }
   try {
-    foldCommit(board, command);
+    foldCommit(board, operation);
   } catch (error) {
     return asVerdict(error);
   }

@@ -9,7 +9,7 @@ import type { Ledger } from './cache/cache.js';
 import { retryingDamage } from './cache/pages.js';
 import type { Context } from './context.js';
 import { type ReadOptions, readLedger } from './read.js';
-import { commandsMissingFrom, contains, lostBy } from './sync/compare.js';
+import { contains, lostBy, operationsMissingFrom } from './sync/compare.js';
 import { type Home, homeOf } from './sync/home.js';
 import { assertFullyRead, tooNew, unreadCommits } from './too-new.js';
 
@@ -21,7 +21,7 @@ export type Incoming =
 
 /** One consistent look at the store. Taking it uses no network and moves no ref. */
 export interface Snapshot {
-  /** What users see: the fetched ledger if it is newer, with the local commands that it lacks on top. */
+  /** What users see: the fetched ledger if it is newer, with the local operations that it lacks on top. */
   board: Board;
   local: Ledger;
   /** The latest tip of the home remote that the local ledger took in. */
@@ -101,7 +101,7 @@ function judge(local: Ledger, verified: Ledger | null, remote: Ledger | null): I
     return { kind: 'rewound', remote: null, lost: verified ? lostBy(undefined, verified.board) : [] };
   const lost = verified ? lostBy(remote.board, verified.board) : [];
   if (lost.length > 0) return { kind: 'rewound', remote, lost };
-  return { kind: 'news', remote, unpushed: commandsMissingFrom(remote.board, local.board) };
+  return { kind: 'news', remote, unpushed: operationsMissingFrom(remote.board, local.board) };
 }
 
 /** The board that the next write will make real. A read may have no key and no writable disk. */
@@ -114,7 +114,7 @@ async function preview(
   if (unreadCommits(local.board) && !(await contains(context.repository.git, remote, local))) return local.board;
   if (unpushed.length === 0) return remote.board;
   // Most reads need neither the rules nor the validators, which are the largest part of the program to load.
-  const [{ rebase }, { foldCommand }, { previewMerge }] = await Promise.all([
+  const [{ rebase }, { foldOperation }, { previewMerge }] = await Promise.all([
     import('./sync/rebase.js'),
     import('../model/fold.js'),
     import('./sync/merge-edit.js'),
@@ -125,7 +125,7 @@ async function preview(
   setFormat(FORMAT);
   await rebase(context.repository.git, local, unpushed, {
     board,
-    append: (command) => foldCommand(board, command),
+    append: (operation) => foldOperation(board, operation),
     merge: (edit) => previewMerge(board, edit),
   });
   setFormat(Math.max(board.store.format, remote.board.store.format));

@@ -1,5 +1,5 @@
 // Every write: read a snapshot, decide, build the commit, then publish it with one ref update, here or at the home
-// remote. Readers see all of a command or none. A lost race leaves only unreferenced objects, and we decide again.
+// remote. Readers see all of an operation or none. A lost race leaves only unreferenced objects, and we decide again.
 
 import { randomUUID } from 'node:crypto';
 import { asHandoffError, refused, unavailable } from '../errors.js';
@@ -28,7 +28,7 @@ import { integrate } from './sync/integrate.js';
 import { startUpkeepIfDue } from './upkeep.js';
 
 /** What a decision may look at. */
-export interface Scene {
+export interface DecisionInput {
   board: Board;
   snapshot: Snapshot;
   caller: Author;
@@ -47,15 +47,15 @@ export interface Write<Prepared> {
   /** A branch that moves in the same step as the ledger: here, or at the home remote for a change of ownership. */
   alongside?: RefUpdate;
   /** Slow work or an outside effect. It runs once, after the operation id was looked up, and outside the local lock. */
-  prepare?: (scene: Scene) => Promise<Prepared>;
+  prepare?: (input: DecisionInput) => Promise<Prepared>;
   /** In place of `prepare`, for work that needs no board. The write can then share a trip to the remote. */
   prepareEarly?: () => Promise<Prepared>;
   /** Runs afresh after each lost race, since whoever won may have taken this very task. */
-  decide: (scene: Scene, prepared: Prepared) => Step[] | Promise<Step[]>;
+  decide: (input: DecisionInput, prepared: Prepared) => Step[] | Promise<Step[]>;
 }
 
 export interface Written {
-  /** The board after the command. */
+  /** The board after the operation. */
   board: Board;
   entries: Entry[];
   receipt: Receipt;
@@ -152,19 +152,19 @@ class Transaction<Prepared> {
   }
 
   private async prepare(snapshot: Snapshot): Promise<Prepared> {
-    this.prepared ??= { value: (await this.write.prepare?.(this.scene(snapshot, snapshot.board))) as Prepared };
+    this.prepared ??= { value: (await this.write.prepare?.(this.input(snapshot, snapshot.board))) as Prepared };
     return this.prepared.value;
   }
 
   private async build(snapshot: Snapshot, base: Ledger): Promise<{ ledger: Ledger; entries: Entry[] }> {
     const prepared = await this.prepare(snapshot);
-    const scene = this.scene(snapshot, base.board);
-    const steps = (await this.write.decide(scene, prepared)).map((step) => withoutLocalPaths(this.context, step));
+    const input = this.input(snapshot, base.board);
+    const steps = (await this.write.decide(input, prepared)).map((step) => withoutLocalPaths(this.context, step));
     const key = this.key as SigningKey;
     const envelopes = compose(base.board, steps, {
       key,
-      author: scene.caller,
-      time: scene.time,
+      author: input.caller,
+      time: input.time,
       operation: this.operation,
     });
     const appender = new Appender(this.context, key, base);
@@ -175,7 +175,7 @@ class Transaction<Prepared> {
   }
 
   /** Also checks that this machine may write to this store at all. */
-  private scene(snapshot: Snapshot, board: Board): Scene {
+  private input(snapshot: Snapshot, board: Board): DecisionInput {
     const { context, write } = this;
     const stopper = writeStopper(snapshot.board);
     if (stopper && !(write.repairs && (stopper.code === 'invalid-commit' || stopper.data.voidable))) throw stopper;

@@ -123,31 +123,40 @@ export class Board {
     return this.recent('history', uid, limit);
   }
 
+  /** The latest entry of a task that passes `test`. Earlier ones are not read. */
+  lastInHistory(uid: string, test: (entry: Entry) => boolean): Entry | undefined {
+    for (const position of [...this.readAll<number>(`history/${uid}/`)].reverse()) {
+      const entry = this.entryAt(position) as Entry;
+      if (test(entry)) return entry;
+    }
+    return undefined;
+  }
+
   recent(index: EntryIndex, value: string, limit: number): { entries: Entry[]; earlier: number } {
     const positions = [...this.readAll<number>(`${index}/${value}/`)];
     const earlier = Math.max(0, positions.length - limit);
     return { entries: positions.slice(earlier).map((position) => this.entryAt(position) as Entry), earlier };
   }
 
-  /** The entries of the command that a key and agent ran under an operation id. Empty if there is none. */
+  /** The entries that a key and agent wrote under an operation id. Empty if there is none. */
   operation(author: Pick<Author, 'key' | 'agent'>, id: string): Entry[] {
     const first = this.entryVia(operationKey(author, id));
-    return first ? this.command(first) : [];
+    return first ? this.operationOf(first) : [];
   }
 
-  /** The commands that anyone ran under an operation id. */
+  /** The entries that anyone wrote under an operation id, grouped by author. */
   operationsNamed(id: string): Entry[][] {
     const positions = [...this.readAll<number>(`operation/${encodeURIComponent(id)}/`)];
-    return positions.map((position) => this.command(this.entryAt(position) as Entry));
+    return positions.map((position) => this.operationOf(this.entryAt(position) as Entry));
   }
 
-  /** All the entries of the command that `entry` is part of. */
-  command({ position, operation }: Entry): Entry[] {
+  /** All the entries of the operation that `entry` is part of. */
+  operationOf({ position, operation }: Entry): Entry[] {
     const first = position - operation.part + 1;
     return Array.from({ length: operation.parts }, (_, index) => this.entryAt(first + index) as Entry);
   }
 
-  /** Undefined for a command that was fetched around, and has no commit at its new place yet. */
+  /** The commit that holds an entry. Undefined for an unpushed one that a fetch has displaced, until a sync commits it again. */
   commitOf(entry: Entry): string | undefined {
     return this.read(`commit/${ordinal(entry.sequence)}`);
   }

@@ -31,7 +31,7 @@ export function provablyLiveUntil(
   return lag > TOLERANCE_MS && until > time ? until : undefined;
 }
 
-/** Newest first. They are read ten at a time, by the prefix of their keys, as a search for each would slow `status`. */
+/** The latest entries, newest first. They are read ten at a time, by the prefix of their keys, as a search for each would slow `status`. */
 function entriesBefore(board: Board, position: number): Entry[] {
   const found: Entry[] = [];
   for (let last = position - 1; last > 0 && found.length < WINDOW; last -= (last % 10) + 1) {

@@ -8,7 +8,7 @@ import { sameCommand } from './rules/evidence.js';
 import { isSameAuthor } from './stage.js';
 import type { Entry, EntryOf, Task } from './state.js';
 
-/** Oldest first within each kind. */
+/** A task's concerns, oldest first within each kind. */
 export function concernsOf(board: Board, task: Task, history: Entry[] = board.effectiveHistory(task.uid)): Concern[] {
   const workers = [...task.runs, task.claim ?? []].flat().map(({ holder }) => holder);
   const isWorker = (author: Author): boolean => workers.some((worker) => isSameAuthor(author, worker));

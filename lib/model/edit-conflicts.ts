@@ -34,7 +34,7 @@ export function mergeOf(board: Board, edit: Edit): Merge | undefined {
   return { definition: { ...task.definition, ...Object.fromEntries(values) }, resolves: resolves.filter(stands) };
 }
 
-/** Oldest first. They are read from the history, so they show whichever program set the edit aside. */
+/** The open conflicts, oldest first. They are read from the history, so they show whichever program set the edit aside. */
 export function conflictsOf(board: Board, task: Task): EditConflict[] {
   let open: EditConflict[] = [];
   let current = task.definition;
@@ -106,7 +106,7 @@ export function changedFields(before: Definition, after: Definition): Field[] {
   return (Object.keys(after) as Field[]).filter((field) => !agree(field, before, after));
 }
 
-/** Both come from canonical JSON, so equal values are spelled alike. */
+/** Values can be compared as JSON text, because both come from canonical JSON. */
 function agree(field: Field, one: Definition, other: Definition): boolean {
   return JSON.stringify(one[field]) === JSON.stringify(other[field]);
 }

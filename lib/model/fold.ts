@@ -10,14 +10,14 @@ import { applyStatement } from './rules/apply.js';
 import type { Entry, Store } from './state.js';
 
 /** The envelopes of one commit, in order. */
-export interface LedgerCommand {
+export interface LedgerOperation {
   envelopes: SignedEnvelope[];
   /** It no longer held when a sync appended it, so it is kept without effect. */
   setAside: boolean;
 }
 
-/** Applies the whole of a command, or throws the refusal and leaves the board as it was. */
-export function foldCommand(board: Draft, { envelopes, setAside }: LedgerCommand): void {
+/** Applies the whole of an operation, or throws the refusal and leaves the board as it was. */
+export function foldOperation(board: Draft, { envelopes, setAside }: LedgerOperation): void {
   assertOneOperation(envelopes);
   const draft = board.draft();
   if (setAside) {
@@ -30,7 +30,7 @@ export function foldCommand(board: Draft, { envelopes, setAside }: LedgerCommand
   board.absorb(draft);
 }
 
-/** Why a command does not hold on this board, or undefined if it does. */
+/** Why an operation does not hold on this board, or undefined if it does. */
 export function objectionTo(board: Draft, envelopes: SignedEnvelope[]): string | undefined {
   const trial = board.draft();
   try {

@@ -13,7 +13,7 @@ export const LOCAL_REFS = 'refs/handoff-local/';
 export const VERIFIED_REF = `${LOCAL_REFS}verified`;
 /** A checkpoint that this clone made, until the home remote has it. */
 export const CHECKPOINT_REF = `${LOCAL_REFS}checkpoint`;
-/** Ledgers that hold commands which no sync could append. */
+/** Ledgers that hold operations which no sync could append. */
 export const KEPT_REFS = `${LOCAL_REFS}kept/`;
 
 /** The folders of the ledger's tree that hold envelopes. */

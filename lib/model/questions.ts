@@ -10,7 +10,7 @@ export interface Asked {
 
 const ENDS_THE_WAIT = new Set<Entry['type']>(['claim', 'recover', 'block', 'abandon']);
 
-/** Oldest first. `history` must leave out what was set aside. */
+/** The questions, oldest first. `history` must leave out what was set aside. */
 export function questionsIn(history: Entry[]): Asked[] {
   const questions: Asked[] = [];
   let open: Asked | undefined;

@@ -30,7 +30,7 @@ export function waitsForNothing(board: Board, uid: string): boolean {
   return countAt(board, waitKey(uid)) === 0;
 }
 
-/** Follows each save of a task, whose own rows must be written by then. */
+/** Updates the index after a task is saved. The task's own rows must already be written. */
 export function indexReadiness(board: Draft, before: Task | undefined, task: Task): void {
   const [was, is] = [before?.definition.after ?? [], task.definition.after];
   const unfinished = (uids: string[]): number => board.tasks(new Set(uids)).filter((other) => !hasEnded(other)).length;
@@ -96,7 +96,7 @@ function readyKey(task: Task): string {
   return `ready/${orderOf(task)}`;
 }
 
-/** The same as in the queue of open tasks. */
+/** Keys sort as in the board's queue of open tasks: by priority, then age. */
 function orderOf({ definition, createdAt, position }: Task): string {
   return `${definition.priority}/${createdAt}/${ordinal(position)}`;
 }

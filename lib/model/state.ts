@@ -25,7 +25,7 @@ export interface Store {
   format: number;
   /** The store that this one was refounded from. */
   predecessor: string | null;
-  /** How many commands the ledger holds. */
+  /** How many operations the ledger holds. */
   sequence: number;
   /** How many envelopes the ledger holds. */
   size: number;
@@ -165,7 +165,7 @@ export type Entry = Statement & {
   id: string;
   /** Its place among the envelopes, from 1. */
   position: number;
-  /** Its command's place among the commands, from 1. */
+  /** Its operation's place among the operations, from 1. */
   sequence: number;
   author: Author;
   time: string;

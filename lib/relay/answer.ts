@@ -7,7 +7,7 @@ import { admit, type WriteOptions } from '../ledger/admission.js';
 import type { Step } from '../ledger/compose.js';
 import { type Context, requireKey } from '../ledger/context.js';
 import { dropIntent, listIntents } from '../ledger/intents.js';
-import { type Scene, transact, type Written } from '../ledger/transaction.js';
+import { type DecisionInput, transact, type Written } from '../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { type StageContent, signStage } from '../model/rules/relay/state.js';
@@ -38,20 +38,20 @@ export async function nextStage(
   const written = await transact<FinishedRun>(context, {
     verb: 'relay next',
     request,
-    prepare: async (scene) => {
-      const seat = findSeat(context, scene.board, request.relay);
+    prepare: async (input) => {
+      const seat = findSeat(context, input.board, request.relay);
       ownStep(seat);
-      const run = pendingRun(seat) ?? (await runStage(context, scene, seat, hooks));
+      const run = pendingRun(seat) ?? (await runStage(context, input, seat, hooks));
       if (!run.result) throw unfinishedRun(seat, run, context.now());
       await admitKept(context, seat, request, run.result);
       return { ...run, result: run.result };
     },
-    decide: (scene, run) => {
-      const seat = findSeat(context, scene.board, request.relay);
+    decide: (input, run) => {
+      const seat = findSeat(context, input.board, request.relay);
       if (seat.relay.definition.steps[seat.relay.stages.length]?.id !== run.stage)
         throw refused('stage-taken', `stage '${run.stage}' was recorded by another process meanwhile`);
       const { disposition, text } = run.result;
-      return record(context, scene, seat, { invocation: run.invocation, source: 'agent', disposition, text }, run);
+      return record(context, input, seat, { invocation: run.invocation, source: 'agent', disposition, text }, run);
     },
   });
   return conclude(context, written);
@@ -65,14 +65,14 @@ export async function replyToStage(context: Context, request: RelayReplyRequest)
   const written = await transact(context, {
     verb: 'relay reply',
     request,
-    decide: (scene) => {
-      const seat = findSeat(context, scene.board, request.relay);
+    decide: (input) => {
+      const seat = findSeat(context, input.board, request.relay);
       ownStep(seat);
       const run = pendingRun(seat);
       if (run) assertMayStandIn(context, seat, run, disposition);
-      else if (disposition === 'complete') requireCheckpoint(scene.board, seat);
+      else if (disposition === 'complete') requireCheckpoint(input.board, seat);
       const invocation = run?.invocation ?? newInvocation();
-      return record(context, scene, seat, { invocation, source: 'person', disposition, text }, run);
+      return record(context, input, seat, { invocation, source: 'person', disposition, text }, run);
     },
   });
   return conclude(context, written);
@@ -117,7 +117,7 @@ to share an edited one, run 'git handoff relay reply ${name} --text-file FILE'`;
 }
 
 /** The checkpoint is saved first, so that no accepted stage is ever without one. */
-function record(context: Context, { board }: Scene, seat: Seat, given: StageContent, run?: StageRun): Step[] {
+function record(context: Context, { board }: DecisionInput, seat: Seat, given: StageContent, run?: StageRun): Step[] {
   // Once the text is signed, nothing can take this machine's paths out of it.
   const content = { ...given, text: portableText(context.repository, context.home, given.text) };
   const checkpoint = content.disposition === 'complete' ? checkpointAfter(board, seat, content, run) : undefined;

@@ -36,8 +36,8 @@ export async function initRelay(context: Context, request: RelayInitRequest): Pr
   }
   const body = { taskFile, keys: participants.map((each) => (each === principal ? ownKey : peerKey)), principal };
 
-  const { board, receipt } = await writeOnce(context, 'relay init', request, (scene) => {
-    const relay = relayNamed(scene.board, name);
+  const { board, receipt } = await writeOnce(context, 'relay init', request, (input) => {
+    const relay = relayNamed(input.board, name);
     if (relay) assertSameTerms(relay, body);
     const joined = relay?.members.find((member) => member.principal === principal);
     return joined?.envelope ?? [{ type: 'relay', subject: null, preconditions: {}, body }];

@@ -10,7 +10,7 @@ import type { StageEffect, StageResult, StageRun } from '../generated/types.js';
 import { requireWorktree } from '../git/repository.js';
 import type { Context } from '../ledger/context.js';
 import { dropIntent, saveIntent } from '../ledger/intents.js';
-import type { Scene } from '../ledger/transaction.js';
+import type { DecisionInput } from '../ledger/transaction.js';
 import { missingCheckpoint } from './checkpoints.js';
 import { doubtIn, readAnswer } from './closing-line.js';
 import { ownStep, planStage } from './plan.js';
@@ -40,12 +40,17 @@ export function notesPath(seat: Seat, invocation: string): string {
   return join(outputFolder(seat, invocation), 'notes');
 }
 
-export async function runStage(context: Context, scene: Scene, seat: Seat, hooks: RunHooks): Promise<FinishedRun> {
+export async function runStage(
+  context: Context,
+  input: DecisionInput,
+  seat: Seat,
+  hooks: RunHooks,
+): Promise<FinishedRun> {
   const { repository } = context;
-  const { caller, operation, time } = scene;
+  const { caller, operation, time } = input;
   const cwd = requireWorktree(repository);
   const runner = runnerFor(repository, seat.principal);
-  const { prompt, restores } = planStage(context, scene.board, seat, runner);
+  const { prompt, restores } = planStage(context, input.board, seat, runner);
   assertReady(runner, cwd, repository.git.env);
 
   const invocation = newInvocation();

@@ -2,16 +2,16 @@ import type { Receipt } from '../generated/types.js';
 import type { WriteOptions } from '../ledger/admission.js';
 import type { Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
-import { receiptOf, type Scene, transact, type Written } from '../ledger/transaction.js';
+import { type DecisionInput, receiptOf, transact, type Written } from '../ledger/transaction.js';
 import type { Entry } from '../model/state.js';
 
 /** Leaves a transaction before it builds anything. */
 class AlreadyWritten extends Error {
   readonly written: Written;
 
-  constructor({ board, snapshot }: Scene, envelope: string) {
+  constructor({ board, snapshot }: DecisionInput, envelope: string) {
     super('the ledger already has this');
-    const entries = board.command(board.entry(envelope) as Entry);
+    const entries = board.operationOf(board.entry(envelope) as Entry);
     const receipt: Receipt = receiptOf(snapshot, entries, true);
     this.written = { board, entries, receipt };
   }
@@ -25,11 +25,11 @@ export async function writeOnce(
   context: Context,
   verb: string,
   request: WriteOptions,
-  decide: (scene: Scene) => Promise<Step[] | string> | Step[] | string,
+  decide: (input: DecisionInput) => Promise<Step[] | string> | Step[] | string,
 ): Promise<Written> {
-  const decideOrLeave = async (scene: Scene): Promise<Step[]> => {
-    const decision = await decide(scene);
-    if (typeof decision === 'string') throw new AlreadyWritten(scene, decision);
+  const decideOrLeave = async (input: DecisionInput): Promise<Step[]> => {
+    const decision = await decide(input);
+    if (typeof decision === 'string') throw new AlreadyWritten(input, decision);
     return decision;
   };
   try {

@@ -16,7 +16,7 @@ export function digestOf(value: unknown): string {
   return sha256(canonicalJson(value));
 }
 
-/** RFC 8785 has no form for these values, and the library would quietly write something else. */
+/** Refuses values that RFC 8785 cannot write, because the library would silently write something else for them. */
 function assertRepresentable(value: unknown, field: string): void {
   if (typeof value === 'number' && !Number.isFinite(value)) {
     throw invalid('invalid-field', `'${field}' is not a finite number`, { data: { field } });

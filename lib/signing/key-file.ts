@@ -33,7 +33,7 @@ export async function readOrCreateKey(path: string): Promise<SigningKey> {
   return readKey(path) as SigningKey;
 }
 
-/** The usual hints for a failed read or write are about the git folder, and the key is not there. */
+/** Gives a failure on the key file its own hint, because the usual ones point at the git folder. */
 function atKeyFile<Result>(verb: 'read' | 'save', use: () => Result): Result {
   try {
     return use();
@@ -62,6 +62,6 @@ function decodeKey(text: string): SigningKey | undefined {
   const [type, , secret] = section ? readFields(section.subarray(CHECK_BYTES), 3) : [];
   if (type?.toString() !== KEY_TYPE || secret?.length !== 64) return undefined;
   const key = toSigningKey(secret.subarray(0, 32));
-  // Any 32 bytes are a seed, so a damaged one would pass for another machine's key.
+  // The seed is checked against the public half: any 32 bytes are a valid seed, so damage would otherwise give a new key.
   return key.publicKey.raw.equals(secret.subarray(32)) ? key : undefined;
 }

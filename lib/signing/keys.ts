@@ -21,7 +21,7 @@ export interface SigningKey {
   signer: KeyObject;
 }
 
-// A replay meets the same few keys in every signature.
+// Parsed keys are cached, because a replay meets the same few in every signature.
 const known = new Map<string, PublicKey>();
 
 export function toPublicKey(raw: Buffer): PublicKey {

@@ -6,7 +6,7 @@ import type { PublicKey, SigningKey } from './keys.js';
 
 const NONCE_BYTES = nacl.secretbox.nonceLength;
 
-// Agreeing on a key takes milliseconds, and the same few pairs of machines meet in every report.
+// Shared keys are cached: agreeing on one takes milliseconds, and the same few pairs of machines meet in every report.
 const agreed = new WeakMap<PublicKey, Map<string, Uint8Array | null>>();
 
 export function newSecret(): Buffer {

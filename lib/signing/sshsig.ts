@@ -31,7 +31,7 @@ export async function signerOf(
   return good ? key : undefined;
 }
 
-/** For a rule, which cannot wait: whether the key with this public line made the signature. */
+/** Whether the key with this public line made the signature. It is synchronous, because the rules are. */
 export function isSignedBy(keyLine: string, armored: string, namespace: Namespace, message: string): boolean {
   const decoded = decode(armored, namespace);
   if (decoded?.key.line !== keyLine) return false;

@@ -13,10 +13,10 @@ describe('who may change a worktree', () => {
   test('anyone, with no store or no handoff', async () => {
     const repo = sandbox().repo();
     const other = visitor(repo, 'codex', 's2');
-    expect(await other.answer(editOf(repo))).toEqual({ errands: [] });
+    expect(await other.answer(editOf(repo))).toEqual({ background: [] });
     await handoff.init(await repo.connect());
     await handoff.add(await repo.connect('claude', { session: 's1' }), { title: 'Work', claim: true });
-    expect(await other.answer(editOf(repo))).toEqual({ errands: [] });
+    expect(await other.answer(editOf(repo))).toEqual({ background: [] });
   });
 
   test('nobody while the handoff waits, and then only the session that resumed it', async () => {
@@ -202,14 +202,14 @@ describe('when state goes missing', () => {
 test("a claim is renewed once half its time has gone, once, and only on its holder's calls", async () => {
   const repo = await store();
   await handoff.add(await repo.connect('claude', { session: 's1' }), { title: 'Work', id: 'work', claim: true });
-  const errands = async (session, hours) => {
+  const background = async (session, hours) => {
     const now = new Date(Date.now() + hours * 3_600_000);
-    return (await visitor(repo, 'claude', session, { now }).answer(editOf(repo))).errands;
+    return (await visitor(repo, 'claude', session, { now }).answer(editOf(repo))).background;
   };
-  expect(await errands('s1', 1.9)).toEqual([]);
-  expect(await errands('s2', 2.1)).toEqual([]);
-  expect(await errands('s1', 2.1)).toEqual([
+  expect(await background('s1', 1.9)).toEqual([]);
+  expect(await background('s2', 2.1)).toEqual([]);
+  expect(await background('s1', 2.1)).toEqual([
     { cwd: repo.path, args: ['renew', 'work', '--generation=1', '--as=claude', '--session=s1'] },
   ]);
-  expect(await errands('s1', 2.1)).toEqual([]);
+  expect(await background('s1', 2.1)).toEqual([]);
 });

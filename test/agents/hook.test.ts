@@ -89,13 +89,13 @@ test('a session that starts or was compacted is primed, under the name that the 
     additionalContext: expect.stringContaining('git handoff resume login'),
   });
   for (const place of [sandbox().repo(), sandbox().folder('plain')])
-    expect(await visitor(place, 'claude', 's1').answer(event)).toEqual({ errands: [] });
+    expect(await visitor(place, 'claude', 's1').answer(event)).toEqual({ background: [] });
 });
 
 test("a relay's stage is told nothing of the tasks here, and is still guarded", async () => {
   const { repo } = await handedOff();
   const stage = visitor(repo.withEnv({ GIT_HANDOFF_RELAY: 'guide' }), 'claude', 's3');
-  expect(await stage.answer({ hook_event_name: 'SessionStart' })).toEqual({ errands: [] });
+  expect(await stage.answer({ hook_event_name: 'SessionStart' })).toEqual({ background: [] });
   expect(await stage.denial()).toContain('is handed off');
 });
 

@@ -5,7 +5,7 @@ import { BLANK_DEFINITION } from '../../lib/actions/tasks/definition.js';
 import { HandoffError } from '../../lib/errors.js';
 import { validate } from '../../lib/generated/validators/stored/envelope.js';
 import { Board } from '../../lib/model/board.js';
-import { foldCommand } from '../../lib/model/fold.js';
+import { foldOperation } from '../../lib/model/fold.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
 import { assertShape } from '../../lib/shapes.js';
 import { sha256 } from '../../lib/signing/canonical.js';
@@ -208,7 +208,7 @@ function envelopesOf(statements, store, author, minute) {
 function attempt(board, command) {
   const before = new Map(board.records.changes);
   try {
-    foldCommand(board, command);
+    foldOperation(board, command);
     return { board, before, command };
   } catch (refusal) {
     if (!(refusal instanceof HandoffError)) throw refusal;

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Board } from '../../lib/model/board.js';
-import { foldCommand } from '../../lib/model/fold.js';
+import { foldOperation } from '../../lib/model/fold.js';
 import { summarize } from '../../lib/model/indexes.js';
 import { clearOpenTasks, countClearOpenTasks, waitsForNothing } from '../../lib/model/ready-index.js';
 import { NO_RECORDS, Overlay } from '../../lib/model/records.js';
@@ -195,7 +195,7 @@ test('folding in pieces, as the cache does, gives the board that folding at once
     for (const { board, command, refusal } of play(plan)) {
       whole = board;
       if (refusal) continue;
-      foldCommand(pieces, command);
+      foldOperation(pieces, command);
       const cut = cuts.next().value;
       if (cut === 0) pieces = new Board(new Overlay(NO_RECORDS, new Map(pieces.records.scan('')))).draft();
       else if (cut < 3) pieces = pieces.draft();
@@ -210,9 +210,9 @@ test('no command counts twice, and none that holds can be set aside', () => {
     for (const { board, before, command, refusal } of play(plan)) {
       if (refusal || command.setAside) continue;
       for (const setAside of [false, true])
-        assert.throws(() => foldCommand(board.draft(), { ...command, setAside }), { kind: 'refused' });
+        assert.throws(() => foldOperation(board.draft(), { ...command, setAside }), { kind: 'refused' });
       const earlier = new Board(new Overlay(NO_RECORDS, before)).draft();
-      assert.throws(() => foldCommand(earlier, { ...command, setAside: true }), { code: 'needlessly-set-aside' });
+      assert.throws(() => foldOperation(earlier, { ...command, setAside: true }), { code: 'needlessly-set-aside' });
     }
   });
   fc.assert(property, runs(5));

@@ -24,8 +24,8 @@ export async function redact(context: Context, request: RedactRequest): Promise<
     verb: 'redact',
     request,
     ownership: true,
-    decide: (scene) => {
-      const { sha256 } = findReport(scene.board, request.sha256);
+    decide: (input) => {
+      const { sha256 } = findReport(input.board, request.sha256);
       return [{ type: 'redact', subject: null, preconditions: {}, body: { sha256, reason } }];
     },
   });

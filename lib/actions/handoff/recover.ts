@@ -4,7 +4,7 @@ import { openRepository, type Repository } from '../../git/repository.js';
 import { assertWorkerName } from '../../ledger/admission.js';
 import type { Step } from '../../ledger/compose.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
-import { type Scene, transact } from '../../ledger/transaction.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { assertUnchanged } from '../../model/rules/claims.js';
 import type { EntryOf, Task } from '../../model/state.js';
@@ -47,7 +47,7 @@ export async function recover(context: Context, request: RecoverRequest): Promis
     verb: 'recover',
     request,
     ownership: true,
-    prepare: (scene) => salvage(context, scene, request),
+    prepare: (input) => salvage(context, input, request),
     decide: ({ board, time }, found): Step[] => {
       const statement = (at: Board, uid: string): RecoverStatement =>
         recoverStatement(at, at.task(uid) as Task, found, { ...request, given, time });
@@ -73,8 +73,8 @@ export async function recover(context: Context, request: RecoverRequest): Promis
   };
 }
 
-async function salvage(context: Context, scene: Scene, request: RecoverRequest): Promise<Salvage> {
-  const task = request.task === undefined ? leftBehind(scene, request.from) : findTask(scene.board, request.task);
+async function salvage(context: Context, input: DecisionInput, request: RecoverRequest): Promise<Salvage> {
+  const task = request.task === undefined ? leftBehind(input, request.from) : findTask(input.board, request.task);
   const holder = task?.claim?.holder;
   if (task && holder && request.from !== undefined && holder.agent !== request.from) {
     throw refused(
@@ -91,7 +91,7 @@ async function salvage(context: Context, scene: Scene, request: RecoverRequest):
 }
 
 /** The stopped agent's task in this worktree, or else the handoff that was waiting here. */
-function leftBehind({ board, caller }: Scene, from: string | undefined): Task | undefined {
+function leftBehind({ board, caller }: DecisionInput, from: string | undefined): Task | undefined {
   const here = caller.worktree ? board.tasksIn(caller.worktree) : [];
   const isSource = (agent: string | null | undefined): boolean => from === undefined || agent === from;
   const candidates = [

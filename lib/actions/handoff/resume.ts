@@ -8,7 +8,7 @@ import { mayHaveHappened } from '../../ledger/aftermath.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../../ledger/sync/attachments.js';
-import { type Scene, transact, type Written } from '../../ledger/transaction.js';
+import { type DecisionInput, transact, type Written } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { assertResumable } from '../../model/rules/handoff.js';
@@ -51,10 +51,10 @@ export async function resume(context: Context, request: ResumeRequest = {}): Pro
     verb: 'resume',
     request,
     ownership: true,
-    prepare: async (scene) => {
-      const found = findHandoff(scene.board, scene.caller, request.task);
+    prepare: async (input) => {
+      const found = findHandoff(input.board, input.caller, request.task);
       await assertWhereMoved(context.repository, found.task);
-      checked = await checkHandoff(context, scene, found, request);
+      checked = await checkHandoff(context, input, found, request);
       // The files go first: if we die in between, the same command finds them in place and goes on to the claim.
       if (request.apply) applied = await unpackWork(context, found);
       if (applied?.changed) {
@@ -65,7 +65,7 @@ export async function resume(context: Context, request: ResumeRequest = {}): Pro
       }
       return checked;
     },
-    decide: (scene, prepared) => [resumeStatement(scene, prepared, request)],
+    decide: (input, prepared) => [resumeStatement(input, prepared, request)],
   }).catch(async (error: unknown) => {
     if (!mayHaveHappened(error)) await applied?.undo();
     throw error;
@@ -76,7 +76,7 @@ export async function resume(context: Context, request: ResumeRequest = {}): Pro
 /** Throws unless the caller may resume this handoff as it is. */
 export async function checkHandoff(
   context: Context,
-  { snapshot, caller }: Scene,
+  { snapshot, caller }: DecisionInput,
   found: FoundHandoff,
   request: ResumeRequest,
 ): Promise<CheckedHandoff> {
@@ -116,7 +116,7 @@ async function examineFetching(
 }
 
 export function resumeStatement(
-  { board, caller, time }: Scene,
+  { board, caller, time }: DecisionInput,
   checked: CheckedHandoff,
   request: ResumeRequest,
 ): ResumeStatement {

@@ -5,7 +5,7 @@ import { orWarn } from '../../ledger/aftermath.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { homeOf } from '../../ledger/sync/home.js';
-import { type Scene, transact } from '../../ledger/transaction.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { workRef } from '../../ledger/work-refs.js';
 import type { Board } from '../../model/board.js';
 import { holds } from '../../model/holder.js';
@@ -52,8 +52,8 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
         carry: request.carry ? await packWork(context, snapshot, observed, request) : undefined,
       };
     },
-    decide: async (scene, prepared) => {
-      const decided = stepsFor(scene, request, semantic, prepared);
+    decide: async (input, prepared) => {
+      const decided = stepsFor(input, request, semantic, prepared);
       // The ref goes first, so that no envelope names work that `git gc` could remove.
       const { carry } = prepared;
       if (carry) await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
@@ -72,12 +72,12 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
 }
 
 function stepsFor(
-  scene: Scene,
+  input: DecisionInput,
   request: YieldRequest,
   context: HandoffContext,
   { workspace, carry }: Prepared,
 ): Step[] {
-  const { board, caller, time } = scene;
+  const { board, caller, time } = input;
   const handOff = (at: Board, task: Task): YieldStatement => {
     const handoff = buildHandoff(at, task, {
       to: request.to ?? null,
@@ -100,7 +100,7 @@ function stepsFor(
   if (sent?.state === 'waiting' && sent.handoff?.from === caller.agent && sent.handoff.to !== request.to)
     return [redirectStatement(sent, request)];
   if (named && (request.task !== undefined || holds(caller, named) || !context.goal))
-    return [handOff(board, asHolder(scene, 'yield', request).task)];
+    return [handOff(board, asHolder(input, 'yield', request).task)];
   if (!context.goal?.trim()) {
     const hint = "name the task, or add '--goal TEXT' to create one for this work";
     throw nothingHeld(board, caller, 'holds no task here', hint);

@@ -7,7 +7,7 @@ import type { Proposal, Step } from '../../ledger/compose.js';
 import { type Context, callerOf, ensureCloneId, worktreeId } from '../../ledger/context.js';
 import { storeReport } from '../../ledger/reports/reports.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
-import { type Scene, transact, type Write } from '../../ledger/transaction.js';
+import { type DecisionInput, transact, type Write } from '../../ledger/transaction.js';
 import { LIMITS, MINUTE } from '../../limits.js';
 import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
@@ -161,7 +161,7 @@ export class Lander {
         };
       });
     }
-    const decide = ({ board }: Scene): Step[] => {
+    const decide = ({ board }: DecisionInput): Step[] => {
       for (const member of members) this.assertMayLand(board, member);
       return steps;
     };
@@ -179,11 +179,11 @@ export class Lander {
   }
 
   async write(
-    decide: (scene: Scene) => Step[],
+    decide: (input: DecisionInput) => Step[],
     options: Pick<Write<undefined>, 'ownership' | 'alongside'> = {},
   ): Promise<void> {
-    const decideOrStop = (scene: Scene): Step[] => {
-      const steps = decide(scene);
+    const decideOrStop = (input: DecisionInput): Step[] => {
+      const steps = decide(input);
       if (steps.length === 0) throw NOTHING;
       return steps;
     };

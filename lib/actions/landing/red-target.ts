@@ -63,8 +63,8 @@ export async function withdrawRedTarget(
     at.tasks(unfinishedReports(at, ['blocked']).map(({ uid }) => uid)).filter(hasPassed);
   if (answered(board).length === 0) return;
   const body = { reason: `${target.name} passes again`, spec: null };
-  await lander.write((scene) =>
-    answered(scene.board).map(({ uid, ownership }) => ({
+  await lander.write((input) =>
+    answered(input.board).map(({ uid, ownership }) => ({
       type: 'abandon',
       subject: uid,
       preconditions: { ownership },

@@ -4,7 +4,7 @@ import { committerSettings, writeCommit } from '../../git/merge.js';
 import { swapRefs } from '../../git/refs.js';
 import { requireCommit } from '../../git/revisions.js';
 import type { Context } from '../../ledger/context.js';
-import { type Scene, transact } from '../../ledger/transaction.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { workRef } from '../../ledger/work-refs.js';
 import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
@@ -31,7 +31,7 @@ import { fetchTarget, requireTarget } from './target.js';
 export async function revert(context: Context, request: ReopenRequest): Promise<RevertReply> {
   const { repository } = context;
   const { git } = repository;
-  const prepare = async ({ board }: Scene) => {
+  const prepare = async ({ board }: DecisionInput) => {
     const { name, definition, submission } = landedTask(board, request.task);
     const target = await (request.offline ? requireTarget(repository) : fetchTarget(context, { work: true }));
     const { landing } = submission;

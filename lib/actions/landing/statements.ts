@@ -8,7 +8,7 @@ import type {
   SubmissionAnnotation,
 } from '../../generated/types.js';
 import type { Proposal } from '../../ledger/compose.js';
-import type { Scene } from '../../ledger/transaction.js';
+import type { DecisionInput } from '../../ledger/transaction.js';
 import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
 import { MERGE_QUEUE } from '../../model/stage.js';
@@ -29,7 +29,7 @@ export interface SubmissionDraft {
 
 /** The handoff names no worktree: the commit is pinned, so the guard leaves the worker free to start on something else. */
 export function submitStatement(
-  { board, time }: Pick<Scene, 'board' | 'time'>,
+  { board, time }: Pick<DecisionInput, 'board' | 'time'>,
   task: Task,
   draft: SubmissionDraft,
 ): Proposal {

@@ -4,7 +4,7 @@ import { markedPaths } from '../../git/commit-work.js';
 import { swapRefs } from '../../git/refs.js';
 import { snapshotCommit } from '../../git/work-snapshot.js';
 import type { Context } from '../../ledger/context.js';
-import { type Scene, transact } from '../../ledger/transaction.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { checkWork, workRef } from '../../ledger/work-refs.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
 import { assertNothingUnfinished } from '../../model/rules/ownership.js';
@@ -53,13 +53,13 @@ export async function submit(context: Context, request: SubmitRequest = {}): Pro
     verb: 'submit',
     request,
     ownership: true,
-    prepare: (scene) => pin(context, scene, request),
-    decide: async (scene, { policy, touched, workspace, carry, ...pinned }) => {
-      const task = await submittable(context, scene, request, policy, workspace);
-      const submission = { ...pinned, result, gate: gateOf(scene.board, [task], policy, touched) };
+    prepare: (input) => pin(context, input, request),
+    decide: async (input, { policy, touched, workspace, carry, ...pinned }) => {
+      const task = await submittable(context, input, request, policy, workspace);
+      const submission = { ...pinned, result, gate: gateOf(input.board, [task], policy, touched) };
       // The ref goes first, so that no envelope names work that `git gc` could remove.
       await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
-      return [submitStatement(scene, task, { submission, workspace, carry, context: semantic })];
+      return [submitStatement(input, task, { submission, workspace, carry, context: semantic })];
     },
   });
   return taskReply(context, written);
@@ -68,31 +68,31 @@ export async function submit(context: Context, request: SubmitRequest = {}): Pro
 /** The task that the caller holds, if it has all that `done` would need, and the policy's commands have passed too. */
 async function submittable(
   context: Context,
-  scene: Scene,
+  input: DecisionInput,
   request: SubmitRequest,
   policy: Policy | null,
   workspace: Workspace,
 ): Promise<Task> {
-  const { task } = asHolder(scene, 'submit', request);
-  assertNothingUnfinished(scene.board, task, 'submit');
-  assertNoRequirementSetAside(scene.board, task, 'submit');
+  const { task } = asHolder(input, 'submit', request);
+  assertNothingUnfinished(input.board, task, 'submit');
+  assertNoRequirementSetAside(input.board, task, 'submit');
   assertCommitted(task, workspace);
   await requireEvidence(context, underPolicy(task, policy), workspace, 'submit');
   return task;
 }
 
-async function pin(context: Context, scene: Scene, request: SubmitRequest): Promise<Pinned> {
+async function pin(context: Context, input: DecisionInput, request: SubmitRequest): Promise<Pinned> {
   const { repository } = context;
   const { git } = repository;
-  asHolder(scene, 'submit', request);
+  asHolder(input, 'submit', request);
   const [workspace, target] = await Promise.all([
     observe(context),
     request.offline ? requireTarget(repository) : fetchTarget(context),
   ]);
   const policy = await policyAt(git, target);
-  const task = await submittable(context, scene, request, policy, workspace);
+  const task = await submittable(context, input, request, policy, workspace);
   const commit = workspace.fingerprint.head as string;
-  const change = await readChange(git, scene.board, { task, commit }, target);
+  const change = await readChange(git, input.board, { task, commit }, target);
   const base = await requireOwnBase(context, task, change, target);
   assertNoMarkers(task, await markedPaths(git, base, commit, change.commits));
   const touched = await touchedBy(git, policy, base, commit);

@@ -17,9 +17,9 @@ export async function abandon(context: Context, request: AbandonRequest): Promis
     verb: 'abandon',
     request,
     ownership: true,
-    decide: (scene) => {
-      const task = findHeld(scene.board, scene.caller, request);
-      const preconditions = holderOrAnyone(scene, task, 'abandon', request);
+    decide: (input) => {
+      const task = findHeld(input.board, input.caller, request);
+      const preconditions = holderOrAnyone(input, task, 'abandon', request);
       return [{ type: 'abandon', subject: task.uid, preconditions, body: { reason, spec: task.definition.spec } }];
     },
   });

@@ -17,10 +17,10 @@ export async function block(context: Context, request: BlockRequest): Promise<Ta
     verb: 'block',
     request,
     ownership: true,
-    decide: (scene) => {
-      const task = findHeld(scene.board, scene.caller, request);
+    decide: (input) => {
+      const task = findHeld(input.board, input.caller, request);
       const body = { reason, spec: task.definition.spec, human: request.human === true };
-      return [{ type: 'block', subject: task.uid, preconditions: holderOrAnyone(scene, task, 'block', request), body }];
+      return [{ type: 'block', subject: task.uid, preconditions: holderOrAnyone(input, task, 'block', request), body }];
     },
   });
   return taskReply(context, written);

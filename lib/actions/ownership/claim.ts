@@ -32,13 +32,13 @@ export async function claim(context: Context, request: ClaimRequest): Promise<Cl
     verb: 'claim',
     request,
     ownership: true,
-    decide: async (scene) => {
-      const task = findTask(scene.board, request.task);
-      const skewed = request.takeover ? undefined : skewedExpiry(scene, task);
+    decide: async (input) => {
+      const task = findTask(input.board, request.task);
+      const skewed = request.takeover ? undefined : skewedExpiry(input, task);
       if (skewed) throw skewed;
       assertNotSubmitted(task, 'claim');
       await assertNotAsking(context, task, 'claim');
-      return claimSteps(task, scene.time, branch, request);
+      return claimSteps(task, input.time, branch, request);
     },
   });
   warnOfClocks(context, written);

@@ -30,14 +30,14 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
     request,
     ownership: true,
     prepareEarly: () => Promise.all([observe(context), readProject(context)]),
-    decide: async (scene, [workspace, project]) => {
-      const { task, claim } = asHolder(scene, 'finish', request);
+    decide: async (input, [workspace, project]) => {
+      const { task, claim } = asHolder(input, 'finish', request);
       const { fingerprint } = workspace;
-      assertNothingUnfinished(scene.board, task);
-      assertNoRequirementSetAside(scene.board, task);
-      const own = await changesOfTask(context, scene.board, task, workspace, project.target);
-      const assertGate = (): Promise<void> => assertNothingLeft(context, project, scene.board, task, fingerprint, own);
-      const isGated = mustLand(project, scene.board, task);
+      assertNothingUnfinished(input.board, task);
+      assertNoRequirementSetAside(input.board, task);
+      const own = await changesOfTask(context, input.board, task, workspace, project.target);
+      const assertGate = (): Promise<void> => assertNothingLeft(context, project, input.board, task, fingerprint, own);
+      const isGated = mustLand(project, input.board, task);
       // Pointing to `submit` comes before asking for evidence that `done` would not accept anyway.
       if (isGated) await assertGate();
       const evidence = await requireEvidence(context, task, workspace);

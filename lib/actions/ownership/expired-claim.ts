@@ -1,14 +1,14 @@
 // Taking a claim for expired is the one decision that rests on a clock, so it is checked where it can be, and always told.
 import { type HandoffError, refused } from '../../errors.js';
 import type { Context } from '../../ledger/context.js';
-import type { Scene, Written } from '../../ledger/transaction.js';
+import type { DecisionInput, Written } from '../../ledger/transaction.js';
 import { provablyLiveUntil } from '../../model/clock-skew.js';
 import type { Task } from '../../model/state.js';
 import { CHECK_CLOCKS, clockWarnings } from '../../views/clock-text.js';
 import { formatDuration, oneLine } from '../../views/text.js';
 
 /** The refusal to take a claim that has expired only because two clocks disagree. */
-export function skewedExpiry({ board, caller, time }: Scene, task: Task): HandoffError | undefined {
+export function skewedExpiry({ board, caller, time }: DecisionInput, task: Task): HandoffError | undefined {
   const until = provablyLiveUntil(board, task, caller.key, time);
   const holder = task.claim?.holder.agent;
   if (!until || holder === undefined) return undefined;

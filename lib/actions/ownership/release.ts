@@ -8,8 +8,8 @@ export async function release(context: Context, request: HolderRequest = {}): Pr
     verb: 'release',
     request,
     ownership: true,
-    decide: (scene) => {
-      const { task, claim } = asHolder(scene, 'release', request);
+    decide: (input) => {
+      const { task, claim } = asHolder(input, 'release', request);
       return [
         { type: 'release', subject: task.uid, preconditions: { claim: claim.id }, body: lifecycle(task, request) },
       ];

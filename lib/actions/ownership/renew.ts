@@ -15,11 +15,11 @@ export async function renew(context: Context, request: RenewRequest = {}): Promi
     verb: 'renew',
     request,
     ownership: true,
-    decide: (scene) => {
-      const { task, claim } = asHolder(scene, 'renew', request);
+    decide: (input) => {
+      const { task, claim } = asHolder(input, 'renew', request);
       const ttlMs =
         request.ttlMs ?? Math.min(Date.parse(claim.expiresAt) - Date.parse(claim.renewedAt), LIMITS.claimMs);
-      const body = { ...lifecycle(task, request), expiresAt: expiry(scene.time, ttlMs) };
+      const body = { ...lifecycle(task, request), expiresAt: expiry(input.time, ttlMs) };
       return [{ type: 'renew', subject: task.uid, preconditions: { claim: claim.id }, body }];
     },
   });

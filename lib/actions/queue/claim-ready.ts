@@ -3,7 +3,7 @@ import type { ClaimReply, Inspection } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
-import { type Scene, transact } from '../../ledger/transaction.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { readyTasks } from '../../model/ready.js';
 import { stageOf } from '../../model/stage.js';
@@ -45,18 +45,18 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
   let inspection: Inspection | undefined;
 
   // The pick is part of the decision, so whoever loses a race picks again from what is left.
-  const decide = async (scene: Scene): Promise<Step[]> => {
-    const { board, caller, time } = scene;
+  const decide = async (input: DecisionInput): Promise<Step[]> => {
+    const { board, caller, time } = input;
     const passedOver: { task: string; code: string }[] = [];
     const filter = { agent: caller.agent, worktree: caller.worktree, time, labels: request.labels };
     for (const { uid, name, state } of readyTasks(board, filter)) {
       const task = board.task(uid) as Task;
-      const checked = state === 'waiting' ? await tryHandoff(context, scene, name, request) : skewedExpiry(scene, task);
+      const checked = state === 'waiting' ? await tryHandoff(context, input, name, request) : skewedExpiry(input, task);
       if (!checked || (checked instanceof HandoffError && stageOf(task) === 'returned'))
         return claimSteps(task, time, branch, request);
       if (!(checked instanceof HandoffError)) {
         inspection = checked.inspection;
-        return [resumeStatement(scene, checked, request)];
+        return [resumeStatement(input, checked, request)];
       }
       passedOver.push({ task: name, code: checked.code });
       const what = state === 'waiting' ? 'a handoff' : 'a task';
@@ -77,12 +77,12 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
 /** The checks of `resume`, with nothing acknowledged. A refusal is returned, as the next task may do. */
 async function tryHandoff(
   context: Context,
-  scene: Scene,
+  input: DecisionInput,
   name: string,
   request: Choice,
 ): Promise<CheckedHandoff | HandoffError> {
   try {
-    return await checkHandoff(context, scene, findHandoff(scene.board, scene.caller, name), request);
+    return await checkHandoff(context, input, findHandoff(input.board, input.caller, name), request);
   } catch (error) {
     if (error instanceof HandoffError && error.kind === 'refused') return error;
     throw error;

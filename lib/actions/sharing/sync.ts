@@ -8,7 +8,7 @@ import { withLock } from '../../ledger/lock.js';
 import { type Incoming, readSnapshot, remoteTrouble, type Snapshot, writeStopper } from '../../ledger/snapshot.js';
 import { exchangeAttachments, tryAttachments } from '../../ledger/sync/attachments.js';
 import { hasBacklog, pushInParts } from '../../ledger/sync/backlog.js';
-import { commandsMissingFrom } from '../../ledger/sync/compare.js';
+import { operationsMissingFrom } from '../../ledger/sync/compare.js';
 import { confirmPush, pull, pushLedger, untilWon } from '../../ledger/sync/exchange.js';
 import { backfill } from '../../ledger/sync/fetch.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
@@ -101,7 +101,7 @@ async function exchange(
   if (trouble) throw trouble;
   assertExtends(verified, local);
   if (!(await send(context, home, snapshot, local))) return undefined;
-  reply.sent += commandsMissingFrom(verified?.board, board).length;
+  reply.sent += operationsMissingFrom(verified?.board, board).length;
   if (local.tip !== verified?.tip) await confirmPush(context, snapshot, home, local);
   await settlePushes(context, await readSnapshot(context, { home }));
   return snapshot;

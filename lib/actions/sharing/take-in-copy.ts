@@ -14,7 +14,7 @@ import { regenerateNotes } from '../../ledger/notes.js';
 import { readLedger } from '../../ledger/read.js';
 import { mergeReports } from '../../ledger/reports/replicate.js';
 import { writeStopper } from '../../ledger/snapshot.js';
-import { commandsMissingFrom } from '../../ledger/sync/compare.js';
+import { operationsMissingFrom } from '../../ledger/sync/compare.js';
 import { adopt, appendAll, type Integrated, integrate } from '../../ledger/sync/integrate.js';
 import { assertTrusted } from '../../ledger/transaction.js';
 import { MINUTE } from '../../limits.js';
@@ -80,7 +80,7 @@ async function takeIn(context: Context, source: string, refs: Map<string, string
     for (;;) {
       const snapshot = await integrate(context);
       const moved = await appendAll(context, snapshot.local, [
-        [copy, commandsMissingFrom(snapshot.local.board, copy.board)],
+        [copy, operationsMissingFrom(snapshot.local.board, copy.board)],
       ]);
       const adopted = await adopt(context, snapshot, moved, null, [copy]);
       if (adopted) return { ...adopted, received: adopted.received - moved.leftOut.length };

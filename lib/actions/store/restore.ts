@@ -12,7 +12,7 @@ import { type Context, ensureCloneId, privatePath } from '../../ledger/context.j
 import { policyOf } from '../../ledger/reports/policy.js';
 import { mergeReports } from '../../ledger/reports/replicate.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
-import { commandsMissingFrom } from '../../ledger/sync/compare.js';
+import { operationsMissingFrom } from '../../ledger/sync/compare.js';
 import { assertFullyRead } from '../../ledger/too-new.js';
 import { HOUR } from '../../limits.js';
 import type { Board } from '../../model/board.js';
@@ -81,7 +81,7 @@ async function restoreRefs(
   existing: Snapshot | undefined,
 ): Promise<number> {
   const { git } = context.repository;
-  const missing = commandsMissingFrom(existing?.board, ledger.board).length;
+  const missing = operationsMissingFrom(existing?.board, ledger.board).length;
   if (existing && missing > 0) await sync(context, { from: folder, offline: true });
   // Without a destination, this brings the objects and moves no ref. The private files are not among them.
   const result = await fetchRefs(git, folder, Object.keys(manifest.refs), { timeoutMs: HOUR });

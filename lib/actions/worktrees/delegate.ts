@@ -1,7 +1,7 @@
 import type { DelegateReply } from '../../generated/types.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
-import { type Scene, transact } from '../../ledger/transaction.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import type { Task } from '../../model/state.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
@@ -26,9 +26,9 @@ export async function delegate(context: Context, request: DelegateRequest, start
   const fields = checkFields(context, request);
   const semantic = checkOffer(request);
 
-  const decide = (scene: Scene, workspace: Workspace): Step[] => {
-    const { board, time } = scene;
-    const { uid: parent, definition } = asHolder(scene, 'delegate from', request).task;
+  const decide = (input: DecisionInput, workspace: Workspace): Step[] => {
+    const { board, time } = input;
+    const { uid: parent, definition } = asHolder(input, 'delegate from', request).task;
     const inherited = { priority: definition.priority };
     return [
       addStatement(board, request.id, { ...inherited, ...fields, ...resolveLinks(board, request), parent }),

@@ -14,7 +14,7 @@ import type { Context } from '../../ledger/context.js';
 import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import type { Verdict } from '../../ledger/sync/push-intents.js';
-import type { Scene } from '../../ledger/transaction.js';
+import type { DecisionInput } from '../../ledger/transaction.js';
 import { shellLine } from '../../model/command-line.js';
 import type { Entry } from '../../model/state.js';
 import { assertShape } from '../../shapes.js';
@@ -49,7 +49,7 @@ export class Destination {
   }
 
   /** Makes the branch and the worktree, or whichever of them an earlier attempt did not get to. */
-  async make({ caller: { key, agent }, operation, time }: Scene): Promise<Repository> {
+  async make({ caller: { key, agent }, operation, time }: DecisionInput): Promise<Repository> {
     const { repository } = this.context;
     const { branch, existing } = this.request;
     const checkout = existing

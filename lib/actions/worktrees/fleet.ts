@@ -9,15 +9,12 @@ import type { Board } from '../../model/board.js';
 import { isSameAgent } from '../../model/holder.js';
 import { hasExpired } from '../../model/state.js';
 
-/** How far back in a task's history its holder's last envelope is looked for. */
-const RECENT = 5;
-
 export function fleetOf({ repository, now }: Context, board: Board): FleetMember[] {
   let folders: Map<string | null, string> | undefined;
   return [...board.queue('claimed')].flatMap(({ uid, name, claim, stage }) => {
     if (!claim || stage === 'landing') return [];
     const { holder, branch, renewedAt } = claim;
-    const last = board.recentHistory(uid, RECENT).entries.findLast(({ author }) => isSameAgent(author, holder));
+    const last = board.lastInHistory(uid, ({ author }) => isSameAgent(author, holder));
     folders ??= foldersOf(repository);
     return {
       ...{ task: name, agent: holder.agent, machine: board.key(holder.key)?.name ?? holder.key },

@@ -8,7 +8,7 @@ import { orWarn } from '../../ledger/aftermath.js';
 import type { Step } from '../../ledger/compose.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
 import { withLock } from '../../ledger/lock.js';
-import { type Scene, transact, type Written } from '../../ledger/transaction.js';
+import { type DecisionInput, transact, type Written } from '../../ledger/transaction.js';
 import { shellLine } from '../../model/command-line.js';
 import { holds, lostRun, requireHolder } from '../../model/holder.js';
 import { wrongState } from '../../model/rules/claims.js';
@@ -60,19 +60,19 @@ export async function move(context: Context, request: MoveRequest, starter?: Sta
   const semantic = checkOffer(request);
   const destination = new Destination(context, request);
 
-  const prepare = async (scene: Scene): Promise<Prepared> => {
-    const origin = await findOrigin(context, scene, request);
+  const prepare = async (input: DecisionInput): Promise<Prepared> => {
+    const origin = await findOrigin(context, input, request);
     starter?.assertReady();
     const source = await observe(context);
     const work = request.carry ? await snapshotWork(context.repository, context.now()) : undefined;
-    const repository = await destination.make(scene);
+    const repository = await destination.make(input);
     if (work) await carry(repository, work);
     const workspace = await observe({ ...context, repository });
     warnOfChangesLeft(context, source, workspace, request);
     return { origin, worktree: worktreeId(repository), workspace };
   };
 
-  const decide = (scene: Scene, prepared: Prepared): Step[] => stepsOfMove(scene, prepared, request, semantic);
+  const decide = (input: DecisionInput, prepared: Prepared): Step[] => stepsOfMove(input, prepared, request, semantic);
   const attempt = async (): Promise<Written> => {
     try {
       return await transact(context, { verb: 'move', request, ownership: true, prepare, decide });
@@ -90,23 +90,23 @@ export async function move(context: Context, request: MoveRequest, starter?: Sta
 }
 
 /** Refuses now whatever can be foreseen, so that nothing is made only to be removed. */
-async function findOrigin(context: Context, scene: Scene, request: MoveRequest): Promise<Origin> {
-  const { board, caller } = scene;
+async function findOrigin(context: Context, input: DecisionInput, request: MoveRequest): Promise<Origin> {
+  const { board, caller } = input;
   const task =
     request.generation === undefined ? findMeant(board, caller, request.task) : findHeld(board, caller, request);
   const origin: Origin = { uid: task.uid, branch: await readBranch(context.repository.git) };
   if (task.state === 'waiting' && request.generation === undefined)
-    origin.waiting = await checkHandoff(context, scene, findHandoff(board, caller, task.name), {});
+    origin.waiting = await checkHandoff(context, input, findHandoff(board, caller, task.name), {});
   await assertNotAsking(context, task, 'move');
-  stepsToHold(scene, origin, request);
+  stepsToHold(input, origin, request);
   return origin;
 }
 
 /** What makes the caller the holder: nothing if it is, and otherwise the `claim` or `resume` that it could have run. */
-function stepsToHold(scene: Scene, { uid, branch, waiting }: Origin, { generation }: MoveRequest): Step[] {
-  const { board, caller, time } = scene;
+function stepsToHold(input: DecisionInput, { uid, branch, waiting }: Origin, { generation }: MoveRequest): Step[] {
+  const { board, caller, time } = input;
   const task = board.task(uid) as Task;
-  if (waiting) return [resumeStatement(scene, waiting, {})];
+  if (waiting) return [resumeStatement(input, waiting, {})];
   const held = task.claim !== null && (holds(caller, task) || !hasExpired(task.claim, time));
   if (held || generation !== undefined || lostRun(caller, task)) {
     requireHolder(caller, task, 'move', generation);
@@ -133,8 +133,8 @@ function warnOfChangesLeft({ warn }: Context, source: Workspace, arrived: Worksp
   if (length > 0) warn(`uncommitted changes to ${plural(length, 'path')} stay behind: ${why}`);
 }
 
-function stepsOfMove(scene: Scene, prepared: Prepared, request: MoveRequest, semantic: HandoffContext): Step[] {
-  const { board, time } = scene;
+function stepsOfMove(input: DecisionInput, prepared: Prepared, request: MoveRequest, semantic: HandoffContext): Step[] {
+  const { board, time } = input;
   const { origin, worktree, workspace } = prepared;
   const { uid } = origin;
   const before = board.task(uid) as Task;
@@ -142,7 +142,7 @@ function stepsOfMove(scene: Scene, prepared: Prepared, request: MoveRequest, sem
   const context = checkContext({ context: { ...unfinishedHandoff(board, before)?.context, ...semantic } });
   const draft = { to: request.to ?? null, worktree, workspace, context, time };
   return [
-    ...stepsToHold(scene, origin, request),
+    ...stepsToHold(input, origin, request),
     (_, next) => moveStatement(next.task(uid) as Task, request.branch),
     (_, next) => {
       const task = next.task(uid) as Task;

@@ -37,8 +37,8 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   const written = await transact(context, {
     verb: 'scan',
     request,
-    prepare: async (scene) => {
-      const { task, claim } = asHolder(scene, 'scan for', request);
+    prepare: async (input) => {
+      const { task, claim } = asHolder(input, 'scan for', request);
       const atStart = await observe(context);
       const required = requiredFolders(repository, task);
       const repos = request.repos ?? required;
@@ -49,7 +49,7 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
       const [before, after] = [atStart.fingerprint, workspaces.after.fingerprint];
       const bytes = Buffer.from(`${JSON.stringify(found, null, 2)}\n`);
       assertBytesWithin('the report', bytes.length, LIMITS.report);
-      const report = await storeReport(context, scene.snapshot, bytes, request);
+      const report = await storeReport(context, input.snapshot, bytes, request);
       const { scanId, coverage, conclusion } = found;
       const body = { kind: 'scan', scanId, coverage: coverage.status, conclusion, before, after, report } as const;
       return { uid: task.uid, claim: claim.id, body, paths };

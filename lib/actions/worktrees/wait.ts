@@ -1,7 +1,7 @@
 import { type HandoffError, invalid, refused } from '../../errors.js';
 import type { DeliverStatement, WaitReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
-import { type Scene, transact, type Written } from '../../ledger/transaction.js';
+import { type DecisionInput, transact, type Written } from '../../ledger/transaction.js';
 import { MINUTE } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import { wrongState } from '../../model/rules/claims.js';
@@ -29,7 +29,7 @@ export async function wait(context: Context, request: WaitRequest = {}): Promise
   const { timeoutMs: waitMs = DEFAULT_TIMEOUT_MS, signal, ...asked } = request;
   if (!(waitMs >= 0)) throw invalid('invalid-field', 'timeout must not be negative', { data: { field: 'timeout' } });
   const deliver = (): Promise<Written> =>
-    transact(context, { verb: 'wait', request: asked, ownership: true, decide: (scene) => [delivery(scene, asked)] });
+    transact(context, { verb: 'wait', request: asked, ownership: true, decide: (input) => [delivery(input, asked)] });
   const written = await poll(context, { waitMs, signal, offline: asked.offline }, 'wait-timeout', deliver);
   const { results } = (written.entries[0] as EntryOf<'deliver'>).preconditions;
   return {
@@ -38,13 +38,13 @@ export async function wait(context: Context, request: WaitRequest = {}): Promise
   };
 }
 
-function delivery(scene: Scene, request: HolderRequest): DeliverStatement {
-  const parent = findHeld(scene.board, scene.caller, request);
+function delivery(input: DecisionInput, request: HolderRequest): DeliverStatement {
+  const parent = findHeld(input.board, input.caller, request);
   // The results belong to whoever has the parent, or is about to resume it.
   if (parent.state === 'waiting') throw wrongState(parent, 'take the results of');
-  holderOrAnyone(scene, parent, 'take the results of', request);
+  holderOrAnyone(input, parent, 'take the results of', request);
   const results = parent.results.filter(({ delivered }) => !delivered).map(({ envelope }) => envelope);
-  if (results.length === 0) throw noResult(scene.board, parent);
+  if (results.length === 0) throw noResult(input.board, parent);
   return { type: 'deliver', subject: parent.uid, preconditions: { results }, body: {} };
 }
 

@@ -6,7 +6,7 @@ import { sessionHash, worktreeId } from '../../ledger/context.js';
 import { guardMarkPath, setGuardMark } from '../../ledger/guard-marks.js';
 import { denialText, unreadableText } from './denial.js';
 import { readBoard } from './read-board.js';
-import { type Errand, renewalOf } from './renewal.js';
+import { type BackgroundCommand, renewalOf } from './renewal.js';
 import { noteResumeRequest, readResumeRequests } from './resume-requests.js';
 import type { Effect } from './tool-call.js';
 import { isHolder, objectionTo, type Visitor } from './verdict.js';
@@ -22,7 +22,7 @@ export interface HookCaller {
 
 export interface Ruling {
   denial?: string;
-  errands: Errand[];
+  background: BackgroundCommand[];
 }
 
 /** Judges each worktree that the call would touch, wherever the caller stands. */
@@ -30,7 +30,7 @@ export async function guard(effect: Effect, caller: HookCaller): Promise<Ruling>
   const locations = new Map(
     effect.paths.flatMap((path) => [...worktreesAround(path)]).map((each) => [each.root, each]),
   );
-  const errands: Errand[] = [];
+  const background: BackgroundCommand[] = [];
   for (const location of locations.values()) {
     const worktree = worktreeId(location);
     // A clone that has never written has handed nothing off.
@@ -38,12 +38,12 @@ export async function guard(effect: Effect, caller: HookCaller): Promise<Ruling>
     const ruling = await ruleOn(location, worktree, effect, caller).catch((error: Error): Ruling => {
       const mark = guardMarkPath(location, worktree);
       const closed = effect.kind === 'change' && existsSync(mark);
-      return { denial: closed ? unreadableText(location.root, error.message, mark) : undefined, errands: [] };
+      return { denial: closed ? unreadableText(location.root, error.message, mark) : undefined, background: [] };
     });
-    errands.push(...ruling.errands);
-    if (ruling.denial) return { denial: ruling.denial, errands };
+    background.push(...ruling.background);
+    if (ruling.denial) return { denial: ruling.denial, background };
   }
-  return { errands };
+  return { background };
 }
 
 async function ruleOn(
@@ -55,7 +55,7 @@ async function ruleOn(
   const board = await readBoard(location, caller.env);
   const tasks = board?.tasksIn(worktree) ?? [];
   setGuardMark(location, worktree, tasks);
-  if (!board || tasks.length === 0) return { errands: [] };
+  if (!board || tasks.length === 0) return { background: [] };
 
   const sessions = caller.sessions.map((session) => sessionHash(session) as string);
   if (effect.kind === 'resume') {
@@ -63,7 +63,7 @@ async function ruleOn(
     const by = sessions.at(-1);
     if (by)
       noteResumeRequest(location, worktree, tasks, { by, agent, session: sessionHash(session), overMcp: sessionless });
-    return { errands: [] };
+    return { background: [] };
   }
   const visitor: Visitor = {
     agent: caller.agent,
@@ -72,8 +72,10 @@ async function ruleOn(
     requests: readResumeRequests(location, worktree),
   };
   const objection = objectionTo(visitor, board, tasks);
-  if (objection) return { denial: denialText(objection, location.root, caller.agent), errands: [] };
+  if (objection) return { denial: denialText(objection, location.root, caller.agent), background: [] };
   // A caller of unknown name may be let in on a claim without a session, but must not keep it alive.
   const held = tasks.filter((task) => isHolder(visitor, board, task) && (caller.agent ?? task.claim?.holder.session));
-  return { errands: held.flatMap((task) => renewalOf(location, task, caller.sessions[0] ?? null, caller.now) ?? []) };
+  return {
+    background: held.flatMap((task) => renewalOf(location, task, caller.sessions[0] ?? null, caller.now) ?? []),
+  };
 }

@@ -6,7 +6,7 @@ import { privatePath } from '../../ledger/context.js';
 import type { Task } from '../../model/state.js';
 
 /** A `git handoff` command to start, and not to wait for. */
-export interface Errand {
+export interface BackgroundCommand {
   cwd: string;
   args: string[];
 }
@@ -19,7 +19,7 @@ export function renewalOf(
   task: Task,
   session: string | null,
   now: Date,
-): Errand | undefined {
+): BackgroundCommand | undefined {
   if (!task.claim) return undefined;
   const { holder, generation, renewedAt, expiresAt } = task.claim;
   const length = Date.parse(expiresAt) - Date.parse(renewedAt);

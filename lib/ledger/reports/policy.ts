@@ -11,7 +11,7 @@ import { reportAt } from './reports-ref.js';
 export interface Policy {
   mode: NonNullable<Board['store']['reports']>;
   redacted: Set<string>;
-  /** By a command that is on its way to the home remote. */
+  /** Reports redacted by an operation that is on its way to the home remote. */
   toRedact?: Set<string>;
 }
 
@@ -42,7 +42,7 @@ export async function historyBreaks(
   });
 }
 
-/** For a push that names a reports ref itself, and so would send it as it is. */
+/** Checks a user's own push of a reports ref, which would send that ref as it is, past our filters. */
 export async function assertReportsMayLeave(git: Git, board: Board, ref: string, tip: string): Promise<void> {
   if (!(await historyBreaks(git, policyOf(board), tip))) return;
   throw refused(

@@ -14,7 +14,7 @@ export async function outgoingReports(
   { board, refs }: Pick<Snapshot, 'board' | 'refs'>,
   home: Home,
 ): Promise<Merged | undefined> {
-  // A newer program's commands may redact reports.
+  // A newer program's operations may redact reports.
   assertFullyRead(board);
   const request: Merge = { board, policy: policyOf(board), ...fetchedReports(refs, home) };
   if (isInLine(context, request, refs.get(REPORTS_REF) ?? null)) return undefined;
@@ -24,7 +24,7 @@ export async function outgoingReports(
 
 /**
  * Call it before a ledger with the board `proposed` is pushed. A report that this redacts, or no longer shares as plain,
- * must not leave even if that push is lost. The remote may yet refuse the ledger, so no report is destroyed on its word.
+ * must not leave even if that push is lost. A redaction may be unpushed, and no report is deleted until the remote accepts it.
  */
 export async function holdBackReports(
   context: Context,

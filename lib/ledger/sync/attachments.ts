@@ -29,7 +29,7 @@ export interface AttachmentOptions {
   isInTurn?: boolean;
 }
 
-/** Whether the commands that a pull took in may name attachments. */
+/** Whether the operations that a pull took in may name attachments. */
 export function bringsAttachments({ verified, received }: Integrated): boolean {
   if (!verified) return false;
   const { board } = verified;
@@ -82,7 +82,7 @@ export async function exchangeAttachments(
   return left;
 }
 
-/** For a command that succeeds without them. `home` must have a deadline. */
+/** Exchanges attachments, and only warns if that fails. `home` must have a deadline. */
 export async function tryAttachments(
   context: Context,
   home: Home,
@@ -101,7 +101,7 @@ export function warnOfAttachments({ warn }: Context, error: unknown): LeftReport
   return error.data.reportsLeft as LeftReport[];
 }
 
-/** For a command that reads attachments and found one missing. If the fetch fails, they simply stay missing. */
+/** Fetches attachments for a reader that found one missing. If the fetch fails, they simply stay missing. */
 export async function withAttachments<Source extends ReportSource>(
   context: Context,
   snapshot: Source,

@@ -6,9 +6,9 @@ import type { Board } from '../../model/board.js';
 import type { Entry, EntryOf } from '../../model/state.js';
 import type { Ledger } from '../cache/cache.js';
 
-/** The commands of `ours` whose envelopes `theirs` does not have, oldest first. */
-export function commandsMissingFrom(theirs: Board | undefined, ours: Board): Entry[][] {
-  return commandsSinceFork(theirs, ours).filter(([first]) => !theirs?.entry((first as Entry).id));
+/** The operations of `ours` whose envelopes `theirs` does not have, oldest first. */
+export function operationsMissingFrom(theirs: Board | undefined, ours: Board): Entry[][] {
+  return operationsSinceFork(theirs, ours).filter(([first]) => !theirs?.entry((first as Entry).id));
 }
 
 /**
@@ -16,7 +16,7 @@ export function commandsMissingFrom(theirs: Board | undefined, ours: Board): Ent
  * revoked key could undo its own revocation that way. So is a revocation that the key has got around.
  */
 export function lostBy(later: Board | undefined, earlier: Board): Entry[] {
-  return commandsSinceFork(later, earlier)
+  return operationsSinceFork(later, earlier)
     .flat()
     .filter((entry) => {
       const kept = later?.entry(entry.id);
@@ -32,15 +32,15 @@ export function lostBy(later: Board | undefined, earlier: Board): Entry[] {
  * and put new work of its own ahead of the revocation, or others' work in an order in which it does not hold.
  */
 function isCircumvented(revocation: EntryOf<'trust-revoke'>, later: Board, earlier: Board): boolean {
-  const added = commandsMissingFrom(earlier, later)
+  const added = operationsMissingFrom(earlier, later)
     .flat()
     .filter(({ author }) => author.key === revocation.body.key);
   return [...added, ...setAsideBy(later, earlier)].some(({ position }) => position < revocation.position);
 }
 
-/** The first entry of each command that held in `earlier`, and that another clone has set aside in `later`. */
+/** The first entry of each operation that held in `earlier`, and that another clone has set aside in `later`. */
 export function setAsideBy(later: Board, earlier: Board): Entry[] {
-  return commandsSinceFork(earlier, later)
+  return operationsSinceFork(earlier, later)
     .map(([first]) => first as Entry)
     .filter(({ id, setAside }) => setAside && earlier.entry(id) && !earlier.entry(id)?.setAside);
 }
@@ -53,14 +53,14 @@ export async function contains(git: Git, outer: Ledger, inner: Ledger): Promise<
   return isAncestor(git, inner.tip, outer.tip);
 }
 
-function commandsSinceFork(theirs: Board | undefined, ours: Board): Entry[][] {
-  const commands: Entry[][] = [];
+function operationsSinceFork(theirs: Board | undefined, ours: Board): Entry[][] {
+  const operations: Entry[][] = [];
   for (let position = ours.store.size; position > 0; ) {
     const last = ours.entryAt(position) as Entry;
     const commit = ours.commitOf(last);
     if (commit && theirs?.commitOf(last) === commit) break;
-    commands.push(ours.command(last));
+    operations.push(ours.operationOf(last));
     position -= last.operation.parts;
   }
-  return commands.reverse();
+  return operations.reverse();
 }

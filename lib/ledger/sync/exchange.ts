@@ -15,7 +15,7 @@ import { readSnapshot, remoteTrouble } from '../snapshot.js';
 import { readdressedHome, recordAddress } from './address.js';
 import { type BranchOutcome, pushAlongside } from './alongside.js';
 import { backOff } from './back-off.js';
-import { commandsMissingFrom } from './compare.js';
+import { operationsMissingFrom } from './compare.js';
 import { backfill, fetchHome } from './fetch.js';
 import { type Home, homeOf, recordSync, type Scope } from './home.js';
 import { type Integrated, integrate } from './integrate.js';
@@ -95,7 +95,7 @@ export async function pushLedger(
   // The notes go by themselves, so that their refusal cannot stop the branch.
   const together = alongside && (await pushAlongside(git, home, pushes.pop() as RefPush, alongside));
   if (together && together.status !== 'accepted') return together;
-  const news = commandsMissingFrom(snapshot.verified?.board, ledger.board).flat();
+  const news = operationsMissingFrom(snapshot.verified?.board, ledger.board).flat();
   const observed = new Set(
     news.flatMap(({ type, body }) => ((type === 'capture' || type === 'scan') && body.after.head) || []),
   );

@@ -30,7 +30,7 @@ export interface RoundEnd {
 interface Messages {
   waits: Record<string, never>;
   turn: Turn;
-  /** Null if it adds no commit. */
+  /** Null if this member of the group adds no commit. */
   built: { tip: string | null };
   end: RoundEnd;
 }

@@ -1,4 +1,4 @@
-// Takes what was fetched into the local ledger. The remote's order is the base, and local commands go after it.
+// Takes what was fetched into the local ledger. The remote's order is the base, and local operations go after it.
 import { type RefUpdate, swapRefs } from '../../git/refs.js';
 import type { Board } from '../../model/board.js';
 import { isSettledEdit } from '../../model/edit-conflicts.js';
@@ -16,7 +16,7 @@ import { contains, setAsideBy } from './compare.js';
 import { type Destination, type Rebased, rebase } from './rebase.js';
 
 export interface Integrated extends Snapshot, Rebased {
-  /** How many commands were new to the local ledger. */
+  /** How many operations were new to the local ledger. */
   received: number;
 }
 
@@ -30,7 +30,7 @@ export async function integrate(context: Context, options: SnapshotOptions = {})
     if (incoming?.kind !== 'news' || unreadCommits(snapshot.board)) return unchanged;
     const { remote, unpushed } = incoming;
     const ahead = await contains(context.repository.git, local, remote);
-    // Nothing may follow an invalid commit, so local commands wait where they are until it is voided.
+    // Nothing may follow an invalid commit, so local operations wait where they are until it is voided.
     if (!ahead && unpushed.length > 0 && writeStopper(remote.board)) return unchanged;
     const moved = ahead ? { ...unchanged, ledger: local } : await appendAll(context, remote, [[local, unpushed]]);
     const elsewhere = ahead ? [] : setAsideBy(remote.board, local.board);
@@ -46,21 +46,21 @@ export interface Moved extends Rebased {
   merges?: number;
 }
 
-/** Appends the commands of each source to `base`, as far as this machine's key allows. */
+/** Appends the operations of each source to `base`, as far as this machine's key allows. */
 export async function appendAll(context: Context, base: Ledger, sources: [Ledger, Entry[][]][]): Promise<Moved> {
   assertFullyRead(base.board);
   for (const [source] of sources) {
     const unread = unreadCommits(source.board);
     if (unread && !(await contains(context.repository.git, base, source))) throw unread;
   }
-  const commands = sources.flatMap(([, each]) => each);
-  const key = commands.length > 0 ? readKey(context.keyPath) : undefined;
-  if (!key || !base.board.trusts(key.publicKey.fingerprint)) return { ledger: base, setAside: [], leftOut: commands };
+  const operations = sources.flatMap(([, each]) => each);
+  const key = operations.length > 0 ? readKey(context.keyPath) : undefined;
+  if (!key || !base.board.trusts(key.publicKey.fingerprint)) return { ledger: base, setAside: [], leftOut: operations };
   const appender = new Appender(context, key, base);
   let merges = 0;
   const destination: Destination = {
     board: appender.board,
-    append: (command) => appender.append(command),
+    append: (operation) => appender.append(operation),
     merge: async (edit) => {
       const { appendMerge } = await import('./merge-edit.js');
       if (await appendMerge(context, key, appender, edit)) merges++;
@@ -78,7 +78,7 @@ export async function appendAll(context: Context, base: Ledger, sources: [Ledger
 
 /**
  * Makes `moved` the local ledger and `verified` the remote's known tip, in one step. Any ledger in `sources` that holds
- * commands which were left out gets a ref of its own. Undefined if another process moved a ref first.
+ * operations which were left out gets a ref of its own. Undefined if another process moved a ref first.
  */
 export async function adopt(
   context: Context,

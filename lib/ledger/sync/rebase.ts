@@ -1,26 +1,26 @@
-// Moves commands from one copy of the ledger to the end of another, judging each again. Envelopes are never re-signed.
+// Moves operations from one copy of the ledger to the end of another, judging each again. Envelopes are never re-signed.
 import type { Git } from '../../git/git.js';
 import { requireObjects } from '../../git/objects.js';
 import type { Draft } from '../../model/board.js';
 import { isSettledEdit } from '../../model/edit-conflicts.js';
 import { type SignedEnvelope, verifyEnvelope } from '../../model/envelope.js';
-import { type LedgerCommand, objectionTo } from '../../model/fold.js';
+import { type LedgerOperation, objectionTo } from '../../model/fold.js';
 import { entryPath } from '../../model/layout.js';
 import type { Entry, EntryOf } from '../../model/state.js';
 import type { Ledger } from '../cache/cache.js';
 import { asVerdict } from '../commits.js';
 
 export interface Rebased {
-  /** The first entry of each command that was appended without effect, but for edits that were merged whole. */
+  /** The first entry of each operation that was appended without effect, but for edits that were merged whole. */
   setAside: Entry[];
-  /** The commands that could not be appended at all, as their key is not trusted there. */
+  /** The operations that could not be appended at all, as their key is not trusted there. */
   leftOut: Entry[][];
 }
 
-/** Where the commands go: an `Appender`, or a board in memory. */
+/** Where the operations go: an `Appender`, or a board in memory. */
 export interface Destination {
   board: Draft;
-  append(command: LedgerCommand): unknown;
+  append(operation: LedgerOperation): unknown;
   /** Carries over what it can of an edit that was just set aside. */
   merge(edit: EntryOf<'edit'>): unknown;
 }
@@ -28,16 +28,16 @@ export interface Destination {
 export async function rebase(
   git: Git,
   source: Ledger,
-  commands: Entry[][],
+  operations: Entry[][],
   destination: Destination,
 ): Promise<Rebased> {
-  const envelopes = await readEnvelopes(git, source, commands.flat());
+  const envelopes = await readEnvelopes(git, source, operations.flat());
   const rebased: Rebased = { setAside: [], leftOut: [] };
-  for (const entries of commands) {
-    const command = envelopes.splice(0, entries.length);
-    const setAside = objectionTo(destination.board, command) !== undefined;
+  for (const entries of operations) {
+    const operation = envelopes.splice(0, entries.length);
+    const setAside = objectionTo(destination.board, operation) !== undefined;
     try {
-      await destination.append({ envelopes: command, setAside });
+      await destination.append({ envelopes: operation, setAside });
     } catch (error) {
       asVerdict(error);
       rebased.leftOut.push(entries);

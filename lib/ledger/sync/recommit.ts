@@ -1,5 +1,5 @@
 // A host's rule on committers refuses every push that holds a commit from before `handoff.email` was set. So unpushed
-// commands get new commits, as in any sync. Their envelopes stay as they were signed.
+// operations get new commits, as in any sync. Their envelopes stay as they were signed.
 import { committerAddresses } from '../../git/history.js';
 import { readRef, swapRefs } from '../../git/refs.js';
 import { NOTES_REF } from '../../model/layout.js';
@@ -10,12 +10,12 @@ import { withLock } from '../lock.js';
 import { regenerateNotes } from '../notes.js';
 import { writeStopper } from '../snapshot.js';
 import { unreadCommits } from '../too-new.js';
-import { commandsMissingFrom } from './compare.js';
+import { operationsMissingFrom } from './compare.js';
 import type { Home } from './home.js';
 import { adopt, type Integrated } from './integrate.js';
 import { rebase } from './rebase.js';
 
-/** Gives `snapshot` back as it is, unless every unpushed command has the same effect in a commit of this machine's. */
+/** Gives `snapshot` back as it is, unless every unpushed operation has the same effect in a commit of this machine's. */
 export async function recommitUnpushed(context: Context, home: Home, snapshot: Integrated): Promise<Integrated> {
   const { repository } = context;
   const { git } = repository;
@@ -28,9 +28,9 @@ export async function recommitUnpushed(context: Context, home: Home, snapshot: I
   if (!key || addresses.every((address) => address === git.email)) return snapshot;
 
   const appender = new Appender(context, key, verified ?? undefined);
-  const { setAside, leftOut } = await rebase(git, local, commandsMissingFrom(verified?.board, local.board), {
+  const { setAside, leftOut } = await rebase(git, local, operationsMissingFrom(verified?.board, local.board), {
     board: appender.board,
-    append: (command) => appender.append(command),
+    append: (operation) => appender.append(operation),
     merge: () => undefined,
   });
   if (setAside.length > 0 || leftOut.length > 0 || appender.board.store.size !== local.board.store.size)

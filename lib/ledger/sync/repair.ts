@@ -5,7 +5,7 @@ import type { Entry } from '../../model/state.js';
 import type { Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import type { Incoming, Snapshot } from '../snapshot.js';
-import { commandsMissingFrom, lostBy } from './compare.js';
+import { lostBy, operationsMissingFrom } from './compare.js';
 import { appendAll, type Moved } from './integrate.js';
 
 /** The ledger that should replace the remote's. It moves no ref. */
@@ -18,7 +18,7 @@ export function repairedLedger(context: Context, { local, verified }: Snapshot, 
   return appendAll(
     context,
     base,
-    others.map((ledger): [Ledger, Entry[][]] => [ledger, commandsMissingFrom(base.board, ledger.board)]),
+    others.map((ledger): [Ledger, Entry[][]] => [ledger, operationsMissingFrom(base.board, ledger.board)]),
   );
 }
 

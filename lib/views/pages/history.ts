@@ -63,7 +63,7 @@ function treeOf({ body: { after } }: EvidenceEntry): Inline {
   return after.content ? { code: shortId(after.content) } : 'unknown';
 }
 
-/** The table has room for only the start of each. */
+/** Lists each report's full SHA-256, because the evidence table shows only the first characters. */
 export function digestList(entries: EvidenceEntry[]): Blocks {
   const digests = [...new Set(entries.map(({ body }) => body.report.sha256))];
   if (digests.length === 0) return [];

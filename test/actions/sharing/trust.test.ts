@@ -5,7 +5,7 @@ import * as handoff from '../../../lib/index.js';
 import { Appender } from '../../../lib/ledger/appender.js';
 import { requireKey } from '../../../lib/ledger/context.js';
 import { readLedger } from '../../../lib/ledger/read.js';
-import { commandsMissingFrom } from '../../../lib/ledger/sync/compare.js';
+import { operationsMissingFrom } from '../../../lib/ledger/sync/compare.js';
 import { rebase } from '../../../lib/ledger/sync/rebase.js';
 import { joinStore } from '../../support/sandbox.js';
 import {
@@ -76,7 +76,7 @@ test('a revoked key cannot rebuild the ledger with its work ahead of the revocat
   const ours = await readLedger(cb, b.git('rev-parse', LEDGER));
   const theirs = await readLedger(cb, remote.git('rev-parse', LEDGER));
   const appender = new Appender(cb, requireKey(cb), ours);
-  await rebase(cb.repository.git, theirs, commandsMissingFrom(ours.board, theirs.board), appender);
+  await rebase(cb.repository.git, theirs, operationsMissingFrom(ours.board, theirs.board), appender);
   forcePush(b, (await appender.finish()).tip);
   // A clone that never saw the revocation in its true place cannot tell.
   await handoff.sync(cc);

@@ -7,10 +7,29 @@ const vouching = (name) => ['test/model/evidence.test.ts', name];
 const signing = (name) => ['test/fuzz/signing.test.ts', name];
 const finishing = (name) => ['test/actions/ownership/done.test.ts', name];
 const checking = (name) => ['test/actions/review/check.test.ts', name];
+const landing = (name) => ['test/actions/landing/failures.test.ts', name];
 const relay = (name) => ['test/relay/exchange.test.ts', name];
 
 /** By source file: the check, the text to find, what to put in its place, and the test's file and part of its name. */
 const BY_FILE = {
+  'lib/actions/landing/verdict.ts': [
+    ['no verdict on own work', 'isSameAuthor(caller, author)', 'false', landing('by approving itself')],
+    [
+      'the submission that was seen',
+      'assertAsSeen(task, submission, request.expect);',
+      '',
+      landing('under an earlier approval'),
+    ],
+  ],
+  'lib/actions/landing/gate.ts': [
+    ['protected paths', 'touched?.protectedPaths[0] &&', 'false &&', landing('by weakening the tests')],
+    ['a change to the policy', 'touched?.policyFile &&', 'false &&', landing('by weakening the tests')],
+    ['a weakened requirement', "kind === 'weakened'", 'false', landing('by clearing its requirements')],
+  ],
+  'lib/model/stage.ts': [
+    ['an approval from before the weakening', 'position < since || ', '', landing('by clearing its requirements')],
+    ['one approval for each reviewer', ', ...counted.map((each) => each.author)', '', landing('by one reviewer twice')],
+  ],
   'lib/git/refs.ts': [
     [
       'the expected old value of a ref',
