@@ -8,7 +8,7 @@ const pages = readdirSync(join(PROJECT, 'docs')).map((name) => `docs/${name}`);
 
 const STATUSES = { fails: 1, asks: 1, refused: 3 };
 const PLAN =
-  '| # | Name | Title | Blocked by |\n| - | - | - | - |\n| 1 | cart | A cart | |\n| 2 | checkout | Pay | 1 |\n';
+  '| # | Name | Title | Blocked by |\n| - | - | - | - |\n| 1 | cart | A cart | |\n| 2 | checkout | Add the checkout | 1 |\n';
 const AGENT = `if [ $GIT_HANDOFF_TASK = checkout ] && ! grep -q Euros
 then echo 'Question: Which currency should the checkout use?'
 else echo done > $GIT_HANDOFF_TASK.txt

@@ -39,9 +39,13 @@ export function requireHolder(caller: Author, task: Task, verb: string, generati
   }
   if (!claim) throw wrongState(task, verb);
   if (generation !== undefined && generation !== claim.generation) {
-    throw refused('wrong-generation', `cannot ${verb} '${name}' at generation ${generation}: it ${standing(task)}`, {
-      data,
-    });
+    throw refused(
+      'wrong-generation',
+      `cannot ${verb} '${name}' at generation ${generation}: it ${standing(task, { exact: true })}`,
+      {
+        data,
+      },
+    );
   }
   const sameAgent = isSameAgent(caller, claim.holder);
   if (holds(caller, task) || (sameAgent && generation !== undefined)) return claim;

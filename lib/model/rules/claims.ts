@@ -12,7 +12,7 @@ export function assertHolder(task: Task, { author }: Entry, claimId: string | un
   }
   throw refused(
     'claim-lost',
-    `the claim that '${author.agent}' had on '${task.name}' has ended: it ${standing(task)}`,
+    `the claim that '${author.agent}' had on '${task.name}' has ended: it ${standing(task, { exact: true })}`,
     {
       data: { task: task.name },
     },
@@ -21,7 +21,7 @@ export function assertHolder(task: Task, { author }: Entry, claimId: string | un
 
 export function assertUnchanged(task: Task, ownership: string | undefined): void {
   if (task.ownership === ownership) return;
-  throw refused('ownership-changed', `'${task.name}' changed hands first: it ${standing(task)}`, {
+  throw refused('ownership-changed', `'${task.name}' changed hands first: it ${standing(task, { exact: true })}`, {
     data: { task: task.name },
   });
 }
@@ -47,9 +47,10 @@ export function wrongState(task: Task, verb: string): HandoffError {
   });
 }
 
-/** Completes "it …". */
-export function standing({ claim, state, handoff }: Task): string {
-  if (claim) return `is held by '${claim.holder.agent}' (until ${claim.expiresAt})`;
+/** A task's state in words that complete "it …". With `exact`, they tell two claims of one agent apart. */
+export function standing({ claim, state, handoff }: Task, { exact = false } = {}): string {
+  const generation = exact ? `generation ${claim?.generation}, ` : '';
+  if (claim) return `is held by '${claim.holder.agent}' (${generation}until ${claim.expiresAt})`;
   if (state === 'waiting') return `is handed off, and waits for ${handoff?.to ? `'${handoff.to}'` : 'anyone'}`;
   return state === 'open' ? 'is not claimed' : `is ${state}`;
 }

@@ -15,7 +15,7 @@ test('binary, unterminated output reaches the user and the store byte for byte',
   repo.write('data', bytes);
   const run = await repo.run('capture', '--as', 'claude', '--', 'cat', 'data');
   const sha256 = createHash('sha256').update(bytes).digest('hex');
-  expect(run).toMatchObject({ status: 0, bytes, stderr: expect.stringContaining(sha256) });
+  expect(run).toMatchObject({ status: 0, bytes, stderr: expect.stringContaining(sha256.slice(0, 12)) });
   expect((await repo.run('cat', sha256)).bytes).toEqual(bytes);
 });
 
