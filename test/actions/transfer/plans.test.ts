@@ -216,3 +216,9 @@ test('from beads, ready is what beads calls ready', async () => {
   );
   expect([(await ready()).sort(), kinds(reply)['not-work']]).toEqual([['due', 'free', 'work'], 3]);
 });
+
+test('colour codes hide no task of a Markdown plan', async () => {
+  const { bring } = await importer();
+  const reply = await bring('## Task 1: One\n\x1b[32m## Task 2: Two\x1b[0m\n', { dryRun: true });
+  expect(sketch(reply)).toEqual(['task-1 1', 'task-2 2 after task-1']);
+});

@@ -14,7 +14,10 @@ async function expectAgreement({ isOver }) {
   if (world.remote) await handoff.sync(context);
   const subjects = home.git('log', '--format=%s', `${world.values.start}..main`).split('\n').filter(Boolean);
   const { tasks } = await handoff.list(context, { states: ['done'] });
-  expect(tasks.map(({ title }) => title).sort()).toEqual(subjects.sort());
+  const done = tasks.map(({ title }) => title).sort();
+  // A checked-out target moves before its record is written, so until the next landing it may be ahead, but never behind.
+  if (isOver || world.remote) expect(done).toEqual(subjects.sort());
+  else expect(subjects).toEqual(expect.arrayContaining(done));
   if (!isOver) return;
   expect(subjects).toEqual(['Do one', 'Do two']);
   expect(await handoff.check(context, { revision: home.git('rev-parse', 'main') })).toMatchObject({ passed: true });

@@ -1,4 +1,5 @@
 // A Markdown plan as numbered lines, so that every item and every fault has its place.
+import { stripVTControlCharacters } from 'node:util';
 import { Lexer, type Token } from 'marked';
 import type { Place } from '../unmapped.js';
 import type { SourceFile } from './plan.js';
@@ -18,7 +19,8 @@ export interface Heading {
 export const BOX = /^(\s*)(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(.*)$/;
 
 export function linesOf({ path, text }: SourceFile): Line[] {
-  const raws = text.split('\n');
+  // A plan that was saved from a terminal may have colour codes, which would hide its headings.
+  const raws = stripVTControlCharacters(text).split('\n');
   const frontMatter = /^---\s*$/.test(raws[0] as string) && /^\w+:/.test(raws[1] ?? '') ? raws.indexOf('---', 1) : -1;
   let closer: RegExp | undefined;
   return raws.map((raw, index) => {
