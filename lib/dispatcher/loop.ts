@@ -6,6 +6,7 @@ import type { EventName, RunReply } from '../generated/types.js';
 import { readSnapshot, readStoreRefs, type Snapshot } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
 import type { Board } from '../model/board.js';
+import { waitedForBy } from '../model/graph.js';
 import { isSameWorker } from '../model/holder.js';
 import { summarize } from '../model/indexes.js';
 import { submittedTasks } from '../model/stage.js';
@@ -202,7 +203,7 @@ export class Loop {
 
   /** Whether tasks are left that what other machines are doing could make ready. */
   private dependsOn(board: Board, rivals: TaskSummary[]): boolean {
-    if (rivals.length === 0) return false;
+    if (!board.tasks(rivals.map(({ uid }) => uid)).some((task) => waitedForBy(task).length > 0)) return false;
     for (const { state } of this.scope.unfinished(board)) if (state === 'open') return true;
     return false;
   }

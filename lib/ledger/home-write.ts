@@ -50,6 +50,8 @@ export class HomeWrite<Written> {
   private readonly decision: Decision<Written>;
   private wasPushed = false;
   private mustLead: boolean;
+  /** The host has refused a push that carried others' commits too, which may have been the cause. */
+  private mustPushAlone = false;
   /** After a lost race with a long backlog: the tasks that the decision is about. */
   private narrowTo: Set<string | null> | undefined;
   /** The store as of the latest fetch, with this operation once the remote has accepted it. */
@@ -156,8 +158,12 @@ export class HomeWrite<Written> {
     const { outcome, pushed } = await this.push(
       snapshot,
       built.ledger,
-      narrow || decision.alongside ? undefined : { base },
+      narrow || decision.alongside || this.mustPushAlone ? undefined : { base },
     );
+    if (outcome.status === 'declined' && pushed !== built.ledger) {
+      this.mustLead = this.mustPushAlone = true;
+      return this.conclude(share, { ...outcome, status: 'unsent' });
+    }
     if (outcome.status === 'outrun' && (narrow || hasBacklog(snapshot)))
       this.narrowTo = new Set(built.entries.flatMap((entry) => [taskOf(entry), ...linksOf(entry)]));
     return this.conclude(share, outcome, () => confirmPush(context, snapshot, home, pushed));
@@ -181,7 +187,11 @@ export class HomeWrite<Written> {
     const isGroup = round !== undefined && Ticket.waiting(repository).length > 0;
     if (isGroup) new Cache(repository).save(own, keep);
     const group = isGroup ? await gather(repository, { ...round, tip: own.tip }) : undefined;
-    const pushed = group && group.tip !== own.tip ? await readLedger(context, group.tip, { keep }) : own;
+    const unsent = (error: unknown): never => {
+      group?.end({ status: 'unsent', detail: '' });
+      throw error;
+    };
+    const pushed = group && group.tip !== own.tip ? await readLedger(context, group.tip, { keep }).catch(unsent) : own;
     const outcome = await pushLedger(context, snapshot, home, pushed, { alongside: decision.alongside });
     group?.end({ status: outcome.status, detail: outcome.detail });
     return { outcome, pushed };

@@ -38,8 +38,12 @@ function bodyItems({ id, body, spec }: TaskView, budget: number): BriefItem[] {
   return texts.flatMap((text) => (text ? { heading: 'Task', rank: 2, text } : []));
 }
 
+/** An approval ends with its submission, so a brief would only mislead with one. */
+const BARE_APPROVAL = /^Approved commit \w+$/;
+
 function noteItems({ notes }: TaskView, background: Background | undefined): BriefItem[] {
   return notes
+    .filter(({ text }) => !BARE_APPROVAL.test(text))
     .filter(({ text }) => !(background && isShownAlready(text, background)))
     .toReversed()
     .map(({ agent, text }) => ({ heading: 'Notes, latest first', rank: 8, text: quoted(`${agent}: ${text}`, '  ') }));

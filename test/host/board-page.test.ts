@@ -38,7 +38,7 @@ const overflow = (page) => page.evaluate(() => document.documentElement.scrollWi
 
 test('the filters narrow the board, and a search looks into notes', async () => {
   const page = await open('login');
-  expect(await cards(page)).toEqual(['logout', 'limits', 'sso', 'docs', 'launch', 'audit', 'login']);
+  expect(await cards(page)).toEqual(['sso', 'logout', 'limits', 'docs', 'launch', 'audit', 'login']);
   await page.getByLabel('Label').selectOption('auth');
   expect(await cards(page)).toEqual(['audit', 'login']);
   await page.getByLabel('Label').selectOption('');

@@ -42,7 +42,7 @@ test.each([
   await screenshot(page, `live-${name}`);
 
   await card('asks').getByRole('textbox').fill('Bl');
-  await handoff.add(p.person, { id: 'fresh', title: 'Fresh', claim: true });
+  await handoff.add(await p.repo.connect('pi'), { id: 'fresh', title: 'Fresh', claim: true });
   await page.locator('#running').getByText('Fresh').first().waitFor();
   await page.keyboard.type('ue');
   for (const key of ['Tab', 'Enter']) await page.keyboard.press(key);

@@ -78,6 +78,22 @@ test('a round that loses its race is decided again, refusals included', async ()
   );
 });
 
+test("a host that refuses one worker's commit fails no other in its group", async () => {
+  const { a, remote, trips, close, open, waiting } = await gated(['one', 'two']);
+  remote.write(
+    'hooks/pre-receive',
+    '#!/bin/sh\nread old new ref\n! git log --format=%an $old..$new | grep -q banned\n',
+    0o755,
+  );
+  close('upload-pack');
+  const leader = a.json('claim', 'one', '--as', 'first');
+  await eventually(() => trips('upload')).toBe(1);
+  const follower = a.json('claim', 'two', '--as', 'banned');
+  await waiting(1);
+  await open('upload-pack');
+  expect((await Promise.all([leader, follower])).map(({ ok }) => ok)).toEqual([true, false]);
+});
+
 test("a follower's own capture counts, though it came after the round began", async () => {
   const { a, trips, close, open, waiting } = await gated(['one']);
   await a.ok('add', 'Mine', '--id', 'mine', '--require', 'true', '--claim', '--as', 'second');

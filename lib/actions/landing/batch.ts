@@ -163,7 +163,7 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   if (onto.commit !== target.commit) return 'next-batch';
   const paths = merged?.conflicts ?? [];
   return {
-    conflict: `it conflicts with ${target.name} in ${listOf(paths)}; run: ${rebaseLine(change, target.name)}`,
+    conflict: `it conflicts with ${target.name} in ${listOf(paths)}; on its branch, ${target.home ? 'fetch and ' : ''}run: ${rebaseLine(change, target.name)}`,
     paths,
   };
 }

@@ -58,9 +58,11 @@ export default defineCommand({
     // Standard output belongs to the command.
     const tell = (line: string): unknown => output.json || output.tell(line);
     const report = (said: string, { outcome, passed, bytes, sha256 }: EvidenceView): void => {
-      if (!passed && tail.length > 0) output.passThrough(Buffer.from(`${endOfOutput(tail)}\n`));
+      const isCut = !passed && tail.length > 0;
+      if (isCut) output.passThrough(Buffer.from(`${endOfOutput(tail)}\n`));
       tail = Buffer.alloc(0);
       tell(`${said}: ${outcome}, ${formatBytes(bytes)}, report ${shortId(sha256)}`);
+      if (isCut) tell(`For the whole output, run: git handoff cat ${shortId(sha256)}`);
     };
     const context = await invocation.connect();
     if (flags.required) {
