@@ -162,7 +162,7 @@ const BY_FILE = {
     ["a commit's key is trusted", ' && board.trusts(commit.signer)', '', forgery("with a stranger's signature")],
     [
       "the root's signature",
-      'commit.signer !== command.envelopes[0]?.payload.author.key',
+      'commit.signer !== operation.envelopes[0]?.payload.author.key',
       'false',
       forgery('a root that'),
     ],
