@@ -1,5 +1,5 @@
 // The package as users get it, from a fresh clone of what is committed. These tests need the npm registry.
-import { readdirSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -40,6 +40,25 @@ beforeAll(async () => {
   await npm(clone, 'pack', '--pack-destination', packed.path);
   sources.tarball = join(packed.path, readdirSync(packed.path)[0]);
   sources.git = `git+${pathToFileURL(clone.path)}`;
+});
+
+test('the tarball is small and has no bytecode, and edited JavaScript wins over what a run has cached', async () => {
+  const place = box.folder('unpacked');
+  await place.exec('tar', ['-xzf', sources.tarball]);
+  const files = readdirSync(place.path, { recursive: true }).filter((name) =>
+    statSync(join(place.path, name)).isFile(),
+  );
+  expect(files.reduce((sum, name) => sum + statSync(join(place.path, name)).size, 0)).toBeLessThan(10_000_000);
+  expect(files.filter((name) => name.includes('.cache'))).toEqual([]);
+  expect(files).toEqual(expect.arrayContaining(['package/LICENSE', 'package/dist/THIRD-PARTY-LICENSES.txt']));
+
+  const help = async () => (await place.exec('node', ['package/bin/git-handoff', '-h'])).stdout;
+  expect(await help()).toContain('Have agents do it');
+  expect(readdirSync(join(place.path, 'package/dist/.cache'))).toHaveLength(1);
+  // V8 itself checks only the length of the source.
+  for (const name of files.filter((each) => each.startsWith('package/dist/cli/')))
+    place.write(name, place.read(name).replace('Have agents do it', 'Have robots do it'));
+  expect(await help()).toContain('Have robots do it');
 });
 
 describe.each(['tarball', 'git'])('installed from %s', (source) => {
