@@ -121,7 +121,7 @@ async function preview(
   ]);
   const board = remote.board.draft();
   const setFormat = (format: number): void => board.updateStore((store) => Object.assign(store, { format }));
-  // Commands that were made before an upgrade came in stay on show, until a newer program can push them.
+  // Operations that were made before an upgrade came in stay on show, until a newer program can push them.
   setFormat(FORMAT);
   await rebase(context.repository.git, local, unpushed, {
     board,

@@ -4,7 +4,8 @@ import { type HandoffError, refused } from '../errors.js';
 import type { Board } from '../model/board.js';
 import { FORMAT } from '../model/format.js';
 
-export const INSTALL_NEWER = 'install a newer git-handoff; commands that were not pushed stay in this clone until then';
+export const INSTALL_NEWER =
+  'install a newer git-handoff; operations that were not pushed stay in this clone until then';
 
 /** The error for a board that lacks the effect of some commits, because only a newer program can read them. */
 export function unreadCommits({ store }: Board): HandoffError | undefined {

@@ -22,7 +22,7 @@ export function foldOperation(board: Draft, { envelopes, setAside }: LedgerOpera
   const draft = board.draft();
   if (setAside) {
     const reason = objectionTo(board, envelopes);
-    if (reason === undefined) throw refused('needlessly-set-aside', 'a command that holds was set aside');
+    if (reason === undefined) throw refused('needlessly-set-aside', 'an operation that holds was set aside');
     for (const envelope of envelopes) keepAside(draft, envelope, reason);
   } else {
     for (const envelope of envelopes) foldEnvelope(draft, envelope);
@@ -46,7 +46,7 @@ export function objectionTo(board: Draft, envelopes: SignedEnvelope[]): string |
 export function foldEnvelope(board: Draft, envelope: SignedEnvelope): void {
   const entry = place(board, envelope);
   if (entry.operation.part === 1 && board.read(operationKey(entry.author, entry.operation.id))) {
-    throw refused('operation-reused', `operation '${entry.operation.id}' was already used for another command`);
+    throw refused('operation-reused', `operation '${entry.operation.id}' was already used for another request`);
   }
   const before = entry.annotations && entry.subject ? board.task(entry.subject) : undefined;
   applyStatement(board, entry);

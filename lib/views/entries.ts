@@ -33,7 +33,7 @@ export function toEntryView(board: Board, entry: Entry): EntryView {
     operation: entry.operation.id,
     reason: 'reason' in body ? body.reason : null,
     spec: 'definition' in body ? body.definition.spec : 'spec' in body ? body.spec : null,
-    summary: describeEntry(entry),
+    summary: summaryOf(entry),
     body: { ...body },
     annotations: { ...entry.annotations },
     setAside: entry.setAside ?? null,
@@ -82,6 +82,15 @@ export function outcomeOf(observation: Observation): string {
 
 /** What an entry says, in one line that follows its type. */
 export function describeEntry(entry: Entry): string {
+  return plainSummary({ type: entry.type, summary: summaryOf(entry) });
+}
+
+/** A claim's summary in JSON starts with its generation, which only programs need. */
+export function plainSummary({ type, summary }: Pick<EntryView, 'type' | 'summary'>): string {
+  return type === 'claim' || type === 'resume' ? summary.replace(/^generation \d+(?:[,:] )?/, '') : summary;
+}
+
+function summaryOf(entry: Entry): string {
   const reason = 'reason' in entry.body ? entry.body.reason : null;
   return oneLine([detailOf(entry), reason].filter(Boolean).join(': '), 200);
 }

@@ -23,7 +23,9 @@ export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
 
 export function eventText({ event, text, agent }: TaskEvent): string {
   if (event === 'landed') return `landed ${text}`;
-  return `${event}, by ${oneLine(agent)}${text ? `: ${oneLine(text, 300)}` : ''}`;
+  // An approval's note starts with the word itself, for programs that do not know the annotation.
+  const detail = event === 'approved' ? text?.replace(/^Approved /, '') : text;
+  return `${event}, by ${oneLine(agent)}${detail ? `: ${oneLine(detail, 300)}` : ''}`;
 }
 
 function textOf({ annotations: { landing } = {}, body }: Entry): string | null {

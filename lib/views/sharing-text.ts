@@ -58,8 +58,8 @@ export function syncText({
   reportsLeft,
 }: SyncReply): string {
   const counts = [
-    received > 0 && `received ${plural(received, 'command')}`,
-    sent > 0 && `sent ${plural(sent, 'command')}`,
+    received > 0 && `received ${plural(received, 'operation')}`,
+    sent > 0 && `sent ${plural(sent, 'operation')}`,
     restored > 0 && `put back ${plural(restored, 'envelope')}`,
     setAside.length > 0 && `set ${setAside.length} aside`,
     leftOut > 0 && `left ${leftOut} out`,

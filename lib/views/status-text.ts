@@ -7,7 +7,7 @@ import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js
 
 export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Date): string {
   if (!remote) return "Shared, but this clone names no home remote: run 'git handoff init --remote NAME'.";
-  return `${remote}: ${lastSync ? `last synced ${relativeTime(lastSync, now)}` : 'never synced'}, ${plural(unpushed, 'unpushed command')}.`;
+  return `${remote}: ${lastSync ? `last synced ${relativeTime(lastSync, now)}` : 'never synced'}, ${plural(unpushed, 'unpushed operation')}.`;
 }
 
 export function statusText(status: StatusReply, now: Date, columns: number): string {
@@ -26,7 +26,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     list('Handed off', unsubmitted(status.waiting)),
     section('Claimed by others', table(fleetRows(status, now), '  ', columns)),
     list('Blocked', status.blocked),
-    section('Your commands that were set aside', entryTable(status.setAside, now, '  ')),
+    section('Your operations that were set aside', entryTable(status.setAside, now, '  ')),
     '',
     tasksLine(status),
     status.sharing ? sharingLine(status.sharing, now) : `Store ${shortId(status.store)} is local to this clone.`,

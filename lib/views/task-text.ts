@@ -1,4 +1,5 @@
 // Tasks for the terminal.
+
 import type {
   ChildResultView,
   EntryView,
@@ -10,6 +11,7 @@ import type {
 } from '../generated/types.js';
 import { formatBytes } from '../limits.js';
 import { commandText } from '../model/command-line.js';
+import { plainSummary } from './entries.js';
 import { countsLine, STAGES } from './overview.js';
 import type { Section } from './sections.js';
 import { table } from './table.js';
@@ -54,7 +56,7 @@ export function entryTable(entries: EntryView[], now: Date, indent = '', columns
     agent,
     type,
     task ?? '',
-    setAside ? `${summary} [set aside: ${oneLine(setAside)}]`.trim() : summary,
+    [plainSummary({ type, summary }), setAside && `[set aside: ${oneLine(setAside)}]`].filter(Boolean).join(' '),
   ];
   return table(entries.map(row), indent, columns);
 }

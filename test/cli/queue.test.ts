@@ -50,7 +50,7 @@ test('ready says how old its knowledge is, and a picked handoff prints its brief
   await handoff.add(context, { title: 'Fix it', id: 'fix', claim: true });
   await handoff.yieldTask(context, { next: 'Handle the empty case' });
   await handoff.note(context, { task: 'fix', text: 'Not pushed' });
-  expect((await a.run('ready')).stdout).toMatch(/^fix .*\norigin: last synced .*, 1 unpushed command\.\n$/);
+  expect((await a.run('ready')).stdout).toMatch(/^fix .*\norigin: last synced .*, 1 unpushed operation\.\n$/);
   const { stdout, stderr } = await a.run('claim', '--ready', '--as', 'codex');
   expect(stderr).toContain("Resumed 'fix' as codex");
   expect(stdout).toContain('Handle the empty case');

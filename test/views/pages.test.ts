@@ -48,11 +48,11 @@ describe('the pages in the ledger', () => {
     expect(crawl(repo, LEDGER).filter((path) => /^tasks\/.*\.md$/.test(path))).toHaveLength(6);
     expect(repo.git('log', '--reverse', '--format=%an: %s', LEDGER).split('\n').slice(1, 7)).toEqual([
       'claude: add login: Fix the login redirect',
-      'claude: claim login: generation 1',
+      'claude: claim login',
       'claude: capture login: sh test.sh: exit 1',
       'claude: note login: The session cookie is fine.',
       'claude: yield login: to codex: Handle the empty returnTo in auth.ts',
-      'codex: resume login: generation 2',
+      'codex: resume login',
     ]);
   });
 

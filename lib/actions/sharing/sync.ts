@@ -125,7 +125,7 @@ async function putBack(
   ) {
     throw refused(
       'untrusted-key',
-      'the remote has gained commands since the rewind, and only a trusted key can put them in order',
+      'the remote has gained operations since the rewind, and only a trusted key can put them in order',
       {
         hint: "run 'git handoff sync --repair' in a clone that may write",
       },

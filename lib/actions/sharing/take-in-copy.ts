@@ -20,7 +20,7 @@ import { assertTrusted } from '../../ledger/transaction.js';
 import { MINUTE } from '../../limits.js';
 import { LOCAL_REFS, WORK_REFS } from '../../model/layout.js';
 
-/** Appends the commands that the copy has and this clone lacks, judged again, and takes its reports and work refs. */
+/** Appends the operations that the copy has and this clone lacks, judged again, and takes its reports and work refs. */
 export async function takeInCopy(context: Context, source: string): Promise<Integrated> {
   const { git, root, gitDir, folder } = context.repository;
   const path = resolve(root ?? gitDir, folder, source);

@@ -117,7 +117,7 @@ async function checkStore(context: Context, fix: boolean, judges: Record<string,
     (code === 'unauthenticated-commit' ? warn : fail)('store', message, hint ?? ''),
   );
   return [
-    ...(troubles.length > 0 ? troubles : [ok('store', `${shortId(id)}, ${plural(sequence, 'command')}`)]),
+    ...(troubles.length > 0 ? troubles : [ok('store', `${shortId(id)}, ${plural(sequence, 'operation')}`)]),
     ...checkClock(context, snapshot),
     ...(await attempt('trust', () => checkTrust(context, snapshot))),
     ...(await attempt('intents', () => checkIntents(context, snapshot, { push: judgePush, ...judges }))),

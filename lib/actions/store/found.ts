@@ -7,7 +7,7 @@ import type { Entry } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
 import type { SigningKey } from '../../signing/keys.js';
 
-/** Signs and appends one command outside a transaction, for a ledger that no ref names yet. */
+/** Signs and appends one operation outside a transaction, for a ledger that no ref names yet. */
 export async function appendUnpublished(
   context: Context,
   key: SigningKey,

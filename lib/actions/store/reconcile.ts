@@ -83,8 +83,8 @@ async function tryToFetch(context: Context): Promise<string | undefined> {
 /** An operation that saved no intent did nothing outside the local ledger, so that ledger has the whole answer. */
 function withoutIntent(context: Context, snapshot: Snapshot, operation: string): Reconciled[] {
   const { key } = callerOf(context);
-  const commands = snapshot.board.operationsNamed(operation).filter(([first]) => first?.author.key === key);
-  if (commands.length > 0) return commands.map((entries) => inLedger(snapshot, entries));
+  const operations = snapshot.board.operationsNamed(operation).filter(([first]) => first?.author.key === key);
+  if (operations.length > 0) return operations.map((entries) => inLedger(snapshot, entries));
   return [
     {
       operation,

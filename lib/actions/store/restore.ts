@@ -73,7 +73,7 @@ function warnIfUntrusted({ keyPath, warn }: Context, board: Board): void {
   );
 }
 
-/** Returns how many commands were new. Refs that this clone has stay as they are, except that its ledger may grow. */
+/** Returns how many operations were new. Refs that this clone has stay as they are, except that its ledger may grow. */
 async function restoreRefs(
   context: Context,
   folder: string,

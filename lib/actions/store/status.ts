@@ -16,7 +16,7 @@ import { toSummaryView } from '../../views/task-view.js';
 import { sharingOf } from '../sharing/sharing.js';
 import { fleetOf } from '../worktrees/fleet.js';
 
-/** How long `status` goes on telling an author that a command was set aside. The task shows it for good. */
+/** How long `status` goes on telling an author that an operation was set aside. The task shows it for good. */
 const SET_ASIDE_NOTICE_MS = 7 * DAY;
 
 export async function status(context: Context): Promise<StatusReply> {

@@ -69,9 +69,9 @@ export default defineCommand({
       const { captureRequired } = await import('../../actions/evidence/capture-required.js');
       const data = await captureRequired(context, request, {
         ...streams,
-        onReport: (each) => report(`Captured '${oneLine(each.label)}'`, each),
+        onReport: (each) => report(`Ran ${oneLine(each.label)}`, each),
       });
-      for (const line of data.fresh) tell(`'${oneLine(line)}' has passed on these files already.`);
+      for (const line of data.fresh) tell(`Passed on these files already: ${oneLine(line)}`);
       return { data, text: '', exit: data.passed ? 0 : 1 };
     }
     const readFile =

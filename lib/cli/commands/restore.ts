@@ -16,7 +16,7 @@ export default defineCommand({
     return {
       data,
       text: lines(
-        `Restored ${plural(data.received, 'command')} and ${plural(data.files, 'private file')} of store ${shortId(data.store)}.`,
+        `Restored ${plural(data.received, 'operation')} and ${plural(data.files, 'private file')} of store ${shortId(data.store)}.`,
         data.key && `Restored the key ${data.key}.`,
         data.remote && `To share it again, run: git handoff init --remote ${shellLine([data.remote])}`,
       ),

@@ -133,7 +133,7 @@ function tell(context: Context, board: Board, { setAside, leftOut }: Rebased, ke
   if (leftOut.length === 0) return;
   const refs = kept.map(({ tip }) => `${KEPT_REFS}${tip}`);
   context.warn(
-    `${leftOut.length} command(s) could not be appended, as a key is not trusted; they are kept in ${refs.join(' and ')}; ` +
+    `${leftOut.length} operation(s) could not be appended, as a key is not trusted; they are kept in ${refs.join(' and ')}; ` +
       `once it is trusted again, run 'git handoff sync --from ${refs[0]}'`,
   );
 }

@@ -38,7 +38,10 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
   const setAside = entries.filter(({ setAside }) => setAside).map((entry) => setAsideItem(entry, links));
   const definition: Blocks = task
     ? definitionBlocks(board, task, evidence.length > 0, links, bounds)
-    : [{ heading: { code: shortId(uid) }, level: 1 }, { paragraph: 'The command that made this task was set aside.' }];
+    : [
+        { heading: { code: shortId(uid) }, level: 1 },
+        { paragraph: 'The operation that made this task was set aside.' },
+      ];
   return [
     links.board !== undefined && { paragraph: linked('← Board', links.board) },
     ...definition,

@@ -35,7 +35,7 @@ test('--quiet prints one line for a pass, and the end of the output for a failur
   const { repo } = await claimedTask({ require: ['seq 5000', "sh -c 'seq 7000; false'"] });
   const { status, stdout, stderr } = await repo.run('capture', '--required', '--quiet', '--as', 'claude');
   expect(status).toBe(1);
-  expect(stderr).toMatch(/^Captured 'seq 5000': exit 0, .*\nCaptured 'sh -c .*: exit 1, .*\n.* git handoff cat \w+\n$/);
+  expect(stderr).toMatch(/^Ran seq 5000: exit 0, .*\nRan sh -c .*: exit 1, .*\n.* git handoff cat \w+\n$/);
   expect(stdout).toMatch(/\n6999\n7000\n$/);
   expect(stdout).not.toContain('\n5000\n');
   expect(stdout.length).toBeLessThan(6000);

@@ -70,7 +70,7 @@ test('refs pushed by name with no hook show after a plain fetch, and pruning los
   expect(await notesAt(cb)).toEqual(['Pushed', 'Unpushed']);
   expect(b.refs()).toBe(before);
   for (const command of ['status', 'ready'])
-    expect((await b.run(command)).stdout).toMatch(/origin: last synced .*, 1 unpushed command\./);
+    expect((await b.run(command)).stdout).toMatch(/origin: last synced .*, 1 unpushed operation\./);
   expect(await handoff.sync(cb)).toMatchObject({ received: 1, sent: 1 });
 });
 
