@@ -20,7 +20,7 @@ const LOST_RACES = [
   ...['not-submitted', 'submission-changed', 'being-landed', 'queue-changed', 'target-moved'],
 ];
 /** These concern one task, or the target, and say nothing of the machine. */
-const OBSTACLES = ['work-missing', 'setup-failed', 'target-red', 'bad-policy'];
+const OBSTACLES = ['work-missing', 'setup-failed', 'target-red', 'bad-policy', 'target-busy', 'target-refused'];
 
 export class Jobs {
   /** Why the run cannot go on, once that is so. */
@@ -70,7 +70,7 @@ export class Jobs {
           if (step.kind === 'work') this.failures = 0;
           return obstacles;
         },
-        (error: unknown) => this.obstaclesIn(error, tasks, target),
+        (error: unknown) => this.obstaclesIn(error, tasks, [...stamps.values()].join()),
       )
       .then(putAside)
       .finally(() => {
@@ -113,14 +113,16 @@ export class Jobs {
     return slot;
   }
 
-  private obstaclesIn(thrown: unknown, tasks: Task[], target: Target): Map<string, string> {
+  private obstaclesIn(thrown: unknown, tasks: Task[], stamp: string): Map<string, string> {
     const error = asHandoffError(thrown);
     if (!error) this.failure = thrown;
     else if (isOutage(error)) this.link.lost(error);
     else if (!this.run.signal.aborted) {
-      const state = `${target.commit} ${tasks.map(({ ownership }) => ownership).join(' ')}`;
-      const key = tasks[0]?.uid ?? '';
       const isRace = LOST_RACES.includes(error.code);
+      // A step that fails has often claimed its task and let it go, so a new owner is news only after a race for the task.
+      const owners = isRace && error.code !== 'target-moved' ? tasks.map(({ ownership }) => ownership) : [];
+      const state = [stamp, ...owners].join(' ');
+      const key = tasks[0]?.uid ?? '';
       if (!OBSTACLES.includes(error.code) && this.lostAt.get(key) !== state) {
         this.lostAt.set(key, state);
         return new Map();

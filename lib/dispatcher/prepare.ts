@@ -7,6 +7,7 @@ import type { Policy } from '../actions/landing/policy-file.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../actions/landing/red-target.js';
 import { manifestsOf, setUp } from '../actions/landing/set-up.js';
 import type { Target } from '../actions/landing/target.js';
+import { exposedCopies } from '../actions/worktrees/include.js';
 import { refused } from '../errors.js';
 import { commitAll, mergeIn } from '../git/commit-work.js';
 import { isAncestor } from '../git/history.js';
@@ -74,9 +75,11 @@ export async function catchUp(
   const { repository } = holder;
   const { git } = repository;
   if (await isAncestor(git, target.commit, 'HEAD')) return [];
-  const { branch, dirty, content } = (await observe(holder)).fingerprint;
+  const { fingerprint, changes } = await observe(holder);
+  const { branch, dirty, content } = fingerprint;
   // The agent was in the middle of a rebase or a merge, which is its own to finish.
   if (!branch || branch === target.branch || !content || (await hasConflicts(git))) return [];
+  if ((await exposedCopies(repository, changes)).length > 0) return [];
   if (dirty) await commitAll(repository, `Work in progress on ${task.name}`);
   const conflicts = await mergeIn(repository, target, markConflicts);
   await place.updateSubmodules();
@@ -93,13 +96,14 @@ export async function setUpFor(
   policy: Policy | null,
 ): Promise<Failure | undefined> {
   const { git } = holder.repository;
-  const failure = await setUp(holder, 'HEAD', policy?.setup ?? [], {
+  const commands = policy?.setup ?? [];
+  const failure = await setUp(holder, 'HEAD', commands, {
     signal: run.signal,
     timeoutMs: run.settings.timeoutMs,
     onStart: (command) => show(job, commandText(command)),
   });
   if (!failure || definition.labels.includes(RED_TARGET_LABEL)) return failure;
-  if ((await manifestsOf(git, 'HEAD')) !== (await manifestsOf(git, target.commit))) return failure;
+  if ((await manifestsOf(git, 'HEAD', commands)) !== (await manifestsOf(git, target.commit, commands))) return failure;
   if (await hasWork(holder))
     throw refused('setup-failed', `the set-up command '${commandText(failure.check.command)}' ${failure.how}`);
   const error = await patiently(run, () => reportRedTarget(new Lander(run.context), target, failure));

@@ -180,7 +180,7 @@ export class Workplace {
       const isLanded = await hasLanded(fingerprint.head);
       if (fingerprint.dirty || fingerprint.content === null || !(isLanded || fingerprint.branch)) return false;
       // Without force, git keeps a worktree with submodules, whose commits may be nowhere else. It keeps a locked one too.
-      force = isLanded && existsSync(join(this.path, '.gitmodules')) ? ['--force'] : [];
+      force = isLanded && (await this.hasOnlyPushedSubmodules()) ? ['--force'] : [];
     }
     const removal = await withLock(this.main.repository, 'move', () =>
       git.run(['worktree', 'remove', ...force, '--', this.path]),
@@ -189,6 +189,14 @@ export class Workplace {
     const tip = branch && (await readBranchTip(git, branch));
     if (branch && tip && (state === 'empty' || (await hasLanded(tip)))) await deleteBranch(git, branch, tip);
     return true;
+  }
+
+  private async hasOnlyPushedSubmodules(): Promise<boolean> {
+    if (!existsSync(join(this.path, '.gitmodules'))) return false;
+    const { git } = (await this.contextOf(this.main.agent)).repository;
+    const unpushed = 'git rev-list --max-count=1 HEAD --reflog --branches --not --remotes';
+    const { status, stdout } = await git.run(['submodule', '--quiet', 'foreach', '--recursive', unpushed]);
+    return status === 0 && stdout.length === 0;
   }
 }
 

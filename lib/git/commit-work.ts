@@ -1,11 +1,12 @@
 // Commits and merges in a worktree on behalf of a worker that may not run git itself. No hook runs and nothing is signed:
 // either could wait for a person, and `land` makes the commits that reach the target.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Git, splitNul } from './git.js';
 import { readLog } from './log.js';
 import { committerSettings } from './merge.js';
 import { pathLabel } from './paths.js';
-import type { Repository } from './repository.js';
+import { type Repository, requireWorktree } from './repository.js';
 import { hasConflicts } from './work-snapshot.js';
 
 const TRAILER = 'Committed-by: git handoff run';
@@ -43,8 +44,27 @@ export async function mergeIn(
     return [];
   }
   const paths = splitNul(await git.bytes(['diff', '--name-only', '-z', '--diff-filter=U'])).map(pathLabel);
+  const hasMarker = ['diff', '--name-only', '-z', '--no-textconv', `-G^>{7,} ${commit}`, 'HEAD', '--'];
+  const marked = splitNul(await git.bytes(hasMarker)).map(pathLabel);
+  const unmarked = paths.filter((path) => !marked.includes(path));
+  if (unmarked.length > 0) {
+    const file = `CONFLICTS-${commit.slice(0, 12)}.txt`;
+    writeFileSync(join(requireWorktree(repository), file), standInMarker(commit, unmarked));
+    await git.bytes(['add', '--force', '--', file]);
+    paths.push(file);
+  }
   await commitAll(repository, `Merge ${name}, with conflicts to resolve`);
   return paths;
+}
+
+/** git leaves no marker in a binary file, or in one that one side deleted. Without this, such a conflict would pass for resolved. */
+function standInMarker(commit: string, paths: string[]): string {
+  return `<<<<<<< HEAD
+These conflict, and cannot hold markers: they are binary, or one side deleted or moved them.
+${paths.map((path) => `  ${path}\n`).join('')}Each now has only one side's version. To see what the other side did: git log --stat ${commit} -- PATH
+Keep, replace or delete each, and then delete this file.
+>>>>>>> ${commit}
+`;
 }
 
 /** The files of `commit` that still have a marker from one of its merges. A marker names the commit that was merged. */

@@ -95,8 +95,7 @@ export function landText({ target, landed, returned, heldBack, flaky, rounds, st
   const sentBack = returned.map(({ task, detail, output, report }) =>
     lines(
       `  ${task}: ${oneLine(detail)}`,
-      output && quoted(output, '    '),
-      report && `    For all of it: git handoff cat ${shortId(report)}`,
+      output ? lines(quoted(output, '    '), report && `    For all of it: git handoff cat ${shortId(report)}`) : null,
     ),
   );
   return lines(

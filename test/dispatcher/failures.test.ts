@@ -207,3 +207,51 @@ test('a failed set-up is blamed on no task', async () => {
   writeFileSync(join(p.repo.env.HOME, 'online'), '');
   expect(await p.run({ attempts: 1 })).toMatchObject({ landed: ['one', 'two'], waiting: [] });
 });
+
+test.each(['edits in the way', 'a protected target'])(
+  'a landing that meets %s is tried once, and named',
+  async (what) => {
+    const p = await fleet({ one: {} }, { shared: what === 'a protected target' });
+    p.agent('bot', 'echo new > README.md');
+    if (p.shared) p.remote.write('hooks/update', '#!/bin/sh\ntest "$1" != refs/heads/main\n', 0o755);
+    else p.repo.write('README.md', 'Mine\n');
+    expect((await p.run()).landed).toEqual([]);
+    expect(p.events.filter((line) => line.startsWith('one: put aside'))).toHaveLength(1);
+    const { entries } = await handoff.log(p.person, { task: 'one' });
+    expect(entries.filter(({ type }) => type === 'resume')).toHaveLength(1);
+  },
+);
+
+test('a conflict that can hold no markers does not land until the agent has decided it', async () => {
+  const p = await fleet({ one: {} }, { files: { logo: 'old\0', legacy: 'old\n' } });
+  p.agent(
+    'bot',
+    `case $N in 1) printf 'mine\\0' > logo; echo more >> legacy; pause moved;; 4) rm legacy CONFLICTS-*;; esac`,
+  );
+  const running = p.run();
+  await p.paused('one');
+  p.commitToMain({ logo: 'theirs\0', legacy: null });
+  p.open('moved');
+  expect([(await running).landed, p.runs().length, p.files()]).toEqual([['one'], 4, ['logo']]);
+  expect(p.prompt('one', 4)).toMatch(/markers are still in CONFLICTS-\w+\.txt/);
+});
+
+test('a worktree stays if its submodule has a commit that is nowhere else, and goes if not', async () => {
+  const p = await fleet({ clean: {}, busy: {} });
+  const library = p.repo.box.clone(p.repo.path, 'library');
+  p.repo.git('config', '--global', 'protocol.file.allow', 'always');
+  p.repo.git('submodule', '--quiet', 'add', library.path, 'inner');
+  p.commitToMain({});
+  const aside = 'cd inner && git commit -q --allow-empty -m Aside && git checkout -q HEAD^';
+  p.agent('bot', `${WRITES_A_FILE}; test $T = clean || (${aside})`);
+  expect((await p.run()).landed).toHaveLength(2);
+  expect(p.repo.git('worktree', 'list').match(/handoff-run\/\w+/g)).toEqual(['handoff-run/busy']);
+});
+
+test('a private file that was copied in is not committed when an agent stops ignoring it', async () => {
+  const p = await fleet({ one: {} }, { files: { '.gitignore': '.env\n', '.worktreeinclude': '.env\n' } });
+  p.repo.write('.env', 'MODE=mine\n');
+  p.agent('bot', 'echo dist > .gitignore; test $N = 1 || echo .env >> .gitignore');
+  expect([(await p.run()).landed, p.files()]).toEqual([['one'], ['.gitignore', '.worktreeinclude']]);
+  expect(p.prompt('one', 2)).toContain("go on ignoring this machine's own .env");
+});

@@ -2,6 +2,7 @@
 
 import { HandoffError } from '../../errors.js';
 import type { Gate, HeldBack } from '../../generated/types.js';
+import type { Git } from '../../git/git.js';
 import { readLog } from '../../git/log.js';
 import { changedPaths } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
@@ -137,6 +138,10 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
       heldBack: 'prerequisite',
       detail: `it waits for ${listOf([...new Set(awaited.map(({ name }) => `'${name}'`))])}`,
     };
+  if (found && isNews && (await isWhollyUndone(git, change, target, merged.tree, onto)))
+    return {
+      conflict: `${target.name} had this change at ${shortId(found)}, and it has been undone since; if it is still wanted, submit it again`,
+    };
   if (found) {
     const gate = gateOf(board, [task], policy, null);
     return unapproved(board, submission, gate) ?? { member: { task, tip: onto, commit: found, before: null, gate } };
@@ -218,6 +223,19 @@ async function findOnTarget(
   for (const candidate of isNews ? since : [...since, target])
     if (await addsNothing(git, change, candidate)) return candidate.commit;
   return undefined;
+}
+
+/** Whether merging would change every file of the change again. */
+async function isWhollyUndone(
+  git: Git,
+  change: Change,
+  target: Target,
+  merged: string,
+  onto: CodeCommit,
+): Promise<boolean> {
+  const base = (await baseOf(git, change, target)) ?? target.commit;
+  const again = new Set(await changedPaths(git, onto.tree, merged));
+  return (await changedPaths(git, base, change.commit)).every((path) => again.has(path));
 }
 
 async function commitOf(

@@ -5,7 +5,7 @@ import type { Context } from '../../ledger/context.js';
 import { commandText } from '../../model/command-line.js';
 import { sameCommand } from '../../model/rules/evidence.js';
 import { type Check, type Failure, type RunningOptions, runChecks } from './check-run.js';
-import type { Scratch } from './scratch.js';
+import { type Scratch, UPDATE_SUBMODULES } from './scratch.js';
 import { setUp } from './set-up.js';
 
 export interface CheckOptions extends Pick<RunningOptions, 'signal' | 'timeoutMs'> {
@@ -47,7 +47,7 @@ export class Checker {
     const lacking = commands.filter((command) => !this.passOf(candidate, command));
     if (lacking.length === 0) return undefined;
     this.rounds++;
-    await this.scratch.checkOut(candidate.commit);
+    const isWhole = await this.scratch.checkOut(candidate.commit);
     this.scratch.markUsed();
     const options: RunningOptions = {
       ...this.options,
@@ -56,8 +56,14 @@ export class Checker {
       },
       onEnd: (check, passed) => this.remember(candidate, check, passed),
     };
+    // The update runs once more as a check, so that its failure is recorded, and blamed like any other.
+    const update = { words: ['git', ...UPDATE_SUBMODULES], folder: '.' };
+    const failure = !isWhole && (await runChecks(this.context, [update], options));
+    if (failure) return { ...failure, isSetup: true };
+    // A stale set-up can look like a bad change, so a failure is confirmed only after a fresh one.
+    const again = lacking.some((command) => this.latest.has(keyOf(candidate.tree, command)));
     return (
-      (await setUp(this.context, candidate.commit, setup, options)) ??
+      (await setUp(this.context, candidate.commit, setup, { ...options, again })) ??
       runChecks(this.context, lacking, options, candidate.tree)
     );
   }

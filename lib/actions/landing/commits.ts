@@ -18,6 +18,9 @@ const BODY_LENGTH = 10_000;
 /** The trailers that a squash must not lose: hosts credit by the one, and some projects refuse a commit without the other. */
 const CREDIT = /^(Co-authored-by|Signed-off-by): .+$/gim;
 
+/** git reads no trailer after a line that starts so. */
+const END_OF_MESSAGE = /^(---|\S+ -+ >8 -+$)/gm;
+
 /** One commit with the merged `tree`. Its author is that of the submitted commit, and other authors are credited. */
 export function squash(
   { git, ...signing }: Committing,
@@ -32,7 +35,8 @@ export function squash(
     .map(({ author }) => `${author.name} <${author.email}>`);
   const credits = commits.toReversed().flatMap(({ message }) => message.match(CREDIT) ?? []);
   const trailers = new Set([...trailersOf(task), ...others.map((other) => `Co-authored-by: ${other}`), ...credits]);
-  const body = printable(task.submission?.result?.slice(0, BODY_LENGTH).toWellFormed() ?? '').trim();
+  const result = printable(task.submission?.result?.slice(0, BODY_LENGTH).toWellFormed() ?? '');
+  const body = result.trim().replace(END_OF_MESSAGE, ' $&');
   const message = `${[oneLine(task.definition.title, 200), body, [...trailers].join('\n')].filter(Boolean).join('\n\n')}\n`;
   return writeCommit(git, { tree, parents: [onto.commit], message, author: { name, email }, ...signing });
 }

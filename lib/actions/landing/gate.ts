@@ -18,9 +18,15 @@ export async function touchedBy(git: Git, policy: Policy | null, from: string, t
   // Asked apart, so that no excluding pathspec can take the policy file out.
   const [own, protectedPaths] = await Promise.all([
     changedPaths(git, from, to, [`:(icase)${POLICY_FILE}`]),
-    policy?.protect.length ? changedPaths(git, from, to, policy.protect) : [],
+    policy?.protect.length ? changedPaths(git, from, to, policy.protect.flatMap(withGlobs)) : [],
   ]);
   return { policyFile: own.length > 0, protectedPaths };
+}
+
+/** In a plain pathspec, two stars and a slash need at least one folder. People mean them as .gitignore does. */
+function withGlobs(pathspec: string): string[] {
+  if (pathspec.startsWith(':') || !pathspec.includes('**')) return [pathspec];
+  return [pathspec, `:(glob)${pathspec}`, `:(glob)${pathspec.replace(/\/$/, '')}/**`];
 }
 
 /** `touched` is null for a change that adds nothing to the target, and so has no code to review. */

@@ -29,7 +29,7 @@ import { Results } from './results.js';
 import { Scratch } from './scratch.js';
 import { submit } from './submit.js';
 import { fetchTarget, type Target } from './target.js';
-import { tryBatch } from './try-batch.js';
+import { type Halt, tryBatch } from './try-batch.js';
 
 export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
   /** Without any: the task that the caller holds, or else the whole queue. One that the caller holds is submitted first. */
@@ -89,6 +89,7 @@ class Landing {
   private readonly request: LandRequest;
   private readonly streams: Required<Pick<LandStreams, 'onProgress'>> & LandStreams;
   private readonly results: Results;
+  private readonly halts: Halt[] = [];
   private tools: { scratch: Scratch; checker: Checker } | undefined;
 
   constructor(context: Context, request: LandRequest, streams: LandStreams, chosen: Set<string>) {
@@ -127,7 +128,7 @@ class Landing {
     for (let restarts = 0; this.results.left.size > 0; ) {
       assertNotStopped(this.streams.signal);
       try {
-        if (!(await this.pass())) return;
+        if (!(await this.pass())) break;
       } catch (error) {
         if (!(error instanceof HandoffError && RESTARTS.includes(error.code)) || ++restarts > MOST_RESTARTS)
           throw error;
@@ -135,6 +136,7 @@ class Landing {
         await freshSnapshot(this.lander.context);
       }
     }
+    if (this.halts[0]) throw this.halts[0].error;
   }
 
   /** False once nothing that is left can move. */
@@ -148,7 +150,8 @@ class Landing {
       readSnapshot(context, { quiet: true }),
       committerSettings(context.repository.git),
     ]);
-    const tasks = submittedTasks(board).filter(({ uid }) => left.has(uid));
+    const halted = this.halts.flatMap((halt) => halt.tasks);
+    const tasks = submittedTasks(board).filter(({ uid }) => left.has(uid) && !halted.includes(uid));
     const elsewhere = tasks.filter((task) => !lander.mayTake(task));
     // Merging on the target's own files means that its .gitattributes choose the merge drivers.
     const { scratch, checker } = await this.toolsAt(target);
@@ -182,8 +185,9 @@ class Landing {
       await lander.sendBack(task, `Cannot land: ${reason}`, 'conflict');
       results.returned(task, { why: 'conflict', detail: reason, paths });
     }
-    if (batch.members.length > 0)
-      await tryBatch({ lander, results, board, target, policy, checker, scratch, ...this.streams }, batch.members);
+    const attempt = { lander, results, board, target, policy, checker, scratch, ...this.streams };
+    const halt = batch.members.length > 0 && (await tryBatch(attempt, batch.members));
+    if (halt) this.halts.push(halt);
     return batch.members.length + batch.conflicts.length > 0;
   }
 

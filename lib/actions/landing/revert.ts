@@ -10,6 +10,7 @@ import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
 import { landingOf } from '../../model/stage.js';
 import type { Entry, Submission, Task } from '../../model/state.js';
+import { taskNameOf } from '../../views/entries.js';
 import { toTaskView } from '../../views/task-view.js';
 import { lines, oneLine, shortId } from '../../views/text.js';
 import { portableText } from '../../workspace/portable.js';
@@ -35,6 +36,7 @@ export async function revert(context: Context, request: ReopenRequest): Promise<
     const { name, definition, submission } = landedTask(board, request.task);
     const target = await (request.offline ? requireTarget(repository) : fetchTarget(context, { work: true }));
     const { landing } = submission;
+    if (landing && !landing.before) assertOwnLanding(context, board, name, landing.commit);
     // Where a person or a host did the merging, the commit may hold more than this task, or only part of it.
     const [before, after] = landing?.before ? [landing.before, landing.commit] : [submission.base, submission.commit];
     const [{ tree }, { user }, policy] = await Promise.all([
@@ -103,6 +105,19 @@ export async function revert(context: Context, request: ReopenRequest): Promise<
   });
   const undoing = written.board.task((written.entries[0] as Entry).id) as Task;
   return { ...taskReply(context, written), revert: toTaskView(written.board, undoing, context.now()) };
+}
+
+/** A task that was finished because the target had its change already may only have repeated another's. */
+function assertOwnLanding({ warn }: Context, board: Board, name: string, commit: string): void {
+  const bringer = board.entriesBy('landed', commit).find(({ annotations }) => annotations?.landing?.before);
+  const other = bringer && taskNameOf(board, bringer);
+  if (other) {
+    throw refused('not-landed', `cannot revert '${name}': it added nothing to what '${other}' had landed`, {
+      data: { task: name },
+      hint: `revert '${other}', or reopen '${name}' without --revert`,
+    });
+  }
+  warn(`the target had the change of '${name}' before 'land' came to it; this undoes all of it, whoever brought it`);
 }
 
 function landedTask(board: Board, name: string, submission?: string): Task & { submission: Submission } {

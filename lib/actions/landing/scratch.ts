@@ -9,6 +9,7 @@ import { sha256 } from '../../signing/canonical.js';
 import { copyIncluded } from '../worktrees/include.js';
 
 const FOLDER_NAME = 'handoff-landing';
+export const UPDATE_SUBMODULES = ['submodule', '--quiet', 'update', '--init', '--recursive', '--force'];
 
 /**
  * It lies in the user's cache, outside the repository: test runners skip whatever is under `.git`, and inside the main
@@ -65,18 +66,20 @@ export class Scratch {
     }
   }
 
-  /** Leaves exactly this commit's files, and the ignored ones. No hook of the user's runs. */
-  async checkOut(commit: string): Promise<void> {
-    if (this.at === commit) return;
+  /** Leaves exactly this commit's files, and the ignored ones. No hook of the user's runs. False if a submodule cannot be had. */
+  async checkOut(commit: string): Promise<boolean> {
+    if (this.at === commit) return true;
+    this.at = undefined;
     const { git, gitDir, root } = this.repository;
     const quiet = git.with(['-c', `core.hooksPath=${join(gitDir, 'no-hooks')}`]);
     await quiet.bytes(['checkout', '--quiet', '--force', '--detach', '--no-recurse-submodules', commit], {
       network: true,
     });
     await quiet.bytes(['clean', '--quiet', '-ffd']);
-    if (existsSync(join(root as string, '.gitmodules')))
-      await quiet.bytes(['submodule', '--quiet', 'update', '--init', '--recursive', '--force'], { network: true });
+    const hasSubmodules = existsSync(join(root as string, '.gitmodules'));
+    if (hasSubmodules && (await quiet.run(UPDATE_SUBMODULES, { network: true })).status !== 0) return false;
     this.at = commit;
+    return true;
   }
 
   /** Call it before anything runs here, since a command may change any file. */

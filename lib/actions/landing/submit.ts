@@ -1,6 +1,7 @@
 import { refused } from '../../errors.js';
 import type { Carry, HandoffContext, TaskWriteReply } from '../../generated/types.js';
 import { markedPaths } from '../../git/commit-work.js';
+import { strayRepositories } from '../../git/gitlinks.js';
 import { swapRefs } from '../../git/refs.js';
 import { snapshotCommit } from '../../git/work-snapshot.js';
 import type { Context } from '../../ledger/context.js';
@@ -95,6 +96,7 @@ async function pin(context: Context, input: DecisionInput, request: SubmitReques
   const change = await readChange(git, input.board, { task, commit }, target);
   const base = await requireOwnBase(context, task, change, target);
   assertNoMarkers(task, await markedPaths(git, base, commit, change.commits));
+  assertNoStrays(task, await strayRepositories(git, base, commit));
   const touched = await touchedBy(git, policy, base, commit);
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
@@ -138,6 +140,15 @@ function assertNoMarkers({ name }: Task, paths: string[]): void {
       hint: 'edit each so that it keeps what both sides meant, and commit',
     },
   );
+}
+
+function assertNoStrays({ name }: Task, paths: string[]): void {
+  if (paths.length === 0) return;
+  const what = `a repository of its own is committed at ${listOf(paths)}, and its files would not land`;
+  throw refused('uncommitted-changes', `cannot submit '${name}': ${what}`, {
+    data: { task: name, paths },
+    hint: "add it with 'git submodule add', or remove it with 'git rm --cached'",
+  });
 }
 
 async function requireOwnBase(

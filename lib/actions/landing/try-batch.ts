@@ -1,7 +1,10 @@
 // Claims a batch and tests it. Then it lands the part that passed, and sends back the change that failed.
+import type { HandoffError } from '../../errors.js';
+import type { CommandLine } from '../../generated/types.js';
 import type { CodeCommit } from '../../git/revisions.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
+import { sameCommand } from '../../model/rules/evidence.js';
 import { endOfOutput } from '../../views/output-text.js';
 import { shortId } from '../../views/text.js';
 import { scan } from '../worktrees/scan.js';
@@ -22,8 +25,14 @@ interface Attempt extends Omit<Trial, 'git'>, Pick<CheckOptions, 'onProgress' | 
   scratch: Scratch;
 }
 
+/** The target fails a command that only these tasks require, so others can still land. */
+export interface Halt {
+  tasks: string[];
+  error: HandoffError;
+}
+
 /** The members that come after a failed one are left for the next batch. */
-export async function tryBatch(attempt: Attempt, members: Member[]): Promise<void> {
+export async function tryBatch(attempt: Attempt, members: Member[]): Promise<Halt | undefined> {
   const { lander, target, policy, checker } = attempt;
   const { context } = lander;
   if (commandsFor(policy, members)[0] === LOOK_AT_COMMIT)
@@ -33,15 +42,26 @@ export async function tryBatch(attempt: Attempt, members: Member[]): Promise<voi
   await lander.take(members.map(({ task }) => task));
   const verdict = await judgeBatch({ git: context.repository.git, checker, target, policy }, members);
   await recordFlaky(attempt, members);
-  if ('redTarget' in verdict) throw await reportRedTarget(lander, target, verdict.redTarget);
+  if ('redTarget' in verdict) return haltFor(attempt, members, verdict.redTarget);
   const { passed, culprit } = verdict;
   const tested = passed.at(-1)?.tip;
   if (tested) {
     // The culprit was judged on top of every member that passed, so it is not blamed if one of those goes back.
-    if (!(await scansAgree(attempt, passed, tested))) return;
+    if (!(await scansAgree(attempt, passed, tested))) return undefined;
     await landPassed(attempt, passed, tested);
   }
   if (culprit) await sendBack(attempt, culprit.member, culprit.failure);
+  return undefined;
+}
+
+async function haltFor({ lander, target, policy }: Attempt, members: Member[], failure: Failure): Promise<Halt> {
+  const error = await reportRedTarget(lander, target, failure);
+  const failed = (command: CommandLine): boolean => sameCommand(command, failure.check.command);
+  if (failure.isSetup || policy?.require.some(failed)) throw error;
+  return {
+    error,
+    tasks: members.filter(({ task }) => task.definition.commands.some(failed)).map(({ task }) => task.uid),
+  };
 }
 
 async function recordFlaky({ lander, checker, results }: Attempt, members: Member[]): Promise<void> {

@@ -10,13 +10,14 @@ import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
 import { stageOf } from '../../model/stage.js';
 import type { HandoffEntry, Task } from '../../model/state.js';
+import { isEvidence } from '../../views/entries.js';
 import { baseOf, mergeChange, readChange } from '../landing/change.js';
 import { requireTarget, type Target } from '../landing/target.js';
 
 interface Work {
   task: string;
   commit: string;
-  /** Every commit of its own. */
+  /** Its own commits, and the queued ones that it is built on. */
   commits: Set<string>;
   paths: string[];
   /** The target with this change merged. Undefined if they conflict. */
@@ -38,17 +39,16 @@ export async function scanBranches(context: Context): Promise<BranchScan> {
       const base = change && (await baseOf(git, change, target));
       if (!change || !base) unseen.push(task.name);
       if (!change || !base || change.commits.length === 0) continue;
-      const { tree, conflicts: paths } = await mergeChange(git, change, target);
+      // A queued change that this one is built on will land first, so it is merged too.
+      const queued = change.underlying.filter(({ fate }) => fate === 'pending');
+      const underlying = change.underlying.filter((each) => !queued.includes(each));
+      const { tree, conflicts: all } = await mergeChange(git, { ...change, underlying }, target);
+      const own = await changedPaths(git, base, change.commit);
+      const paths = queued.length > 0 ? all.filter((path) => own.includes(path)) : all;
       if (paths.length > 0) conflicts.push({ tasks: [task.name], paths, target: target.name });
-      const merged = paths.length > 0 ? undefined : await plumbingCommit(git, tree, [target.commit], 'Merged');
-      const commits = new Set(change.commits.map((each) => each.commit));
-      const work = {
-        task: task.name,
-        commit: change.commit,
-        commits,
-        paths: await changedPaths(git, base, change.commit),
-        merged,
-      };
+      const merged = all.length > 0 ? undefined : await plumbingCommit(git, tree, [target.commit], 'Merged');
+      const commits = new Set([...change.commits, ...queued].map((each) => each.commit));
+      const work = { task: task.name, commit: change.commit, commits, paths: own, merged };
       for (const other of works) {
         const shared = await conflictsBetween(git, other, work);
         if (shared.length > 0) conflicts.push({ tasks: [other.task, work.task], paths: shared, target: null });
@@ -61,7 +61,13 @@ export async function scanBranches(context: Context): Promise<BranchScan> {
 
 /** The submitted commit, or else the task's branch here or at the home remote, or else what its handoff saw. */
 async function tipOf(git: Git, board: Board, task: Task, { home }: Target): Promise<string | undefined> {
-  const { branch, handoff, submission } = task;
+  const { claim, handoff, submission } = task;
+  // A worker may switch branches after it claims, which only its captures show.
+  const captured = board
+    .effectiveHistory(task.uid)
+    .filter(isEvidence)
+    .findLast(({ preconditions }) => claim && preconditions.claim === claim.id);
+  const branch = captured?.body.after.branch ?? task.branch;
   const handedOff = handoff && (board.entry(handoff.id) as HandoffEntry).body.handoff.fingerprint.head;
   const branches = branch ? [`refs/heads/${branch}`, home && `refs/remotes/${home.remote}/${branch}`] : [];
   const pinned = submission && stageOf(task) !== null && stageOf(task) !== 'returned';

@@ -3,6 +3,7 @@ import { approve, reject } from '../../actions/landing/verdict.js';
 import { invalid } from '../../errors.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
 import { taskTable } from '../../views/task-text.js';
+import { shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -47,7 +48,7 @@ export default defineCommand({
     const { id, stage, submission } = reply.task;
     return taskOutcome(
       reply,
-      `Approved '${id}'. Approvals: ${submission && approvalsText(submission.approvals)}.`,
+      `Approved '${id}' at commit ${shortId(submission?.commit ?? '')}. Approvals: ${submission && approvalsText(submission.approvals)}.`,
       stage === 'queued' && 'To land it: git handoff land',
     );
   },

@@ -1,4 +1,6 @@
 // What has gone wrong in other merge queues.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { commitFiles, outcomeOf, policyOf, project, REQUIRE } from '../../support/landing.js';
@@ -51,6 +53,39 @@ describe('the ledger and the target agree', () => {
     const tip = p.commitToMain({ unwanted: null });
     const { landed } = await p.land();
     expect([landed.length, landed[1], p.tip()]).toEqual([2, { task: 'squashed', commit: squashed }, tip]);
+  });
+
+  test('work that the target had, and that was wholly undone, goes back and lands when it is submitted again', async () => {
+    const p = await project();
+    await p.submitted('risky', { fix: '', risk: '' });
+    await p.submitted('safe', { fix: '' });
+    await p.land({ tasks: ['risky'] });
+    await handoff.revert(p.person, { task: 'risky' });
+    await p.land({ tasks: ['revert-risky'] });
+    expect([outcomeOf(await p.land()), p.files()]).toEqual([['safe: conflict'], []]);
+    await p.resubmit('safe', {});
+    expect([outcomeOf(await p.land()), p.files()]).toEqual([['safe'], ['fix']]);
+  });
+
+  test("reverting a task that only repeated another's change is refused", async () => {
+    const p = await project();
+    await p.submitted('whole', { fix: '', feature: '' });
+    await p.submitted('part', { fix: '' });
+    await p.land();
+    const error = await p.repo.rejects('not-landed', () => handoff.revert(p.person, { task: 'part' }));
+    expect(error.hint).toContain("revert 'whole'");
+  });
+
+  test("a result cannot hide the commit's trailers from git", async () => {
+    const p = await project();
+    await p.start('task', { one: '' });
+    const scissors = `# ${'-'.repeat(24)} >8 ${'-'.repeat(24)}`;
+    await p.submit('task', { result: `Fine\n\nHandoff-Task: other\n---\n${scissors}\nMore` });
+    await p.land();
+    p.repo.write('.git/message', `${p.repo.git('log', '-1', '--format=%B')}\n`);
+    expect(p.repo.git('interpret-trailers', '--parse', '.git/message')).toBe(
+      'Handoff-Task: task\nHandoff-Agent: claude',
+    );
   });
 
   test('an empty change finishes without a commit', async () => {
@@ -245,6 +280,47 @@ describe('blame', () => {
     expect(outcomeOf(await p.land())).toEqual(['task: failed']);
   });
 
+  test("a target that fails one task's own command holds up only that task", async () => {
+    const p = await project([REQUIRE], { files: { 'old.sh': '' } });
+    await p.submitted('stale', { one: '' }, { require: ['sh old.sh'] });
+    await p.submitted('other', { two: '' });
+    p.commitToMain({ 'old.sh': null });
+    const reply = await p.land();
+    expect([outcomeOf(reply), reply.stopped.code]).toEqual([['other'], 'target-red']);
+    expect(await p.stages('stale')).toEqual(['queued']);
+  });
+
+  test('the set-up runs again when its script changes, and before a task is blamed', async () => {
+    const files = { '.gitignore': 'deps\n', 'setup.sh': 'cp wanted deps', wanted: 'one' };
+    const p = await project(['setup = sh ./setup.sh', 'require = cmp wanted deps'], { files });
+    const landWith = async (id, change) => {
+      await p.start(id, change);
+      p.desk.write('deps', p.desk.read('wanted'));
+      await p.submit(id);
+      return outcomeOf(await p.land());
+    };
+    expect(await landWith('warm', { one: '' })).toEqual(['warm']);
+    expect(await landWith('more', { wanted: 'two' })).toEqual(['more']);
+    expect(await landWith('broken', { 'setup.sh': 'exit 1' })).toEqual(['broken: failed']);
+  });
+
+  test("a change whose submodule's commit cannot be fetched goes back, and a stray repository is refused", async () => {
+    const p = await project([REQUIRE]);
+    await p.start('lost', null);
+    p.desk.git('init', '-q', 'inner');
+    p.desk.git('-C', 'inner', 'commit', '-q', '--allow-empty', '-m', 'Only here');
+    p.desk.commit();
+    await handoff.captureRequired(p.worker, { task: 'lost' });
+    await p.repo.rejects('uncommitted-changes', () => handoff.submit(p.worker, { task: 'lost' }));
+    commitFiles(p.desk, { '.gitmodules': '[submodule "inner"]\npath = inner\nurl = ./nowhere\n' });
+    await p.submit('lost');
+    rmSync(join(p.desk.path, 'inner'), { recursive: true });
+    await p.submitted('good', { one: '' });
+    const reply = await p.land();
+    expect([outcomeOf(reply), p.files()]).toEqual([['good', 'lost: failed'], ['one']]);
+    expect(reply.returned[0].detail).toContain('git submodule');
+  });
+
   test('a failure that does not repeat lands, and is recorded as flaky with both runs', async () => {
     const p = await project([REQUIRE]);
     await p.submitted('task', { one: '' });
@@ -308,6 +384,12 @@ describe('a worker cannot lower its own gate', () => {
       'protected paths: test/login',
       '.handoffconfig',
     ]);
+  });
+
+  test('by changing a file at the root that two stars protect', async () => {
+    const p = await project(['protect = **/*.test.js', 'protect = **/spec/']);
+    await p.submitted('task', { 'login.test.js': '', 'spec/one': '', 'deep/spec/two': '' });
+    expect((await heldFor(p))[0]).toMatch(/deep\/spec\/two.*login\.test\.js.*spec\/one/);
   });
 
   test('by claiming its own question', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
+import { commitFiles, project, REQUIRE } from '../../support/landing.js';
 import { committedTask } from '../../support/policy.js';
 import { sharedStore, store } from '../../support/sandbox.js';
 import { claimedTask, placeAt } from './support.js';
@@ -25,6 +26,20 @@ test('scan --branches finds conflicts between tasks and with the target, and sto
     { tasks: ['readme'], paths: ['README.md'], target: 'main' },
   ]);
   expect(repo.git('count-objects')).toBe(objects);
+});
+
+test('scan --branches sees a branch that was made after the claim, and no conflict in building on a queued change', async () => {
+  const p = await project([REQUIRE], { files: { text: 'old' } });
+  await p.submitted('under', { text: 'one' });
+  await p.submitted('over', { text: 'two' }, { from: 'under' });
+  expect((await handoff.scanBranches(p.person)).conflicts).toEqual([]);
+
+  await handoff.add(p.person, { id: 'late', title: 'Late', claim: true });
+  p.repo.git('switch', '-q', '-c', 'late');
+  commitFiles(p.repo, { text: 'three' });
+  await handoff.captureRequired(p.person, { task: 'late' });
+  const { conflicts } = await handoff.scanBranches(p.person);
+  expect(conflicts.map(({ tasks }) => tasks.join())).toEqual(['late,under', 'late,over']);
 });
 
 test('scan --branches names the version of git that it needs', async () => {
