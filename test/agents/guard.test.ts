@@ -113,6 +113,32 @@ describe('the rightful holder is not locked out', () => {
   });
 });
 
+describe('of the sessions that asked to resume', () => {
+  const [inShell, overMcp] = [shell('git handoff resume login'), toolCall('mcp__handoff__resume', {})];
+
+  // s1 is the sender. Each row has the calls in their order, the session that the claim bears, and who is let in.
+  test.each([
+    ['the one that the claim names', { s2: inShell, s3: inShell, s4: overMcp }, 's2', ['s2']],
+    ['the one whose --session it bears', { s2: shell('git handoff resume --session x'), s3: inShell }, 'x', ['s2']],
+    ['the one over MCP, if it names none', { s2: overMcp, s3: inShell }, null, ['s2']],
+    ['one whose command saw another id, but not the sender', { s2: inShell, s1: inShell }, 'x', ['s2']],
+    [
+      'none that only asked for help',
+      { s1: shell('git handoff resume -h'), s3: shell('git handoff resume --help') },
+      's2',
+      ['s2'],
+    ],
+    ['all that the claim cannot tell apart', { s2: overMcp, s3: overMcp }, null, ['s2', 's3']],
+  ])('it lets in %s', async (_, calls, session, expected) => {
+    const { repo } = await handedOff({});
+    for (const [id, call] of Object.entries(calls)) await visitor(repo, 'claude', id).denial(call);
+    await handoff.resume(await repo.connect('claude', { session }));
+    const admitted = [];
+    for (const id of ['s1', 's2', 's3', 's4']) if (!(await visitor(repo, 'claude', id).denial())) admitted.push(id);
+    expect(admitted).toEqual(expected);
+  });
+});
+
 test('an edit is judged by its path, and a shell command by its folder', async () => {
   const { repo, claude } = await handedOff();
   const [free, nested] = [repo.worktree('free'), repo.worktree('repo/nested')];

@@ -61,8 +61,8 @@ async function ruleOn(
   if (effect.kind === 'resume') {
     const { agent = caller.agent, session = null, sessionless } = effect;
     const by = sessions.at(-1);
-    if (by)
-      noteResumeRequest(location, worktree, tasks, { by, agent, session: sessionHash(session), overMcp: sessionless });
+    const asked = { alias: sessions.at(-2), agent, session: sessionHash(session), overMcp: sessionless };
+    if (by) noteResumeRequest(location, worktree, tasks, { by, ...asked });
     return { background: [] };
   }
   const visitor: Visitor = {

@@ -1,6 +1,7 @@
 // What a tool call would do to the working files.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { wordsOf } from '../../model/command-line.js';
 import { COMMON_TOOLS } from '../conventions.js';
 import type { Agent, Fields, Tools } from '../descriptor.js';
 import { MCP_TOOLS } from '../verbs.js';
@@ -51,6 +52,7 @@ export function effectOf({ tool, input, cwd }: ToolCall, caller: Agent | undefin
 function effectOfCommand(line: string, cwd: string, caller: Agent | undefined): Effect | undefined {
   const plain = readPlainCommand(line);
   if (!plain) return onlyReads(line) ? undefined : { kind: 'change', paths: [cwd, ...patchedBy(line, cwd)] };
+  if (wordsOf(line).some((word) => word === '-h' || word === '--help')) return undefined;
   const { verb, folder, agent, session } = plain;
   const sessionless = caller !== undefined && !caller.environment.session;
   // `claim --ready` resumes a handoff if it picks one.

@@ -3,7 +3,7 @@ import type { Author } from '../../generated/types.js';
 import { isHandedOffIn } from '../../ledger/guard-marks.js';
 import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
-import type { ResumeRequests } from './resume-requests.js';
+import type { ResumeAsked, ResumeRequests } from './resume-requests.js';
 
 /** The caller as a hook knows it. Worktree ids differ between clones, so the key need not be read. */
 export interface Visitor {
@@ -34,22 +34,34 @@ export function objectionTo(visitor: Visitor, board: Board, tasks: Task[]): Obje
 export function isHolder(visitor: Visitor, board: Board, { claim, handoff }: Task): boolean {
   if (!claim) return false;
   const { holder } = claim;
-  const resumed = handoff?.status === 'resumed' ? handoff : undefined;
-  const asked = resumed && visitor.requests[resumed.id];
-  const fits =
-    asked &&
-    holder.worktree === visitor.worktree &&
-    (asked.agent ?? holder.agent) === holder.agent &&
-    (asked.session ?? holder.session) === holder.session;
-  if (fits && visitor.sessions.includes(asked.by)) return true;
-  if (holder.session === null && resumed) {
+  if (handoff?.status !== 'resumed') return couldBe(visitor, holder);
+  const sender = board.entry(handoff.id)?.author;
+  const requests =
+    holder.worktree === visitor.worktree ? visitor.requests.flatMap((each) => each[handoff.id] ?? []) : [];
+  const resumers = callsBehind(holder, requests, sender?.session);
+  if (resumers.some(({ by }) => visitor.sessions.includes(by))) return true;
+  if (holder.session === null) {
     // The claim names no session, but the call that made it did.
-    if (fits && asked.overMcp) return false;
-    const sender = board.entry(resumed.id)?.author;
+    if (resumers.some(({ overMcp }) => overMcp)) return false;
     const isSender = sender?.session && sender.agent !== holder.agent && visitor.sessions.includes(sender.session);
-    if (visitor.agent === null && resumed.origin === 'yield' && isSender) return false;
+    if (visitor.agent === null && handoff.origin === 'yield' && isSender) return false;
   }
   return couldBe(visitor, holder);
+}
+
+/** The calls that may have made this claim. Where it cannot tell them apart all count, lest the winner be locked out. */
+function callsBehind(holder: Author, requests: ResumeAsked[], sender: string | null | undefined): ResumeAsked[] {
+  const fitting = requests.filter(
+    ({ agent, session }) => (agent ?? holder.agent) === holder.agent && (session ?? holder.session) === holder.session,
+  );
+  const sessionsOf = ({ by, alias, session }: ResumeAsked): string[] => [by, alias, session].flatMap((id) => id ?? []);
+  const { session } = holder;
+  if (session === null)
+    return fitting.some(({ overMcp }) => overMcp) ? fitting.filter(({ overMcp }) => overMcp) : fitting;
+  const named = requests.filter((asked) => sessionsOf(asked).includes(session));
+  if (named.length > 0) return fitting.filter((asked) => named.includes(asked));
+  // A command may see another session id than its hook does. The sender's did not, if the handoff bears its hook's.
+  return fitting.filter((asked) => !(sender && sessionsOf(asked).includes(sender)));
 }
 
 /** The stop lasts while someone else has the task, and ends for good once it has been let go. */
