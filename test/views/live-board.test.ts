@@ -1,9 +1,13 @@
+import { symlinkSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
+import { changeHtml } from '../../lib/views/html/change.js';
 import { project } from '../support/landing.js';
 import { serve } from '../support/live-board.js';
+import { sandbox } from '../support/sandbox.js';
 
 function ask(url, { body, ...headers } = {}) {
   return new Promise((resolve, reject) => {
@@ -44,4 +48,33 @@ test('without the token, or from another origin or host, nothing is read or chan
     text: expect.stringContaining('submission-changed'),
   });
   expect(await p.stages('hidden')).toEqual(['review']);
+});
+
+test('a diff shows modes, symbolic links and submodules', () => {
+  const repo = sandbox().repo();
+  const stage = (target, commit) => {
+    repo.git('add', '.');
+    const blob = repo.git('hash-object', '-w', repo.write('.git/target', target));
+    for (const entry of [`120000,${blob},moved`, `160000,${commit.repeat(40)},library`])
+      repo.git('update-index', '--add', '--cacheinfo', entry);
+  };
+  stage('here', '1');
+  repo.git('commit', '-qm', 'Add links');
+  symlinkSync('/nowhere', join(repo.path, '<b>'));
+  repo.write('plain', 'text\n');
+  repo.write('tool', 'run\n', 0o755);
+  stage('there', '2');
+  repo.git('update-index', '--chmod=+x', 'README.md');
+  const shown = (...flags) => changeHtml('Change', repo.git('diff', '--cached', '--stat', '--patch', ...flags), 'one');
+  const [, list] = /<ul>(.*?)<\/ul>/s.exec(shown());
+  expect(list.split('</li>').map((item) => item.replace(/<[^>]*>/g, '').trim())).toEqual([
+    '&lt;b&gt;: new symbolic link (120000)',
+    'README.md: file (100644) → executable (100755)',
+    'library: changed submodule (160000)',
+    'moved: changed symbolic link (120000)',
+    'tool: new executable (100755)',
+    '',
+  ]);
+  expect(shown()).not.toMatch(/File without changes|<b>/);
+  expect(shown('--submodule=log')).toContain('Submodule library 1111111');
 });

@@ -1,6 +1,5 @@
 // The live board. Each part that the script may replace is an element with an id, and is left alone while its markup
 // stays the same, so nothing that is being read or typed moves.
-import { html as diffHtml } from 'diff2html';
 import { DIFF_STYLE } from '../../generated/diff-style.js';
 import { PAGE_ASSETS } from '../../generated/page-assets.js';
 import type { FleetMember, ReviewReply } from '../../generated/types.js';
@@ -14,7 +13,8 @@ import { countsLine, first, overviewOf } from '../overview.js';
 import { rejectionNotice } from '../pages/board-page.js';
 import { type Blocks, facts, type Inline, type Links, linked, part, tableOf, utc } from '../pages/document.js';
 import { standingOf } from '../pages/task-page.js';
-import { oneLine, plural, printable, relativeTime, shortId } from '../text.js';
+import { oneLine, relativeTime, shortId } from '../text.js';
+import { changeHtml } from './change.js';
 import { documentHtml } from './document.js';
 import { escapeHtml, inlineHtml, toHtml } from './markup.js';
 
@@ -25,8 +25,6 @@ export const LIVE_LINKS: Links = {
 };
 
 const SHOWN = { decisions: 50, rows: 200, finished: 5 };
-/** A longer diff would stall the page. */
-const DIFF = { lines: 5000, lineLength: 2000 };
 
 export function livePage(agent: string, overview: string): string {
   const { 'board.css': style, 'live.css': more, 'live.js': script } = PAGE_ASSETS;
@@ -146,20 +144,4 @@ export function reviewHtml(review: ReviewReply): string {
     changeHtml('The whole change', diff, task.id),
     formHtml({ name: task.id }, id, 'Comment, or why it goes back', buttons),
   ].join('');
-}
-
-function changeHtml(heading: string, diff: string, task: string): string {
-  const lines = printable(diff.replaceAll('\r\n', '\n')).split('\n');
-  const shown = lines
-    .slice(0, DIFF.lines)
-    .map((line) => (line.length > DIFF.lineLength ? `${line.slice(0, DIFF.lineLength)}…` : line));
-  const cut = shown.join('\n') !== lines.join('\n') && {
-    paragraph: [
-      { badge: 'cut', tone: 'bad' },
-      ` This is not all of its ${plural(lines.length, 'line')}. Run `,
-      { code: `git handoff review ${task}` },
-    ],
-  };
-  const files = diffHtml(shown.join('\n'), { drawFileList: false, colorScheme: 'auto' as never });
-  return `<details open><summary>${heading}</summary>${toHtml([cut, !diff && { paragraph: 'It changes no file.' }])}${files}</details>`;
 }
