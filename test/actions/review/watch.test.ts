@@ -1,8 +1,12 @@
-import { renameSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { execute } from '../../../lib/cli/commands/watch.js';
 import * as handoff from '../../../lib/index.js';
 import { project } from '../../support/landing.js';
-import { eventually } from '../../support/processes.js';
+import { eventually, isAlive } from '../../support/processes.js';
+import { sandbox } from '../../support/sandbox.js';
 
 function watching(place, ...flags) {
   const running = place.run('watch', '--json', ...flags);
@@ -62,4 +66,21 @@ test('--exec gets each event on standard input, and one that fails stops nothing
   expect(p.repo.read('../events')).toBe(watcher.said.stdout);
   expect([watcher.events()[0].title, p.repo.git('status', '--short')]).toEqual([title, '']);
   expect(watcher.said.stderr).toContain('the command exited 1');
+});
+
+test.each([
+  ['its time limit', 'was killed after a minute', () => vi.advanceTimersByTime(60_000)],
+  ['Ctrl-C', expect.stringMatching(/SIGINT|130/), (stop) => stop.abort('SIGINT')],
+])('%s ends an --exec command with what it started', async (_, failure, end) => {
+  const { path: cwd, env } = sandbox().folder('plain');
+  const stop = new AbortController();
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const ended = execute(`sh -c 'echo $$ > pid; exec sleep 300'; true`, {}, { cwd, env }, stop.signal);
+  const pid = () => (existsSync(join(cwd, 'pid')) ? readFileSync(join(cwd, 'pid'), 'utf8') : '');
+  while (!pid()) await sleep(20);
+  end(stop);
+  expect(await ended).toEqual(failure);
+  vi.useRealTimers();
+  await eventually(() => isAlive(pid())).toBe(false);
 });
