@@ -109,24 +109,43 @@ test.each([
 
 test('an older entry is brought up to date, and what the user added around it stays', () => {
   const place = sandbox().folder('project');
-  const shared = { hooks: [...theirHook.hooks, { type: 'command', command: 'git handoff hook' }] };
+  const shared = { hooks: [...theirHook.hooks, { type: 'command', command: 'git handoff hook --agent claude' }] };
   place.write('.claude/settings.json', JSON.stringify({ hooks: { Stop: [shared] } }));
-  const old = { command: 'git-handoff', args: ['mcp'], env: { A: '1' } };
-  place.write('.mcp.json', JSON.stringify({ mcpServers: { handoff: old } }));
-  const later = '\n# Trusted\n[projects."/p"]\ntrust_level = "trusted"\n';
-  const table =
-    '[mcp_servers.handoff]\ncommand = "git-handoff"\nargs = [\n  "mcp",\n]\n\n[mcp_servers.handoff.env]\nA = "1"\n';
-  place.write('.codex/config.toml', table + later);
   for (const agent of ['claude', 'codex']) run(place, agent);
-
   expect(JSON.parse(place.read('.claude/settings.json')).hooks.Stop).toEqual([{ hooks: theirHook.hooks }]);
-  for (const { handoff } of [
-    JSON.parse(place.read('.mcp.json')).mcpServers,
-    parse(place.read('.codex/config.toml')).mcp_servers,
-  ])
-    expect(handoff).toMatchObject({ command: 'git', env: { A: '1' } });
+
+  const later = '\n# Trusted\n[projects."/p"]\ntrust_level = "trusted"\n';
+  place.write(
+    '.codex/config.toml',
+    `${place.read('.codex/config.toml')}\n[mcp_servers.handoff.env]\nA = "1"\n${later}`,
+  );
+  run(place, 'codex');
+  expect(parse(place.read('.codex/config.toml')).mcp_servers.handoff).toMatchObject({
+    command: 'git',
+    env: { A: '1' },
+  });
   run(place, 'codex', { remove: true });
   expect(place.read('.codex/config.toml')).toBe(later);
+});
+
+test('servers and hooks that were written by hand are neither changed nor removed', () => {
+  const place = sandbox().folder('project');
+  const server = (command, ...args) => JSON.stringify({ mcpServers: { handoff: { command, args, env: { A: '1' } } } });
+  const servers = {
+    '.mcp.json': server('/opt/bin/git-handoff', 'mcp', '--agent', 'mybot'),
+    '.pi/mcp.json': server('git', 'handoff', 'mcp', '--agent', 'mybot'),
+    '.cursor/mcp.json': server('git', 'handoff', 'mcp', '--agent', 'cursor'),
+    '.codex/config.toml': '[mcp_servers.handoff]\n# Mine\ncommand = "git"\nargs = ["handoff", "mcp"]\n',
+  };
+  for (const [path, text] of Object.entries(servers)) place.write(path, text);
+  const hook = { type: 'command', command: 'git handoff hook --agent claude --as ada' };
+  place.write('.claude/settings.json', JSON.stringify({ hooks: { PreToolUse: [{ hooks: [hook] }] } }));
+  const before = contents(place.path);
+  for (const agent of AGENTS) run(place, agent);
+  expect(contents(place.path)).toMatchObject(servers);
+  expect(place.read('.claude/settings.json')).toContain(hook.command);
+  for (const agent of AGENTS) run(place, agent, { remove: true });
+  expect(contents(place.path)).toEqual(before);
 });
 
 test('a linked settings file stays a link, with its mode', () => {
@@ -169,6 +188,22 @@ test("--user needs no repository, follows the agent's own variables, and outlast
   expect(removeAllSetups(await repo.connect())).toHaveLength(17);
   expect(contents(repo.path)).toEqual(before);
   expect(changes.every(({ path }) => existsSync(path))).toBe(true);
+});
+
+test("in a repository at the home folder, a project's removal leaves the user's set-up whole", async () => {
+  const box = sandbox().repo();
+  const repo = box.withEnv({ HOME: box.path, XDG_CONFIG_HOME: '' });
+  const empty = contents(repo.path);
+  for (const agent of AGENTS) run(repo, agent);
+  for (const agent of AGENTS) run(repo, agent, { remove: true });
+  expect(contents(repo.path)).toEqual(empty);
+
+  for (const agent of AGENTS) setup({ root: null, env: repo.env }, { agent });
+  const before = contents(repo.path);
+  for (const agent of ['claude', 'pi']) run(repo, agent);
+  run(repo, 'claude', { remove: true });
+  removeAllSetups(await repo.connect());
+  expect(contents(repo.path)).toEqual(before);
 });
 
 test('without a name it offers the agents that it finds, and for an unknown one the generic way', async () => {
@@ -253,7 +288,7 @@ describe('removal gives back exactly what was there', () => {
 
   test('and the comments that the user has put beside our entries', () => {
     const place = sandbox().folder('project');
-    const ours = '"handoff": { "type": "local", "command": ["git", "handoff", "mcp"] }';
+    const ours = '"handoff": { "type": "local", "command": ["git", "handoff", "mcp", "--agent", "opencode"] }';
     const text = (...lines) => `{ "mcp": {\n${lines.join('\n')}\n} }\n`;
     for (const [before, after] of [
       [text('"a": 1, // On a, too', ours), text('"a": 1 // On a, too')],
@@ -317,6 +352,27 @@ describe('--local', () => {
       expect.objectContaining({ code: 'settings-conflict', hint: expect.stringContaining('--user') }),
     );
     expect(contents(repo.path)).toEqual(before);
+  });
+
+  test.each(['claude', 'gemini'])("takes nothing from %s's uncommitted set-up, in any worktree", (agent) => {
+    const repo = sandbox().repo();
+    const other = repo.worktree('other');
+    run(repo, agent);
+    const state = () => [contents(repo.path), contents(other.path), repo.git('status', '--short')];
+    const before = state();
+    for (const place of [repo, other]) {
+      expect(() => run(place, agent, { local: true })).toThrow(expect.objectContaining({ code: 'settings-conflict' }));
+      run(place, agent, { local: true, remove: true });
+    }
+    expect(state()).toEqual(before);
+  });
+
+  test("hides a skill that another agent's project set-up needs, which then says how to commit it", () => {
+    const repo = sandbox().repo();
+    run(repo, 'gemini', { local: true });
+    expect(run(repo, 'codex').steps.at(-1)).toMatch(/: git add -f \.agents\/skills\/handoff\/SKILL\.md$/);
+    repo.git('add', '-f', '.agents/skills/handoff/SKILL.md');
+    expect(run(repo, 'codex').steps.at(-1)).toContain('Commit these files');
   });
 
   test("gives way to the project's set-up, which git then shows", () => {

@@ -24,6 +24,14 @@ export function trackedAmong(checkout: Checkout, names: string[]): string[] {
   return names.length > 0 ? fieldsFrom(checkout, 'ls-files', '-z', '--', ...names) : [];
 }
 
+/** None outside a repository. */
+export function ignoredAmong(checkout: Checkout, names: string[]): string[] {
+  // `check-ignore` takes plain paths, and refuses the option that says so.
+  return names.filter(
+    (name) => git(checkout, ['--no-literal-pathspecs', 'check-ignore', '-q', '--', name]).status === 0,
+  );
+}
+
 /** The file as it is in the last commit. Empty if it is not there. */
 export function committedText(checkout: Checkout, name: string): string {
   return git(checkout, ['cat-file', 'blob', `HEAD:${name}`]).stdout ?? '';

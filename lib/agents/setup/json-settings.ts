@@ -2,11 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
 import type { AgentFile } from '../descriptor.js';
+import { findAgent } from '../registry.js';
 import { JsonFile } from './json-file.js';
-import { inTheWay, isOurServer, isTable, type Part } from './part.js';
+import { isInstalledServer, isTable, type Part, requireOurProgram } from './part.js';
 
-/** Our command in any of its forms, but not a longer line of the user's own that includes it. */
-const OUR_COMMAND = /^git[ -]handoff hook( --[\w-]+[ =][^\s;]+)*( 2>\S+?)?((;| \|\|) exit 0)?$/;
+/** The command as any release of set-up writes it. Any other line that runs the hook is the user's own. */
+const OUR_COMMAND = /^git handoff hook --agent (\S+?)( 2>\S+?)?((;| \|\|) exit 0)?$/;
 
 export function hookEntries(settings: AgentFile & { kind: 'hooks' }): Part {
   const { path, entries, approved } = settings;
@@ -51,7 +52,7 @@ function ourHandlers(file: JsonFile, event: string): { entry: number; index: num
   const entries = file.table(['hooks'])[event];
   return (Array.isArray(entries) ? entries : [])
     .flatMap((each, entry) => handlersIn(each).map(({ command }, index) => ({ entry, index, command })))
-    .filter(({ command }) => OUR_COMMAND.test(command));
+    .filter(({ command }) => findAgent(OUR_COMMAND.exec(command)?.[1]));
 }
 
 /** An entry is a group of handlers, or is one itself. */
@@ -72,7 +73,7 @@ export function serverEntry(settings: AgentFile & { kind: 'json-server' }): Part
       const file = new JsonFile(settings, text);
       const present = file.table([under]).handoff;
       if (present === undefined) file.set(place, server);
-      else if (!isOurServer(present)) throw inTheWay(path, "it has another MCP server named 'handoff'");
+      else if (!isInstalledServer(present, server)) requireOurProgram(path, present);
       else {
         for (const [field, value] of Object.entries(server))
           if (!isDeepStrictEqual(present[field], value)) file.set([...place, field], value);
@@ -81,7 +82,7 @@ export function serverEntry(settings: AgentFile & { kind: 'json-server' }): Part
     },
     remove(text) {
       const file = new JsonFile(settings, text);
-      if (!isOurServer(file.table([under]).handoff)) return text;
+      if (!isInstalledServer(file.table([under]).handoff, server)) return text;
       file.remove(place);
       return file.unlessEmpty();
     },

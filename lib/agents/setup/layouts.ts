@@ -5,6 +5,7 @@ import { filesOf, type Scope, textIn } from '../places.js';
 import { AGENTS } from '../registry.js';
 import { hookEntries, serverEntry } from './json-settings.js';
 import { type Part, realPathOf, wholeFile } from './part.js';
+import { withoutParts } from './plan.js';
 import { serverTable } from './toml-settings.js';
 
 export interface AgentPart extends Part {
@@ -25,11 +26,21 @@ export function partsOf(agent: Agent, scope: Scope): AgentPart[] {
   });
 }
 
-/** Whether a file that is this agent's alone names us. It need not parse, so another's broken settings stop nothing. */
+/** Whether a file that is this agent's alone holds a part of its set-up. */
 export function hasTraces(scope: Scope, agent: Agent): boolean {
   return [false, true]
     .flatMap((local) => partsOf(agent, { ...scope, local }))
-    .some(({ path, sharedWith }) => sharedWith.length === 0 && namesUs(textIn(path)));
+    .some((part) => part.sharedWith.length === 0 && isInPlace(part));
+}
+
+/** A file that does not parse need only name us, so another agent's broken settings stop nothing. */
+export function isInPlace(part: Part): boolean {
+  const text = textIn(part.path);
+  try {
+    return namesUs(text) && withoutParts(text, [part]) !== text;
+  } catch {
+    return true;
+  }
 }
 
 export function namesUs(text: string): boolean {

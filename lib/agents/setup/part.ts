@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { type HandoffError, invalid } from '../../errors.js';
 
 /** One thing that set-up installs, as a pure change to the text of one file. Undefined is a file that is not there. */
@@ -54,7 +55,23 @@ export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Whether a server's entry starts `git handoff mcp`, however it is spelled. */
-export function isOurServer(entry: unknown): entry is Record<string, unknown> {
-  return isTable(entry) && /git[ -]handoff mcp\b/.test([entry.command, entry.args].flat().join(' '));
+/** Refuses an entry named 'handoff' unless it starts `git handoff mcp`, however that is spelled. */
+export function requireOurProgram(path: string, entry: unknown): void {
+  if (!isTable(entry) || !/git[ -]handoff mcp\b/.test(commandOf(entry).join(' ')))
+    throw inTheWay(path, "it has another MCP server named 'handoff'");
+}
+
+/** Whether set-up wrote this entry, to which the user may have added. One that was written by hand stays as it is. */
+export function isInstalledServer(entry: unknown, server: Record<string, unknown>): entry is Record<string, unknown> {
+  if (!isTable(entry)) return false;
+  const [present, wanted] = [commandOf(entry), commandOf(server)];
+  // A file that agents share may hold the entry of any one of them.
+  if (!wanted.includes('--agent'))
+    return isDeepStrictEqual(present.at(-2) === '--agent' ? present.slice(0, -2) : present, wanted);
+  const settings = Object.keys(server).filter((field) => field !== 'command' && field !== 'args');
+  return isDeepStrictEqual(present, wanted) && (settings.length === 0 || settings.some((field) => field in entry));
+}
+
+function commandOf({ command, args = [] }: Record<string, unknown>): unknown[] {
+  return [command, args].flat();
 }

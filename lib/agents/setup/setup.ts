@@ -2,13 +2,14 @@
 import { relative } from 'node:path';
 import { invalid } from '../../errors.js';
 import type { SetupChange, SetupReply } from '../../generated/types.js';
+import { shellLine } from '../../model/command-line.js';
 import type { Agent } from '../descriptor.js';
 import { placeOf, type Scope, textIn } from '../places.js';
 import { carryOut } from './apply.js';
-import type { Checkout } from './checkouts.js';
+import { type Checkout, ignoredAmong } from './checkouts.js';
 import { requireAgent } from './choices.js';
-import { namesUs, partsOf } from './layouts.js';
-import { exclusionOf, hasLocalSetup, localPartsOf } from './local.js';
+import { hasTraces, isInPlace, namesUs, partsOf } from './layouts.js';
+import { exclusionOf, hasLocalSetup, localPartsOf, nameIn } from './local.js';
 import { type Edit, isChange, Plan, whatIsIn } from './plan.js';
 import { planLocalRemoval, planRemoval } from './removal.js';
 
@@ -46,15 +47,37 @@ export function setup({ root, env }: Scope, request: SetupRequest): SetupReply {
 
 /** Gives what is left for the user to do. */
 function planShared(plan: Plan, scope: Scope, agent: Agent): string[] {
-  plan.add(partsOf(agent, scope));
+  const parts = partsOf(agent, scope);
+  plan.add(parts);
+  if (!scope.root) return ['Sessions that start from now on use it.'];
+  const checkout = { root: scope.root, env: scope.env };
+  const names = new Set(parts.flatMap((part) => nameIn(checkout, part) ?? []));
+  const ignored = ignoredAmong(checkout, [...names]);
   return [
-    scope.root ? 'Commit these files, so that every worktree has them.' : 'Sessions that start from now on use it.',
+    'Commit these files, so that every worktree has them.',
+    ...(ignored.length > 0
+      ? [`git ignores some of them, so first run: ${shellLine(['git', 'add', '-f', ...ignored])}`]
+      : []),
   ];
 }
 
 /** Gives what is left for the user to do. */
 function planLocal(plan: Plan, checkout: Checkout, agent: Agent): string[] {
   const worktrees = localPartsOf(agent, checkout);
+  // Removal could not tell the files of the one set-up from those of the other.
+  const taken = worktrees
+    .filter(({ checkout }) => hasTraces(checkout, agent))
+    .flatMap(({ untracked }) => untracked)
+    .find(isInPlace);
+  if (taken && !hasLocalSetup(checkout, agent))
+    throw invalid(
+      'settings-conflict',
+      `'${taken.path}' is part of another set-up for ${agent.name}; nothing was changed`,
+      {
+        data: { path: taken.path },
+        hint: `commit that set-up, or first run 'git handoff setup ${agent.name} --remove' where it is`,
+      },
+    );
   const leftOut = worktrees.flatMap(({ tracked }) => tracked).filter(({ path }) => !namesUs(textIn(path)));
   const hookFile = partsOf(agent, { ...checkout, local: true })[0]?.path;
   if (leftOut.some(({ path }) => path === hookFile))

@@ -2,15 +2,15 @@
 // to prove that nothing else changed.
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { inTheWay, isOurServer, isTable, type Part, unparsable } from './part.js';
+import { inTheWay, isInstalledServer, isTable, type Part, requireOurProgram, unparsable } from './part.js';
 
 /** A header of the table or of one inside it, the blank line before it, and its lines up to the last that sets a key. */
 const OUR_TABLES =
   /(?:^\r?\n)?^\[mcp_servers\.handoff(?:\.[^\]\n]+)?\].*\r?\n?(?:(?:^[ \t]*(?:#.*)?\r?\n)*^[ \t]*[^[#\s].*\r?\n?)*/gm;
 
-/** A table that already starts the same command is current, whatever else the user has set in it. */
+/** A table that already starts our server is current, whatever else the user has set in it. */
 export function serverTable(path: string, server: { command: string; args: string[] }): Part {
-  const block = (fields: object): string => `${stringify({ mcp_servers: { handoff: fields } }).trim()}\n`;
+  const block = stringify({ mcp_servers: { handoff: server } }).trim();
   const checked = (before: string, after: string, wanted: boolean): string => {
     const [old, next] = [read(path, before), readIfValid(after)];
     if (next && isDeepStrictEqual(old.rest, next.rest) && (next.ours !== undefined) === wanted) return after;
@@ -19,18 +19,18 @@ export function serverTable(path: string, server: { command: string; args: strin
   return {
     path,
     what: 'the MCP server',
-    entry: block(server).trim(),
+    entry: block,
     add(text = '') {
       const { ours } = read(path, text);
-      if (ours !== undefined && !isOurServer(ours)) throw inTheWay(path, "it has another MCP server named 'handoff'");
-      const { command, args } = server;
-      if (ours?.command === command && isDeepStrictEqual(ours.args, args)) return text;
-      const rest = ours ? text.replace(OUR_TABLES, '') : text;
-      const added = `${rest === '' ? '' : rest.endsWith('\n') ? '\n' : '\n\n'}${block({ ...server, ...ours, command, args })}`;
-      return checked(text, rest + (text.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added), true);
+      if (ours !== undefined) {
+        requireOurProgram(path, ours);
+        return text;
+      }
+      const added = `${text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n'}${block}\n`;
+      return checked(text, text + (text.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added), true);
     },
     remove(text) {
-      if (text === undefined || !isOurServer(read(path, text).ours)) return text;
+      if (text === undefined || !isInstalledServer(read(path, text).ours, server)) return text;
       const rest = checked(text, text.replace(OUR_TABLES, ''), false);
       return rest.trim() === '' ? undefined : rest;
     },
