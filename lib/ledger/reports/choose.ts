@@ -90,10 +90,8 @@ async function soundBytes(
 }
 
 /** Theirs, unless it is not authentic, or ours has a better signer or more of the trusted readers. */
-async function bestSealed(
-  { board, keyLists }: Chooser,
-  { digest, ours, theirs }: Copies,
-): Promise<SealedCopy | undefined> {
+async function bestSealed(chooser: Chooser, { digest, ours, theirs }: Copies): Promise<SealedCopy | undefined> {
+  const { board, keyLists } = chooser;
   const authentic = async ({ sealed, keys }: ReportFiles): Promise<SealedCopy | undefined> => {
     if (!sealed || !keys) return undefined;
     const list = await (await sealing()).readKeyList(board, keyLists.get(keys), { sha256: digest, blob: sealed });
@@ -103,7 +101,12 @@ async function bestSealed(
   if (ours.sealed === theirs.sealed && ours.keys === theirs.keys) return own;
   const other = await authentic(theirs);
   if (!own || !other) return own ?? other;
-  if (!board.trusts(other.list.signer.fingerprint)) return own;
+  const isVouchedFor = ({ list }: SealedCopy): boolean => board.trusts(list.signer.fingerprint);
+  if (!isVouchedFor(other)) {
+    // Between two revoked signers, ours wins only if it alone opens. Otherwise two clones would swap copies for ever.
+    const isBetter = isVouchedFor(own) || ((await open(chooser, own)) && !(await open(chooser, other)));
+    return isBetter ? own : other;
+  }
   const readers = ({ list }: SealedCopy): number => Object.keys(list.boxes).filter((each) => board.trusts(each)).length;
   return readers(own) > readers(other) ? own : other;
 }

@@ -145,6 +145,23 @@ describe('sealed reports', () => {
     expect(everyObject(remote)).not.toContain('the revocation');
   });
 
+  test('come to rest when two keys sealed the same bytes, and both were then revoked', async () => {
+    const { a, b, remote } = await sharedStore({ reports: 'sealed' });
+    const c = await joinStore(a, 'c');
+    await sync(b);
+    const holders = [await holding(b), await holding(c, 'other')];
+    const digest = await attach(holders[0], 'the same');
+    await attach(holders[1], 'the same', { task: 'other' });
+    await sync(b);
+    for (const fingerprint of ['b', 'c']) await handoff.revokeKey(await a.connect(), { fingerprint });
+    const round = async () => {
+      for (const clone of [b, c, a]) await sync(clone);
+      return remote.git('rev-parse', 'refs/handoff/reports');
+    };
+    expect(await round()).toBe(await round());
+    expect(await readBack(a, digest)).toBe('the same');
+  });
+
   test('can be opened with NaCl alone, as the manual describes', async () => {
     const { a, b, remote } = await sharedStore({ reports: 'sealed' });
     const digest = await attach(await holding(a), 'sealed output');
