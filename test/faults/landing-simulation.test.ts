@@ -1,10 +1,11 @@
-// Seeded worlds in which two machines submit, review and land at random, beside the released program. The referee knows
+// Seeded worlds in which two machines submit, review, land and run at random, beside the released program. The referee knows
 // only what each worker submitted and who approved it, and reads the target with plain git.
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
-import { commitFiles, project, REQUIRE } from '../support/landing.js';
+import { fleet } from '../support/agents.js';
+import { commitFiles, REQUIRE } from '../support/landing.js';
 import { buildRelease, hasRelease } from '../support/released.js';
 
 const WORLDS = Number(process.env.LANDING_WORLDS ?? 3);
@@ -71,6 +72,10 @@ const MOVES = {
   async resubmit(p, referee, number, name) {
     const task = referee.inState(number, 'free');
     if (!task) return;
+    if (referee.tasks.get(task).isBots) {
+      await p.run({ tasks: [task] });
+      return referee.set(task, 'review');
+    }
     await p.resubmit(task, { [name]: '', fuel: null, spark: null, contested: null, unsubmitted: null });
     const kept = referee.tasks.get(task).files.filter((file) => file.startsWith('n'));
     referee.tasks.set(task, { files: [...kept, name], state: 'review' });
@@ -78,7 +83,8 @@ const MOVES = {
   async approve(p, referee, number) {
     const task = referee.inState(number, 'review');
     if (!task) return;
-    await expect(handoff.approve(p.worker, { task })).rejects.toMatchObject({ code: 'own-work' });
+    const author = referee.tasks.get(task).isBots ? { ...p.worker, agent: 'bot' } : p.worker;
+    await expect(handoff.approve(author, { task })).rejects.toMatchObject({ code: 'own-work' });
     await handoff.approve(p.other, { task });
     referee.set(task, 'approved');
   },
@@ -101,7 +107,7 @@ const MOVES = {
   },
   commitWhileQueued(p, referee, number, name) {
     const task = referee.inState(number, 'review', 'approved');
-    if (!task) return;
+    if (!task || referee.tasks.get(task).isBots) return;
     p.desk.git('switch', '-q', task);
     commitFiles(p.desk, { unsubmitted: name }, 'Not submitted');
   },
@@ -114,6 +120,17 @@ const MOVES = {
     expect(await handoff.check(p.person, { revision: p.tip(), require: ['sh check.sh'] })).toMatchObject({
       passed: true,
     });
+  },
+  async run(p, referee, number, name) {
+    await handoff.add(p.person, { id: name, title: name });
+    p.agent('bot', `test $T$N = ${name}${number % 2} && exit 1; echo $N >> $T`);
+    const approved = [...referee.tasks].filter(([, { state }]) => state === 'approved').map(([task]) => task);
+    // Only what cannot come back is given to the run, as its agent would otherwise take that up too.
+    const safe = approved.filter((task) => referee.tasks.get(task).files.every((file) => file.startsWith('n')));
+    const { landed } = await p.run({ tasks: [name, ...safe] });
+    expect(landed.toSorted()).toEqual(safe.toSorted());
+    referee.hear({ landed: landed.map((task) => ({ task })), returned: [] });
+    referee.tasks.set(name, { files: [name], state: 'review', isBots: true });
   },
   async race(p, referee) {
     for (const reply of await Promise.all([land(p, p.person), land(p, p.other)])) referee.hear(reply);
@@ -135,7 +152,7 @@ const script = fc.array(fc.tuple(move, fc.nat(999)), { minLength: MOVES_PER_WORL
 test.each(fc.sample(script, { seed: 1, numRuns: WORLDS, unbiased: true }).map((moves, index) => [index, moves]))(
   'in world %i, the target gets what was approved and passed, once, and nothing else',
   async (_, moves) => {
-    const p = await project([REQUIRE, 'approvals = 1'], { shared: true });
+    const p = await fleet({}, { settings: [REQUIRE, 'approvals = 1'], shared: true });
     p.other = await p.b.connect('reviewer');
     p.repo.git('branch', 'start');
     p.repo.write('README.md', DRAFT);

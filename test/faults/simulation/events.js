@@ -1,4 +1,5 @@
 // What happens to a world between operations. Each gives a few words on what it did, or nothing if it could not.
+import { deliverLate } from './mishaps.js';
 import { perform } from './perform.js';
 import { LEDGER } from './places.js';
 import { checkCache, takeInKept, trustAgain } from './settle.js';
@@ -24,6 +25,8 @@ export const EVENTS = [
     clone.online = true;
     return 'again';
   }),
+
+  routine('delayed push arrives', 150, deliverLate),
 
   fault('clock skewed', 5, ({ dice }, clone) => {
     const hours = dice.pick([0, 0, -1, 1, -6, 6, -72, 72, -9000, 9000]);
@@ -60,6 +63,7 @@ export const EVENTS = [
     if (!earlier) return undefined;
     world.rewound = true;
     world.confirmed.clear();
+    for (const push of world.inTransit) push.denied = false;
     if (dice.chance(30)) remote.git('update-ref', '-d', 'refs/handoff/reports');
     if (dice.chance(15)) {
       remote.git('update-ref', '-d', LEDGER);

@@ -16,8 +16,9 @@ const INVARIANTS = {
     assert(isRight, error.stack);
   },
 
-  'a refusal writes nothing'({ attempt, here, there }) {
-    if (!attempt.error || attempt.error.code === 'outcome-unknown') return false;
+  'a refusal writes nothing'({ world, attempt, here, there }) {
+    if (!attempt.error || ['outcome-unknown', 'redaction-pending'].includes(attempt.error.code)) return false;
+    for (const push of world.inTransit) push.denied ||= push.attempt === attempt && !attempt.verb.includes('sync');
     assert(![...here.values(), ...there.values()].some((envelope) => envelope.attempt === attempt));
   },
 
@@ -73,7 +74,9 @@ const INVARIANTS = {
       (each) => each.type === 'edit' && each.attempt.request.operation === request.operation,
     );
     if (outcome === 'happened') assert(has(there) || has(here) || mayBeMerged);
-    if (outcome === 'did-not-happen') assert(!has(there));
+    if (outcome !== 'did-not-happen') return;
+    assert(!has(there));
+    for (const push of world.inTransit) push.denied ||= push.attempt.request.operation === request.operation;
   },
 
   "a reply shows the referee's board"({ world, attempt: { verb, reply, request }, clone, local }) {
@@ -84,8 +87,9 @@ const INVARIANTS = {
     for (const view of views) assertShows(view, tasks.get(view.uid));
   },
 
-  'a report is the bytes that the command wrote'({ attempt: { verb, reply, request }, here }) {
+  'a report is the bytes that the command wrote'({ attempt: { verb, reply, request }, here, local }) {
     if (verb !== 'cat' || !reply) return false;
+    assert(!local.state.redacted.has(request.sha256));
     const { attempt } = [...here.values()].find(({ report }) => report === request.sha256);
     assert.equal(reply.content.toString(), COMMANDS[attempt.request.command.join(' ')](attempt.work).output);
   },

@@ -4,6 +4,8 @@ import { COMMANDS, hasEnded, hasEvidence, isHeldUp, unproven, waitsFor } from '.
 import { HOUR, MINUTE } from './world.js';
 
 const MAX_UNFINISHED = 10;
+/** Few, as a world has few distinct reports. */
+const MAX_REDACTIONS = 2;
 const CARELESS_PERCENT = 12;
 const COMMAND_LINES = Object.keys(COMMANDS);
 const reason = 'Because';
@@ -133,6 +135,11 @@ export const MOVES = [
       (task) => waitsFor(task, see.worker),
       () => ({ acknowledge }),
     );
+  }),
+  ownership('redact', 4, ({ world, worker, ledger, dice }) => {
+    if (worker.clone !== world.admin || ledger.state.redacted.size >= MAX_REDACTIONS) return undefined;
+    const capture = dice.pick([...ledger.contents().values()].filter(({ report }) => report));
+    return capture && { sha256: capture.report, reason };
   }),
 
   exchange('sync', 14),

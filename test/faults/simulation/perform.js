@@ -1,9 +1,6 @@
 // Carries out one operation, records it, and checks the invariants.
-import * as handoff from '../../../dist/index.js';
 import { checkInvariants } from './invariants.js';
 import { PLAIN_GIT } from './plain-git.js';
-
-const LIBRARY = { ...handoff };
 
 /** `meddle` may give the operation a context in which something goes wrong. */
 export async function perform(world, worker, verb, request = {}, meddle = (context) => context) {
@@ -12,11 +9,14 @@ export async function perform(world, worker, verb, request = {}, meddle = (conte
   const line = world.story.push(heading) - 1;
   const context = await meddle({ ...worker.context, now: () => new Date(attempt.time) }, attempt);
   try {
-    attempt.reply = await (verb in PLAIN_GIT ? PLAIN_GIT[verb](worker.clone) : LIBRARY[verb](context, request));
+    attempt.reply = await (verb in PLAIN_GIT
+      ? PLAIN_GIT[verb](worker.clone)
+      : worker.clone.library[verb](context, request));
   } catch (error) {
-    if (!(error instanceof handoff.HandoffError)) throw error;
+    if (!(error instanceof worker.clone.library.HandoffError)) throw error;
     attempt.error = error;
   }
+  await attempt.follower;
   attempt.receipt = attempt.reply?.receipt;
   for (const id of attempt.receipt?.envelopes ?? []) if (!attempt.receipt.replayed) worker.clone.acknowledged.add(id);
   attempt.outcome = attempt.error?.code ?? ['replayed', 'provisional'].find((how) => attempt.receipt?.[how]) ?? 'ok';

@@ -2,21 +2,16 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 export const LEDGER = 'refs/handoff/ledger';
 export const VERIFIED = 'refs/handoff-local/verified';
 export const FETCHED = 'refs/handoff-remotes/origin/ledger';
 const KEPT = 'refs/handoff-local/kept/';
-const BIN = fileURLToPath(new URL('../../../bin', import.meta.url));
 const FOLDERS = process.env.PATH.split(delimiter);
 /** git's folder is early, as each folder that is searched in vain adds to the cost of every operation. */
-const PATH = [
-  BIN,
-  FOLDERS.find((folder) => existsSync(join(folder, 'git'))),
-  dirname(process.execPath),
-  ...FOLDERS,
-].join(delimiter);
+const PATH = [FOLDERS.find((folder) => existsSync(join(folder, 'git'))), dirname(process.execPath), ...FOLDERS].join(
+  delimiter,
+);
 const GIT_CONFIG = `[user]
 name = Tester
 email = tester@example.com
@@ -30,6 +25,8 @@ auto = 0
 auto = false
 [receive]
 autogc = false
+[handoff]
+checkpointEvery = 25
 `;
 
 class Repository {
@@ -90,8 +87,10 @@ export class Clone extends Repository {
   /** The ids of the envelopes that commands here acknowledged. */
   acknowledged = new Set();
 
-  constructor(root, name, remote) {
+  constructor(root, name, remote, { library, bin }) {
     super(root, name, '.git');
+    this.library = library;
+    this.env.PATH = `${bin}${delimiter}${PATH}`;
     this.remote = remote;
     this.link = join(root, `link-${name}`);
     this.online = true;
@@ -100,6 +99,10 @@ export class Clone extends Repository {
     this.edit('good 0');
     this.git('add', '.');
     this.git('commit', '-qm', 'Start');
+  }
+
+  connect() {
+    return this.library.connect({ cwd: this.path, env: this.env });
   }
 
   get online() {

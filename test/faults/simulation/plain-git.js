@@ -1,6 +1,5 @@
 // Operations that are ordinary git commands. A push runs the real pre-push hook, and so the command-line program.
 import assert from 'node:assert/strict';
-import { HandoffError } from '../../../dist/index.js';
 
 const FAILURES = {
   'remote-unreachable': /Could not read from remote repository/,
@@ -23,5 +22,5 @@ function run(clone, ...args) {
   assert.doesNotMatch(stderr, /^\s+at |internal error|not on PATH/m);
   if (status === 0) return;
   const code = Object.keys(FAILURES).find((each) => FAILURES[each].test(stderr));
-  throw new HandoffError('refused', code ?? 'git-failed', stderr);
+  throw new clone.library.HandoffError('refused', code ?? 'git-failed', stderr);
 }

@@ -9,7 +9,7 @@ export const COMMANDS = {
     work.includes('good') ? { passed: true, output: `${work}\n` } : { passed: false, output: '' },
 };
 
-export const OPENING = { tasks: new Map(), revoked: new Set(), operations: new Set() };
+export const OPENING = { tasks: new Map(), revoked: new Set(), redacted: new Set(), operations: new Set() };
 
 /** The state after one command. Throws if the command has an effect that it must not have. */
 export function judge(before, envelopes) {
@@ -31,6 +31,7 @@ export function judge(before, envelopes) {
     else after.revoked.add(request.fingerprint);
     return after;
   }
+  if (type === 'redact') return { ...after, redacted: new Set(before.redacted).add(request.sha256) };
   after.tasks = new Map(before.tasks);
   for (const envelope of envelopes) {
     const task = after.tasks.get(envelope.task);

@@ -8,6 +8,7 @@ const wasNotAcknowledged = ({ request }) => !request.acknowledge;
 export const BY_CIRCUMSTANCE = {
   'remote-unreachable': ({ worker, mishap }) => !worker.clone.online || mishap,
   'outcome-unknown': ({ mishap }) => mishap,
+  'redaction-pending': ({ world, worker, mishap }) => !worker.clone.online || mishap || world.rewound,
   'remote-rewound': ({ world }) => world.rewound,
   'untrusted-key': ({ world, request }) => world.rewound && request.repair,
   'operation-set-aside': ({ request }) => request.operation,
@@ -27,6 +28,7 @@ export const BY_BOARD = {
   'task-not-found': ({ task, state, request }) => !task || request.after?.some((uid) => !state.tasks.has(uid)),
   // Only news of a revocation can take a clone's own capture off its board.
   'report-not-found': () => false,
+  'report-redacted': ({ state, request }) => state.redacted.has(request.sha256),
   'task-exists': ({ request }) => request.id,
   cycle: ({ request }) => request.after,
   'not-claimed': ({ task }) => task.state === 'open',

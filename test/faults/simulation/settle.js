@@ -2,15 +2,18 @@
 import assert from 'node:assert/strict';
 import * as handoff from '../../../dist/index.js';
 import { assertShows } from './invariants.js';
+import { deliverLate } from './mishaps.js';
 import { perform } from './perform.js';
 import { LEDGER, VERIFIED } from './places.js';
 
 const MAX_ROUNDS = 6;
+const CHECKPOINT = 'refs/handoff/checkpoint';
 const REPORTS = 'refs/handoff/reports';
 
 export async function settle(world) {
   world.tell('everyone goes online and syncs');
   for (const clone of world.clones) clone.online = true;
+  while (deliverLate(world));
   await converge(world);
   await trustAgain(world);
   for (const clone of world.clones) await takeInKept(world, clone, { syncFirst: true });
@@ -23,6 +26,13 @@ export async function settle(world) {
   assert.deepEqual(lost, [], 'nothing lost: the remote lacks acknowledged envelopes after everyone has synced');
   world.tally.count('checks', 'at rest: the remote has all that was acknowledged');
 
+  for (const place of [world.remote, ...world.clones]) {
+    const objects = place.ref(REPORTS) ? place.git('rev-list', '--objects', REPORTS) : '';
+    const left = [...ledger.state.redacted].filter((sha256) => objects.includes(sha256));
+    assert.deepEqual(left, [], `redaction: ${place.name} still has the report after everyone has synced`);
+  }
+  if (ledger.state.redacted.size > 0) world.tally.count('checks', 'at rest: nobody has a redacted report');
+
   const [board, ...others] = await Promise.all(world.clones.map((clone) => boardAt(world, clone)));
   for (const other of others) assert.deepEqual(other, board, 'same board: two clones differ after syncing');
   assert.equal(board.list.tasks.length, ledger.state.tasks.size);
@@ -33,7 +43,7 @@ export async function settle(world) {
 /** The costly checks, for the end of a world. */
 export async function audit(world) {
   for (const clone of world.clones) {
-    const { problems, reports } = await handoff.verify(clone.owner.context);
+    const { problems, reports } = await clone.library.verify(clone.owner.context);
     assert.deepEqual(problems, [], `verify fails in ${clone.name}`);
     if (world.reports === 'plain') assert.equal(reports.unavailable, 0, `nothing lost: ${clone.name} lacks reports`);
     world.tally.count('checks', 'verify passes');
@@ -49,6 +59,7 @@ export async function audit(world) {
 export async function checkCache(world, clone) {
   const cached = await boardAt(world, clone);
   clone.deleteCache();
+  if (clone.ref(CHECKPOINT)) world.tally.count('checks', 'the cache is rebuilt beside a checkpoint');
   assert.deepEqual(await boardAt(world, clone), cached, `the cache of ${clone.name} differs from a full replay`);
   world.tally.count('checks', 'the cache equals a full replay');
 }
@@ -97,7 +108,10 @@ function namedReports(world, place) {
 
 /** As any clone should show it to the same agent at the same time. */
 async function boardAt(world, clone) {
-  const context = { ...clone.owner.context, now: () => new Date(world.clock) };
+  const context = {
+    ...(await handoff.connect({ cwd: clone.path, env: clone.env, agent: 'claude' })),
+    now: () => new Date(world.clock),
+  };
   return {
     list: await handoff.list(context, { all: true, limit: 0 }),
     log: await handoff.log(context, { limit: 0 }),

@@ -5,9 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { EVENTS } from './events.js';
-import { NETWORK_MISHAPS, networkMishap, race } from './mishaps.js';
+import { group, NETWORK_MISHAPS, networkMishap, race } from './mishaps.js';
 import { MOVES, Outlook, READS } from './moves.js';
 import { perform } from './perform.js';
+import { CURRENT } from './programs.js';
 import { audit, settle } from './settle.js';
 import { Tally } from './tally.js';
 import { MINUTE, World } from './world.js';
@@ -16,6 +17,8 @@ const OPERATIONS_BETWEEN_RESTS = 500;
 const MOVES_SHOWN = 40;
 const SCRATCH = !process.env.TMPDIR && existsSync('/dev/shm') ? '/dev/shm' : tmpdir();
 const RIVAL_MOVES = MOVES.filter(({ kind }) => kind === 'ownership');
+/** These change one task, and nothing that a move on another task depends on. */
+const FOLLOWER_MOVES = MOVES.filter(({ verb }) => ['claim', 'renew', 'release'].includes(verb));
 
 /** About `reads` percent of the operations only read. A world that fails keeps its repositories, and says where. */
 export async function simulate({ seed, operations, reads }) {
@@ -62,6 +65,8 @@ async function step(world, choices) {
     return perform(world, worker, 'sync', { repair: true }, trouble(world, worker));
   if (dice.chance(2)) return followUp(world, worker);
   const choice = dice.weighted(choices);
+  if (choice.kind === 'ownership' && clone.library === CURRENT.library && dice.chance(15))
+    return move(world, worker, choice, withFollower(world, worker));
   if (choice.verb) return move(world, worker, choice, trouble(world, worker));
   const what = await choice.happen(world, clone);
   if (!what) return;
@@ -89,6 +94,24 @@ function trouble(world, worker) {
     if (task && dice.chance(60)) return perform(world, rival, 'claim', { task, takeover: true, reason: 'Mine' });
     return (await move(world, rival, dice.weighted(RIVAL_MOVES))) ?? perform(world, rival, 'sync');
   });
+}
+
+/** The clone's other worker joins the next operation's push, and shares whatever befalls it. */
+function withFollower(world, worker) {
+  const { dice } = world;
+  const sibling = world.workers.find((each) => each.clone === worker.clone && each !== worker);
+  const { verb, request: choose } = dice.weighted(FOLLOWER_MOVES);
+  const request = choose(new Outlook(world, sibling));
+  const mishap = dice.chance(30) ? networkMishap(world, dice.pick(NETWORK_MISHAPS)) : (context) => context;
+  const follow = (leader) =>
+    perform(world, sibling, verb, { ...request, operation: `op-${world.attempts.length}` }, (context, attempt) => {
+      Object.defineProperty(attempt, 'mishap', { enumerable: true, get: () => leader.mishap });
+      return context;
+    });
+  return (context, attempt) => {
+    const isApart = request && attempt.request.task && attempt.request.task !== request.task;
+    return isApart ? group(world, follow)(mishap(context, attempt), attempt) : context;
+  };
 }
 
 /** Goes back to one of the worker's commands that had an operation id, and first to any whose outcome was unknown. */

@@ -1,8 +1,9 @@
 // One store, the machines and agents that share it, and a record of all that they attempted.
-import * as handoff from '../../../dist/index.js';
+import { hasRelease } from '../../support/released.js';
 import { Dice } from './dice.js';
 import { Ledgers } from './ledgers.js';
 import { Clone, Remote } from './places.js';
+import { CURRENT, released } from './programs.js';
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -18,6 +19,8 @@ export class World {
   rewound = false;
   /** The ids of the envelopes that the remote confirmed, and that must stay in effect there. */
   confirmed = new Set();
+  /** Pushes that got no answer, and have yet to reach the remote. */
+  inTransit = [];
   clock = Date.UTC(2030, 0, 1);
 
   constructor(root, seed, tally) {
@@ -26,32 +29,36 @@ export class World {
     this.dice = new Dice(seed);
     this.reports = this.dice.pick(['plain', 'plain', 'sealed', 'private']);
     this.remote = new Remote(root);
-    this.clones = ['a', 'b', 'c', 'd']
-      .slice(0, this.dice.pick([2, 3, 3, 4]))
-      .map((name) => new Clone(root, name, this.remote));
-    this.admin = this.clones[0];
     this.ledgers = new Ledgers(this);
   }
 
   /** Founds the store and has every clone join. Agent names repeat across machines, and one has two sessions. */
   async populate() {
+    const isMixed = this.dice.chance(50) && hasRelease;
+    const programs = { b: isMixed ? await released() : CURRENT };
+    this.clones = ['a', 'b', 'c', 'd']
+      .slice(0, this.dice.pick([2, 3, 3, 4]))
+      .map((name) => new Clone(this.root, name, this.remote, programs[name] ?? CURRENT));
+    this.admin = this.clones[0];
+    if (isMixed) this.tally.count('other events', 'a clone runs the first release');
+
     const contexts = new Map();
     for (const clone of this.clones) {
-      const context = await handoff.connect({ cwd: clone.path, env: clone.env });
-      const { publicKey, fingerprint } = await handoff.whoami(context);
+      const context = await clone.connect();
+      const { publicKey, fingerprint } = await clone.library.whoami(context);
       Object.assign(clone, { publicKey, fingerprint });
       contexts.set(clone, context);
     }
     const [admin, ...others] = this.clones;
-    await handoff.init(contexts.get(admin), { remote: 'origin', reports: this.reports, name: admin.name });
-    const founder = await handoff.connect({ cwd: admin.path, env: admin.env });
-    for (const { publicKey, name } of others) await handoff.trustKey(founder, { publicKey, name });
-    for (const clone of others) await handoff.init(contexts.get(clone), { remote: 'origin' });
+    await admin.library.init(contexts.get(admin), { remote: 'origin', reports: this.reports, name: admin.name });
+    const founder = await admin.connect();
+    for (const { publicKey, name } of others) await admin.library.trustKey(founder, { publicKey, name });
+    for (const clone of others) await clone.library.init(contexts.get(clone), { remote: 'origin' });
     this.ledgers.startAt(this.remote);
 
     this.workers = [];
     for (const clone of this.clones) {
-      const context = await handoff.connect({ cwd: clone.path, env: clone.env });
+      const context = await clone.connect();
       const [first, second] = [
         ['claude', 1],
         this.dice.pick([
