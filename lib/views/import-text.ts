@@ -22,14 +22,19 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   'ended-parent': 'unfinished subtasks of an ended task: abandoned',
   'implied-order': 'the plan states no order: each item follows the one before, unless both are marked [P]',
   'prose-link': "issues whose text says 'blocked by' or 'depends on': linked",
-  progress: 'a Progress list, which does not match the milestones: all are open',
+  progress: 'a Progress list: it finishes only the milestones that its ticked lines start with',
   'changed-state': 'items whose state has changed in the source: left as they are here',
   gone: 'tasks that the plan no longer has: left as they are',
+  'reused-id': 'new items with the id of a task that was started, edited or finished: added beside it',
+  'similar-plan': 'earlier plans with many of the same titles: kept apart from this one',
+  'left-out': 'boxes, headings and tables that are part of no task: left out',
+  'unread-dependency': 'dependencies in words that name no task clearly: not linked',
+  'marked-done': 'headings that end in a check mark: done',
 };
 const DRAWN = 200;
 
 export function importText(reply: ImportReply, columns?: number): string {
-  const { imported, notes, existing, updated, tombstones, unmapped, receipt, plan } = reply;
+  const { imported, notes, existing, updated, updates = [], tombstones, unmapped, receipt, plan } = reply;
   const added = `${plural(imported, 'task')} and ${plural(notes, 'note')}`;
   const headline = receipt?.replayed
     ? `Operation '${receipt.operation}' had already imported ${added}.`
@@ -38,12 +43,17 @@ export function importText(reply: ImportReply, columns?: number): string {
     [String(count), `${EXPLANATIONS[kind]}${names ? '' : ` (first on line ${first})`}`],
     ...(names ? [['', `${names.join(', ')}${count > names.length && names.length >= 10 ? ', …' : ''}`]] : []),
   ]);
+  const rewritten = updates.map(({ task, title, formerTitle }) => [
+    oneLine(task, 60),
+    title === formerTitle ? oneLine(title) : `${oneLine(formerTitle)} → ${oneLine(title)}`,
+  ]);
   return lines(
     plan ? `Would import ${added}. Nothing was written.` : receipt ? headline : 'Nothing new to import.',
     existing > 0 &&
-      `Already here: ${plural(existing, 'issue')}${updated > 0 ? `, ${updated} of them brought up to date` : ''}.`,
+      `Already here: ${plural(existing, 'issue')}${updated > 0 ? `, ${updated} of them ${plan ? 'to be ' : ''}brought up to date` : ''}.`,
     tombstones > 0 && `Left out: ${plural(tombstones, 'deleted issue')}.`,
     plan && graphText(plan, columns),
+    section(plan ? 'Would rewrite' : 'Rewritten', table(rewritten, '  ')),
     section('Not mapped exactly', table(rows, '  ')),
   );
 }

@@ -42,7 +42,8 @@ function changesOf(board: Board, issues: MappedIssue[], size: number, tally: Tal
   });
   const tasks = linkIssues(board, fresh, known, tally);
   return {
-    ...{ tasks, known, updated: 0 },
+    ...{ tasks, known, updates: [] },
+    earlier: [...known.values()].flatMap((uid) => board.task(uid) ?? []),
     notes: tasks.reduce((sum, { notes }) => sum + notes.length, laterNotes.length),
     existing: issues.length - fresh.length,
     steps: [...addSteps(tasks, known), ...laterNotes],

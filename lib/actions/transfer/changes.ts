@@ -1,6 +1,6 @@
 // What any import comes to, whichever format it read.
 import type { HandoffError } from '../../errors.js';
-import type { NoteStatement, PlannedTask, Unmapped } from '../../generated/types.js';
+import type { NoteStatement, PlannedTask, Unmapped, UpdatedTask } from '../../generated/types.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Board } from '../../model/board.js';
 import { hasEnded, type Task } from '../../model/state.js';
@@ -14,7 +14,9 @@ export interface Changes {
   /** The identities of the tasks that came before, by their id at the source. */
   known: Map<string, string>;
   existing: number;
-  updated: number;
+  /** The tasks that earlier imports made of this same plan or tracker. */
+  earlier: Task[];
+  updates: UpdatedTask[];
   notes: number;
   steps: Step[];
 }

@@ -7,6 +7,8 @@ import { readSnapshot } from '../../ledger/snapshot.js';
 import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
+import { hasEnded } from '../../model/state.js';
+import { plural } from '../../views/text.js';
 import { checkFields } from '../tasks/definition.js';
 import { beadsImporter } from './beads.js';
 import { type Changes, type Importer, preview } from './changes.js';
@@ -44,13 +46,15 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
     return changes;
   };
   const replyWith = (outcome: Pick<ImportReply, 'receipt' | 'plan'>): ImportReply => {
-    const { tasks, notes, existing, updated } = changes as Changes;
+    const { tasks, notes, existing, updates } = changes as Changes;
+    warnOfMissingCommands(context, changes as Changes);
     const { tombstones, unmapped } = importer;
     return {
       imported: tasks.length,
       notes,
       existing,
-      updated,
+      updated: updates.length,
+      ...(updates.length > 0 && { updates }),
       tombstones,
       unmapped: [...unmapped, ...tally.summary()],
       ...outcome,
@@ -97,6 +101,16 @@ async function importerFor(context: Context, { from, content, path, require }: I
   return from === 'beads'
     ? beadsImporter(context, files[0]?.content as Uint8Array, shared)
     : planImporter(context, { format: from, path, files }, shared);
+}
+
+/** Without --require, a plan's new tasks could be finished untested while its earlier ones cannot. */
+function warnOfMissingCommands(context: Context, { tasks, earlier }: Changes): void {
+  const bare = tasks.filter(({ definition, imported }) => definition.commands.length === 0 && !hasEnded(imported));
+  const tested = earlier.find(({ definition }) => definition.commands.length > 0);
+  if (bare.length === 0 || !tested) return;
+  context.warn(
+    `no command is required of ${plural(bare.length, 'new task')}, unlike ${tested.name} from the same source. An import brings no commands of its own: give --require to each import, or to 'git handoff edit'`,
+  );
 }
 
 /** Admission names a field by its path in the request. */

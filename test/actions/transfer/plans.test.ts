@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
+import { importText } from '../../../lib/views/import-text.js';
 import { PROJECT, store } from '../../support/sandbox.js';
 
 const PLANS = join(PROJECT, 'fixtures', 'plans');
@@ -139,6 +140,12 @@ test("Backlog.md's folder loads, though its YAML is not valid, and add --spec re
   expect((await repo.ok('add', '--spec', join(folder, 'tasks/back-2.md'))).task).toMatchObject(text);
 });
 
+test('spaces at the ends of lines do not change a folded title of Backlog.md', async () => {
+  const { bring } = await importer('backlog');
+  const saved = fixture('backlog/tasks/back-2.md').replaceAll('\n', ' \n');
+  expect((await bring(saved, { dryRun: true })).plan[0].title).toBe('Parse the file');
+});
+
 describe('an edited plan', () => {
   const plan = (...titles) => titles.map((title, index) => `## Task ${index + 1}: ${title}\n`).join('\n');
 
@@ -170,6 +177,53 @@ describe('an edited plan', () => {
   });
 });
 
+describe('a second plan', () => {
+  const boxes = (...titles) => titles.map((title, index) => `- [ ] T00${index + 1} ${title}\n`).join('');
+
+  test('takes over the first only if that file is gone and most items agree, and names what it rewrites', async () => {
+    const { repo, bring } = await importer();
+    const draw = (content, path) => bring(content, { path, dryRun: true });
+    const [login, billing] = ['Login', 'Billing'].map((last) => boxes('Set up', 'Lint', last));
+    repo.write('plan.md', login);
+    await bring(login);
+    const apart = await draw(billing, 'billing.md');
+    expect([apart.imported, apart.updated, kinds(apart)['similar-plan']]).toEqual([3, 0, 1]);
+    expect(await draw(billing, '../elsewhere/plan.md')).toMatchObject({ imported: 3, updated: 0 });
+    repo.git('clean', '-f', 'plan.md');
+    expect(await draw(boxes('Set up', 'Lint', 'Pay', 'Mail'), 'pay.md')).toMatchObject({ imported: 4, updated: 0 });
+    expect(importText(await draw(billing, 'moved.md'))).toMatch(/Would rewrite\n.*\n.*\n +T003 +Login → Billing/);
+    await bring(login, { path: 'moved.md' });
+    const grown = boxes('Set up', 'Lint', 'Login', 'A', 'B', 'C', 'D');
+    expect(await draw(grown, 'moved.md')).toMatchObject({ imported: 4, existing: 3 });
+  });
+
+  test.each([
+    ['markdown', boxes],
+    ['taskmaster', (...titles) => JSON.stringify({ tasks: titles.map((title, index) => ({ id: index + 1, title })) })],
+  ])(
+    'in the same %s file adds the work that reuses a number, once, and warns if it is untested',
+    async (from, plan) => {
+      const { context, bring, task } = await importer(from);
+      const [first, second, third] = [1, 2, 3].map((number) => (from === 'markdown' ? 'T00' : 'task-') + number);
+      await bring(plan('Test the login', 'Sessions', 'Login form'), { require: ['npm test'] });
+      await handoff.claim(context, { task: first });
+      for (const name of [second, third]) await handoff.abandon(context, { task: name, reason: 'Not needed' });
+      const next = plan('Test the billing', 'Invoices', 'Add the login form');
+      await bring(next, { require: ['npm test'], dryRun: true });
+      expect(context.warnings).toEqual([]);
+      const reply = await bring(next);
+      expect([reply.imported, kinds(reply)['reused-id'], kinds(reply).changed]).toEqual([2, 2, 1]);
+      expect(context.warnings).toEqual([expect.stringContaining('no command is required of 2 new tasks')]);
+      expect([(await task(first)).title, (await task(`${first}-2`)).title]).toEqual([
+        'Test the login',
+        'Test the billing',
+      ]);
+      expect(await bring(next)).toMatchObject({ imported: 0, receipt: null });
+      expect(await bring(next.replace('Invoices', 'Receipts'))).toMatchObject({ imported: 0, updated: 1 });
+    },
+  );
+});
+
 const table = (...rows) => `Intro\n\n| # | Task | Depends on |\n|-|-|-|\n${rows.join('\n')}\n`;
 
 test.each([
@@ -178,6 +232,7 @@ test.each([
   ['unreadable-dependency', 'markdown', table('| 1 | A | - |', '| 2 | B | the design review |'), 6],
   ['unreadable-dependency', 'markdown', table('| 1 | A | 7 |'), 5],
   ['unreadable-dependency', 'markdown', '- [ ] T001 A (depends on T009)\n', 1],
+  ['unreadable-dependency', 'markdown', '## Task 1: A\n## Task 2: B\n## Task 3: C\nDepends on: 2-1\n', 4],
   ['repeated-id', 'markdown', table('| 1 | A | |', '| 01 | B | |'), 6],
   ['malformed-plan', 'markdown', table('| 1 | A | or B | 2 |'), 5],
   ['likely-secret', 'markdown', table('| 1 | A | |', `| 2 | ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6'} | |`), 6],

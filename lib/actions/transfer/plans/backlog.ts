@@ -32,8 +32,10 @@ export async function read(files: SourceFile[], tally: Tally): Promise<Plan> {
     };
     const key = unique(keyOf(id), place);
     const [parent] = [...list('parent_task_id'), ...list('parent')].map(linkTo);
+    // A folded title keeps the spaces at the ends of its lines.
+    const title = list('title')[0]?.replace(/\s+/g, ' ') ?? id;
     const item: PlanItem = {
-      ...{ key, place, name: id + key.slice(keyOf(id).length), title: list('title')[0] ?? id, labels: list('labels') },
+      ...{ key, place, name: id + key.slice(keyOf(id).length), title, labels: list('labels') },
       body: withoutMarkers(markdown).trim(),
       priority: priorityOf(list('priority')[0] ?? ''),
       after: list('dependencies').map((other) => ({ key: linkTo(other) })),
@@ -42,7 +44,9 @@ export async function read(files: SourceFile[], tally: Tally): Promise<Plan> {
     };
     read.push({ item, ordinal: Number(list('ordinal')[0]) || Number.MAX_SAFE_INTEGER });
   }
-  return { items: read.sort((one, other) => one.ordinal - other.ordinal).map(({ item }) => item), identity: 'key' };
+  const items = read.sort((one, other) => one.ordinal - other.ordinal).map(({ item }) => item);
+  // An archived task's key changes when its id is given out again.
+  return { items, identity: 'title-or-key' };
 }
 
 /** Its index in FOLDERS, or -1 for a document, a decision or a milestone. A lone file is a task. */

@@ -28,7 +28,7 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
       nodesOf(issue.get('subIssues')).map((child) => [keyOf(child, issue), keyOf(issue, issue)]),
     ),
   );
-  return { items: issues.map((issue) => itemOf(issue, parents, tally)), identity: 'key' };
+  return { items: issues.map((issue) => itemOf(issue, parents, tally)), identity: 'id' };
 }
 
 function itemOf(issue: Json, parents: Map<string, string>, tally: Tally): PlanItem {

@@ -1,5 +1,6 @@
 // The path that every plan takes, once its own reader has made items of it.
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { HandoffError } from '../../../errors.js';
 import type { Definition } from '../../../generated/types.js';
 import type { Context } from '../../../ledger/context.js';
@@ -9,6 +10,7 @@ import { pathInWorktree, portableText } from '../../../workspace/portable.js';
 import { checkFields } from '../../tasks/definition.js';
 import type { Importer } from '../changes.js';
 import { Tally } from '../unmapped.js';
+import type { Origin } from './match.js';
 import { faultIn, type PlanItem, type Reader } from './plan.js';
 import { changesOf } from './steps.js';
 
@@ -18,6 +20,9 @@ export const READERS = {
   backlog: () => import('./backlog.js'),
   github: () => import('./github.js'),
 } satisfies Record<string, () => Promise<{ read: Reader }>>;
+
+/** A folder or a file of a backlog is that same backlog. */
+const PART_OF_BACKLOG = /(\/archive)?\/(tasks|completed|drafts|archive)(\/[^/]+\.md)?$/;
 
 export interface PlanInput {
   format: keyof typeof READERS;
@@ -34,13 +39,9 @@ export async function planImporter(context: Context, input: PlanInput, shared: P
   assertItemsWithin('the plan', plan.items.length, LIMITS.importedLines);
   const items = plan.items.map((item) => checked(context, item));
   const inside = path === undefined ? undefined : pathInWorktree(context.repository, path);
-  // gh's output is saved under any name, so only its issues tell which tracker it is.
-  const known =
-    format === 'github'
-      ? (/\S+(?=\/issues\/\d+$)/.exec(items[0]?.body ?? '')?.[0] ?? '')
-      : (inside ?? (path && basename(path)) ?? '');
   const spec = format === 'markdown' && inside ? { spec: inside } : {};
-  const source = { format, path: known, time: context.now().toISOString(), shared: { ...shared, ...spec } };
+  const time = context.now().toISOString();
+  const source = { ...originOf(context, input, items), format, time, shared: { ...shared, ...spec } };
   return {
     tombstones: 0,
     unmapped: tally.summary(),
@@ -50,6 +51,24 @@ export async function planImporter(context: Context, input: PlanInput, shared: P
     faultOf: (index, { code, hint }, message) => faultIn((items[index] as PlanItem).place, code, message, hint),
     changes: (board, size, more) => changesOf(board, size, { ...plan, items }, source, more),
   };
+}
+
+function originOf({ repository, home }: Context, { format, path }: PlanInput, items: PlanItem[]): Origin {
+  const root = repository.root ?? repository.gitDir;
+  const exists = (known: string): boolean =>
+    existsSync(
+      resolve(
+        root,
+        known.replace(/^~(?=\/)/, () => home ?? '~'),
+      ),
+    );
+  // gh's output is saved under any name, so only its issues tell which tracker it is.
+  if (format === 'github') return { exists, path: /\S+(?=\/issues\/\d+$)/.exec(items[0]?.body ?? '')?.[0] ?? '' };
+  if (path === undefined) return { exists, path: '' };
+  const known =
+    pathInWorktree(repository, path) ??
+    portableText(repository, home, resolve(root, repository.folder, path)).replaceAll('\\', '/');
+  return { exists, path: format === 'backlog' ? known.replace(PART_OF_BACKLOG, '') : known };
 }
 
 /** With its text as it will be stored, so that a repeated import can compare the two. */

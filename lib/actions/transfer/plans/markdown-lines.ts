@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Lexer, type Token } from 'marked';
 import type { Place } from '../unmapped.js';
-import type { SourceFile } from './plan.js';
+import type { Plan, SourceFile } from './plan.js';
 
 export interface Line extends Place {
   raw: string;
@@ -13,10 +13,21 @@ export interface Line extends Place {
 export interface Heading {
   index: number;
   depth: number;
+  markdown: string;
   text: string;
 }
 
-export const BOX = /^(\s*)(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(.*)$/;
+export interface MarkdownPlan extends Plan {
+  /** The lines that became part of an item, or were counted. */
+  used: Line[];
+}
+
+/** People also put signs such as `~` or `/` in a box. A letter or digit, as in `[P]` or `[1]`, makes it no box. */
+export const BOX = /^(\s*)(?:[-*+]|\d+[.)])\s+\[([xX]|[^\p{L}\p{N}\]]{0,2})\]\*?(?:\s+|(?=\p{L}))(.*)$/u;
+
+export function isTick(mark: string): boolean {
+  return /^[x✓✔✅]/i.test(mark);
+}
 
 export function linesOf({ path, text }: SourceFile): Line[] {
   // A plan that was saved from a terminal may have colour codes, which would hide its headings.
@@ -43,7 +54,7 @@ export function linesOf({ path, text }: SourceFile): Line[] {
 export function headingsOf(lines: Line[]): Heading[] {
   return lines.flatMap(({ text }, index) => {
     const [, marks, words] = /^ {0,3}(#{1,6})\s+(.*?)(?:\s#+)?$/.exec(text) ?? [];
-    return marks && words ? { index, depth: marks.length, text: plain(words) } : [];
+    return marks && words ? { index, depth: marks.length, markdown: words, text: plain(words) } : [];
   });
 }
 
@@ -65,15 +76,27 @@ export function bodyOf(lines: Line[]): string {
     .replace(/\n\n-{3,}$/, '');
 }
 
-/** Without emphasis, backticks and the targets of links. */
+/** Without emphasis, backticks and the targets of links. Paths and globs keep every character. */
 export function plain(markdown: string): string {
-  const textOf = (token: Token): string =>
-    'tokens' in token && token.tokens
-      ? token.tokens.map(textOf).join('')
-      : /^<br\b/i.test(token.raw)
-        ? ' '
-        : 'text' in token
-          ? token.text
-          : token.raw;
-  return (/[*_`[<\\~]/.test(markdown) ? Lexer.lexInline(markdown).map(textOf).join('') : markdown).trim();
+  return (/[*_`[<\\~]/.test(markdown) ? textOf(Lexer.lexInline(markdown)) : markdown).trim();
+}
+
+/** `around` is the sign that was kept on both sides of these tokens. */
+function textOf(tokens: Token[], around = ''): string {
+  const texts = tokens.map((token, index) => {
+    const { type, raw } = token;
+    const [before, after] = [tokens[index - 1]?.raw ?? around, tokens[index + 1]?.raw ?? around];
+    if (type === 'escape') return /[^.\\]$/.test(raw) || /\d$/.test(before) ? raw.slice(1) : raw;
+    if (!('tokens' in token && token.tokens)) return /^<br\b/i.test(raw) ? ' ' : 'text' in token ? token.text : raw;
+    const isLiteral = ['em', 'strong', 'del'].includes(type) && isPartOfPath(before, raw, after);
+    const sign = isLiteral ? raw.slice(0, (raw.length - token.text.length) / 2) : '';
+    return sign + textOf(token.tokens, sign) + sign;
+  });
+  return texts.join('');
+}
+
+/** Markdown sees emphasis in `__init__.py`, and between the stars of `*.log and tmp*`, where a plan's writer meant none. */
+function isPartOfPath(before: string, span: string, after: string): boolean {
+  const isInsideWord = /[\w/*]$|\S\.$/.test(before) || /^([\w/]|\.\w)/.test(after);
+  return isInsideWord || /^__\w+__$|^~[^~]|^\*+[./_-]|[/_-]\*+$/.test(span);
 }

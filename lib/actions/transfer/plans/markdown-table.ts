@@ -1,7 +1,7 @@
 // A plan as a table with a column such as "Blocked by". A heading further down that starts as a row does gives its body.
 import type { Tally } from '../unmapped.js';
-import { bodyOf, type Heading, headingsOf, type Line, linesUnder, plain } from './markdown-lines.js';
-import { faultIn, type Plan, type PlanItem, priorityOf, stateOf } from './plan.js';
+import { bodyOf, type Heading, headingsOf, type Line, linesUnder, type MarkdownPlan, plain } from './markdown-lines.js';
+import { faultIn, type PlanItem, priorityOf, stateOf } from './plan.js';
 
 /** The first column that fits takes each role. */
 const ROLES = {
@@ -13,6 +13,8 @@ const ROLES = {
   priority: /^(priority|prio)$/,
   labels: /^(labels?|tags?)$/,
 };
+/** A column that only a table of work has. One of libraries may have a "Requires" too. */
+const OF_WORK = /^(#|no\.?$|(id|slug|title|summary|task|step|slice|milestone|story|ticket|issue|blocked.?by)s?\b)/i;
 const DELIMITER = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)*\|?$/;
 const NUMBER = /^#?(\d+(?:\.\d+)*[a-z]?)\.?$/i;
 const NONE = /^([-–—−]+|none|n\/a|nothing|∅)?\.?$/i;
@@ -23,8 +25,14 @@ interface Row extends Partial<Record<keyof typeof ROLES, string>> {
   rest: string[];
 }
 
-export function readTable(lines: Line[], tally: Tally): Plan | undefined {
-  const rows = [...rowsOf(lines)];
+/** With `needsWork`, only the tables count whose header says that they list work. */
+export function readTable(
+  lines: Line[],
+  tally: Tally,
+  { needsWork }: { needsWork: boolean },
+): MarkdownPlan | undefined {
+  const headers = headersOf(lines).filter((line) => !needsWork || headingsIn(line).some((cell) => OF_WORK.test(cell)));
+  const rows = [...rowsOf(lines, new Set(headers))];
   if (rows.length === 0) return undefined;
   const byAlias = new Map<string, number>();
   for (const [index, { number, name, line }] of rows.entries()) {
@@ -46,25 +54,37 @@ export function readTable(lines: Line[], tally: Tally): Plan | undefined {
         name: name || (number ? `task-${aliasOf(number)}` : ''),
         title: (title || name) as string,
       },
-      body: [rest.join('\n'), bodies.get(index)].filter(Boolean).join('\n\n'),
+      body: [rest.join('\n'), bodyOf(bodies.get(index)?.slice(1) ?? [])].filter(Boolean).join('\n\n'),
       priority: priorityOf(priority),
       labels: labels.split(',').flatMap((label) => (NONE.test(label.trim()) ? [] : label.trim())),
       after: dependenciesOf(row, find).map((other) => ({ key: keys[other] as string })),
       ...stateOf(state, place, tally),
     };
   });
-  return { items, identity: 'title-or-key' };
+  return { items, identity: 'title-or-key', used: [...headers, ...[...bodies.values()].flat()] };
 }
 
-function* rowsOf(lines: Line[]): Iterable<Row> {
-  const startsTable = (index: number): boolean =>
-    Boolean(lines[index]?.text.includes('|') && DELIMITER.test(lines[index + 1]?.text ?? ''));
+/** The first line of each table that has a column such as "Blocked by". */
+export function headersOf(lines: Line[]): Line[] {
+  return lines.filter(
+    (line, index) => startsTable(lines, index) && headingsIn(line).some((cell) => ROLES.after.test(cell.toLowerCase())),
+  );
+}
+
+function startsTable(lines: Line[], index: number): boolean {
+  return Boolean(lines[index]?.text.includes('|') && DELIMITER.test(lines[index + 1]?.text ?? ''));
+}
+
+function headingsIn(header: Line): string[] {
+  return cellsOf(header).map(plain);
+}
+
+function* rowsOf(lines: Line[], headers: Set<Line>): Iterable<Row> {
   let header: string[] | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as Line;
-    if (startsTable(index)) {
-      const cells = cellsOf(line).map(plain);
-      header = cells.some((cell) => ROLES.after.test(cell.toLowerCase())) ? cells : undefined;
+    if (startsTable(lines, index)) {
+      header = headers.has(line) ? headingsIn(line) : undefined;
       index++;
     } else if (header && line.text.includes('|')) {
       const cells = cellsOf(line);
@@ -148,6 +168,7 @@ function dependenciesOf({ after = '', line }: Row, find: (text: string) => numbe
     return undefined;
   };
   const parts = after
+    .replace(/^\(([^)]*)\)$/, '$1')
     .replace(/\([^)]*\)/g, '')
     .split(/[,;&+]|\band\b/)
     .map((part) => part.trim());
@@ -165,7 +186,8 @@ function dependenciesOf({ after = '', line }: Row, find: (text: string) => numbe
   return [...new Set(found)];
 }
 
-function bodiesOf(lines: Line[], rows: Row[], find: (text: string) => number | undefined): Map<number, string> {
+/** The section of each row that has one, with its heading. */
+function bodiesOf(lines: Line[], rows: Row[], find: (text: string) => number | undefined): Map<number, Line[]> {
   const headings = headingsOf(lines);
   const rowOfHeading = new Map<Heading, number>();
   for (const heading of headings.filter(({ index }) => index > (rows[0] as Row).line.line - 1)) {
@@ -175,10 +197,11 @@ function bodiesOf(lines: Line[], rows: Row[], find: (text: string) => number | u
   }
   // A numbered step inside one row's section is no section of another row.
   const depth = Math.min(...new Set([...rowOfHeading.keys()].map((heading) => heading.depth)));
-  const bodies = new Map<number, string>();
+  const bodies = new Map<number, Line[]>();
   for (const [at, heading] of headings.entries()) {
     const row = heading.depth === depth ? rowOfHeading.get(heading) : undefined;
-    if (row !== undefined && !bodies.has(row)) bodies.set(row, bodyOf(linesUnder(lines, headings, at, new Set())));
+    if (row !== undefined && !bodies.has(row))
+      bodies.set(row, [lines[heading.index] as Line, ...linesUnder(lines, headings, at, new Set())]);
   }
   return bodies;
 }

@@ -36,8 +36,11 @@ export interface PlanItem {
 
 export interface Plan {
   items: PlanItem[];
-  /** What tells that an item is the one that came before. People renumber a plan, and a tracker keeps its ids. */
-  identity: 'key' | 'title' | 'title-or-key';
+  /**
+   * What tells that an item is the one that came before. An `id` is never given to other work, while a `key` may be.
+   * People also renumber a plan, and then its titles tell.
+   */
+  identity: 'id' | 'key' | 'title' | 'title-or-key';
 }
 
 export type Reader = (files: SourceFile[], tally: Tally) => Plan | Promise<Plan>;
@@ -50,7 +53,10 @@ export function priorityOf(word: string): number | undefined {
 }
 
 const STATES: [Imported['state'], RegExp][] = [
-  ['done', /^(✅|✔|✓|☑|\[x\]|x$|(done|completed?|closed|finished|merged|landed|shipped)\b)/u],
+  [
+    'done',
+    /^(?!.*(\?|\b(not|except|partly|partially)\b))(✅|✔|✓|☑|\[x\]|x$|(done|completed?|closed|finished|merged|landed|shipped)\b)/u,
+  ],
   ['abandoned', /^(won.?t (do|fix)|cancell?ed|dropped|abandoned|rejected|not.planned|duplicate|skipped)\b/],
   ['blocked', /^(blocked|deferred|on hold|draft)\b/],
   [

@@ -1,23 +1,21 @@
 // What an import of a plan writes: its new items, and the changes to those that nobody has touched.
 import { basename, dirname } from 'node:path';
-import type { Definition } from '../../../generated/types.js';
+import type { Definition, UpdatedTask } from '../../../generated/types.js';
 import type { Step } from '../../../ledger/compose.js';
 import { annotate } from '../../../model/annotation.js';
 import type { Board } from '../../../model/board.js';
-import { type Entry, hasEnded, type Task } from '../../../model/state.js';
+import { hasEnded, type Task } from '../../../model/state.js';
 import { digestOf } from '../../../signing/canonical.js';
 import { addSteps, type IncomingTask } from '../../tasks/bulk.js';
 import { BLANK_DEFINITION } from '../../tasks/definition.js';
 import { type Changes, nameFrom, newNotes } from '../changes.js';
 import type { Tally } from '../unmapped.js';
 import { linkItems } from './link.js';
-import { matchItems } from './match.js';
+import { isUntouched, matchItems, type Origin } from './match.js';
 import type { Plan, PlanItem } from './plan.js';
 
-export interface Source {
+export interface Source extends Origin {
   format: string;
-  /** Empty for standard input. */
-  path: string;
   time: string;
   /** What every task gets. */
   shared: Partial<Definition>;
@@ -28,7 +26,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   const earlier = [...board.allTasks()].filter(
     ({ imported, position }) => imported?.source === format && position <= size,
   );
-  const { prefix, tasks: matched, gone } = matchItems(board, earlier, path, plan);
+  const { prefix, tasks: matched, gone } = matchItems(board, earlier, source, plan, tally);
   const items = linkItems(structuredClone(plan.items), (key) => gone.has(key), tally);
   const used = new Set(earlier.map(({ imported }) => imported?.id));
   const ids = new Map<string, string>();
@@ -37,6 +35,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   for (const { key } of fresh) {
     let id = prefix + key;
     while (used.has(id)) id += '+';
+    used.add(id);
     ids.set(key, id);
   }
   const definitionOf = ({ title, body, priority = 2, labels, after, parent }: PlanItem): Definition => ({
@@ -60,7 +59,8 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     index += 1 + notes.length;
   }
   const edits: Step[][] = [[], []];
-  let [updated, notes] = [0, tasks.reduce((sum, task) => sum + task.notes.length, 0)];
+  const updates: UpdatedTask[] = [];
+  let notes = tasks.reduce((sum, task) => sum + task.notes.length, 0);
   for (const item of items.filter(({ key }) => matched.has(key))) {
     const task = matched.get(item.key) as Task;
     const later = newNotes(board, task.uid, item.notes ?? [], size);
@@ -78,13 +78,19 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
         parent: parent && uidOf(parent),
       };
     };
-    if (!hasEnded(task) && item.state !== task.imported?.state) tally.add('changed-state', item.place, task.name);
-    if (hasEnded(task) || digestOf(wanted([])) === digestOf(task.definition)) continue;
+    // That the plan has caught up with a task that ended here is no news, and nor are the links of such a task.
+    if (item.state !== task.imported?.state && !(hasEnded(task) && hasEnded(item)))
+      tally.add('changed-state', item.place, task.name);
+    const { title, body } = task.definition;
+    if (
+      hasEnded(task) ? item.title === title && item.body === body : digestOf(wanted([])) === digestOf(task.definition)
+    )
+      continue;
     if (!isUntouched(board, task)) {
       tally.add('changed', item.place, task.name);
       continue;
     }
-    updated++;
+    updates.push({ task: task.name, title: item.title, formerTitle: title });
     // Links that go are taken out first, since an order that is turned round would otherwise pass through a cycle.
     const staying = task.definition.after.filter((uid) => wanted([]).after.includes(uid));
     if (staying.length < task.definition.after.length)
@@ -92,15 +98,12 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     edits[1]?.push(editOf(task, wanted));
   }
   for (const task of gone.values())
-    if (!hasEnded(task) && plan.identity !== 'key') tally.add('gone', { file: path, line: 1 }, task.name);
-  return { tasks, known, updated, notes, existing: matched.size, steps: [...steps, ...edits.flat()] };
-}
-
-/** Nobody has worked on it, and only imports have defined it. */
-function isUntouched(board: Board, { state, generation, revision, uid }: Task): boolean {
-  const { sequence, annotations } = board.entry(revision.id) as Entry;
-  const isImports = annotations?.replanned !== undefined || sequence === board.entry(uid)?.sequence;
-  return isImports && generation === 0 && (state === 'open' || state === 'blocked');
+    if (!hasEnded(task) && plan.identity !== 'id') tally.add('gone', { file: path, line: 1 }, task.name);
+  return {
+    ...{ tasks, known, updates, notes, existing: matched.size },
+    earlier: [...matched.values(), ...gone.values()],
+    steps: [...steps, ...edits.flat()],
+  };
 }
 
 function editOf({ uid }: Task, definition: (uids: string[]) => Definition): Step {
