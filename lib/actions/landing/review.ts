@@ -136,7 +136,15 @@ async function hasCommits(git: Git, ...commits: string[]): Promise<boolean> {
 
 /** No external diff program or text conversion runs, since a submission's attributes could choose one. */
 async function diffText(git: Git, from: string, to: string, { colour }: ReviewRequest): Promise<string> {
-  const flags = ['--stat', '--patch', '--no-ext-diff', '--no-textconv', '--no-relative', '--ignore-submodules=none'];
+  const flags = [
+    '--stat',
+    '--patch',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--no-relative',
+    '--ignore-submodules=none',
+    '--submodule=short',
+  ];
   const read = (when: string): Promise<Buffer> =>
     git.bytes(['diff', ...flags, `--color=${when}`, from, to, '--'], { network: true });
   const plain = await read('never');
