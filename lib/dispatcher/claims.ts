@@ -11,7 +11,7 @@ import { claimSteps } from '../actions/ownership/claim.js';
 import { skewedExpiry, warnOfClocks } from '../actions/ownership/expired-claim.js';
 import { release } from '../actions/ownership/release.js';
 import { HandoffError, refused } from '../errors.js';
-import type { AttemptAnnotation } from '../generated/types.js';
+import type { AttemptAnnotation, DispatchedAnnotation } from '../generated/types.js';
 import { isAncestor } from '../git/history.js';
 import type { Proposal, Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
@@ -35,7 +35,12 @@ export function needsResume(task: Task): boolean {
 export async function take(
   holder: Context,
   chosen: Task,
-  { branch, ttlMs, operation }: { branch: string | null; ttlMs: number; operation: string },
+  {
+    branch,
+    ttlMs,
+    operation,
+    terms,
+  }: { branch: string | null; ttlMs: number; operation: string; terms: DispatchedAnnotation },
 ): Promise<Claim> {
   const written = await transact(holder, {
     verb: 'run',
@@ -49,11 +54,11 @@ export async function take(
         throw refused('ownership-changed', `'${task.name}' is no longer ready`);
       const skewed = skewedExpiry(input, task);
       if (skewed) throw skewed;
-      if (!needsResume(task)) return dispatched(claimSteps(task, time, branch, { ttlMs }));
+      if (!needsResume(task)) return dispatched(claimSteps(task, time, branch, { ttlMs }), terms);
       // The brief tells the agent of each of these, and `land` runs the checks again whatever it does.
       const request = { ttlMs, acknowledge: ['stale' as const, 'degraded' as const, 'drift' as const] };
       const checked = await checkHandoff(holder, input, findHandoff(board, caller, task.name), request);
-      return dispatched([resumeStatement(input, checked, request)]);
+      return dispatched([resumeStatement(input, checked, request)], terms);
     },
   });
   warnOfClocks(holder, written);
@@ -62,11 +67,11 @@ export async function take(
   return claim as Claim;
 }
 
-function dispatched(steps: Step[]): Step[] {
+function dispatched(steps: Step[], terms: DispatchedAnnotation): Step[] {
   const last = steps.at(-1) as Step;
   const marked: Step = (earlier, board) => ({
     ...(typeof last === 'function' ? last(earlier, board) : last),
-    ...annotate({ dispatched: {} }),
+    ...annotate({ dispatched: terms }),
   });
   return [...steps.slice(0, -1), marked];
 }

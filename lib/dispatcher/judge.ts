@@ -8,7 +8,7 @@ import type { Policy } from '../actions/landing/policy-file.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../actions/landing/red-target.js';
 import { submit } from '../actions/landing/submit.js';
 import type { Target } from '../actions/landing/target.js';
-import { exposedCopies } from '../actions/worktrees/include.js';
+import { includedAmong } from '../actions/worktrees/include.js';
 import type { AgentRun } from '../agents/runners/run-agent.js';
 import { HandoffError } from '../errors.js';
 import type { AttemptOutcome, EvidenceView } from '../generated/types.js';
@@ -23,7 +23,7 @@ import { commandText } from '../model/command-line.js';
 import { unfinishedBefore } from '../model/graph.js';
 import type { Task } from '../model/state.js';
 import { questionIn } from '../views/run-prompts.js';
-import { listOf, oneLine } from '../views/text.js';
+import { lines, listOf, oneLine } from '../views/text.js';
 import { ask, handBack, hasWork, noteAttempt, storable } from './claims.js';
 import { type Job, patiently, type Run, show } from './job.js';
 import { stampOf } from './obstacles.js';
@@ -123,7 +123,7 @@ async function judgeHeld(run: Run, attempt: Attempt, board: Board, result: Agent
     if (!(error instanceof HandoffError) || error.kind === 'unavailable' || CLAIM_GONE.includes(error.code))
       throw error;
     if (UNPUBLISHABLE.includes(error.code)) await uncommit(holder.repository, attempt.target.commit);
-    return { outcome: 'refused', text: error.message };
+    return { outcome: 'refused', text: lines(error.message, error.hint) };
   }
 }
 
@@ -138,7 +138,7 @@ async function commitLeftovers({ holder, task, target }: Attempt): Promise<Short
       text: `its worktree is on ${branch}, where only 'land' may commit; switch to a branch`,
     };
   if (await hasConflicts(repository.git)) return { outcome: 'refused', text: 'it left a merge or a rebase unfinished' };
-  const exposed = await exposedCopies(repository, changes);
+  const exposed = await includedAmong(repository, () => changes.map(({ path }) => path));
   if (exposed.length > 0)
     return { outcome: 'refused', text: `git must go on ignoring this machine's own ${listOf(exposed)}` };
   await commitAll(repository, oneLine(task.definition.title, 200));

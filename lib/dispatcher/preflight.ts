@@ -22,8 +22,11 @@ export function membersOf({ repository }: Context, { workers, reviewers }: Setti
   ].map((seat) => ({ ...seat, runner: runnerFor(repository, seat.name) }));
   const [only] = members;
   if (only && workers.length === 1 && reviewers.length === 1 && members.every(({ name }) => name === only.name)) {
+    const { kind } = only.runner;
+    const alias =
+      kind === 'command' ? configCommand('reviewer', 'command', 'PROGRAM') : configCommand('reviewer', 'type', kind);
     throw invalid('usage', `'${only.name}' cannot review its own work`, {
-      hint: `name another agent, or give it a second name: ${configCommand('reviewer', 'type', only.runner.kind)}`,
+      hint: `name another agent, or give it a second name: ${alias}`,
     });
   }
   return members;

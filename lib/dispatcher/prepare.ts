@@ -7,7 +7,7 @@ import type { Policy } from '../actions/landing/policy-file.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../actions/landing/red-target.js';
 import { manifestsOf, setUp } from '../actions/landing/set-up.js';
 import type { Target } from '../actions/landing/target.js';
-import { exposedCopies } from '../actions/worktrees/include.js';
+import { includedAmong } from '../actions/worktrees/include.js';
 import { refused } from '../errors.js';
 import { commitAll, mergeIn } from '../git/commit-work.js';
 import { isAncestor } from '../git/history.js';
@@ -51,7 +51,8 @@ export async function occupy(
   if (place.mark.state !== 'borrowed') place.unlock();
   if (isNew && needsResume(task)) await place.fill(target.commit, work);
 
-  const request = { branch: place.mark.branch, ttlMs: settings.ttlMs, operation: randomUUID() };
+  const terms = { ...(settings.push && { push: true }), ...(settings.reviewers.length > 0 && { review: true }) };
+  const request = { terms, branch: place.mark.branch, ttlMs: settings.ttlMs, operation: randomUUID() };
   const holder = await place.contextOf(agent);
   const claim = held
     ? task.claim
@@ -79,7 +80,7 @@ export async function catchUp(
   const { branch, dirty, content } = fingerprint;
   // The agent was in the middle of a rebase or a merge, which is its own to finish.
   if (!branch || branch === target.branch || !content || (await hasConflicts(git))) return [];
-  if ((await exposedCopies(repository, changes)).length > 0) return [];
+  if ((await includedAmong(repository, () => changes.map(({ path }) => path))).length > 0) return [];
   if (dirty) await commitAll(repository, `Work in progress on ${task.name}`);
   const conflicts = await mergeIn(repository, target, markConflicts);
   await place.updateSubmodules();

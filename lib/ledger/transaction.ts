@@ -25,6 +25,7 @@ import { swapAlongside } from './sync/alongside.js';
 import { LOCAL_TYPES } from './sync/backlog.js';
 import { type Home, homeOf, requireHome } from './sync/home.js';
 import { integrate } from './sync/integrate.js';
+import { assertNameIsSettled } from './sync/name-clash.js';
 import { startUpkeepIfDue } from './upkeep.js';
 
 /** What a decision may look at. */
@@ -182,6 +183,8 @@ class Transaction<Prepared> {
     if (write.ownership && !write.request.offline && board.store.reports) requireHome(context.repository);
     this.key ??= requireKey(context);
     assertTrusted(context, board, this.key);
+    const { task } = write.request as { task?: unknown };
+    if (typeof task === 'string') assertNameIsSettled(snapshot, task);
     ensureCloneId(context.repository, board);
     return {
       board,

@@ -1,5 +1,5 @@
 // What a task's history says of the attempts at it. Every machine reads the same count, and no restart resets it.
-import type { ReturnedAnnotation } from '../generated/types.js';
+import type { DispatchedAnnotation, ReturnedAnnotation } from '../generated/types.js';
 import type { Board } from './board.js';
 import { MERGE_QUEUE } from './stage.js';
 import { type Entry, isHandoff, type Task } from './state.js';
@@ -65,6 +65,13 @@ export function workIn(entry: Entry): string | undefined {
 
 export function isDispatched(board: Board, { claim }: Pick<Task, 'claim'>): boolean {
   return claim !== null && board.entry(claim.id)?.annotations?.dispatched !== undefined;
+}
+
+/** What the run that made the task's latest worker's claim asks of its work. */
+export function dispatchTerms(history: Entry[]): DispatchedAnnotation {
+  const isWorkers = ({ type, author }: Entry): boolean =>
+    (type === 'claim' || type === 'resume') && author.agent !== MERGE_QUEUE;
+  return history.findLast(isWorkers)?.annotations?.dispatched ?? {};
 }
 
 function since(history: Entry[], isStart: (entry: Entry) => boolean): Entry[] {

@@ -34,6 +34,14 @@ export function mergeOf(board: Board, edit: Edit): Merge | undefined {
   return { definition: { ...task.definition, ...Object.fromEntries(values) }, resolves: resolves.filter(stands) };
 }
 
+/** The notes that an edit's operation also made, such as a deferral. One on the scan's coverage goes only with that edit's scan. */
+export function marksOf(board: Board, edit: Edit, { scan }: Definition): EntryOf<'note'>[] {
+  return board
+    .operation(edit.author, edit.operation.id)
+    .filter((entry): entry is EntryOf<'note'> => entry.type === 'note')
+    .filter(({ annotations }) => !annotations?.repositories || scan === edit.body.definition.scan);
+}
+
 /** The open conflicts, oldest first. They are read from the history, so they show whichever program set the edit aside. */
 export function conflictsOf(board: Board, task: Task): EditConflict[] {
   let open: EditConflict[] = [];

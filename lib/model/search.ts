@@ -6,15 +6,15 @@ const AROUND = { before: 40, after: 100 };
 
 /** By task, the text around a match. It is empty for a match in the name or the title, which a list shows anyway. */
 export function searchTasks(board: Board, text: string): Map<string, string> {
-  const needle = text.normalize().toLowerCase();
+  const needle = flatten(text).toLowerCase();
   // Most rows are ruled out as they are stored, by a part of the text that JSON and Unicode spell in only one way.
-  const [plain = ''] = (needle.match(/[a-z0-9 ]+/g) ?? []).sort((one, other) => other.length - one.length);
+  const [plain = ''] = (needle.match(/[a-z0-9]+/g) ?? []).sort((one, other) => other.length - one.length);
   const mayMatch = new RegExp(plain, 'i');
   const matches = new Map<string, string>();
   const look = (uid: string, texts: unknown[], isShown: boolean): void => {
     for (const each of texts) {
       if (typeof each !== 'string' || matches.has(uid)) continue;
-      const whole = each.normalize();
+      const whole = flatten(each);
       const at = whole.toLowerCase().indexOf(needle);
       if (at >= 0) matches.set(uid, isShown ? around(whole, at, needle.length) : '');
     }
@@ -29,8 +29,16 @@ export function searchTasks(board: Board, text: string): Map<string, string> {
 
 function proseOf(entry: Entry): unknown[] {
   const { text, reason, result, imported } = entry.body as Record<string, unknown> & { imported?: { reason?: string } };
-  const { progress, ...context } = isHandoff(entry) ? entry.body.handoff.context : {};
-  return [text, reason, result, imported?.reason, ...Object.values({ ...context, ...progress }).flat()];
+  return [text, reason, result, imported?.reason, ...textsIn(isHandoff(entry) && entry.body.handoff.context)];
+}
+
+function textsIn(value: unknown): unknown[] {
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [value];
+}
+
+/** A phrase is found wherever its lines were broken. */
+function flatten(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ');
 }
 
 function around(text: string, at: number, length: number): string {

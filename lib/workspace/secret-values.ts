@@ -19,9 +19,12 @@ const ABOUT_A_SECRET =
 /** What images, tutorials and test suites ship with. */
 const STOCK_PASSWORD =
   /^(?:(?:my|test|dev|db|root|admin|example|guest|local)[_-]?)?(?:secret[_-]?)?(?:password|passw0rd|passwd|pass|pwd|pw|secret|admin|root|guest|user|test|testing|dev|example|default|changeme|changeit|postgres|postgresql|mysql|mariadb|mongo|mongodb|redis|rabbitmq|minioadmin|neo4j|elastic|keycloak|localstack|123456)(?:1|123|1234)?!?$/i;
-const PLACEHOLDER =
-  /^[$<{%*[(#]|\$[{(]|\{\{|\.\.\.|\*{3}|x{4}|your|example|dummy|fake|placeholder|redacted|change_?me/i;
-const PATH = /^(?:~|\.{1,2}|\/[a-z][\w.-]*|\/Users|[A-Z]:)[\\/]/;
+const PLACEHOLDER = /^[$<{%*[(#]|\$[{(]|\{\{/;
+const STAND_IN = /\.\.\.|\*{3}|x{4}|your|example|dummy|fake|placeholder|redacted|change_?me/i;
+/** A generated password may hold any punctuation, so it passes for code only in these unmistakable forms. */
+const REFERENCE = /^\$\{[A-Za-z_{]|^\$\(\w+(?:\W|$)|^\{\{|^<[\w -]+>|^(?:process|os|env|config|settings|secrets)\./;
+const CHARACTER_CLASSES = [/[a-z]/, /[A-Z]/, /\d/, /[!#%&*+=?@^~|]/];
+const PATH = /^(?:~|\.{1,2}|\/[a-z][a-z\d_.-]*|\/Users|[A-Z]:)[\\/]/;
 const CODE =
   /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[A-Za-z_$][\w$]{0,19}(?:\??\.[A-Za-z_$][\w$]{0,39})+(?:[+-]\d)?$|^[\w$.?]+[([<]/;
 const KEYWORD = /^(?:true|false|null|none|undefined|string|required|optional|enabled|disabled)$/i;
@@ -41,7 +44,7 @@ export function isStockPassword(password: string, user?: string): boolean {
 export function secretValues(env: Environment): SecretValue[] {
   return Object.entries(env).flatMap(([name, value = '']) => {
     const { user, password } = URL_PASSWORD.exec(value)?.groups ?? {};
-    const upper = name.toUpperCase();
+    const upper = wordsOf(name);
     const isNamed = (kindOfName(upper) !== undefined || KEY_NAME.test(upper)) && !PATH.test(value);
     // A database for tests often has its user's name for a password.
     const owner = user ?? (/PASS(WORD)?$/.test(name) ? env[name.replace(/PASS(WORD)?$/, 'USER')] : undefined);
@@ -59,13 +62,16 @@ export function assignsSecret(text: string): boolean {
     const { name = '', sign = '', quote, value = '' } = groups ?? {};
     if (sign === ' ' && !name.startsWith('--')) continue;
     const isVariable = sign === '=' && /^[A-Z][A-Z\d_]*$/.test(name);
-    const words = name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toUpperCase();
-    const kind = kindOfName(words) ?? (isVariable && KEY_NAME.test(name) ? 'token' : undefined);
+    const kind = kindOfName(wordsOf(name)) ?? (isVariable && KEY_NAME.test(name) ? 'token' : undefined);
     // Outside a variable, these end a bare value: in a query, a connection string or code.
     const bare = quote || isVariable ? value : (value.split(/[&;,)}\]]/)[0] as string);
     if (kind && isSecretLike(bare, kind, isVariable)) return true;
   }
   return false;
+}
+
+function wordsOf(name: string): string {
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|-/g, '_').toUpperCase();
 }
 
 /** `name` is in upper case, with `_` between its words. */
@@ -77,7 +83,9 @@ function kindOfName(name: string): 'password' | 'token' | undefined {
 
 /** Code is full of `password: string` and `token = next`, so only a variable, `NAME=value`, counts without a digit. */
 function isSecretLike(value: string, kind: 'password' | 'token', isVariable: boolean): boolean {
-  if (isStockPassword(value) || [PLACEHOLDER, PATH, CODE, KEYWORD].some((pattern) => pattern.test(value))) return false;
+  const isGenerated = isVariable && CHARACTER_CLASSES.filter((pattern) => pattern.test(value)).length >= 3;
+  const exempt = isGenerated ? [REFERENCE, STAND_IN, PATH] : [PLACEHOLDER, STAND_IN, PATH, CODE, KEYWORD];
+  if (isStockPassword(value) || exempt.some((pattern) => pattern.test(value))) return false;
   const isMixed = /[a-z]/i.test(value) && /\d/.test(value);
   if (kind === 'password') return isVariable || (isMixed && value.length >= 7);
   return isVariable ? value.length >= (isMixed ? 8 : 16) : isMixed && /^[\w+/=.~:-]{16,}$/.test(value);

@@ -93,7 +93,10 @@ function withoutStockLogins(text: string): string {
 
 /** Colours, UTF-16 and JSON's escapes would each hide where a token starts. */
 function plainText(text: string): string {
-  return stripVTControlCharacters(text.replaceAll('\0', '')).replace(/\\[nrt]/g, '\n');
+  const whole = text.replaceAll('\0', '');
+  // A terminal does not show a link's address, but the report keeps it.
+  const links = whole.match(/\]8;[!-~]+/g) ?? [];
+  return [stripVTControlCharacters(whole), ...links].join('\n').replace(/\\[nrt]/g, '\n');
 }
 
 async function askSecretlint(content: string): Promise<string | undefined> {

@@ -248,6 +248,39 @@ test('a worktree stays if its submodule has a commit that is nowhere else, and g
   expect(p.repo.git('worktree', 'list').match(/handoff-run\/\w+/g)).toEqual(['handoff-run/busy']);
 });
 
+test.each(['true', 'git add -A; git commit -qm All'])(
+  'a private file that was copied in never reaches the remote, when an agent exposes it and runs %s',
+  async (then) => {
+    const files = { '.gitignore': 'local.cfg\n', '.worktreeinclude': 'local.cfg\n' };
+    const p = await fleet({ one: {} }, { files, shared: true });
+    p.repo.write('local.cfg', 'mine\n');
+    p.agent('bot', `echo dist > .gitignore; ${then}`);
+    expect((await p.run({ attempts: 1 })).needsHuman).toEqual(['one']);
+    expect(p.remote.git('rev-list', '--objects', '--all')).not.toContain('local.cfg');
+  },
+);
+
+test('an agent that submits by itself is held to the pull request and the review that the run asked for', async () => {
+  const p = await fleet({ one: {} }, { shared: true });
+  p.agent(
+    'bot',
+    `${WRITES_A_FILE}; git add .; git commit -qm Work; git handoff capture --required; git handoff submit`,
+  );
+  p.agent('critic', 'echo Hard to say');
+  expect((await p.run({ push: true, reviewers: ['critic'] })).landed).toEqual([]);
+  expect([p.files(), p.remote.git('branch').includes('one')]).toEqual([[], true]);
+  expect((await handoff.status(p.person)).reviews.map(({ id }) => id)).toEqual(['one']);
+});
+
+test('a run does not land again what a person has reverted', async () => {
+  const p = await fleet({});
+  await p.submitted('one', { one: '' });
+  p.squashByHand('one');
+  p.repo.git('revert', '--no-edit', 'HEAD');
+  p.agent('bot', 'true');
+  expect([await p.run(), p.files()]).toMatchObject([{ landed: [], needsHuman: ['one'] }, []]);
+});
+
 test('a private file that was copied in is not committed when an agent stops ignoring it', async () => {
   const p = await fleet({ one: {} }, { files: { '.gitignore': '.env\n', '.worktreeinclude': '.env\n' } });
   p.repo.write('.env', 'MODE=mine\n');

@@ -29,6 +29,10 @@ test.each(
     JWT: `eyJ${noise(17)}.eyJ${noise(30)}.${noise(43)}`,
     PyPI: `pypi-AgE${noise(60)}`,
     variable: 'DB_PASSWORD=tangerine',
+    'generated password': ['DB_PASSWORD', 'f55CclUHgN<of@qQ'].join('='),
+    'password that starts as a placeholder': ['DB_PASSWORD', '$9kQ{z*Lw2'].join('='),
+    'password with a dot': ['DB_PASSWORD', 'Summer.Rain2024'].join('='),
+    'address of a link': `\x1b]8;;https://example.com/?t=${TOKEN}\x07here\x1b]8;;\x07`,
     'quoted variable': `export SIGNING_KEY="${noise(20)}"`,
     JSON: JSON.stringify({ apiKey: noise(20) }),
     'JSON in JSON': JSON.stringify(JSON.stringify({ password: noise(9) })),
@@ -68,6 +72,13 @@ test('finds a secret in UTF-16, and one that lies across two chunks of binary ou
   expect(await findSecret(Buffer.concat([Buffer.alloc(512 * 1024 - 20, 0xff), Buffer.from(TOKEN)]))).toBe(
     'a GitHub token',
   );
+});
+
+test.each([
+  ['dbPass', noise(12)],
+  ['MY_API_TOKEN', `/a8Kd92/${noise(20)}`],
+])('finds the value of %s', async (name, value) => {
+  expect(await findSecret(`${value}\n`, { [name]: value })).toBe(`the value of $${name}`);
 });
 
 const VALUE = `${noise(12)}/é"`;

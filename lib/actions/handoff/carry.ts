@@ -2,6 +2,7 @@
 import { refused, storageError, unavailable } from '../../errors.js';
 import type { Carried, Carry } from '../../generated/types.js';
 import { diffTrees } from '../../git/history.js';
+import { pathsEverWritten } from '../../git/listing.js';
 import { pathLabel } from '../../git/paths.js';
 import { acceptObjects, objectsIn } from '../../git/quarantine.js';
 import { withScratchFolder } from '../../git/scratch.js';
@@ -10,9 +11,10 @@ import { baseTreeOf, filesChanged, readWorkSnapshot, type SizedFile, snapshotWor
 import type { Context } from '../../ledger/context.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import type { Home } from '../../ledger/sync/home.js';
-import { checkFileSizes, checkWork } from '../../ledger/work-refs.js';
+import { checkFileSizes, checkWork, knownAt } from '../../ledger/work-refs.js';
 import { plural } from '../../views/text.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
+import { assertNoneIncluded } from '../worktrees/include.js';
 import type { FoundHandoff } from './find-handoff.js';
 
 /**
@@ -38,6 +40,8 @@ export async function packWork(
     const work = await snapshotWork(repository, context.now(), { objectFolder, checkSizes });
     if (work.trees.files !== fingerprint.content) throw filesChanged();
     await checkWork(context, { git, work, home }, request);
+    const unshared = [work.commit, '--not', ...(home ? knownAt(home) : [work.head ?? []].flat())];
+    if (!request.allowSecret) await assertNoneIncluded(repository, () => pathsEverWritten(git, unshared));
     await acceptObjects(repository.git, git, work.commit, work.head);
     return work.commit;
   });

@@ -2,9 +2,6 @@
 
 import { HandoffError } from '../../errors.js';
 import type { Gate, HeldBack } from '../../generated/types.js';
-import type { Git } from '../../git/git.js';
-import { readLog } from '../../git/log.js';
-import { changedPaths } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
 import type { CodeCommit } from '../../git/revisions.js';
 import { isShallow } from '../../git/transport.js';
@@ -14,9 +11,10 @@ import { unfinishedBefore } from '../../model/graph.js';
 import { countedApprovals } from '../../model/stage.js';
 import type { Entry, Submission, Task } from '../../model/state.js';
 import { listOf, plural, shortId } from '../../views/text.js';
-import { addsNothing, baseOf, type Change, mergeChange, readChange, rebaseLine } from './change.js';
+import { baseOf, type Change, mergeChange, readChange, rebaseLine } from './change.js';
 import { type Committing, rebase, squash } from './commits.js';
 import { gateOf, touchedBy } from './gate.js';
+import { findOnTarget, wasUndone } from './on-target.js';
 import { policyAt } from './policy.js';
 import { POLICY_FILE, type Policy } from './policy-file.js';
 import type { Target } from './target.js';
@@ -37,7 +35,8 @@ export interface Member {
 
 export interface Batch {
   members: Member[];
-  conflicts: { task: Task; reason: string; paths: string[] }[];
+  /** A change that was undone counts as `rejected`, since merging the target would not mend it. */
+  conflicts: { task: Task; reason: string; paths: string[]; cause?: 'rejected' }[];
   /** `gate` is set where approvals are lacking. */
   heldBack: (HeldBack & { uid: string; gate?: Gate })[];
 }
@@ -54,12 +53,9 @@ export interface Stacking extends Committing {
 
 type Outcome =
   | { member: Member }
-  | { conflict: string; paths?: string[] }
+  | { conflict: string; paths?: string[]; cause?: 'rejected' }
   | { heldBack: HeldBack['why']; detail: string; gate?: Gate }
   | 'next-batch';
-
-/** How far back a change that someone else merged is looked for. */
-const SEARCHED_COMMITS = 50;
 
 /** A task that is in none of the lists depends on how this batch fares, and belongs in the next. */
 export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batch> {
@@ -68,7 +64,8 @@ export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batc
   for (const [index, task] of tasks.entries()) {
     const outcome = await stack(stacking, batch.members, task, changes[index]);
     if (outcome === 'next-batch') continue;
-    if ('conflict' in outcome) batch.conflicts.push({ task, reason: outcome.conflict, paths: outcome.paths ?? [] });
+    if ('conflict' in outcome)
+      batch.conflicts.push({ task, reason: outcome.conflict, paths: outcome.paths ?? [], cause: outcome.cause });
     else if ('heldBack' in outcome)
       batch.heldBack.push({
         uid: task.uid,
@@ -132,15 +129,18 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   const isNews = merged !== undefined && merged.conflicts.length === 0 && merged.tree !== onto.tree;
   // A person, a host or a lander that died may have merged it. If part of it was undone since, it looks new again.
   const found =
-    isNews && submission.tip === target.commit ? undefined : await findOnTarget(stacking, change, submission, isNews);
+    isNews && submission.tip === target.commit
+      ? undefined
+      : await findOnTarget(git, target, change, submission, isNews);
   if (unfinished.length > 0 || (awaited.length > 0 && !found))
     return {
       heldBack: 'prerequisite',
       detail: `it waits for ${listOf([...new Set(awaited.map(({ name }) => `'${name}'`))])}`,
     };
-  if (found && isNews && (await isWhollyUndone(git, change, target, merged.tree, onto)))
+  if (found && (await wasUndone(git, target, submission, found)))
     return {
-      conflict: `${target.name} had this change at ${shortId(found)}, and it has been undone since; if it is still wanted, submit it again`,
+      cause: 'rejected',
+      conflict: `${target.name} had this change at ${shortId(found)}, and it has been undone since; submit it again only if a person wants that`,
     };
   if (found) {
     const gate = gateOf(board, [task], policy, null);
@@ -149,7 +149,7 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
   if (submission.pushed)
     return {
       heldBack: 'pull-request',
-      detail: `its branch '${submission.pushed}' has not been merged into ${target.branch}`,
+      detail: pullRequestText(task, target, merged?.conflicts ?? []),
     };
 
   const touched = isNews
@@ -171,6 +171,15 @@ async function stack(stacking: Stacking, members: Member[], task: Task, change: 
     conflict: `it conflicts with ${target.name} in ${listOf(paths)}; on its branch, ${target.home ? 'fetch and ' : ''}run: ${rebaseLine(change, target.name)}`,
     paths,
   };
+}
+
+function pullRequestText({ name, submission }: Task, target: Target, conflicts: string[]): string {
+  const waiting = `its branch '${submission?.pushed}' has not been merged into ${target.branch}`;
+  if (conflicts.length === 0) return waiting;
+  return (
+    `${waiting} as it was submitted, and conflicts in ${listOf(conflicts)}; 'git handoff close ${name}' frees it for a worker, ` +
+    `and if it was merged with edits, claim it then on a checkout of ${target.name} and run 'git handoff done'`
+  );
 }
 
 /** Two sound edits of the policy can merge into a bad one, under which nothing more could land. */
@@ -206,36 +215,6 @@ function unapproved(board: Board, submission: Submission, gate: Gate): Outcome |
   return lacking > 0
     ? { heldBack: 'review', detail: `it needs ${plural(lacking, 'more approval')}: ${gate.reasons.join('; ')}`, gate }
     : undefined;
-}
-
-/** The commit by which the target came to hold the change. It goes by trees, since hosts rewrite commits and their messages. */
-async function findOnTarget(
-  { git, target }: Stacking,
-  change: Change,
-  { base, tip }: Submission,
-  isNews: boolean,
-): Promise<string | undefined> {
-  if (change.commits.length === 0 && change.underlying.length === 0) return change.commit;
-  const paths = await changedPaths(git, base, change.commit);
-  const touching = paths.length > SEARCHED_COMMITS ? [] : paths;
-  const range = ['--ignore-missing', '--first-parent', `--max-count=${SEARCHED_COMMITS}`, target.commit, `^${tip}`];
-  const since = (await readLog(git, range, touching)).reverse();
-  for (const candidate of isNews ? since : [...since, target])
-    if (await addsNothing(git, change, candidate)) return candidate.commit;
-  return undefined;
-}
-
-/** Whether merging would change every file of the change again. */
-async function isWhollyUndone(
-  git: Git,
-  change: Change,
-  target: Target,
-  merged: string,
-  onto: CodeCommit,
-): Promise<boolean> {
-  const base = (await baseOf(git, change, target)) ?? target.commit;
-  const again = new Set(await changedPaths(git, onto.tree, merged));
-  return (await changedPaths(git, base, change.commit)).every((path) => again.has(path));
 }
 
 async function commitOf(

@@ -56,7 +56,7 @@ export async function rebase(
     if (picked.conflicts.length > 0) return undefined;
     if (picked.tree === tip.tree) continue;
     const add = ['interpret-trailers', '--no-divider', ...trailersOf(task).map((trailer) => `--trailer=${trailer}`)];
-    const message = `${await git.text(add, { input: original })}\n`;
+    const message = `${await git.text(add, { input: original.trim() ? original : `${oneLine(task.definition.title, 200)}\n` })}\n`;
     const next = await writeCommit(git, { tree: picked.tree, parents: [tip.commit], message, author, ...signing });
     tip = { commit: next, tree: picked.tree };
   }

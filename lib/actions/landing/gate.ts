@@ -2,6 +2,7 @@
 import type { Gate } from '../../generated/types.js';
 import type { Git } from '../../git/git.js';
 import { changedPaths } from '../../git/merge.js';
+import { dispatchTerms } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
 import { concernsOf } from '../../model/concerns.js';
 import type { Task } from '../../model/state.js';
@@ -39,6 +40,7 @@ export function gateOf(board: Board, tasks: Task[], policy: Policy | null, touch
     asked > 0 && `the policy asks for ${plural(asked, 'approval')}`,
     touched?.policyFile && `it changes ${POLICY_FILE}`,
     touched?.protectedPaths[0] && `it changes protected paths: ${listOf(touched.protectedPaths)}`,
+    tasks.some(({ uid }) => dispatchTerms(board.effectiveHistory(uid)).review) && 'its run asked for a review',
     ...weakened.map(({ agent, text }) => `'${agent}' ${text}`),
   ].filter((reason) => typeof reason === 'string');
   return {

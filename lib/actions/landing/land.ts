@@ -181,8 +181,8 @@ class Landing {
       })),
     ];
     await this.noteGates(board, batch);
-    for (const { task, reason, paths } of batch.conflicts) {
-      await lander.sendBack(task, `Cannot land: ${reason}`, 'conflict');
+    for (const { task, reason, paths, cause } of batch.conflicts) {
+      await lander.sendBack(task, `Cannot land: ${reason}`, cause ?? 'conflict');
       results.returned(task, { why: 'conflict', detail: reason, paths });
     }
     const attempt = { lander, results, board, target, policy, checker, scratch, ...this.streams };

@@ -2,12 +2,14 @@ import { refused } from '../../errors.js';
 import type { Carry, HandoffContext, TaskWriteReply } from '../../generated/types.js';
 import { markedPaths } from '../../git/commit-work.js';
 import { strayRepositories } from '../../git/gitlinks.js';
+import { pathsEverWritten } from '../../git/listing.js';
 import { swapRefs } from '../../git/refs.js';
 import { snapshotCommit } from '../../git/work-snapshot.js';
 import type { Context } from '../../ledger/context.js';
 import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { checkWork, workRef } from '../../ledger/work-refs.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
+import { dispatchTerms } from '../../model/attempts.js';
 import { assertNothingUnfinished } from '../../model/rules/ownership.js';
 import type { Task } from '../../model/state.js';
 import { listOf } from '../../views/text.js';
@@ -18,6 +20,7 @@ import { observe } from '../evidence/observe.js';
 import { type ContextFields, checkContext } from '../handoff/context.js';
 import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
 import { assertNoRequirementSetAside } from '../tasks/conflicts.js';
+import { assertNoneIncluded } from '../worktrees/include.js';
 import { baseOf, type Change, readChange, rebaseLine } from './change.js';
 import { gateOf, type Touched, touchedBy } from './gate.js';
 import { policyAt, underPolicy } from './policy.js';
@@ -97,12 +100,14 @@ async function pin(context: Context, input: DecisionInput, request: SubmitReques
   const base = await requireOwnBase(context, task, change, target);
   assertNoMarkers(task, await markedPaths(git, base, commit, change.commits));
   assertNoStrays(task, await strayRepositories(git, base, commit));
+  if (!request.allowSecret) await assertNoneIncluded(repository, () => pathsEverWritten(git, [commit, `^${base}`]));
   const touched = await touchedBy(git, policy, base, commit);
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
   const carry = await carryCommit(context, { commit, tree: workspace.fingerprint.content as string }, target, request);
   if (!request.offline) await pushLargeFiles(git, target, commit);
-  const pushed = request.push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
+  const push = request.push || dispatchTerms(input.board.effectiveHistory(task.uid)).push;
+  const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
   return { workspace, policy, touched, carry, commit, base, tip: target.commit, target: target.branch, pushed };
 }
 
@@ -147,7 +152,7 @@ function assertNoStrays({ name }: Task, paths: string[]): void {
   const what = `a repository of its own is committed at ${listOf(paths)}, and its files would not land`;
   throw refused('uncommitted-changes', `cannot submit '${name}': ${what}`, {
     data: { task: name, paths },
-    hint: "add it with 'git submodule add', or remove it with 'git rm --cached'",
+    hint: "add it with 'git submodule add', or run 'git rm --cached' on it and have git ignore it",
   });
 }
 

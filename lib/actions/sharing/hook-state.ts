@@ -44,6 +44,8 @@ async function fileRoute({ commonDir, git }: Pick<Repository, 'commonDir' | 'git
   const ownFolder = join(commonDir, 'hooks');
   const folder = configured === undefined ? ownFolder : resolve(git.cwd, configured);
   const hook = join(folder, 'pre-push');
+  if (ifPresent(() => statSync(folder))?.isDirectory() === false)
+    return manual(`unset core.hooksPath, or make it a folder: as '${folder}', it turns all hooks off`);
   if (basename(folder) === '_') return huskyRoute(hook, git.cwd);
 
   const generated = isExecutable(hook) ? (textOf(hook) ?? '') : '';
@@ -53,8 +55,9 @@ async function fileRoute({ commonDir, git }: Pick<Repository, 'commonDir' | 'git
   const text = textOf(path);
   if (runsOurs(text))
     return isExecutable(path) ? RUNS : manual(`make '${path}' executable, as git ignores it otherwise`);
-  if (generated.includes('lefthook') || lefthookConfigs(git.cwd).length > 0) {
-    const advice = await lefthookAdvice(git.cwd, generated.includes('lefthook'));
+  const callsLefthook = /^[^#\n]*lefthook/m.test(generated);
+  if (callsLefthook || lefthookConfigs(git.cwd).length > 0) {
+    const advice = await lefthookAdvice(git.cwd, callsLefthook);
     return advice ? manual(advice) : RUNS;
   }
   if (generated.includes('SKIP_SIMPLE_GIT_HOOKS')) {

@@ -7,7 +7,7 @@ import { Cache } from '../../ledger/cache/cache.js';
 import { type Context, callerOf, ensureCloneId } from '../../ledger/context.js';
 import { findSnapshot, readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { assertSameHome, confirmAddress, formerUrl, recordAddress } from '../../ledger/sync/address.js';
-import { warnOfAttachments } from '../../ledger/sync/attachments.js';
+import { keepAttachments, warnOfAttachments } from '../../ledger/sync/attachments.js';
 import { type Home, homeOf } from '../../ledger/sync/home.js';
 import { transact, userName } from '../../ledger/transaction.js';
 import { LEDGER_REF, VERIFIED_REF } from '../../model/layout.js';
@@ -189,14 +189,15 @@ async function share(
     happened: `the store is at '${home.remote}', for all who can read it`,
     finish: 'run the command again',
   };
-  const settleIn = (): Promise<string[]> => makeHome(context, { home, hasLedger });
+  const settleIn = (): Promise<string[]> => makeHome(context, { home, hasLedger }, receipt !== null);
   return { changes: await (receipt ? afterwards(shared, settleIn) : settleIn()), receipt };
 }
 
-async function makeHome(context: Context, { home, hasLedger }: Sighting): Promise<string[]> {
+/** A join leaves the reports at the remote, unless a new policy for them must be carried out. */
+async function makeHome(context: Context, { home, hasLedger }: Sighting, hasNewPolicy: boolean): Promise<string[]> {
   const changes = await configureHome(context, home);
   recordAddress(context.repository, home);
-  await sync(context, { leavesReports: true }).catch((error: unknown) => {
+  await sync(context, { leavesReports: !hasNewPolicy }).catch((error: unknown) => {
     // A store that is in trouble can still be joined, and the snapshot's warnings say what is wrong.
     if (!(error instanceof HandoffError && hasLedger && ['invalid-commit', 'format-too-new'].includes(error.code)))
       warnOfAttachments(context, error);
@@ -205,13 +206,15 @@ async function makeHome(context: Context, { home, hasLedger }: Sighting): Promis
 }
 
 /** What one remote was seen to have says nothing of another, or of another folder of its refs. */
-async function forgetOtherHome({ repository, warn }: Context, home: Home, hasLedger: boolean): Promise<void> {
+async function forgetOtherHome(context: Context, home: Home, hasLedger: boolean): Promise<void> {
+  const { repository, warn } = context;
   const isSame =
     homeOf(repository)?.remote === home.remote &&
     formerUrl(repository, home) === undefined &&
     (await missingRefspecs(repository, home)).length === 0;
   const verified = await readRef(repository.git, VERIFIED_REF);
   if (!verified || isSame || hasLedger) return;
+  await keepAttachments(context);
   await swapRefs(repository.git, { ref: VERIFIED_REF, from: verified, to: null });
   warn(
     `the store is moving to '${home.remote}'; any clone that does not move with it goes on granting claims in the old place`,

@@ -45,7 +45,9 @@ export async function status(context: Context): Promise<StatusReply> {
     claimed: views(claimed.filter((task) => !holds(caller, task))),
     fleet: fleetOf(context, board),
     blocked: views(blocked.filter(({ block }) => !block?.human)),
-    setAside: setAside.filter((entry) => !isSettledEdit(board, entry)).map((entry) => toEntryView(board, entry)),
+    setAside: setAside
+      .filter((entry) => !isSettledEdit(board, board.operation(entry.author, entry.operation.id)[0] ?? entry))
+      .map((entry) => toEntryView(board, entry)),
     conflicts: allConflicts(board).map((conflict) => toConflictView(board, conflict)),
     counts: board.store.counts,
     sharing: sharingOf(context, snapshot),

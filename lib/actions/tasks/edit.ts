@@ -3,7 +3,7 @@ import type { TaskWriteReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import { annotate } from '../../model/annotation.js';
-import { conflictsOf } from '../../model/edit-conflicts.js';
+import { conflictsOf, marksOf } from '../../model/edit-conflicts.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { findMeant } from '../find-task.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
@@ -50,6 +50,11 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
         ...(settled.length > 0 && { resolves: settled.map(({ edit: { id }, field }) => ({ edit: id, field })) }),
         ...(request.expectRevision !== undefined && { pinned: { revision: expectRevision } }),
       };
+      const takenScan = resolve === 'take' && !('scan' in fields) && settled.findLast(({ field }) => field === 'scan');
+      const takenPaths =
+        takenScan &&
+        marksOf(board, takenScan.edit, definition).find(({ annotations }) => annotations?.repositories)?.annotations
+          ?.repositories?.paths;
       const { reason } = lifecycle(task, request);
       return [
         {
@@ -62,7 +67,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
         // A new requirement of a scan replaces the whole of the old one.
         ...markStatements(board, task.uid, {
           ...request,
-          scanRepositories: request.scanRepositories ?? ('scan' in fields ? [] : undefined),
+          scanRepositories: request.scanRepositories ?? (takenPaths || ('scan' in fields ? [] : undefined)),
         }),
       ];
     },

@@ -3,9 +3,10 @@ import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
 import { Holds } from '../../model/holds.js';
+import { summarize } from '../../model/indexes.js';
 import { hasLabels } from '../../model/ready.js';
 import { searchTasks } from '../../model/search.js';
-import type { Task, TaskSummary } from '../../model/state.js';
+import { hasEnded, type Task, type TaskSummary } from '../../model/state.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { waitsOf } from '../../views/waits.js';
 import { findTask } from '../find-task.js';
@@ -56,7 +57,13 @@ export async function list(context: Context, request: ListRequest = {}): Promise
     ...waitsOf(board, holds, task),
     ...(matches?.get(task.uid) && { match: matches.get(task.uid) }),
   });
-  return { tasks: found.slice(0, limit).map(view), total };
+  const reply = { tasks: found.slice(0, limit).map(view), total };
+  if (!matches || wanted !== UNFINISHED_STATES) return reply;
+  const ended = board
+    .tasks([...matches.keys()].filter(Boolean))
+    .filter(hasEnded)
+    .map(summarize);
+  return { ...reply, ended: ended.filter((task) => filters.every((passes) => passes(task))).length };
 }
 
 function filtersOf(

@@ -1,11 +1,13 @@
 // Copies the ignored files that `.worktreeinclude` names, such as `.env`, from the main worktree into a new one.
 import { constants, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { invalid } from '../../errors.js';
 import { readFileIfPresent } from '../../files.js';
 import { Git, splitNul } from '../../git/git.js';
 import { type Repository, requireWorktree } from '../../git/repository.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { locateWorktrees } from '../../git/worktrees.js';
+import { oneLine } from '../../views/text.js';
 import { decodeText } from '../../workspace/input.js';
 
 const INCLUDE_FILE = '.worktreeinclude';
@@ -24,11 +26,24 @@ export async function copyIncluded(from: Repository, worktree: Repository, { ove
   }
 }
 
-/** Those of a worktree's changes that are copies, and that git ignores no longer. */
-export async function exposedCopies(worktree: Repository, changes: { path: string }[]): Promise<string[]> {
-  const included = changes.length > 0 && (await findIncluded(worktree, requireWorktree(worktree)));
-  const paths = new Set(included ? splitNul(included.named).map(String) : []);
-  return changes.map(({ path }) => path).filter((path) => paths.has(path));
+/** Those of some paths that are this machine's own files, and copied into its worktrees. */
+export async function includedAmong(
+  worktree: Repository,
+  paths: () => Promise<string[]> | string[],
+): Promise<string[]> {
+  const included = await findIncluded(worktree, requireWorktree(worktree));
+  const own = new Set(included ? splitNul(included.named).map(String) : []);
+  return own.size > 0 ? [...new Set(await paths())].filter((path) => own.has(path)) : [];
+}
+
+/** A change to .gitignore can expose such a file, and then `git add` takes it. */
+export async function assertNoneIncluded(worktree: Repository, paths: () => Promise<string[]>): Promise<void> {
+  const [path] = await includedAmong(worktree, paths);
+  if (path === undefined) return;
+  throw invalid('likely-secret', `cannot carry '${oneLine(path)}': ${INCLUDE_FILE} names it as this machine's own`, {
+    data: { field: path, kind: 'a private file' },
+    hint: "have git ignore it, and take it out of the index and any unpushed commit; to share it, add '--allow-secret'",
+  });
 }
 
 async function findIncluded(from: Repository, root: string): Promise<{ source: string; named: Buffer } | undefined> {

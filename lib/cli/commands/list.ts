@@ -41,6 +41,7 @@ export default defineCommand({
       text: lines(
         taskTable(data.tasks, new Date(), '', invocation.output.columns) || 'No tasks.',
         hidden > 0 && `${hidden} more; add '--limit 0' to see all.`,
+        (data.ended ?? 0) > 0 && `${data.ended} more among the tasks that have ended; add '--all'.`,
       ),
     };
   },

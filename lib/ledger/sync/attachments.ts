@@ -2,16 +2,17 @@
 // they travel apart from the ledger, after it, and outside the lock that claims queue on.
 import { asHandoffError, HandoffError, unavailable } from '../../errors.js';
 import type { LeftReport } from '../../generated/types.js';
+import { readRefs, swapRefs } from '../../git/refs.js';
 import { pushRefs } from '../../git/transport.js';
 import type { Entry, EntryOf } from '../../model/state.js';
 import { leftReportsText } from '../../views/sharing-text.js';
 import { orWarn } from '../aftermath.js';
 import type { Context } from '../context.js';
-import { outgoingReports } from '../reports/replicate.js';
+import { mergeReports, outgoingReports } from '../reports/replicate.js';
 import type { ReportSource } from '../reports/reports.js';
 import { ReportSender } from '../reports/sender.js';
-import { readStoreRefs, remoteTrouble, type Snapshot } from '../snapshot.js';
-import { outgoingWork } from '../work-refs.js';
+import { readSnapshot, readStoreRefs, remoteTrouble, type Snapshot } from '../snapshot.js';
+import { outgoingWork, workRef } from '../work-refs.js';
 import { pull, untilWon } from './exchange.js';
 import { fetchAttachments } from './fetch.js';
 import type { Home } from './home.js';
@@ -118,6 +119,18 @@ export async function withAllReports<Source extends ReportSource>(context: Conte
   for (const { body } of board.entriesByPrefix('report', '') as Iterable<EntryOf<'capture'>>)
     if (!body.report.withheld) return withAttachments(context, source, home);
   return source;
+}
+
+/** Makes the home remote's attachments this clone's own, so that they follow the store to another home. */
+export async function keepAttachments(context: Context): Promise<void> {
+  const { git } = context.repository;
+  const snapshot = await readSnapshot(context, { quiet: true, partial: true });
+  const { home, board } = snapshot;
+  if (!home) return;
+  const { refs } = await withAttachments(context, snapshot, home);
+  await mergeReports(context, board, refs.get(home.fetchedRef('reports')) ?? null);
+  for (const commit of (await readRefs(git, home.fetchedRef('work/'))).values())
+    await swapRefs(git, { ref: workRef({ commit }), from: null, to: commit });
 }
 
 /** The work of handoffs that were made offline. Any other went ahead of its handoff. */

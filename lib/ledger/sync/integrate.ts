@@ -13,6 +13,7 @@ import type { Context } from '../context.js';
 import { readSnapshot, type Snapshot, type SnapshotOptions, writeStopper } from '../snapshot.js';
 import { assertFullyRead, unreadCommits } from '../too-new.js';
 import { contains, setAsideBy } from './compare.js';
+import { renamings } from './name-clash.js';
 import { type Destination, type Rebased, rebase } from './rebase.js';
 
 export interface Integrated extends Snapshot, Rebased {
@@ -36,7 +37,9 @@ export async function integrate(context: Context, options: SnapshotOptions = {})
     const elsewhere = ahead ? [] : setAsideBy(remote.board, local.board);
     const setAside = [...elsewhere.filter((entry) => !isSettledEdit(remote.board, entry)), ...moved.setAside];
     const taken = await adopt(context, snapshot, { ...moved, setAside }, remote);
-    if (taken) return taken;
+    if (!taken) continue;
+    for (const warning of ahead ? [] : renamings(local.board, taken.board, unpushed)) context.warn(warning);
+    return taken;
   }
 }
 

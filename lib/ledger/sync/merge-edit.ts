@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { annotate } from '../../model/annotation.js';
 import type { Board, Draft } from '../../model/board.js';
-import { asksMore, changedFields, type Merge, mergeOf } from '../../model/edit-conflicts.js';
+import { asksMore, changedFields, type Merge, marksOf, mergeOf } from '../../model/edit-conflicts.js';
 import { objectionTo } from '../../model/fold.js';
 import { saveTask } from '../../model/indexes.js';
 import { edit as applyEdit } from '../../model/rules/definition.js';
@@ -13,7 +13,7 @@ import type { SigningKey } from '../../signing/keys.js';
 import { shortId } from '../../views/text.js';
 import type { Appender } from '../appender.js';
 import { asVerdict } from '../commits.js';
-import { compose } from '../compose.js';
+import { compose, type Proposal } from '../compose.js';
 import { type Context, callerOf } from '../context.js';
 
 type Edit = EntryOf<'edit'>;
@@ -22,23 +22,32 @@ type Edit = EntryOf<'edit'>;
 export async function appendMerge(context: Context, key: SigningKey, appender: Appender, edit: Edit): Promise<boolean> {
   const { board } = appender;
   const merge = mergeBy(key.publicKey.fingerprint, board, edit);
-  if (!merge) return false;
-  const statement = {
+  const task = board.task(edit.subject);
+  if (!task) return false;
+  const isOwn = edit.author.key === key.publicKey.fingerprint;
+  const marks = isOwn && !edit.annotations?.pinned ? marksOf(board, edit, (merge ?? task).definition) : [];
+  const statement = merge && {
     type: 'edit' as const,
     subject: edit.subject,
-    preconditions: { revision: (board.task(edit.subject) as Task).revision.id },
+    preconditions: { revision: task.revision.id },
     body: { definition: merge.definition, reason: edit.body.reason ?? `merges edit ${shortId(edit.id)}` },
     ...annotate({ resolves: merge.resolves }),
   };
-  const envelopes = compose(board, [statement], {
+  const statements = [...(statement ? [statement] : []), ...marks.map(noteAgain)];
+  if (statements.length === 0) return false;
+  const envelopes = compose(board, statements, {
     key,
-    author: edit.author.key === key.publicKey.fingerprint ? edit.author : callerOf(context, key),
+    author: isOwn ? edit.author : callerOf(context, key),
     time: context.now().toISOString(),
     operation: { id: randomUUID(), digest: digestOf({ verb: 'merge', request: { edit: edit.id } }) },
   });
   if (objectionTo(board, envelopes) !== undefined) return false;
   await appender.append({ envelopes, setAside: false });
   return true;
+}
+
+function noteAgain({ subject, body, annotations = {} }: EntryOf<'note'>): Proposal {
+  return { type: 'note', subject, preconditions: {}, body, ...annotate(annotations) };
 }
 
 /** Shows the merge on a board in memory. It has no envelope yet, so the task keeps its revision. */

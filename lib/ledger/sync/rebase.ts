@@ -46,7 +46,7 @@ export async function rebase(
     const first = entries[0] as Entry;
     if (!setAside || first.setAside) continue;
     const kept = destination.board.entry(first.id) as Entry;
-    if (kept.type === 'edit' && entries.length === 1) await destination.merge(kept);
+    if (kept.type === 'edit' && entries.slice(1).every(({ type }) => type === 'note')) await destination.merge(kept);
     if (!isSettledEdit(destination.board, kept)) rebased.setAside.push(kept);
   }
   return rebased;

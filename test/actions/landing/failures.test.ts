@@ -67,6 +67,30 @@ describe('the ledger and the target agree', () => {
     expect([outcomeOf(await p.land()), p.files()]).toEqual([['safe'], ['fix']]);
   });
 
+  test.each(['merged', 'squashed, and edited later'])(
+    'work that was %s by hand and reverted goes back',
+    async (how) => {
+      const p = await project([], { files: { text: 'old\n' } });
+      await p.submitted('task', { text: 'new\n', added: '' });
+      if (how === 'merged') p.repo.git('merge', '-q', '--no-ff', '--no-edit', 'task');
+      else p.squashByHand('task');
+      p.repo.git('revert', '--no-edit', '-m', '1', 'HEAD');
+      if (how !== 'merged') p.commitToMain({ text: 'other\n' });
+      expect((await p.land()).returned).toMatchObject([{ task: 'task', detail: expect.stringContaining('undone') }]);
+    },
+  );
+
+  test('a pull request that was edited before its squash is finished by the advice', async () => {
+    const p = await project([], { shared: true });
+    await p.start('task', { text: 'helo\n' });
+    await p.submit('task', { push: true });
+    p.commitToMain({ text: 'hello\n' });
+    expect((await p.landFails('nothing-to-land')).message).toContain("'git handoff close task'");
+    await handoff.close(p.person, { task: 'task' });
+    await handoff.claim(p.person, { task: 'task' });
+    expect((await handoff.done(p.person, { task: 'task' })).task.state).toBe('done');
+  });
+
   test("reverting a task that only repeated another's change is refused", async () => {
     const p = await project();
     await p.submitted('whole', { fix: '', feature: '' });

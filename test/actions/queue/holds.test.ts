@@ -76,6 +76,8 @@ test('list says what each task waits for, filters, and searches all that was lea
   expect((await handoff.list(context, { search: '"cafe\u0301" t' })).tasks).toMatchObject([
     { id: 'one', match: 'Use a "Café" TOKEN' },
   ]);
+  expect((await repo.run('list', '--search', 'a \n"café" token')).stdout).toMatch(/^one /);
+  expect((await repo.run('list', '--search', 'token')).stdout).toContain('1 more among the tasks that have ended');
   expect(await ids({ all: true, search: 'preconditions' })).toEqual([]);
 });
 

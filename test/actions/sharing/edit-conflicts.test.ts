@@ -63,3 +63,32 @@ test('an edit for one revision only is not merged, and the decision to keep surv
   await syncAll(cb, ca);
   expect([await conflictsAt(ca), (await taskAt(ca)).priority]).toEqual([[], 2]);
 });
+
+test("a deferral and a scan's coverage survive an edit of another field, and go with the scan that is taken", async () => {
+  const { ca, cb } = await sharedTask();
+  await handoff.add(ca, { id: 'other', title: 'Other' });
+  await syncAll(ca, cb);
+  const scan = { requireScan: 'clear', scanRepositories: ['.', '../api'] };
+  await edit(ca, { deferUntil: '2999-01-01' });
+  await edit(ca, { task: 'other', ...scan });
+  await edit(cb, { priority: 0 });
+  await edit(cb, { task: 'other', requireScan: 'overlap' });
+  await syncAll(cb, ca, cb);
+  expect((await handoff.ready(cb)).tasks.map(({ id }) => id)).toEqual(['other']);
+  expect((await handoff.status(ca)).setAside.map(({ task }) => task)).not.toContain('task');
+  const { task } = await edit(cb, { task: 'other', resolve: 'take' });
+  expect(JSON.stringify(task.requires)).toMatch(/clear.*\.\.\/api/);
+});
+
+test('a name that two clones chose is refused where it was lost, until that task is pushed', async () => {
+  const { b, ca, cb } = await sharedTask();
+  await handoff.add(ca, { id: 'fix', title: 'Theirs' });
+  await handoff.sync(ca);
+  await handoff.add(cb, { id: 'fix', title: 'Mine' });
+  const pushed = b.git('ls-remote', 'origin');
+  const error = await handoff.abandon(cb, { task: 'fix', reason: 'No good' }).catch((thrown) => thrown);
+  expect([error.code, b.git('ls-remote', 'origin')]).toEqual(['ambiguous-task', pushed]);
+  expect(cb.warnings).toEqual([expect.stringMatching(/is now 'fix-\w{4}'/)]);
+  expect((await handoff.abandon(cb, { task: error.data.candidates[0], reason: 'No good' })).task.title).toBe('Mine');
+  expect((await handoff.claim(cb, { task: 'fix' })).task.title).toBe('Theirs');
+});

@@ -45,7 +45,9 @@ export async function audit(world) {
   for (const clone of world.clones) {
     const { problems, reports } = await clone.library.verify(clone.owner.context);
     assert.deepEqual(problems, [], `verify fails in ${clone.name}`);
-    if (world.reports === 'plain') assert.equal(reports.unavailable, 0, `nothing lost: ${clone.name} lacks reports`);
+    const { redacted } = world.ledgers.of(clone).state;
+    if (world.reports === 'plain')
+      assert.equal(reports.unavailable, redacted.size, `nothing lost: ${clone.name} lacks reports`);
     world.tally.count('checks', 'verify passes');
   }
   await checkCache(world, world.dice.pick(world.clones));

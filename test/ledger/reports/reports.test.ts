@@ -22,6 +22,28 @@ import { expectSame, REFUSE_LEDGER } from '../../support/sharing.js';
 const sync = async (repo) => handoff.sync(await repo.connect());
 const verify = async (repo) => handoff.verify(await repo.connect());
 
+test('a clone that has only joined still converts the reports under a new policy, and takes them to a new home', async () => {
+  const { a, box, remote } = await sharedStore();
+  const context = await holding(a);
+  const digest = await attach(context, 'plain at first');
+  a.write('draft', 'Half done');
+  await handoff.yieldTask(context, { next: 'Go on', carry: true });
+  const join = async (name) => {
+    const clone = box.clone(remote.path, name, 'machine-a');
+    await handoff.init(await clone.connect());
+    return clone;
+  };
+  const mover = await join('mover');
+  mover.git('init', '-q', '--bare', '../new.git');
+  mover.git('remote', 'add', 'new', '../new.git');
+  await handoff.init(await mover.connect(), { remote: 'new' });
+  expect(mover.git('ls-remote', 'new')).toMatch(/refs\/handoff\/reports.*refs\/handoff\/work\//s);
+  expect(await readBack(mover, digest)).toBe('plain at first');
+
+  await handoff.init(await (await join('sealer')).connect(), { remote: 'origin', reports: 'sealed' });
+  expect(remote.git('ls-tree', '-r', '--name-only', 'refs/handoff/reports')).toContain(reportPath(digest, '.sealed'));
+});
+
 test('a private report, and one with a likely secret, stay whole in their clone and reach no ref', async () => {
   const { a, b, remote } = await sharedStore();
   const context = await holding(a);
