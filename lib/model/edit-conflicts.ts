@@ -37,7 +37,7 @@ export function mergeOf(board: Board, edit: Edit): Merge | undefined {
 /** The notes that an edit's operation also made, such as a deferral. One on the scan's coverage goes only with that edit's scan. */
 export function marksOf(board: Board, edit: Edit, { scan }: Definition): EntryOf<'note'>[] {
   return board
-    .operation(edit.author, edit.operation.id)
+    .operationOf(edit)
     .filter((entry): entry is EntryOf<'note'> => entry.type === 'note')
     .filter(({ annotations }) => !annotations?.repositories || scan === edit.body.definition.scan);
 }

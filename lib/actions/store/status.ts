@@ -46,7 +46,7 @@ export async function status(context: Context): Promise<StatusReply> {
     fleet: fleetOf(context, board),
     blocked: views(blocked.filter(({ block }) => !block?.human)),
     setAside: setAside
-      .filter((entry) => !isSettledEdit(board, board.operation(entry.author, entry.operation.id)[0] ?? entry))
+      .filter((entry) => !isSettledEdit(board, board.operationOf(entry)[0] ?? entry))
       .map((entry) => toEntryView(board, entry)),
     conflicts: allConflicts(board).map((conflict) => toConflictView(board, conflict)),
     counts: board.store.counts,

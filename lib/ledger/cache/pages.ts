@@ -7,7 +7,7 @@ import { ignoring } from '../../files.js';
 
 const PAGE_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
-const CONTENT_BYTES = PAGE_BYTES - CHECKSUM_BYTES;
+export const CONTENT_BYTES = PAGE_BYTES - CHECKSUM_BYTES;
 const PAGES_AT_ONCE = 64;
 
 // Boards are plain values with no `close`. A long-lived process gets its descriptors back as it drops them.
@@ -33,9 +33,12 @@ export class PagedFile {
     this.seed = crc32(basename(path));
   }
 
-  /** Gives less only at the end of the content. A damaged file is deleted, so that the next reader rebuilds it. */
-  read(offset: number, length: number): Buffer {
-    const content = this.readChecked(offset, length);
+  /**
+   * Gives less only at the end of the content. A damaged file is deleted, so that the next reader rebuilds it. The result
+   * lies in `room`, if that is large enough.
+   */
+  read(offset: number, length: number, room?: Buffer): Buffer {
+    const content = this.readChecked(offset, length, room);
     if (content) return content;
     ignoring([], () => rmSync(this.path));
     throw unavailable('cache-damaged', `the cache file '${this.path}' is damaged, so nothing was taken from it`, {
@@ -50,18 +53,19 @@ export class PagedFile {
     return true;
   }
 
-  private readChecked(offset: number, length: number): Buffer | undefined {
+  private readChecked(offset: number, length: number, room?: Buffer): Buffer | undefined {
     const end = Math.min(offset + length, this.size);
     const first = Math.floor(offset / CONTENT_BYTES);
     const count = Math.max(0, Math.ceil(end / CONTENT_BYTES) - first);
-    const pages = Buffer.allocUnsafe(count * PAGE_BYTES);
-    const got = ignoring(['EIO', 'EISDIR'], () => readSync(this.fd, pages, 0, pages.length, first * PAGE_BYTES)) ?? 0;
+    const bytes = count * PAGE_BYTES;
+    const pages = room && room.length >= bytes ? room : Buffer.allocUnsafe(bytes);
+    const got = ignoring(['EIO', 'EISDIR'], () => readSync(this.fd, pages, 0, bytes, first * PAGE_BYTES)) ?? 0;
     for (let index = 0; index < count; index++) {
       const from = index * PAGE_BYTES;
       const to = from + Math.min(CONTENT_BYTES, this.size - (first + index) * CONTENT_BYTES);
       if (got < to + CHECKSUM_BYTES) return undefined;
       if (pages.readUInt32BE(to) !== checksum(pages.subarray(from, to), this.seed, first + index)) return undefined;
-      pages.copyWithin(index * CONTENT_BYTES, from, to);
+      if (index > 0) pages.copyWithin(index * CONTENT_BYTES, from, to);
     }
     return pages.subarray(offset - first * CONTENT_BYTES, end - first * CONTENT_BYTES);
   }

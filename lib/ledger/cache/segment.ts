@@ -4,10 +4,11 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, statSync } from 'node:fs';
 import { type SaveOptions, savePrivateFile } from '../../files.js';
 import type { Row } from '../../model/records.js';
-import { PagedFile, Paginator, paginate } from './pages.js';
+import { CONTENT_BYTES, PagedFile, Paginator, paginate } from './pages.js';
 
-const PROBE_BYTES = 2048;
 const SCAN_BYTES = 128 * 1024;
+/** Each read is turned into text before the next, so all can share one buffer. Allocating costs more than reading. */
+const ROOM = Buffer.allocUnsafe(32 * 1024);
 
 // A descriptor is closed only when its segment is collected, which can take long, so boards share the segments that are already open.
 const opened = new Map<string, WeakRef<Segment>>();
@@ -60,7 +61,7 @@ export class Segment extends PagedFile {
     const [start, end] = this.bounds(key);
     // Reading from the newline before `start` makes every line begin with one.
     const block =
-      start === 0 ? Buffer.concat([Buffer.of(10), this.read(0, end)]) : this.read(start - 1, end - start + 1);
+      start === 0 ? Buffer.concat([Buffer.of(10), this.read(0, end)]) : this.read(start - 1, end - start + 1, ROOM);
     const found = block.indexOf(`\n${key}\t`);
     if (found < 0) return undefined;
     const value = found + key.length + 2;
@@ -77,13 +78,16 @@ export class Segment extends PagedFile {
   /** A short run of whole lines, within which `key` is or would be. */
   private bounds(key: string): [start: number, end: number] {
     let [start, end] = [0, this.size];
-    for (let limit = end; limit - start > PROBE_BYTES; ) {
-      const middle = Math.floor((start + limit) / 2);
-      const line = this.lineAfter(middle);
-      if (line && line.offset < end && line.key <= key) start = line.offset;
-      else {
-        limit = middle;
-        end = Math.min(end, line?.offset ?? end);
+    // It halves by pages, as a probe that starts inside one would have to check two.
+    for (let low = 0, high = Math.ceil(end / CONTENT_BYTES); high - low > 1; ) {
+      const middle = (low + high) >> 1;
+      const line = this.lineAfter(middle * CONTENT_BYTES);
+      if (line && line.key <= key) {
+        low = middle;
+        start = line.offset;
+      } else {
+        high = middle;
+        end = line?.offset ?? end;
       }
     }
     return [start, end];
@@ -95,8 +99,8 @@ export class Segment extends PagedFile {
   }
 
   private probe(offset: number): Line | undefined {
-    for (let length = PROBE_BYTES; ; length *= 4) {
-      const block = this.read(offset, length);
+    for (let length = CONTENT_BYTES; ; length *= 4) {
+      const block = this.read(offset, length, ROOM);
       const start = block.indexOf(10) + 1;
       const tab = start > 0 ? block.indexOf(9, start) : -1;
       if (tab >= 0) return { key: block.toString('latin1', start, tab), offset: offset + start };
@@ -105,8 +109,8 @@ export class Segment extends PagedFile {
   }
 
   private *rowsFrom(start: number): Iterable<Row> {
-    for (let offset = start, length = 4 * PROBE_BYTES; offset < this.size; ) {
-      const block = this.read(offset, length);
+    for (let offset = start, length = CONTENT_BYTES; offset < this.size; ) {
+      const block = this.read(offset, length, ROOM);
       const whole = block.lastIndexOf(10) + 1;
       if (whole === 0 && block.length < length) return;
       yield* parseRows(block.toString('utf8', 0, whole));
