@@ -101,10 +101,13 @@ function plainText(text: string): string {
 
 async function askSecretlint(content: string): Promise<string | undefined> {
   if (!LONG_WORD.test(content)) return undefined;
-  const [{ lintSource }, preset] = await Promise.all([
+  const [{ lintSource }, preset, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
   ]);
+  // secretlint's profiler keeps every mark and searches them all, so a process that runs all night would slow to a halt.
+  secretLintProfiler.mark = (): void => {};
   // Without the filter rule, a 'secretlint-disable' in a command's output turns nothing off.
   const rules = preset.rules.filter(({ meta }) => meta.type === 'scanner').map((rule) => ({ id: rule.meta.id, rule }));
   const { messages } = await lintSource({

@@ -81,6 +81,11 @@ test.each([
   expect(await findSecret(`${value}\n`, { [name]: value })).toBe(`the value of $${name}`);
 });
 
+test('a check leaves no timing marks behind, which would pile up in a long run', async () => {
+  await findSecret(noise(40));
+  expect(performance.getEntriesByType('mark')).toEqual([]);
+});
+
 const VALUE = `${noise(12)}/é"`;
 
 test.each(
