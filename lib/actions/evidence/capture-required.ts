@@ -44,9 +44,11 @@ export async function captureRequired(
       continue;
     }
     const there = { ...context, repository: { ...context.repository, folder: command.folder } };
+    // The ledger has the task's own commands already, so recording one again discloses nothing.
+    const allowSecret = request.allowSecret || task.definition.commands.some((own) => sameCommand(own, command));
     const { report } = await capture(
       there,
-      { ...request, task: task.name, command: localWords(context.home, command) },
+      { ...request, allowSecret, task: task.name, command: localWords(context.home, command) },
       streams,
     );
     reports.push(report);

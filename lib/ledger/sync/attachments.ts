@@ -127,10 +127,14 @@ export async function keepAttachments(context: Context): Promise<void> {
   const snapshot = await readSnapshot(context, { quiet: true, partial: true });
   const { home, board } = snapshot;
   if (!home) return;
-  const { refs } = await withAttachments(context, snapshot, home);
-  await mergeReports(context, board, refs.get(home.fetchedRef('reports')) ?? null);
-  for (const commit of (await readRefs(git, home.fetchedRef('work/'))).values())
-    await swapRefs(git, { ref: workRef({ commit }), from: null, to: commit });
+  const keep = async ({ refs }: Pick<Snapshot, 'refs'>): Promise<void> => {
+    await mergeReports(context, board, refs.get(home.fetchedRef('reports')) ?? null);
+    for (const commit of (await readRefs(git, home.fetchedRef('work/'))).values())
+      await swapRefs(git, { ref: workRef({ commit }), from: null, to: commit });
+  };
+  // The remote's name may mean the new home already, and a fetch from there would prune what the old one gave.
+  await keep(snapshot);
+  await keep(await withAttachments(context, snapshot, home));
 }
 
 /** The work of handoffs that were made offline. Any other went ahead of its handoff. */

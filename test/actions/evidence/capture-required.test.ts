@@ -31,6 +31,11 @@ test('a later command that changes the files spoils an earlier pass', async () =
   expect((await handoff.captureRequired(claude)).passed).toBe(false);
 });
 
+test("a task's own command runs though it looks like a secret, since it was allowed when it was added", async () => {
+  const { claude } = await claimedTask({ require: ['env DB_PASSWORD=tangerine true'], allowSecret: true });
+  expect((await handoff.captureRequired(claude)).passed).toBe(true);
+});
+
 test('--quiet prints one line for a pass, and the end of the output for a failure', async () => {
   const { repo } = await claimedTask({ require: ['seq 5000', "sh -c 'seq 7000; false'"] });
   const { status, stdout, stderr } = await repo.run('capture', '--required', '--quiet', '--as', 'claude');
