@@ -20,7 +20,8 @@ import { backfill, fetchHome } from './fetch.js';
 import { type Home, homeOf, recordSync, type Scope } from './home.js';
 import { type Integrated, integrate } from './integrate.js';
 
-const MAX_ATTEMPTS = 60;
+/** Each lost race is a write by another clone, so this outlasts a burst of that many. */
+const MAX_ATTEMPTS = 100;
 
 /** Fetches, and takes in what came. The local lock is held only for the second half. */
 export async function pull(
