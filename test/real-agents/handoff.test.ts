@@ -70,7 +70,7 @@ test.each([
     ],
   });
   expect(first.requests[0].text).toContain('Fix the app');
-  expect(JSON.stringify(first.requests[0].body)).toMatch(/handoff\/SKILL\.md|Hand unfinished work to another/);
+  expect(JSON.stringify(first.requests[0].body)).toMatch(/handoff\/SKILL\.md|Take, check, submit and hand over tasks/);
   expect(first.toolResults[2]).toContain("Handed 'app'");
   expect(first.toolResults.slice(3, 6)).toEqual(Array(3).fill(expect.stringContaining('is handed off')));
   expect(first.toolResults[6]).toContain('+half');

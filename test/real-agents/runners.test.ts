@@ -142,30 +142,37 @@ test.each(['claude', 'gemini', 'opencode', 'copilot'])(
     const { agent, repo, start, has } = await runnerOf(name);
     // By default OpenCode allows every command.
     writeFiles(agent.home, { '.config/opencode/config.json': '{"permission":{"bash":"ask"}}' });
-    repo.write('check.sh', 'echo check-passed\n');
+    repo.write('check.sh', '#!/bin/sh\necho check-passed\n', 0o755);
     repo.git('config', `handoff.runner.${name}.allow`, 'git tag');
-    await repo.ok('add', 'Fix', '--id', 'app', '--require', 'sh check.sh');
+    await repo.ok('add', 'Fix', '--id', 'app', '--require', './check.sh', '--require', 'sh check.sh');
     const allowed = [
+      './check.sh',
       'git handoff claim app',
       `git handoff note app "It's done; see (a)"`,
-      'sh check.sh',
-      `git handoff capture app --as ${name} -- sh check.sh`,
+      `git handoff capture app --as ${name} -- ./check.sh`,
+      'git handoff capture app --required',
       'git tag allowed',
     ];
     const refused = [
       'git handoff capture -- touch refused',
-      'git handoff capture -- sh check.sh refused',
+      'git handoff capture -- ./check.sh refused',
       'git handoff edit app --title Changed',
       'git handoff status && git branch refused',
       'git handoff show "$(git branch refused)"',
     ];
-    const assignment = { names: ['app'], required: [['sh', 'check.sh']] };
+    const assignment = { names: ['app'], required: [['./check.sh'], ['sh', 'check.sh']] };
     const run = await start([...[...allowed, ...refused].map(shell), say('Done.')], { assignment });
     const { task } = await repo.ok('show', 'app');
     const told = run.toolResults.join('\n---\n');
-    expect(task, told).toMatchObject({ title: 'Fix', claim: { agent: name }, evidence: [{ passed: true }] });
+    expect(task, told).toMatchObject({
+      title: 'Fix',
+      claim: { agent: name },
+      evidence: [{ passed: true }, { passed: true }],
+    });
     expect(task.notes, told).toMatchObject([{ text: "It's done; see (a)" }]);
-    expect(run.toolResults[2]).toContain('check-passed');
+    expect(run.toolResults[0]).toContain('check-passed');
+    // Gemini CLI asks before it runs a path that it read in a tool's output, as it did here in the brief.
+    expect(run.toolResults[3]).toContain(name === 'gemini' ? 'denied by policy' : 'check-passed');
     expect([has('refused'), repo.git('tag'), repo.git('branch', '--list', 'refused')]).toEqual([false, 'allowed', '']);
   },
 );

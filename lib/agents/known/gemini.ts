@@ -2,6 +2,9 @@ import { COMMON_HOOK, HOOK_SECONDS, hookCommand, hookGroup, serverCommand, skill
 import type { Agent } from '../descriptor.js';
 import { geminiLogin } from '../runners/logins.js';
 
+/** Gemini CLI keeps any variable with KEY in its name from a server, unless the server's entry names it. */
+const PASSED_ON = { GIT_HANDOFF_KEY: `\${GIT_HANDOFF_KEY:-}` };
+
 export const gemini: Agent = {
   name: 'gemini',
   title: 'Gemini CLI',
@@ -35,7 +38,7 @@ export const gemini: Agent = {
     return [
       { kind: 'hooks', ...settings, entries: { SessionStart: group, BeforeTool: group } },
       skillIn(`${home}/.agents`),
-      { kind: 'json-server', ...settings, server: serverCommand('gemini') },
+      { kind: 'json-server', ...settings, server: { ...serverCommand('gemini'), env: PASSED_ON } },
     ];
   },
 
