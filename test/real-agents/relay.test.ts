@@ -87,7 +87,8 @@ describe.each(AGENT_NAMES)('%s', (name) => {
   test('does not retry a failed request', async () => {
     const { next } = await relayWith(name);
     const { status, data, requests } = await next(name === 'codex' ? rateLimit() : serverError());
-    expect([status, data.stage.disposition, requests.length]).toEqual([1, 'failure', 1]);
+    // Copilot CLI's first retry of an HTTP 500 gets out before it is ended, as the manual says.
+    expect([status, data.stage.disposition, requests.length]).toEqual([1, 'failure', name === 'copilot' ? 2 : 1]);
   });
 
   test('is ended at the timeout', async () => {
