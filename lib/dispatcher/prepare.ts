@@ -80,7 +80,7 @@ export async function catchUp(
   const { branch, dirty, content } = fingerprint;
   // The agent was in the middle of a rebase or a merge, which is its own to finish.
   if (!branch || branch === target.branch || !content || (await hasConflicts(git))) return [];
-  if ((await includedAmong(repository, () => changes.map(({ path }) => path))).length > 0) return [];
+  if (dirty && (await includedAmong(repository, () => changes.map(({ path }) => path))).length > 0) return [];
   if (dirty) await commitAll(repository, `Work in progress on ${task.name}`);
   const conflicts = await mergeIn(repository, target, markConflicts);
   await place.updateSubmodules();

@@ -27,6 +27,11 @@ export function knownAt(home: Home): string[] {
   return [`--remotes=${home.remote}`, `--glob=${home.fetchedRef('work/*')}`];
 }
 
+/** As `git rev-list` reads it: what carrying this work would add to `home`, or to this clone if there is none. */
+export function unsharedRange({ commit, head }: WorkSnapshot, home: Home | null): string[] {
+  return [commit, '--not', ...(home ? knownAt(home) : [head ?? []].flat())];
+}
+
 /** The work of waiting handoffs that this clone has and the home remote lacks. */
 export async function outgoingWork(context: Context, home: Home, board: Board): Promise<RefPush[]> {
   const carried = [...board.queue('waiting')].flatMap(({ name, handoff }) => {
@@ -71,8 +76,7 @@ export async function checkWork(
   { git, work, home }: { git: Git; work: WorkSnapshot; home: Home | null },
   { allowSecret = false },
 ): Promise<void> {
-  const known = home ? knownAt(home) : [work.head ?? []].flat();
-  const { present, absent } = await listObjects(git, [work.commit, '--not', ...known]);
+  const { present, absent } = await listObjects(git, unsharedRange(work, home));
   if (absent > 0 && home) await assertPromisor(git, home, absent);
   const listed = present.filter(({ type }) => type !== 'tree');
   assertFits(listed);

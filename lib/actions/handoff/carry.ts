@@ -11,7 +11,7 @@ import { baseTreeOf, filesChanged, readWorkSnapshot, type SizedFile, snapshotWor
 import type { Context } from '../../ledger/context.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import type { Home } from '../../ledger/sync/home.js';
-import { checkFileSizes, checkWork, knownAt } from '../../ledger/work-refs.js';
+import { checkFileSizes, checkWork, unsharedRange } from '../../ledger/work-refs.js';
 import { plural } from '../../views/text.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
 import { assertNoneIncluded } from '../worktrees/include.js';
@@ -40,8 +40,8 @@ export async function packWork(
     const work = await snapshotWork(repository, context.now(), { objectFolder, checkSizes });
     if (work.trees.files !== fingerprint.content) throw filesChanged();
     await checkWork(context, { git, work, home }, request);
-    const unshared = [work.commit, '--not', ...(home ? knownAt(home) : [work.head ?? []].flat())];
-    if (!request.allowSecret) await assertNoneIncluded(repository, () => pathsEverWritten(git, unshared));
+    if (!request.allowSecret)
+      await assertNoneIncluded(repository, () => pathsEverWritten(git, unsharedRange(work, home)));
     await acceptObjects(repository.git, git, work.commit, work.head);
     return work.commit;
   });

@@ -33,14 +33,17 @@ function withGlobs(pathspec: string): string[] {
 /** `touched` is null for a change that adds nothing to the target, and so has no code to review. */
 export function gateOf(board: Board, tasks: Task[], policy: Policy | null, touched: Touched | null): Gate {
   const asked = touched ? (policy?.approvals ?? 0) : 0;
+  const histories = tasks.map(({ uid }) => board.effectiveHistory(uid));
   const weakened = policy
-    ? tasks.flatMap((task) => concernsOf(board, task)).filter(({ kind }) => kind === 'weakened')
+    ? tasks
+        .flatMap((task, index) => concernsOf(board, task, histories[index]))
+        .filter(({ kind }) => kind === 'weakened')
     : [];
   const reasons = [
     asked > 0 && `the policy asks for ${plural(asked, 'approval')}`,
     touched?.policyFile && `it changes ${POLICY_FILE}`,
     touched?.protectedPaths[0] && `it changes protected paths: ${listOf(touched.protectedPaths)}`,
-    tasks.some(({ uid }) => dispatchTerms(board.effectiveHistory(uid)).review) && 'its run asked for a review',
+    histories.some((history) => dispatchTerms(history).review) && 'its run asked for a review',
     ...weakened.map(({ agent, text }) => `'${agent}' ${text}`),
   ].filter((reason) => typeof reason === 'string');
   return {

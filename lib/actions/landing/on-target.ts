@@ -19,9 +19,8 @@ export async function findOnTarget(
 ): Promise<string | undefined> {
   if (change.commits.length === 0 && change.underlying.length === 0) return change.commit;
   const paths = await changedPaths(git, base, change.commit);
-  const touching = paths.length > SEARCHED_COMMITS ? [] : paths;
   const range = ['--ignore-missing', '--first-parent', `--max-count=${SEARCHED_COMMITS}`, target.commit, `^${tip}`];
-  const since = (await readLog(git, range, touching)).reverse();
+  const since = (await readLog(git, range, filterBy(paths))).reverse();
   for (const candidate of isNews ? since : [...since, target])
     if (await addsNothing(git, change, candidate)) return candidate.commit;
   return undefined;
@@ -41,11 +40,19 @@ export async function wasUndone(
     const merged = await mergeInto(git, tree, [base], commit);
     return merged.conflicts.length > 0 ? undefined : changedPaths(git, tree, merged.tree);
   };
-  if ((await wouldChange(target))?.length === 0) return false;
+  const coversAll = (changed: string[] | undefined): boolean => {
+    const again = new Set(changed);
+    return paths.every((path) => again.has(path));
+  };
+  const now = await wouldChange(target);
+  if (now?.length === 0) return false;
+  if (coversAll(now)) return true;
   const range = ['--ancestry-path', `--max-count=${SEARCHED_COMMITS}`, target.commit, `^${found}`];
-  for (const later of [target, ...(await readLog(git, range, paths.length > SEARCHED_COMMITS ? [] : paths))]) {
-    const again = new Set(await wouldChange(later));
-    if (paths.every((path) => again.has(path))) return true;
-  }
+  for (const later of await readLog(git, range, filterBy(paths))) if (coversAll(await wouldChange(later))) return true;
   return false;
+}
+
+/** Too many paths would not fit a command line, and then every commit is looked at. */
+function filterBy(paths: string[]): string[] {
+  return paths.length > SEARCHED_COMMITS ? [] : paths;
 }

@@ -13,7 +13,7 @@ export function assertNameIsSettled({ board, verified, incoming }: Snapshot, nam
   for (const uid of board.uidsWithNamePrefix(`${name}-`)) {
     if (remote.entry(uid) || wantedName(board.entry(uid) as Entry) !== name) continue;
     const own = (board.task(uid) as Task).name;
-    throw invalid('ambiguous-task', `another clone has a task named '${name}', so the one added here is now '${own}'`, {
+    throw invalid('ambiguous-task', clashText(name, own), {
       data: { candidates: [own, name] },
       hint: `name yours as '${own}'; for the other, first run 'git handoff sync'`,
     });
@@ -24,10 +24,12 @@ export function assertNameIsSettled({ board, verified, incoming }: Snapshot, nam
 export function renamings(before: Board, after: Board, operations: Entry[][]): string[] {
   return operations.flat().flatMap((entry) => {
     const [was, is] = wantedName(entry) ? [before, after].map((board) => board.task(entry.id)?.name) : [];
-    return was && is && was !== is
-      ? `another clone has a task named '${was}', so the one added here is now '${is}'`
-      : [];
+    return was && is && was !== is ? clashText(was, is) : [];
   });
+}
+
+function clashText(wanted: string, given: string): string {
+  return `another clone has a task named '${wanted}', so the one added here is now '${given}'`;
 }
 
 function wantedName(entry: Entry): string | null {
