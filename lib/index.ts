@@ -8,7 +8,8 @@ export {
   captureRequired,
 } from './actions/evidence/capture-required.js';
 export { type CatRequest, cat } from './actions/evidence/cat.js';
-export { type RedactRequest, redact } from './actions/evidence/redact.js';
+export { type ScanRequest, scan } from './actions/evidence/scan.js';
+export { scanBranches } from './actions/evidence/scan-branches.js';
 export { close } from './actions/handoff/close.js';
 export { type InboxRequest, inbox } from './actions/handoff/inbox.js';
 export { type InspectRequest, inspect } from './actions/handoff/inspect.js';
@@ -16,11 +17,6 @@ export { type RecoverRequest, recover } from './actions/handoff/recover.js';
 export { type RedirectRequest, redirect } from './actions/handoff/redirect.js';
 export { type ResumeRequest, resume } from './actions/handoff/resume.js';
 export { type YieldRequest, yieldTask } from './actions/handoff/yield.js';
-export { type LandRequest, type LandStreams, land } from './actions/landing/land.js';
-export { revert } from './actions/landing/revert.js';
-export { type ReviewRequest, review, reviewQueue } from './actions/landing/review.js';
-export { type SubmitRequest, submit } from './actions/landing/submit.js';
-export { approve, reject, type VerdictRequest } from './actions/landing/verdict.js';
 export { type AbandonRequest, abandon } from './actions/ownership/abandon.js';
 export { type AnswerRequest, answer } from './actions/ownership/answer.js';
 export { type BlockRequest, block } from './actions/ownership/block.js';
@@ -31,31 +27,6 @@ export { type RenewRequest, renew } from './actions/ownership/renew.js';
 export { type ReopenRequest, reopen } from './actions/ownership/reopen.js';
 export { type ClaimReadyRequest, claimReady } from './actions/queue/claim-ready.js';
 export { type ReadyRequest, ready } from './actions/queue/ready.js';
-export { type BoardRequest, board, boardPage } from './actions/review/board.js';
-export { type CheckRequest, check } from './actions/review/check.js';
-export { type PublishRequest, publish } from './actions/review/publish.js';
-export { type SummaryRequest, summary } from './actions/review/summary.js';
-export { type WatchRequest, type WatchStreams, watch } from './actions/review/watch.js';
-export { type SyncRequest, sync } from './actions/sharing/sync.js';
-export {
-  listKeys,
-  type RevokeRequest,
-  revokeKey,
-  type TrustRequest,
-  trustKey,
-  type VoidRequest,
-  voidCommit,
-} from './actions/sharing/trust.js';
-export { type BackupRequest, backup } from './actions/store/backup.js';
-export type { DoctorRequest } from './actions/store/doctor.js';
-export { type InitRequest, init } from './actions/store/init.js';
-export { type PruneRequest, prune } from './actions/store/prune.js';
-export type { ReconcileRequest } from './actions/store/reconcile.js';
-export { type RestoreRequest, restore } from './actions/store/restore.js';
-export { status } from './actions/store/status.js';
-export type { UninstallRequest } from './actions/store/uninstall.js';
-export { verify } from './actions/store/verify.js';
-export { whoami } from './actions/store/whoami.js';
 export type { HolderRequest, TaskRequest } from './actions/task-write.js';
 export { type AddRequest, add } from './actions/tasks/add.js';
 export { type EditRequest, edit } from './actions/tasks/edit.js';
@@ -63,12 +34,8 @@ export { type ListRequest, list } from './actions/tasks/list.js';
 export { type LogRequest, log } from './actions/tasks/log.js';
 export { type NoteRequest, note } from './actions/tasks/note.js';
 export { type ShowRequest, show } from './actions/tasks/show.js';
-export { exportTasks } from './actions/transfer/export.js';
-export { type ImportRequest, importTasks } from './actions/transfer/import.js';
 export { type DelegateRequest, delegate } from './actions/worktrees/delegate.js';
 export { type MoveRequest, move } from './actions/worktrees/move.js';
-export { type ScanRequest, scan } from './actions/worktrees/scan.js';
-export { scanBranches } from './actions/worktrees/scan-branches.js';
 export type { Starter } from './actions/worktrees/start.js';
 export { type WaitRequest, wait } from './actions/worktrees/wait.js';
 export { forgetMemory, listMemory, readMemory, writeMemory } from './agents/memory.js';
@@ -80,6 +47,13 @@ export type { RunRequest } from './dispatcher/settings.js';
 export type { ErrorCode } from './error-codes.js';
 export { type ErrorKind, HandoffError } from './errors.js';
 export type * from './generated/types.js';
+export { exportTasks } from './importing/export.js';
+export { type ImportRequest, importTasks } from './importing/import.js';
+export { type LandRequest, type LandStreams, land } from './landing/land.js';
+export { revert } from './landing/revert.js';
+export { type ReviewRequest, review, reviewQueue } from './landing/review.js';
+export { type SubmitRequest, submit } from './landing/submit.js';
+export { approve, reject, type VerdictRequest } from './landing/verdict.js';
 export type { WriteOptions } from './ledger/admission.js';
 export type { Context } from './ledger/context.js';
 export { serveBoard } from './live-board/server.js';
@@ -93,3 +67,29 @@ export { exportRelay, importRelay, type RelayImportRequest } from './relay/excha
 export { initRelay, type RelayInitRequest } from './relay/init.js';
 export { previewStage } from './relay/plan.js';
 export { listRelays, relayStatus } from './relay/status.js';
+export { type BoardRequest, board, boardPage } from './reporting/board.js';
+export { type CheckRequest, check } from './reporting/check.js';
+export { type SummaryRequest, summary } from './reporting/summary.js';
+export { type WatchRequest, type WatchStreams, watch } from './reporting/watch.js';
+export { type PublishRequest, publish } from './sharing/publish.js';
+export { type RedactRequest, redact } from './sharing/redact.js';
+export { type SyncRequest, sync } from './sharing/sync.js';
+export {
+  listKeys,
+  type RevokeRequest,
+  revokeKey,
+  type TrustRequest,
+  trustKey,
+  type VoidRequest,
+  voidCommit,
+} from './sharing/trust.js';
+export { type BackupRequest, backup } from './upkeep/backup.js';
+export type { DoctorRequest } from './upkeep/doctor.js';
+export { type InitRequest, init } from './upkeep/init.js';
+export { type PruneRequest, prune } from './upkeep/prune.js';
+export type { ReconcileRequest } from './upkeep/reconcile.js';
+export { type RestoreRequest, restore } from './upkeep/restore.js';
+export { status } from './upkeep/status.js';
+export type { UninstallRequest } from './upkeep/uninstall.js';
+export { verify } from './upkeep/verify.js';
+export { whoami } from './upkeep/whoami.js';

@@ -10,16 +10,16 @@ import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import { type Entry, hasEnded, type Run, type Task } from '../model/state.js';
+import { policyOrWarn, requiredCommands } from '../project/policy.js';
+import type { Policy } from '../project/policy-file.js';
+import { mustLand } from '../project/project.js';
 import type { Background, EarlierWork, Prerequisite, SentBack } from '../views/background.js';
 import { claimBrief } from '../views/brief.js';
 import { type EvidenceEntry, isEvidence } from '../views/entries.js';
 import { endOfOutput } from '../views/output-text.js';
 import { toQuestions } from '../views/task-view.js';
-import { mustLand } from './landing/own-gate.js';
-import { policyOrWarn, requiredCommands } from './landing/policy.js';
-import type { Policy } from './landing/policy-file.js';
 import { taskReply, writtenTask } from './task-write.js';
-import { pathOfWorktree } from './worktrees/whereabouts.js';
+import { pathOfWorktree } from './whereabouts.js';
 
 /** The reply to a claim. `policy` was read before the claim was made, so that reading it cannot fail the command afterwards. */
 export async function claimReply(

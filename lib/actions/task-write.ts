@@ -5,6 +5,7 @@ import type { WriteOptions } from '../ledger/admission.js';
 import type { Context } from '../ledger/context.js';
 import type { DecisionInput, Written } from '../ledger/transaction.js';
 import { assertBytesWithin, DAY, HOUR, LIMITS } from '../limits.js';
+import type { Board } from '../model/board.js';
 import { lostRun, requireHolder } from '../model/holder.js';
 import { type Claim, type Entry, type Task, taskOf } from '../model/state.js';
 import { toTaskView } from '../views/task-view.js';
@@ -79,4 +80,9 @@ export function writtenTask({ board, entries }: Written): Task {
 
 export function taskReply(context: Context, written: Written): TaskWriteReply {
   return { task: toTaskView(written.board, writtenTask(written), context.now()), receipt: written.receipt };
+}
+
+/** The precondition of evidence: the claim under which it was begun, if that has lasted, and otherwise none. */
+export function claimIfItLasted(board: Board, uid: string, claim: string): { claim?: string } {
+  return (board.task(uid) as Task).claim?.id === claim ? { claim } : {};
 }

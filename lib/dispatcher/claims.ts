@@ -1,18 +1,16 @@
 // What a dispatcher writes to the ledger about the tasks that it holds.
-import { observe } from '../actions/evidence/observe.js';
+
 import { unfinishedHandoff } from '../actions/handoff/build.js';
 import { findHandoff } from '../actions/handoff/find-handoff.js';
 import { checkHandoff, resumeStatement } from '../actions/handoff/resume.js';
 import { yieldTask } from '../actions/handoff/yield.js';
-import { executionBar } from '../actions/landing/execute-from.js';
-import { noteStatement } from '../actions/landing/statements.js';
-import { requireTarget } from '../actions/landing/target.js';
 import { claimSteps } from '../actions/ownership/claim.js';
 import { skewedExpiry, warnOfClocks } from '../actions/ownership/expired-claim.js';
 import { release } from '../actions/ownership/release.js';
 import { HandoffError, refused } from '../errors.js';
 import type { AttemptAnnotation, DispatchedAnnotation } from '../generated/types.js';
 import { isAncestor } from '../git/history.js';
+import { noteStatement } from '../landing/statements.js';
 import type { Proposal, Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
@@ -22,6 +20,9 @@ import { unfinishedBefore } from '../model/graph.js';
 import { assertUnchanged } from '../model/rules/claims.js';
 import { stageOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
+import { executionBar } from '../project/execute-from.js';
+import { requireTarget } from '../project/target.js';
+import { observe } from '../workspace/observe.js';
 import { findSecretAmong } from '../workspace/secrets.js';
 
 const STORED_LENGTH = 2000;

@@ -1,7 +1,5 @@
 // What a run would do if every task passed at its first attempt.
 import { join } from 'node:path';
-import { executionBar } from '../actions/landing/execute-from.js';
-import type { Policy } from '../actions/landing/policy-file.js';
 import { assignmentFor } from '../actions/worktrees/start.js';
 import { planRun, storeFolders } from '../agents/runners/run-agent.js';
 import type { RunPlan } from '../generated/types.js';
@@ -13,6 +11,8 @@ import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { isInQueue, MERGE_QUEUE, stageOf } from '../model/stage.js';
 import { hasExpired, type Task } from '../model/state.js';
+import { executionBar } from '../project/execute-from.js';
+import type { Policy } from '../project/policy-file.js';
 import type { Run } from './job.js';
 import type { Scope } from './scope.js';
 import { worktreesFolder } from './workplace.js';

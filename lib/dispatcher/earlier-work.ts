@@ -1,7 +1,6 @@
 // Finds the work from which a new worktree goes on.
-import { observe } from '../actions/evidence/observe.js';
-import { fetchTarget } from '../actions/landing/target.js';
-import { pathOfWorktree } from '../actions/worktrees/whereabouts.js';
+
+import { pathOfWorktree } from '../actions/whereabouts.js';
 import { refused } from '../errors.js';
 import { readObjects } from '../git/objects.js';
 import { openRepository } from '../git/repository.js';
@@ -10,6 +9,8 @@ import type { Context } from '../ledger/context.js';
 import { presentLife, workIn } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import type { HandoffEntry, Task } from '../model/state.js';
+import { fetchTarget } from '../project/target.js';
+import { observe } from '../workspace/observe.js';
 
 /** Undefined to start from the target. It throws rather than start a handoff afresh, which would drop its work unnoticed. */
 export async function earlierWork(context: Context, board: Board, task: Task): Promise<WorkSnapshot | undefined> {

@@ -1,6 +1,6 @@
 // What the steps of a run share, and what each shows of itself while it runs.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Failure } from '../actions/landing/check-run.js';
+import type { Failure } from '../checkouts/check-run.js';
 import { HandoffError } from '../errors.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';

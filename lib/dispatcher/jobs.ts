@@ -1,9 +1,10 @@
 // The steps that are under way, and what their failures mean for the run.
-import type { Target } from '../actions/landing/target.js';
+
 import { asHandoffError } from '../errors.js';
 import type { Board } from '../model/board.js';
 import { liveSubmission } from '../model/stage.js';
 import type { Task } from '../model/state.js';
+import type { Target } from '../project/target.js';
 import { isOutage, type Job, type Run } from './job.js';
 import type { Link } from './link.js';
 import { stampOf } from './obstacles.js';

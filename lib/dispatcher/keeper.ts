@@ -1,11 +1,11 @@
 // Renews a run's claims and saves their work, so that another machine can go on within minutes if this one vanishes.
-import { observe } from '../actions/evidence/observe.js';
+
 import { packWork } from '../actions/handoff/carry.js';
-import { noteStatement } from '../actions/landing/statements.js';
 import { expiry, lifecycle } from '../actions/task-write.js';
 import { HandoffError, refused } from '../errors.js';
 import { readRefs, swapRefs } from '../git/refs.js';
 import { pushRefs } from '../git/transport.js';
+import { noteStatement } from '../landing/statements.js';
 import { orWarn } from '../ledger/aftermath.js';
 import type { Proposal } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
@@ -16,6 +16,7 @@ import { workRef } from '../ledger/work-refs.js';
 import { annotate } from '../model/annotation.js';
 import { WORK_REFS } from '../model/layout.js';
 import type { Claim, Task } from '../model/state.js';
+import { observe } from '../workspace/observe.js';
 import { hasWork } from './claims.js';
 import type { Workplace } from './workplace.js';
 

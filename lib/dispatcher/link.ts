@@ -1,9 +1,10 @@
 // Asks the home remote for news, often while things happen and seldom while nothing does. The loop never waits on it.
-import { fetchTarget } from '../actions/landing/target.js';
-import { sync } from '../actions/sharing/sync.js';
+
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { MINUTE } from '../limits.js';
+import { fetchTarget } from '../project/target.js';
+import { sync } from '../sharing/sync.js';
 import { isOutage, patienceOf, type Run } from './job.js';
 
 const POLL_MS = { busy: 1000, idle: 10_000 };

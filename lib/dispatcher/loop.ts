@@ -1,8 +1,8 @@
 // Reconcile, then dispatch. Each turn starts from the ledger and the worktrees, so a restart is only another turn.
-import { Lander } from '../actions/landing/lander.js';
-import { requireTarget } from '../actions/landing/target.js';
+
 import { asHandoffError } from '../errors.js';
 import type { EventName, RunReply } from '../generated/types.js';
+import { Lander } from '../landing/lander.js';
 import { readSnapshot, readStoreRefs, type Snapshot } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
 import type { Board } from '../model/board.js';
@@ -11,6 +11,7 @@ import { isSameWorker } from '../model/holder.js';
 import { summarize } from '../model/indexes.js';
 import { submittedTasks } from '../model/stage.js';
 import { type Claim, type Entry, type Task, type TaskSummary, taskOf } from '../model/state.js';
+import { requireTarget } from '../project/target.js';
 import { eventsAfter, eventText } from '../views/event-view.js';
 import type { RunState } from '../views/run-text.js';
 import { clockTime } from '../views/text.js';

@@ -1,7 +1,8 @@
 // What keeps this run from a task, though the ledger offers it. Nothing here is stored: the next run tries again.
-import type { Target } from '../actions/landing/target.js';
+
 import { MINUTE } from '../limits.js';
 import type { Board } from '../model/board.js';
+import type { Target } from '../project/target.js';
 
 /** A person may have mended the machine, which no envelope shows. */
 const RETRY_MS = 10 * MINUTE;

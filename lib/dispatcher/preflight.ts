@@ -1,14 +1,15 @@
 // What a run checks before it starts anything.
-import type { Failure } from '../actions/landing/check-run.js';
-import type { Policy } from '../actions/landing/policy-file.js';
-import type { Target } from '../actions/landing/target.js';
-import { failureOnTarget } from '../actions/landing/target-health.js';
+
 import { configCommand, runnerFor } from '../agents/runners/choose.js';
+import type { Failure } from '../checkouts/check-run.js';
 import { invalid } from '../errors.js';
+import { failureOnTarget } from '../gate/target-health.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
+import type { Policy } from '../project/policy-file.js';
+import type { Target } from '../project/target.js';
 import { plural } from '../views/text.js';
 import type { Run } from './job.js';
 import type { Member } from './roster.js';

@@ -1,6 +1,6 @@
 // One agent's review of a submission, in a worktree of its own that is thrown away.
-import { review } from '../actions/landing/review.js';
-import { approve, reject } from '../actions/landing/verdict.js';
+import { review } from '../landing/review.js';
+import { approve, reject } from '../landing/verdict.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { countedApprovals, liveSubmission } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';

@@ -7,9 +7,9 @@ import { refused } from '../errors.js';
 import { ignoring, readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Environment } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
+import { isRunning, killAll } from '../launcher/process-tree.js';
 import { privatePath } from '../ledger/context.js';
 import { withLock } from '../ledger/lock.js';
-import { isRunning, killAll } from '../workspace/process-tree.js';
 
 interface Owner {
   pid: number;

@@ -1,7 +1,5 @@
 // Works through the queue with agents, and lands what passes.
-import { policyAt } from '../actions/landing/policy.js';
-import { fetchTarget, type Target } from '../actions/landing/target.js';
-import { sync } from '../actions/sharing/sync.js';
+
 import { checkReadiness } from '../agents/runners/readiness.js';
 import { asHandoffError } from '../errors.js';
 import type { RunReply } from '../generated/types.js';
@@ -11,6 +9,9 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { assertTrusted } from '../ledger/transaction.js';
+import { policyAt } from '../project/policy.js';
+import { fetchTarget, type Target } from '../project/target.js';
+import { sync } from '../sharing/sync.js';
 import type { RunEvent, RunState } from '../views/run-text.js';
 import { plural } from '../views/text.js';
 import { rehearse } from './dry-run.js';

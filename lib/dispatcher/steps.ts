@@ -1,8 +1,9 @@
 // Carries out each kind of step that the planner can choose.
-import { land } from '../actions/landing/land.js';
+
 import { release } from '../actions/ownership/release.js';
 import { HandoffError } from '../errors.js';
 import type { LandReply } from '../generated/types.js';
+import { land } from '../landing/land.js';
 import type { Board } from '../model/board.js';
 import { landingOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';

@@ -1,10 +1,9 @@
 // Reads from the ledger and the worktrees what the planner needs to know.
 import { join } from 'node:path';
-import { executionBar } from '../actions/landing/execute-from.js';
-import { Lander } from '../actions/landing/lander.js';
-import { RED_TARGET_LABEL } from '../actions/landing/red-target.js';
 import { wasStarted } from '../actions/worktrees/start.js';
 import { registeredWorktrees } from '../git/worktrees.js';
+import { Lander } from '../landing/lander.js';
+import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
 import { isDispatched, latestWorktree, tallyOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
@@ -13,6 +12,7 @@ import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
 import { countedApprovals, isSameAuthor, submittedTasks } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
+import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
 import type { Run } from './job.js';
 import type { Holding } from './keeper.js';

@@ -1,13 +1,14 @@
 // What each task that a run leaves unfinished waits for.
-import { executionBar } from '../actions/landing/execute-from.js';
-import { RED_TARGET_LABEL } from '../actions/landing/red-target.js';
+
 import type { RunWait } from '../generated/types.js';
+import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import type { Board } from '../model/board.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { isInQueue, stageOf } from '../model/stage.js';
 import type { Task } from '../model/state.js';
+import { executionBar } from '../project/execute-from.js';
 import { listOf } from '../views/text.js';
 import { holdText } from '../views/waits.js';
 import type { Run } from './job.js';

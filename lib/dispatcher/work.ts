@@ -1,10 +1,6 @@
 // One attempt at a task.
 import { backgroundOf, outputOf } from '../actions/briefing.js';
-import { observe } from '../actions/evidence/observe.js';
 import { examineHandoff } from '../actions/handoff/examine.js';
-import { policyAt } from '../actions/landing/policy.js';
-import type { Policy } from '../actions/landing/policy-file.js';
-import { fetchTarget } from '../actions/landing/target.js';
 import { assignmentFor } from '../actions/worktrees/start.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
@@ -13,10 +9,14 @@ import { LIMITS } from '../limits.js';
 import { presentLife, type Tally, tallyOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { isHandoff, type Task } from '../model/state.js';
+import { policyAt } from '../project/policy.js';
+import type { Policy } from '../project/policy-file.js';
+import { fetchTarget } from '../project/target.js';
 import { briefText, claimBrief } from '../views/brief.js';
 import { isEvidence } from '../views/entries.js';
 import { type Setback, workerPrompt } from '../views/run-prompts.js';
 import { toTaskView } from '../views/task-view.js';
+import { observe } from '../workspace/observe.js';
 import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
 import { catchUp, occupy, setUpFor } from './prepare.js';

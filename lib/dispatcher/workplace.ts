@@ -2,10 +2,9 @@
 // never taken for ours, even at the same path, and the mark goes when the worktree goes.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { observe } from '../actions/evidence/observe.js';
-import { copyIncluded } from '../actions/worktrees/include.js';
 import type { Conversation } from '../agents/runners/run-agent.js';
 import { objectIn } from '../agents/runners/runner.js';
+import { copyIncluded } from '../checkouts/include.js';
 import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
 import { deleteBranch, readBranchTip } from '../git/branches.js';
 import type { Environment } from '../git/git.js';
@@ -17,6 +16,7 @@ import { locateWorktrees, registeredWorktrees } from '../git/worktrees.js';
 import { type Context, worktreeId } from '../ledger/context.js';
 import { withLock } from '../ledger/lock.js';
 import type { Task } from '../model/state.js';
+import { observe } from '../workspace/observe.js';
 
 const MARK_FILE = 'handoff-run';
 /** git writes this before anything else of a new worktree, so it marks one that was made only in part. */

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, readFileIfPresent } from '../files.js';
 import type { Repository } from '../git/repository.js';
-import { isRunning } from '../workspace/process-tree.js';
+import { isRunning } from '../launcher/process-tree.js';
 import { privatePath } from './context.js';
 
 /** An owner that is stopped, or whose process id was reused, holds the others up for this long at most. */

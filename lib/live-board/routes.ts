@@ -1,20 +1,20 @@
 // What the live board's script may ask for. Every write is one of the actions that the command line uses.
 
-import { review } from '../actions/landing/review.js';
-import { approve, reject } from '../actions/landing/verdict.js';
 import { answer } from '../actions/ownership/answer.js';
-import { plainReports, readPlainReports } from '../actions/review/plain-reports.js';
 import { list } from '../actions/tasks/list.js';
 import { fleetOf } from '../actions/worktrees/fleet.js';
 import { refused } from '../errors.js';
 import type { BoardReplyForm } from '../generated/types.js';
 import { validate } from '../generated/validators/input/board-reply-form.js';
+import { review } from '../landing/review.js';
+import { approve, reject } from '../landing/verdict.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { withAttachments } from '../ledger/sync/attachments.js';
 import type { Board } from '../model/board.js';
 import type { Task } from '../model/state.js';
 import { assertShape, parseJson } from '../shapes.js';
+import { plainReports, readPlainReports } from '../sharing/plain-reports.js';
 import type { EvidenceEntry } from '../views/entries.js';
 import { cardHtml } from '../views/html/card.js';
 import { BOUNDS, TIMELINE_ROWS } from '../views/html/document.js';

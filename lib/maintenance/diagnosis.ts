@@ -1,12 +1,13 @@
 // `reconcile` and `doctor` look at every part of the program, so they are put together here, above all of them.
-import { doctor as checkStore, type DoctorRequest } from '../actions/store/doctor.js';
-import { type Judge, reconcile as judgeIntents, type ReconcileRequest } from '../actions/store/reconcile.js';
+
 import { judgeWorktree } from '../actions/worktrees/destination.js';
 import { judgeStart } from '../actions/worktrees/start.js';
 import { agentChecks } from '../agents/setup/checks.js';
 import type { DoctorReply, ReconcileReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { RELAY_JUDGES } from '../relay/judges.js';
+import { doctor as checkStore, type DoctorRequest } from '../upkeep/doctor.js';
+import { type Judge, reconcile as judgeIntents, type ReconcileRequest } from '../upkeep/reconcile.js';
 
 const JUDGES: Record<string, Judge> = { worktree: judgeWorktree, start: judgeStart, ...RELAY_JUDGES };
 

@@ -1,8 +1,9 @@
 // `uninstall` undoes both `init` and `setup`, so it is put together here, above the two.
-import { type UninstallRequest, uninstallStore } from '../actions/store/uninstall.js';
+
 import { removeAllSetups } from '../agents/setup/removal.js';
 import type { UninstallReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
+import { type UninstallRequest, uninstallStore } from '../upkeep/uninstall.js';
 
 /** Takes out what `init` put into this repository, and what `setup` put into its worktrees. */
 export async function uninstall(context: Context, request: UninstallRequest = {}): Promise<UninstallReply> {

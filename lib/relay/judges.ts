@@ -1,5 +1,5 @@
 // How `reconcile` judges a relay's intents. Neither judge runs an agent, sends a stage or writes to the ledger.
-import type { Judge } from '../actions/store/reconcile.js';
+
 import { findAgent } from '../agents/registry.js';
 import { findRunner } from '../agents/runners/choose.js';
 import type { Driver } from '../agents/runners/runner.js';
@@ -15,6 +15,7 @@ import type { Snapshot } from '../ledger/snapshot.js';
 import type { Verdict } from '../ledger/sync/push-intents.js';
 import { relayNamed, stagesOf } from '../model/rules/relay/state.js';
 import { assertShape } from '../shapes.js';
+import type { Judge } from '../upkeep/reconcile.js';
 import { type StageEnding, toResult, wholeReplyIn } from './run-stage.js';
 import { cancelRun, outputFolder, readRun, stateOfRun, updateRun } from './runs.js';
 import { type Seat, seatIn } from './seat.js';

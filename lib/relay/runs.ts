@@ -5,10 +5,10 @@ import { type HandoffError, refused, unavailable } from '../errors.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { RelayState, StageRun } from '../generated/types.js';
 import { validate } from '../generated/validators/stored/relay-run.js';
+import { isRunning } from '../launcher/process-tree.js';
 import { MINUTE } from '../limits.js';
 import { shellLine } from '../model/command-line.js';
 import { assertShape, parseJson } from '../shapes.js';
-import { isRunning } from '../workspace/process-tree.js';
 import type { Seat } from './seat.js';
 
 export function readRun(seat: Seat, index: number): StageRun | undefined {

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readBeadsFile, toUtc } from '../../lib/actions/transfer/beads-file.js';
+import { readBeadsFile, toUtc } from '../../lib/importing/beads-file.js';
 import * as handoff from '../../lib/index.js';
 import { Segment } from '../../lib/ledger/cache/segment.js';
 import { byteDamage, jsonDamage, outcomeOf, runs } from '../support/fuzz.js';

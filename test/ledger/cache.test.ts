@@ -11,7 +11,6 @@ import {
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkCache } from '../../lib/actions/store/state-checks.js';
 import { CACHE_VERSION } from '../../lib/generated/version.js';
 import * as handoff from '../../lib/index.js';
 import { Cache } from '../../lib/ledger/cache/cache.js';
@@ -20,6 +19,7 @@ import { readLedger, replayLedger } from '../../lib/ledger/read.js';
 import { replay } from '../../lib/ledger/replay.js';
 import { Board } from '../../lib/model/board.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
+import { checkCache } from '../../lib/upkeep/state-checks.js';
 import { sandbox, store } from '../support/sandbox.js';
 import { LEDGER, problemsAt, taskAt } from '../support/sharing.js';
 

@@ -1,9 +1,9 @@
 // A newer program has written to the store. This one must say so, vouch for nothing, and lose nothing.
 import { expect, test } from 'vitest';
-import { prePush } from '../../lib/actions/sharing/pre-push.js';
-import { preReceive } from '../../lib/actions/sharing/pre-receive.js';
 import * as handoff from '../../lib/index.js';
 import { transact } from '../../lib/ledger/transaction.js';
+import { prePush } from '../../lib/sharing/pre-push.js';
+import { preReceive } from '../../lib/sharing/pre-receive.js';
 import { handedOff } from '../agents/events.js';
 import { expectSame, LEDGER, problemsAt, sharedTask, taskAt } from '../support/sharing.js';
 

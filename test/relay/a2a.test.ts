@@ -5,12 +5,12 @@ import { text } from 'node:stream/consumers';
 import { GetTaskRequest, Message, SendMessageRequest, Task } from '@a2a-js/sdk';
 import { ClientFactory } from '@a2a-js/sdk/client';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { reconcile } from '../../lib/actions/store/reconcile.js';
 import { sendRelay } from '../../lib/relay/a2a/send.js';
 import { serveRelay } from '../../lib/relay/a2a/serve.js';
 import { replyToStage } from '../../lib/relay/answer.js';
 import { RELAY_JUDGES } from '../../lib/relay/judges.js';
 import { relayStatus } from '../../lib/relay/status.js';
+import { reconcile } from '../../lib/upkeep/reconcile.js';
 import { exported, GUIDE, relayPair, scripted } from '../support/relay.js';
 import { sandbox } from '../support/sandbox.js';
 

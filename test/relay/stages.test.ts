@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { reconcile } from '../../lib/actions/store/reconcile.js';
 import { readMemory, writeMemory } from '../../lib/agents/memory.js';
 import { nextStage, replyToStage } from '../../lib/relay/answer.js';
 import { relayCheckpoint } from '../../lib/relay/checkpoint.js';
 import { RELAY_JUDGES } from '../../lib/relay/judges.js';
 import { previewStage } from '../../lib/relay/plan.js';
 import { relayStatus } from '../../lib/relay/status.js';
+import { reconcile } from '../../lib/upkeep/reconcile.js';
 import { eventually, isAlive } from '../support/processes.js';
 import { exported, pass, relayPair, replyAndPass, scripted } from '../support/relay.js';
 

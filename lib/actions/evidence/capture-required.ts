@@ -5,13 +5,13 @@ import { readSnapshot } from '../../ledger/snapshot.js';
 import { commandText } from '../../model/command-line.js';
 import { sameCommand, shortfall } from '../../model/rules/evidence.js';
 import type { Task } from '../../model/state.js';
+import { knownPolicy, requiredCommands } from '../../project/policy.js';
 import { toTaskView } from '../../views/task-view.js';
+import { observe } from '../../workspace/observe.js';
 import { localWords } from '../../workspace/portable.js';
-import { knownPolicy, requiredCommands } from '../landing/policy.js';
 import { asHolder } from '../task-write.js';
-import { uncovered } from '../worktrees/scan-coverage.js';
 import { type CaptureRequest, type CaptureStreams, capture } from './capture.js';
-import { observe } from './observe.js';
+import { uncovered } from './scan-coverage.js';
 
 export type CaptureRequiredRequest = Omit<CaptureRequest, 'command' | 'file'>;
 
@@ -57,7 +57,7 @@ export async function captureRequired(
   }
   const { scan: conclusion } = task.definition;
   if (conclusion && !hasScanned(task, content) && !streams.signal?.aborted) {
-    const { scan } = await import('../worktrees/scan.js');
+    const { scan } = await import('./scan.js');
     const report = (await scan(context, { task: task.name, generation: request.generation, private: request.private }))
       .report as EvidenceView;
     reports.push(report);

@@ -2,6 +2,7 @@ import { basename, join, resolve } from 'node:path';
 import { invalid, refused } from '../../errors.js';
 import type { Attachment, CaptureReply, CommandLine, CommandRun } from '../../generated/types.js';
 import { requireWorktree } from '../../git/repository.js';
+import { type RunRequest, runCommand } from '../../launcher/run-command.js';
 import type { Context } from '../../ledger/context.js';
 import { withDetachedGit } from '../../ledger/context.js';
 import { updateNote } from '../../ledger/notes.js';
@@ -11,14 +12,13 @@ import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, DAY, LIMITS } from '../../limits.js';
 import { captureLine, sameCommand } from '../../model/rules/evidence.js';
 import type { EntryOf, Task } from '../../model/state.js';
+import { policyOrWarn, requiredCommands } from '../../project/policy.js';
 import { toEvidenceView } from '../../views/entries.js';
 import { readInput } from '../../workspace/input.js';
+import { observe } from '../../workspace/observe.js';
 import { pathInWorktree, portableCommand } from '../../workspace/portable.js';
-import { type RunRequest, runCommand } from '../../workspace/run-command.js';
-import { policyOrWarn, requiredCommands } from '../landing/policy.js';
-import { asHolder, type HolderRequest, taskReply } from '../task-write.js';
+import { asHolder, claimIfItLasted, type HolderRequest, taskReply } from '../task-write.js';
 import { noteChangedFiles, type RunWorkspaces } from './changed-files.js';
-import { claimIfItLasted, observe } from './observe.js';
 
 export interface CaptureRequest extends Omit<HolderRequest, 'reason'>, SharingOptions {
   /** The program and its arguments. They are run in the caller's folder, without a shell. */

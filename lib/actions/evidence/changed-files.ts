@@ -14,7 +14,7 @@ import { sha256 } from '../../signing/canonical.js';
 import { lines } from '../../views/text.js';
 import { driftSince } from '../../workspace/drift.js';
 import { boundedChanges, type Workspace } from '../../workspace/fingerprint.js';
-import { assertCovered } from '../worktrees/scan-coverage.js';
+import { assertCovered } from './scan-coverage.js';
 
 /** The working files on both sides of a run. */
 export interface RunWorkspaces {

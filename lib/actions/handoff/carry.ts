@@ -1,4 +1,6 @@
 // The two ends of carrying unfinished code with a handoff.
+
+import { assertNoneIncluded } from '../../checkouts/include.js';
 import { refused, storageError, unavailable } from '../../errors.js';
 import type { Carried, Carry } from '../../generated/types.js';
 import { diffTrees } from '../../git/history.js';
@@ -14,7 +16,6 @@ import type { Home } from '../../ledger/sync/home.js';
 import { checkFileSizes, checkWork, unsharedRange } from '../../ledger/work-refs.js';
 import { plural } from '../../views/text.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
-import { assertNoneIncluded } from '../worktrees/include.js';
 import type { FoundHandoff } from './find-handoff.js';
 
 /**

@@ -15,8 +15,8 @@ import type { EntryOf, HandoffEntry, TrustedKey } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
 import { type EvidenceEntry, toEvidenceView } from '../../views/entries.js';
 import { driftSince } from '../../workspace/drift.js';
-import { observe } from '../evidence/observe.js';
-import { worktreeLeftIn } from '../worktrees/whereabouts.js';
+import { observe } from '../../workspace/observe.js';
+import { worktreeLeftIn } from '../whereabouts.js';
 import type { FoundHandoff } from './find-handoff.js';
 
 const FRESH_FOR_MS = DAY;

@@ -10,13 +10,13 @@ import { assertUnchanged } from '../../model/rules/claims.js';
 import type { EntryOf, Task } from '../../model/state.js';
 import { startLine } from '../../views/start-line.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
-import { observe } from '../evidence/observe.js';
+import { observe } from '../../workspace/observe.js';
 import { findTask, theOnly } from '../find-task.js';
-import { assertNotAsking } from '../landing/own-gate.js';
+import { assertNotAsking } from '../ownership/own-gate.js';
 import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
 import { addStatement } from '../tasks/add.js';
 import { titleFrom } from '../tasks/definition.js';
-import { pathOfWorktree } from '../worktrees/whereabouts.js';
+import { pathOfWorktree } from '../whereabouts.js';
 import { buildHandoff, unfinishedHandoff } from './build.js';
 import { type ContextFields, checkContext } from './context.js';
 

@@ -17,9 +17,9 @@ import { applyLine, briefText, canApply, onceApplied, resumeLine } from '../../v
 import { toTaskView } from '../../views/task-view.js';
 import { formatDuration, oneLine } from '../../views/text.js';
 import { backgroundOf } from '../briefing.js';
-import { assertNotSubmitted } from '../landing/own-gate.js';
+import { assertNotSubmitted } from '../ownership/own-gate.js';
 import { assertTtl, expiry, lifecycle, type TaskRequest, taskReply, writtenTask } from '../task-write.js';
-import { assertWhereMoved, resumeThere, whereLeft } from '../worktrees/whereabouts.js';
+import { assertWhereMoved, resumeThere, whereLeft } from '../whereabouts.js';
 import { unpackWork } from './carry.js';
 import { examineHandoff } from './examine.js';
 import { type FoundHandoff, findHandoff } from './find-handoff.js';

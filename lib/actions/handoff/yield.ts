@@ -12,7 +12,7 @@ import { holds } from '../../model/holder.js';
 import type { Claim, HandoffEntry, Task } from '../../model/state.js';
 import { startLine } from '../../views/start-line.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
-import { observe } from '../evidence/observe.js';
+import { observe } from '../../workspace/observe.js';
 import { findTask, heldIfAny, nothingHeld, waitingIfMeant } from '../find-task.js';
 import { claimStatement } from '../ownership/claim.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply } from '../task-write.js';

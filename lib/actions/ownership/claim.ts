@@ -6,13 +6,13 @@ import { transact, type Written } from '../../ledger/transaction.js';
 import { unfinishedBefore } from '../../model/graph.js';
 import { stageOf } from '../../model/stage.js';
 import type { Task } from '../../model/state.js';
+import { policyOrWarn } from '../../project/policy.js';
 import { assertBudget } from '../../views/budget.js';
 import { claimReply } from '../briefing.js';
 import { findTask } from '../find-task.js';
-import { assertNotAsking, assertNotSubmitted } from '../landing/own-gate.js';
-import { policyOrWarn } from '../landing/policy.js';
 import { assertTtl, expiry, lifecycle, requireText, type TaskRequest, writtenTask } from '../task-write.js';
 import { skewedExpiry, warnOfClocks } from './expired-claim.js';
+import { assertNotAsking, assertNotSubmitted } from './own-gate.js';
 
 export interface ClaimRequest extends TaskRequest {
   task: string;

@@ -6,16 +6,17 @@ import { unblockedBy } from '../../model/graph.js';
 import { shortfall } from '../../model/rules/evidence.js';
 import { assertNothingUnfinished } from '../../model/rules/ownership.js';
 import type { Task } from '../../model/state.js';
+import { mustLand, readProject } from '../../project/project.js';
 import { labelOf } from '../../views/entries.js';
 import { toLink } from '../../views/task-view.js';
 import { oneLine } from '../../views/text.js';
 import { boundedChanges } from '../../workspace/fingerprint.js';
+import { observe } from '../../workspace/observe.js';
 import { requireEvidence } from '../evidence/changed-files.js';
-import { observe } from '../evidence/observe.js';
-import { assertNothingLeft, mustLand, readProject } from '../landing/own-gate.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
-import { assertNoRequirementSetAside } from '../tasks/conflicts.js';
-import { changesOfTask } from '../worktrees/child-changes.js';
+import { changesOfTask } from './child-changes.js';
+import { assertNoRequirementSetAside } from './edit-conflicts.js';
+import { assertNothingLeft } from './own-gate.js';
 
 export interface DoneRequest extends HolderRequest {
   /** What came of it, for the record and for the parent task. */

@@ -1,10 +1,10 @@
 import type { ReadyReply, TaskSummaryView } from '../../generated/types.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { sharingOf } from '../../ledger/sync/standing.js';
 import { tooNew } from '../../ledger/too-new.js';
 import { countReady, readyTasks } from '../../model/ready.js';
 import { toSummaryView } from '../../views/task-view.js';
-import { sharingOf } from '../sharing/sharing.js';
 import { DEFAULT_LIMIT } from '../tasks/list.js';
 
 export interface ReadyRequest {

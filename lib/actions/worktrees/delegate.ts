@@ -5,7 +5,7 @@ import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import type { Task } from '../../model/state.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
-import { observe } from '../evidence/observe.js';
+import { observe } from '../../workspace/observe.js';
 import { buildHandoff } from '../handoff/build.js';
 import { asHolder, requireText } from '../task-write.js';
 import { addStatement } from '../tasks/add.js';

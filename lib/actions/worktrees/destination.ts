@@ -2,6 +2,7 @@
 // killed move leaves behind can be found, and taken over when its operation is repeated.
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { copyIncluded } from '../../checkouts/include.js';
 import { type HandoffError, invalid, refused } from '../../errors.js';
 import { ifPresent, ignoring } from '../../files.js';
 import type { Intent, WorktreeEffect } from '../../generated/types.js';
@@ -10,6 +11,7 @@ import { assertBranchName, createBranch, deleteBranch, readBranchTip, resolveCom
 import { realPath } from '../../git/paths.js';
 import { openRepository, type Repository, requireWorktree } from '../../git/repository.js';
 import { addWorktree, listWorktrees, locateWorktrees, removeWorktree } from '../../git/worktrees.js';
+import { isRunning } from '../../launcher/process-tree.js';
 import type { Context } from '../../ledger/context.js';
 import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
@@ -18,8 +20,6 @@ import type { DecisionInput } from '../../ledger/transaction.js';
 import { shellLine } from '../../model/command-line.js';
 import type { Entry } from '../../model/state.js';
 import { assertShape } from '../../shapes.js';
-import { isRunning } from '../../workspace/process-tree.js';
-import { copyIncluded } from './include.js';
 
 export interface DestinationRequest {
   /** It must not exist yet, unless `existing` is set. */

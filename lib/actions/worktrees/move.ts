@@ -15,19 +15,19 @@ import { wrongState } from '../../model/rules/claims.js';
 import { type Claim, type EntryOf, hasEnded, hasExpired, type Task } from '../../model/state.js';
 import { plural } from '../../views/text.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
-import { observe } from '../evidence/observe.js';
+import { observe } from '../../workspace/observe.js';
 import { findHeld, findMeant } from '../find-task.js';
 import { buildHandoff, unfinishedHandoff } from '../handoff/build.js';
 import { checkContext } from '../handoff/context.js';
 import { findHandoff } from '../handoff/find-handoff.js';
 import { type CheckedHandoff, checkHandoff, resumeStatement } from '../handoff/resume.js';
-import { assertNotAsking } from '../landing/own-gate.js';
 import { claimStatement, warnIfHeldUp } from '../ownership/claim.js';
+import { assertNotAsking } from '../ownership/own-gate.js';
 import { lifecycle, requireText } from '../task-write.js';
+import { pathOfWorktree } from '../whereabouts.js';
 import { Destination, type DestinationRequest } from './destination.js';
 import { checkOffer, type OfferRequest, offerIn, offerReply, offerStatement } from './offer.js';
 import { type Starter, startOnce } from './start.js';
-import { pathOfWorktree } from './whereabouts.js';
 
 const WHY_INTERRUPTED = 'workspace_changed';
 

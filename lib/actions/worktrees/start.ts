@@ -16,12 +16,12 @@ import type { Written } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { shellLine } from '../../model/command-line.js';
 import type { EntryOf, Task } from '../../model/state.js';
+import { policyOrWarn, requiredCommands } from '../../project/policy.js';
+import type { Policy } from '../../project/policy-file.js';
 import { assertShape, parseJson } from '../../shapes.js';
-import { policyOrWarn, requiredCommands } from '../landing/policy.js';
-import type { Policy } from '../landing/policy-file.js';
 import { writtenTask } from '../task-write.js';
+import { pathOfWorktree } from '../whereabouts.js';
 import { offerIn } from './offer.js';
-import { pathOfWorktree } from './whereabouts.js';
 
 /** The task that an agent is started for. */
 export interface Assignment {

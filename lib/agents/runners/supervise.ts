@@ -9,9 +9,9 @@ import spawn from 'cross-spawn';
 import { refused } from '../../errors.js';
 import { readFileIfPresent, savePrivateFile } from '../../files.js';
 import type { Environment } from '../../git/git.js';
+import { descendantsOf, KILL_AFTER_MS, killAll, signalTree } from '../../launcher/process-tree.js';
+import { startWatchdog } from '../../launcher/watchdog.js';
 import { LIMITS } from '../../limits.js';
-import { descendantsOf, KILL_AFTER_MS, killAll, signalTree } from '../../workspace/process-tree.js';
-import { startWatchdog } from '../../workspace/watchdog.js';
 
 /** What a caller may ask of the supervision. */
 export interface Controls {

@@ -1,9 +1,9 @@
 import spawn from 'cross-spawn';
-import { attempt, fail, ok, warn } from '../../actions/store/checks.js';
 import type { DoctorCheck } from '../../generated/types.js';
 import { VERSION } from '../../generated/version.js';
 import type { Environment } from '../../git/git.js';
 import type { Context } from '../../ledger/context.js';
+import { attempt, fail, ok, warn } from '../../views/doctor-checks.js';
 import type { Agent } from '../descriptor.js';
 import type { Scope } from '../places.js';
 import { AGENTS } from '../registry.js';

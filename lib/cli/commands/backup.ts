@@ -1,5 +1,5 @@
-import { backup } from '../../actions/store/backup.js';
 import { formatBytes } from '../../limits.js';
+import { backup } from '../../upkeep/backup.js';
 import { lines, plural } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';

@@ -1,6 +1,6 @@
-import { board, boardPage } from '../../actions/review/board.js';
 import { invalid, isSystemError } from '../../errors.js';
 import { replaceFile } from '../../files.js';
+import { board, boardPage } from '../../reporting/board.js';
 import { boardText } from '../../views/review-text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, text, toggle, wholeNumber } from '../flags.js';

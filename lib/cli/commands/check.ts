@@ -1,4 +1,4 @@
-import { check } from '../../actions/review/check.js';
+import { check } from '../../reporting/check.js';
 import { checkText } from '../../views/review-text.js';
 import { defineCommand } from '../command.js';
 import { repeatable, text } from '../flags.js';

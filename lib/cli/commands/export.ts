@@ -1,4 +1,4 @@
-import { exportTasks } from '../../actions/transfer/export.js';
+import { exportTasks } from '../../importing/export.js';
 import { printableJson } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { IMPORT_FORMATS, type ImportRequest, importTasks } from '../../actions/transfer/import.js';
 import { ignoring } from '../../files.js';
+import { IMPORT_FORMATS, type ImportRequest, importTasks } from '../../importing/import.js';
 import { assertBytesWithin, assertItemsWithin, LIMITS } from '../../limits.js';
 import { importText } from '../../views/import-text.js';
 import { defineCommand } from '../command.js';

@@ -1,4 +1,4 @@
-import { init } from '../../actions/store/init.js';
+import { init } from '../../upkeep/init.js';
 import { initText } from '../../views/sharing-text.js';
 import { defineCommand } from '../command.js';
 import { atMostOne, oneOf, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';

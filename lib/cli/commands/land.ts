@@ -1,4 +1,4 @@
-import { land } from '../../actions/landing/land.js';
+import { land } from '../../landing/land.js';
 import { landText } from '../../views/landing-text.js';
 import { defineCommand } from '../command.js';
 import { atMostOne, duration, toggle, WRITE_FLAGS } from '../flags.js';

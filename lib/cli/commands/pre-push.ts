@@ -1,5 +1,5 @@
-import { prePush } from '../../actions/sharing/pre-push.js';
 import { LIMITS } from '../../limits.js';
+import { prePush } from '../../sharing/pre-push.js';
 import { defineCommand } from '../command.js';
 
 export default defineCommand({

@@ -1,5 +1,5 @@
-import { preReceive } from '../../actions/sharing/pre-receive.js';
 import { LIMITS } from '../../limits.js';
+import { preReceive } from '../../sharing/pre-receive.js';
 import { defineCommand } from '../command.js';
 
 export default defineCommand({

@@ -1,5 +1,5 @@
-import { prune } from '../../actions/store/prune.js';
 import { keepCheckpoint } from '../../ledger/checkpoints/make.js';
+import { prune } from '../../upkeep/prune.js';
 import { lines, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { atMostOne, duration, toggle } from '../flags.js';

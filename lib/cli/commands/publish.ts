@@ -1,4 +1,4 @@
-import { publish } from '../../actions/review/publish.js';
+import { publish } from '../../sharing/publish.js';
 import { lines, plural, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { atMostOne, text, toggle } from '../flags.js';

@@ -1,4 +1,4 @@
-import { redact } from '../../actions/evidence/redact.js';
+import { redact } from '../../sharing/redact.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { REASON_FLAG, required, WRITE_FLAGS, writeOptions } from '../flags.js';

@@ -22,7 +22,7 @@ export default defineCommand({
     const request = { task, reason: flags.reason, ...writeOptions(flags) };
     if (flags.revert) {
       const [{ revert }, { submittedText }] = await Promise.all([
-        import('../../actions/landing/revert.js'),
+        import('../../landing/revert.js'),
         import('../../views/landing-text.js'),
       ]);
       const reply = await revert(await invocation.connect(), request);

@@ -1,5 +1,5 @@
-import { restore } from '../../actions/store/restore.js';
 import { shellLine } from '../../model/command-line.js';
+import { restore } from '../../upkeep/restore.js';
 import { lines, plural, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 

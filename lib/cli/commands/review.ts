@@ -1,6 +1,6 @@
-import { review, reviewQueue } from '../../actions/landing/review.js';
-import { approve, reject } from '../../actions/landing/verdict.js';
 import { invalid } from '../../errors.js';
+import { review, reviewQueue } from '../../landing/review.js';
+import { approve, reject } from '../../landing/verdict.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
 import { taskTable } from '../../views/task-text.js';
 import { shortId } from '../../views/text.js';

@@ -1,4 +1,4 @@
-import { scanRepositories } from '../../actions/worktrees/scan-report.js';
+import { scanRepositories } from '../../actions/evidence/scan-report.js';
 import { invalid } from '../../errors.js';
 import type { BranchScan, ScanReply } from '../../generated/types.js';
 import { scanExitStatus } from '../../model/scan.js';
@@ -33,10 +33,10 @@ export default defineCommand({
     const scope = { repos: flags.repo, timeoutMs: flags.timeout };
     atMostOne({ '--branches': flags.branches, '--repo': flags.repo });
     const branches = flags.branches
-      ? await (await import('../../actions/worktrees/scan-branches.js')).scanBranches(await invocation.connect())
+      ? await (await import('../../actions/evidence/scan-branches.js')).scanBranches(await invocation.connect())
       : undefined;
     if (flags.task !== undefined) {
-      const { scan } = await import('../../actions/worktrees/scan.js');
+      const { scan } = await import('../../actions/evidence/scan.js');
       const request = { ...scope, ...holderOptions(flags), task: flags.task, private: flags.private };
       return outcome(await scan(await invocation.connect(), request), branches);
     }

@@ -1,4 +1,4 @@
-import { status } from '../../actions/store/status.js';
+import { status } from '../../upkeep/status.js';
 import { statusText } from '../../views/status-text.js';
 import { defineCommand } from '../command.js';
 

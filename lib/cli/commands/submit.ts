@@ -1,4 +1,4 @@
-import { submit } from '../../actions/landing/submit.js';
+import { submit } from '../../landing/submit.js';
 import { submittedText } from '../../views/landing-text.js';
 import { defineCommand } from '../command.js';
 import { CONTEXT_FLAGS, contextFields } from '../context-flags.js';

@@ -1,4 +1,4 @@
-import { summary } from '../../actions/review/summary.js';
+import { summary } from '../../reporting/summary.js';
 import { defineCommand } from '../command.js';
 import { repeatable } from '../flags.js';
 

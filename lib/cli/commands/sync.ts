@@ -1,4 +1,4 @@
-import { sync } from '../../actions/sharing/sync.js';
+import { sync } from '../../sharing/sync.js';
 import { syncText } from '../../views/sharing-text.js';
 import { defineCommand } from '../command.js';
 import { text, toggle } from '../flags.js';

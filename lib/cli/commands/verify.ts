@@ -1,4 +1,4 @@
-import { verify } from '../../actions/store/verify.js';
+import { verify } from '../../upkeep/verify.js';
 import { lines, plural, shortId } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { watch } from '../../actions/review/watch.js';
 import type { EventName, TaskEvent } from '../../generated/types.js';
+import { descendantsOf, killAll, signalTree } from '../../launcher/process-tree.js';
+import { startWatchdog } from '../../launcher/watchdog.js';
 import { MINUTE } from '../../limits.js';
 import { EVENT_NAMES } from '../../model/events.js';
+import { watch } from '../../reporting/watch.js';
 import { eventText } from '../../views/event-view.js';
 import { clockTime, printableJson } from '../../views/text.js';
-import { descendantsOf, killAll, signalTree } from '../../workspace/process-tree.js';
-import { startWatchdog } from '../../workspace/watchdog.js';
 import { defineCommand } from '../command.js';
 import { choose, text, valued, wholeNumber } from '../flags.js';
 import type { Invocation } from '../invocation.js';

@@ -1,4 +1,4 @@
-import { whoami } from '../../actions/store/whoami.js';
+import { whoami } from '../../upkeep/whoami.js';
 import { table } from '../../views/table.js';
 import { lines } from '../../views/text.js';
 import { trustCommand } from '../../views/trust.js';

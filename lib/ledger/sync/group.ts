@@ -9,8 +9,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, savePrivateFile } from '../../files.js';
 import type { Repository } from '../../git/repository.js';
 import type { PushOutcome } from '../../git/transport.js';
+import { isRunning } from '../../launcher/process-tree.js';
 import { sha256 } from '../../signing/canonical.js';
-import { isRunning } from '../../workspace/process-tree.js';
 import { privatePath } from '../context.js';
 
 export const GROUP_FOLDER = 'group';

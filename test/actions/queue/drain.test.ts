@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { claimReady } from '../../../lib/actions/queue/claim-ready.js';
-import { importTasks } from '../../../lib/actions/transfer/import.js';
+import { importTasks } from '../../../lib/importing/import.js';
 import * as handoff from '../../../lib/index.js';
 import { store } from '../../support/sandbox.js';
 

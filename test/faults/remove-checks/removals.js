@@ -6,13 +6,13 @@ const forgery = (name) => ['test/ledger/forgeries.test.ts', name];
 const vouching = (name) => ['test/model/evidence.test.ts', name];
 const signing = (name) => ['test/fuzz/signing.test.ts', name];
 const finishing = (name) => ['test/actions/ownership/done.test.ts', name];
-const checking = (name) => ['test/actions/review/check.test.ts', name];
-const landing = (name) => ['test/actions/landing/failures.test.ts', name];
+const checking = (name) => ['test/reporting/check.test.ts', name];
+const landing = (name) => ['test/landing/failures.test.ts', name];
 const relay = (name) => ['test/relay/exchange.test.ts', name];
 
 /** By source file: the check, the text to find, what to put in its place, and the test's file and part of its name. */
 const BY_FILE = {
-  'lib/actions/landing/verdict.ts': [
+  'lib/landing/verdict.ts': [
     ['no verdict on own work', 'isSameAuthor(caller, author)', 'false', landing('by approving itself')],
     [
       'the submission that was seen',
@@ -21,7 +21,7 @@ const BY_FILE = {
       landing('under an earlier approval'),
     ],
   ],
-  'lib/actions/landing/gate.ts': [
+  'lib/gate/gate.ts': [
     ['protected paths', 'touched?.protectedPaths[0] &&', 'false &&', landing('by weakening the tests')],
     ['a change to the policy', 'touched?.policyFile &&', 'false &&', landing('by weakening the tests')],
     ['a weakened requirement', "kind === 'weakened'", 'false', landing('by clearing its requirements')],
@@ -107,7 +107,7 @@ const BY_FILE = {
     ["the scan's conclusion", 'observation.conclusion !== conclusion', 'false', vouching('another conclusion')],
     ['an observation after a resume', 'if (task.mustObserve)', 'if (false)', finishing('after a resume')],
   ],
-  'lib/actions/review/check.ts': [
+  'lib/reporting/check.ts': [
     [
       'check takes the latest run',
       'runs.findLast(({ body }) => sameCommand',
@@ -201,7 +201,7 @@ const BY_FILE = {
     ['the digest of a sealed report', ' && sha256(bytes) === digest', '', forgery('a sealed report opens')],
     ["the signer of a sealed report's keys", ' && board.key(signer.fingerprint)', '', forgery('a sealed report opens')],
   ],
-  'lib/actions/store/backup-file.ts': [
+  'lib/upkeep/backup-file.ts': [
     ['the digest of a file in a backup', ' || sha256(bytes) !== digest', '', forgery('a backup whose')],
   ],
 };

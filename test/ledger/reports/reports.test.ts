@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import ed2curve from 'ed2curve';
 import nacl from 'tweetnacl';
 import { describe, expect, test } from 'vitest';
-import { redact } from '../../../lib/actions/evidence/redact.js';
 import * as handoff from '../../../lib/index.js';
+import { redact } from '../../../lib/sharing/redact.js';
 import { readKey } from '../../../lib/signing/key-file.js';
 import {
   attach,

@@ -1,4 +1,4 @@
-import { trustKey } from '../../../actions/sharing/trust.js';
+import { trustKey } from '../../../sharing/trust.js';
 import { defineCommand } from '../../command.js';
 import { required, text, toggle, WRITE_FLAGS, writeOptions } from '../../flags.js';
 import { readPublicKey } from '../../public-key.js';

@@ -1,4 +1,4 @@
-import { listKeys } from '../../../actions/sharing/trust.js';
+import { listKeys } from '../../../sharing/trust.js';
 import { table } from '../../../views/table.js';
 import { defineCommand } from '../../command.js';
 

@@ -1,4 +1,4 @@
-import { revokeKey } from '../../../actions/sharing/trust.js';
+import { revokeKey } from '../../../sharing/trust.js';
 import { defineCommand } from '../../command.js';
 import { REASON_FLAG, WRITE_FLAGS, writeOptions } from '../../flags.js';
 

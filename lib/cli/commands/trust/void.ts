@@ -1,4 +1,4 @@
-import { voidCommit } from '../../../actions/sharing/trust.js';
+import { voidCommit } from '../../../sharing/trust.js';
 import { shortId } from '../../../views/text.js';
 import { defineCommand } from '../../command.js';
 import { REASON_FLAG, WRITE_FLAGS, writeOptions } from '../../flags.js';

@@ -1,0 +1,142 @@
+// What an import of a plan writes: its new items, and the changes to those that nobody has touched.
+import { basename, dirname } from 'node:path';
+import { addSteps, type IncomingTask } from '../../actions/tasks/bulk.js';
+import { BLANK_DEFINITION } from '../../actions/tasks/definition.js';
+import type { Definition, UpdatedTask } from '../../generated/types.js';
+import type { Step } from '../../ledger/compose.js';
+import { annotate } from '../../model/annotation.js';
+import type { Board } from '../../model/board.js';
+import { hasEnded, type Task } from '../../model/state.js';
+import { digestOf } from '../../signing/canonical.js';
+import { type Changes, nameFrom, newNotes } from '../changes.js';
+import type { Tally } from '../unmapped.js';
+import { linkItems } from './link.js';
+import { isUntouched, matchItems, type Origin } from './match.js';
+import type { Plan, PlanItem } from './plan.js';
+
+export interface Source extends Origin {
+  format: string;
+  time: string;
+  /** What every task gets. */
+  shared: Partial<Definition>;
+}
+
+export function changesOf(board: Board, size: number, plan: Plan, source: Source, tally: Tally): Changes {
+  const { format, path, time, shared } = source;
+  const earlier = [...board.allTasks()].filter(
+    ({ imported, position }) => imported?.source === format && position <= size,
+  );
+  const { prefix, tasks: matched, gone } = matchItems(board, earlier, source, plan, tally);
+  const items = linkItems(structuredClone(plan.items), (key) => gone.has(key), tally);
+  const used = new Set(earlier.map(({ imported }) => imported?.id));
+  const ids = new Map<string, string>();
+  for (const [key, { imported }] of [...gone, ...matched]) ids.set(key, imported?.id as string);
+  const fresh = items.filter(({ key }) => !matched.has(key));
+  for (const { key } of fresh) {
+    let id = prefix + key;
+    while (used.has(id)) id += '+';
+    used.add(id);
+    ids.set(key, id);
+  }
+  const definitionOf = ({ title, body, priority = 2, labels, after, parent }: PlanItem): Definition => ({
+    ...{ ...BLANK_DEFINITION, ...shared, title, body, priority, labels },
+    after: after.map(({ key }) => ids.get(key) as string),
+    parent: parent === undefined ? null : (ids.get(parent) as string),
+  });
+  const nameOf = namer(board, size, fresh, matched.size === 0 ? path : '', tally);
+  const tasks = fresh.map((item): IncomingTask => {
+    const { key, state, reason = null, createdAt = time, notes = [] } = item;
+    const imported = { source: format, id: ids.get(key) as string, state, createdAt, reason };
+    return { name: nameOf(item), definition: definitionOf(item), imported, notes };
+  });
+
+  const known = new Map(earlier.map(({ imported, uid }) => [imported?.id as string, uid]));
+  const steps = addSteps(tasks, known);
+  const addedAt = new Map<string, number>();
+  let index = 0;
+  for (const { imported, notes } of tasks) {
+    addedAt.set(imported.id, index);
+    index += 1 + notes.length;
+  }
+  const edits: Step[][] = [[], []];
+  const updates: UpdatedTask[] = [];
+  let notes = tasks.reduce((sum, task) => sum + task.notes.length, 0);
+  for (const item of items.filter(({ key }) => matched.has(key))) {
+    const task = matched.get(item.key) as Task;
+    const later = newNotes(board, task.uid, item.notes ?? [], size);
+    steps.push(...later);
+    notes += later.length;
+    const { after, parent, ...fields } = definitionOf(item);
+    const wanted = (uids: string[]): Definition => {
+      const uidOf = (id: string): string => known.get(id) ?? uids[addedAt.get(id) as number] ?? id;
+      const commands = shared.commands ?? task.definition.commands;
+      return {
+        ...fields,
+        commands,
+        spec: fields.spec ?? task.definition.spec,
+        after: after.map(uidOf),
+        parent: parent && uidOf(parent),
+      };
+    };
+    // That the plan has caught up with a task that ended here is no news, and nor are the links of such a task.
+    if (item.state !== task.imported?.state && !(hasEnded(task) && hasEnded(item)))
+      tally.add('changed-state', item.place, task.name);
+    const { title, body } = task.definition;
+    if (
+      hasEnded(task) ? item.title === title && item.body === body : digestOf(wanted([])) === digestOf(task.definition)
+    )
+      continue;
+    if (!isUntouched(board, task)) {
+      tally.add('changed', item.place, task.name);
+      continue;
+    }
+    updates.push({ task: task.name, title: item.title, formerTitle: title });
+    // Links that go are taken out first, since an order that is turned round would otherwise pass through a cycle.
+    const staying = task.definition.after.filter((uid) => wanted([]).after.includes(uid));
+    if (staying.length < task.definition.after.length)
+      edits[0]?.push(editOf(task, () => ({ ...task.definition, after: staying })));
+    edits[1]?.push(editOf(task, wanted));
+  }
+  for (const task of gone.values())
+    if (!hasEnded(task) && plan.identity !== 'id') tally.add('gone', { file: path, line: 1 }, task.name);
+  return {
+    ...{ tasks, known, updates, notes, existing: matched.size },
+    earlier: [...matched.values(), ...gone.values()],
+    steps: [...steps, ...edits.flat()],
+  };
+}
+
+function editOf({ uid }: Task, definition: (uids: string[]) => Definition): Step {
+  return (uids, board) => ({
+    type: 'edit',
+    subject: uid,
+    preconditions: { revision: (board.task(uid) as Task).revision.id },
+    body: { definition: definition(uids), reason: 'The plan was edited' },
+    ...annotate({ replanned: {} }),
+  });
+}
+
+/** Ids start again in each plan, so a new plan whose names are taken has its own name put before them all. */
+function namer(
+  board: Board,
+  size: number,
+  items: PlanItem[],
+  path: string,
+  tally: Tally,
+): (item: PlanItem) => string | null {
+  const given = new Set<string>();
+  const isTaken = (name: string): boolean =>
+    given.has(name) || (board.task(board.uidNamed(name) ?? '')?.position ?? Infinity) <= size;
+  const stem = basename(path).replace(/\.\w+$/, '');
+  const own = (stem === 'tasks' ? basename(dirname(path)) : stem).replace(/^\d{4}-\d\d-\d\d-/, '').slice(0, 30);
+  const prefix = own && items.some(({ name }) => name && isTaken(name)) ? `${own}-` : '';
+  return ({ name, place }) => {
+    const wanted = name ? nameFrom(prefix + name) : null;
+    if (!wanted) return null;
+    let free = wanted;
+    for (let number = 2; isTaken(free); number++) free = `${wanted.slice(0, 90)}-${number}`;
+    if (free !== name) tally.add('renamed', place, `${name} as ${free}`);
+    given.add(free);
+    return free;
+  };
+}

@@ -1,0 +1,215 @@
+// The merge queue. Each pass looks afresh at the target and the ledger, so a restart is only another pass.
+
+import { assertTimeout } from '../actions/evidence/capture.js';
+import { findTask, heldIfAny } from '../actions/find-task.js';
+import { assertTtl } from '../actions/task-write.js';
+import { assertNotStopped } from '../checkouts/check-run.js';
+import { Scratch } from '../checkouts/scratch.js';
+import { asHandoffError, HandoffError, refused } from '../errors.js';
+import { Checker } from '../gate/checks.js';
+import type { LandReply } from '../generated/types.js';
+import { committerSettings } from '../git/merge.js';
+import type { WriteOptions } from '../ledger/admission.js';
+import { orWarn } from '../ledger/aftermath.js';
+import { type Context, callerOf, withDetachedGit } from '../ledger/context.js';
+import { touchLock, withLock } from '../ledger/lock.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { freshSnapshot } from '../ledger/sync/exchange.js';
+import { HOUR, MINUTE } from '../limits.js';
+import type { Board } from '../model/board.js';
+import { holds } from '../model/holder.js';
+import { stageOf, submittedTasks } from '../model/stage.js';
+import type { Task } from '../model/state.js';
+import { executionBar } from '../project/execute-from.js';
+import { policyAt } from '../project/policy.js';
+import type { Policy } from '../project/policy-file.js';
+import { fetchTarget, type Target } from '../project/target.js';
+import { digestOf } from '../signing/canonical.js';
+import { type Batch, planBatch } from './batch.js';
+import { requireSubmission } from './find-submission.js';
+import { Lander } from './lander.js';
+import { Results } from './results.js';
+import { submit } from './submit.js';
+import { type Halt, tryBatch } from './try-batch.js';
+
+export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
+  /** Without any: the task that the caller holds, or else the whole queue. One that the caller holds is submitted first. */
+  tasks?: string[];
+  /** Overrides the policy's. */
+  method?: Policy['method'];
+  /** For each command. */
+  timeoutMs?: number;
+  /** How long its claims outlive a machine that vanishes. */
+  ttlMs?: number;
+}
+
+export interface LandStreams {
+  onProgress?: (line: string) => void;
+  /** Stops the checks, and puts the tasks back in the queue. */
+  signal?: AbortSignal;
+}
+
+/** How often the target or a task may change under one `land` before it gives up. */
+const MOST_RESTARTS = 10;
+const RESTARTS = ['target-moved', 'queue-changed'];
+
+/** Throws only if no task landed or was returned. Otherwise `stopped` says what cut it short. */
+export async function land(caller: Context, request: LandRequest = {}, streams: LandStreams = {}): Promise<LandReply> {
+  assertTimeout(request.timeoutMs);
+  assertTtl(request.ttlMs);
+  const context = streams.signal ? withDetachedGit(caller) : caller;
+  const chosen = await choose(context, request);
+  let isWaiting = false;
+  const waitInLine = (): void => {
+    assertNotStopped(streams.signal);
+    if (!isWaiting) context.warn("another 'land' is running in this clone; waiting for it");
+    isWaiting = true;
+  };
+  return withLock(context.repository, 'land', () => new Landing(context, request, streams, chosen).run(), waitInLine);
+}
+
+/** The identities of the tasks to land. What is submitted later waits for the next `land`. */
+async function choose(context: Context, { tasks: names = [], allowSecret }: LandRequest): Promise<Set<string>> {
+  const { board } = await freshSnapshot(context);
+  const caller = callerOf(context);
+  const own = names.length === 0 ? heldIfAny(board, caller) : undefined;
+  const named = own && holds(caller, own) ? [own] : names.map((name) => findTask(board, name));
+  for (const task of named) if (!holds(caller, task)) requireSubmission(task, 'land');
+  const held = named.filter((task) => holds(caller, task)).map(({ name }) => name);
+  for (const task of new Set(held)) await submit(context, { task, allowSecret });
+  const chosen = named.length > 0 ? named : submittedTasks(board);
+  if (chosen.length > 0) return new Set(chosen.map(({ uid }) => uid));
+  throw refused('nothing-to-land', 'nothing is submitted', {
+    data: { landed: [], returned: [], heldBack: [], rounds: 0 },
+    hint: "whoever holds a task submits it with 'git handoff submit'",
+  });
+}
+
+class Landing {
+  private readonly lander: Lander;
+  private readonly request: LandRequest;
+  private readonly streams: Required<Pick<LandStreams, 'onProgress'>> & LandStreams;
+  private readonly results: Results;
+  private readonly halts: Halt[] = [];
+  private tools: { scratch: Scratch; checker: Checker } | undefined;
+
+  constructor(context: Context, request: LandRequest, streams: LandStreams, chosen: Set<string>) {
+    this.lander = new Lander(context, request.ttlMs);
+    this.request = request;
+    this.streams = { ...streams, onProgress: streams.onProgress ?? ((): void => {}) };
+    this.results = new Results(chosen);
+  }
+
+  async run(): Promise<LandReply> {
+    const { lander, results } = this;
+    const { context } = lander;
+    const heartbeat = setInterval(
+      () => {
+        touchLock(context.repository, 'land');
+        // A claim that could not be renewed is found out when the landing is recorded.
+        lander.keep().catch(() => {});
+      },
+      Math.min(lander.ttlMs / 4, 4 * MINUTE),
+    );
+    const stop = await this.drain()
+      .then(
+        () => undefined,
+        (error: unknown) => asHandoffError(error) ?? Promise.reject(error),
+      )
+      .finally(() => clearInterval(heartbeat));
+    results.reply.rounds = this.tools?.checker.rounds ?? 0;
+    if (results.left.size > 0)
+      await orWarn(context, "some tasks stay claimed until the next 'git handoff land'", () =>
+        lander.requeue(stop?.code ?? 'it must wait'),
+      );
+    return results.conclude(stop);
+  }
+
+  private async drain(): Promise<void> {
+    for (let restarts = 0; this.results.left.size > 0; ) {
+      assertNotStopped(this.streams.signal);
+      try {
+        if (!(await this.pass())) break;
+      } catch (error) {
+        if (!(error instanceof HandoffError && RESTARTS.includes(error.code)) || ++restarts > MOST_RESTARTS)
+          throw error;
+        this.streams.onProgress(`${error.message}; starting again`);
+        await freshSnapshot(this.lander.context);
+      }
+    }
+    if (this.halts[0]) throw this.halts[0].error;
+  }
+
+  /** False once nothing that is left can move. */
+  private async pass(): Promise<boolean> {
+    const { lander, results } = this;
+    const { reply, left } = results;
+    const { context } = lander;
+    const target = await fetchTarget(context, { work: true });
+    const [policy, { board }, { user, sign }] = await Promise.all([
+      policyAt(context.repository.git, target),
+      readSnapshot(context, { quiet: true }),
+      committerSettings(context.repository.git),
+    ]);
+    const halted = this.halts.flatMap((halt) => halt.tasks);
+    const tasks = submittedTasks(board).filter(({ uid }) => left.has(uid) && !halted.includes(uid));
+    const elsewhere = tasks.filter((task) => !lander.mayTake(task));
+    // Merging on the target's own files means that its .gitattributes choose the merge drivers.
+    const { scratch, checker } = await this.toolsAt(target);
+    const method = this.request.method ?? policy?.method ?? 'squash';
+    const stacking = {
+      git: scratch.repository.git,
+      committer: user,
+      sign,
+      board,
+      target,
+      policy,
+      method,
+      warn: context.warn,
+      barTo: ({ uid }: Task) => executionBar(context, board, uid),
+    };
+    const batch = await planBatch(
+      stacking,
+      tasks.filter((task) => !elsewhere.includes(task)),
+    );
+    reply.target = target.branch;
+    reply.heldBack = [
+      ...batch.heldBack.map(({ task, why, detail }) => ({ task, why, detail })),
+      ...elsewhere.map(({ name, claim }) => ({
+        task: name,
+        why: 'landing' as const,
+        detail: `another clone is landing it, with a claim until ${claim?.expiresAt}`,
+      })),
+    ];
+    await this.noteGates(board, batch);
+    for (const { task, reason, paths, cause } of batch.conflicts) {
+      await lander.sendBack(task, `Cannot land: ${reason}`, cause ?? 'conflict');
+      results.returned(task, { why: 'conflict', detail: reason, paths });
+    }
+    const attempt = { lander, results, board, target, policy, checker, scratch, ...this.streams };
+    const halt = batch.members.length > 0 && (await tryBatch(attempt, batch.members));
+    if (halt) this.halts.push(halt);
+    return batch.members.length + batch.conflicts.length > 0;
+  }
+
+  private async noteGates(board: Board, { heldBack }: Batch): Promise<void> {
+    for (const { uid, gate } of heldBack) {
+      const task = board.task(uid) as Task;
+      const isNews = stageOf(task) === 'queued' || digestOf(gate ?? null) !== digestOf(task.submission?.gate ?? null);
+      if (gate && isNews) await this.lander.noteGate(task, gate);
+    }
+  }
+
+  private async toolsAt({ commit }: Target): Promise<{ scratch: Scratch; checker: Checker }> {
+    if (this.tools) await this.tools.scratch.checkOut(commit);
+    else {
+      const { context } = this.lander;
+      const scratch = await Scratch.open(context, commit);
+      this.tools = {
+        scratch,
+        checker: new Checker(context, scratch, { ...this.streams, timeoutMs: this.request.timeoutMs ?? HOUR }),
+      };
+    }
+    return this.tools;
+  }
+}

@@ -1,0 +1,158 @@
+// What a reviewer reads.
+
+import { findTask } from '../actions/find-task.js';
+import { refused, unavailable } from '../errors.js';
+import { gateOf, touchedBy } from '../gate/gate.js';
+import type { ReviewQueueReply, ReviewReply, ReviewRound } from '../generated/types.js';
+import type { Git } from '../git/git.js';
+import { mergeInto } from '../git/merge.js';
+import { readObjects } from '../git/objects.js';
+import { requireCommit } from '../git/revisions.js';
+import { orWarn } from '../ledger/aftermath.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
+import { freshSnapshot } from '../ledger/sync/exchange.js';
+import { formatBytes, LIMITS } from '../limits.js';
+import type { Board } from '../model/board.js';
+import { concernsOf } from '../model/concerns.js';
+import { summarize } from '../model/indexes.js';
+import { countedApprovals, liveSubmission, submittedTasks } from '../model/stage.js';
+import type { Entry, Submission, Task } from '../model/state.js';
+import { baseOf, readChange } from '../project/change.js';
+import { policyOrWarn } from '../project/policy.js';
+import { fetchTarget, requireTarget } from '../project/target.js';
+import { type EvidenceEntry, toEvidenceView } from '../views/entries.js';
+import { toQuestions, toSummaryView, toTaskView } from '../views/task-view.js';
+import { printable, shortId } from '../views/text.js';
+import { submittedHandoff } from './statements.js';
+
+export interface ReviewRequest {
+  task: string;
+  /** Go by what this clone has, without asking the home remote. */
+  offline?: boolean;
+  /** Colour the diffs as the user's git does. */
+  colour?: boolean;
+}
+
+/** The submissions that await a verdict, oldest first. */
+export async function reviewQueue(
+  context: Context,
+  { offline }: Pick<ReviewRequest, 'offline'> = {},
+): Promise<ReviewQueueReply> {
+  const { board } = await latest(context, offline);
+  const summaries = submittedTasks(board).map(summarize);
+  return {
+    tasks: summaries.filter(({ stage }) => stage === 'review').map((task) => toSummaryView(task, context.now())),
+  };
+}
+
+/** A task's latest submission, with its diff. It runs none of the submitted code. */
+export async function review(context: Context, request: ReviewRequest): Promise<ReviewReply> {
+  const { git } = context.repository;
+  const { board, fetched } = await latest(context, request.offline);
+  const task = findTask(board, request.task);
+  const { submission, name } = task;
+  if (!submission) {
+    throw refused('not-submitted', `'${name}' has never been submitted`, {
+      data: { task: name },
+      hint: `run 'git handoff show ${name}'`,
+    });
+  }
+  const target = await (fetched ? fetchTarget(context, { work: true }) : requireTarget(context.repository));
+  const { commit, id } = submission;
+  if (!(await hasCommits(git, commit))) {
+    throw unavailable('work-missing', `commit ${shortId(commit)} of '${name}' is not in this clone`, {
+      hint: submission.landing
+        ? `run 'git show ${shortId(submission.landing.commit)}'`
+        : "run 'git handoff sync' where it was submitted, then here",
+    });
+  }
+  // The base is worked out here, since a submitter could name one that hides part of its change.
+  const change = await readChange(git, board, { task, commit, position: (board.entry(id) as Entry).position }, target);
+  const isOpen = !submission.landing && change.commits.length > 0;
+  const base = (isOpen && (await baseOf(git, change, target))) || submission.base;
+  const policy = await policyOrWarn(context, target);
+  const gate = liveSubmission(task)
+    ? gateOf(board, [task], policy, await touchedBy(git, policy, base, commit))
+    : submission.gate;
+  const handoff = submittedHandoff(board, task);
+  const history = board.effectiveHistory(task.uid);
+  return {
+    task: toTaskView(board, task, context.now()),
+    base,
+    approvals: {
+      needed: gate.approvals,
+      reasons: gate.reasons,
+      by: countedApprovals(board, submission, gate).map(({ author }) => author.agent),
+    },
+    context: handoff.context,
+    evidence: handoff.reports.map(({ envelope }) => toEvidenceView(board.entry(envelope) as EvidenceEntry)),
+    questions: toQuestions(history),
+    concerns: concernsOf(board, task, history),
+    builtOn: [...new Set(change.underlying.filter(({ fate }) => fate !== 'landed').map((each) => each.task.name))],
+    previous: await previousRound(git, board, task, base, request),
+    diff: await diffText(git, base, commit, request),
+  };
+}
+
+async function latest(context: Context, offline: boolean | undefined): Promise<Snapshot & { fetched: boolean }> {
+  const fresh = offline ? undefined : await orWarn(context, 'this may be out of date', () => freshSnapshot(context));
+  return { ...(fresh ?? (await readSnapshot(context))), fetched: fresh !== undefined };
+}
+
+/** The round before this one. It is moved to the new base first, so that a rebase does not show as the worker's change. */
+async function previousRound(
+  git: Git,
+  board: Board,
+  task: Task,
+  base: string,
+  request: ReviewRequest,
+): Promise<ReviewRound | null> {
+  const { id, commit } = task.submission as Submission;
+  const history = board.effectiveHistory(task.uid);
+  const before = history.slice(
+    0,
+    history.findIndex((entry) => entry.id === id),
+  );
+  const round = before.findLast(({ annotations }) => annotations?.submission);
+  const earlier = round?.annotations?.submission;
+  if (!earlier) return null;
+  const end = before.findLast(({ annotations }) => annotations?.returned?.submission === round.id);
+  const outcome = {
+    commit: earlier.commit,
+    why: end?.annotations?.returned?.why ?? null,
+    reason: (end && 'reason' in end.body && end.body.reason) || null,
+  };
+  if (!(await hasCommits(git, earlier.commit, earlier.base))) return { ...outcome, diff: null };
+  const moved =
+    earlier.base === base
+      ? earlier.commit
+      : (await mergeInto(git, (await requireCommit(git, base)).tree, [earlier.base], earlier.commit)).tree;
+  return { ...outcome, diff: await diffText(git, moved, commit, request) };
+}
+
+async function hasCommits(git: Git, ...commits: string[]): Promise<boolean> {
+  return (await readObjects(git, commits)).every((object) => object?.type === 'commit');
+}
+
+/** No external diff program or text conversion runs, since a submission's attributes could choose one. */
+async function diffText(git: Git, from: string, to: string, { colour }: ReviewRequest): Promise<string> {
+  const flags = [
+    '--stat',
+    '--patch',
+    '--no-ext-diff',
+    '--no-textconv',
+    '--no-relative',
+    '--ignore-submodules=none',
+    '--submodule=short',
+  ];
+  const read = (when: string): Promise<Buffer> =>
+    git.bytes(['diff', ...flags, `--color=${when}`, from, to, '--'], { network: true });
+  const plain = await read('never');
+  // A file's own escape codes could hide text from the reviewer, and could not be told from git's.
+  const hasEscapes = plain.includes(0x1b);
+  const diff = colour && hasEscapes ? Buffer.from(printable(plain.toString())) : colour ? await read('always') : plain;
+  if (diff.length <= LIMITS.diff) return diff.toString();
+  const rest = `[Cut at ${formatBytes(LIMITS.diff)}. For all of it, run: git diff ${shortId(from)} ${shortId(to)}]`;
+  return `${diff.toString('utf8', 0, diff.lastIndexOf(10, LIMITS.diff) + 1)}${rest}\n`;
+}

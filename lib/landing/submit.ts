@@ -1,0 +1,188 @@
+import { requireEvidence } from '../actions/evidence/changed-files.js';
+import { type ContextFields, checkContext } from '../actions/handoff/context.js';
+import { assertNoRequirementSetAside } from '../actions/ownership/edit-conflicts.js';
+import { asHolder, type HolderRequest, taskReply } from '../actions/task-write.js';
+import { assertNoneIncluded } from '../checkouts/include.js';
+import { refused } from '../errors.js';
+import { gateOf, type Touched, touchedBy } from '../gate/gate.js';
+import type { Carry, HandoffContext, TaskWriteReply } from '../generated/types.js';
+import { markedPaths } from '../git/commit-work.js';
+import { strayRepositories } from '../git/gitlinks.js';
+import { pathsEverWritten } from '../git/listing.js';
+import { swapRefs } from '../git/refs.js';
+import { snapshotCommit } from '../git/work-snapshot.js';
+import type { Context } from '../ledger/context.js';
+import { type DecisionInput, transact } from '../ledger/transaction.js';
+import { checkWork, workRef } from '../ledger/work-refs.js';
+import { assertBytesWithin, LIMITS } from '../limits.js';
+import { dispatchTerms } from '../model/attempts.js';
+import { assertNothingUnfinished } from '../model/rules/ownership.js';
+import type { Task } from '../model/state.js';
+import { baseOf, type Change, readChange, rebaseLine } from '../project/change.js';
+import { policyAt, underPolicy } from '../project/policy.js';
+import type { Policy } from '../project/policy-file.js';
+import { fetchTarget, requireTarget, type Target } from '../project/target.js';
+import { listOf } from '../views/text.js';
+import type { Workspace } from '../workspace/fingerprint.js';
+import { observe } from '../workspace/observe.js';
+import { portableText } from '../workspace/portable.js';
+import { pushForPullRequest, pushLargeFiles } from './push-branch.js';
+import { submitStatement } from './statements.js';
+
+export interface SubmitRequest extends Omit<HolderRequest, 'reason'>, Omit<ContextFields, 'next'> {
+  /** What came of it. It becomes the body of the landed commit's message. */
+  result?: string;
+  /** Also push the branch, for a pull request. The host then does the merging. */
+  push?: boolean;
+}
+
+interface Pinned {
+  workspace: Workspace;
+  policy: Policy | null;
+  touched: Touched;
+  carry: Carry;
+  commit: string;
+  base: string;
+  tip: string;
+  target: string;
+  pushed: string | null;
+}
+
+/** Pins HEAD, ends the caller's claim and hands the task to the merge queue, with the commits. It runs no command. */
+export async function submit(context: Context, request: SubmitRequest = {}): Promise<TaskWriteReply> {
+  assertBytesWithin('result', request.result ?? '', LIMITS.text);
+  const semantic: HandoffContext = checkContext(request);
+  const result = request.result ? portableText(context.repository, context.home, request.result) : null;
+  const written = await transact(context, {
+    verb: 'submit',
+    request,
+    ownership: true,
+    prepare: (input) => pin(context, input, request),
+    decide: async (input, { policy, touched, workspace, carry, ...pinned }) => {
+      const task = await submittable(context, input, request, policy, workspace);
+      const submission = { ...pinned, result, gate: gateOf(input.board, [task], policy, touched) };
+      // The ref goes first, so that no envelope names work that `git gc` could remove.
+      await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
+      return [submitStatement(input, task, { submission, workspace, carry, context: semantic })];
+    },
+  });
+  return taskReply(context, written);
+}
+
+/** The task that the caller holds, if it has all that `done` would need, and the policy's commands have passed too. */
+async function submittable(
+  context: Context,
+  input: DecisionInput,
+  request: SubmitRequest,
+  policy: Policy | null,
+  workspace: Workspace,
+): Promise<Task> {
+  const { task } = asHolder(input, 'submit', request);
+  assertNothingUnfinished(input.board, task, 'submit');
+  assertNoRequirementSetAside(input.board, task, 'submit');
+  assertCommitted(task, workspace);
+  await requireEvidence(context, underPolicy(task, policy), workspace, 'submit');
+  return task;
+}
+
+async function pin(context: Context, input: DecisionInput, request: SubmitRequest): Promise<Pinned> {
+  const { repository } = context;
+  const { git } = repository;
+  asHolder(input, 'submit', request);
+  const [workspace, target] = await Promise.all([
+    observe(context),
+    request.offline ? requireTarget(repository) : fetchTarget(context),
+  ]);
+  const policy = await policyAt(git, target);
+  const task = await submittable(context, input, request, policy, workspace);
+  const commit = workspace.fingerprint.head as string;
+  const change = await readChange(git, input.board, { task, commit }, target);
+  const base = await requireOwnBase(context, task, change, target);
+  assertNoMarkers(task, await markedPaths(git, base, commit, change.commits));
+  assertNoStrays(task, await strayRepositories(git, base, commit));
+  if (!request.allowSecret) await assertNoneIncluded(repository, () => pathsEverWritten(git, [commit, `^${base}`]));
+  const touched = await touchedBy(git, policy, base, commit);
+  // A bad policy would stop every later landing, including the one that mends it.
+  if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
+  const carry = await carryCommit(context, { commit, tree: workspace.fingerprint.content as string }, target, request);
+  if (!request.offline) await pushLargeFiles(git, target, commit);
+  const push = request.push || dispatchTerms(input.board.effectiveHistory(task.uid)).push;
+  const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
+  return { workspace, policy, touched, carry, commit, base, tip: target.commit, target: target.branch, pushed };
+}
+
+/** Wraps a commit as carried work, after checking all that pushing it would publish. */
+export async function carryCommit(
+  context: Context,
+  pinned: { commit: string; tree: string },
+  target: Target,
+  request: { allowSecret?: boolean },
+): Promise<Carry> {
+  const { home } = target;
+  const { git } = context.repository;
+  const work = await snapshotCommit(git, pinned, context.now());
+  await checkWork(context, { git, work, home }, request);
+  return { commit: work.commit, shared: home !== null };
+}
+
+function assertCommitted({ name }: Task, { fingerprint, changes, problem }: Workspace): void {
+  if (!fingerprint.dirty && fingerprint.head) return;
+  const paths = changes.map(({ path }) => path);
+  const what = problem ?? (paths.length > 0 ? `these are not committed: ${listOf(paths)}` : 'there is no commit yet');
+  throw refused('uncommitted-changes', `cannot submit '${name}': ${what}`, {
+    data: { task: name, paths },
+    hint: 'commit them, remove them or have git ignore them; a pass on the same content still counts after the commit',
+  });
+}
+
+function assertNoMarkers({ name }: Task, paths: string[]): void {
+  if (paths.length === 0) return;
+  throw refused(
+    'unresolved-conflict',
+    `cannot submit '${name}': git's conflict markers are still in ${listOf(paths)}`,
+    {
+      data: { task: name, paths },
+      hint: 'edit each so that it keeps what both sides meant, and commit',
+    },
+  );
+}
+
+function assertNoStrays({ name }: Task, paths: string[]): void {
+  if (paths.length === 0) return;
+  const what = `a repository of its own is committed at ${listOf(paths)}, and its files would not land`;
+  throw refused('uncommitted-changes', `cannot submit '${name}': ${what}`, {
+    data: { task: name, paths },
+    hint: "add it with 'git submodule add', or run 'git rm --cached' on it and have git ignore it",
+  });
+}
+
+async function requireOwnBase(
+  { repository, warn }: Context,
+  { name }: Task,
+  change: Change,
+  target: Target,
+): Promise<string> {
+  const base = await baseOf(repository.git, change, target);
+  if (!base) {
+    throw refused(
+      'unrelated-history',
+      `cannot submit '${name}': HEAD shares no history with '${target.name}' in this clone`,
+      {
+        hint: "in a shallow clone, run 'git fetch --unshallow'",
+      },
+    );
+  }
+  const unlanded = change.underlying.filter(({ fate }) => fate !== 'landed');
+  const others = listOf([...new Set(unlanded.map(({ task }) => `'${task.name}'`))]);
+  if (change.entangled) {
+    throw refused('entangled-commits', `cannot submit '${name}': its commits lie on both sides of those of ${others}`, {
+      hint: `cherry-pick its own commits onto a new branch from ${target.name}`,
+    });
+  }
+  if (unlanded.length > 0)
+    warn(
+      `'${name}' is built on ${others}, and cannot land without that; to part them, run: ${rebaseLine(change, target.name)}`,
+    );
+  if (base === change.commit) warn(`'${name}' adds no commit to ${target.name}, so landing it will only finish it`);
+  return base;
+}

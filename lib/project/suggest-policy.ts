@@ -1,0 +1,56 @@
+// A first policy, from the test command that the project already has. It is only ever shown, never written or run.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ignoring, readFileIfPresent } from '../files.js';
+import type { Repository } from '../git/repository.js';
+import { POLICY_FILE } from './policy-file.js';
+
+interface Toolchain {
+  /** The file that shows it, and what that must hold. */
+  file: string;
+  holds?: RegExp;
+  /** Another file that must be there. */
+  lock?: string;
+  require: string;
+  setup?: string;
+}
+
+const NPM_TEST = /"test"\s*:\s*"(?!echo \\"Error: no test specified)/;
+const node = (lock: string | undefined, require: string, setup: string): Toolchain => ({
+  file: 'package.json',
+  holds: NPM_TEST,
+  lock,
+  require,
+  setup,
+});
+
+/** The first that fits is taken. */
+const TOOLCHAINS: Toolchain[] = [
+  node('pnpm-lock.yaml', 'pnpm test', 'pnpm install --frozen-lockfile'),
+  node('yarn.lock', 'yarn test', 'yarn install --frozen-lockfile'),
+  node('bun.lock', 'bun run test', 'bun install --frozen-lockfile'),
+  node('package-lock.json', 'npm test', 'npm ci'),
+  node(undefined, 'npm test', 'npm install --no-package-lock'),
+  { file: 'Cargo.toml', require: 'cargo test' },
+  { file: 'go.mod', require: 'go test ./...' },
+  { file: 'pyproject.toml', holds: /pytest/, lock: 'uv.lock', require: 'uv run pytest' },
+  { file: 'pyproject.toml', holds: /pytest/, require: 'pytest' },
+  { file: 'pytest.ini', require: 'pytest' },
+  { file: 'tox.ini', require: 'tox' },
+  { file: 'pom.xml', require: 'mvn test' },
+  { file: 'gradlew', require: './gradlew test' },
+  { file: 'mix.exs', require: 'mix test', setup: 'mix deps.get' },
+  { file: '.rspec', require: 'bundle exec rspec', setup: 'bundle install' },
+  { file: 'Makefile', holds: /^test\s*:/m, require: 'make test' },
+  { file: 'Makefile', holds: /^check\s*:/m, require: 'make check' },
+];
+
+/** Null where the worktree has a policy already, or no test command that we know. */
+export function suggestPolicy({ root }: Repository): string | null {
+  if (root === null || existsSync(join(root, POLICY_FILE))) return null;
+  const found = TOOLCHAINS.find(({ file, holds, lock }) => {
+    const text = ignoring([], () => readFileIfPresent(join(root, file)))?.toString();
+    return text !== undefined && (holds?.test(text) ?? true) && (!lock || existsSync(join(root, lock)));
+  });
+  return found ? `[handoff]\n\trequire = ${found.require}\n${found.setup ? `\tsetup = ${found.setup}\n` : ''}` : null;
+}

@@ -1,0 +1,26 @@
+// Our pre-push script is a file of its own in the git folder. Whatever runs it does so by one line, or by git's config.
+import { join } from 'node:path';
+import type { Repository } from '../git/repository.js';
+
+export const SCRIPT = 'git-handoff-pre-push';
+const LOCATE = `h="$(git rev-parse --git-common-dir)/hooks/${SCRIPT}"`;
+/** It has no path of this machine, and does nothing in a clone without the script, so it can be committed. */
+export const LINE = `${LOCATE}; if [ -f "$h" ]; then . "$h"; fi`;
+export const SHELL_SHEBANG = /^#![^\n]*\b(ba|da|k|z)?sh\b[^\n\r]*\n/;
+
+/** From 2.54 on, git runs hooks that its config names, in every worktree and beside any hook file. */
+export const CONFIG_HOOK_NAME = 'git-handoff';
+export const CONFIG_HOOK = {
+  // git appends the hook's arguments. The command comes first, since an event without one fails every push.
+  [`hook.${CONFIG_HOOK_NAME}.command`]: `${LOCATE}; test ! -f "$h" || sh "$h"`,
+  [`hook.${CONFIG_HOOK_NAME}.event`]: 'pre-push',
+};
+
+export function scriptPath({ commonDir }: Repository): string {
+  return join(commonDir, 'hooks', SCRIPT);
+}
+
+/** Whether a line of this script that is no comment runs ours. */
+export function runsOurs(text: string | undefined): boolean {
+  return /^(?!\s*#).*handoff[ -]pre-push/m.test(text ?? '');
+}

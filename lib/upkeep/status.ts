@@ -1,0 +1,67 @@
+import { fleetOf } from '../actions/worktrees/fleet.js';
+import type { StatusReply, TaskSummaryView } from '../generated/types.js';
+import { remoteUrl } from '../git/revisions.js';
+import { type Context, callerOf } from '../ledger/context.js';
+import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
+import { sharingOf } from '../ledger/sync/standing.js';
+import { DAY } from '../limits.js';
+import { allConflicts, isSettledEdit } from '../model/edit-conflicts.js';
+import { holds } from '../model/holder.js';
+import { summarize } from '../model/indexes.js';
+import { submittedTasks } from '../model/stage.js';
+import type { TaskSummary } from '../model/state.js';
+import { boardUrlAt, boardUrlFrom } from '../views/board-url.js';
+import { clockWarnings } from '../views/clock-text.js';
+import { toConflictView } from '../views/conflict-text.js';
+import { toEntryView } from '../views/entries.js';
+import { toSummaryView } from '../views/task-view.js';
+
+/** How long `status` goes on telling an author that an operation was set aside. The task shows it for good. */
+const SET_ASIDE_NOTICE_MS = 7 * DAY;
+
+export async function status(context: Context): Promise<StatusReply> {
+  const snapshot = await readSnapshot(context);
+  const { board } = snapshot;
+  const caller = callerOf(context);
+  const now = context.now();
+  for (const warning of clockWarnings(board, now)) context.warn(warning);
+  const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toSummaryView(task, now));
+  const [claimed, blocked] = [[...board.queue('claimed')], [...board.queue('blocked')]];
+  const submitted = submittedTasks(board).map(summarize);
+  const setAside = board
+    .entriesBy('aside', caller.key)
+    .filter(
+      ({ author, time }) => author.agent === caller.agent && now.getTime() - Date.parse(time) < SET_ASIDE_NOTICE_MS,
+    );
+  return {
+    store: board.store.id,
+    agent: caller.agent,
+    commit: snapshot.local.tip,
+    needsHuman: views(blocked.filter(({ block }) => block?.human)),
+    reviews: views(submitted.filter(({ stage }) => stage === 'review')),
+    queue: views(submitted.filter(({ stage }) => stage !== 'review')),
+    held: views(claimed.filter((task) => holds(caller, task))),
+    waiting: views([...board.queue('waiting')]),
+    claimed: views(claimed.filter((task) => !holds(caller, task))),
+    fleet: fleetOf(context, board),
+    blocked: views(blocked.filter(({ block }) => !block?.human)),
+    setAside: setAside
+      .filter((entry) => !isSettledEdit(board, board.operationOf(entry)[0] ?? entry))
+      .map((entry) => toEntryView(board, entry)),
+    conflicts: allConflicts(board).map((conflict) => toConflictView(board, conflict)),
+    counts: board.store.counts,
+    sharing: sharingOf(context, snapshot),
+    boardUrl: await boardUrl(context, snapshot),
+  };
+}
+
+/** The board as the home remote has it: a commit that was never pushed has no page there. */
+async function boardUrl({ repository }: Context, { home, verified, incoming }: Snapshot): Promise<string | null> {
+  // The last valid commit, as the pages of a rejected one could say anything.
+  const commit = (incoming?.kind === 'news' ? incoming.remote : verified)?.valid.commit;
+  if (!home || !commit) return null;
+  const template = repository.config.get('handoff.boardurl');
+  if (template) return boardUrlFrom(template, commit);
+  const url = await remoteUrl(repository.git, home.remote);
+  return url === undefined ? null : boardUrlAt(url, commit);
+}
