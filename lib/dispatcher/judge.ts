@@ -1,54 +1,27 @@
 // What follows when an agent has ended. Its exit status never means that the work is finished: only the ledger and the
 // required commands say so.
 import { randomUUID } from 'node:crypto';
-import { captureRequired } from '../actions/evidence/capture-required.js';
 import type { AgentRun } from '../agents/runners/run-agent.js';
 import { includedAmong } from '../checkouts/include.js';
 import { HandoffError } from '../errors.js';
-import type { AttemptOutcome, EvidenceView } from '../generated/types.js';
 import { commitAll, uncommit } from '../git/commit-work.js';
 import { readLog } from '../git/log.js';
 import { hasConflicts } from '../git/work-snapshot.js';
-import { Lander } from '../landing/lander.js';
-import { RED_TARGET_LABEL, reportRedTarget } from '../landing/red-target.js';
+import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { submit } from '../landing/submit.js';
-import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
-import type { Tally } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
-import { commandText } from '../model/command-line.js';
 import { unfinishedBefore } from '../model/graph.js';
 import type { Task } from '../model/state.js';
-import type { Policy } from '../project/policy-file.js';
-import type { Target } from '../project/target.js';
 import { questionIn } from '../views/run-prompts.js';
 import { lines, listOf, oneLine } from '../views/text.js';
 import { observe } from '../workspace/observe.js';
+import type { Attempt, Shortfall } from './attempt.js';
+import { checkAttempt } from './check.js';
 import { ask, handBack, hasWork, noteAttempt, storable } from './claims.js';
-import { type Job, patiently, type Run, show } from './job.js';
+import { patiently, type Run, show } from './job.js';
 import { stampOf } from './obstacles.js';
-import { targetFailure } from './preflight.js';
 import { isUnavailable } from './start.js';
-import type { Workplace } from './workplace.js';
-
-export interface Attempt {
-  job: Job;
-  holder: Context;
-  place: Workplace;
-  /** As it was when the agent started. */
-  task: Task;
-  tally: Tally;
-  target: Target;
-  policy: Policy | null;
-  /** The content of the worktree when the agent started. */
-  before: string | null;
-}
-
-interface Shortfall {
-  outcome: AttemptOutcome;
-  text: string;
-  evidence?: string;
-}
 
 const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 300_000;
@@ -161,36 +134,11 @@ async function idleness({ holder, task, target, tally }: Attempt): Promise<Short
 
 async function checkAndSubmit(run: Run, attempt: Attempt, { text }: AgentRun): Promise<Shortfall | undefined> {
   const { job, holder, task } = attempt;
-  const { timeoutMs, push } = run.settings;
-  show(job, 'running the required commands');
-  // The preflight has warned of a project that requires nothing.
-  const quiet = { ...holder, warn: (): void => {} };
-  const { reports, passed } = await captureRequired(quiet, { task: task.name, timeoutMs }, { signal: run.signal });
-  if (run.signal.aborted) return undefined;
-  if (!passed)
-    return failureOf(
-      run,
-      attempt,
-      reports.find((report) => !report.passed),
-    );
+  const { push } = run.settings;
+  const shortfall = await checkAttempt(run, attempt);
+  if (shortfall || run.signal.aborted) return shortfall;
   show(job, 'submitting');
   const request = { task: task.name, result: (await storable(text)) || undefined, push, operation: randomUUID() };
   await patiently(run, () => submit(holder, request));
   return undefined;
-}
-
-async function failureOf(run: Run, attempt: Attempt, report: EvidenceView | undefined): Promise<Shortfall> {
-  const { task, target, policy, before, holder } = attempt;
-  if (!report) return { outcome: 'failed', text: 'the required commands changed files that git does not ignore' };
-  const [text, evidence] = [`'${report.label}' did not pass (${report.outcome})`, report.envelope];
-  const isProjects = policy?.require.some((command) => commandText(command) === report.label);
-  const red =
-    isProjects && !task.definition.labels.includes(RED_TARGET_LABEL) && (await targetFailure(run, target, policy));
-  if (red && commandText(red.check.command) === report.label) {
-    await patiently(run, () => reportRedTarget(new Lander(run.context), target, red));
-    return { outcome: 'red-target', text: `${text}, but neither does it on ${target.name}`, evidence };
-  }
-  return report.content === before
-    ? { outcome: 'unchanged', text: `${holder.agent} changed nothing, and ${text}`, evidence }
-    : { outcome: 'failed', text, evidence };
 }

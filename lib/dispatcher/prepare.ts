@@ -1,12 +1,8 @@
 // Gets a task ready for its agent: a claim, a worktree with the earlier work and the fresh target in it, and the set-up.
 import { randomUUID } from 'node:crypto';
 import type { Failure } from '../checkouts/check-run.js';
-import { includedAmong } from '../checkouts/include.js';
 import { manifestsOf, setUp } from '../checkouts/set-up.js';
 import { refused } from '../errors.js';
-import { commitAll, mergeIn } from '../git/commit-work.js';
-import { isAncestor } from '../git/history.js';
-import { hasConflicts } from '../git/work-snapshot.js';
 import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../landing/red-target.js';
 import { mayHaveHappened } from '../ledger/aftermath.js';
@@ -18,7 +14,6 @@ import { commandText } from '../model/command-line.js';
 import type { Task } from '../model/state.js';
 import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
-import { observe } from '../workspace/observe.js';
 import { hasWork, needsResume, take } from './claims.js';
 import { earlierWork } from './earlier-work.js';
 import { type Job, patiently, type Run, show } from './job.js';
@@ -64,27 +59,6 @@ export async function occupy(
   job.holding = { task: { ...task, claim }, place };
   if (place.mark.state === 'empty') await place.fill(target.commit, work);
   return job.holding;
-}
-
-/** Merges the target into earlier work, and returns the paths that it left in conflict. */
-export async function catchUp(
-  holder: Context,
-  { task, place }: Holding,
-  target: Target,
-  markConflicts: boolean,
-): Promise<string[]> {
-  const { repository } = holder;
-  const { git } = repository;
-  if (await isAncestor(git, target.commit, 'HEAD')) return [];
-  const { fingerprint, changes } = await observe(holder);
-  const { branch, dirty, content } = fingerprint;
-  // The agent was in the middle of a rebase or a merge, which is its own to finish.
-  if (!branch || branch === target.branch || !content || (await hasConflicts(git))) return [];
-  if (dirty && (await includedAmong(repository, () => changes.map(({ path }) => path))).length > 0) return [];
-  if (dirty) await commitAll(repository, `Work in progress on ${task.name}`);
-  const conflicts = await mergeIn(repository, target, markConflicts);
-  await place.updateSubmodules();
-  return conflicts;
 }
 
 /** Returns a failure that is the task's own to mend. One that is not throws, and costs the task no attempt. */

@@ -17,9 +17,10 @@ import { isEvidence } from '../views/entries.js';
 import { type Setback, workerPrompt } from '../views/run-prompts.js';
 import { toTaskView } from '../views/task-view.js';
 import { observe } from '../workspace/observe.js';
+import { catchUp } from './catch-up.js';
 import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
-import { catchUp, occupy, setUpFor } from './prepare.js';
+import { occupy, setUpFor } from './prepare.js';
 import { start, variablesOf } from './start.js';
 
 /** The agent reads nothing else before it starts, so it gets more than a brief in a conversation. */

@@ -16,6 +16,10 @@ export interface Policy {
   require: CommandLine[];
   /** These prepare a new worktree. */
   setup: CommandLine[];
+  /** Ignored paths that stay between checks, beside the dependencies. */
+  keep: string[];
+  /** More paths that count as tests, beside the usual names. */
+  tests: string[];
   approvals: number;
   /** The names or fingerprints of the only keys that may approve. Empty lets any key. */
   reviewers: string[];
@@ -25,7 +29,7 @@ export interface Policy {
 }
 
 export function defaultPolicy(): Policy {
-  return { require: [], setup: [], approvals: 0, reviewers: [], protect: [], method: 'squash' };
+  return { require: [], setup: [], keep: [], tests: [], approvals: 0, reviewers: [], protect: [], method: 'squash' };
 }
 
 const MOST_APPROVALS = 10;
@@ -36,6 +40,8 @@ const QUOTING_HINT =
 const SETTINGS: Record<string, (policy: Policy, value: string, source: { git: Git; line: string }) => unknown> = {
   'handoff.require': (policy, value, { line }) => policy.require.push(commandOf(value, line)),
   'handoff.setup': (policy, value, { line }) => policy.setup.push(commandOf(value, line)),
+  'handoff.keep': (policy, value) => policy.keep.push(value),
+  'handoff.tests': (policy, value) => policy.tests.push(value),
   'handoff.reviewer': (policy, value) => policy.reviewers.push(value),
   'handoff.approvals': (policy, value) => {
     if (!/^\d+$/.test(value) || Number(value) > MOST_APPROVALS) throw bad(`approvals must be 0 to ${MOST_APPROVALS}`);

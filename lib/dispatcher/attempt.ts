@@ -1,0 +1,27 @@
+import type { AttemptOutcome } from '../generated/types.js';
+import type { Context } from '../ledger/context.js';
+import type { Tally } from '../model/attempts.js';
+import type { Task } from '../model/state.js';
+import type { Policy } from '../project/policy-file.js';
+import type { Target } from '../project/target.js';
+import type { Job } from './job.js';
+import type { Workplace } from './workplace.js';
+
+export interface Attempt {
+  job: Job;
+  holder: Context;
+  place: Workplace;
+  /** As it was when the agent started. */
+  task: Task;
+  tally: Tally;
+  target: Target;
+  policy: Policy | null;
+  /** The content of the worktree when the agent started. */
+  before: string | null;
+}
+
+export interface Shortfall {
+  outcome: AttemptOutcome;
+  text: string;
+  evidence?: string;
+}
