@@ -1,6 +1,6 @@
 import type { AttemptOutcome } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
-import type { Tally } from '../model/attempts.js';
+import type { PastAttempts } from '../model/attempts.js';
 import type { Task } from '../model/state.js';
 import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
@@ -13,7 +13,7 @@ export interface Attempt {
   place: Workplace;
   /** As it was when the agent started. */
   task: Task;
-  tally: Tally;
+  past: PastAttempts;
   target: Target;
   policy: Policy | null;
   /** The content of the worktree when the agent started. */

@@ -5,12 +5,12 @@ import { hasConflicts } from '../git/work-snapshot.js';
 import type { Context } from '../ledger/context.js';
 import type { Target } from '../project/target.js';
 import { observe } from '../workspace/observe.js';
-import type { Holding } from './keeper.js';
+import type { HeldTask } from './held-task.js';
 
 /** Merges the target into earlier work, and returns the paths that it left in conflict. */
 export async function catchUp(
   holder: Context,
-  { task, place }: Holding,
+  { task, place }: HeldTask,
   target: Target,
   markConflicts: boolean,
 ): Promise<string[]> {

@@ -6,7 +6,7 @@ import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../landing/red-target.js';
 import { commandText } from '../model/command-line.js';
 import type { Attempt, Shortfall } from './attempt.js';
-import { patiently, type Run, show } from './job.js';
+import { type Run, retryThroughOutage, show } from './job.js';
 import { targetFailure } from './preflight.js';
 
 export async function checkAttempt(run: Run, attempt: Attempt): Promise<Shortfall | undefined> {
@@ -34,7 +34,7 @@ async function failureOf(run: Run, attempt: Attempt, report: EvidenceView | unde
   const red =
     isProjects && !task.definition.labels.includes(RED_TARGET_LABEL) && (await targetFailure(run, target, policy));
   if (red && commandText(red.check.command) === report.label) {
-    await patiently(run, () => reportRedTarget(new Lander(run.context), target, red));
+    await retryThroughOutage(run, () => reportRedTarget(new Lander(run.context), target, red));
     return { outcome: 'red-target', text: `${text}, but neither does it on ${target.name}`, evidence };
   }
   return report.content === before

@@ -4,9 +4,10 @@ import type { Failure } from '../checkouts/check-run.js';
 import { HandoffError } from '../errors.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
-import type { Holding, Keeper } from './keeper.js';
+import type { ClaimRenewer } from './claim-renewer.js';
+import type { HeldTask } from './held-task.js';
 import type { Obstacles } from './obstacles.js';
-import type { Step } from './plan.js';
+import type { PlannedJob } from './plan.js';
 import type { Roster } from './roster.js';
 import type { Settings } from './settings.js';
 
@@ -14,7 +15,7 @@ export interface Run {
   context: Context;
   settings: Settings;
   roster: Roster;
-  keeper: Keeper;
+  renewer: ClaimRenewer;
   obstacles: Obstacles;
   /** For every agent. */
   env: Environment;
@@ -28,7 +29,7 @@ export interface Run {
 }
 
 export interface Job {
-  step: Step;
+  planned: PlannedJob;
   /** The name of its task, or of its first. */
   name: string;
   /** Null for a step that starts no agent. */
@@ -42,7 +43,7 @@ export interface Job {
   /** Ends its agent. */
   stop: AbortController;
   /** The claim that it works under, once it has one. */
-  holding?: Holding;
+  heldTask?: HeldTask;
   /** When its agent was first seen to have ended that claim itself. */
   finishedAt?: number;
 }
@@ -62,7 +63,10 @@ export function patienceOf({ wait, ttlMs }: Settings): number {
 }
 
 /** Repeats a write through an outage, so that finished work needs no further run of its agent. */
-export async function patiently<Result>({ settings, signal }: Run, write: () => Promise<Result>): Promise<Result> {
+export async function retryThroughOutage<Result>(
+  { settings, signal }: Run,
+  write: () => Promise<Result>,
+): Promise<Result> {
   const deadline = Date.now() + patienceOf(settings);
   for (let pauseMs = 500; ; pauseMs = Math.min(2 * pauseMs, 30_000)) {
     try {

@@ -5,11 +5,11 @@ import type { Board } from '../model/board.js';
 import { liveSubmission } from '../model/stage.js';
 import type { Task } from '../model/state.js';
 import type { Target } from '../project/target.js';
+import { carryOut } from './carry-out.js';
 import { isOutage, type Job, type Run } from './job.js';
-import type { Link } from './link.js';
 import { stampOf } from './obstacles.js';
-import { type Step, tasksOf } from './plan.js';
-import { carryOut } from './steps.js';
+import { type PlannedJob, tasksOf } from './plan.js';
+import type { RemotePoller } from './remote-poller.js';
 
 /** How long an agent may go on after it has ended its claim, to write its last words. */
 const GRACE_MS = 30_000;
@@ -35,12 +35,12 @@ export class Jobs {
   private readonly lostAt = new Map<string, string>();
   private failures = 0;
   private readonly run: Run;
-  private readonly link: Link;
+  private readonly poller: RemotePoller;
   private readonly wake: () => void;
 
-  constructor(run: Run, link: Link, wake: () => void) {
+  constructor(run: Run, poller: RemotePoller, wake: () => void) {
     this.run = run;
-    this.link = link;
+    this.poller = poller;
     this.wake = wake;
   }
 
@@ -48,14 +48,14 @@ export class Jobs {
     return [...this.running.keys()];
   }
 
-  start(step: Step, board: Board, target: Target): void {
+  start(planned: PlannedJob, board: Board, target: Target): void {
     const now = Date.now();
-    const tasks = tasksOf(step).flatMap((uid) => board.task(uid) ?? []);
+    const tasks = tasksOf(planned).flatMap((uid) => board.task(uid) ?? []);
     const stamps = new Map(tasks.map(({ uid }) => [uid, stampOf(board, target, uid)]));
-    const slot = 'agent' in step ? this.freeSlot() : null;
+    const slot = 'agent' in planned ? this.freeSlot() : null;
     const job: Job = {
-      ...{ step, slot, name: tasks[0]?.name ?? '', attempt: null, costUsd: 0 },
-      ...{ startedAt: now, activeAt: now, activity: step.kind, stop: new AbortController() },
+      ...{ planned, slot, name: tasks[0]?.name ?? '', attempt: null, costUsd: 0 },
+      ...{ startedAt: now, activeAt: now, activity: planned.kind, stop: new AbortController() },
     };
     const putAside = (obstacles: Map<string, string>): void => {
       for (const { uid, name } of tasks) {
@@ -68,7 +68,7 @@ export class Jobs {
     const ended = carryOut(this.run, job, board)
       .then(
         (obstacles) => {
-          if (step.kind === 'work') this.failures = 0;
+          if (planned.kind === 'work') this.failures = 0;
           return obstacles;
         },
         (error: unknown) => this.obstaclesIn(error, tasks, [...stamps.values()].join()),
@@ -76,7 +76,7 @@ export class Jobs {
       .then(putAside)
       .finally(() => {
         this.running.delete(job);
-        if (job.holding) this.claimed.add(job.holding.task.uid);
+        if (job.heldTask) this.claimed.add(job.heldTask.task.uid);
         this.endedAt = Date.now();
         this.wake();
       });
@@ -87,12 +87,12 @@ export class Jobs {
   stopIdle(board: Board, isOverBudget: boolean): number {
     const now = Date.now();
     for (const job of this.all) {
-      const { step, holding, stop } = job;
+      const { planned, heldTask, stop } = job;
       if (isOverBudget) stop.abort();
-      if (step.kind === 'review' && !liveSubmission(board.task(step.task) as Task)) job.finishedAt ??= now;
-      const claim = holding?.task.claim?.id;
+      if (planned.kind === 'review' && !liveSubmission(board.task(planned.task) as Task)) job.finishedAt ??= now;
+      const claim = heldTask?.task.claim?.id;
       // A board that was read before the claim was made has no such run.
-      const { outcome } = (holding && board.task(holding.task.uid)?.runs.find(({ id }) => id === claim)) ?? {};
+      const { outcome } = (heldTask && board.task(heldTask.task.uid)?.runs.find(({ id }) => id === claim)) ?? {};
       const wasOwnDoing = ['yielded', 'blocked', 'released', 'done'].includes(outcome ?? '');
       if (wasOwnDoing) job.finishedAt ??= now;
       if ((outcome && !wasOwnDoing) || now >= (job.finishedAt ?? now) + GRACE_MS) stop.abort();
@@ -117,7 +117,7 @@ export class Jobs {
   private obstaclesIn(thrown: unknown, tasks: Task[], stamp: string): Map<string, string> {
     const error = asHandoffError(thrown);
     if (!error) this.failure = thrown;
-    else if (isOutage(error)) this.link.lost(error);
+    else if (isOutage(error)) this.poller.lost(error);
     else if (!this.run.signal.aborted) {
       const isRace = LOST_RACES.includes(error.code);
       // A step that fails has often claimed its task and let it go, so a new owner is news only after a race for the task.

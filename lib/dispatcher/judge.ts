@@ -19,7 +19,7 @@ import { observe } from '../workspace/observe.js';
 import type { Attempt, Shortfall } from './attempt.js';
 import { checkAttempt } from './check.js';
 import { ask, handBack, hasWork, noteAttempt, storable } from './claims.js';
-import { patiently, type Run, show } from './job.js';
+import { type Run, retryThroughOutage, show } from './job.js';
 import { stampOf } from './obstacles.js';
 import { isUnavailable } from './start.js';
 
@@ -31,24 +31,24 @@ const CLAIM_GONE = ['claim-lost', 'not-holder', 'wrong-state'];
 const UNPUBLISHABLE = ['likely-secret', 'too-large'];
 
 export async function judge(run: Run, attempt: Attempt, result: AgentRun): Promise<void> {
-  const { holder, task, tally } = attempt;
+  const { holder, task, past } = attempt;
   const { board } = await readSnapshot(run.context, { quiet: true });
   const isHeld = board.task(task.uid)?.claim?.id === task.claim?.id;
   const shortfall = await (isHeld ? judgeHeld(run, attempt, board, result) : judgeEnded(run, attempt, board, result));
   if (!shortfall || run.signal.aborted) return;
   const { outcome, evidence = null } = shortfall;
   const charged = outcome !== 'red-target';
-  const text = `${charged ? `Attempt ${tally.charged + 1}` : 'An attempt'} fell short: ${await storable(shortfall.text)}`;
+  const text = `${charged ? `Attempt ${past.charged + 1}` : 'An attempt'} fell short: ${await storable(shortfall.text)}`;
   await noteAttempt({ ...run.context, agent: holder.agent }, task, text, { outcome, charged, evidence });
   run.tell(task.name, oneLine(text, 300));
   // The task may be the one that mends the target, so it gets a second try. More would only spend the agent's time.
-  if (!charged && tally.redTarget > 0) {
+  if (!charged && past.redTarget > 0) {
     const stamp = stampOf(board, attempt.target, task.uid);
     run.obstacles.put(task.uid, 'the required commands fail on the target itself', stamp, Number.POSITIVE_INFINITY);
   }
   if (outcome !== 'crashed') return;
-  run.obstacles.pauses.set(task.uid, Date.now() + Math.min(FIRST_PAUSE_MS * 3 ** tally.charged, LONGEST_PAUSE_MS));
-  await run.keeper.renew([attempt]);
+  run.obstacles.pauses.set(task.uid, Date.now() + Math.min(FIRST_PAUSE_MS * 3 ** past.charged, LONGEST_PAUSE_MS));
+  await run.renewer.renew([attempt]);
 }
 
 /** The agent ended the claim itself, or lost it. */
@@ -62,7 +62,7 @@ async function judgeEnded(run: Run, attempt: Attempt, board: Board, result: Agen
       ({ type, preconditions }) =>
         ['yield', 'release'].includes(type) && 'claim' in preconditions && preconditions.claim === claim,
     );
-  if (outcome === 'blocked') await patiently(run, () => run.keeper.saveForLater(attempt, holder.agent));
+  if (outcome === 'blocked') await retryThroughOutage(run, () => run.renewer.saveForLater(attempt, holder.agent));
   else if (!end && outcome !== 'done')
     run.tell(task.name, `${holder.agent} has lost its claim, so its work will not land`);
   if (!end || end.annotations?.submission || isUnavailable(result)) return undefined;
@@ -75,15 +75,15 @@ async function judgeHeld(run: Run, attempt: Attempt, board: Board, result: Agent
   if (run.signal.aborted || result.stopped === 'interrupted' || result.outcome === 'lost-session') return undefined;
   if (!place.exists) return { outcome: 'crashed', text: 'its worktree was removed' };
   if (isUnavailable(result)) {
-    await patiently(run, () => handBack(holder, task, `${holder.agent} cannot go on (${result.outcome})`));
+    await retryThroughOutage(run, () => handBack(holder, task, `${holder.agent} cannot go on (${result.outcome})`));
     return undefined;
   }
   if (result.outcome !== 'finished') return { outcome: 'crashed', text: result.text };
   const question = questionIn(result.text);
   if (question) {
     const text = await storable(question);
-    await patiently(run, () => ask(holder, task, text));
-    await patiently(run, () => run.keeper.saveForLater(attempt, holder.agent));
+    await retryThroughOutage(run, () => ask(holder, task, text));
+    await retryThroughOutage(run, () => run.renewer.saveForLater(attempt, holder.agent));
     return undefined;
   }
   // It has split the task, which now waits for its parts.
@@ -119,14 +119,14 @@ async function commitLeftovers({ holder, task, target }: Attempt): Promise<Short
 }
 
 /** There is nothing to submit if the task has no change, or only the one that came back. */
-async function idleness({ holder, task, target, tally }: Attempt): Promise<Shortfall | undefined> {
+async function idleness({ holder, task, target, past }: Attempt): Promise<Shortfall | undefined> {
   const { submission, children, definition } = task;
   const unchanged: Shortfall = { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
   if (!(await hasWork(holder)))
     return children.length > 0 || definition.labels.includes(RED_TARGET_LABEL) ? undefined : unchanged;
-  if (!submission || !tally.returned) return undefined;
+  if (!submission || !past.returned) return undefined;
   // A merge of the target can mend a conflict or a failure, but it does not answer a reviewer.
-  const kinds = tally.returned === 'rejected' ? ['--no-merges'] : [];
+  const kinds = past.returned === 'rejected' ? ['--no-merges'] : [];
   const range = ['--max-count=1', '--ignore-missing', 'HEAD', `^${submission.commit}`];
   const since = await readLog(holder.repository.git, [...kinds, ...range, ...kinds.map(() => `^${target.commit}`)]);
   return since.length === 0 ? unchanged : undefined;
@@ -139,6 +139,6 @@ async function checkAndSubmit(run: Run, attempt: Attempt, { text }: AgentRun): P
   if (shortfall || run.signal.aborted) return shortfall;
   show(job, 'submitting');
   const request = { task: task.name, result: (await storable(text)) || undefined, push, operation: randomUUID() };
-  await patiently(run, () => submit(holder, request));
+  await retryThroughOutage(run, () => submit(holder, request));
   return undefined;
 }

@@ -15,13 +15,14 @@ import { requireTarget } from '../project/target.js';
 import { eventsAfter, eventText } from '../views/event-view.js';
 import type { RunState } from '../views/run-text.js';
 import { clockTime } from '../views/text.js';
+import type { HeldTask } from './held-task.js';
+import { heldTasksOf } from './held-task.js';
 import { isOutage, type Run } from './job.js';
 import { Jobs } from './jobs.js';
-import type { Holding } from './keeper.js';
-import { Link } from './link.js';
 import { plan, tasksOf } from './plan.js';
+import { RemotePoller } from './remote-poller.js';
 import type { Scope } from './scope.js';
-import { holdingsOf, rivalsOf, Survey, spentPlaces } from './survey.js';
+import { rivalsOf, Survey, spentPlaces } from './survey.js';
 import { Workplace } from './workplace.js';
 
 /** How often the local refs are looked at. That reads a few small files, and starts no process. */
@@ -46,7 +47,7 @@ export class Loop {
   readonly landed: string[] = [];
   readonly started = new Set<string>();
   readonly jobs: Jobs;
-  readonly link: Link;
+  readonly poller: RemotePoller;
   private readonly run: Run;
   private readonly scope: Scope;
   /** The worktrees that could not be removed, each with the state that its task had. */
@@ -62,15 +63,15 @@ export class Loop {
   constructor(run: Run, scope: Scope) {
     this.run = run;
     this.scope = scope;
-    this.link = new Link(run, () => this.wake());
-    this.jobs = new Jobs(run, this.link, () => this.wake());
+    this.poller = new RemotePoller(run, () => this.wake());
+    this.jobs = new Jobs(run, this.poller, () => this.wake());
     run.signal.addEventListener('abort', () => this.wake());
   }
 
   /** Ends when nothing more can move, or when the run is stopped. Jobs may then still be under way. */
   async turnUntilIdle(): Promise<void> {
     while (!this.run.signal.aborted) {
-      const failure = this.jobs.failure ?? this.link.failure;
+      const failure = this.jobs.failure ?? this.poller.failure;
       if (failure) throw failure;
       this.isWoken = false;
       const refs = await this.refs();
@@ -81,7 +82,7 @@ export class Loop {
   }
 
   async settled(): Promise<void> {
-    await Promise.all([this.jobs.settled(), this.link.settled(), this.renewal]);
+    await Promise.all([this.jobs.settled(), this.poller.settled(), this.renewal]);
   }
 
   get costUsd(): number | null {
@@ -111,12 +112,12 @@ export class Loop {
       [...roster.states('worker'), ...roster.states('reviewer')].map(({ name, restsUntil }) => [name, restsUntil]),
     );
     return {
-      slots: jobs.flatMap(({ step, slot, name, attempt, startedAt, activity, activeAt }) =>
-        'agent' in step
-          ? { slot: slot as number, agent: step.agent, task: name, attempt, startedAt, activity, activeAt }
+      slots: jobs.flatMap(({ planned, slot, name, attempt, startedAt, activity, activeAt }) =>
+        'agent' in planned
+          ? { slot: slot as number, agent: planned.agent, task: name, attempt, startedAt, activity, activeAt }
           : [],
       ),
-      landing: jobs.find(({ step }) => step.kind === 'land')?.activity ?? null,
+      landing: jobs.find(({ planned }) => planned.kind === 'land')?.activity ?? null,
       resting: [...resting].flatMap(([agent, until]) => (until > Date.now() ? { agent, until } : [])),
       ...{ queue: this.queue, landed: this.landed.length, costUsd: this.costUsd },
     };
@@ -127,7 +128,7 @@ export class Loop {
     const { board } = snapshot.verified ?? snapshot;
     const { caller } = new Lander(this.run.context);
     for (const event of eventsAfter(board, this.seen ?? board.store.size)) {
-      this.link.stir();
+      this.poller.stir();
       if (!TOLD.includes(event.event)) continue;
       const entry = board.entry(event.envelope) as Entry;
       if (event.event === 'landed' && isSameWorker(entry.author, caller)) this.landed.push(event.task);
@@ -139,10 +140,10 @@ export class Loop {
 
   /** Returns when to turn again at the latest, or undefined if the run is over. */
   private async turn(): Promise<number | undefined> {
-    const { run, jobs, link, scope, started } = this;
+    const { run, jobs, poller, scope, started } = this;
     const { context, settings, roster, obstacles } = run;
     // Read before the board, so that a job which ends meanwhile is never started again on the board from before it.
-    const [running, heardAt, isUp] = [jobs.all.map(({ step }) => step), link.heardAt, link.isUp];
+    const [running, heardAt, isUp] = [jobs.all.map(({ planned }) => planned), poller.heardAt, poller.isUp];
     const [snapshot, target] = await Promise.all([
       readSnapshot(context, { quiet: true }),
       requireTarget(context.repository),
@@ -156,11 +157,11 @@ export class Loop {
 
     // A task that another machine won does not count towards the cap.
     for (const uid of started)
-      if (!jobs.claimed.has(uid) && !running.some((step) => tasksOf(step).includes(uid))) started.delete(uid);
+      if (!jobs.claimed.has(uid) && !running.some((planned) => tasksOf(planned).includes(uid))) started.delete(uid);
     const places = Workplace.all(context);
-    const holdings = holdingsOf(board, places);
-    const rivals = rivalsOf(run, board, scope, holdings);
-    const renewAt = this.renewIfDue(holdings, now);
+    const heldTasks = heldTasksOf(board, places);
+    const rivals = rivalsOf(run, board, scope, heldTasks);
+    const renewAt = this.renewIfDue(heldTasks, now);
     obstacles.review(board, target, now);
     const survey = new Survey(run, board, scope);
     const busy = new Set(running.flatMap(tasksOf));
@@ -173,13 +174,13 @@ export class Loop {
       ...{ now, running, started, submitted, maxTasks: settings.maxTasks, isOverBudget: this.isOverBudget },
       workers: roster.states('worker'),
       reviewers: roster.states('reviewer'),
-      candidates: survey.candidates(holdings, places, mayStart),
+      candidates: survey.candidates(heldTasks, places, mayStart),
       spent: [...spent].flatMap(([key, task]) => (this.tidied.has(key) ? [] : task)),
     });
-    for (const step of run.signal.aborted ? [] : steps) {
-      if (step.kind === 'tidy') for (const [key, task] of spent) if (task === step.task) this.tidied.add(key);
-      if (step.kind === 'work') started.add(step.task);
-      jobs.start(step, board, target);
+    for (const planned of run.signal.aborted ? [] : steps) {
+      if (planned.kind === 'tidy') for (const [key, task] of spent) if (task === planned.task) this.tidied.add(key);
+      if (planned.kind === 'work') started.add(planned.task);
+      jobs.start(planned, board, target);
     }
 
     const expiry = Math.min(...rivals.map(({ claim }) => Date.parse((claim as Claim).expiresAt)));
@@ -198,7 +199,7 @@ export class Loop {
       return next;
     // An answer or an approval may have come since the last job ended.
     if (heardAt > jobs.endedAt) return undefined;
-    link.askNow();
+    poller.askNow();
     return next;
   }
 
@@ -217,16 +218,16 @@ export class Loop {
   }
 
   /** All claims are renewed together, once a third of the oldest one's time has gone. Returns when that next is. */
-  private renewIfDue(holdings: Holding[], now: number): number {
-    const { context, keeper, settings } = this.run;
-    const oldest = Math.min(...holdings.map(({ task }) => Date.parse((task.claim as Claim).renewedAt)));
+  private renewIfDue(heldTasks: HeldTask[], now: number): number {
+    const { context, renewer, settings } = this.run;
+    const oldest = Math.min(...heldTasks.map(({ task }) => Date.parse((task.claim as Claim).renewedAt)));
     const dueAt = Math.max(now + oldest + settings.ttlMs / 3 - context.now().getTime(), this.renewAfter);
     if (this.renewal) return NEVER;
     if (dueAt > now) return dueAt;
-    this.renewal = keeper
-      .renew(holdings)
+    this.renewal = renewer
+      .renew(heldTasks)
       .catch((error: unknown) => {
-        if (isOutage(error)) this.link.lost(error);
+        if (isOutage(error)) this.poller.lost(error);
         else if (asHandoffError(error)) context.warn(`the claims could not be renewed: ${(error as Error).message}`);
         else this.jobs.failure = error;
       })
@@ -240,7 +241,7 @@ export class Loop {
   private async sleep(until: number, refs: string): Promise<void> {
     const wasOverBudget = this.isOverBudget;
     for (;;) {
-      this.link.tick();
+      this.poller.tick();
       if (this.isWoken || Date.now() >= until) return;
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, Math.min(GLANCE_MS, until - Date.now()));

@@ -31,7 +31,7 @@ export interface Submitted {
   mayLand: boolean;
 }
 
-export type Step =
+export type PlannedJob =
   | { kind: 'work' | 'review'; task: string; agent: string }
   | { kind: 'ask'; task: string; question: string }
   | { kind: 'hand-back' | 'tidy'; task: string }
@@ -42,7 +42,7 @@ export interface Situation {
   /** In order of preference. */
   workers: AgentState[];
   reviewers: AgentState[];
-  running: Step[];
+  running: PlannedJob[];
   /** The most urgent first. */
   candidates: Candidate[];
   submitted: Submitted[];
@@ -56,18 +56,18 @@ export interface Situation {
 }
 
 export interface Plan {
-  steps: Step[];
+  steps: PlannedJob[];
   /** When something that cannot start now could, with no other change. Infinity if never. */
   wakeAt: number;
 }
 
 export function plan(situation: Situation): Plan {
   const { now, workers, reviewers, running, maxTasks, isOverBudget } = situation;
-  const steps: Step[] = [];
+  const steps: PlannedJob[] = [];
   const started = new Set(situation.started);
   const busy = new Set(running.flatMap(tasksOf));
   let wakeAt = Number.POSITIVE_INFINITY;
-  const add = (step: Step): void => {
+  const add = (step: PlannedJob): void => {
     steps.push(step);
     for (const task of tasksOf(step)) busy.add(task);
   };
@@ -107,6 +107,6 @@ export function plan(situation: Situation): Plan {
   return { steps, wakeAt };
 }
 
-export function tasksOf(step: Step): string[] {
+export function tasksOf(step: PlannedJob): string[] {
   return step.kind === 'land' ? step.tasks : [step.task];
 }

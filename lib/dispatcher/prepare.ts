@@ -16,10 +16,10 @@ import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
 import { hasWork, needsResume, take } from './claims.js';
 import { earlierWork } from './earlier-work.js';
-import { type Job, patiently, type Run, show } from './job.js';
-import type { Holding } from './keeper.js';
+import type { HeldTask } from './held-task.js';
+import { heldTasksOf } from './held-task.js';
+import { type Job, type Run, retryThroughOutage, show } from './job.js';
 import { stampOf } from './obstacles.js';
-import { holdingsOf } from './survey.js';
 import { Workplace } from './workplace.js';
 
 /** Takes the task, unless this clone holds it already, and fills its worktree. */
@@ -30,10 +30,10 @@ export async function occupy(
   task: Task,
   agent: string,
   target: Target,
-): Promise<Holding> {
+): Promise<HeldTask> {
   const { context, settings } = run;
   const own = Workplace.all(context).filter(({ mark, exists }) => mark.task === task.uid && exists);
-  const [held] = holdingsOf(board, own);
+  const [held] = heldTasksOf(board, own);
   const latest = latestWorktree(board.effectiveHistory(task.uid));
   const isMove = task.state === 'waiting' && task.handoff?.origin === 'move';
   const kept = own.find(({ id }) => id === latest) ?? (isMove ? await Workplace.borrow(context, task) : undefined);
@@ -51,14 +51,14 @@ export async function occupy(
   const holder = await place.contextOf(agent);
   const claim = held
     ? task.claim
-    : await patiently(run, () => take(holder, task, request)).catch((error: unknown) => {
+    : await retryThroughOutage(run, () => take(holder, task, request)).catch((error: unknown) => {
         // The files are only a copy of the handoff's, so the worktree can go.
         if (isNew && !mayHaveHappened(error)) place.update({ state: 'empty' });
         throw error;
       });
-  job.holding = { task: { ...task, claim }, place };
+  job.heldTask = { task: { ...task, claim }, place };
   if (place.mark.state === 'empty') await place.fill(target.commit, work);
-  return job.holding;
+  return job.heldTask;
 }
 
 /** Returns a failure that is the task's own to mend. One that is not throws, and costs the task no attempt. */
@@ -81,7 +81,7 @@ export async function setUpFor(
   if ((await manifestsOf(git, 'HEAD', commands)) !== (await manifestsOf(git, target.commit, commands))) return failure;
   if (await hasWork(holder))
     throw refused('setup-failed', `the set-up command '${commandText(failure.check.command)}' ${failure.how}`);
-  const error = await patiently(run, () => reportRedTarget(new Lander(run.context), target, failure));
+  const error = await retryThroughOutage(run, () => reportRedTarget(new Lander(run.context), target, failure));
   const { board } = await readSnapshot(run.context, { quiet: true });
   run.obstacles.breakSetup(error.message, stampOf(board, target));
   throw error;

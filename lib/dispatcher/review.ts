@@ -7,7 +7,7 @@ import type { Submission, Task } from '../model/state.js';
 import { reviewerPrompt, verdictIn } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import { noteAttempt, storable } from './claims.js';
-import { type Job, patiently, type Run, show } from './job.js';
+import { type Job, type Run, retryThroughOutage, show } from './job.js';
 import { isUnavailable, start } from './start.js';
 import { Workplace } from './workplace.js';
 
@@ -35,7 +35,9 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
   const verdict = result.outcome === 'finished' ? verdictIn(result.text) : undefined;
   if (verdict) {
     const text = (await storable(verdict.reasons)) || 'no reason was given';
-    await patiently(run, () => (verdict.approves ? approve : reject)(reviewer, { task: task.name, expect: id, text }));
+    await retryThroughOutage(run, () =>
+      (verdict.approves ? approve : reject)(reviewer, { task: task.name, expect: id, text }),
+    );
     return;
   }
   const text = `The review by ${agent} ended with no clear verdict: ${await storable(result.text)}`;

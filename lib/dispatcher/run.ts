@@ -14,9 +14,11 @@ import { fetchTarget, type Target } from '../project/target.js';
 import { sync } from '../sharing/sync.js';
 import type { RunEvent, RunState } from '../views/run-text.js';
 import { plural } from '../views/text.js';
+import { DISPATCHER, letGo } from './carry-out.js';
+import { ClaimRenewer } from './claim-renewer.js';
 import { rehearse } from './dry-run.js';
+import { heldTasksOf } from './held-task.js';
 import type { Run } from './job.js';
-import { Keeper } from './keeper.js';
 import { Loop } from './loop.js';
 import { Obstacles } from './obstacles.js';
 import { membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
@@ -24,8 +26,6 @@ import { Roster } from './roster.js';
 import { lockRun } from './run-lock.js';
 import { Scope } from './scope.js';
 import { type RunRequest, settingsOf } from './settings.js';
-import { DISPATCHER, letGo } from './steps.js';
-import { holdingsOf } from './survey.js';
 import { waitsOf } from './waiting.js';
 import { Workplace } from './workplace.js';
 
@@ -65,7 +65,7 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   const stop = new AbortController();
   const state: Run = {
     ...{ context, settings, roster, logs, env: lock.env, obstacles: new Obstacles(), targetFailures: new Map() },
-    keeper: new Keeper(context, settings.ttlMs),
+    renewer: new ClaimRenewer(context, settings.ttlMs),
     signal: AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]),
     tell: (task, text) => streams.onEvent?.({ time: context.now().toISOString(), task, text }),
   };
@@ -93,18 +93,18 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
 
 /** A claim that cannot be handed back expires, or the next run in this clone goes on with it. */
 async function windDown(state: Run, loop: Loop): Promise<void> {
-  const { context, keeper } = state;
+  const { context, renewer } = state;
   await loop.settled();
   const { board } = await readSnapshot(context, { quiet: true });
-  for (const holding of holdingsOf(board, Workplace.all(context))) {
-    const { name } = holding.task;
-    await orWarn(context, `'${name}' stays claimed, with its work in '${holding.place.path}'`, async () => {
-      await letGo(state, holding, 'the run was stopped');
+  for (const heldTask of heldTasksOf(board, Workplace.all(context))) {
+    const { name } = heldTask.task;
+    await orWarn(context, `'${name}' stays claimed, with its work in '${heldTask.place.path}'`, async () => {
+      await letGo(state, heldTask, 'the run was stopped');
       state.tell(name, 'handed back');
     });
   }
   await orWarn(context, 'the record of this run is not all shared yet', async () => {
-    await keeper.dropReplaced();
+    await renewer.dropReplaced();
     if (homeOf(context.repository) && loop.jobs.endedAt > 0) await sync(context);
   });
 }

@@ -5,7 +5,7 @@ import { registeredWorktrees } from '../git/worktrees.js';
 import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
-import { isDispatched, latestWorktree, tallyOf } from '../model/attempts.js';
+import { isDispatched, latestWorktree, pastAttemptsOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
@@ -14,8 +14,8 @@ import { countedApprovals, isSameAuthor, submittedTasks } from '../model/stage.j
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
+import type { HeldTask } from './held-task.js';
 import type { Run } from './job.js';
-import type { Holding } from './keeper.js';
 import type { Candidate, Submitted } from './plan.js';
 import type { Scope } from './scope.js';
 import type { Workplace } from './workplace.js';
@@ -24,14 +24,6 @@ import type { Workplace } from './workplace.js';
 const CONFLICTS_PER_ATTEMPT = 3;
 /** For each of these, the second time shows that a third would go no better. */
 const MOST = { unchanged: 2, noVerdict: 2 };
-
-/** The claims that dispatchers of this clone have made, and not yet ended. */
-export function holdingsOf(board: Board, places: Workplace[]): Holding[] {
-  return places.flatMap((place) => {
-    const task = board.task(place.mark.task);
-    return task && task.claim?.holder.worktree === place.id && isDispatched(board, task) ? { task, place } : [];
-  });
-}
 
 /** The worktrees that no later attempt will go on in. */
 export function spentPlaces(board: Board, places: Workplace[]): Workplace[] {
@@ -44,12 +36,12 @@ export function spentPlaces(board: Board, places: Workplace[]): Workplace[] {
 }
 
 /** The claims of other clones' dispatchers and landers. Each ends soon, or expires. */
-export function rivalsOf(run: Run, board: Board, scope: Scope, holdings: Holding[]): TaskSummary[] {
+export function rivalsOf(run: Run, board: Board, scope: Scope, heldTasks: HeldTask[]): TaskSummary[] {
   const lander = new Lander(run.context);
   const time = run.context.now().toISOString();
   return [...board.queue('claimed')].filter((task) => {
     if (task.stage === 'landing') return !lander.mayTake(board.task(task.uid) as Task);
-    const isOurs = holdings.some((holding) => holding.task.uid === task.uid);
+    const isOurs = heldTasks.some((heldTask) => heldTask.task.uid === task.uid);
     return !isOurs && (task.claim as Claim).expiresAt > time && isDispatched(board, task) && scope.has(board, task);
   });
 }
@@ -66,9 +58,9 @@ export class Survey {
   }
 
   /** What this clone holds, then as many ready tasks as could start. `mayStart` spares reading the others. */
-  candidates(holdings: Holding[], places: Workplace[], mayStart: (uid: string) => boolean): Candidate[] {
+  candidates(heldTasks: HeldTask[], places: Workplace[], mayStart: (uid: string) => boolean): Candidate[] {
     const { board, run } = this;
-    const held = holdings.map(({ task }) => this.candidate(task, places, (task.claim as Claim).holder.agent));
+    const held = heldTasks.map(({ task }) => this.candidate(task, places, (task.claim as Claim).holder.agent));
     const time = run.context.now().toISOString();
     const wanted = run.settings.workers.reduce((sum, { slots }) => sum + slots, 0);
     const ready = new Map<string, { task: Task; candidate: Candidate }>();
@@ -124,12 +116,12 @@ export class Survey {
 
   private candidate(task: Task, places: Workplace[], heldBy: string | null): Candidate {
     const { board, run, scope } = this;
-    const tally = tallyOf(board.effectiveHistory(task.uid));
+    const past = pastAttemptsOf(board.effectiveHistory(task.uid));
     const { attempts } = run.settings;
     const isStuck =
-      tally.charged >= attempts ||
-      tally.unchanged >= MOST.unchanged ||
-      tally.conflicts >= attempts * CONFLICTS_PER_ATTEMPT;
+      past.charged >= attempts ||
+      past.unchanged >= MOST.unchanged ||
+      past.conflicts >= attempts * CONFLICTS_PER_ATTEMPT;
     const isUnwanted =
       heldBy !== null &&
       (!scope.has(board, summarize(task)) ||
@@ -142,7 +134,7 @@ export class Survey {
       lastAgent:
         places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation?.agent ?? null,
       notBefore: run.obstacles.pauses.get(task.uid) ?? 0,
-      stuck: isStuck ? stuckQuestion(tally) : null,
+      stuck: isStuck ? stuckQuestion(past) : null,
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }

@@ -6,7 +6,7 @@ import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
 import { LIMITS } from '../limits.js';
-import { presentLife, type Tally, tallyOf } from '../model/attempts.js';
+import { type PastAttempts, pastAttemptsOf, presentLife } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { isHandoff, type Task } from '../model/state.js';
 import { policyAt } from '../project/policy.js';
@@ -28,26 +28,26 @@ const BRIEF_BYTES = 4 * LIMITS.brief;
 
 export async function work(run: Run, job: Job, board: Board, chosen: Task, agent: string): Promise<void> {
   const member = run.roster.member('worker', agent);
-  const tally = tallyOf(board.effectiveHistory(chosen.uid));
-  job.attempt = tally.charged + 1;
+  const past = pastAttemptsOf(board.effectiveHistory(chosen.uid));
+  job.attempt = past.charged + 1;
   show(job, 'preparing');
   // Fetched after the ledger was read, so it has the code of every task that the ledger calls landed.
   const target = await fetchTarget(run.context);
   const policy = await policyAt(run.context.repository.git, target);
-  const holding = await occupy(run, job, board, chosen, agent, target);
-  const { place } = holding;
+  const heldTask = await occupy(run, job, board, chosen, agent, target);
+  const { place } = heldTask;
   const holder = await place.contextOf(agent, variablesOf(run, job));
   // An agent's sandbox may not let it merge. The user's own program gets its chance to first.
-  const markConflicts = member.runner.kind !== 'command' || (tally.returned === 'conflict' && tally.charged > 0);
-  const conflicts = await catchUp(holder, holding, target, markConflicts);
+  const markConflicts = member.runner.kind !== 'command' || (past.returned === 'conflict' && past.charged > 0);
+  const conflicts = await catchUp(holder, heldTask, target, markConflicts);
   const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
 
-  const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), tally);
+  const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), past);
   const task = snapshot.board.task(chosen.uid) as Task;
-  if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== holding.task.claim?.id) return;
+  if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== heldTask.task.claim?.id) return;
   const [brief, setback, { fingerprint }] = await Promise.all([
     briefOf(holder, snapshot, task, policy),
-    setbackOf(holder, snapshot.board, tally),
+    setbackOf(holder, snapshot.board, past),
     observe(holder),
   ]);
   const { conversation } = place.mark;
@@ -64,11 +64,11 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
     },
   });
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
-  await judge(run, { job, holder, place, task, tally, target, policy, before: fingerprint.content }, result);
+  await judge(run, { job, holder, place, task, past, target, policy, before: fingerprint.content }, result);
 }
 
 /** The output that the last attempt failed with may have been captured on another machine. */
-async function withLastReport(holder: Context, snapshot: Snapshot, { last }: Tally): Promise<Snapshot> {
+async function withLastReport(holder: Context, snapshot: Snapshot, { last }: PastAttempts): Promise<Snapshot> {
   const { home } = snapshot;
   if (!home || !last || last.author.key === callerOf(holder).key) return snapshot;
   return withAttachments(holder, snapshot, home.within(holder.repository, ATTACHMENTS_MS));
@@ -87,7 +87,7 @@ async function briefOf(holder: Context, snapshot: Snapshot, task: Task, policy: 
 }
 
 /** The brief tells of a submission that came back. This is for an attempt that ended before one was made. */
-async function setbackOf(holder: Context, board: Board, { last }: Tally): Promise<Setback | undefined> {
+async function setbackOf(holder: Context, board: Board, { last }: PastAttempts): Promise<Setback | undefined> {
   if (last?.type !== 'note') return undefined;
   const { evidence } = last.annotations?.attempt ?? {};
   const failed = evidence ? board.entry(evidence) : undefined;

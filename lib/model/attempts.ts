@@ -4,7 +4,7 @@ import type { Board } from './board.js';
 import { MERGE_QUEUE } from './stage.js';
 import { type Entry, isHandoff, type Task } from './state.js';
 
-export interface Tally {
+export interface PastAttempts {
   /** The attempts that failed, and the submissions that came back through a fault of their own. */
   charged: number;
   /** The submissions that came back because other work landed first. */
@@ -20,27 +20,34 @@ export interface Tally {
 }
 
 /** Counts from the last answer or reopening, as a person has then looked at the task. */
-export function tallyOf(history: Entry[]): Tally {
-  const tally: Tally = { charged: 0, conflicts: 0, unchanged: 0, redTarget: 0, returned: undefined, last: undefined };
+export function pastAttemptsOf(history: Entry[]): PastAttempts {
+  const past: PastAttempts = {
+    charged: 0,
+    conflicts: 0,
+    unchanged: 0,
+    redTarget: 0,
+    returned: undefined,
+    last: undefined,
+  };
   let base: string | undefined;
   let conflictedBase: string | undefined;
   for (const entry of since(history, ({ type }) => type === 'reopen')) {
     const { attempt, submission, returned } = entry.annotations ?? {};
-    if (submission) [base, tally.unchanged, tally.returned] = [submission.base, 0, undefined];
+    if (submission) [base, past.unchanged, past.returned] = [submission.base, 0, undefined];
     if (returned) {
-      tally.returned = returned.why;
+      past.returned = returned.why;
       // A second conflict from the same base shows that the worker did not merge the target.
-      tally[returned.why === 'conflict' && base !== conflictedBase ? 'conflicts' : 'charged']++;
+      past[returned.why === 'conflict' && base !== conflictedBase ? 'conflicts' : 'charged']++;
       if (returned.why === 'conflict') conflictedBase = base;
     }
-    if (attempt?.outcome === 'red-target') tally.redTarget++;
+    if (attempt?.outcome === 'red-target') past.redTarget++;
     if (attempt?.charged) {
-      tally.charged++;
-      tally.unchanged = attempt.outcome === 'unchanged' ? tally.unchanged + 1 : 0;
+      past.charged++;
+      past.unchanged = attempt.outcome === 'unchanged' ? past.unchanged + 1 : 0;
     }
-    if (returned || attempt?.charged || attempt?.outcome === 'red-target') tally.last = entry;
+    if (returned || attempt?.charged || attempt?.outcome === 'red-target') past.last = entry;
   }
-  return tally;
+  return past;
 }
 
 /** The history since the task was last done or abandoned. Work from before that is never taken up again. */

@@ -1,6 +1,6 @@
 // What a run says to its agents, and how it reads their last words. All stored text is quoted.
 import type { CommandLine, ReviewReply } from '../generated/types.js';
-import type { Tally } from '../model/attempts.js';
+import type { PastAttempts } from '../model/attempts.js';
 import { commandText } from '../model/command-line.js';
 import { excerpt } from './background.js';
 import { diffsText, reviewText } from './landing-text.js';
@@ -65,7 +65,7 @@ export function reviewerPrompt(review: ReviewReply, now: Date): string {
   return `${sections.join('\n\n')}\n`;
 }
 
-export function stuckQuestion({ charged, conflicts, last }: Tally): string {
+export function stuckQuestion({ charged, conflicts, last }: PastAttempts): string {
   const setbacks = [charged > 0 && plural(charged, 'failed attempt'), conflicts > 0 && plural(conflicts, 'conflict')];
   const words = last && (('text' in last.body && last.body.text) || ('reason' in last.body && last.body.reason));
   return `Stuck after ${setbacks.filter(Boolean).join(' and ')}. How should it go on? ${words || ''}`.trim();

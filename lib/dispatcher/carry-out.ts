@@ -8,11 +8,12 @@ import type { Board } from '../model/board.js';
 import { landingOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
 import { ask, handBack, storable } from './claims.js';
+import type { HeldTask } from './held-task.js';
+import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, show } from './job.js';
-import type { Holding } from './keeper.js';
 import { tasksOf } from './plan.js';
 import { reviewWith } from './review.js';
-import { holdingsOf, spentPlaces } from './survey.js';
+import { spentPlaces } from './survey.js';
 import { work } from './work.js';
 import { Workplace } from './workplace.js';
 
@@ -21,33 +22,33 @@ export const DISPATCHER = 'dispatcher';
 
 /** Resolves to the tasks that met an obstacle, each with what it is. */
 export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<string, string>> {
-  const { step } = job;
-  if (step.kind === 'land') return landAll(run, job, board.tasks(tasksOf(step)));
-  const places = Workplace.all(run.context).filter(({ mark }) => mark.task === step.task);
-  const task = board.task(step.task) as Task;
-  const [holding] = holdingsOf(board, places);
-  if (step.kind === 'tidy') await tidy(board, task, places);
-  else if (holding && (step.kind === 'hand-back' || !holding.place.exists))
-    await letGo(run, holding, 'the run cannot go on with it now');
-  else if (step.kind === 'work') await work(run, job, board, task, step.agent);
-  else if (step.kind === 'review') await reviewWith(run, job, task, step.agent);
-  else if (step.kind === 'ask') {
-    const author = holding ? await holding.place.contextOf(holderOf(holding)) : run.context;
-    await ask(author, task, await storable(step.question), { isStuck: true });
-    if (holding) await run.keeper.saveForLater(holding, author.agent);
+  const { planned } = job;
+  if (planned.kind === 'land') return landAll(run, job, board.tasks(tasksOf(planned)));
+  const places = Workplace.all(run.context).filter(({ mark }) => mark.task === planned.task);
+  const task = board.task(planned.task) as Task;
+  const [heldTask] = heldTasksOf(board, places);
+  if (planned.kind === 'tidy') await tidy(board, task, places);
+  else if (heldTask && (planned.kind === 'hand-back' || !heldTask.place.exists))
+    await letGo(run, heldTask, 'the run cannot go on with it now');
+  else if (planned.kind === 'work') await work(run, job, board, task, planned.agent);
+  else if (planned.kind === 'review') await reviewWith(run, job, task, planned.agent);
+  else if (planned.kind === 'ask') {
+    const author = heldTask ? await heldTask.place.contextOf(holderOf(heldTask)) : run.context;
+    await ask(author, task, await storable(planned.question), { isStuck: true });
+    if (heldTask) await run.renewer.saveForLater(heldTask, author.agent);
   }
   return new Map();
 }
 
 /** Ends a claim of ours, with the work carried if there is any. */
-export async function letGo({ context }: Run, holding: Holding, reason: string): Promise<void> {
-  const { task, place } = holding;
-  const agent = holderOf(holding);
+export async function letGo({ context }: Run, heldTask: HeldTask, reason: string): Promise<void> {
+  const { task, place } = heldTask;
+  const agent = holderOf(heldTask);
   if (place.exists && place.mark.state !== 'empty') return handBack(await place.contextOf(agent), task, reason);
   await release({ ...context, agent }, { task: task.name, reason, generation: task.generation });
 }
 
-function holderOf({ task }: Holding): string {
+function holderOf({ task }: HeldTask): string {
   return (task.claim as Claim).holder.agent;
 }
 

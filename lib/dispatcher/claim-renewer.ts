@@ -18,12 +18,7 @@ import { WORK_REFS } from '../model/layout.js';
 import type { Claim, Task } from '../model/state.js';
 import { observe } from '../workspace/observe.js';
 import { hasWork } from './claims.js';
-import type { Workplace } from './workplace.js';
-
-export interface Holding {
-  task: Task;
-  place: Workplace;
-}
+import type { HeldTask } from './held-task.js';
 
 interface Save {
   commit: string;
@@ -31,7 +26,7 @@ interface Save {
   state: string;
 }
 
-export class Keeper {
+export class ClaimRenewer {
   private readonly context: Context;
   private readonly ttlMs: number;
   /** By task, the latest that the ledger names. */
@@ -45,11 +40,11 @@ export class Keeper {
   }
 
   /** One push for all the work, and one for each agent's claims. A claim that has ended meanwhile is passed over. */
-  async renew(holdings: Holding[]): Promise<void> {
-    const saves = await this.save(holdings);
-    for (const agent of new Set(holdings.map(({ task }) => (task.claim as Claim).holder.agent))) {
+  async renew(heldTasks: HeldTask[]): Promise<void> {
+    const saves = await this.save(heldTasks);
+    for (const agent of new Set(heldTasks.map(({ task }) => (task.claim as Claim).holder.agent))) {
       await this.write({ ...this.context, agent }, saves, ({ board, time }) =>
-        holdings.flatMap(({ task: { uid, claim } }): Proposal[] => {
+        heldTasks.flatMap(({ task: { uid, claim } }): Proposal[] => {
           const task = board.task(uid) as Task;
           if (!claim || claim.holder.agent !== agent || task.claim?.id !== claim.id) return [];
           const body = { ...lifecycle(task, {}), expiresAt: expiry(time, this.ttlMs) };
@@ -60,11 +55,11 @@ export class Keeper {
   }
 
   /** For a task that waits for a person: whichever machine sees the answer first goes on with it. */
-  async saveForLater(holding: Holding, agent: string): Promise<void> {
-    const saves = await this.save([holding]);
-    const save = saves.get(holding.task.uid);
+  async saveForLater(heldTask: HeldTask, agent: string): Promise<void> {
+    const saves = await this.save([heldTask]);
+    const save = saves.get(heldTask.task.uid);
     if (!save) return;
-    const note = { ...noteStatement(holding.task, 'The unfinished work is saved'), ...named(save) };
+    const note = { ...noteStatement(heldTask.task, 'The unfinished work is saved'), ...named(save) };
     await this.write({ ...this.context, agent, session: null }, saves, () => [note]);
   }
 
@@ -99,17 +94,17 @@ export class Keeper {
   }
 
   /** Returns only the saves that the home remote has accepted, so no envelope names work that others cannot fetch. */
-  private async save(holdings: Holding[]): Promise<Map<string, Save>> {
+  private async save(heldTasks: HeldTask[]): Promise<Map<string, Save>> {
     const { repository } = this.context;
     const { git } = repository;
     const saves = new Map<string, Save>();
-    for (const holding of holdings) {
+    for (const heldTask of heldTasks) {
       const save = await orWarn(
         this.context,
-        `the work on '${holding.task.name}' is only in '${holding.place.path}'`,
-        () => this.pack(holding),
+        `the work on '${heldTask.task.name}' is only in '${heldTask.place.path}'`,
+        () => this.pack(heldTask),
       );
-      if (save) saves.set(holding.task.uid, save);
+      if (save) saves.set(heldTask.task.uid, save);
     }
     const replaced = this.replaced.splice(0);
     const home = homeOf(repository);
@@ -129,7 +124,7 @@ export class Keeper {
     return saves;
   }
 
-  private async pack({ task, place }: Holding): Promise<Save | undefined> {
+  private async pack({ task, place }: HeldTask): Promise<Save | undefined> {
     if (place.mark.state === 'empty' || !place.exists) return undefined;
     const there = await place.contextOf(this.context.agent);
     const workspace = await observe(there);

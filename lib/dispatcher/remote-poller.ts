@@ -11,7 +11,7 @@ const POLL_MS = { busy: 1000, idle: 10_000 };
 /** Reports and notes go in one batch at this interval, instead of a push or two for every step. */
 const SHARE_MS = MINUTE;
 
-export class Link {
+export class RemotePoller {
   /** When the latest answered request began. */
   heardAt = 0;
   /** Why the run cannot go on, once that is so. */
