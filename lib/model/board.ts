@@ -45,9 +45,16 @@ export class Board {
     return this.read(`task/${uid}`);
   }
 
-  /** The tasks that other parts of the board name, and that therefore exist. */
+  /** A task that another part of the board names. Tasks are never removed, so a missing one is a bug, not bad input. */
+  requireTask(uid: string): Task {
+    const task = this.task(uid);
+    if (!task) throw new Error(`the board has no task with the uid '${uid}'`);
+    return task;
+  }
+
+  /** Several tasks, each of which must exist. */
   tasks(uids: Iterable<string>): Task[] {
-    return [...uids].map((uid) => this.task(uid) as Task);
+    return [...uids].map((uid) => this.requireTask(uid));
   }
 
   /** Every task, whole, in no useful order. */
