@@ -48,7 +48,9 @@ export async function backgroundOf(
     prerequisitesOf(context, board, task),
   ]);
   return {
-    ...{ sentBack, earlierWork, prerequisites },
+    sentBack,
+    earlierWork,
+    prerequisites,
     questions: toQuestions(history),
     concerns: concernsOf(board, task, history),
     commands: requiredCommands(policy, task),
@@ -95,7 +97,8 @@ function earlierWorkOf(context: Context, board: Board, task: Task, history: Entr
     if (isFormality || run.holder.agent === MERGE_QUEUE || run.outcome === 'set-aside') return [];
     return { run, last: entries.findLast((entry) => entry.type === 'yield' || isEvidence(entry)) };
   });
-  const [latest, recorded] = [attempts.at(-1), attempts.findLast(({ last }) => last)];
+  const latest = attempts.at(-1);
+  const recorded = attempts.findLast(({ last }) => last);
   const isSamePlace =
     latest?.run.holder.worktree === recorded?.run.holder.worktree && latest?.run.branch === recorded?.run.branch;
   const shown = isSamePlace ? [recorded] : [latest, recorded];

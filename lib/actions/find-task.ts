@@ -22,11 +22,11 @@ export function findTask(board: Board, name: string): Task {
 export function findNamed(board: Board, name: string): Named {
   const wellFormed = /^[\w.-]+$/.test(name);
   const exact = wellFormed ? board.uidNamed(name) : undefined;
-  if (exact) return { task: board.task(exact) as Task };
+  if (exact) return { task: board.requireTask(exact) };
   const matches = new Map<string, Named>();
   const near: Task[] = [];
   for (const uid of wellFormed ? board.uidsWithNamePrefix(name) : []) {
-    const task = board.task(uid) as Task;
+    const task = board.requireTask(uid);
     if (stopsInsideNumber(name, task)) near.push(task);
     else if (matches.set(uid, { task }).size > SHOWN_CANDIDATES) break;
   }

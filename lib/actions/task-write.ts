@@ -75,7 +75,7 @@ export function expiry(time: string, ttlMs: number = DEFAULT_TTL_MS): string {
 
 /** The task that a command's last envelope was about, as it is now. */
 export function writtenTask({ board, entries }: Written): Task {
-  return board.task(taskOf(entries.at(-1) as Entry) as string) as Task;
+  return board.requireTask(taskOf(entries.at(-1) as Entry) as string);
 }
 
 export function taskReply(context: Context, written: Written): TaskWriteReply {
@@ -84,5 +84,5 @@ export function taskReply(context: Context, written: Written): TaskWriteReply {
 
 /** The precondition of evidence: the claim under which it was begun, if that has lasted, and otherwise none. */
 export function claimIfItLasted(board: Board, uid: string, claim: string): { claim?: string } {
-  return (board.task(uid) as Task).claim?.id === claim ? { claim } : {};
+  return board.requireTask(uid).claim?.id === claim ? { claim } : {};
 }

@@ -16,7 +16,8 @@ export function beadsImporter(context: Context, bytes: Uint8Array, shared: Parti
   const issues = lines.map((issue) => mapIssue(context, issue));
   for (const { task } of issues) Object.assign(task.definition, shared);
   return {
-    ...{ tombstones, unmapped },
+    tombstones,
+    unmapped,
     parts: new Map(issues.map(({ line, issue }) => [line, issue])),
     faultOf: faultAt,
     changes: (board, size, tally) => changesOf(board, issues, size, tally),
@@ -43,7 +44,9 @@ function changesOf(board: Board, issues: MappedIssue[], size: number, tally: Tal
   });
   const tasks = linkIssues(board, fresh, known, tally);
   return {
-    ...{ tasks, known, updates: [] },
+    tasks,
+    known,
+    updates: [],
     earlier: [...known.values()].flatMap((uid) => board.task(uid) ?? []),
     notes: tasks.reduce((sum, { notes }) => sum + notes.length, laterNotes.length),
     existing: issues.length - fresh.length,

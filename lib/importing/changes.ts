@@ -38,7 +38,7 @@ export function preview(board: Board, { tasks, known }: Changes, time: string): 
   const byId = new Map(tasks.map((task) => [task.imported.id, task]));
   const awaited = new Map(tasks.map(({ imported, definition }) => [imported.id, [...definition.after]]));
   for (const { imported, definition } of tasks) awaited.get(definition.parent ?? '')?.push(imported.id);
-  const earlier = (id: string): Task => board.task(known.get(id) as string) as Task;
+  const earlier = (id: string): Task => board.requireTask(known.get(id) as string);
   const nameOf = (id: string): string =>
     byId.has(id) ? (byId.get(id)?.name ?? (byId.get(id)?.definition.title as string)) : earlier(id).name;
   const stateOf = (id: string): Task['state'] => byId.get(id)?.imported.state ?? earlier(id).state;
@@ -55,7 +55,11 @@ export function preview(board: Board, { tasks, known }: Changes, time: string): 
   for (const id of targetsFirst([...byId.keys()], (each) => unfinished(each).filter((other) => byId.has(other))))
     waves.set(id, 1 + unfinished(id).reduce((latest, other) => Math.max(latest, waves.get(other) ?? 1), 0));
   return tasks.map(({ imported: { id, state }, definition: { title, after, parent } }) => ({
-    ...{ task: nameOf(id), title, state, after: after.map(nameOf), parent: parent && nameOf(parent) },
+    task: nameOf(id),
+    title,
+    state,
+    after: after.map(nameOf),
+    parent: parent && nameOf(parent),
     wave: state === 'open' && !isHeld(id) ? (waves.get(id) as number) : null,
   }));
 }

@@ -44,7 +44,7 @@ export const ROUTES: Record<string, Route> = {
     if (!search) return '';
     const { tasks, total } = await list(context, { all: true, search, limit: FOUND });
     const board = await boardOf(context);
-    const cards = tasks.map(({ uid, match }) => cardHtml(board, board.task(uid) as Task, context.now(), match));
+    const cards = tasks.map(({ uid, match }) => cardHtml(board, board.requireTask(uid), context.now(), match));
     return `<p>${plural(total, 'task')} found${total > FOUND ? `; these are the first ${FOUND}` : ''}.</p><ul>${cards.join('')}</ul>`;
   },
   async task(context, uid) {

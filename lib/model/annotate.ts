@@ -15,7 +15,7 @@ export function readAnnotations(type: Payload['type'], meta: Payload['meta']): A
 }
 
 export function foldAnnotations(board: Draft, entry: Entry, before: Task): void {
-  const task = board.task(before.uid) as Task;
+  const task = board.requireTask(before.uid);
   for (const [name, value] of Object.entries(entry.annotations ?? {})) {
     const kind: AnnotationKind<unknown> = ANNOTATIONS[name as keyof Annotations];
     kind.fold?.(value, { board, entry, task, before });

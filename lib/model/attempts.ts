@@ -33,7 +33,11 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
   let conflictedBase: string | undefined;
   for (const entry of since(history, ({ type }) => type === 'reopen')) {
     const { attempt, submission, returned } = entry.annotations ?? {};
-    if (submission) [base, past.unchanged, past.returned] = [submission.base, 0, undefined];
+    if (submission) {
+      base = submission.base;
+      past.unchanged = 0;
+      past.returned = undefined;
+    }
     if (returned) {
       past.returned = returned.why;
       // A second conflict from the same base shows that the worker did not merge the target.

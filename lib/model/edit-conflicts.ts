@@ -22,7 +22,8 @@ export interface Merge {
 
 /** The task's definition with each field that only this set-aside edit changed. Undefined if that adds nothing. */
 export function mergeOf(board: Board, edit: Edit): Merge | undefined {
-  const [task, base] = [board.task(edit.subject), baseOf(board, edit)];
+  const task = board.task(edit.subject);
+  const base = baseOf(board, edit);
   if (!task || !base || edit.annotations?.pinned) return undefined;
   const contested = changedFields(base, task.definition);
   const fields = changedFields(base, edit.body.definition).filter((field) => !contested.includes(field));

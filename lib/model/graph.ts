@@ -33,7 +33,7 @@ export function assertAcyclic(board: Board, task: Task): void {
     for (const uid of waitedForBy(current)) {
       if (uid === task.uid || reachedFrom.has(uid)) continue;
       reachedFrom.set(uid, current);
-      pending.push(board.task(uid) as Task);
+      pending.push(board.requireTask(uid));
     }
   }
 }

@@ -50,7 +50,7 @@ export class Holds {
 
   private below(uid: string): Hold | undefined {
     if (!this.byParent.has(uid)) {
-      const parent = this.board.task(uid) as Task;
+      const parent = this.board.requireTask(uid);
       const why = BY_STATE[parent.state] ?? (this.waitsOutside(parent) ? 'prerequisite' : undefined);
       this.byParent.set(uid, why ? { task: parent.name, why } : this.on(summarize(parent)));
     }
@@ -64,9 +64,9 @@ export class Holds {
       : this.board.tasks(parent.definition.after).filter((other) => !hasEnded(other));
     if (awaited.length === 0) return false;
     const family = new Set(parent.children);
-    for (const uid of family) for (const child of (this.board.task(uid) as Task).children) family.add(child);
+    for (const uid of family) for (const child of this.board.requireTask(uid).children) family.add(child);
     for (const uid of family)
-      for (const other of waitedForBy(this.board.task(uid) as Task)) if (other !== parent.uid) family.add(other);
+      for (const other of waitedForBy(this.board.requireTask(uid))) if (other !== parent.uid) family.add(other);
     return awaited.some(({ uid }) => !family.has(uid));
   }
 }

@@ -32,13 +32,15 @@ export function waitsForNothing(board: Board, uid: string): boolean {
 
 /** Updates the index after a task is saved. The task's own rows must already be written. */
 export function indexReadiness(board: Draft, before: Task | undefined, task: Task): void {
-  const [was, is] = [before?.definition.after ?? [], task.definition.after];
+  const was = before?.definition.after ?? [];
+  const is = task.definition.after;
   const unfinished = (uids: string[]): number => board.tasks(new Set(uids)).filter((other) => !hasEnded(other)).length;
   if (was.join() !== is.join()) addTo(board, waitKey(task.uid), unfinished(is) - unfinished(was));
   if (before && readyKey(before) !== readyKey(task)) setRow(board, readyKey(before), undefined);
   refresh(board, task);
 
-  const [oldParent, newParent] = [before && parentHeldUpBy(before), parentHeldUpBy(task)];
+  const oldParent = before && parentHeldUpBy(before);
+  const newParent = parentHeldUpBy(task);
   if (oldParent !== newParent) {
     if (oldParent) holdUp(board, oldParent, -1);
     if (newParent) holdUp(board, newParent, 1);
@@ -54,7 +56,7 @@ function parentHeldUpBy(task: Task): string | null {
 
 function holdUp(board: Draft, uid: string, change: number): void {
   addTo(board, waitKey(uid), change);
-  refresh(board, board.task(uid) as Task);
+  refresh(board, board.requireTask(uid));
 }
 
 function refresh(board: Draft, task: Task): void {

@@ -42,6 +42,7 @@ function flatten(text: string): string {
 }
 
 function around(text: string, at: number, length: number): string {
-  const [start, end] = [Math.max(0, at - AROUND.before), at + length + AROUND.after];
+  const start = Math.max(0, at - AROUND.before);
+  const end = at + length + AROUND.after;
   return `${start > 0 ? '…' : ''}${text.slice(start, end).toWellFormed()}${end < text.length ? '…' : ''}`;
 }

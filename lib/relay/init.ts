@@ -29,7 +29,8 @@ export async function initRelay(context: Context, request: RelayInitRequest): Pr
   const other = participants.find((each) => each !== principal);
   if (!participants.includes(principal)) throw badFlag('principal', `must be one of: ${participants.join(', ')}`);
   if (peer.name !== other) throw badFlag('peer', `must name the other participant, '${other}'`);
-  const [ownKey, peerKey] = [requireKey(context).publicKey.line, parsePublicKey(peer.publicKey).line];
+  const ownKey = requireKey(context).publicKey.line;
+  const peerKey = parsePublicKey(peer.publicKey).line;
   if (ownKey === peerKey) {
     const hint = 'two sides on one machine need a key each: set GIT_HANDOFF_KEY to another file for one of them';
     throw badFlag('peer', "has this machine's own key, so the two sides could not be told apart", hint);

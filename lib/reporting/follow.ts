@@ -34,7 +34,8 @@ export async function* follow(context: Context, signal: AbortSignal): AsyncItera
     for (let seen = ''; !signal.aborted; await pause(GLANCE_MS)) {
       const refs = [...(await readStoreRefs(context, home))].join();
       if (refs === seen) continue;
-      [seen, pauseMs] = [refs, FETCH_MS.busy];
+      seen = refs;
+      pauseMs = FETCH_MS.busy;
       yield await readSnapshot(context, { quiet: true });
       if (home) fetching ??= keepFetching();
     }

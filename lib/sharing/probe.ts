@@ -17,7 +17,8 @@ export async function probeRemote(context: Context): Promise<DoctorCheck[]> {
   if (remote === undefined) return [warn('probe', 'there is no remote to ask', "run 'git remote add origin URL'")];
   const home = new Home(repository, remote);
   const name = `probe-${randomBytes(6).toString('hex')}`;
-  const [first, unrelated] = [await emptyCommit(context, name), await emptyCommit(context, `${name} again`)];
+  const first = await emptyCommit(context, name);
+  const unrelated = await emptyCommit(context, `${name} again`);
   const push = async (update: RefPush): Promise<PushOutcome> =>
     (await pushRefs(repository.git, remote, [update], home.timeoutMs))[0] as PushOutcome;
   const checks: DoctorCheck[] = [];

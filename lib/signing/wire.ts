@@ -36,7 +36,8 @@ export function armor(label: string, bytes: Buffer): string {
 }
 
 export function unarmor(label: string, text: string): Buffer | undefined {
-  const [begin, end] = [`-----BEGIN ${label}-----`, `-----END ${label}-----`];
+  const begin = `-----BEGIN ${label}-----`;
+  const end = `-----END ${label}-----`;
   const trimmed = text.trim();
   if (!trimmed.startsWith(begin) || !trimmed.endsWith(end)) return undefined;
   return Buffer.from(trimmed.slice(begin.length, -end.length), 'base64');

@@ -72,7 +72,8 @@ export async function backup(context: Context, request: BackupRequest): Promise<
   const refs = await readRefs(repository.git, LEDGER_REF, REPORTS_REF, WORK_REFS, NOTES_REF, LOCAL_REFS);
   const draft = `${file}.${process.pid}.tmp`;
   const { files } = await withScratchFolder(async (scratch) => {
-    const [content, bundle] = [join(scratch, 'content'), join(scratch, 'bundle')];
+    const content = join(scratch, 'content');
+    const bundle = join(scratch, 'bundle');
     const manifest: BackupManifest = {
       format: 1,
       store: local.board.store.id,

@@ -63,7 +63,8 @@ async function checkGit({ repository }: Context): Promise<DoctorCheck[]> {
 }
 
 async function checkLocks({ repository: { commonDir } }: Context, fix: boolean): Promise<DoctorCheck[]> {
-  const [own, shared] = [storeLocks(commonDir), sharedLocks(commonDir)];
+  const own = storeLocks(commonDir);
+  const shared = sharedLocks(commonDir);
   const ageOf = (path: string): number =>
     Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
   if ([...own, ...shared].some((path) => ageOf(path) < LOCK_WAIT_MS)) await sleep(LOCK_WAIT_MS);

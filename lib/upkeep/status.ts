@@ -26,7 +26,8 @@ export async function status(context: Context): Promise<StatusReply> {
   const now = context.now();
   for (const warning of clockWarnings(board, now)) context.warn(warning);
   const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toSummaryView(task, now));
-  const [claimed, blocked] = [[...board.queue('claimed')], [...board.queue('blocked')]];
+  const claimed = [...board.queue('claimed')];
+  const blocked = [...board.queue('blocked')];
   const submitted = submittedTasks(board).map(summarize);
   const setAside = board
     .entriesBy('aside', caller.key)

@@ -64,7 +64,9 @@ export async function verify(context: Context): Promise<VerifyReply> {
       }
     }
     const { id, sequence, size } = board.store;
-    Object.assign(reply, { store: id, commits: sequence, envelopes: size });
+    reply.store = id;
+    reply.commits = sequence;
+    reply.envelopes = size;
     if (replayed.some((ledger) => contradicts(cache, ledger))) reply.problems.push(problem(WRONG_CACHE, {}));
     for (const each of wrong.values()) reply.problems.push(problem(wrongCheckpoint(each), { commit: each.oid }));
     const unread = unreadCommits(board);

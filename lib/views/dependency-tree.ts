@@ -22,7 +22,7 @@ export function toDependencyTree(board: Board, root: Task): DependencyTree {
         tree.complete = false;
         return;
       }
-      const task = board.task(uid) as Task;
+      const task = board.requireTask(uid);
       const repeated = seen.has(uid);
       seen.add(uid);
       tree.nodes.push({ ...toLink(task), relation, depth, repeated });

@@ -2,7 +2,7 @@
 import type { TaskEvent } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { eventOf } from '../model/events.js';
-import { type Entry, type Task, taskOf } from '../model/state.js';
+import { type Entry, taskOf } from '../model/state.js';
 import { oneLine, shortId } from './text.js';
 
 /** The events of the envelopes after the first `seen`, in the ledger's order. */
@@ -11,12 +11,19 @@ export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
     const entry = board.entryAt(position) as Entry;
     const event = eventOf(entry, (id) => board.entry(id));
     if (!event) continue;
-    const { name, definition } = board.task(taskOf(entry) as string) as Task;
+    const { name, definition } = board.requireTask(taskOf(entry) as string);
     const { id, time, author } = entry;
     const machine = board.key(author.key)?.name ?? author.key;
     yield {
-      ...{ event, task: name, sequence: position, title: definition.title },
-      ...{ text: textOf(entry), agent: author.agent, machine, time, envelope: id },
+      event,
+      task: name,
+      sequence: position,
+      title: definition.title,
+      text: textOf(entry),
+      agent: author.agent,
+      machine,
+      time,
+      envelope: id,
     };
   }
 }

@@ -50,7 +50,11 @@ export function liveTable(
   const rows = slots
     .toSorted((one, other) => one.slot - other.slot)
     .map(({ slot, agent, task, attempt, startedAt, activity, activeAt }) => [
-      ...[String(slot), agent, task, String(attempt ?? 'review'), since(startedAt)],
+      String(slot),
+      agent,
+      task,
+      String(attempt ?? 'review'),
+      since(startedAt),
       `${since(activeAt)} ago: ${oneLine(activity, 200)}`,
     ]);
   const notes = lines(

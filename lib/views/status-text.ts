@@ -40,7 +40,9 @@ function fleetRows({ fleet, claimed }: StatusReply, now: Date): string[][] {
     .filter(({ task }) => titles.has(task))
     .map(({ task, agent, machine, worktree, branch, lastActive, expired }) =>
       [
-        ...[task, `${agent} on ${machine}`, worktree ?? branch ?? ''],
+        task,
+        `${agent} on ${machine}`,
+        worktree ?? branch ?? '',
         `${expired ? 'expired, ' : ''}active ${relativeTime(lastActive, now)}`,
         titles.get(task) as string,
       ].map((cell) => oneLine(cell)),

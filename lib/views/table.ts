@@ -41,7 +41,8 @@ function widestThatFits(widths: number[], room: number): number {
 function cut(text: string, columns: number): string {
   if (!Number.isFinite(columns) || widthOf(text) <= columns) return text;
   if (NARROW.test(text)) return `${text.slice(0, columns - 1)}…`;
-  let [kept, width] = ['', 0];
+  let kept = '';
+  let width = 0;
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     width += widthOf(segment);
     if (width >= columns) break;

@@ -1,7 +1,7 @@
 // The part of the dependency graph that is worth drawing, for Mermaid and for the HTML board.
 import type { Board } from '../model/board.js';
 import { summarize } from '../model/indexes.js';
-import type { Task, TaskSummary } from '../model/state.js';
+import type { TaskSummary } from '../model/state.js';
 import { oneLine } from './text.js';
 
 /** `to` waits for `from`: as its dependency, or as its child. */
@@ -29,7 +29,7 @@ export function graphOf(board: Board, tasks: Iterable<TaskSummary>, maxEdges: nu
     for (const edge of incoming) {
       if (graph.edges.length === maxEdges) return { ...graph, cut: true };
       graph.edges.push(edge);
-      graph.nodes.set(edge.from, summarize(board.task(edge.from) as Task)).set(task.uid, task);
+      graph.nodes.set(edge.from, summarize(board.requireTask(edge.from))).set(task.uid, task);
     }
   }
   return graph;

@@ -3,7 +3,7 @@ import type { Board } from '../model/board.js';
 import { unfinishedBefore } from '../model/graph.js';
 import type { Hold, Holds } from '../model/holds.js';
 import { waitsForNothing } from '../model/ready-index.js';
-import { hasEnded, type Task, type TaskSummary } from '../model/state.js';
+import { hasEnded, type TaskSummary } from '../model/state.js';
 
 const WORDS: Record<Hold['why'], string> = {
   deferred: 'is put off',
@@ -15,7 +15,7 @@ const WORDS: Record<Hold['why'], string> = {
 
 export function waitsOf(board: Board, holds: Holds, task: TaskSummary): { waitsFor: string[]; hold: string | null } {
   if (hasEnded(task)) return { waitsFor: [], hold: null };
-  const before = waitsForNothing(board, task.uid) ? [] : unfinishedBefore(board, board.task(task.uid) as Task);
+  const before = waitsForNothing(board, task.uid) ? [] : unfinishedBefore(board, board.requireTask(task.uid));
   const hold = task.state === 'open' ? holds.on(task) : undefined;
   return { waitsFor: before.map(({ name }) => name), hold: hold ? holdText(task.name, hold) : null };
 }

@@ -14,7 +14,8 @@ export async function driftSince(
   then: Pick<Handoff, 'fingerprint' | 'changes'>,
   now: Workspace,
 ): Promise<Drift> {
-  const [old, current] = [then.fingerprint, now.fingerprint];
+  const old = then.fingerprint;
+  const current = now.fingerprint;
   if (old.content === null || current.content === null) return { status: 'unknown', paths: [], complete: false };
   if (old.content === current.content) return { status: 'none', paths: [], complete: true };
 

@@ -35,7 +35,8 @@ export async function captureRequired(
   const [task, policy] = await Promise.all([readTask(request.task), knownPolicy(context)]);
   const commands = requiredCommands(policy, task);
   const contentNow = async (): Promise<string | null> => (await observe(context)).fingerprint.content;
-  const [reports, fresh]: [EvidenceView[], string[]] = [[], []];
+  const reports: EvidenceView[] = [];
+  const fresh: string[] = [];
   let content = await contentNow();
   for (const command of commands) {
     if (streams.signal?.aborted) break;
@@ -66,7 +67,7 @@ export async function captureRequired(
   if (commands.length === 0 && !conclusion)
     context.warn(`'${task.name}' requires no command, and neither does the project`);
   const { board } = await readSnapshot(context, { quiet: true });
-  const after = board.task(task.uid) as Task;
+  const after = board.requireTask(task.uid);
   const passed =
     commands.every((command) => hasPassed(after, command, content)) && (!conclusion || hasScanned(after, content));
   return { task: toTaskView(board, after, context.now()), reports, fresh, passed };

@@ -32,7 +32,9 @@ export async function scanBranches(context: Context): Promise<BranchScan> {
   const tasks = board.tasks(started.map(({ uid }) => uid)).filter(({ generation }) => generation > 0);
   return withScratchFolder(async (scratch) => {
     const git = scratchGit(repository, scratch);
-    const [works, conflicts, unseen]: [Work[], BranchConflict[], string[]] = [[], [], []];
+    const works: Work[] = [];
+    const conflicts: BranchConflict[] = [];
+    const unseen: string[] = [];
     for (const task of tasks) {
       const commit = await tipOf(git, board, task, target);
       const change = commit === undefined ? undefined : await readChange(git, board, { task, commit }, target);

@@ -46,7 +46,8 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
       // Paths outside the project are recorded only where the task asks for them.
       const paths = required && (await pathsOf(repository, scanner.cwd, repos as string[]));
       workspaces = { before: atStart, after: await observe(context) };
-      const [before, after] = [atStart.fingerprint, workspaces.after.fingerprint];
+      const before = atStart.fingerprint;
+      const after = workspaces.after.fingerprint;
       const bytes = Buffer.from(`${JSON.stringify(found, null, 2)}\n`);
       assertBytesWithin('the report', bytes.length, LIMITS.report);
       const report = await storeReport(context, input.snapshot, bytes, request);

@@ -57,7 +57,17 @@ export async function examineHandoff(
   const asked = isReturned ? { drift: !(await isWhereLeft()) } : caveats;
   const { generation, context: semantic, fingerprint, changes, missing, observedAt } = handoff;
   return {
-    ...{ id, origin, status, from, to, time, generation, context: semantic, fingerprint, changes, missing },
+    id,
+    origin,
+    status,
+    from,
+    to,
+    time,
+    generation,
+    context: semantic,
+    fingerprint,
+    changes,
+    missing,
     carry: handoff.carry?.commit ?? null,
     checks: {
       signature: { status: valid ? 'valid' : 'invalid', key: key.fingerprint, name: key.name, revoked: key.revoked },

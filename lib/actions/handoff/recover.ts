@@ -50,9 +50,9 @@ export async function recover(context: Context, request: RecoverRequest): Promis
     prepare: (input) => salvage(context, input, request),
     decide: ({ board, time }, found): Step[] => {
       const statement = (at: Board, uid: string): RecoverStatement =>
-        recoverStatement(at, at.task(uid) as Task, found, { ...request, given, time });
+        recoverStatement(at, at.requireTask(uid), found, { ...request, given, time });
       if (found.task) {
-        assertUnchanged(board.task(found.task.uid) as Task, found.task.ownership);
+        assertUnchanged(board.requireTask(found.task.uid), found.task.ownership);
         return [statement(board, found.task.uid)];
       }
       const { branch } = found.workspace.fingerprint;

@@ -121,7 +121,7 @@ export function resumeStatement(
   request: ResumeRequest,
 ): ResumeStatement {
   const { inspection, branch } = checked;
-  const task = board.task(checked.task.uid) as Task;
+  const task = board.requireTask(checked.task.uid);
   assertResumable(task, caller.agent);
   assertRevision(task, checked.task.revision.id);
   return {

@@ -107,7 +107,7 @@ function stepsFor(
   }
   return [
     addStatement(board, undefined, { title: titleFrom(context.goal) }),
-    ([uid = ''], next) => claimStatement(next.task(uid) as Task, time, workspace.fingerprint.branch),
-    ([uid = ''], next) => handOff(next, next.task(uid) as Task),
+    ([uid = ''], next) => claimStatement(next.requireTask(uid), time, workspace.fingerprint.branch),
+    ([uid = ''], next) => handOff(next, next.requireTask(uid)),
   ];
 }

@@ -57,7 +57,7 @@ export function claimSteps(
   const preconditions = { ownership: task.ownership, handoff: task.handoff.id };
   return [
     { type: 'close', subject: task.uid, preconditions, body: lifecycle(task, {}) },
-    (_, next) => claimStatement(next.task(task.uid) as Task, time, branch, request),
+    (_, next) => claimStatement(next.requireTask(task.uid), time, branch, request),
   ];
 }
 

@@ -7,7 +7,6 @@ import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { readyTasks } from '../../model/ready.js';
 import { stageOf } from '../../model/stage.js';
-import type { Task } from '../../model/state.js';
 import { policyOrWarn } from '../../project/policy.js';
 import { SMALLEST_CLAIM_BUDGET } from '../../views/budget.js';
 import { oneLine, plural } from '../../views/text.js';
@@ -50,7 +49,7 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
     const passedOver: { task: string; code: string }[] = [];
     const filter = { agent: caller.agent, worktree: caller.worktree, time, labels: request.labels };
     for (const { uid, name, state } of readyTasks(board, filter)) {
-      const task = board.task(uid) as Task;
+      const task = board.requireTask(uid);
       const checked = state === 'waiting' ? await tryHandoff(context, input, name, request) : skewedExpiry(input, task);
       if (!checked || (checked instanceof HandoffError && stageOf(task) === 'returned'))
         return claimSteps(task, time, branch, request);

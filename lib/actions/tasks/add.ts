@@ -7,7 +7,6 @@ import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import type { Task } from '../../model/state.js';
 import { policyOrWarn } from '../../project/policy.js';
 import { claimReply } from '../briefing.js';
 import { claimStatement } from '../ownership/claim.js';
@@ -39,8 +38,7 @@ export async function add(context: Context, request: AddRequest): Promise<AddRep
       const steps: Step[] = [addStatement(board, request.id, { ...fields, ...resolveLinks(board, request) })];
       for (const note of markStatements(board, '', request))
         steps.push(([subject = '']) => ({ ...note, subject }) as Proposal);
-      if (request.claim)
-        steps.push(([uid = ''], next) => claimStatement(next.task(uid) as Task, time, branch, request));
+      if (request.claim) steps.push(([uid = ''], next) => claimStatement(next.requireTask(uid), time, branch, request));
       return steps;
     },
   });

@@ -6,7 +6,7 @@ import { Holds } from '../../model/holds.js';
 import { summarize } from '../../model/indexes.js';
 import { hasLabels } from '../../model/ready.js';
 import { searchTasks } from '../../model/search.js';
-import { hasEnded, type Task, type TaskSummary } from '../../model/state.js';
+import { hasEnded, type TaskSummary } from '../../model/state.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { waitsOf } from '../../views/waits.js';
 import { findTask } from '../find-task.js';
@@ -75,7 +75,7 @@ function filtersOf(
   const involves = ({ uid, state, claim, handoff }: TaskSummary): boolean =>
     claim?.holder.agent === agent ||
     (state === 'waiting' && handoff?.to === agent) ||
-    (board.task(uid) as Task).runs.some(({ holder, outcome }) => holder.agent === agent && outcome !== 'set-aside');
+    board.requireTask(uid).runs.some(({ holder, outcome }) => holder.agent === agent && outcome !== 'set-aside');
   return [
     labels.length > 0 && ((task: TaskSummary) => hasLabels(task, labels)),
     above !== undefined && ((task: TaskSummary) => task.parent === above),

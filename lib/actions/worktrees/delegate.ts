@@ -3,7 +3,6 @@ import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
-import type { Task } from '../../model/state.js';
 import type { Workspace } from '../../workspace/fingerprint.js';
 import { observe } from '../../workspace/observe.js';
 import { buildHandoff } from '../handoff/build.js';
@@ -33,7 +32,7 @@ export async function delegate(context: Context, request: DelegateRequest, start
     return [
       addStatement(board, request.id, { ...inherited, ...fields, ...resolveLinks(board, request), parent }),
       ([uid = ''], next) => {
-        const child = next.task(uid) as Task;
+        const child = next.requireTask(uid);
         const draft = { to: request.to ?? null, worktree: null, workspace, context: semantic, time };
         return offerStatement(child, request, { origin: 'delegate', handoff: buildHandoff(next, child, draft) });
       },

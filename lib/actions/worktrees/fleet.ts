@@ -17,8 +17,12 @@ export function fleetOf({ repository, now }: Context, board: Board): FleetMember
     const last = board.lastInHistory(uid, ({ author }) => isSameAgent(author, holder));
     folders ??= foldersOf(repository);
     return {
-      ...{ task: name, agent: holder.agent, machine: board.key(holder.key)?.name ?? holder.key },
-      ...{ worktree: folders.get(holder.worktree) ?? null, branch, lastActive: last?.time ?? renewedAt },
+      task: name,
+      agent: holder.agent,
+      machine: board.key(holder.key)?.name ?? holder.key,
+      worktree: folders.get(holder.worktree) ?? null,
+      branch,
+      lastActive: last?.time ?? renewedAt,
       expired: hasExpired(claim, now().toISOString()),
     };
   });

@@ -105,7 +105,7 @@ async function findOrigin(context: Context, input: DecisionInput, request: MoveR
 /** What makes the caller the holder: nothing if it is, and otherwise the `claim` or `resume` that it could have run. */
 function stepsToHold(input: DecisionInput, { uid, branch, waiting }: Origin, { generation }: MoveRequest): Step[] {
   const { board, caller, time } = input;
-  const task = board.task(uid) as Task;
+  const task = board.requireTask(uid);
   if (waiting) return [resumeStatement(input, waiting, {})];
   const held = task.claim !== null && (holds(caller, task) || !hasExpired(task.claim, time));
   if (held || generation !== undefined || lostRun(caller, task)) {
@@ -137,15 +137,15 @@ function stepsOfMove(input: DecisionInput, prepared: Prepared, request: MoveRequ
   const { board, time } = input;
   const { origin, worktree, workspace } = prepared;
   const { uid } = origin;
-  const before = board.task(uid) as Task;
+  const before = board.requireTask(uid);
   // The work goes on, so what its last handoff said still stands, except where this one says otherwise.
   const context = checkContext({ context: { ...unfinishedHandoff(board, before)?.context, ...semantic } });
   const draft = { to: request.to ?? null, worktree, workspace, context, time };
   return [
     ...stepsToHold(input, origin, request),
-    (_, next) => moveStatement(next.task(uid) as Task, request.branch),
+    (_, next) => moveStatement(next.requireTask(uid), request.branch),
     (_, next) => {
-      const task = next.task(uid) as Task;
+      const task = next.requireTask(uid);
       const handoff = { ...buildHandoff(board, before, draft), generation: task.generation };
       return offerStatement(task, request, { origin: 'move', handoff });
     },

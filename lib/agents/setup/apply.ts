@@ -20,7 +20,8 @@ export function carryOut(plan: Plan, scope: Scope, dryRun = false): Edit[] {
   const edits = plan.edits.map((edit) => writer.withOriginal(edit));
   // Worked out before the first write, as a part may refuse a text.
   const changes = edits.filter(isChange).map((edit): Change => {
-    const [bareBefore, bareAfter] = [withoutParts(edit.before, edit.parts), withoutParts(edit.after, edit.parts)];
+    const bareBefore = withoutParts(edit.before, edit.parts);
+    const bareAfter = withoutParts(edit.after, edit.parts);
     return { ...edit, bareBefore, bareAfter };
   });
   if (dryRun) return edits;

@@ -97,7 +97,8 @@ function without(text: string, place: JSONPath): string {
   const siblings = node.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(node) - 1];
   const start = previous ? previous.offset + previous.length : node.offset;
-  const [gap, rest] = [text.slice(start, node.offset), text.slice(node.offset + node.length)];
+  const gap = text.slice(start, node.offset);
+  const rest = text.slice(node.offset + node.length);
   const tail = rest.replace(NEXT_COMMA, '$1');
   const head = text.slice(0, start) + (tail === rest ? gap.replace(NEXT_COMMA, '$1') : gap);
   return /^[ \t]*\r?\n/.test(tail) ? head.trimEnd() + tail : head + tail.trimStart();

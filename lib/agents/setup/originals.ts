@@ -54,7 +54,8 @@ export class Originals {
 /** Only the part that differs is kept, as settings may hold secrets. */
 function differenceOf(bare: string, original: string): Difference {
   const shortest = Math.min(bare.length, original.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shortest && bare[head] === original[head]) head++;
   while (head + tail < shortest && bare.at(-1 - tail) === original.at(-1 - tail)) tail++;
   return [head, tail, original.slice(head, original.length - tail)];

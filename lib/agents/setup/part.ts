@@ -64,7 +64,8 @@ export function requireOurProgram(path: string, entry: unknown): void {
 /** Whether set-up wrote this entry, to which the user may have added. One that was written by hand stays as it is. */
 export function isInstalledServer(entry: unknown, server: Record<string, unknown>): entry is Record<string, unknown> {
   if (!isTable(entry)) return false;
-  const [present, wanted] = [commandOf(entry), commandOf(server)];
+  const present = commandOf(entry);
+  const wanted = commandOf(server);
   // A file that agents share may hold the entry of any one of them.
   if (!wanted.includes('--agent'))
     return isDeepStrictEqual(present.at(-2) === '--agent' ? present.slice(0, -2) : present, wanted);

@@ -12,7 +12,8 @@ const OUR_TABLES =
 export function serverTable(path: string, server: { command: string; args: string[] }): Part {
   const block = stringify({ mcp_servers: { handoff: server } }).trim();
   const checked = (before: string, after: string, wanted: boolean): string => {
-    const [old, next] = [read(path, before), readIfValid(after)];
+    const old = read(path, before);
+    const next = readIfValid(after);
     if (next && isDeepStrictEqual(old.rest, next.rest) && (next.ours !== undefined) === wanted) return after;
     throw inTheWay(path, "its 'mcp_servers' is not written as tables with headers");
   };

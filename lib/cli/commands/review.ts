@@ -65,7 +65,8 @@ async function show(invocation: Invocation, task: string, offline: boolean | und
   const paged = output.isTerminal && !output.json;
   const colour = paged && (await coloursDiffs(context.repository.git, env));
   const data = await review(context, { task, offline, colour });
-  const [facts, diffs] = [reviewText(data, new Date()), diffsText(data, colour)];
+  const facts = reviewText(data, new Date());
+  const diffs = diffsText(data, colour);
   if (!paged) return { data, text: `${facts}\n${diffs}` };
   await page(`${output.styled(facts)}\n${diffs}`, cwd, env);
   return { data, text: '' };

@@ -42,9 +42,20 @@ export default defineCommand({
     const { output } = invocation;
     const { agent: agents, reviewer: reviewers, label: labels, parent, attempts, wait, push } = flags;
     const request = {
-      ...{ agents, reviewers, tasks, labels, parent, attempts, wait, push, dryRun: flags['dry-run'] },
-      ...{ timeoutMs: flags.timeout, silenceMs: flags.silence, ttlMs: flags.ttl },
-      ...{ maxCostUsd: flags['max-cost'], maxTasks: flags['max-tasks'] },
+      agents,
+      reviewers,
+      tasks,
+      labels,
+      parent,
+      attempts,
+      wait,
+      push,
+      dryRun: flags['dry-run'],
+      timeoutMs: flags.timeout,
+      silenceMs: flags.silence,
+      ttlMs: flags.ttl,
+      maxCostUsd: flags['max-cost'],
+      maxTasks: flags['max-tasks'],
     };
     const isLive = output.isTerminal && !output.json && process.env.TERM !== 'dumb';
     const live = isLive ? new (await import('../live-table.js')).LiveTable(output) : undefined;

@@ -43,7 +43,8 @@ export default defineCommand({
     const needsTask = (['private', 'generation', 'operation'] as const).find((name) => flags[name] !== undefined);
     if (needsTask) throw invalid('usage', `--${needsTask} needs --task, without which a scan keeps nothing`);
     const { cwd, env, output } = invocation;
-    const [warn, progress] = [output.warn.bind(output), output.progress.bind(output)];
+    const warn = output.warn.bind(output);
+    const progress = output.progress.bind(output);
     return outcome(await scanRepositories({ cwd, env, warn, progress, now: () => new Date() }, scope), branches);
   },
 });

@@ -15,7 +15,9 @@ export default defineCommand({
   operands: ['[ID]'],
   flags: {
     result: text('What came of it; the body of the landed commit message'),
-    ...{ decision, risk, context },
+    decision,
+    risk,
+    context,
     push: toggle('Also push the branch, for a pull request; the host then does the merging'),
     ...HOLDER_FLAGS,
   },

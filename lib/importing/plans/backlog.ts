@@ -35,7 +35,11 @@ export async function read(files: SourceFile[], tally: Tally): Promise<Plan> {
     // A folded title keeps the spaces at the ends of its lines.
     const title = list('title')[0]?.replace(/\s+/g, ' ') ?? id;
     const item: PlanItem = {
-      ...{ key, place, name: id + key.slice(keyOf(id).length), title, labels: list('labels') },
+      key,
+      place,
+      name: id + key.slice(keyOf(id).length),
+      title,
+      labels: list('labels'),
       body: withoutMarkers(markdown).trim(),
       priority: priorityOf(list('priority')[0] ?? ''),
       after: list('dependencies').map((other) => ({ key: linkTo(other) })),

@@ -48,7 +48,13 @@ function itemOf(issue: Json, parents: Map<string, string>, tally: Tally): PlanIt
   const isDropped = /not.planned|duplicate/i.test(text('stateReason'));
   const createdAt = toUtc('createdAt', text('createdAt'));
   return {
-    ...{ key, place, labels, after, createdAt, name: `gh-${text('number')}`, title: text('title') },
+    key,
+    place,
+    labels,
+    after,
+    createdAt,
+    name: `gh-${text('number')}`,
+    title: text('title'),
     body: [text('body').trim(), text('url')].filter(Boolean).join('\n\n'),
     priority: labels
       .map((label) => (/^\d$/.test(label) ? undefined : priorityOf(label.replace(/^prio(rity)?\W*/i, ''))))

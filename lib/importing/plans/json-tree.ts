@@ -61,7 +61,8 @@ export class Json {
 }
 
 function placeAt({ path, starts }: { path: string; starts: number[] }, offset: number): Place {
-  let [low, high] = [0, starts.length];
+  let low = 0;
+  let high = starts.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if ((starts[middle] as number) <= offset) low = middle + 1;

@@ -30,9 +30,11 @@ export function readChecklist(
       depth <= 2 || /^phase\b/i.test(text) ? [[index, text]] : [],
     ),
   );
-  const [unique, order] = [keyKeeper(needsIds ? tally : undefined), new Order()];
+  const unique = keyKeeper(needsIds ? tally : undefined);
+  const order = new Order();
   const items: PlanItem[] = [];
-  const [own, strays]: [Line[][], Line[]] = [[], []];
+  const own: Line[][] = [];
+  const strays: Line[] = [];
   let phase = '';
   for (let index = 0; index < lines.length; index++) {
     const place = lines[index] as Line;
@@ -62,7 +64,11 @@ export function readChecklist(
     const state = isTick(tick) ? 'done' : 'open';
     if (tick.trim() && !isTick(tick)) tally.add('unknown-status', place, `[${tick}] ${title}`);
     items.push({
-      ...{ key, place, title, state, name: id ? key : `task-${items.length + 1}` },
+      key,
+      place,
+      title,
+      state,
+      name: id ? key : `task-${items.length + 1}`,
       body: [title !== plain(text) && text, bodyOf(details), /^phase\b/i.test(phase) && phase]
         .filter(Boolean)
         .join('\n\n'),

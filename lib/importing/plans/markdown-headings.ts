@@ -48,7 +48,9 @@ export function readHeadings(lines: Line[], tally: Tally): MarkdownPlan | undefi
   const progress = progressAt < 0 ? [] : linesUnder(lines, headings, progressAt, ends);
   if (progressAt >= 0) tally.add('progress', lines[(headings[progressAt] as Heading).index] as Line);
 
-  const [unique, order, keyOfNumber] = [keyKeeper(), new Order(), new Map<string, string>()];
+  const unique = keyKeeper();
+  const order = new Order();
+  const keyOfNumber = new Map<string, string>();
   const read = units.map(({ heading, at, unit, number, words, text }) => {
     const place = lines[heading.index] as Line;
     const under = linesUnder(lines, headings, at, ends);
@@ -56,14 +58,20 @@ export function readHeadings(lines: Line[], tally: Tally): MarkdownPlan | undefi
     const title = titleFrom(
       isProse ? (text.split(/(?<=\D\.)\s/)[0] as string).replace(/^\S+ \S+[:.] /, '') : words || text,
     );
-    const [key, name] = [unique(title, place), `${unit}-${number}`];
+    const key = unique(title, place);
+    const name = `${unit}-${number}`;
     const isMarked = MARK_BEFORE.test(heading.markdown) || MARK_AFTER.test(heading.markdown);
     const isTicked = areTicked([...under, ...progress.filter((line) => reportsOn(line, unit, number))]);
     // A title may also just end in such a sign.
     if (!isTicked && MARK_AFTER.test(heading.markdown)) tally.add('marked-done', place, name);
     const state = isMarked || isTicked ? 'done' : 'open';
     const item: PlanItem = {
-      ...{ key, place, title, state, name, labels: [] },
+      key,
+      place,
+      title,
+      state,
+      name,
+      labels: [],
       body: bodyOf(isProse ? [place, ...under] : under),
       after: order.add({ key, state }),
     };

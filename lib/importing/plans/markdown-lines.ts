@@ -85,7 +85,8 @@ export function plain(markdown: string): string {
 function textOf(tokens: Token[], around = ''): string {
   const texts = tokens.map((token, index) => {
     const { type, raw } = token;
-    const [before, after] = [tokens[index - 1]?.raw ?? around, tokens[index + 1]?.raw ?? around];
+    const before = tokens[index - 1]?.raw ?? around;
+    const after = tokens[index + 1]?.raw ?? around;
     if (type === 'escape') return /[^.\\]$/.test(raw) || /\d$/.test(before) ? raw.slice(1) : raw;
     if (!('tokens' in token && token.tokens)) return /^<br\b/i.test(raw) ? ' ' : 'text' in token ? token.text : raw;
     const isLiteral = ['em', 'strong', 'del'].includes(type) && isPartOfPath(before, raw, after);

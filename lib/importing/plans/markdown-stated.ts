@@ -94,7 +94,8 @@ export class Statements {
     if (!isComplete) this.countUnread(line);
     const spans = clear.flatMap(([list]) => [...list.matchAll(this.span)]);
     const keys = spans.flatMap(([span, from = '', to = from]) => {
-      const [first, last] = [this.indexOf(from, line), this.indexOf(to, line)];
+      const first = this.indexOf(from, line);
+      const last = this.indexOf(to, line);
       if (first > last) throw faultIn(line, 'unreadable-dependency', `the range '${span}' runs backwards`);
       return this.keys.slice(first, last + 1);
     });

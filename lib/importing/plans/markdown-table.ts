@@ -48,12 +48,10 @@ export function readTable(
     const { line: place, number, name, title, state = '', priority = '', labels = '', rest } = row;
     if (!(title || name)) throw faultIn(place, 'invalid-field', 'the row has no title');
     return {
-      ...{
-        place,
-        key: keys[index] as string,
-        name: name || (number ? `task-${aliasOf(number)}` : ''),
-        title: (title || name) as string,
-      },
+      place,
+      key: keys[index] as string,
+      name: name || (number ? `task-${aliasOf(number)}` : ''),
+      title: (title || name) as string,
       body: [rest.join('\n'), bodyOf(bodies.get(index)?.slice(1) ?? [])].filter(Boolean).join('\n\n'),
       priority: priorityOf(priority),
       labels: labels.split(',').flatMap((label) => (NONE.test(label.trim()) ? [] : label.trim())),
@@ -126,7 +124,10 @@ function rowOf(line: Line, header: string[], cells: string[]): Row {
     const [found] = others.splice(others.findIndex(([, cell]) => fits(plain(cell))) >>> 0, 1);
     return found && plain(found[1]);
   };
-  if (row.name && NUMBER.test(row.name) && !row.number) [row.number, row.name] = [row.name, undefined];
+  if (row.name && NUMBER.test(row.name) && !row.number) {
+    row.number = row.name;
+    row.name = undefined;
+  }
   if (row.name && /\s/.test(row.name))
     [row.title, row.name, row.rest] = [row.name, undefined, row.title ? [row.title] : []];
   const isFirst = (text: string): boolean => text === plain(others[0]?.[1] ?? '');
@@ -161,7 +162,8 @@ function dependenciesOf({ after = '', line }: Row, find: (text: string) => numbe
     if (whole !== undefined) return [whole];
     if (NONE.test(text)) return [];
     for (const { index, 0: dash } of text.matchAll(/\s*([-–—]|\.{2,3}|…|\bto\b|\bthrough\b)\s*/g)) {
-      const [from, to] = [find(text.slice(0, index)), find(text.slice(index + dash.length))];
+      const from = find(text.slice(0, index));
+      const to = find(text.slice(index + dash.length));
       if (from !== undefined && to !== undefined && from <= to)
         return Array.from({ length: to - from + 1 }, (_, step) => from + step);
     }

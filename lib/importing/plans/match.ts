@@ -27,7 +27,8 @@ export function matchItems(board: Board, earlier: Task[], origin: Origin, plan: 
   const [from, known] = earlierPlan(board, earlier, origin, plan, tally);
   const prefix = `${from}${SEPARATOR}`;
   const gone = new Map(known.map((task) => [(task.imported?.id ?? '').slice(prefix.length), task]));
-  const [byTitle, byKey] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  const byTitle = new Map<string, string[]>();
+  const byKey = new Map<string, string[]>();
   for (const [key, task] of gone) {
     for (const title of titlesOf(board, task)) byTitle.set(title, [...(byTitle.get(title) ?? []), key]);
     // A key is stored with a '+' for each time that it was used before. The latest use comes first.
@@ -111,7 +112,8 @@ function titlesOf(board: Board, { definition, uid }: Task): string[] {
 function isRewording(one: string, other: string): boolean {
   const wordsOf = (title: string): Set<string> =>
     new Set(comparable(title).match(/(?!(?:an?|the)\b)(?<![\p{L}\p{N}])[\p{L}\p{N}]+/gu));
-  const [first, second] = [wordsOf(one), wordsOf(other)];
+  const first = wordsOf(one);
+  const second = wordsOf(other);
   const shared = [...first].filter((word) => second.has(word)).length;
   return shared === Math.min(first.size, second.size) && 2 * shared > Math.max(first.size, second.size);
 }

@@ -39,7 +39,12 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     ids.set(key, id);
   }
   const definitionOf = ({ title, body, priority = 2, labels, after, parent }: PlanItem): Definition => ({
-    ...{ ...BLANK_DEFINITION, ...shared, title, body, priority, labels },
+    ...BLANK_DEFINITION,
+    ...shared,
+    title,
+    body,
+    priority,
+    labels,
     after: after.map(({ key }) => ids.get(key) as string),
     parent: parent === undefined ? null : (ids.get(parent) as string),
   });
@@ -100,7 +105,11 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   for (const task of gone.values())
     if (!hasEnded(task) && plan.identity !== 'id') tally.add('gone', { file: path, line: 1 }, task.name);
   return {
-    ...{ tasks, known, updates, notes, existing: matched.size },
+    tasks,
+    known,
+    updates,
+    notes,
+    existing: matched.size,
     earlier: [...matched.values(), ...gone.values()],
     steps: [...steps, ...edits.flat()],
   };
@@ -110,7 +119,7 @@ function editOf({ uid }: Task, definition: (uids: string[]) => Definition): Step
   return (uids, board) => ({
     type: 'edit',
     subject: uid,
-    preconditions: { revision: (board.task(uid) as Task).revision.id },
+    preconditions: { revision: board.requireTask(uid).revision.id },
     body: { definition: definition(uids), reason: 'The plan was edited' },
     ...annotate({ replanned: {} }),
   });

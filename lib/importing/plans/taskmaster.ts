@@ -43,7 +43,12 @@ function readTag(tag: string, tasks: Json[], tally: Tally): PlanItem[] {
       standing = { state: 'abandoned', reason: 'its parent had ended in Task Master' };
     }
     return {
-      ...{ key, place, after, ...standing, parent: parent?.key, title: text('title') },
+      key,
+      place,
+      after,
+      ...standing,
+      parent: parent?.key,
+      title: text('title'),
       name: `${tag === DEFAULT_TAG ? 'task' : tag}-${key.slice(tag.length + 1)}`,
       body: sections({
         '': text('description'),

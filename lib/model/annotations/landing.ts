@@ -7,7 +7,9 @@ const landing: AnnotationKind<LandingAnnotation> = {
   on: ['done'],
   fold(value, { board, entry, task, before }) {
     if (!task.submission || !liveSubmission(before, value.submission)) return;
-    Object.assign(task.submission, { stage: 'landed', ownership: entry.id, landing: value });
+    task.submission.stage = 'landed';
+    task.submission.ownership = entry.id;
+    task.submission.landing = value;
     board.index('landed', value.commit, entry.position);
   },
 };

@@ -7,7 +7,8 @@ const returned: AnnotationKind<ReturnedAnnotation> = {
   on: ['redirect', 'yield'],
   fold(value, { entry, task, before }) {
     if (!task.submission || !liveSubmission(before, value.submission)) return;
-    Object.assign(task.submission, { stage: 'returned', ownership: entry.id });
+    task.submission.stage = 'returned';
+    task.submission.ownership = entry.id;
   },
 };
 

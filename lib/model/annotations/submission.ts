@@ -10,7 +10,14 @@ const submission: AnnotationKind<SubmissionAnnotation> = {
     const { id, author, position } = entry;
     const earlier = task.submission?.landing ? [] : (task.submission?.authors ?? []);
     task.submission = {
-      ...{ id, commit, base, tip, target, result, pushed, gate },
+      id,
+      commit,
+      base,
+      tip,
+      target,
+      result,
+      pushed,
+      gate,
       authors: [...earlier, author],
       approvals: [],
       stage: gate.approvals > 0 ? 'review' : 'queued',

@@ -71,5 +71,10 @@ export function endRun(task: Task, entry: Entry, outcome: Run['outcome'], state:
     task.runs.push({ id, holder, generation, branch, outcome });
   }
   if (task.handoff) task.handoff.status = 'closed';
-  Object.assign(task, { state, ownership: entry.id, claim: null, observations: [], block: null, result: null });
+  task.state = state;
+  task.ownership = entry.id;
+  task.claim = null;
+  task.observations = [];
+  task.block = null;
+  task.result = null;
 }

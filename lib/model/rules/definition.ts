@@ -79,7 +79,7 @@ function link(board: Draft, task: Task, before: Pick<Definition, 'after' | 'pare
 function relink(board: Draft, uid: string, list: 'dependents' | 'children', before: string[], after: string[]): void {
   for (const otherUid of new Set([...before, ...after])) {
     if (before.includes(otherUid) === after.includes(otherUid)) continue;
-    const other = board.task(otherUid) as Task;
+    const other = board.requireTask(otherUid);
     other[list] = after.includes(otherUid) ? [...other[list], uid] : other[list].filter((each) => each !== uid);
     saveTask(board, other);
   }

@@ -30,7 +30,8 @@ export async function sendRelay(context: Context, request: SendRequest): Promise
   const { url: address, token: secret, tokenFile, ...options } = request;
   const { operation = randomUUID() } = options;
   assertLabel('the operation id', operation);
-  const [url, token] = [loopbackUrl(address), parseToken(secret)];
+  const url = loopbackUrl(address);
+  const token = parseToken(secret);
   const { board } = await readSnapshot(context);
   const { name, relay } = findSeat(context, board, request.relay);
   const document = toExport(board, relay);

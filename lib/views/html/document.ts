@@ -17,8 +17,12 @@ interface Frame {
 export function documentHtml({ style, script, body, isLive }: Frame): string {
   const hash = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
   const policy = [
-    ...["default-src 'none'", `style-src ${hash(style)}`, `script-src ${hash(script)}`],
-    ...["base-uri 'none'", "form-action 'none'", ...(isLive ? ["connect-src 'self'", 'img-src data:'] : [])],
+    "default-src 'none'",
+    `style-src ${hash(style)}`,
+    `script-src ${hash(script)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+    ...(isLive ? ["connect-src 'self'", 'img-src data:'] : []),
   ];
   return `<!doctype html>
 <html lang="en">

@@ -47,7 +47,10 @@ export function overviewHtml(board: Board, fleet: FleetMember[], now: Date): str
     ...first(reviews, SHOWN.decisions).map(submissionHtml),
   ];
   const running = first(fleet, SHOWN.rows).map(({ task, agent, machine, worktree, branch, lastActive, expired }) => [
-    ...[titleOf(board.task(board.uidNamed(task) as string) as Task), agent, machine, worktree ?? branch],
+    titleOf(board.requireTask(board.uidNamed(task) as string)),
+    agent,
+    machine,
+    worktree ?? branch,
     [relativeTime(lastActive, now), expired && [' ', { badge: 'expired', tone: 'bad' }]],
   ]);
   const finished = board.tasks(overviewOf(board, SHOWN.finished).finished.tasks.map(({ uid }) => uid));

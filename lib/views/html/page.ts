@@ -35,7 +35,8 @@ export function lanesOf(board: Board, rows: number, now: Date): Lane[] {
   const time = now.toISOString();
   const overview = overviewOf(board, rows, time);
   const needs = ({ block, stage }: TaskSummary): boolean => block?.human === true || stage === 'review';
-  const [blocked, waiting] = [[...board.queue('blocked')], [...board.queue('waiting')]];
+  const blocked = [...board.queue('blocked')];
+  const waiting = [...board.queue('waiting')];
   const column = (tasks: TaskSummary[]): Column => ({ tasks: tasks.slice(0, rows), total: tasks.length });
   const others = (tasks: TaskSummary[]): Column => column(tasks.filter((task) => !needs(task)));
   const columns = columnsOf({ ...overview, blocked: others(blocked), waiting: others(waiting) });
@@ -50,7 +51,7 @@ export function lanesOf(board: Board, rows: number, now: Date): Lane[] {
 
 export function boardHtml(board: Board, { lanes, reports, now }: PageContent): string {
   const summaries = lanes.flatMap((lane) => lane.tasks);
-  const tasks = new Map(summaries.map(({ uid }) => [uid, board.task(uid) as Task]));
+  const tasks = new Map(summaries.map(({ uid }) => [uid, board.requireTask(uid)]));
   const links: Links = {
     board: '#board',
     task: (uid) => (tasks.has(uid) ? `#task-${uid}` : undefined),

@@ -23,7 +23,8 @@ export default defineCommand({
   writes: 'the ledger',
   examples: ['git handoff relay init --task-file guide.json --principal claude --peer codex=codex.pub'],
   async run({ flags }, invocation) {
-    const [principal, { name, key }] = [required('--principal', flags.principal), required('--peer', flags.peer)];
+    const principal = required('--principal', flags.principal);
+    const { name, key } = required('--peer', flags.peer);
     const path = required('--task-file', flags['task-file']);
     const definition = await invocation.readJson(path, 'the task file', LIMITS.text);
     const peer = { name, publicKey: await readPublicKey(invocation, key) };
