@@ -28,6 +28,8 @@ interface Mark {
   branch: string | null;
   /** `empty`: no agent has been here. `borrowed`: a person's, which is never removed. */
   state: 'empty' | 'filled' | 'borrowed';
+  /** The commit of the target that the work stands on. */
+  base?: string;
   conversation?: Conversation & { agent: string };
 }
 

@@ -21,7 +21,7 @@ export interface Repository {
   root: string | null;
   /** Where the caller stands, relative to the root: '.' or 'src/auth'. */
   folder: string;
-  /** The `handoff.*` settings and `user.name`, by lower-case key. */
+  /** The `handoff.*` settings, `hook.*.event` and `user.name`, by lower-case key. */
   config: Map<string, string>;
   /** By name, as they were when the repository was opened. */
   remotes: Map<string, Remote>;
@@ -45,7 +45,12 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
       '--show-cdup',
       '--show-prefix',
     ]),
-    here.run(['config', '-z', '--get-regexp', '^(handoff\\.|user\\.name$|remote\\..*\\.(url|pushurl|fetch)$)']),
+    here.run([
+      'config',
+      '-z',
+      '--get-regexp',
+      '^(handoff\\.|hook\\..*\\.event$|user\\.name$|remote\\..*\\.(url|pushurl|fetch)$)',
+    ]),
   ]);
   if (found.status !== 0) throw invalid('not-a-repository', complaintOf(found), { hint: hintFor(found.stderr) });
   const [format, commonDir = '', gitDir = '', inside, up = '', prefix = ''] = found.stdout.toString().split('\n');
