@@ -1,11 +1,11 @@
 // Lays a snapshot of unfinished code over a clean worktree.
-import { existsSync, lstatSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, writeFileSync } from 'node:fs';
 import { refused } from '../errors.js';
 import { type Head, readHead, readWorkingTree } from './content.js';
 import { type Git, splitNul } from './git.js';
 import { diffTrees, isAncestor, type TreeChange } from './history.js';
 import { requireObjects } from './objects.js';
+import { operationIn } from './operation.js';
 import { listPaths } from './path-list.js';
 import { pathLabel } from './paths.js';
 import { readRef } from './refs.js';
@@ -23,16 +23,6 @@ export interface AppliedWork {
 }
 
 type Position = Pick<Head, 'commit' | 'branch'>;
-
-/** What git keeps in a worktree's git folder while an operation that depends on HEAD is under way. */
-const UNDER_WAY: Record<string, string> = {
-  MERGE_HEAD: 'a merge',
-  CHERRY_PICK_HEAD: 'a cherry-pick',
-  REVERT_HEAD: 'a revert',
-  'rebase-merge': 'a rebase',
-  'rebase-apply': "a rebase or 'git am'",
-  BISECT_LOG: 'a bisection',
-};
 
 /**
  * Ends with the snapshot's HEAD, index and working files, or throws and leaves all three as they were. `branch` is the
@@ -116,11 +106,15 @@ function assertNoneOf(paths: Buffer[], problem: string, remedy: string): void {
 }
 
 async function assertFreeToMove({ git, gitDir }: Repository, head: Head, work: WorkSnapshot): Promise<void> {
-  const [, operation] = Object.entries(UNDER_WAY).find(([name]) => existsSync(join(gitDir, name))) ?? [];
+  const operation = operationIn({ gitDir });
   if (operation) {
-    throw refused('busy-target', `cannot apply the carried work: this worktree is in the middle of ${operation}`, {
-      hint: 'finish or abort that, or use a new worktree; then run the command again',
-    });
+    throw refused(
+      'busy-target',
+      `cannot apply the carried work: this worktree is in the middle of 'git ${operation}'`,
+      {
+        hint: 'finish or abort that, or use a new worktree; then run the command again',
+      },
+    );
   }
   if (head.branch !== null || head.commit === null || work.head === null) return;
   const kept = [work.head, '--branches', '--tags', '--remotes'];

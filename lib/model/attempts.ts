@@ -49,7 +49,8 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
       past.charged++;
       past.unchanged = attempt.outcome === 'unchanged' ? past.unchanged + 1 : 0;
     }
-    if (returned || attempt?.charged || attempt?.outcome === 'red-target') past.last = entry;
+    if (returned || attempt?.charged || attempt?.outcome === 'red-target' || attempt?.outcome === 'refused')
+      past.last = entry;
   }
   return past;
 }
@@ -72,6 +73,18 @@ export function latestWorktree(history: Entry[]): string | null {
 /** The snapshot of unfinished work that an envelope names. */
 export function workIn(entry: Entry): string | undefined {
   return isHandoff(entry) ? entry.body.handoff.carry?.commit : entry.annotations?.saved?.commit;
+}
+
+/** The tips of the target that the ledger says the task's present work has been built on, oldest first. */
+export function recordedTips(history: Entry[]): string[] {
+  return presentLife(history).flatMap(
+    ({ annotations }) => annotations?.dispatched?.tip ?? annotations?.based?.tip ?? annotations?.submission?.tip ?? [],
+  );
+}
+
+/** The claim with which a run first took up the task's present work. */
+export function firstDispatch(history: Entry[]): Entry | undefined {
+  return presentLife(history).find(({ annotations }) => annotations?.dispatched);
 }
 
 export function isDispatched(board: Board, { claim }: Pick<Task, 'claim'>): boolean {
