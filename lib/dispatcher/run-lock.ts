@@ -1,13 +1,13 @@
 // One dispatcher to a clone, since each takes the clone's idle claims and worktrees for its own.
-import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { objectIn } from '../agents/runners/runner.js';
 import { refused } from '../errors.js';
-import { ignoring, readFileIfPresent, savePrivateFile } from '../files.js';
+import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Environment } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
-import { isRunning, killAll } from '../launcher/process-tree.js';
+import { commandLineOf } from '../launcher/process-table.js';
+import { isRunning, killProcessesWith } from '../launcher/process-tree.js';
 import { privatePath } from '../ledger/context.js';
 import { withLock } from '../ledger/lock.js';
 
@@ -43,35 +43,18 @@ export function lockRun(repository: Repository): Promise<RunLock> {
         hint: 'give one run all the agents, or start the other in a second clone',
       });
     }
-    const leftovers = earlier ? processesWith(`${MARK}=${earlier.id}`).filter((pid) => pid !== process.pid) : [];
-    killAll(leftovers);
-    const owner: Owner = { pid: process.pid, command: commandOf(process.pid), id: randomUUID(), clone };
+    const ended = earlier ? killProcessesWith(`${MARK}=${earlier.id}`) : 0;
+    const owner: Owner = { pid: process.pid, command: commandLineOf(process.pid), id: randomUUID(), clone };
     savePrivateFile(path, JSON.stringify(owner));
     heldHere.add(owner.id);
     const release = (): void => {
       heldHere.delete(owner.id);
       rmSync(path, { force: true });
     };
-    return { env: { [MARK]: owner.id }, ended: leftovers.length, release };
+    return { env: { [MARK]: owner.id }, ended, release };
   });
 }
 
 function isAlive({ pid, command, id }: Owner): boolean {
-  return pid === process.pid ? heldHere.has(id) : isRunning(pid) && commandOf(pid) === command;
-}
-
-/** Empty where there is no `ps`. */
-function commandOf(pid: number): string {
-  return spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' }).stdout ?? '';
-}
-
-/** Windows does not show another process's variables, so none is found there. */
-function processesWith(variable: string): number[] {
-  if (process.platform === 'linux') {
-    const has = (pid: number): boolean =>
-      ignoring([], () => readFileSync(`/proc/${pid}/environ`).includes(`${variable}\0`)) ?? false;
-    return readdirSync('/proc').map(Number).filter(Boolean).filter(has);
-  }
-  const { stdout } = spawnSync('ps', ['-AEww', '-o', 'pid=,args='], { encoding: 'utf8', maxBuffer: 1 << 28 });
-  return (stdout ?? '').split('\n').flatMap((line) => (line.includes(` ${variable}`) ? Number.parseInt(line, 10) : []));
+  return pid === process.pid ? heldHere.has(id) : isRunning(pid) && commandLineOf(pid) === command.trim();
 }

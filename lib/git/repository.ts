@@ -23,6 +23,8 @@ export interface Repository {
   folder: string;
   /** The `handoff.*` settings, `hook.*.event` and `user.name`, by lower-case key. */
   config: Map<string, string>;
+  /** Every value of those settings, in git's order, as they were when the repository was opened. */
+  configEntries: [key: string, value: string][];
   /** By name, as they were when the repository was opened. */
   remotes: Map<string, Remote>;
 }
@@ -62,7 +64,8 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
   const [common, own] = [realPath(resolve(base, commonDir)), realPath(resolve(base, gitDir))];
   const location = [`--git-dir=${own}`, ...(root ? [`--work-tree=${root}`] : [])];
   const entries = parseConfig(settings.stdout.toString());
-  const config = new Map(entries.filter(([key]) => !key.startsWith('remote.')));
+  const configEntries = entries.filter(([key]) => !key.startsWith('remote.'));
+  const config = new Map(configEntries);
   return {
     git: new Git(root ?? own, withoutLocation(env), location, { email: emailIn(config) }),
     commonDir: common,
@@ -70,6 +73,7 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
     root,
     folder: prefix.replace(/\/$/, '') || '.',
     config,
+    configEntries,
     remotes: remotesIn(entries),
   };
 }
@@ -88,6 +92,12 @@ export function requireWorktree({ root }: Repository): string {
 export function isEnabled(repository: Repository, key: string, fallback: boolean): boolean {
   const value = repository.config.get(key.toLowerCase());
   return value === undefined ? fallback : !/^(false|no|off|0|)$/i.test(value);
+}
+
+/** The values of a setting that may be repeated. An empty value drops the earlier ones, as it does in git's own lists. */
+export function repeatedSetting({ configEntries }: Repository, key: string): string[] {
+  const values = configEntries.filter(([name]) => name === key.toLowerCase()).map(([, value]) => value);
+  return values.slice(values.lastIndexOf('') + 1);
 }
 
 /** `git init` is the way out only where git found no repository. Where it refused one, that would make matters worse. */

@@ -1,18 +1,106 @@
-import { type ChildProcess, spawnSync } from 'node:child_process';
+// Finds and ends all that a program started: what is below it, what is in its session, and what has detached.
+import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring } from '../files.js';
+import type { Environment } from '../git/git.js';
+import { isWithin } from './paths.js';
+import { listProcesses, type ProcessRow, startTimeOf } from './process-table.js';
 
 /** How long a process has to end by itself after it was asked to. */
 export const KILL_AFTER_MS = 2000;
-/** What `ps` is asked of each process: its id, its parent, and its session or, where `ps` has no such column, its group. */
-export const PROCESS_COLUMNS: string[] = ['pid=', 'ppid=', process.platform === 'linux' ? 'sid=' : 'pgid='].flatMap(
-  (column) => ['-o', column],
-);
+const POLL_MS = 20;
+/** A process of another user's cannot be killed, so the wait for the last ones is bounded. */
+const KILL_ROUNDS = 25;
 
-/** Signals a child and all that it started. Except on Windows, the child must have been spawned `detached`. */
-export function signalTree({ pid }: ChildProcess, signal: NodeJS.Signals): void {
-  if (pid === undefined) return;
-  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
-  else ignoring(['ESRCH', 'EPERM'], () => process.kill(-pid, signal));
+/** Holds a random word for each launch that a process descends from. A server that detaches still has it. */
+const MARKS = 'GIT_HANDOFF_MARKS';
+
+export function withMark(env: Environment, mark: string): Environment {
+  return { ...env, [MARKS]: env[MARKS] ? `${env[MARKS]},${mark}` : mark };
+}
+
+/** For background work of our own, which must outlive the agent or command that happened to cause it. */
+export function withoutMarks(env: Environment): Environment {
+  return { ...env, [MARKS]: undefined };
+}
+
+export class ProcessTree {
+  private readonly root: number;
+  private readonly mark: string;
+  private readonly ownFolder: string | undefined;
+  private readonly startedAt: number;
+  /** The start times of the members seen so far, by id. One whose parent has since ended may not be found again. */
+  private readonly seen = new Map<number, number>();
+
+  /** Except on Windows, `root` leads a session. `ownFolder` is a checkout in which nobody else starts programs. */
+  constructor(root: number, mark: string, ownFolder?: string) {
+    this.root = root;
+    this.mark = mark;
+    this.ownFolder = ownFolder;
+    this.startedAt = startTimeOf(root);
+  }
+
+  /** Signals the root's process group, as a terminal would. SIGKILL goes to every member. */
+  signal(name: NodeJS.Signals): void {
+    if (process.platform === 'win32') {
+      spawnSync('taskkill', ['/pid', String(this.root), '/t', '/f']);
+      return;
+    }
+    // The group is held still while it is listed, so that none of it ends and leaves a child that cannot be traced.
+    signalAll([-this.root], 'SIGSTOP');
+    const members = this.members();
+    signalAll(name === 'SIGKILL' ? [-this.root, ...members] : [-this.root], name);
+    signalAll([-this.root], 'SIGCONT');
+  }
+
+  /** Ends what is left after the root has exited, and waits for that, so that its ports and files are free. */
+  async endRest(graceMs: number): Promise<void> {
+    const deadline = performance.now() + graceMs;
+    let left = this.members();
+    if (graceMs > 0) signalAll(left, 'SIGTERM');
+    while (left.length > 0 && performance.now() < deadline) {
+      await sleep(POLL_MS);
+      left = this.members();
+    }
+    // The group is reached even where processes cannot be listed.
+    if (process.platform !== 'win32') signalAll([-this.root], 'SIGKILL');
+    for (let round = 0; left.length > 0 && round < KILL_ROUNDS; round++) {
+      signalAll(left, 'SIGKILL');
+      await sleep(POLL_MS);
+      left = this.members();
+    }
+  }
+
+  private members(): number[] {
+    const rows = listProcesses().filter(({ pid, startedAt }) => startedAt >= this.startedAt && pid !== process.pid);
+    const members = new Set(rows.filter((row) => this.belongs(row, rows)));
+    for (const member of members) {
+      this.seen.set(member.pid, member.startedAt);
+      for (const row of rows) if (row.parent === member.pid) members.add(row);
+    }
+    return [...members].map(({ pid }) => pid);
+  }
+
+  private belongs(row: ProcessRow, younger: ProcessRow[]): boolean {
+    if (row.leader === this.root || this.seen.get(row.pid) === row.startedAt) return true;
+    const variables = row.environment();
+    if (variables === undefined) return false;
+    if (variables.includes(this.mark)) return true;
+    // Servers such as Redis write their title over their variables. Such a one is known by where it works.
+    const isOrphan = row.parent !== process.pid && !younger.some(({ pid }) => pid === row.parent);
+    const isWiped = !variables.includes('HOME=') && !variables.includes(`${MARKS}=`);
+    if (!this.ownFolder || !isOrphan || !isWiped) return false;
+    const folder = row.folder();
+    return folder !== undefined && isWithin(folder, this.ownFolder);
+  }
+}
+
+/** Kills every process that has this variable, given as `NAME=value`. Says how many there were. */
+export function killProcessesWith(variable: string): number {
+  const found = listProcesses().filter((row) => row.pid !== process.pid && row.environment()?.includes(variable));
+  const pids = found.map(({ pid }) => pid);
+  signalAll(pids, 'SIGKILL');
+  return pids.length;
 }
 
 export function isRunning(pid: number): boolean {
@@ -23,21 +111,7 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/**
- * The processes below a `detached` child, in whatever group, and those of its session whose parent has ended. Empty on
- * Windows, where `signalTree` reaches them, and without `ps`.
- */
-export function descendantsOf({ pid }: ChildProcess): number[] {
-  if (pid === undefined || process.platform === 'win32') return [];
-  // Codex's sandbox refuses a synchronous child whose standard input is a pipe.
-  const listing =
-    spawnSync('ps', ['-A', ...PROCESS_COLUMNS], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }).stdout ?? '';
-  const rows = listing.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  const tree = new Set([pid, ...rows.flatMap(([member = 0, , leader]) => (leader === pid ? member : []))]);
-  for (const member of tree) for (const [child, parent] of rows) if (child && parent === member) tree.add(child);
-  return [...tree].slice(1);
-}
-
-export function killAll(pids: number[]): void {
-  for (const pid of pids) ignoring(['ESRCH', 'EPERM'], () => process.kill(pid, 'SIGKILL'));
+/** A negative id is a process group's. */
+function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) ignoring(['ESRCH', 'EPERM'], () => process.kill(pid, signal));
 }

@@ -2,7 +2,7 @@
 import { formatBytes, LIMITS } from '../../limits.js';
 import { formatDuration } from '../../views/text.js';
 import type { Driver, Transcript, Turn } from './runner.js';
-import type { Controls, Ending } from './supervise.js';
+import type { AgentExit, Controls } from './supervise.js';
 import { overrunOf } from './transcript.js';
 import { resetTimeIn, type Trouble, troubleIn } from './trouble.js';
 
@@ -28,11 +28,11 @@ export function conclude(
   driver: Driver,
   request: Request,
   transcript: Transcript,
-  ending: Ending,
+  exit: AgentExit,
   complaint: string,
 ): Conclusion {
   const { end, message } = transcript;
-  const { stopped, signal, exitStatus } = ending;
+  const { stopped, signal, exitStatus } = exit;
   const as = (outcome: Conclusion['outcome'], text: string): Conclusion => ({ outcome, text, resetsAt: null });
 
   const overrun = overrunOf(driver, transcript, request.maxRequests);

@@ -11,7 +11,7 @@ import { allowanceFor } from './allowance.js';
 import { type Conclusion, conclude } from './conclude.js';
 import { environmentFor } from './environment.js';
 import type { Launch, Runner, Transcript, Turn, Usage } from './runner.js';
-import { type Controls, type Ending, supervise } from './supervise.js';
+import { type AgentExit, type Controls, supervise } from './supervise.js';
 import { addUsage, overrunOf, startReading } from './transcript.js';
 
 /** What a later run needs to continue a session. It is plain JSON, and good only for the same runner and worktree. */
@@ -40,7 +40,7 @@ export interface AgentRequest extends Omit<Turn, 'allowed' | 'resume'>, Controls
 export interface AgentRun
   extends Conclusion,
     Pick<Transcript, 'session' | 'requests' | 'message'>,
-    Omit<Ending, 'signal'> {
+    Omit<AgentExit, 'signal'> {
   /** What this run used, as far as the agent has said. */
   usage: Usage | null;
   /** Null where there is no session to continue. */
@@ -88,7 +88,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
       ? addUsage(transcript.usage, earlier, -1)
       : transcript.usage;
   let complaint = '';
-  const ending = await supervise({
+  const exit = await supervise({
     ...request,
     words,
     env,
@@ -116,7 +116,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     driver,
     { ...request, continues: Boolean(resume ?? fork) },
     transcript,
-    ending,
+    exit,
     complaint.trim(),
   );
   const { session, requests, message } = transcript;
@@ -127,8 +127,8 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
       : null;
   return {
     ...conclusion,
-    exitStatus: ending.exitStatus,
-    stopped: ending.stopped,
+    exitStatus: exit.exitStatus,
+    stopped: exit.stopped,
     session,
     requests,
     message,

@@ -1,33 +1,21 @@
-// Runs an agent's process. Its input and output are files, so what it finished saying outlives any kill.
-import type { ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
+// Runs an agent's process and follows its output. The output goes to files, so what it finished saying outlives any kill.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { setTimeout as sleep } from 'node:timers/promises';
-import spawn from 'cross-spawn';
-import { refused } from '../../errors.js';
+import { HandoffError, refused } from '../../errors.js';
 import { readFileIfPresent, savePrivateFile } from '../../files.js';
-import type { Environment } from '../../git/git.js';
-import { descendantsOf, KILL_AFTER_MS, killAll, signalTree } from '../../launcher/process-tree.js';
-import { startWatchdog } from '../../launcher/watchdog.js';
+import { type Exit, type Launched, launch, type Program } from '../../launcher/launch.js';
 import { LIMITS } from '../../limits.js';
 
 /** What a caller may ask of the supervision. */
-export interface Controls {
-  timeoutMs?: number;
+export interface Controls extends Pick<Program, 'timeoutMs' | 'signal' | 'unattended'> {
   /** Ends the agent when it has printed nothing for this long. Most print nothing while one of their commands runs. */
   silenceMs?: number;
-  /** Ends the agent. */
-  signal?: AbortSignal;
   /** Except on Windows, the process leads a group of the same id. */
   onSpawn?: (pid: number) => void;
 }
 
-export interface Supervision extends Controls {
-  words: string[];
-  cwd: string;
-  env: Environment;
+export interface Supervision extends Controls, Pick<Program, 'words' | 'cwd' | 'env'> {
   prompt: string;
   folder: string;
   /** How often the output is read. */
@@ -38,14 +26,10 @@ export interface Supervision extends Controls {
   afterOutput(): 'overrun' | 'trouble' | undefined;
 }
 
-export interface Ending {
-  exitStatus: number | null;
-  signal: string | null;
-  /** Why we ended it, if we did. */
-  stopped: 'timeout' | 'silence' | 'interrupted' | 'overflow' | 'overrun' | 'trouble' | null;
-}
-
+type StopReason = 'silence' | 'overflow' | 'overrun' | 'trouble';
 type Stream = 'stdout' | 'stderr';
+
+export type AgentExit = Omit<Exit<StopReason>, 'durationMs'>;
 
 /** Undefined if the process was never started. */
 export function readOutput(folder: string, name: Stream): string | undefined {
@@ -53,39 +37,33 @@ export function readOutput(folder: string, name: Stream): string | undefined {
 }
 
 /** Replaces the files `prompt`, `stdout` and `stderr` in the folder. */
-export async function supervise(request: Supervision): Promise<Ending> {
-  const { words, cwd, env, folder, prompt, streams } = request;
-  const [program = '', ...args] = words;
+export async function supervise(request: Supervision): Promise<AgentExit> {
+  const { folder, prompt, streams } = request;
   savePrivateFile(join(folder, 'prompt'), prompt, { durable: false });
-  const [stdout, stderr] = (['stdout', 'stderr'] as const).map((name) => {
-    savePrivateFile(join(folder, name), '', { durable: false });
-    return openSync(join(folder, name), 'a+');
-  }) as [number, number];
-  const stdio = [openSync(join(folder, 'prompt'), 'r'), stdout, stderr];
+  const stdout = openEmpty(join(folder, 'stdout'));
+  const stderr = openEmpty(join(folder, 'stderr'));
   // Standard error is read first, so that a retry announced there is cleared by the answer that followed it.
   const tails = [follow(stderr, streams.stderr), follow(stdout, streams.stdout)];
-  const catchUp = (): number => tails.reduce((size, tail) => size + tail(), 0);
-  const watchdog = startWatchdog();
+  const readOn = (): number => tails.reduce((size, tail) => size + tail(), 0);
   try {
-    const child = spawn(program, args, { cwd, env, stdio, detached: process.platform !== 'win32' });
-    watchdog.watch(child);
-    await once(child, 'spawn').catch((cause: NodeJS.ErrnoException) => {
-      throw refused('cannot-run', `cannot run '${program}': ${cause.code}`, { cause });
-    });
-    const exited = once(child, 'exit');
-    const stopped = await untilStop(request, child, catchUp).catch(async (error: unknown) => {
-      await endTree(child, exited, false);
-      throw error;
-    });
-    if (stopped) await endTree(child, exited, stopped === 'overrun');
-    // What it left running in the background ends with it.
-    signalTree(child, 'SIGKILL');
-    const overflow = catchUp() > LIMITS.report;
-    return { exitStatus: child.exitCode, signal: child.signalCode, stopped: overflow ? 'overflow' : stopped };
+    // `environmentFor` has already taken out the secrets that this agent may not have.
+    const program = { ...request, input: prompt, keepsSecrets: true };
+    const agent = launch<StopReason>(program, { outputs: [stdout, stderr], endsLeftovers: true });
+    const { exitStatus, signal, stopped } = await pollUntilExit(request, agent, readOn);
+    return { exitStatus, signal, stopped: readOn() > LIMITS.report ? 'overflow' : stopped };
+  } catch (error) {
+    // The launcher blames the words that a person typed. A runner's come from the settings.
+    if (!(error instanceof HandoffError && error.code === 'cannot-run')) throw error;
+    throw refused('cannot-run', error.message, { cause: error.cause });
   } finally {
-    watchdog.dismiss();
-    for (const fd of stdio) closeSync(fd);
+    closeSync(stdout);
+    closeSync(stderr);
   }
+}
+
+function openEmpty(path: string): number {
+  savePrivateFile(path, '', { durable: false });
+  return openSync(path, 'a+');
 }
 
 const chunk = Buffer.allocUnsafe(64 * 1024);
@@ -105,40 +83,44 @@ function follow(fd: number, onText: (text: string) => void): () => number {
   };
 }
 
-async function untilStop(request: Supervision, child: ChildProcess, catchUp: () => number): Promise<Ending['stopped']> {
-  const { timeoutMs = Number.POSITIVE_INFINITY, silenceMs = Number.POSITIVE_INFINITY, signal, pollMs } = request;
-  const exit = new AbortController();
-  child.once('exit', () => exit.abort());
-  request.onSpawn?.(child.pid as number);
-  const started = performance.now();
-  let [seen, heardAt] = [0, started];
-  while (!exit.signal.aborted) {
-    if (signal?.aborted) return 'interrupted';
-    const [size, now] = [catchUp(), performance.now()];
+/** If a caller's function throws, the agent is ended before the error is passed on. */
+async function pollUntilExit(
+  request: Supervision,
+  agent: Launched<StopReason>,
+  readOn: () => number,
+): Promise<AgentExit> {
+  const { silenceMs = Number.POSITIVE_INFINITY, pollMs } = request;
+  let bytesSeen = 0;
+  let heardAt = performance.now();
+  const reasonToStop = (): StopReason | undefined => {
+    const size = readOn();
     if (size > LIMITS.report) return 'overflow';
-    if (size > seen) {
-      [seen, heardAt] = [size, now];
-      const verdict = request.afterOutput();
-      if (verdict) return verdict;
-    }
-    if (now - started > timeoutMs) return 'timeout';
-    if (now - heardAt > silenceMs) return 'silence';
-    // It rejects only to say that the process has exited.
-    await sleep(pollMs, undefined, { signal: exit.signal }).catch(() => {});
+    if (size === bytesSeen) return performance.now() - heardAt > silenceMs ? 'silence' : undefined;
+    bytesSeen = size;
+    heardAt = performance.now();
+    return request.afterOutput();
+  };
+  let timer: NodeJS.Timeout | undefined;
+  const failed = new Promise<never>((_, reject) => {
+    timer = setInterval(() => {
+      try {
+        const reason = reasonToStop();
+        // An agent that is over its bound gets no time in which to make one more request.
+        if (reason) agent.stop(reason, reason === 'overrun' ? 'SIGKILL' : 'SIGTERM');
+      } catch (error) {
+        reject(error);
+      }
+    }, pollMs);
+  });
+  try {
+    if (agent.child.pid !== undefined) request.onSpawn?.(agent.child.pid);
+    return await Promise.race([agent.exited, failed]);
+  } catch (error) {
+    clearInterval(timer);
+    agent.stop('trouble');
+    await agent.exited;
+    throw error;
+  } finally {
+    clearInterval(timer);
   }
-  return null;
-}
-
-/** Agents give each shell command a process group of its own, so the tree is listed while its root still holds it together. */
-async function endTree(child: ChildProcess, exited: Promise<unknown>, atOnce: boolean): Promise<void> {
-  signalTree(child, 'SIGSTOP');
-  const descendants = descendantsOf(child);
-  if (!atOnce) {
-    signalTree(child, 'SIGTERM');
-    signalTree(child, 'SIGCONT');
-    await Promise.race([exited, sleep(KILL_AFTER_MS, undefined, { ref: false })]);
-  }
-  killAll([...descendants, ...descendantsOf(child)]);
-  signalTree(child, 'SIGKILL');
-  await exited;
 }

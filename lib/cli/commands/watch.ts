@@ -1,8 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import type { EventName, TaskEvent } from '../../generated/types.js';
-import { descendantsOf, killAll, signalTree } from '../../launcher/process-tree.js';
-import { startWatchdog } from '../../launcher/watchdog.js';
+import { launch } from '../../launcher/launch.js';
 import { MINUTE } from '../../limits.js';
 import { EVENT_NAMES } from '../../model/events.js';
 import { watch } from '../../reporting/watch.js';
@@ -11,6 +8,8 @@ import { clockTime, printableJson } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { choose, text, valued, wholeNumber } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+
+const STDERR = 2;
 
 export default defineCommand({
   group: 'Landing',
@@ -64,34 +63,15 @@ export async function execute(
   { env, cwd }: Pick<Invocation, 'env' | 'cwd'>,
   stop: AbortSignal,
 ): Promise<string | undefined> {
-  const watchdog = startWatchdog();
-  const child = spawn(command, {
-    shell: true,
-    cwd,
-    env,
-    stdio: ['pipe', 2, 2],
-    detached: process.platform !== 'win32',
-  });
-  watchdog.watch(child);
-  let isLate = false;
-  const timer = setTimeout(() => {
-    isLate = true;
-    // Listed first, as a process in a group of its own cannot be traced once its parent has ended.
-    const descendants = descendantsOf(child);
-    signalTree(child, 'SIGKILL');
-    killAll(descendants);
-  }, MINUTE);
-  // A detached command does not get the terminal's signals.
-  const passOn = (): void => void (['SIGINT', 'SIGHUP'].includes(stop.reason) && signalTree(child, stop.reason));
+  const program = { words: [command], cwd, env, input: `${JSON.stringify(event)}\n`, timeoutMs: MINUTE };
+  const running = launch<'interrupted'>(program, { outputs: [STDERR, STDERR], inShell: true });
+  // The command is out of the terminal's reach, so the terminal's signals are passed on. After any other, it may finish.
+  const passOn = (): void => {
+    if (['SIGINT', 'SIGHUP'].includes(stop.reason)) running.stop('interrupted', stop.reason);
+  };
   stop.addEventListener('abort', passOn);
-  try {
-    child.stdin?.on('error', () => {}).end(`${JSON.stringify(event)}\n`);
-    const [status, signal] = await once(child, 'exit');
-    if (isLate) return 'was killed after a minute';
-    return status === 0 ? undefined : signal ? `was ended by ${signal}` : `exited ${status}`;
-  } finally {
-    clearTimeout(timer);
-    stop.removeEventListener('abort', passOn);
-    watchdog.dismiss();
-  }
+  const { exitStatus, signal, stopped } = await running.exited.finally(() => stop.removeEventListener('abort', passOn));
+  if (stopped === 'timeout') return 'was killed after a minute';
+  if (signal) return `was ended by ${signal}`;
+  return exitStatus === 0 ? undefined : `exited ${exitStatus}`;
 }
