@@ -5,9 +5,9 @@ import { complaintOf, type Git } from '../git/git.js';
 import { changedPaths } from '../git/merge.js';
 import { EMPTY_TREE } from '../git/objects.js';
 import { assertBytesWithin, assertItemsWithin, LIMITS } from '../limits.js';
-import { splitWords } from '../model/command-line.js';
 import { oneLine } from '../views/text.js';
 import { decodeText } from '../workspace/input.js';
+import { badSyntax, commandOf, pathOf, type Setting, settingAt } from './policy-lines.js';
 
 export const POLICY_FILE = '.handoffconfig';
 
@@ -23,7 +23,7 @@ export interface Policy {
   approvals: number;
   /** The names or fingerprints of the only keys that may approve. Empty lets any key. */
   reviewers: string[];
-  /** Pathspecs. A change there needs an approval. */
+  /** Pathspecs. Only a person may approve a change there. */
   protect: string[];
   method: 'squash' | 'rebase';
 }
@@ -33,29 +33,22 @@ export function defaultPolicy(): Policy {
 }
 
 const MOST_APPROVALS = 10;
-const QUOTING_HINT =
-  "git's config syntax drops double quotes, and starts a comment at ';' or '#'; write: KEY = \"sh -c 'one; two'\"";
 
-/** Each setting takes one value, with the line that it stood on, and throws if that will not do. */
-const SETTINGS: Record<string, (policy: Policy, value: string, source: { git: Git; line: string }) => unknown> = {
-  'handoff.require': (policy, value, { line }) => policy.require.push(commandOf(value, line)),
-  'handoff.setup': (policy, value, { line }) => policy.setup.push(commandOf(value, line)),
-  'handoff.keep': (policy, value) => policy.keep.push(value),
-  'handoff.tests': (policy, value) => policy.tests.push(value),
-  'handoff.reviewer': (policy, value) => policy.reviewers.push(value),
-  'handoff.approvals': (policy, value) => {
+/** Each key takes one setting, and throws if that will not do. */
+const SETTINGS: Record<string, (policy: Policy, setting: Setting, git: Git) => unknown> = {
+  'handoff.require': (policy, setting) => policy.require.push(commandOf(setting)),
+  'handoff.setup': (policy, setting) => policy.setup.push(commandOf(setting)),
+  'handoff.protect': async (policy, setting, git) => policy.protect.push(await pathspecOf(git, setting)),
+  'handoff.keep': async (policy, setting, git) => policy.keep.push(await pathspecOf(git, setting)),
+  'handoff.tests': async (policy, setting, git) => policy.tests.push(await pathspecOf(git, setting)),
+  'handoff.reviewer': (policy, { value }) => policy.reviewers.push(value),
+  'handoff.approvals': (policy, { value }) => {
     if (!/^\d+$/.test(value) || Number(value) > MOST_APPROVALS) throw bad(`approvals must be 0 to ${MOST_APPROVALS}`);
     policy.approvals = Number(value);
   },
-  'handoff.method': (policy, value) => {
+  'handoff.method': (policy, { value }) => {
     if (value !== 'squash' && value !== 'rebase') throw bad('method must be squash or rebase');
     policy.method = value;
-  },
-  'handoff.protect': async (policy, value, { git }) => {
-    // As in .gitignore, a leading slash is the root. git itself would look outside the repository.
-    const pathspec = value.replace(/^\/(?=.)/, '');
-    if (/^[:/]|\.\./.test(pathspec)) await changedPaths(git, EMPTY_TREE, EMPTY_TREE, [pathspec]);
-    policy.protect.push(pathspec);
   },
 };
 
@@ -67,10 +60,10 @@ export async function parsePolicy(git: Git, bytes: Buffer, where: string): Promi
     const text = decodeText(bytes, 'the file');
     const parsed = await git.run(['config', '--file', '-', '--no-includes', '--list', '-z'], { input: text });
     line = Number(/bad config line (\d+)/.exec(parsed.stderr)?.[1]) || null;
-    if (parsed.status !== 0) throw bad(line ? "it is not in git's config syntax" : complaintOf(parsed));
+    const lines = text.split(/\r?\n/);
+    if (parsed.status !== 0) throw line ? badSyntax(settingAt(lines, line, '')) : bad(complaintOf(parsed));
     const entries = parsed.stdout.toString().split('\0').slice(0, -1);
     assertItemsWithin('the file', entries.length);
-    const lines = text.split('\n');
     const policy = defaultPolicy();
     for (const entry of entries) {
       const [, key = '', value = ''] = /^(.*)\n?([\s\S]*)$/.exec(entry) ?? [];
@@ -78,15 +71,14 @@ export async function parsePolicy(git: Git, bytes: Buffer, where: string): Promi
       const apply = Object.hasOwn(SETTINGS, key) ? SETTINGS[key] : undefined;
       if (!apply) throw bad(`'${oneLine(key, 60)}' is not one of: ${Object.keys(SETTINGS).join(', ')}`);
       if (value.trim() === '') throw bad(`'${key}' has no value`);
-      await apply(policy, value, { git, line: lines[line - 1] ?? '' });
+      await apply(policy, settingAt(lines, line, value), git);
     }
     return policy;
   } catch (cause) {
     if (!(cause instanceof HandoffError)) throw cause;
     throw refused('bad-policy', `${POLICY_FILE} ${where}${line ? `, line ${line}` : ''}: ${cause.message}`, {
-      data: { file: POLICY_FILE, line },
-      hint:
-        cause.code === 'invalid-field' ? QUOTING_HINT : 'mend the file and commit it; nothing lands under a bad policy',
+      data: { file: POLICY_FILE, line, write: cause.data.write ?? [] },
+      hint: cause.hint ?? 'mend the file and commit it; nothing lands under a bad policy',
       cause,
     });
   }
@@ -98,19 +90,12 @@ function lineOf(lines: string[], key: string, previous: number): number {
   return lines.findIndex((line, index) => index >= previous && setsIt.test(line)) + 1;
 }
 
-function commandOf(value: string, line: string): CommandLine {
-  const written = line
-    .slice(line.indexOf('=') + 1)
-    .replace(/\\./g, '_')
-    .trim();
-  const [outside = '', quoted = ''] = written.split('"');
-  // In `grep "a b" file`, git would drop the quotes and leave two words.
-  if (outside !== '' && !/[#;]/.test(outside) && /\s/.test(quoted))
-    throw invalid('invalid-field', 'double quotes do not keep words together here');
-  // In `lint; test`, git would take the second command for a comment.
-  if (/[^\s];/.test(outside.split('#')[0] as string))
-    throw invalid('invalid-field', "what follows ';' would not be run");
-  return { words: splitWords(value, 'the command'), folder: '.' };
+async function pathspecOf(git: Git, setting: Setting): Promise<string> {
+  // As in .gitignore, a leading slash is the root. git itself would look outside the repository.
+  const pathspec = pathOf(setting).replace(/^\/(?=.)/, '');
+  // git refuses unknown magic, and a path that leaves the repository.
+  if (/^[:/]|\.\./.test(pathspec)) await changedPaths(git, EMPTY_TREE, EMPTY_TREE, [pathspec]);
+  return pathspec;
 }
 
 function bad(message: string): HandoffError {

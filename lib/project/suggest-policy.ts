@@ -1,11 +1,12 @@
-// A first policy, from the test command that the project already has. It is only ever shown, never written or run.
+// The test command that a project already has. `init` shows it as a first policy, and never writes it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ignoring, readFileIfPresent } from '../files.js';
+import { type Git, splitNul } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { POLICY_FILE } from './policy-file.js';
 
-interface Toolchain {
+export interface Toolchain {
   /** The file that shows it, and what that must hold. */
   file: string;
   holds?: RegExp;
@@ -48,9 +49,24 @@ const TOOLCHAINS: Toolchain[] = [
 /** Null where the worktree has a policy already, or no test command that we know. */
 export function suggestPolicy({ root }: Repository): string | null {
   if (root === null || existsSync(join(root, POLICY_FILE))) return null;
-  const found = TOOLCHAINS.find(({ file, holds, lock }) => {
+  const has = (file: string): boolean => existsSync(join(root, file));
+  const found = TOOLCHAINS.filter((toolchain) => hasFilesOf(toolchain, has)).find(({ file, holds }) => {
     const text = ignoring([], () => readFileIfPresent(join(root, file)))?.toString();
-    return text !== undefined && (holds?.test(text) ?? true) && (!lock || existsSync(join(root, lock)));
+    return text !== undefined && (holds?.test(text) ?? true);
   });
   return found ? `[handoff]\n\trequire = ${found.require}\n${found.setup ? `\tsetup = ${found.setup}\n` : ''}` : null;
+}
+
+/** What `suggestPolicy` would find in a checkout of the commit. */
+export async function toolchainAt(git: Git, commit: string): Promise<Toolchain | undefined> {
+  const names = splitNul(await git.bytes(['ls-tree', '--full-tree', '--name-only', '-z', commit])).map(String);
+  const read = (file: string): Promise<Buffer> => git.bytes(['cat-file', '-p', `${commit}:${file}`], { network: true });
+  for (const toolchain of TOOLCHAINS.filter((each) => hasFilesOf(each, (file) => names.includes(file)))) {
+    if (!toolchain.holds || toolchain.holds.test((await read(toolchain.file)).toString())) return toolchain;
+  }
+  return undefined;
+}
+
+function hasFilesOf({ file, lock }: Toolchain, has: (file: string) => boolean): boolean {
+  return has(file) && (!lock || has(lock));
 }

@@ -2,19 +2,22 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { invalid } from '../errors.js';
 import type { CommandLine } from '../generated/types.js';
 import type { Repository } from '../git/repository.js';
+import { shellScriptOf } from '../model/command-line.js';
 
 /**
  * A command as it is stored. The worktree's path and the home folder, which a shell expands into arguments, become
  * relative and `~`: they say too much about this machine, and would match on no other.
  */
 export function portableCommand({ root, folder }: Repository, home: string | undefined, words: string[]): CommandLine {
+  if (shellScriptOf({ words })) return { words, folder };
   const up = folder === '.' ? '.' : folder.replace(/[^/]+/g, '..');
   const portable = words.map((word) => replacePath(replacePath(word, root, up), home, '~'));
   return { words: portable, folder };
 }
 
-/** The words that run a stored command on this machine. */
+/** The words that run a stored command on this machine. A shell expands `~` in its own line. */
 export function localWords(home: string | undefined, { words }: CommandLine): string[] {
+  if (shellScriptOf({ words })) return words;
   return words.map((word) => (home ? word.replace(/(?<=^|=)~(?=\/|$)/, () => home) : word));
 }
 

@@ -1,0 +1,28 @@
+// Work made under `run` never lands untested. Where nothing is required of it, the project's own test command stands in.
+import type { Git } from '../git/git.js';
+import type { CodeCommit } from '../git/revisions.js';
+import { policyCommand } from '../model/command-line.js';
+import type { Task } from '../model/state.js';
+import { requiredCommands } from './policy.js';
+import { defaultPolicy, type Policy } from './policy-file.js';
+import { toolchainAt } from './suggest-policy.js';
+
+/**
+ * The policy that judges a task's work if that was made under `run`. It is `policy` itself if anything is required of the
+ * task, or if the target has no test command that we know. The target's files decide, so no worker chooses the command.
+ */
+export async function unattendedPolicy(
+  git: Git,
+  target: CodeCommit,
+  policy: Policy | null,
+  task: Pick<Task, 'definition'>,
+): Promise<Policy | null> {
+  const toolchain = requiredCommands(policy, task).length === 0 && (await toolchainAt(git, target.commit));
+  if (!toolchain) return policy;
+  const own = policy ?? defaultPolicy();
+  return {
+    ...own,
+    require: [policyCommand(toolchain.require)],
+    setup: own.setup.length === 0 && toolchain.setup ? [policyCommand(toolchain.setup)] : own.setup,
+  };
+}
