@@ -33,7 +33,10 @@ export async function claimReply(
   return { ...reply, brief: claimBrief(reply.task, background, context.now(), budget || LIMITS.brief) };
 }
 
-/** Whatever cannot be looked up is left out, since the claim has been made by now. */
+/**
+ * Gathers the task's past for a brief. What cannot be looked up is left out, as the claim is made and must not fail
+ * now.
+ */
 export async function backgroundOf(
   context: Context,
   board: Board,
@@ -86,26 +89,28 @@ export async function outputOf(context: Context, { body }: EvidenceEntry): Promi
 }
 
 /**
- * Latest first: the last attempt, and the last one that captured or handed off anything, if that was elsewhere. So a claim
- * that was only given up again does not hide where the work lies.
+ * Where earlier work lies, latest first: the last claim, and the last one that captured or handed off anything, if that
+ * was elsewhere. So a claim that was given up at once does not hide the work before it.
  */
 function earlierWorkOf(context: Context, board: Board, task: Task, history: Entry[]): Promise<EarlierWork[]> {
-  const attempts = task.runs.flatMap((run) => {
+  const claims = task.runs.flatMap((run) => {
     const entries = history.filter(({ preconditions }) => 'claim' in preconditions && preconditions.claim === run.id);
-    // `move` claims a task that nobody holds only to pass it on, in the same command.
+    // `move` claims an unheld task only to pass it on in the same command, so that claim stands for no work.
     const isFormality = entries.at(-1)?.sequence === board.entry(run.id)?.sequence && entries.at(-1)?.type === 'move';
     if (isFormality || run.holder.agent === MERGE_QUEUE || run.outcome === 'set-aside') return [];
     return { run, last: entries.findLast((entry) => entry.type === 'yield' || isEvidence(entry)) };
   });
-  const latest = attempts.at(-1);
-  const recorded = attempts.findLast(({ last }) => last);
+  const latest = claims.at(-1);
+  const recorded = claims.findLast(({ last }) => last);
   const isSamePlace =
     latest?.run.holder.worktree === recorded?.run.holder.worktree && latest?.run.branch === recorded?.run.branch;
   const shown = isSamePlace ? [recorded] : [latest, recorded];
-  return Promise.all(shown.flatMap((each) => (each ? describeAttempt(context, board, each.run, each.last) : [])));
+  return Promise.all(
+    shown.filter((each) => each !== undefined).map(({ run, last }) => describeClaim(context, board, run, last)),
+  );
 }
 
-async function describeAttempt(
+async function describeClaim(
   context: Context,
   board: Board,
   { holder, branch }: Run,

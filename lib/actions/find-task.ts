@@ -49,8 +49,8 @@ export function findNamed(board: Board, name: string): Named {
 }
 
 /**
- * `task-1` is the name of another task than `task-12` or `task-1.2`, and no abbreviation of them. A generated name is a
- * hash, which may be cut anywhere, unless what is left looks like a task's number.
+ * Whether a prefix ends in the middle of a number. `task-1` may be another task's name, so it does not abbreviate
+ * `task-12` or `task-1.2`. A generated name is a hash, which may be cut anywhere unless the rest looks like a number.
  */
 function stopsInsideNumber(prefix: string, { name, uid }: Task): boolean {
   if (uid.startsWith(name) && name.length >= GENERATED_NAME_LENGTH) return /^\d{1,3}$/.test(prefix);
@@ -66,8 +66,9 @@ export function findHeld(board: Board, caller: Author, request: { task?: string;
 }
 
 /**
- * Subagents share a session, so without a name only a claim made in this worktree is the caller's, or one that
- * `generation` proves. Falls back on a task whose claim the caller lost here, so that the refusal can say what happened.
+ * The task that the caller holds, when it names none. Subagents share a session, so only a claim made in this worktree
+ * counts, or one that `generation` proves. Falls back on a claim that the caller lost here, so that the refusal can say
+ * what happened.
  */
 export function heldIfAny(board: Board, caller: Author, generation?: number): Task | undefined {
   const claimed = [...board.queue('claimed')];
@@ -91,7 +92,9 @@ export function waitingIfAny(board: Board, caller: Author): Task | undefined {
   return theOnly(board, candidates, 'several handoffs are waiting');
 }
 
-/** As `waitingIfAny`. But a caller with a claim in another worktree may mean that task, so nothing further off is guessed. */
+/**
+ * Like `waitingIfAny`, except that a caller with a claim in another worktree gets only a task that waits in this one.
+ */
 export function waitingIfMeant(board: Board, caller: Author): Task | undefined {
   const waitsHere = [...board.queue('waiting')].some(({ handoff }) => handoff?.worktree === caller.worktree);
   return waitsHere || heldElsewhere(board, caller).length === 0 ? waitingIfAny(board, caller) : undefined;

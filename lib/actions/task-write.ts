@@ -35,7 +35,10 @@ export function asHolder(
   return { task, claim: requireHolder(caller, task, verb, request.generation) };
 }
 
-/** The precondition of a statement that needs the holder if there is one. A displaced worker may think it still is. */
+/**
+ * The precondition for a verb that anyone may use on an unclaimed task, and only the holder on a claimed one. A worker
+ * that was displaced is refused too, since it may believe that it still holds the task.
+ */
 export function holderOrAnyone(
   { caller }: DecisionInput,
   task: Task,

@@ -1,7 +1,7 @@
 // What several agents do alike, for their descriptors to share.
 import type { AgentFile, Fields, HookFormat, Tools } from './descriptor.js';
 
-/** Long enough to rebuild the cache of a large store. */
+/** A hook's time limit. It is long enough to rebuild the cache of a large store. */
 export const HOOK_SECONDS = 30;
 
 /** Claude Code's format, which Codex shares and our extensions speak. */
@@ -30,7 +30,7 @@ export function hookCommand(agent: string): string {
   return `git handoff hook --agent ${agent} 2>\${null-/dev/null}; exit 0`;
 }
 
-/** With no matcher, so that the guard also sees the tools that it does not know. */
+/** A hook entry for every tool. It has no matcher, so that the guard also sees tools that it does not know. */
 export function hookGroup(command: string, timeout: number = HOOK_SECONDS): Fields {
   return { hooks: [{ type: 'command', command, timeout }] };
 }
@@ -39,7 +39,7 @@ export function serverCommand(agent: string): { command: string; args: string[] 
   return { command: 'git', args: ['handoff', 'mcp', '--agent', agent] };
 }
 
-/** Most agents read `.agents`, and some complain of a second copy. */
+/** The skill's file. Most agents read `.agents`, and some complain if they find a second copy elsewhere. */
 export function skillIn(folder = '.agents'): AgentFile {
   return { kind: 'copy', path: `${folder}/skills/handoff/SKILL.md`, what: 'the skill', source: 'skill/SKILL.md' };
 }

@@ -38,7 +38,7 @@ export interface AgentEnvironment {
   session?: string;
   /** All the variables that name the agent or its session. */
   variables: RegExp;
-  /** Where the variables of two agents are set, this one has more likely started the other. */
+  /** When two agents' variables are set, this agent is more likely the one that started the other. */
   usuallyOuter?: boolean;
 }
 
@@ -66,9 +66,9 @@ export type Fields = Record<string, unknown>;
 export interface HookFormat {
   /** Its names for the start of a session, a tool call that is about to run, and a turn that ended in a failure. */
   events: { start: string; tool: string; failure?: string };
-  /** For an event that does not give them as `cwd` and `session_id`. */
+  /** Reads the folder and the session from an event that does not have them as `cwd` and `session_id`. */
   originOf?(event: Fields): { cwd: unknown; session: unknown };
-  /** For an agent that borrows hooks, and is known by its events and not by its variables. */
+  /** Whether this agent sent the event. It is for an agent that borrows hooks, and that its variables do not reveal. */
   isOwn?(event: Fields): boolean;
   /** The reply that gives the model this text. */
   prime(text: string): object;

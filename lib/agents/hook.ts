@@ -19,7 +19,7 @@ export interface HookOptions extends Pick<HookCaller, 'env' | 'now'> {
 }
 
 export interface HookAnswer {
-  /** To print as JSON. No objection is said by silence, since an "allow" would skip the user's own approval. */
+  /** To print as JSON. A call that may go ahead gets no reply, since an "allow" would skip the user's own approval. */
   reply?: object;
   background: BackgroundCommand[];
 }

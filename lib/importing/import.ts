@@ -122,7 +122,9 @@ function withPlace(error: unknown, { faultOf }: Importer): unknown {
     : error;
 }
 
-/** Steps are made as they are signed, which is where the time goes. */
+/**
+ * Reports progress as the steps are made. Each is made just before it is signed, and signing takes most of the time.
+ */
 function withProgress(context: Context, steps: Step[]): Step[] {
   return steps.map((step, index) => (earlier, board) => {
     if (index > 0 && index % PROGRESS_EVERY === 0) context.progress('Importing', index, steps.length);

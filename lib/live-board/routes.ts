@@ -31,7 +31,7 @@ type Route = (context: Context, id: string, query: URLSearchParams) => Promise<s
 
 const FOUND = 50;
 
-/** By the first part of the path. Each gives HTML, and changes nothing. */
+/** The GET routes, by the first part of the path. Each gives HTML, and changes nothing. */
 export const ROUTES: Record<string, Route> = {
   '': async (context) => livePage(context.agent, await overview(context)),
   overview,

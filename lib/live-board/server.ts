@@ -53,7 +53,7 @@ export async function serveBoard(
   const tell = (): void => {
     for (const page of pages) page.write('data: changed\n\n');
   };
-  // A claim expires, and "last active" ages, with no change to the store.
+  // Pages also refresh on a timer, because claims expire and "last active" ages with no change to the store.
   const ticking = setInterval(tell, MINUTE / 2);
   try {
     onListening(`http://127.0.0.1:${(server.address() as AddressInfo).port}/${token}/`);
@@ -85,7 +85,7 @@ async function handle(
     pages.add(response.on('close', () => pages.delete(response)));
     return;
   }
-  // The page's own requests are relative to its address.
+  // The page's requests are relative to its address, so that address must end in a slash.
   if (path === `/${token}`) return void response.writeHead(308, { Location: `${path}/` }).end();
   const route = request.method === 'GET' && Object.hasOwn(ROUTES, name) && ROUTES[name];
   if (!route) return send(response, 404, 'text/plain', 'There is no such page.\n');

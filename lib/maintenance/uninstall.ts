@@ -7,7 +7,7 @@ import { type UninstallRequest, uninstallStore } from '../upkeep/uninstall.js';
 
 /** Takes out what `init` put into this repository, and what `setup` put into its worktrees. */
 export async function uninstall(context: Context, request: UninstallRequest = {}): Promise<UninstallReply> {
-  // First, as it refuses a settings file that it cannot parse before anything has changed.
+  // Set-ups go first, so that a settings file that cannot be parsed stops the command before anything has changed.
   const setups = removeAllSetups(context).map((what) => `removed ${what}`);
   const { changes, purged } = await uninstallStore(context, request);
   return { changes: [...setups, ...changes], purged };

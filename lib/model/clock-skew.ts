@@ -14,8 +14,8 @@ export function entriesFromTheFuture(board: Board, time: string): Entry[] {
 }
 
 /**
- * For a claim that reads as expired at `time`, but provably has not had its full length: when it will have. The claim
- * came after all that precedes it in the ledger, so the machine with this `key` can time it from its own last entry there.
+ * If a claim looks expired at `time` but provably has not had its full length, the time at which it will have. The
+ * claim was made after every entry before it, so the machine with this `key` can time it from its own last such entry.
  */
 export function provablyLiveUntil(
   board: Board,
@@ -31,7 +31,10 @@ export function provablyLiveUntil(
   return lag > TOLERANCE_MS && until > time ? until : undefined;
 }
 
-/** The latest entries, newest first. They are read ten at a time, by the prefix of their keys, as a search for each would slow `status`. */
+/**
+ * The latest entries before `position`, newest first. They are read ten at a time by key prefix, because a lookup for
+ * each would slow `status`.
+ */
 function entriesBefore(board: Board, position: number): Entry[] {
   const found: Entry[] = [];
   for (let last = position - 1; last > 0 && found.length < WINDOW; last -= (last % 10) + 1) {

@@ -1,5 +1,5 @@
-// The ways in which a task's own workers lowered its gate. They are read from the history, so they show whichever program
-// did the writing.
+// The ways in which a task's own workers lowered its gate. They are derived from the history, so a worker cannot avoid
+// one by leaving out an annotation.
 import type { Author, Concern, Definition } from '../generated/types.js';
 import type { Board } from './board.js';
 import { commandText } from './command-line.js';

@@ -35,7 +35,10 @@ export function mergeOf(board: Board, edit: Edit): Merge | undefined {
   return { definition: { ...task.definition, ...Object.fromEntries(values) }, resolves: resolves.filter(stands) };
 }
 
-/** The notes that an edit's operation also made, such as a deferral. One on the scan's coverage goes only with that edit's scan. */
+/**
+ * The notes that were written with an edit, such as a deferral. A note on what the scan must cover is left out unless
+ * the given definition requires the same scan as the edit.
+ */
 export function marksOf(board: Board, edit: Edit, { scan }: Definition): EntryOf<'note'>[] {
   return board
     .operationOf(edit)
@@ -43,7 +46,7 @@ export function marksOf(board: Board, edit: Edit, { scan }: Definition): EntryOf
     .filter(({ annotations }) => !annotations?.repositories || scan === edit.body.definition.scan);
 }
 
-/** The open conflicts, oldest first. They are read from the history, so they show whichever program set the edit aside. */
+/** The task's open conflicts, oldest first. They are not stored, but derived from its history. */
 export function conflictsOf(board: Board, task: Task): EditConflict[] {
   let open: EditConflict[] = [];
   let current = task.definition;
@@ -67,11 +70,11 @@ export function conflictsOf(board: Board, task: Task): EditConflict[] {
   return open.filter((conflict) => !isAdopted(conflict, task.definition));
 }
 
-/** Once a task has ended, only a requirement that it was spared still matters. */
+/** The conflicts of all tasks. Of a task that is done, only those over a requirement that it escaped are listed. */
 export function allConflicts(board: Board): EditConflict[] {
-  const edited = [...board.entriesByPrefix('aside', '')].flatMap((entry) =>
-    entry.type === 'edit' ? entry.subject : [],
-  );
+  const edited = [...board.entriesByPrefix('aside', '')]
+    .filter((entry) => entry.type === 'edit')
+    .map(({ subject }) => subject);
   return [...new Set(edited)]
     .flatMap((uid) => board.task(uid) ?? [])
     .flatMap((task) => conflictsOf(board, task))

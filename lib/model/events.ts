@@ -42,6 +42,6 @@ export function eventOf(entry: Entry, previous: (id: string) => Entry | undefine
     const block = previous(entry.preconditions.ownership as string);
     if (block?.type === 'block' && block.body.human) return 'answered';
   }
-  // The merge queue's own claims are its bookkeeping.
+  // The merge queue claims a task only to land it, which is not an event of its own.
   return author.agent === MERGE_QUEUE && entry.type !== 'add' ? undefined : BY_TYPE[entry.type];
 }

@@ -37,7 +37,10 @@ export function hasLabels(task: Pick<TaskSummary, 'labels'>, labels: string[] = 
   return labels.every((label) => task.labels.includes(label));
 }
 
-/** These depend on the clock and the caller, so no index can hold them. There are only as many as there is work in hand. */
+/**
+ * Expired claims and waiting handoffs. These depend on the clock and the caller, so no index can hold them, but there
+ * are only as many as there are tasks in progress.
+ */
 function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
   const { time, labels } = filter;
   const expired = [...board.queue('claimed')].filter(
@@ -50,7 +53,8 @@ function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
     (task) => isForCaller(task, filter) && (task.handoff?.origin !== 'delegate' || waitsForNothing(board, task.uid)),
   );
   const holds = new Holds(board, time);
-  // A parent that hands a part over often blocks, or is handed off itself, until that part is done.
+  // A parent often blocks, or is handed off, until its delegated child is done. So only these two reasons stop a
+  // handoff.
   const isHeld = (task: TaskSummary): boolean => ['deferred', 'abandoned'].includes(holds.on(task)?.why ?? '');
   return [...handedOff.filter((task) => !isHeld(task)), ...expired.filter((task) => !holds.on(task))]
     .filter((task) => hasLabels(task, labels))

@@ -7,7 +7,7 @@ const AROUND = { before: 40, after: 100 };
 /** By task, the text around a match. It is empty for a match in the name or the title, which a list shows anyway. */
 export function searchTasks(board: Board, text: string): Map<string, string> {
   const needle = flatten(text).toLowerCase();
-  // Most rows are ruled out as they are stored, by a part of the text that JSON and Unicode spell in only one way.
+  // Most rows are ruled out before they are parsed, by the longest ASCII word of the text, which JSON stores unchanged.
   const [plain = ''] = (needle.match(/[a-z0-9]+/g) ?? []).sort((one, other) => other.length - one.length);
   const mayMatch = new RegExp(plain, 'i');
   const matches = new Map<string, string>();
@@ -36,7 +36,7 @@ function textsIn(value: unknown): unknown[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [value];
 }
 
-/** A phrase is found wherever its lines were broken. */
+/** Collapses white space, so that a phrase is found wherever its lines were broken. */
 function flatten(text: string): string {
   return text.normalize().replace(/\s+/g, ' ');
 }

@@ -95,7 +95,7 @@ function assertUndoubted(doubt: string | undefined): void {
   });
 }
 
-/** A reply that the ledger will not take stays in the run's receipt, and the refusal says so. */
+/** Checks that the ledger may take an agent's reply. A refusal tells the user that the run's receipt still holds it. */
 async function admitKept(
   context: Context,
   { name }: Seat,
@@ -116,7 +116,7 @@ to share an edited one, run 'git handoff relay reply ${name} --text-file FILE'`;
   }
 }
 
-/** The checkpoint is saved first, so that no accepted stage is ever without one. */
+/** Makes the statement that records a stage. Its checkpoint is saved first, so an accepted stage always has one. */
 function record(context: Context, { board }: DecisionInput, seat: Seat, given: StageContent, run?: StageRun): Step[] {
   // Once the text is signed, nothing can take this machine's paths out of it.
   const content = { ...given, text: portableText(context.repository, context.home, given.text) };
@@ -125,7 +125,7 @@ function record(context: Context, { board }: DecisionInput, seat: Seat, given: S
   return [stageStatement(seat, signStage(seat.relay, content, requireKey(context)))];
 }
 
-/** Undefined if the one before was forgotten while the agent ran: what was forgotten stays so. */
+/** The checkpoint that follows a stage. Undefined if the user forgot the previous one while the agent ran. */
 function checkpointAfter(
   board: Board,
   seat: Seat,
@@ -148,7 +148,7 @@ function conclude(context: Context, { board, entries, receipt }: Written): Relay
   const seat = findSeat(context, board, name);
   for (const intent of listIntents(context.repository, 'open'))
     if (intent.effect.invocation === reply.invocation) dropIntent(context.repository, intent);
-  // After a stop, the output is all that says what went wrong.
+  // The output of a stage that stopped the relay is kept, since nothing else says what went wrong.
   if (reply.disposition === 'complete' && !receipt.replayed) {
     ignoring([], () => {
       dropCheckpoints(seat, reply.invocation);

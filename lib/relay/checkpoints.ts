@@ -1,5 +1,5 @@
-// A checkpoint belongs to one recorded stage, by its invocation, so one left by a stage that was never accepted is
-// never restored.
+// The files that hold a relay's checkpoints. Each is named by the invocation of its stage, so the checkpoint of a stage
+// that the ledger never accepted is never restored.
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { objectIn } from '../agents/runners/runner.js';
@@ -22,7 +22,7 @@ export function readCheckpoint(seat: Seat, invocation: string): Checkpoint | und
   return validate(checkpoint) ? checkpoint : undefined;
 }
 
-/** Null before the principal's first stage. After it, a stage never starts from nothing. */
+/** The checkpoint to continue from, or null before the principal's first stage. Throws if a later stage has none. */
 export function requireCheckpoint(board: Board, seat: Seat): Checkpoint | null {
   const last = lastAccepted(board, seat);
   const checkpoint = last ? readCheckpoint(seat, last.invocation) : null;
@@ -41,7 +41,10 @@ export function saveCheckpoint(seat: Seat, invocation: string, checkpoint: Omit<
   savePrivateFile(join(folderOf(seat), `${invocation}.json`), JSON.stringify({ format: 1, ...checkpoint }));
 }
 
-/** Each checkpoint holds those before it, so an older one would only keep what its owner has corrected or forgotten. */
+/**
+ * Deletes checkpoints. The newest contains the earlier ones, which could only keep text that was corrected or
+ * forgotten.
+ */
 export function dropCheckpoints(seat: Seat, except?: string): void {
   for (const name of ifPresent(() => readdirSync(folderOf(seat))) ?? [])
     if (name !== `${except}.json`) rmSync(join(folderOf(seat), name), { force: true });

@@ -15,7 +15,10 @@ export function readAnswer(output: string): { text: string; disposition?: Dispos
   return { text: answer.slice(0, lastLine).trimEnd(), disposition: word.toLowerCase() as Disposition };
 }
 
-/** Words, outside quotations, which suggest that the stage is not complete. A signed guess could never be undone. */
+/**
+ * Finds words, outside quotations, which suggest that the stage is not complete. Callers then ask the user, because a
+ * disposition cannot be changed once it is signed.
+ */
 export function doubtIn(text: string): string | undefined {
   return STOP_WORDS.exec(text.replace(/^ *>.*/gm, ''))?.[0];
 }

@@ -29,7 +29,7 @@ export async function exportRelay(
   return { relay: toRelayView(context, board, relay), document: toExport(board, relay) };
 }
 
-/** Made from the ledger alone, so nothing private can get into it. */
+/** An export is made from the ledger alone, so nothing private can get into it. */
 export function toExport(board: Board, relay: Relay): RelayExport {
   const { definition, digest, keys } = relay;
   return { format: 1, definition, digest, keys, stages: stagesOf(board, relay) };
@@ -65,7 +65,7 @@ function checkExport(value: unknown): RelayExport {
   return document;
 }
 
-/** The stages of an export that are not here yet. It is judged by what was pinned here, never by its own digests. */
+/** The export's stages that this ledger lacks. They are checked against the terms pinned here, not the export's own. */
 function freshStages({ relay, name, principal }: Seat, document: RelayExport): SignedStage[] {
   const fault = (code: ErrorCode, problem: string, hint?: string): HandoffError =>
     refused(code, `cannot import into '${name}': ${problem}`, { data: { relay: name }, hint });

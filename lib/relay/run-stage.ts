@@ -29,7 +29,10 @@ export type FinishedRun = StageRun & { result: StageResult };
 /** What a stage's result is made from. */
 export type StageEnding = Pick<AgentRun, 'outcome' | 'text' | 'session' | 'requests'>;
 
-/** The stored form of a receipt names only these. So any other agent restores its checkpoint through the prompt. */
+/**
+ * The only runners that a stored receipt can name. Any other is stored as 'command', and gets its checkpoint in the
+ * prompt.
+ */
 const NAMED_IN_RECEIPTS = ['claude', 'codex', 'pi'] as const;
 
 export function newInvocation(): string {

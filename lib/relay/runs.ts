@@ -32,7 +32,7 @@ export function updateRun(seat: Seat, run: StageRun): void {
   savePrivateFile(runPath(seat, seat.relay.stages.length), JSON.stringify(run));
 }
 
-/** Only for a run that is known to have made no request. */
+/** Frees the stage to be run again. Call it only for a run that is known to have made no model request. */
 export function cancelRun(seat: Seat, run: StageRun): void {
   discardOutput(seat, run.invocation);
   rmSync(runPath(seat, seat.relay.stages.length), { force: true });
@@ -49,7 +49,7 @@ export function discardOutput(seat: Seat, invocation: string): void {
 
 export function stateOfRun({ relay }: Seat, run: StageRun, now: Date): RelayState {
   if (run.result) return 'unrecorded';
-  // After its time, the process id can only be another program's.
+  // Once the stage's time limit has passed, a process with that id must be another program.
   const inTime = now.getTime() < Date.parse(run.startedAt) + relay.definition.timeout * 1000 + MINUTE;
   return inTime && isRunning(run.pid) ? 'running' : 'unknown';
 }

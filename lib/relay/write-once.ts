@@ -5,7 +5,7 @@ import type { Context } from '../ledger/context.js';
 import { type DecisionInput, receiptOf, transact, type Written } from '../ledger/transaction.js';
 import type { Entry } from '../model/state.js';
 
-/** Leaves a transaction before it builds anything. */
+/** Thrown to leave a transaction early, when the ledger already has the write. */
 class AlreadyWritten extends Error {
   readonly written: Written;
 

@@ -6,9 +6,9 @@ import { readSnapshot, readStoreRefs, type Snapshot } from '../ledger/snapshot.j
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
 
-/** A look at the local refs reads a few small files. */
+/** How often the local refs are read. That is cheap: a few small files. */
 const GLANCE_MS = 250;
-/** A look at the home remote is a fetch, so they grow rare while nothing happens, and rarer in an outage. */
+/** The pauses between fetches from the home remote. They grow while nothing happens, and further in an outage. */
 const FETCH_MS = { busy: 2000, idle: 10_000, down: 30_000 };
 
 /** Yields the store at once, and again whenever it has changed. It ends only by `signal`. */

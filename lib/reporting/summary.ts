@@ -44,5 +44,7 @@ function tasksBehind(board: Board, commits: CodeCommit[]): string[] {
   ]);
   return entries
     .sort((one, other) => one.position - other.position)
-    .flatMap(({ subject, setAside }) => (subject && !setAside ? [subject] : []));
+    .filter(({ setAside }) => !setAside)
+    .map(({ subject }) => subject)
+    .filter((subject) => subject !== null);
 }

@@ -16,7 +16,7 @@ export interface WatchRequest {
 }
 
 export interface WatchStreams {
-  /** The next event waits for it. */
+  /** The next event is given only when this call has finished. */
   onEvent(event: TaskEvent): void | Promise<void>;
   /** Called once it is certain that every later event will be given. */
   onStart?(sequence: number): void;
@@ -50,7 +50,9 @@ export async function watch(context: Context, { since, events }: WatchRequest, s
   return seen;
 }
 
-/** What has not been pushed yet may still change its place, and so has no event until it has been. */
+/**
+ * The board without unpushed operations. A sync may still reorder those, so they give no event until they are pushed.
+ */
 function confirmed({ board, verified, incoming }: Snapshot): Board {
   return (incoming?.kind === 'news' ? incoming.remote : verified)?.board ?? board;
 }

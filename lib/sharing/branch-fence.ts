@@ -5,11 +5,13 @@ import type { Board } from '../model/board.js';
 import { holds, isSameWorker } from '../model/holder.js';
 import type { Claim, Run, Task } from '../model/state.js';
 
-/** Everyone pushes these, so merely having once claimed a task there is no reason to be stopped. */
+/**
+ * Everyone pushes to these branches, so they are fenced only for a worker whose task passed to someone else unfinished.
+ */
 const TRUNKS = new Set(['main', 'master', 'trunk']);
 const HANDED_OVER = new Set<Run['outcome']>(['yielded', 'interrupted', 'displaced', 'set-aside']);
 
-/** Whether the answer could depend on what the home remote knows and this clone does not yet. */
+/** Whether a task of this worktree uses one of the branches. If so, the home remote may know of a newer holder. */
 export function concernsBranches(board: Board, caller: Author, branches: string[]): boolean {
   const local = caller.worktree ? board.tasksIn(caller.worktree) : [];
   return local.some(({ branch }) => branch !== null && branches.includes(branch));
@@ -19,7 +21,8 @@ export function assertMayPush(board: Board, caller: Author, branches: string[]):
   const claimed = [...board.queue('claimed')];
   const ownBranches = claimed.filter((task) => holds(caller, task)).map(({ claim }) => claim?.branch);
   const fenced = branches.filter((branch) => !ownBranches.includes(branch));
-  // A first claim has no former holder, unless one was set aside, and that one is listed under its worktree.
+  // Only a later claim has a former holder, unless a first claim was set aside. Such a task is listed under its
+  // worktree.
   const uids = [
     ...claimed.filter(({ claim }) => claim?.generation !== 1),
     ...(caller.worktree ? board.tasksIn(caller.worktree) : []),
@@ -39,7 +42,10 @@ export function assertMayPush(board: Board, caller: Author, branches: string[]):
   }
 }
 
-/** A push carries no `--as`, so where the environment does not say who is pushing, the worktree does. */
+/**
+ * Whether the caller held the task on this branch and has lost it. A push has no `--as`, so a former holder is also
+ * recognised by the worktree.
+ */
 function lostBranch(caller: Author, task: Task, { holder }: Claim, branch: string): boolean {
   const isHere = (author: Author): boolean => author.key === caller.key && author.worktree === caller.worktree;
   const wasCaller = ({ holder: former }: Run): boolean =>

@@ -37,12 +37,15 @@ export async function lookAt(repository: Repository, remote: string): Promise<Si
   return { home: found ?? usual, hasLedger: found !== undefined };
 }
 
-/** The one remote that has a ledger, if any does. One that cannot be reached is not taken for empty. */
+/** Finds the one remote that has a ledger. If none is found and a remote could not be reached, this throws. */
 export async function findLedger(repository: Repository): Promise<Sighting | undefined> {
   const looks = await Promise.allSettled(
     (await listRemotes(repository.git)).map((remote) => lookAt(repository, remote)),
   );
-  const found = looks.flatMap((look) => (look.status === 'fulfilled' && look.value.hasLedger ? [look.value] : []));
+  const found = looks
+    .filter((look) => look.status === 'fulfilled')
+    .map(({ value }) => value)
+    .filter(({ hasLedger }) => hasLedger);
   if (found.length > 1) {
     const names = found.map(({ home }) => home.remote);
     throw invalid('ambiguous-remote', `several remotes have a store: ${names.join(', ')}`, {

@@ -9,7 +9,7 @@ import { isScriptCurrent } from './push-hook.js';
 
 const NAME = 'push hook';
 
-/** `fix` is the remedy for what we can mend ourselves. */
+/** `fix` is the advice to give where `doctor --fix` can mend the hook. */
 export async function checkPushHook(repository: Repository, fix: string): Promise<DoctorCheck[]> {
   const { commonDir, git } = repository;
   const others = (await locateWorktrees(repository)).filter(({ gitDir }) => gitDir && gitDir !== repository.gitDir);
@@ -19,7 +19,7 @@ export async function checkPushHook(repository: Repository, fix: string): Promis
     const route = await hookRoute({ commonDir, git: each });
     if (route.state === 'runs') continue;
     const remedy = route.state === 'manual' ? route.instruction : fix;
-    // Worktrees that share a hook are all mended at once.
+    // Worktrees that share a hook have the same remedy, so they get one warning.
     if (remedies.has(remedy)) continue;
     remedies.add(remedy);
     const where = each === git ? '' : ` in the worktree '${each.cwd}'`;

@@ -4,7 +4,9 @@ import type { Repository } from '../git/repository.js';
 
 export const SCRIPT = 'git-handoff-pre-push';
 const LOCATE = `h="$(git rev-parse --git-common-dir)/hooks/${SCRIPT}"`;
-/** It has no path of this machine, and does nothing in a clone without the script, so it can be committed. */
+/**
+ * The line that runs our script. It names no local path, and does nothing without the script, so it can be committed.
+ */
 export const LINE = `${LOCATE}; if [ -f "$h" ]; then . "$h"; fi`;
 export const SHELL_SHEBANG = /^#![^\n]*\b(ba|da|k|z)?sh\b[^\n\r]*\n/;
 
@@ -20,7 +22,7 @@ export function scriptPath({ commonDir }: Repository): string {
   return join(commonDir, 'hooks', SCRIPT);
 }
 
-/** Whether a line of this script that is no comment runs ours. */
+/** Whether a hook's text runs our script, in a line that is not a comment. */
 export function runsOurs(text: string | undefined): boolean {
   return /^(?!\s*#).*handoff[ -]pre-push/m.test(text ?? '');
 }

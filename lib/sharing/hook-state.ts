@@ -33,7 +33,7 @@ export async function hookRoute(worktree: Pick<Repository, 'commonDir' | 'git'>)
 async function configuredHooks(git: Git): Promise<string[] | undefined> {
   const args = ['hook', 'list', 'pre-push'];
   const result = await git.run(args);
-  // A fatal error says nothing of git's age.
+  // A fatal error is a real failure. An old git answers with the usage status instead.
   if (result.status === 128) throw gitFailure(args, result);
   return result.status === USAGE_STATUS ? undefined : result.stdout.toString().split('\n');
 }

@@ -76,7 +76,7 @@ async function take(
   const { id, predecessor } = remote.board.store;
   assertExpected(expect, id, `'${home.remote}'`);
   if (local?.board.store.id === id) return { outcome: 'unchanged', changes: [] };
-  // Anyone who can push can claim to succeed a store, so a successor must be named.
+  // Anyone who can push could claim that their store succeeds ours, so joining a successor needs `--expect`.
   const isSuccessor = predecessor !== null && predecessor === local?.board.store.id;
   if (local && !(isSuccessor ? expect : adopt)) throw otherStore(home, remote.board, local.board);
 

@@ -27,7 +27,7 @@ export interface PublishRequest {
 
 const DEFAULT_BRANCH = 'handoff-board';
 const FOLLOW_SETTING = 'handoff.publish';
-/** Holds the remote's branch while it is looked at. */
+/** A temporary ref for the remote's copy of the branch. */
 const FETCHED_REF = `${LOCAL_REFS}published`;
 
 const NOTHING_PUBLISHED = { commit: null, changed: false, restarted: false, tasks: 0, reports: 0, pushedTo: null };
@@ -38,7 +38,7 @@ type Published = Omit<PublishReply, 'follows'> & { commit: string };
 export async function publish(context: Context, request: PublishRequest = {}): Promise<PublishReply> {
   const { repository } = context;
   const branch = request.branch ?? (repository.config.get(FOLLOW_SETTING) || DEFAULT_BRANCH);
-  // Whatever keeps the branch from being written must not also keep a person from giving it up.
+  // This comes before every check, so that a person can stop following even when the branch cannot be written.
   if (request.follow === false) {
     await setConfig(repository, FOLLOW_SETTING, null);
     return { ...NOTHING_PUBLISHED, branch, follows: false };
@@ -91,7 +91,7 @@ async function assertUsable({ repository }: Context, branch: string): Promise<vo
     });
 }
 
-/** One try. Undefined after a lost race. */
+/** Tries once to publish at the home remote. Undefined if another writer got there first. */
 async function tryAtHome(context: Context, branch: string, home: Home): Promise<Published | undefined> {
   const { git } = context.repository;
   const ref = `refs/heads/${branch}`;
@@ -162,7 +162,7 @@ async function writeBranch(
   return { branch, commit, changed: commit !== base?.commit, restarted, tasks, reports, pushedTo: null };
 }
 
-/** The ref's log would keep alive a history that was dropped, here or by another clone. */
+/** Moves the branch and clears its reflog, which would otherwise keep a dropped history, with its redacted reports. */
 async function moveBranch(git: Git, update: RefUpdate): Promise<boolean> {
   const moved = await swapRefs(git, update);
   if (moved) await forgetHistory(git, update.ref);

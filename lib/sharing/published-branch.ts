@@ -55,7 +55,7 @@ export async function commitEdition(
   const files = await reportFiles(context, snapshot, checked?.commit === base?.commit ? old : await filesOf(checked));
   const reports = files.size;
   const lost = [...old].some(([path, oid]) => path.startsWith(REPORTS_FOLDER) && files.get(path) !== oid);
-  // A store is refounded to leave something behind.
+  // A store is refounded to get rid of something, so its successor does not keep the published history either.
   const restarted = base !== null && (lost || base.trailer !== board.store.id);
 
   const edits = new Map<string, FileEdit>([...old.keys()].map((path) => [path, null]));

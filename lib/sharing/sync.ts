@@ -33,7 +33,7 @@ export interface SyncRequest {
   leavesReports?: boolean;
 }
 
-/** Both directions. It is always safe to run again. */
+/** Fetches from the home remote and pushes to it. It is always safe to run again. */
 export async function sync(
   context: Context,
   request: SyncRequest = {},
@@ -54,7 +54,7 @@ export async function sync(
   if (request.from !== undefined) {
     const taken = await takeInCopy(context, request.from);
     reply.received += taken.received;
-    tally(reply, taken.board, taken);
+    countSetAside(reply, taken.board, taken);
     if (!home || request.offline) return reply;
   }
   if (!home) {
@@ -72,7 +72,7 @@ export async function sync(
       return exchange(context, home, request, reply);
     });
   });
-  // Under a deadline, as in the pre-push hook, running out of time for them is no failure.
+  // Under a deadline, as in the pre-push hook, running out of time for reports and carried work is not a failure.
   const share = home.hasDeadline ? tryAttachments : exchangeAttachments;
   reply.reportsLeft = await share(context, home, snapshot, { fetch: !request.leavesReports });
   if (!home.hasDeadline)
@@ -83,7 +83,7 @@ export async function sync(
   return reply;
 }
 
-/** One try. Undefined after a lost race. */
+/** Tries once to fetch, merge and push the ledger. Undefined if another writer got there first. */
 async function exchange(
   context: Context,
   home: Home,
@@ -93,7 +93,7 @@ async function exchange(
   const snapshot = await pull(context, home, { scope: 'ledger', quiet: true });
   const { incoming, local, verified, board } = snapshot;
   reply.received += snapshot.received;
-  tally(reply, board, snapshot);
+  countSetAside(reply, board, snapshot);
   if (repair && incoming?.kind === 'rewound')
     return (await putBack(context, home, snapshot, incoming, reply)) && exchange(context, home, {}, reply);
   const stopper = writeStopper(board);
@@ -138,7 +138,7 @@ async function putBack(
     adopt(context, snapshot, moved, moved.ledger, remote ? [snapshot.local, remote] : undefined),
   );
   reply.restored += incoming.lost.filter(({ id }) => moved.ledger.board.entry(id)).length;
-  tally(reply, moved.ledger.board, moved);
+  countSetAside(reply, moved.ledger.board, moved);
   reply.displaced = reply.setAside.filter(({ type }) => type === 'claim' || type === 'resume');
   return true;
 }
@@ -159,7 +159,7 @@ async function send(
   return status === 'accepted';
 }
 
-function tally(reply: SyncReply, board: Board, { setAside, leftOut }: Rebased): void {
+function countSetAside(reply: SyncReply, board: Board, { setAside, leftOut }: Rebased): void {
   reply.setAside.push(...setAside.map((entry) => toEntryView(board, entry)));
   reply.leftOut += leftOut.length;
 }

@@ -42,7 +42,7 @@ export interface BackupRequest {
   force?: boolean;
 }
 
-/** These say only what this clone last looked at, and would be wrong in another. */
+/** Private files that record what this clone last saw or did. They would be wrong in another clone. */
 const LEFT_OUT = new Set([
   'cache',
   'guard',
@@ -68,7 +68,7 @@ export async function backup(context: Context, request: BackupRequest): Promise<
   if (home && fetched !== snapshot)
     await mergeReports(context, snapshot.board, fetched.refs.get(home.fetchedRef('reports')) ?? null);
   const key = request.includeKey ? requireKey(context).publicKey.fingerprint : null;
-  // The refs before the files: a private report is stored before the envelope that names it.
+  // Refs are read before files. A private report is stored before its envelope, so every report named is then copied.
   const refs = await readRefs(repository.git, LEDGER_REF, REPORTS_REF, WORK_REFS, NOTES_REF, LOCAL_REFS);
   const draft = `${file}.${process.pid}.tmp`;
   const { files } = await withScratchFolder(async (scratch) => {

@@ -161,7 +161,7 @@ async function checkIntents(
 async function checkSharing(context: Context, fix: boolean): Promise<DoctorCheck[]> {
   const { repository } = context;
   const home = requireHome(repository);
-  // Before any fix, which would put our refspecs on the wrong remote.
+  // A renamed remote is reported before any fix, which would put our refspecs on the wrong remote.
   const renamed = renamedHome(repository, home);
   if (renamed) throw renamed;
   if (!(await listRemotes(repository.git)).includes(home.remote)) {

@@ -130,7 +130,7 @@ async function chooseHome(
     return lookAt(repository, home.remote);
   }
   const found = await findLedger(repository).catch((error: unknown) => {
-    // Only a new store could fork from one that we cannot see.
+    // An unreachable remote may already have a store. That matters only to a clone that would create or adopt one.
     if (!(existing && !request.adopt && error instanceof HandoffError && error.code === 'remote-unreachable'))
       throw error;
     warn(error.message);
@@ -181,7 +181,7 @@ async function share(
       }));
     }
   } catch (error) {
-    // `reconcile` needs to know where to look.
+    // The push may have arrived, so the remote is recorded for `reconcile` to ask.
     if (mayHaveHappened(error)) await configureHome(context, home);
     throw error;
   }
@@ -193,7 +193,7 @@ async function share(
   return { changes: await (receipt ? afterwards(shared, settleIn) : settleIn()), receipt };
 }
 
-/** A join leaves the reports at the remote, unless a new policy for them must be carried out. */
+/** Records the home remote and syncs. Reports are fetched only if a new policy for sharing them must be carried out. */
 async function makeHome(context: Context, { home, hasLedger }: Sighting, hasNewPolicy: boolean): Promise<string[]> {
   const changes = await configureHome(context, home);
   recordAddress(context.repository, home);
@@ -205,7 +205,7 @@ async function makeHome(context: Context, { home, hasLedger }: Sighting, hasNewP
   return changes;
 }
 
-/** What one remote was seen to have says nothing of another, or of another folder of its refs. */
+/** When the store moves to another remote or prefix, forgets what the old home was seen to hold. */
 async function forgetOtherHome(context: Context, home: Home, hasLedger: boolean): Promise<void> {
   const { repository, warn } = context;
   const isSame =

@@ -16,7 +16,7 @@ import { DAY } from '../limits.js';
 import { workIn } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { WORK_REFS } from '../model/layout.js';
-import { hasEnded, type Task } from '../model/state.js';
+import { hasEnded } from '../model/state.js';
 import { isEvidence } from '../views/entries.js';
 
 export interface PruneRequest {
@@ -28,10 +28,10 @@ export interface PruneRequest {
   offline?: boolean;
 }
 
-/** By the commit of carried work, or the digest of a report. */
+/** Whether each piece of carried work (by commit) and each report (by digest) is still needed, and its last use. */
 type Uses = Map<string, { needed: boolean; time: number }>;
 
-/** What no envelope names may belong to a command that is still running. */
+/** Work or a report that no envelope names is kept this long, as the command that made it may still be running. */
 const ORPHAN_GRACE_MS = DAY;
 
 /** Removes what no unfinished task points at. The ledger and the shared reports are never pruned. */
@@ -39,7 +39,7 @@ export async function prune(context: Context, request: PruneRequest = {}): Promi
   const { repository } = context;
   const dryRun = request.dryRun === true;
   const home = request.offline ? null : homeOf(repository);
-  // Another clone may have reopened a task.
+  // Fetch first: another clone may have reopened a task, whose work is then needed again.
   const snapshot =
     home && !dryRun ? await withLock(repository, 'remote', () => pull(context, home)) : await readSnapshot(context);
   const trouble = remoteTrouble(snapshot);
@@ -63,14 +63,14 @@ function usesOf(board: Board): Uses {
     const name = isEvidence(entry) ? entry.body.report.sha256 : workIn(entry);
     if (!name) continue;
     const earlier = uses.get(name);
-    const task = board.task(entry.subject as string) as Task | undefined;
+    const task = board.task(entry.subject as string);
     const needed = earlier?.needed || !task || !hasEnded(task);
     uses.set(name, { needed, time: Math.max(earlier?.time ?? 0, Date.parse(entry.time)) });
   }
   return uses;
 }
 
-/** Local and fetched work refs, with their commits. */
+/** The local and fetched work refs that are no longer needed, with their commits. */
 async function spentWork(
   { repository: { git }, now }: Context,
   home: Home | null,
@@ -80,7 +80,7 @@ async function spentWork(
   const refs = await readRefs(git, WORK_REFS, ...(home ? [home.fetchedRef('work/')] : []));
   for (const [ref, commit] of refs) {
     const use = uses.get(commit);
-    // Only its own clone can tell that no envelope will ever name a ref.
+    // Only a local ref can be judged an orphan. Another clone may yet push the envelope that names a fetched one.
     const isOrphan = async (): Promise<boolean> =>
       refs.has(workRef({ commit })) &&
       now().getTime() -
@@ -110,7 +110,7 @@ async function removeWork(
     }
   }
   if (work.size === 0) return;
-  // The push took some of the fetched refs with it.
+  // Deleting refs at the remote has already removed some of their fetched copies.
   const left = [...(await readRefs(git, WORK_REFS, ...(home ? [home.fetchedRef('work/')] : [])))].filter(([ref]) =>
     work.has(ref),
   );

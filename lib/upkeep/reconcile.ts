@@ -42,7 +42,7 @@ export async function reconcile(
     const verdict = await verdictOn(intent, judges[intent.effect.kind]?.bind(null, context, intent, snapshot));
     if (verdict.outcome === 'unknown' && intent.effect.kind === 'push' && unreachable) verdict.detail = unreachable;
     const entries = snapshot.board.operation(intent, intent.operation);
-    // One attempt may have been lost, and a later one have landed.
+    // This push was lost, but a retry of the same operation may have reached the ledger.
     const landed = entries.length > 0 && verdict.outcome === 'did-not-happen' && intent.effect.kind === 'push';
     const judged = landed
       ? inLedger(snapshot, entries)

@@ -79,7 +79,7 @@ function assertStaysAt(home: Home | null, { remote, local, offline }: RefoundReq
   });
 }
 
-/** The successor that an interrupted run of this command got as far as the remote. */
+/** The successor that an earlier, interrupted run of this command already pushed, if there is one. */
 function landedEarlier(context: Context, snapshot: Snapshot): Ledger | undefined {
   const { incoming } = snapshot;
   if (incoming?.kind !== 'other-store') return undefined;
@@ -91,7 +91,7 @@ function intentsToPush({ repository }: Context, { tip }: Ledger): Intent[] {
   return listIntents(repository, 'open').filter(({ verb, effect }) => verb === VERB && effect.commit === tip);
 }
 
-/** The ledger that they were built on is gone, so none of them can still arrive. */
+/** Settles the pushes that were in doubt. The ledger that they were built on is gone, so none can still arrive. */
 function settleOldPushes({ repository }: Context, boards: Board[]): void {
   for (const intent of listIntents(repository, 'open').filter(({ effect }) => effect.kind === 'push')) {
     const [first] = (intent.effect as unknown as PushEffect).envelopes;
@@ -142,7 +142,9 @@ async function replaceLedger({ repository }: Context, home: Home, { refs }: Snap
   );
 }
 
-/** By name, because on a host that takes only branches the folder may also hold some of the user's. */
+/**
+ * Deletes the old store's refs by name, because on a host that takes only branches the folder may hold the user's too.
+ */
 async function deleteOldRefs(context: Context, home: Home): Promise<void> {
   const { git } = context.repository;
   const fetched = await readRefs(git, ...['reports', 'notes', 'work/'].map((name) => home.fetchedRef(name)));
@@ -156,6 +158,6 @@ async function deleteOldRefs(context: Context, home: Home): Promise<void> {
     if (status !== 'accepted')
       context.warn(`could not delete the old store's ${deletions[index]?.ref} at '${home.remote}': ${detail}`);
   }
-  // Otherwise the old store's reports, as last fetched, would pass for the new one's.
+  // Fetch again, or the old store's fetched reports would be taken for the new store's.
   await fetchHome(context, home);
 }

@@ -7,7 +7,6 @@ import { complaintOf } from '../git/git.js';
 import { readRefs, swapRefs } from '../git/refs.js';
 import { withScratchFolder } from '../git/scratch.js';
 import { fetchRefs } from '../git/transport.js';
-import { PLACE_FILE } from '../ledger/clone-id.js';
 import { type Context, ensureCloneId, privatePath } from '../ledger/context.js';
 import { policyOf } from '../ledger/reports/policy.js';
 import { mergeReports } from '../ledger/reports/replicate.js';
@@ -98,8 +97,6 @@ function restoreFiles({ repository, warn }: Context, board: Board, folder: strin
   const { redacted } = policyOf(board);
   let written = 0;
   for (const [name, digest] of Object.entries(files)) {
-    // An older program's backup may hold it, and it would make this clone pass for a copy.
-    if (name === PLACE_FILE) continue;
     const isReport = name === `reports/${digest}`;
     const present = readFileIfPresent(privatePath(repository, name));
     if ((present && sha256(present) === digest) || (isReport && redacted.has(digest))) continue;

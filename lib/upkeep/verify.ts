@@ -18,7 +18,7 @@ import { LEDGER_REF } from '../model/layout.js';
 import type { EvidenceEntry } from '../views/entries.js';
 import { plural } from '../views/text.js';
 
-/** These say that what is stored is wrong. Other failures say only that it could not be read. */
+/** Error codes which mean that the stored data is wrong. Other failures mean only that it could not be read. */
 const FINDINGS = ['damaged-object', 'not-a-ledger'];
 
 const WRONG_CACHE = {

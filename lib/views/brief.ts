@@ -35,10 +35,12 @@ function bodyItems({ id, body, spec }: TaskView, budget: number): BriefItem[] {
     isCut(body, room) && `  For the rest: git handoff show ${id}`,
     spec && quoted(`Spec: ${spec}`, '  '),
   ];
-  return texts.flatMap((text) => (text ? { heading: 'Task', rank: 2, text } : []));
+  return texts.filter((text): text is string => Boolean(text)).map((text) => ({ heading: 'Task', rank: 2, text }));
 }
 
-/** An approval ends with its submission, so a brief would only mislead with one. */
+/**
+ * An approval's note is left out of a brief: the approval ended with its submission, and would mislead the next worker.
+ */
 const BARE_APPROVAL = /^Approved commit \w+$/;
 
 function noteItems({ notes }: TaskView, background: Background | undefined): BriefItem[] {

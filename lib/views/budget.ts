@@ -13,7 +13,7 @@ export interface BriefItem {
 /** Lays items out in order within `budget` bytes. Whole items are left out, and a last line counts them. */
 export function fitBudget(items: BriefItem[], budget: number, whereTheRestIs: string): string {
   const whole = layOut(items);
-  // A newline follows when it is printed.
+  // One byte is left for the newline that printing adds.
   if (Buffer.byteLength(whole) < budget) return whole;
   const footer = (count: number): string => `\n\n${plural(count, 'item')} left out: ${whereTheRestIs}`;
   const kept = new Set(items.filter(({ rank }) => rank === 0));

@@ -15,7 +15,7 @@ export function commitAuthor(name: string): { name: string } {
   return { name: oneLine(name).replace(/[<>]/g, '').trim() || 'agent' };
 }
 
-/** Nothing reads these messages. They make `git log refs/handoff/ledger` an audit trail. */
+/** The message of a ledger commit. No program parses it: it makes `git log refs/handoff/ledger` an audit trail. */
 export function commitMessage(board: Board, entries: Entry[]): string {
   const last = entries.at(-1) as Entry;
   const listed = entries.slice(0, LISTED_ENVELOPES);
@@ -38,7 +38,9 @@ export function commitMessage(board: Board, entries: Entry[]): string {
   return `${inert(subject)}\n\n${inert(body.join('\n'))}\n\n${trailers.join('\n')}\n`;
 }
 
-/** It starts with our own word, so users' text never starts a line, where it could pass for a trailer. */
+/**
+ * One entry as a line. It starts with the entry's type, so users' text never starts a line and passes for a trailer.
+ */
 function sentence(board: Board, entry: Entry): string {
   const what = [entry.type, taskNameOf(board, entry)].filter(Boolean).join(' ');
   return [what, describeEntry(entry)].filter(Boolean).join(': ');

@@ -8,7 +8,7 @@ import { lines, oneLine } from './text.js';
 const MAX_NODES = 100;
 const MAX_DEPTH = 12;
 
-/** Depth first. A task is opened once, and one that has ended not at all, since it holds nothing up. */
+/** Walks depth first. Each task is expanded once, and an ended task never, since it holds nothing up. */
 export function toDependencyTree(board: Board, root: Task): DependencyTree {
   const tree: DependencyTree = { nodes: [], complete: true };
   const seen = new Set<string>();

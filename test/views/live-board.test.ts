@@ -65,8 +65,8 @@ test('a diff shows modes, symbolic links and submodules', () => {
   repo.write('tool', 'run\n', 0o755);
   stage('there', '2');
   repo.git('update-index', '--chmod=+x', 'README.md');
-  const shown = (...flags) => changeHtml('Change', repo.git('diff', '--cached', '--stat', '--patch', ...flags), 'one');
-  const [, list] = /<ul>(.*?)<\/ul>/s.exec(shown());
+  const html = changeHtml('Change', repo.git('diff', '--cached', '--stat', '--patch'), 'one');
+  const [, list] = /<ul>(.*?)<\/ul>/s.exec(html);
   expect(list.split('</li>').map((item) => item.replace(/<[^>]*>/g, '').trim())).toEqual([
     '&lt;b&gt;: new symbolic link (120000)',
     'README.md: file (100644) → executable (100755)',
@@ -75,6 +75,5 @@ test('a diff shows modes, symbolic links and submodules', () => {
     'tool: new executable (100755)',
     '',
   ]);
-  expect(shown()).not.toMatch(/File without changes|<b>/);
-  expect(shown('--submodule=log')).toContain('Submodule library 1111111');
+  expect(html).not.toMatch(/File without changes|<b>/);
 });

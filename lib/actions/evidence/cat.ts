@@ -43,6 +43,6 @@ export function findReport(board: Board, digest: string): ReportRef {
     });
   if (reports.some(({ sha256 }) => sha256 !== first.sha256))
     throw invalid('ambiguous-report', `several reports start with ${prefix}`, { hint: 'give more digits' });
-  // The same bytes may have been captured both in private and not.
+  // The same bytes may have been captured both privately and shared. The shared report is preferred.
   return reports.find(({ withheld }) => !withheld) ?? first;
 }

@@ -117,7 +117,9 @@ function readRunFiles(context: Context, envelope: string): RunFiles | undefined 
   return digest === sha256(envelope + text) ? JSON.parse(text) : undefined;
 }
 
-/** Runs share 4,096 files, each overwriting an earlier one, so the folder needs no pruning. */
+/**
+ * The cache file for a run. There are at most 4,096, and a later run overwrites an earlier one, so none needs pruning.
+ */
 function slotOf({ repository }: Context, envelope: string): string {
   return privatePath(repository, 'cache', 'runs', envelope.slice(0, 3));
 }

@@ -24,7 +24,7 @@ interface Work {
   merged?: string;
 }
 
-/** It goes by what this clone has fetched, and leaves no object behind. */
+/** Finds conflicts among the tasks' branches as this clone last fetched them. It leaves no object behind. */
 export async function scanBranches(context: Context): Promise<BranchScan> {
   const { repository } = context;
   const [{ board }, target] = await Promise.all([readSnapshot(context), requireTarget(repository)]);
@@ -81,14 +81,16 @@ async function tipOf(git: Git, board: Board, task: Task, { home }: Target): Prom
 }
 
 async function conflictsBetween(git: Git, one: Work, other: Work): Promise<string[]> {
-  // A file can also collide with a folder of its name, or with the renaming of the folder that it is in.
-  const near = (path: string): string => path.split('/')[0] as string;
-  const folders = new Set(one.paths.map(near));
-  if (!other.paths.some((path) => folders.has(near(path)))) return [];
+  // Paths are compared by their top folder, since a file can also collide with a folder of its name or a renamed
+  // folder.
+  const topFolder = (path: string): string => path.split('/')[0] as string;
+  const folders = new Set(one.paths.map(topFolder));
+  if (!other.paths.some((path) => folders.has(topFolder(path)))) return [];
   const sharesHistory = [...one.commits].some((commit) => other.commits.has(commit));
   if (one.merged && other.merged && !sharesHistory)
     return (await mergeCommits(git, one.merged, other.merged)).conflicts;
-  // Merged directly, they also show each one's conflicts with what the target gained, which are not between the two.
+  // A direct merge also shows each one's conflicts with the target's new commits, so only paths that both changed
+  // count.
   const { conflicts } = await mergeCommits(git, one.commit, other.commit);
   return conflicts.filter((path) => one.paths.includes(path) && other.paths.includes(path));
 }

@@ -93,7 +93,7 @@ async function openRoot(path: string, env: Environment): Promise<Target> {
   if (!existsSync(path)) return { path, trouble: { code: 'repository-missing' } };
   try {
     const repository = await openRepository(path, env);
-    // A folder that has lost its repository must not be vouched for by the one around it.
+    // A folder that has lost its own repository must not be scanned as part of the repository around it.
     return repository.folder === '.' ? { path, repository } : { path, trouble: { code: 'not-a-root' } };
   } catch (error) {
     return { path, trouble: troubleFrom(error, 'repository-unreadable') };

@@ -77,7 +77,7 @@ export async function scan(context: Context, request: ScanRequest = {}): Promise
   return reply;
 }
 
-/** A repeated operation answers with what it saw the first time. */
+/** Reads a scan's stored report, so that a repeated operation answers with what it saw the first time. */
 async function readBack(context: Context, { report }: ScanStatement['body']): Promise<ScanReport> {
   const [state] = (await readReports(context, await readSnapshot(context), [report])) as [ReportState];
   if (state.status === 'intact')

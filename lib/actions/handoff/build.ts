@@ -26,7 +26,7 @@ export function buildHandoff(
   const reports = own.map(
     ({ id, body: { report } }): HandoffReport => ({ envelope: id, sha256: report.sha256, bytes: report.bytes }),
   );
-  // A holder that observed nothing passes on what it was given, which does not become fresh by that.
+  // A holder that captured nothing passes on the previous handoff's reports, with the time when they were observed.
   const inherited = own.length === 0 ? unfinishedHandoff(board, task) : undefined;
   return {
     to,

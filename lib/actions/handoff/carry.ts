@@ -1,4 +1,4 @@
-// The two ends of carrying unfinished code with a handoff.
+// Packs unfinished code into a handoff, and unpacks it for the receiver.
 
 import { assertNoneIncluded } from '../../checkouts/include.js';
 import { refused, storageError, unavailable } from '../../errors.js';

@@ -44,11 +44,12 @@ export async function examineHandoff(
   const ageMs = context.now().getTime() - Date.parse(handoff.observedAt);
   const caveats: Record<Caveat, boolean> = {
     degraded: origin === 'recover' || reports === 'unavailable',
-    // A delegated task describes new work, not the files of a parent that goes on editing them.
+    // A delegated task is new work, so it does not matter that its parent has gone on editing the files.
     drift: !matches || (drift.status !== 'none' && origin !== 'delegate'),
     stale: ageMs > FRESH_FOR_MS,
   };
-  // Work that was sent back must be changed and checked again, so only being somewhere else needs a word.
+  // Work that was sent back will be changed and checked again, so it needs acknowledging only if resumed somewhere
+  // else.
   const isReturned = status === 'waiting' && stageOf(task) === 'returned';
   const isWhereLeft = async (): Promise<boolean> =>
     drift.status === 'none' ||
@@ -76,7 +77,9 @@ export async function examineHandoff(
       age: { status: caveats.stale ? 'stale' : 'fresh', observedAt, seconds: Math.round(ageMs / 1000) },
       drift,
     },
-    needs: Object.entries(asked).flatMap(([caveat, applies]) => (applies ? [caveat as Caveat] : [])),
+    needs: Object.entries(asked)
+      .filter(([, applies]) => applies)
+      .map(([caveat]) => caveat as Caveat),
   };
 }
 
@@ -98,7 +101,7 @@ async function isSigned(
 async function checkReports(context: Context, snapshot: Snapshot, { body }: HandoffEntry): Promise<ReportCheck[]> {
   const entries = body.handoff.reports.map(({ envelope }) => snapshot.board.entry(envelope) as EvidenceEntry);
   const checks: ReportCheck[] = [];
-  // One at a time, as each may be 64 MiB.
+  // Reports are read one at a time, as each may be 64 MiB.
   for (const entry of entries) {
     const [state] = (await readReports(context, snapshot, [entry.body.report])) as [ReportState];
     checks.push({

@@ -23,7 +23,7 @@ import { type ContextFields, checkContext } from './context.js';
 export interface RecoverRequest extends TaskRequest, Omit<ContextFields, 'context'> {
   /** The agent that stopped. */
   from?: string;
-  /** The caller's word that it has. Nothing else can tell. */
+  /** The caller confirms that the agent has stopped, which the program cannot find out itself. */
   sourceStopped: boolean;
   to?: string;
 }

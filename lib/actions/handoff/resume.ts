@@ -55,7 +55,7 @@ export async function resume(context: Context, request: ResumeRequest = {}): Pro
       const found = findHandoff(input.board, input.caller, request.task);
       await assertWhereMoved(context.repository, found.task);
       checked = await checkHandoff(context, input, found, request);
-      // The files go first: if we die in between, the same command finds them in place and goes on to the claim.
+      // Files are applied before the claim. If this process dies in between, a repeat finds them in place and claims.
       if (request.apply) applied = await unpackWork(context, found);
       if (applied?.changed) {
         checked.branch = applied.branch;
@@ -156,7 +156,7 @@ export async function resumeReply(
   return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief, background) };
 }
 
-/** No acknowledgement gets past these. */
+/** Refuses a handoff that was replaced, is badly signed or has a corrupt report. No acknowledgement overrides this. */
 function assertSound({ name }: Task, { status, checks }: Inspection): void {
   const hint = `run 'git handoff verify'; to start without the handoff, run 'git handoff close ${name}' and claim the task`;
   if (status !== 'waiting') {

@@ -54,7 +54,7 @@ export async function yieldTask(context: Context, request: YieldRequest = {}): P
     },
     decide: async (input, prepared) => {
       const decided = stepsFor(input, request, semantic, prepared);
-      // The ref goes first, so that no envelope names work that `git gc` could remove.
+      // The work's ref is made before the envelope, so that no envelope names work that `git gc` could remove.
       const { carry } = prepared;
       if (carry) await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
       return decided;

@@ -25,7 +25,10 @@ export async function abandon(context: Context, request: AbandonRequest): Promis
   });
   const family = new Set(writtenTask(written).children);
   for (const uid of family) for (const child of written.board.task(uid)?.children ?? []) family.add(child);
-  const left = written.board.tasks(family).flatMap((task) => (hasEnded(task) ? [] : task.name));
+  const left = written.board
+    .tasks(family)
+    .filter((task) => !hasEnded(task))
+    .map(({ name }) => name);
   if (left.length > 0)
     context.warn(
       `these parts of it are no longer offered, and stay until each is abandoned or given another parent: ${listOf(left, 50)}`,

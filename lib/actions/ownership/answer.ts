@@ -34,7 +34,7 @@ export async function answer(context: Context, request: AnswerRequest): Promise<
           hint: `'git handoff status' lists the questions; to add to this task, run 'git handoff note ${name} TEXT'`,
         });
       }
-      // A program that knows no answers still shows its worker the note.
+      // The answer is stored twice: as a note, which lists and searches show, and as the reason for reopening.
       return [
         { type: 'note', subject: task.uid, preconditions: {}, body: { text: `Answer: ${text}` } },
         reopenStatement(task, { reason: text }),

@@ -16,8 +16,8 @@ export interface OwnChanges {
 }
 
 /**
- * A child tells its parent what it committed as well. It leaves out what the parent had changed when it delegated, and what
- * came in from the target meanwhile. Any other task records the paths that differ from HEAD.
+ * The changes that `done` records. For most tasks they are the paths that differ from HEAD. A child task also reports
+ * what it committed, less what its parent had changed before delegating and what has come in from the target.
  */
 export async function changesOfTask(
   { repository: { git } }: Context,

@@ -39,7 +39,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       const own = await changesOfTask(context, input.board, task, workspace, project.target);
       const assertGate = (): Promise<void> => assertNothingLeft(context, project, input.board, task, fingerprint, own);
       const isGated = mustLand(project, input.board, task);
-      // Pointing to `submit` comes before asking for evidence that `done` would not accept anyway.
+      // A task that must land is told to `submit` first, rather than asked for evidence that `done` would still refuse.
       if (isGated) await assertGate();
       const evidence = await requireEvidence(context, task, workspace);
       if (!isGated) await assertGate();
@@ -63,7 +63,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
   return { ...taskReply(context, written), unblocked: unblockedBy(written.board, writtenTask(written)).map(toLink) };
 }
 
-/** Where a task requires nothing, any observation will do. One that failed or has gone stale still deserves a word. */
+/** A task that requires nothing is finished on any capture. This warns if that capture failed or is stale. */
 function warnOfWeakEvidence(context: Context, task: Task, evidence: string[], content: string | null): void {
   for (const { envelope, observation } of task.observations) {
     const why = evidence.includes(envelope) && shortfall(observation, content);

@@ -4,7 +4,7 @@ import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
 import type { Task } from '../../model/state.js';
 import { describeConflict, resolveHint, toConflictView } from '../../views/conflict-text.js';
 
-/** A requirement that only lost a race was never withdrawn, so a task cannot be finished without a decision on it. */
+/** Refuses while an edit of the requirements is set aside: nobody withdrew that requirement, so someone must decide. */
 export function assertNoRequirementSetAside(board: Board, task: Task, verb = 'finish'): void {
   const conflicts = conflictsOf(board, task)
     .filter(isRequirement)

@@ -1,4 +1,5 @@
-// Taking a claim for expired is the one decision that rests on a clock, so it is checked where it can be, and always told.
+// Deciding that a claim has expired is the one decision that rests on a clock. So it is checked against the ledger
+// where that is possible, and the user is always told.
 import { type HandoffError, refused } from '../../errors.js';
 import type { Context } from '../../ledger/context.js';
 import type { DecisionInput, Written } from '../../ledger/transaction.js';
@@ -22,7 +23,7 @@ export function skewedExpiry({ board, caller, time }: DecisionInput, task: Task)
   );
 }
 
-/** Follows a claim: says whose claim it took for expired, and what the ledger shows of a wrong clock. */
+/** After a claim, warns of the expired claim that it displaced, and of any sign in the ledger that a clock is wrong. */
 export function warnOfClocks(context: Context, { board, entries }: Written): void {
   for (const warning of clockWarnings(board, context.now())) context.warn(warning);
   const entry = entries.at(-1);

@@ -17,9 +17,9 @@ import { claimSteps } from '../ownership/claim.js';
 import { skewedExpiry, warnOfClocks } from '../ownership/expired-claim.js';
 import { assertTtl, type TaskRequest } from '../task-write.js';
 import { UNFINISHED_STATES } from '../tasks/list.js';
-import { type Patience, poll } from './poll.js';
+import { type PollOptions, poll } from './poll.js';
 
-export interface ClaimReadyRequest extends Omit<TaskRequest, 'task'>, Patience {
+export interface ClaimReadyRequest extends Omit<TaskRequest, 'task'>, PollOptions {
   /** Only tasks that have all of these. */
   labels?: string[];
   ttlMs?: number;
@@ -73,7 +73,9 @@ async function claimFirst(context: Context, request: Choice, reported: Set<strin
     : claimReply(context, written, policy, request.budget && Math.max(request.budget, SMALLEST_CLAIM_BUDGET));
 }
 
-/** The checks of `resume`, with nothing acknowledged. A refusal is returned, as the next task may do. */
+/**
+ * Runs the checks of `resume`, acknowledging nothing. A refusal is returned, so that the caller can try the next task.
+ */
 async function tryHandoff(
   context: Context,
   input: DecisionInput,

@@ -17,7 +17,7 @@ export interface ReadyRequest {
 /** What the caller can start now, as far as this clone knows. It uses no network, so `sharing` says how old that is. */
 export async function ready(context: Context, request: ReadyRequest = {}): Promise<ReadyReply> {
   const snapshot = await readSnapshot(context);
-  // After an upgrade this program can claim nothing, so it offers nothing.
+  // This program cannot claim in a store of a newer format, so it offers no task there.
   const newer = tooNew(snapshot.board);
   if (newer) throw newer;
   const { labels, limit = DEFAULT_LIMIT } = request;

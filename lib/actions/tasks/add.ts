@@ -45,7 +45,10 @@ export async function add(context: Context, request: AddRequest): Promise<AddRep
   return request.claim ? claimReply(context, written, policy) : taskReply(context, written);
 }
 
-/** The rules give a name that is taken a suffix. That is for clones that could not see each other; here it is refused. */
+/**
+ * Refuses a name that is taken. The rules would add a suffix, but that is meant for clones that could not see each
+ * other.
+ */
 export function addStatement(board: Board, name: string | undefined, fields: Partial<Definition>): AddStatement {
   if (name !== undefined && !/^[A-Za-z0-9][\w.-]{0,99}$/.test(name)) {
     throw invalid(

@@ -64,7 +64,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
           body: { definition, reason },
           ...(Object.keys(annotations).length > 0 && annotate(annotations)),
         },
-        // A new requirement of a scan replaces the whole of the old one.
+        // Requiring a scan anew also clears the old requirement's list of repositories.
         ...markStatements(board, task.uid, {
           ...request,
           scanRepositories: request.scanRepositories ?? (takenPaths || ('scan' in fields ? [] : undefined)),

@@ -1,4 +1,4 @@
-// What a task has besides its definition. Each is a note with an annotation, so a program that knows none still shows it.
+// Marks are facts about a task that lie outside its definition. Each is stored as a note with an annotation.
 import { invalid } from '../../errors.js';
 import type { Annotations } from '../../generated/annotation-types.js';
 import { assertLabel } from '../../ledger/admission.js';

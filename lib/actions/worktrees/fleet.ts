@@ -28,7 +28,9 @@ export function fleetOf({ repository, now }: Context, board: Board): FleetMember
   });
 }
 
-/** By id. It reads git's own records, since a process would double the time of `status`. */
+/**
+ * Each worktree's folder, by worktree id. It reads git's files, since starting git would double the time of `status`.
+ */
 function foldersOf(repository: Repository): Map<string | null, string> {
   const { commonDir, gitDir, root } = repository;
   const linked = registeredWorktrees(repository).map((name) => {

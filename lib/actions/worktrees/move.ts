@@ -81,7 +81,7 @@ export async function move(context: Context, request: MoveRequest, starter?: Sta
     }
   };
 
-  // A repeat that comes too early waits for the first attempt, whose half-made worktree it would otherwise take over.
+  // A repeat of the operation waits for the first try, whose half-made worktree it would otherwise take over.
   const written = await (request.operation === undefined ? attempt() : withLock(context.repository, 'move', attempt));
   destination.keep(offerIn(written));
   if (written.entries[0]?.type === 'claim') warnIfHeldUp(context, written);

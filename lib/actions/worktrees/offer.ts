@@ -15,7 +15,7 @@ export interface OfferRequest extends HolderRequest, ContextFields {
   to?: string;
 }
 
-/** Returns the context that the request gives. */
+/** Checks the receiver and the context of a request, and returns the context. */
 export function checkOffer(request: OfferRequest): HandoffContext {
   if (request.to !== undefined) assertWorkerName('the receiver (--to)', request.to);
   return checkContext(request);
@@ -38,7 +38,7 @@ export function offerIn({ entries }: Written): EntryOf<'offer'> {
   return entries.at(-1) as EntryOf<'offer'>;
 }
 
-/** Names the handoff that this very operation left, also when it is repeated after a later one. */
+/** The reply names the handoff that this operation left, even when it is repeated after a later handoff. */
 export function offerReply(
   context: Context,
   written: Written,

@@ -51,7 +51,7 @@ export interface Starter {
 
 const UNKNOWN: StartRecord = { outcome: 'unknown', exitStatus: null };
 
-/** Also gives the board as the run left it. Without a starter, nothing runs. */
+/** Starts the receiver, and gives its run with the board as it was afterwards. Without a starter, nothing runs. */
 export async function startOnce(
   context: Context,
   written: Written,
@@ -113,7 +113,7 @@ async function runOnce(context: Context, written: Written, starter: Starter): Pr
   }
 }
 
-/** It holds no stored text. The agent gets that from `resume`, checked and quoted. */
+/** The receiver's prompt. It holds no stored text: the agent gets that from `resume`, checked and quoted. */
 function promptFor(task: string, agent: string, mustSubmit: boolean): string {
   const finish = mustSubmit ? 'submit' : 'done';
   const resume = shellLine(['git', 'handoff', 'resume', task, '--as', agent]);
@@ -149,7 +149,7 @@ function recordPath({ repository }: Context, handoff: string): string {
   return privatePath(repository, 'starts', `${handoff}.json`);
 }
 
-/** False if another process was first. It is empty until the run ends. */
+/** Creates the start record, which stays empty until the run ends. False if another process created it first. */
 function createRecord(path: string): boolean {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const create = (): true => {

@@ -73,7 +73,7 @@ async function ruleOn(
   };
   const objection = objectionTo(visitor, board, tasks);
   if (objection) return { denial: denialText(objection, location.root, caller.agent), background: [] };
-  // A caller of unknown name may be let in on a claim without a session, but must not keep it alive.
+  // A caller with no name may work under a claim that has no session, but does not renew it: it may not be the holder.
   const held = tasks.filter((task) => isHolder(visitor, board, task) && (caller.agent ?? task.claim?.holder.session));
   return {
     background: held.flatMap((task) => renewalOf(location, task, caller.sessions[0] ?? null, caller.now) ?? []),

@@ -12,14 +12,14 @@ const PLAIN = new RegExp(`^${WORDS}$`);
 const LINK_OF_CHAIN = new RegExp(String.raw`(${WORDS}?)(?: 2>(?:&1|/dev/null) *)?(?:\|\|?|&&|;|$)`, 'gy');
 const LONGEST_LINE = 256 * 1024;
 
-/** These start no program and write no working file, except that `resume --apply` does once it holds the claim. */
+/** Verbs that start no program and write no working file, except that `resume --apply` does once it holds the claim. */
 const HARMLESS = new Set([
   ...WORKER_VERBS,
   ...`cat check doctor export help inbox inspect list log prime ready redact scan show status summary trust verify
   version whoami`.split(/\s+/),
 ]);
 
-/** These are harmless without the word that makes them run a command or write a file. */
+/** Verbs that are harmless unless an argument matches the pattern, which makes them run a command or write a file. */
 const HARMLESS_WITHOUT = new Map([
   ['capture', /^--(required|$)/],
   ['board', /^--html/],

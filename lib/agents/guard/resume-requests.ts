@@ -33,7 +33,7 @@ export function readResumeRequests(location: WorktreeLocation, worktree: string)
     const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
     return lines.flatMap(requestIn);
   } catch {
-    // The claim alone then says who the holder is.
+    // Without this file, the guard goes by the claim alone.
     return [];
   }
 }
@@ -46,7 +46,10 @@ function requestIn(line: string): ResumeRequests {
   }
 }
 
-/** Asking for a handoff that is already resumed changes nothing, so its sender cannot get back in this way. */
+/**
+ * Records who asks to resume the waiting handoffs. A resumed one is skipped, so its sender cannot get back in by
+ * asking.
+ */
 export function noteResumeRequest(
   location: WorktreeLocation,
   worktree: string,

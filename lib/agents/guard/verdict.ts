@@ -41,7 +41,7 @@ export function isHolder(visitor: Visitor, board: Board, { claim, handoff }: Tas
   const resumers = callsBehind(holder, requests, sender?.session);
   if (resumers.some(({ by }) => visitor.sessions.includes(by))) return true;
   if (holder.session === null) {
-    // The claim names no session, but the call that made it did.
+    // The claim names no session, but the guard saw which session asked for it, and that was not this one.
     if (resumers.some(({ overMcp }) => overMcp)) return false;
     const isSender = sender?.session && sender.agent !== holder.agent && visitor.sessions.includes(sender.session);
     if (visitor.agent === null && handoff.origin === 'yield' && isSender) return false;
@@ -49,22 +49,27 @@ export function isHolder(visitor: Visitor, board: Board, { claim, handoff }: Tas
   return couldBe(visitor, holder);
 }
 
-/** The calls that may have made this claim. Where it cannot tell them apart all count, lest the winner be locked out. */
+/** The calls that may have made this claim. If several fit, all count, so that the real holder is never locked out. */
 function callsBehind(holder: Author, requests: ResumeAsked[], sender: string | null | undefined): ResumeAsked[] {
   const fitting = requests.filter(
     ({ agent, session }) => (agent ?? holder.agent) === holder.agent && (session ?? holder.session) === holder.session,
   );
-  const sessionsOf = ({ by, alias, session }: ResumeAsked): string[] => [by, alias, session].flatMap((id) => id ?? []);
+  const sessionsOf = ({ by, alias, session }: ResumeAsked): string[] =>
+    [by, alias, session].filter((id) => typeof id === 'string');
   const { session } = holder;
   if (session === null)
     return fitting.some(({ overMcp }) => overMcp) ? fitting.filter(({ overMcp }) => overMcp) : fitting;
   const named = requests.filter((asked) => sessionsOf(asked).includes(session));
   if (named.length > 0) return fitting.filter((asked) => named.includes(asked));
-  // A command may see another session id than its hook does. The sender's did not, if the handoff bears its hook's.
+  // Some agents give their commands another session id than their hooks, so any fitting call may have made the claim.
+  // The sender's calls are ruled out: the handoff bears its hook's id, so its commands would have given the claim that
+  // id too.
   return fitting.filter((asked) => !(sender && sessionsOf(asked).includes(sender)));
 }
 
-/** The stop lasts while someone else has the task, and ends for good once it has been let go. */
+/**
+ * Whether the visitor lost its claim here and someone else still has the task. Once that worker lets go, it is false.
+ */
 function wasDisplaced(visitor: Visitor, { state, runs }: Task): boolean {
   if (state !== 'claimed' && state !== 'waiting') return false;
   const index = runs.findLastIndex(({ holder }) => couldBe(visitor, holder));
@@ -75,7 +80,9 @@ function wasDisplaced(visitor: Visitor, { state, runs }: Task): boolean {
   return (run.outcome === 'displaced' || run.outcome === 'set-aside') && !letGo;
 }
 
-/** A session is the same worker under any name. Where either is unknown, the name and the worktree must do. */
+/**
+ * Whether the visitor may be this worker. Sessions decide where both are known, and otherwise the name and worktree.
+ */
 function couldBe({ agent, sessions, worktree }: Visitor, worker: Author): boolean {
   if (worker.session !== null && sessions.length > 0) return sessions.includes(worker.session);
   return worker.worktree === worktree && (agent ?? worker.agent) === worker.agent;

@@ -17,12 +17,12 @@ export const claude: Agent = {
     usuallyOuter: true,
   },
   tools: {
-    // A subagent's own calls come to the hook in their turn.
+    // Starting a subagent is harmless, because the hook sees each of the subagent's own calls.
     harmless: `Agent Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate ToolSearch LSP EnterPlanMode
       ExitPlanMode EnterWorktree ListMcpResourcesTool ReadMcpResourceTool WaitForMcpServers SendMessage
       StructuredOutput`.split(/\s+/),
     harmlessIf: { ExitWorktree: ({ action }) => action === 'keep' },
-    // The second is what the tools are called when they come from the plugin.
+    // The second prefix is used when the tools come from the plugin.
     mcpPrefixes: ['mcp__handoff__', 'mcp__plugin_git-handoff_handoff__'],
   },
   hook: COMMON_HOOK,

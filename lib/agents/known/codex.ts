@@ -24,7 +24,7 @@ export const codex: Agent = {
     variables: /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI)$/,
   },
   tools: {
-    // `exec` and `wait` run a script, whose own calls come to the hook in their turn.
+    // `exec` and `wait` run a script, and the hook sees each call that the script makes.
     harmless: `exec wait update_plan view_image web_search tool_search request_user_input list_mcp_resources
       list_mcp_resource_templates read_mcp_resource`.split(/\s+/),
     mcpPrefixes: ['mcp__handoff__'],

@@ -9,7 +9,7 @@ export const copilot: Agent = {
   promptOptions: ['-i'],
   lowestVersion: '1.0.102',
   environment: {
-    // Its hooks get only the first, and its MCP servers only the second.
+    // Copilot's hooks get only COPILOT_CLI, and its MCP servers only COPILOT_AGENT_SESSION_ID.
     isInside: (env) => Boolean(env.COPILOT_CLI || env.COPILOT_AGENT_SESSION_ID),
     session: 'COPILOT_AGENT_SESSION_ID',
     variables: /^COPILOT_(CLI|AGENT_SESSION_ID|PROJECT_DIR|HOOK_DIR)$/,

@@ -20,7 +20,7 @@ export const cursor: Agent = {
     edit: ['Delete'],
     harmless: ['List', 'ReadLints', 'ListMcpResources', 'FetchMcpResource'],
     folderFields: ['working_directory', 'cwd'],
-    // The server's name is not part of a tool's.
+    // Cursor leaves the server's name out of an MCP tool's name.
     mcpPrefixes: ['MCP:'],
   },
   hook: {

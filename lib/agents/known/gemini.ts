@@ -11,7 +11,7 @@ export const gemini: Agent = {
   program: 'gemini',
   promptOptions: ['-i'],
   lowestVersion: '0.72.0',
-  // Only its hooks learn the session's id.
+  // There is no `session` variable, because Gemini CLI tells the session's id only to its hooks.
   environment: {
     isInside: (env) => env.GEMINI_CLI === '1',
     variables: /^GEMINI_(CLI|CLI_IN_SHELL|SESSION_ID|PROJECT_DIR|CWD)$/,

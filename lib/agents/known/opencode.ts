@@ -10,12 +10,12 @@ export const opencode: Agent = {
   lowestVersion: '1.19.5',
   environment: {
     isInside: (env) => env.OPENCODE === '1',
-    // OpenCode has no such variable, so our plugin sets ours.
+    // OpenCode has no variable for its session, so our plugin sets this one.
     session: 'GIT_HANDOFF_SESSION',
     variables: /^OPENCODE(_PID)?$/,
   },
   tools: {
-    // A subagent's own calls come to the plugin in their turn.
+    // `task` starts a subagent, and the plugin sees each of the subagent's own calls.
     harmless: ['list', 'lsp', 'question', 'todoread', 'task'],
     pathFields: ['filePath'],
     folderFields: ['workdir'],
@@ -31,9 +31,10 @@ export const opencode: Agent = {
       skillIn(),
       {
         kind: 'json-server',
-        // OpenCode reads both, and a project is less likely to track the second.
+        // OpenCode reads both paths. A project is less likely to track the one in the folder, which suits a local
+        // set-up.
         path: scope === 'project' ? 'opencode.json' : `${folder}/opencode.json`,
-        // OpenCode rewrites a file that lacks this.
+        // OpenCode rewrites a file that lacks `$schema`.
         header: { $schema: 'https://opencode.ai/config.json' },
         comments: true,
         under: 'mcp',

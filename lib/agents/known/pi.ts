@@ -7,7 +7,7 @@ export const pi: Agent = {
   title: 'Pi',
   program: 'pi',
   promptOptions: [],
-  // The first with MCP. On Node 20, npm installs 0.74.2.
+  // The first version with MCP. On Node 20, npm installs 0.74.2, which is too old.
   lowestVersion: '0.99.0',
   environment: {
     isInside: (env) => Boolean(env.PI_CODING_AGENT),

@@ -23,7 +23,8 @@ const SHARED_PROPERTIES = {
 /** Serves until the input ends. The agent's name is fixed here, and no call can change it. */
 export function serve(options: ConnectOptions, input: Readable, output: Writable): void {
   const worktrees = new Worktrees(options);
-  // The transport drops the calls in hand when its input ends, so it is not told. A write is then still answered.
+  // The transport drops unanswered calls when its input ends, so the end is not passed on, and a write still gets its
+  // reply.
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
   serveStdio(() => createServer(worktrees), { transport });
 }

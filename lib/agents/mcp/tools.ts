@@ -1,5 +1,5 @@
-// The server's tools. Their list is in every request that an agent makes, so words here are dear.
-// None runs a command or reads a file that the caller names: the server is outside the agent's sandbox.
+// The server's tools. An agent sends their descriptions with every model request, so keep them short. None runs a
+// command or reads a file that the caller names, because the server is outside the agent's sandbox.
 import { close } from '../../actions/handoff/close.js';
 import { inspect } from '../../actions/handoff/inspect.js';
 import { resume } from '../../actions/handoff/resume.js';

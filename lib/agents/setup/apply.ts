@@ -8,7 +8,7 @@ import { Originals } from './originals.js';
 import { realPathOf } from './part.js';
 import { type Edit, isChange, type Plan, withoutParts } from './plan.js';
 
-/** With each of its two texts as it would be without our parts. */
+/** An edit, with the file's text before and after as it would be without our parts. */
 interface Change extends Edit {
   bareBefore: string | undefined;
   bareAfter: string | undefined;
@@ -18,7 +18,7 @@ interface Change extends Edit {
 export function carryOut(plan: Plan, scope: Scope, dryRun = false): Edit[] {
   const writer = new Writer(scope);
   const edits = plan.edits.map((edit) => writer.withOriginal(edit));
-  // Worked out before the first write, as a part may refuse a text.
+  // Every change is worked out before the first write, because a part may refuse a file's text.
   const changes = edits.filter(isChange).map((edit): Change => {
     const bareBefore = withoutParts(edit.before, edit.parts);
     const bareAfter = withoutParts(edit.after, edit.parts);
@@ -78,7 +78,7 @@ class Writer {
     this.removeEmptyFolders(this.originals.folder);
   }
 
-  /** An empty folder that was there already is noted as an empty text. */
+  /** Makes a folder. If the nearest existing one is empty, that is recorded, so that removal leaves it in place. */
   private makeFolder(folder: string): void {
     let present = folder;
     while (!existsSync(present) && present !== dirname(present)) present = dirname(present);

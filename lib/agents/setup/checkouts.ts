@@ -24,7 +24,7 @@ export function trackedAmong(checkout: Checkout, names: string[]): string[] {
   return names.length > 0 ? fieldsFrom(checkout, 'ls-files', '-z', '--', ...names) : [];
 }
 
-/** None outside a repository. */
+/** The names that git ignores. Outside a repository there are none. */
 export function ignoredAmong(checkout: Checkout, names: string[]): string[] {
   // `check-ignore` takes plain paths, and refuses the option that says so.
   return names.filter(

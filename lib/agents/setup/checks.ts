@@ -28,7 +28,7 @@ export async function agentChecks({ repository: { root, git } }: Context): Promi
   const { status, stdout } = await git.run(['handoff', '--version']);
   const found = stdout.toString().trim();
   const remedy = "put this program's folder first on PATH, as 'npm install --global' does";
-  // Without it the hooks do nothing, and say nothing.
+  // Without git-handoff on PATH, the hooks fail silently.
   if (status !== 0)
     return [
       (checks.length > 0 ? fail : warn)('path', 'git-handoff is not on PATH, so no hook can run it', remedy),

@@ -29,7 +29,7 @@ export class JsonFile {
     this.table([]);
   }
 
-  /** What is missing counts as empty. */
+  /** The object at a place in the file. A missing one counts as empty. */
   table(place: JSONPath): Record<string, unknown> {
     const value = this.at(place, {});
     if (isTable(value)) return value;
@@ -71,7 +71,7 @@ export class JsonFile {
     return value === undefined ? fallback : value;
   }
 
-  /** An agent that reads strict JSON ignores a file with comments. To edit one would only hide that. */
+  /** Parses the text. Comments are refused where the agent reads strict JSON, since it would ignore the whole file. */
   private read(): void {
     const errors: ParseError[] = [];
     const { comments = false } = this.dialect;
@@ -104,7 +104,7 @@ function without(text: string, place: JSONPath): string {
   return /^[ \t]*\r?\n/.test(tail) ? head.trimEnd() + tail : head + tail.trimStart();
 }
 
-/** An agent reads the last of two equal keys, and an edit would go into the first. */
+/** Finds a key that is set twice. An agent reads the last of the two, but an edit would go into the first. */
 function repeatedKeyIn({ type, children = [] }: Node): Node | undefined {
   const seen = new Set<string>();
   for (const child of children) {

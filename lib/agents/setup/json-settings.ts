@@ -47,7 +47,7 @@ export function hookEntries(settings: AgentFile & { kind: 'hooks' }): Part {
   };
 }
 
-/** Each with the place of its entry in the event's list, and its own within that entry. */
+/** Our handlers for an event, each with its entry's index in the event's list, and its own index in that entry. */
 function ourHandlers(file: JsonFile, event: string): { entry: number; index: number; command: string }[] {
   const entries = file.table(['hooks'])[event];
   return (Array.isArray(entries) ? entries : [])

@@ -33,7 +33,7 @@ export function hasTraces(scope: Scope, agent: Agent): boolean {
     .some((part) => part.sharedWith.length === 0 && isInPlace(part));
 }
 
-/** A file that does not parse need only name us, so another agent's broken settings stop nothing. */
+/** Whether a part is installed. A file that does not parse counts only if it names us, and never makes this throw. */
 export function isInPlace(part: Part): boolean {
   const text = textIn(part.path);
   try {

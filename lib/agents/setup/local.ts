@@ -15,7 +15,7 @@ export interface LocalParts {
   tracked: AgentPart[];
 }
 
-/** For each worktree, starting with the given one. */
+/** The agent's parts in each worktree of the clone, starting with the given one. */
 export function localPartsOf(agent: Agent, checkout: Checkout): [LocalParts, ...LocalParts[]] {
   return [localPartsIn(agent, checkout), ...checkoutsOf(checkout).map((other) => localPartsIn(agent, other))];
 }

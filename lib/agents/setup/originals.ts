@@ -44,7 +44,7 @@ export class Originals {
     return true;
   }
 
-  /** The path is relative, so that a repository can be moved. */
+  /** The file that holds a saved difference. It is named after a relative path, so that a repository can be moved. */
   private fileFor(realPath: string, bare: string | undefined): string {
     const key = JSON.stringify([relative(this.folder, realPath), bare]);
     return join(this.folder, createHash('sha256').update(key).digest('hex'));

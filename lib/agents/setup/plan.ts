@@ -70,7 +70,7 @@ function changed(text: string | undefined, change: Part['remove']): string | und
 function readSettings(path: string): string | undefined {
   try {
     const bytes = readFileIfPresent(path);
-    // Only to refuse what is not UTF-8: the line endings must stay as they are.
+    // Decoding only refuses what is not UTF-8. Its result is not used, because the line endings must stay as they are.
     if (bytes) decodeText(bytes, `'${path}'`);
     return bytes?.toString();
   } catch (error) {

@@ -11,26 +11,29 @@ import { exclusionOf, hasLocalSetup, localPartsOf, nameIn } from './local.js';
 import { realPathOf } from './part.js';
 import { isChange, Plan, whatIsIn } from './plan.js';
 
-/** `spared` has the real paths of files to leave alone. */
-export function planRemoval(plan: Plan, scope: Scope, agents: Agent[], spared: string[] = []): void {
+/** Plans the removal of these agents' set-ups. `spared` has the real paths of the files of the user's own set-up. */
+export function planRemoval(
+  plan: Plan,
+  scope: Scope,
+  agents: Agent[],
+  spared: string[] = usersFilesBeside(scope),
+): void {
   const partsIn = (local: boolean): AgentPart[] => agents.flatMap((agent) => partsOf(agent, { ...scope, local }));
   const leftOver = partsIn(true).filter(({ path }) => namesUs(textIn(path)));
-  const parts = unshared([...partsIn(false), ...leftOver], scope, agents);
-  plan.remove(parts.filter(({ path }) => !spared.includes(realPathOf(path))));
+  plan.remove(unshared([...partsIn(false), ...leftOver], scope, agents, spared));
 }
 
 export function planLocalRemoval(plan: Plan, checkout: Checkout, agents: Agent[]): void {
   for (const agent of agents) {
     const worktrees = localPartsOf(agent, checkout);
-    for (const each of worktrees) plan.remove(unshared(each.untracked, each.checkout, agents));
+    for (const each of worktrees)
+      plan.remove(unshared(each.untracked, each.checkout, agents, usersFilesBeside(each.checkout)));
     plan.remove([exclusionOf(agent, worktrees)]);
   }
 }
 
-/** A file that another set-up also uses, an agent's or the user's own, goes with the last of them. */
-function unshared(parts: AgentPart[], scope: Scope, leaving: Agent[]): AgentPart[] {
-  const usersOwn = scope.root ? AGENTS.filter((agent) => hasUserSetupBeside(scope, agent)) : [];
-  const spared = usersOwn.flatMap((agent) => realPathsOf(agent, { ...scope, root: null }));
+/** The parts that may go: those whose file is not spared, and is not used by an agent that stays set up. */
+function unshared(parts: AgentPart[], scope: Scope, leaving: Agent[], spared: string[]): AgentPart[] {
   return parts.filter(
     ({ path, sharedWith }) =>
       !spared.includes(realPathOf(path)) &&
@@ -39,6 +42,16 @@ function unshared(parts: AgentPart[], scope: Scope, leaving: Agent[]): AgentPart
 }
 
 /** In a repository at the home folder, or one that it links into, some files are both the project's and the user's. */
+function usersFilesBeside(scope: Scope): string[] {
+  return scope.root ? usersFiles(scope, (agent) => hasUserSetupBeside(scope, agent)) : [];
+}
+
+/** The real paths of the files of the user's own set-up, for each agent that has one. */
+function usersFiles({ env }: Scope, isSetUp: (agent: Agent) => boolean): string[] {
+  return AGENTS.filter(isSetUp).flatMap((agent) => realPathsOf(agent, { root: null, env }));
+}
+
+/** Whether the user's own set-up shows in a file that is not also the project's. */
 function hasUserSetupBeside(scope: Scope, agent: Agent): boolean {
   const project = [false, true].flatMap((local) => realPathsOf(agent, { ...scope, local }));
   return partsOf(agent, { root: null, env: scope.env }).some(
@@ -59,12 +72,13 @@ export function removeAllSetups({ repository: { root, git }, warn }: Context): s
   const plan = new Plan();
   const local = AGENTS.filter((agent) => hasLocalSetup(here, agent));
   const user = { root: null, env: git.env };
-  const usersFiles = AGENTS.filter((agent) => hasTraces(user, agent)).flatMap((agent) => realPathsOf(agent, user));
+  // `uninstall` names no set-up to remove, so it spares even a file that only may be the user's.
+  const spared = usersFiles(user, (agent) => hasTraces(user, agent));
   for (const checkout of [...(root ? [here] : []), ...checkoutsOf(here)]) {
     const present = AGENTS.filter((agent) => hasTraces(checkout, agent));
     const kept = checkout === here ? [] : present.filter((agent) => isCommitted(checkout, agent));
     const leaving = present.filter((agent) => !kept.includes(agent));
-    planRemoval(plan, checkout, leaving, usersFiles);
+    planRemoval(plan, checkout, leaving, spared);
     if (kept.length > 0) {
       const names = kept.map(({ name }) => name).join(', ');
       warn(`'${checkout.root}' keeps its committed set-up for ${names}; merge the removal, or run this there`);

@@ -64,7 +64,7 @@ function planShared(plan: Plan, scope: Scope, agent: Agent): string[] {
 /** Gives what is left for the user to do. */
 function planLocal(plan: Plan, checkout: Checkout, agent: Agent): string[] {
   const worktrees = localPartsOf(agent, checkout);
-  // Removal could not tell the files of the one set-up from those of the other.
+  // A local set-up is refused on top of another, because removal could not tell their files apart.
   const taken = worktrees
     .filter(({ checkout }) => hasTraces(checkout, agent))
     .flatMap(({ untracked }) => untracked)

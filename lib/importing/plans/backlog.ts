@@ -2,13 +2,13 @@
 import { basename } from 'node:path';
 import { splitFrontMatter, withoutMarkers } from '../../actions/tasks/front-matter.js';
 import type { Tally } from '../unmapped.js';
-import { faultIn, keyKeeper, type Plan, type PlanItem, priorityOf, type SourceFile, stateOf } from './plan.js';
+import { faultIn, type Plan, type PlanItem, priorityOf, type SourceFile, stateOf, uniqueKeys } from './plan.js';
 
 /** Where an id is repeated, links lead to the task in the earliest of these. */
 const FOLDERS = ['tasks', 'completed', 'drafts', 'archive'];
 
 export async function read(files: SourceFile[], tally: Tally): Promise<Plan> {
-  const unique = keyKeeper(tally);
+  const unique = uniqueKeys(tally);
   const placed = files.map((file) => ({ ...file, folder: folderOf(file.path) }));
   placed.sort((one, other) => one.folder - other.folder || one.path.localeCompare(other.path, 'en', { numeric: true }));
   const read: { item: PlanItem; ordinal: number }[] = [];
@@ -19,7 +19,11 @@ export async function read(files: SourceFile[], tally: Tally): Promise<Plan> {
       faultIn({ file: path, line }, 'malformed-plan', 'the front matter is not valid YAML'),
     );
     const list = (name: string): string[] =>
-      [fields[name]].flat().flatMap((each) => (typeof each === 'string' && each.trim()) || []);
+      [fields[name]]
+        .flat()
+        .filter((each) => typeof each === 'string')
+        .map((each) => each.trim())
+        .filter(Boolean);
     const [id] = list('id');
     if (!id) {
       tally.add('no-id', place, basename(path));
@@ -49,7 +53,7 @@ export async function read(files: SourceFile[], tally: Tally): Promise<Plan> {
     read.push({ item, ordinal: Number(list('ordinal')[0]) || Number.MAX_SAFE_INTEGER });
   }
   const items = read.sort((one, other) => one.ordinal - other.ordinal).map(({ item }) => item);
-  // An archived task's key changes when its id is given out again.
+  // Titles identify tasks too, because an archived task's key changes when its id is given out again.
   return { items, identity: 'title-or-key' };
 }
 
@@ -65,7 +69,7 @@ function folderOf(path: string): number {
   return Math.max(0, FOLDERS.indexOf(above === 'archive' ? above : own));
 }
 
-/** After a change of prefix, links still have the old one, so only the number counts. Drafts are numbered apart. */
+/** An id's key is its number alone, since links keep the old prefix after it is changed. Drafts are numbered apart. */
 function keyOf(id: string): string {
   const number = /\d+(\.\d+)*$/.exec(id)?.[0].replace(/\b0+(?=\d)/g, '') ?? id.toLowerCase();
   return /^draft/i.test(id) ? `draft-${number}` : number;

@@ -1,4 +1,4 @@
-// The path that every plan takes, once its own reader has made items of it.
+// The steps that are the same for every format of plan, once its reader has turned it into items.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkFields } from '../../actions/tasks/definition.js';
@@ -21,7 +21,7 @@ export const READERS = {
   github: () => import('./github.js'),
 } satisfies Record<string, () => Promise<{ read: Reader }>>;
 
-/** A folder or a file of a backlog is that same backlog. */
+/** Matches a folder or file inside a backlog, so that importing a part of it counts as importing the same backlog. */
 const PART_OF_BACKLOG = /(\/archive)?\/(tasks|completed|drafts|archive)(\/[^/]+\.md)?$/;
 
 export interface PlanInput {
@@ -71,7 +71,7 @@ function originOf({ repository, home }: Context, { format, path }: PlanInput, it
   return { exists, path: format === 'backlog' ? known.replace(PART_OF_BACKLOG, '') : known };
 }
 
-/** With its text as it will be stored, so that a repeated import can compare the two. */
+/** Checks an item, and gives it with its text as it will be stored, so that a repeated import can compare the two. */
 function checked(context: Context, item: PlanItem): PlanItem {
   const { file, line } = item.place;
   const portable = (text: string): string =>

@@ -31,7 +31,7 @@ export function linkItems(items: PlanItem[], isKnown: (key: string) => boolean, 
   }
   breakCycles(edges, byKey, tally);
   for (const item of items) {
-    const keys = (edges.get(item.key) as Edge[]).flatMap(({ key, isChild }) => (isChild ? [] : key));
+    const keys = (edges.get(item.key) as Edge[]).filter(({ isChild }) => !isChild).map(({ key }) => key);
     item.after = [...new Set(keys)].map((key) => ({ key }));
   }
   const named = (key: string): string[] => {
@@ -57,7 +57,9 @@ export function targetsFirst(keys: string[], named: (key: string) => string[]): 
   return order;
 }
 
-/** A guessed link gives way. A cycle that the file itself states is the user's to mend. */
+/**
+ * Breaks each cycle by dropping a guessed link. A cycle that the file itself states is refused, for the user to mend.
+ */
 function breakCycles(edges: Map<string, Edge[]>, byKey: Map<string, PlanItem>, tally: Tally): void {
   const cleared = new Set<string>();
   for (let cycle = findCycle(edges, cleared); cycle; cycle = findCycle(edges, cleared)) {

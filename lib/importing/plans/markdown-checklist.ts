@@ -3,12 +3,12 @@ import { titleFrom } from '../../actions/tasks/definition.js';
 import type { Tally } from '../unmapped.js';
 import { BOX, bodyOf, headingsOf, isTick, type Line, type MarkdownPlan, plain } from './markdown-lines.js';
 import { Statements, type Wording } from './markdown-stated.js';
-import { keyKeeper, type Link, type PlanItem } from './plan.js';
+import { type Link, type PlanItem, uniqueKeys } from './plan.js';
 
 const ID = /^[*`[]*(T-?\d+[a-z]?)\b[*`\]]*[:.]?\s*/;
 const TAGS = /^(\s*[*`]*\[(P|US\d+)\][*`]*)*\s*/;
 const WORDING: Wording = {
-  // It is no statement about this item if it is denied, or if another item is its subject.
+  // Words such as "depends on" do not count after a negation, or where another item is their subject.
   lead: /(?<!(?:\bnot|n't|no longer|nothing|(?<!\]\s+)\bT-?\d+[a-z]?)\s+)\b(?:(?:depends on|blocked by)\b:?|(?:after|requires|dependencies|deps):?(?=\s+T-?\d))/,
   unit: '',
   id: String.raw`T-?\d+[a-z]?`,
@@ -26,11 +26,11 @@ export function readChecklist(
   };
   if (!lines.some(isItem)) return undefined;
   const phases = new Map(
-    headingsOf(lines).flatMap(({ index, depth, text }) =>
-      depth <= 2 || /^phase\b/i.test(text) ? [[index, text]] : [],
-    ),
+    headingsOf(lines)
+      .filter(({ depth, text }) => depth <= 2 || /^phase\b/i.test(text))
+      .map(({ index, text }) => [index, text]),
   );
-  const unique = keyKeeper(needsIds ? tally : undefined);
+  const unique = uniqueKeys(needsIds ? tally : undefined);
   const order = new Order();
   const items: PlanItem[] = [];
   const own: Line[][] = [];

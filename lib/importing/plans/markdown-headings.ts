@@ -14,14 +14,14 @@ import {
   plain,
 } from './markdown-lines.js';
 import { Statements } from './markdown-stated.js';
-import { keyKeeper, type PlanItem } from './plan.js';
+import { type PlanItem, uniqueKeys } from './plan.js';
 
 /** The first of these that a plan uses is its unit. The others are then parts of a unit, or groups of them. */
 const UNITS = ['task', 'milestone', 'step', 'phase'];
 const NUMBER = String.raw`\d+(?:\.\d+)*[a-z]?`;
 const NUMBERED = new RegExp(String.raw`^[^\p{L}\p{N}]*(${UNITS.join('|')})\s+#?(${NUMBER})\b[\s:.)—–-]*(.*)$`, 'iu');
 const MARK = String.raw`(?:[✅✔✓]\uFE0F?|\((?:done|completed?)\)|\[x\])`;
-/** A mark stands before a title or after it. Inside it, or in backticks, it is part of the title. */
+/** A "done" mark counts only before a title or after it. Inside it, or in backticks, it is part of the title. */
 const MARK_BEFORE = new RegExp(String.raw`^([*_]*(?:[a-z]+\s+#?${NUMBER}[\s:.*_—–-]+)?)${MARK}\s*`, 'iu');
 const MARK_AFTER = new RegExp(String.raw`\s[*_]*${MARK}[*_]*$`, 'iu');
 const LEAD = /(?:^[\s>+-]*|\()(?:depends on|blocked by)\b:?|\b(?:depends on|blocked by|dependencies|prerequisites?):/;
@@ -48,7 +48,7 @@ export function readHeadings(lines: Line[], tally: Tally): MarkdownPlan | undefi
   const progress = progressAt < 0 ? [] : linesUnder(lines, headings, progressAt, ends);
   if (progressAt >= 0) tally.add('progress', lines[(headings[progressAt] as Heading).index] as Line);
 
-  const unique = keyKeeper();
+  const unique = uniqueKeys();
   const order = new Order();
   const keyOfNumber = new Map<string, string>();
   const read = units.map(({ heading, at, unit, number, words, text }) => {
@@ -62,7 +62,7 @@ export function readHeadings(lines: Line[], tally: Tally): MarkdownPlan | undefi
     const name = `${unit}-${number}`;
     const isMarked = MARK_BEFORE.test(heading.markdown) || MARK_AFTER.test(heading.markdown);
     const isTicked = areTicked([...under, ...progress.filter((line) => reportsOn(line, unit, number))]);
-    // A title may also just end in such a sign.
+    // A mark at the end may only be part of the title, so the user is told that it was taken for "done".
     if (!isTicked && MARK_AFTER.test(heading.markdown)) tally.add('marked-done', place, name);
     const state = isMarked || isTicked ? 'done' : 'open';
     const item: PlanItem = {
@@ -102,9 +102,11 @@ export function numberedAmong(headings: Heading[]): Numbered[] {
   });
 }
 
-/** A phase that has boxes where others have tasks is a unit too. */
+/**
+ * The headings that become tasks: those of the main unit, and any other that has check boxes and no such heading below.
+ */
 function unitsAmong(numbered: Numbered[], main: string, lines: Line[], headings: Heading[]): Numbered[] {
-  const mains = new Set(numbered.flatMap(({ unit, heading }) => (unit === main ? heading : [])));
+  const mains = new Set(numbered.filter(({ unit }) => unit === main).map(({ heading }) => heading));
   let end = -1;
   return numbered.filter(({ heading, at }) => {
     const under = linesUnder(lines, headings, at, mains);
@@ -129,7 +131,7 @@ function withProseMilestones(lines: Line[], headings: Heading[]): Heading[] {
   return [...headings, ...paragraphs].sort((one, other) => one.index - other.index);
 }
 
-/** A Progress list also holds lines such as "Wrote this plan", so only one that starts with a unit speaks for it. */
+/** Whether a line of the Progress list is about this unit. It must start with the unit, unlike "Wrote this plan". */
 function reportsOn({ text }: Line, unit: string, number: string): boolean {
   const words = plain(BOX.exec(text)?.[3] ?? '').replace(/^(\(.*?\)\s*)?((completed|finished|implemented)\s+)?/i, '');
   const [, named = '', its] = NUMBERED.exec(words) ?? [];

@@ -13,7 +13,9 @@ const ROLES = {
   priority: /^(priority|prio)$/,
   labels: /^(labels?|tags?)$/,
 };
-/** A column that only a table of work has. One of libraries may have a "Requires" too. */
+/**
+ * Matches a column that only a table of work has. A "Requires" column is not enough: a table of libraries may have one.
+ */
 const OF_WORK = /^(#|no\.?$|(id|slug|title|summary|task|step|slice|milestone|story|ticket|issue|blocked.?by)s?\b)/i;
 const DELIMITER = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)*\|?$/;
 const NUMBER = /^#?(\d+(?:\.\d+)*[a-z]?)\.?$/i;
@@ -36,7 +38,7 @@ export function readTable(
   if (rows.length === 0) return undefined;
   const byAlias = new Map<string, number>();
   for (const [index, { number, name, line }] of rows.entries()) {
-    for (const alias of new Set([number, name].flatMap((each) => (each ? aliasOf(each) : [])))) {
+    for (const alias of aliasesOf([number, name])) {
       if (byAlias.has(alias)) throw faultIn(line, 'repeated-id', `an earlier row is also '${alias}'`);
       byAlias.set(alias, index);
     }
@@ -54,7 +56,10 @@ export function readTable(
       title: (title || name) as string,
       body: [rest.join('\n'), bodyOf(bodies.get(index)?.slice(1) ?? [])].filter(Boolean).join('\n\n'),
       priority: priorityOf(priority),
-      labels: labels.split(',').flatMap((label) => (NONE.test(label.trim()) ? [] : label.trim())),
+      labels: labels
+        .split(',')
+        .map((label) => label.trim())
+        .filter((label) => !NONE.test(label)),
       after: dependenciesOf(row, find).map((other) => ({ key: keys[other] as string })),
       ...stateOf(state, place, tally),
     };
@@ -128,8 +133,11 @@ function rowOf(line: Line, header: string[], cells: string[]): Row {
     row.number = row.name;
     row.name = undefined;
   }
-  if (row.name && /\s/.test(row.name))
-    [row.title, row.name, row.rest] = [row.name, undefined, row.title ? [row.title] : []];
+  if (row.name && /\s/.test(row.name)) {
+    row.rest = row.title ? [row.title] : [];
+    row.title = row.name;
+    row.name = undefined;
+  }
   const isFirst = (text: string): boolean => text === plain(others[0]?.[1] ?? '');
   row.number ??= take((text) => isFirst(text) && text === plain(cells[0] ?? '') && NUMBER.test(text));
   row.name ??= take((text) => isFirst(text) && /^[\w.]+(-[\w.]+)+$|^[a-z]+\d+$/i.test(text));
@@ -138,17 +146,22 @@ function rowOf(line: Line, header: string[], cells: string[]): Row {
   return row;
 }
 
+function aliasesOf(texts: (string | undefined)[]): Set<string> {
+  return new Set(texts.filter((text): text is string => Boolean(text)).map(aliasOf));
+}
+
 function aliasOf(text: string): string {
   return (NUMBER.exec(text)?.[1]?.replace(/^0+(?=\d)/, '') ?? text).toLowerCase();
 }
 
-/** People also cite a row by its title, or shorten `s-02-pay` to `s-02`. That counts only where it fits one row. */
+/**
+ * Finds a row by its id, its title or a short form such as `s-02` for `s-02-pay`. The last two must fit only one row.
+ */
 function finder(rows: Row[], byAlias: Map<string, number>): (text: string) => number | undefined {
   const loose = new Map<string, number | undefined>();
   for (const [index, { name = '', title = '' }] of rows.entries()) {
     const [short, digits] = /^[a-z]*-?(\d+)/i.exec(name) ?? [];
-    for (const alias of new Set([title, short, digits].flatMap((each) => (each ? aliasOf(each) : []))))
-      loose.set(alias, loose.has(alias) ? undefined : index);
+    for (const alias of aliasesOf([title, short, digits])) loose.set(alias, loose.has(alias) ? undefined : index);
   }
   return (text) => {
     const alias = aliasOf(text.replace(/^(task|step|slice|phase)s?\s+/i, ''));
@@ -197,7 +210,7 @@ function bodiesOf(lines: Line[], rows: Row[], find: (text: string) => number | u
     const row = find(first) ?? find(heading.text);
     if (row !== undefined) rowOfHeading.set(heading, row);
   }
-  // A numbered step inside one row's section is no section of another row.
+  // Only the outermost headings count, so that a numbered step inside one row's section is not taken for another row's.
   const depth = Math.min(...new Set([...rowOfHeading.keys()].map((heading) => heading.depth)));
   const bodies = new Map<number, Line[]>();
   for (const [at, heading] of headings.entries()) {

@@ -7,7 +7,10 @@ import { BOX, headingsOf, type Line, linesOf } from './markdown-lines.js';
 import { headersOf, readTable } from './markdown-table.js';
 import type { Plan, SourceFile } from './plan.js';
 
-/** A checklist with ids comes before a table, since spec-kit sums its phases up in one. */
+/**
+ * Tries each form in turn. A checklist with ids comes before a table, since spec-kit also sums its phases up in a
+ * table.
+ */
 export function read([file]: SourceFile[], tally: Tally): Plan {
   const lines = linesOf(file as SourceFile);
   const plan =
@@ -25,7 +28,7 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
   });
 }
 
-/** A file is read in one form, so whatever looks like work in another is named. */
+/** A file is read in one form only, so this tells the user of whatever looks like work in another form. */
 function countLeftOut(lines: Line[], used: Set<Line>, tally: Tally): void {
   const tasks = numberedAmong(headingsOf(lines)).filter(({ unit }) => unit === 'task');
   const others = new Set([...headersOf(lines), ...tasks.map(({ heading }) => lines[heading.index])]);

@@ -43,7 +43,7 @@ export function matchItems(board: Board, earlier: Task[], origin: Origin, plan: 
     (item) => sameKey(item, (task) => identity === 'id' || titlesOf(board, task).includes(comparable(item.title))),
     (item) => (identity.startsWith('title') ? sameTitle(item) : []),
     (item) => sameKey(item, (task) => hasKeys && titlesOf(board, task).some((old) => isRewording(old, item.title))),
-    // Only an untouched task can take on other work. Any other would hide it.
+    // A key with a new title is matched only to an untouched task. A task that was worked on would hide the new work.
     (item) => sameKey(item, (task) => hasKeys && isUntouched(board, task)),
   ];
   const tasks = new Map<string, Task>();
@@ -71,7 +71,10 @@ function isAsImported(board: Board, { revision, uid }: Task): boolean {
   return annotations?.replanned !== undefined || sequence === board.entry(uid)?.sequence;
 }
 
-/** A plan is known by its path. It counts as moved only if its old file is gone, and most items of both agree. */
+/**
+ * Finds the earlier import of this plan, by its path. A plan counts as moved if its old file is gone and most items
+ * agree.
+ */
 function earlierPlan(board: Board, earlier: Task[], origin: Origin, plan: Plan, tally: Tally): [string, Task[]] {
   const { path, exists } = origin;
   const plans = new Map<string, Task[]>();
@@ -108,7 +111,9 @@ function titlesOf(board: Board, { definition, uid }: Task): string[] {
   return [definition, (board.entry(uid) as EntryOf<'add'>).body.definition].map(({ title }) => comparable(title));
 }
 
-/** Words were added or dropped, and most are left. One that was replaced may be the whole point, as in "Test the login". */
+/**
+ * Whether one title only adds a few words to the other. A replaced word makes it other work: "Add login", "Test login".
+ */
 function isRewording(one: string, other: string): boolean {
   const wordsOf = (title: string): Set<string> =>
     new Set(comparable(title).match(/(?!(?:an?|the)\b)(?<![\p{L}\p{N}])[\p{L}\p{N}]+/gu));

@@ -38,8 +38,8 @@ export interface PlanItem {
 export interface Plan {
   items: PlanItem[];
   /**
-   * What tells that an item is the one that came before. An `id` is never given to other work, while a `key` may be.
-   * People also renumber a plan, and then its titles tell.
+   * How a repeated import recognises an item. An `id` is never given to other work, while a `key` may be. Where people
+   * renumber a plan, its titles identify the items.
    */
   identity: 'id' | 'key' | 'title' | 'title-or-key';
 }
@@ -66,7 +66,9 @@ const STATES: [Imported['state'], RegExp][] = [
   ],
 ];
 
-/** Nothing arrives claimed. A status that says nothing clear leaves the item open, and is counted. */
+/**
+ * The state for a status word. No task is imported as claimed, and an unclear status leaves it open and is reported.
+ */
 export function stateOf(status: string, place: Place, tally: Tally): Pick<PlanItem, 'state' | 'reason'> {
   const words = status.trim().toLowerCase();
   const [state] =
@@ -77,7 +79,7 @@ export function stateOf(status: string, place: Place, tally: Tally): Pick<PlanIt
 }
 
 /** Gives a repeated key a number, so that no item is lost. Links lead to the first. */
-export function keyKeeper(tally?: Tally): (key: string, place: Place) => string {
+export function uniqueKeys(tally?: Tally): (key: string, place: Place) => string {
   const seen = new Map<string, number>();
   return (key, place) => {
     const count = (seen.get(key) ?? 0) + 1;

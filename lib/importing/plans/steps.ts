@@ -63,7 +63,8 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     addedAt.set(imported.id, index);
     index += 1 + notes.length;
   }
-  const edits: Step[][] = [[], []];
+  const unlinks: Step[] = [];
+  const edits: Step[] = [];
   const updates: UpdatedTask[] = [];
   let notes = tasks.reduce((sum, task) => sum + task.notes.length, 0);
   for (const item of items.filter(({ key }) => matched.has(key))) {
@@ -83,7 +84,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
         parent: parent && uidOf(parent),
       };
     };
-    // That the plan has caught up with a task that ended here is no news, and nor are the links of such a task.
+    // A changed state is not reported if the task has ended both here and in the plan. Nor are an ended task's links.
     if (item.state !== task.imported?.state && !(hasEnded(task) && hasEnded(item)))
       tally.add('changed-state', item.place, task.name);
     const { title, body } = task.definition;
@@ -96,11 +97,11 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
       continue;
     }
     updates.push({ task: task.name, title: item.title, formerTitle: title });
-    // Links that go are taken out first, since an order that is turned round would otherwise pass through a cycle.
+    // Dropped links are removed before any is added, or reversing two tasks' order would pass through a cycle.
     const staying = task.definition.after.filter((uid) => wanted([]).after.includes(uid));
     if (staying.length < task.definition.after.length)
-      edits[0]?.push(editOf(task, () => ({ ...task.definition, after: staying })));
-    edits[1]?.push(editOf(task, wanted));
+      unlinks.push(editOf(task, () => ({ ...task.definition, after: staying })));
+    edits.push(editOf(task, wanted));
   }
   for (const task of gone.values())
     if (!hasEnded(task) && plan.identity !== 'id') tally.add('gone', { file: path, line: 1 }, task.name);
@@ -111,7 +112,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     notes,
     existing: matched.size,
     earlier: [...matched.values(), ...gone.values()],
-    steps: [...steps, ...edits.flat()],
+    steps: [...steps, ...unlinks, ...edits],
   };
 }
 
@@ -125,7 +126,9 @@ function editOf({ uid }: Task, definition: (uids: string[]) => Definition): Step
   });
 }
 
-/** Ids start again in each plan, so a new plan whose names are taken has its own name put before them all. */
+/**
+ * Names a plan's new tasks. Ids start again in each plan, so if any is taken, all get the plan's own name as a prefix.
+ */
 function namer(
   board: Board,
   size: number,

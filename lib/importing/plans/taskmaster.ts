@@ -3,7 +3,6 @@ import type { Tally } from '../unmapped.js';
 import { Json } from './json-tree.js';
 import {
   faultIn,
-  keyKeeper,
   type Link,
   type Plan,
   type PlanItem,
@@ -11,6 +10,7 @@ import {
   type SourceFile,
   sections,
   stateOf,
+  uniqueKeys,
 } from './plan.js';
 
 const DEFAULT_TAG = 'master';
@@ -25,7 +25,7 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
 }
 
 function readTag(tag: string, tasks: Json[], tally: Tally): PlanItem[] {
-  const unique = keyKeeper(tally);
+  const unique = uniqueKeys(tally);
   const keyOf = (id: string): string => `${tag}/${id}`;
   const itemOf = (task: Json, id: string, after: Link[], parent?: PlanItem): PlanItem => {
     const { place } = task;
@@ -37,7 +37,7 @@ function readTag(tag: string, tasks: Json[], tally: Tally): PlanItem[] {
     if (!task.get('id').text) throw faultIn(place, 'malformed-plan', 'the task has no id');
     const key = unique(keyOf(id), place);
     let standing = stateOf(text('status'), place, tally);
-    // Task Master never offers such a subtask either.
+    // An open subtask of an ended parent is abandoned, since Task Master would never offer it either.
     if (standing.state === 'open' && (parent?.state === 'done' || parent?.state === 'abandoned')) {
       tally.add('ended-parent', place, key);
       standing = { state: 'abandoned', reason: 'its parent had ended in Task Master' };

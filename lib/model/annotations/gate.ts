@@ -2,7 +2,10 @@ import type { GateAnnotation } from '../../generated/types.js';
 import type { AnnotationKind } from '../annotation.js';
 import { liveSubmission, waitingStage } from '../stage.js';
 
-/** Keeps the stage true when the policy changes. It decides nothing: a lander works the gate out afresh. */
+/**
+ * Records a submission's new gate, so that its stage shows right. It decides nothing: a lander works the gate out
+ * afresh.
+ */
 const gate: AnnotationKind<GateAnnotation> = {
   on: ['note'],
   fold(value, { board, task }) {

@@ -2,7 +2,7 @@ import type { LandingAnnotation } from '../../generated/types.js';
 import type { AnnotationKind } from '../annotation.js';
 import { liveSubmission } from '../stage.js';
 
-/** Tells a task that is done because it landed from one that was only finished. */
+/** Marks a `done` as a landing, as opposed to a task that was only finished. */
 const landing: AnnotationKind<LandingAnnotation> = {
   on: ['done'],
   fold(value, { board, entry, task, before }) {

@@ -2,7 +2,9 @@ import type { QueuedAnnotation } from '../../generated/types.js';
 import type { AnnotationKind } from '../annotation.js';
 import { liveSubmission, MERGE_QUEUE, waitingStage } from '../stage.js';
 
-/** Carries a submission, with its approvals, through a lander's taking it, keeping it and putting it back. */
+/**
+ * Keeps a submission and its approvals alive while a lander claims the task, renews the claim or puts the task back.
+ */
 const queued: AnnotationKind<QueuedAnnotation> = {
   on: ['resume', 'claim', 'renew', 'yield'],
   fold(value, { board, entry, task, before }) {

@@ -1,7 +1,7 @@
 import type { ReplannedAnnotation } from '../../generated/types.js';
 import type { AnnotationKind } from '../annotation.js';
 
-/** Tells an import's edit from a person's, which a later import must not undo. */
+/** Marks an edit as made by an import. A later import may replace such an edit, but never a person's. */
 const replanned: AnnotationKind<ReplannedAnnotation> = {
   on: ['edit'],
 };

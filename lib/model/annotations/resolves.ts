@@ -1,7 +1,7 @@
 import type { ResolvesAnnotation } from '../../generated/types.js';
 import type { AnnotationKind } from '../annotation.js';
 
-/** Says which conflicts are settled, as a decision to keep a value changes nothing else. */
+/** Names the conflicts that an edit settles. Without it, a decision to keep the present value would leave no trace. */
 const resolves: AnnotationKind<ResolvesAnnotation> = {
   on: ['edit'],
 };

@@ -115,7 +115,7 @@ export function scanLine({ task, agent }: Worker): string {
   return `git handoff scan --task ${task}${asFlag(agent)}`;
 }
 
-/** A line that is offered to one agent must work where another name would be the default. */
+/** The `--as` flag for a suggested command, so that it works where the default name is another. */
 export function asFlag(agent: string | null | undefined): string {
   return agent ? ` --as ${shellLine([agent])}` : '';
 }

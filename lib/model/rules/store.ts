@@ -60,7 +60,7 @@ export function voidCommits(board: Draft, entry: EntryOf<'void'>): void {
   });
 }
 
-/** Its whole effect is its row in the `redacted` index. */
+/** A redaction changes nothing here. Its effect is the row that `saveEntry` adds to the `redacted` index. */
 export function redact(board: Draft, entry: EntryOf<'redact'>): void {
   assertAdmin(board, entry);
 }

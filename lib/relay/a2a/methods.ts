@@ -38,7 +38,7 @@ export async function answerCall(service: Service, body: Buffer, version: unknow
       'the request',
     );
     id = request.id;
-    // A patch number makes no difference.
+    // The version's patch number is ignored.
     if (typeof version !== 'string' || version.replace(/^(\d+\.\d+)\.\d+$/, '$1') !== A2A_VERSION)
       throw new RpcError(RPC_ERRORS.unsupportedVersion, `only A2A-Version ${A2A_VERSION} is supported`);
     return { jsonrpc: '2.0', id, result: await call(service, request) };
@@ -88,7 +88,7 @@ function assertServed({ relay }: Service, id: string | undefined): void {
   if (id !== relay) throw new RpcError(RPC_ERRORS.noSuchTask, 'there is no such task');
 }
 
-/** Says only what the signed stages say, and nothing of a run on this machine. */
+/** The relay's state in A2A's terms. It comes from the signed stages alone, so it reveals nothing of a local run. */
 function taskState({ state, stages, remaining, principal }: RelayView): string {
   if (state === 'complete') return 'COMPLETED';
   if (state === 'stopped') return stages.at(-1)?.disposition === 'decline' ? 'REJECTED' : 'FAILED';
@@ -99,7 +99,7 @@ function toRpcError({ context }: Service, error: unknown, understood: boolean): 
   if (error instanceof RpcError) return { code: error.code, message: error.message };
   const failure = asHandoffError(error);
   context.warn(`a request was not accepted: ${failure?.message ?? (error as Error).stack}`);
-  // These may name a path on this machine.
+  // The peer gets a general message for these errors, because their own may name a path on this machine.
   if (!failure || failure.kind === 'unavailable' || failure.code === 'no-key')
     return { code: RPC_ERRORS.internal, message: 'the server could not read or write its ledger' };
   const unread = failure.code === 'invalid-field' ? RPC_ERRORS.invalidRequest : RPC_ERRORS.parse;

@@ -46,7 +46,7 @@ export function bodyLimit({ steps }: RelayDefinition): number {
   return (steps.length + 1) * 8 * LIMITS.text;
 }
 
-/** It is served without the token, so it says nothing about the relay. */
+/** The agent card is served without the token, so it must say nothing about the relay. */
 export function agentCard(url: string): object {
   const description = "Takes the signed stages of one agreed relay, and answers with this side's. It starts no work.";
   return {
@@ -63,7 +63,7 @@ export function agentCard(url: string): object {
   };
 }
 
-/** The token in a file's text. No error repeats it. */
+/** Reads the token from a file's text. The error never quotes it. */
 export function parseToken(text: string): string {
   const token = text.trim();
   if (/^[\x21-\x7e]+$/.test(token) && token.length <= LIMITS.token) return token;

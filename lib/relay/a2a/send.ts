@@ -61,7 +61,7 @@ export async function sendRelay(context: Context, request: SendRequest): Promise
       hint: `run: git handoff reconcile ${shellLine([operation])}`,
     });
   }
-  // Each export holds all before it, so this also answers for any earlier send that was in doubt.
+  // An export contains every earlier stage, so this success also settles earlier sends whose outcome was unknown.
   for (const open of listIntents(repository, 'open')) {
     const covered = open.effect.relay === name && Number(open.effect.stages) <= effect.stages;
     if (open.effect.kind === 'send' && covered) settleIntent(repository, open, 'happened');
@@ -71,7 +71,7 @@ export async function sendRelay(context: Context, request: SendRequest): Promise
   return { relay: taken.relay, operation, delivered: answer.metadata.imported, imported: taken.imported };
 }
 
-/** How many stages the peer holds. It only reads. */
+/** Asks the peer how many stages it holds. Nothing is written on either side. */
 export async function stagesAtPeer(relay: string, address: string, tokenFile: string): Promise<number> {
   const token = parseToken(decodeText(await readInput(tokenFile, 'the token file', LIMITS.text), 'the token file'));
   const { artifacts } = await call(loopbackUrl(address), token, 'GetTask', { id: relay });
@@ -80,7 +80,7 @@ export async function stagesAtPeer(relay: string, address: string, tokenFile: st
   throw unavailable('no-answer', 'the answer holds no export');
 }
 
-/** The token and the replies travel in the clear, so they never leave this machine by themselves. */
+/** Accepts only a loopback address, because the token and the replies travel unencrypted. */
 function loopbackUrl(address: string): URL {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.hostname === 'localhost') url.hostname = LOOPBACK;

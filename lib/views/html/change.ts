@@ -29,9 +29,7 @@ export function changeHtml(heading: string, diff: string, task: string): string 
     file.blocks.unshift({ header, lines: [], oldStartLine: 0, newStartLine: 0 });
     return [[{ code: file.isDeleted ? file.oldName : file.newName }, `: ${header}`]];
   });
-  // With `diff.submodule` set, git describes a submodule in a line that is no part of any file.
-  const items = [...modes, ...lines.filter((line) => line.startsWith('Submodule '))];
-  const notes = toHtml([cut, !diff && { paragraph: 'It changes no file.' }, items.length > 0 && { items }]);
+  const notes = toHtml([cut, !diff && { paragraph: 'It changes no file.' }, modes.length > 0 && { items: modes }]);
   return `<details open><summary>${heading}</summary>${notes}${html(files, { drawFileList: false, colorScheme: 'auto' as never })}</details>`;
 }
 

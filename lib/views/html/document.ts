@@ -13,7 +13,9 @@ interface Frame {
   isLive?: boolean;
 }
 
-/** Its policy lets only our own style and script run, should any text ever escape. */
+/**
+ * The whole document. Its Content-Security-Policy lets only our own style and script run, in case escaping ever fails.
+ */
 export function documentHtml({ style, script, body, isLive }: Frame): string {
   const hash = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
   const policy = [

@@ -26,7 +26,7 @@ function blockHtml(block: Block): string {
   if ('paragraph' in block) return `<p>${inlineHtml(block.paragraph)}</p>`;
   if ('items' in block) return `<ul>${block.items.map((item) => `<li>${inlineHtml(item)}</li>`).join('')}</ul>`;
   if ('quote' in block) return `<blockquote>${textHtml(block.quote)}</blockquote>`;
-  // The parser drops a first newline, which must not be the text's own.
+  // Browsers drop a newline straight after `<pre>`, so one is added to protect the text's own.
   if ('verbatim' in block) return `<pre>\n${escapeHtml(block.verbatim.replaceAll('\r\n', '\n'))}</pre>`;
   const head = block.columns.map((column) => `<th scope="col">${escapeHtml(column)}</th>`).join('');
   // On a narrow screen each cell shows the name of its column.

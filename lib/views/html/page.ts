@@ -24,10 +24,10 @@ export interface PageContent {
   now: Date;
 }
 
-/** A lane is narrow, and holds far more than what has just finished. */
+/** Shorter headings than the terminal's: a lane is narrow, and its finished tasks are not only the recent ones. */
 const HEADINGS = { ...COLUMNS, waiting: 'Waiting', finished: 'Finished' };
 
-/** The most tasks that the page can only name. A search still finds their names and titles. */
+/** The most tasks that are listed by name and title alone, so that a search still finds them. */
 const MOST_NAMED = 20_000;
 
 /** What needs a person, then the board's columns, with one for the open tasks that are not ready. */
@@ -121,7 +121,7 @@ function leftOutHtml(board: Board, shown: Map<string, Task>): string {
   return `<p>This page leaves out ${plural(count, 'task')}, and a search reaches ${reach}. For all, run <code>git handoff board --html FILE --limit 0</code>.</p>`;
 }
 
-/** A lane that only a search reveals. */
+/** The tasks that have no card, in a lane that only a search reveals. */
 function namedHtml(board: Board, shown: Map<string, Task>): string {
   const items: string[] = [];
   for (const { uid, name, title, state, labels } of everyTask(board)) {

@@ -52,7 +52,7 @@ const BY_FILE = {
     ["the holder's agent", ' && claim.holder.agent === author.agent', '', LAWS],
     ['the ownership that a claim was decided on', 'task.ownership === ownership', 'true', LAWS],
     ['the next generation', 'generation !== task.generation + 1', 'false', LAWS],
-    ['evidence ends with its claim', ' observations: [],', '', finishing("an earlier claim's pass")],
+    ['evidence ends with its claim', 'task.observations = [];', '', finishing("an earlier claim's pass")],
   ],
   'lib/model/rules/ownership.ts': [
     ['a live claim is not displaced', 'task.claim && !takenOver', 'false', LAWS],
