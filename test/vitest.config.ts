@@ -1,16 +1,20 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { compiledLibrary } from './support/compiled-library.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
 
 // Tests start real processes, so their time limits only catch hangs. Speed is measured by `npm run bench`.
 const project = (name, include, exclude = []) => ({
+  plugins: [compiledLibrary(root)],
   test: { name, include, exclude, isolate: false, testTimeout: 300_000, hookTimeout: 300_000 },
 });
 
 export default defineConfig({
-  root: fileURLToPath(new URL('..', import.meta.url)),
+  root,
   test: {
     maxWorkers: 3,
-    globalSetup: 'test/support/scratch.ts',
+    globalSetup: ['test/support/scratch.ts', 'test/support/compiled-library.js'],
     projects: [
       project(
         'default',

@@ -1,22 +1,29 @@
-import { symlinkSync } from 'node:fs';
+import fs, { symlinkSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { openRepository } from '../../lib/git/repository.js';
 import { locateWorktrees } from '../../lib/git/worktrees.js';
 import * as handoff from '../../lib/index.js';
 import { sandbox } from '../support/sandbox.js';
 
-// As on Windows, where only the native call corrects the spelling of a path. A symbolic link stands in for the letter case.
-vi.mock('node:fs', async (original) => {
-  const fs = await original();
-  return { ...fs, realpathSync: Object.assign((path) => path, { native: fs.realpathSync.native }) };
-});
+/** As on Windows, where only the native call corrects the spelling of a path. A symbolic link stands in for the letter case. */
+function keepSpellings() {
+  const real = fs.realpathSync;
+  const use = (realpathSync) => {
+    fs.realpathSync = realpathSync;
+    syncBuiltinESMExports();
+  };
+  use(Object.assign((path) => path, { native: real.native }));
+  onTestFinished(() => use(real));
+}
 
 test('a repository that is opened under another spelling of its path finds its worktrees', async () => {
   const repo = sandbox().repo();
   repo.worktree('linked');
   const alias = join(repo.box.path, 'alias');
   symlinkSync(repo.path, alias);
+  keepSpellings();
   const repository = await openRepository(alias, repo.env);
   const gitDirs = (await locateWorktrees(repository)).map(({ gitDir }) => gitDir);
   expect(gitDirs).toEqual([repository.commonDir, join(repository.commonDir, 'worktrees', 'linked')]);

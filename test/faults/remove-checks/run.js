@@ -14,6 +14,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createVitest } from 'vitest/node';
+import { compileLibrary } from '../../support/compiled-library.js';
 import { REMOVALS } from './removals.js';
 
 const PROJECT = fileURLToPath(new URL('../../..', import.meta.url));
@@ -25,8 +26,9 @@ function copyProject(copy) {
   }
 }
 
-/** One vitest serves every run, so that only the edited file is compiled again. */
+/** One vitest serves every run, so that the tests are compiled only once. */
 async function resultOf(vitest, { file, name }) {
+  await compileLibrary(vitest.config.root);
   vitest.setGlobalTestNamePattern(new RegExp(name.replace(/[^\w ]/g, '\\$&')));
   const path = join(vitest.config.root, file);
   const specification = vitest.getProjectByName('default').createSpecification(path);
@@ -43,15 +45,11 @@ async function resultWithout(vitest, removal) {
   const original = readFileSync(path, 'utf8');
   const pieces = original.split(removal.find);
   if (pieces.length !== 2) throw new Error(`${removal.source} has ${pieces.length - 1} of: ${removal.find}`);
-  const save = (text) => {
-    writeFileSync(path, text);
-    vitest.invalidateFile(path);
-  };
-  save(pieces.join(removal.replacement));
+  writeFileSync(path, pieces.join(removal.replacement));
   try {
     return await resultOf(vitest, removal);
   } finally {
-    save(original);
+    writeFileSync(path, original);
   }
 }
 
