@@ -33,7 +33,9 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
 
 async function helpWithoutCommand(words: string[], asksForHelp: boolean, columns: number): Promise<Outcome> {
   const [first, second] = words.filter((word) => !['--json', '--all', '-a', ...HELP_FLAGS].includes(word));
-  const family = [...commands.keys()].flatMap((name) => (name.startsWith(`${first} `) ? name.split(' ').slice(1) : []));
+  const family = [...commands.keys()]
+    .filter((name) => name.startsWith(`${first} `))
+    .map((name) => name.slice(`${first} `.length));
   if (first !== undefined && family.length === 0) {
     throw await unknownCommand('', first, [...new Set([...commands.keys()].map((name) => name.replace(/ .*/, '')))]);
   }

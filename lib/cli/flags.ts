@@ -40,7 +40,9 @@ export function wholeNumber(describe: string): Valued<number> {
   });
 }
 
-/** Gives milliseconds. A bare number is seconds, unless a wrong guess at its unit would cost too much. */
+/**
+ * A duration flag, in milliseconds. A bare number is seconds, except with `needsUnit`, where a wrong guess is costly.
+ */
 export function duration(describe: string, { needsUnit = false } = {}): Valued<number> {
   return valued(describe, (value) => {
     const spelled = !needsUnit && /^[\d.]+$/.test(value) ? `${value}s` : value;

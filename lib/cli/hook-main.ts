@@ -12,8 +12,11 @@ async function main(): Promise<void> {
     execFileSync(process.execPath, [process.argv[1] as string, 'help', 'hook'], { stdio: 'inherit' });
     return;
   }
-  const [agent, as, session] = ['--agent', '--as', '--session'].map((flag) => flagValue(args, flag));
-  const reply = await runHook({ agent, as, session });
+  const reply = await runHook({
+    agent: flagValue(args, '--agent'),
+    as: flagValue(args, '--as'),
+    session: flagValue(args, '--session'),
+  });
   if (reply) writeSync(1, `${JSON.stringify(reply)}\n`);
 }
 

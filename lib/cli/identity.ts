@@ -21,7 +21,7 @@ export interface AgentFlags {
   session?: string;
 }
 
-/** What the user chose, if anything. A hook learns the rest from each event. */
+/** The name and session that the user chose, if any. A hook learns the rest from each event. */
 export function userIdentity(flags: AgentFlags, env: Environment): Identity {
   return {
     agent: flags.as ?? (env.GIT_HANDOFF_AGENT || undefined),
@@ -29,7 +29,7 @@ export function userIdentity(flags: AgentFlags, env: Environment): Identity {
   };
 }
 
-/** For a server, which has no session unless the user or a call names one. */
+/** The MCP server's identity. It has a session only if the user or a call names one. */
 export function chosenIdentity(flags: AgentFlags, env: Environment): Identity {
   const { agent, session } = userIdentity(flags, env);
   return { agent: agent ?? agentBehind(flags.agent, env)?.name ?? flags.agent ?? runningAgents(env)[0]?.name, session };

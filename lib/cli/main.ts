@@ -2,7 +2,7 @@ import { dispatch } from './dispatch.js';
 import { Output } from './output.js';
 
 const args = process.argv.slice(2);
-// Known before parsing, so that a usage error is JSON too.
+// `--json` is looked for before parsing, so that a usage error is JSON too.
 const output = new Output(args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json'));
 
 // Node would exit 1, which here means that a command ran fully and found something.

@@ -31,7 +31,6 @@ export class Output {
     return (isTerminal(STDOUT) && process.stdout.columns) || Number.POSITIVE_INFINITY;
   }
 
-  /** Never throws: a terminal that was closed must not stop the write that is under way. */
   get isTerminal(): boolean {
     return isTerminal(STDOUT);
   }
@@ -41,6 +40,7 @@ export class Output {
     return forPeople(STDOUT, text);
   }
 
+  /** Never throws: a terminal that was closed must not stop the write that is under way. */
   warn(message: string): void {
     if (!this.json && !this.warnings.has(message)) ignoring([], () => this.tell(`warning: ${message}`));
     this.warnings.add(message);
@@ -91,7 +91,7 @@ export class Output {
         );
       else this.tell([`error: ${message}`, ...(hint?.split('\n') ?? []).map((line) => `hint: ${line}`)].join('\n'));
     } catch {
-      // There is nowhere left to say it, and the exit status still does.
+      // The error cannot be printed, but the exit status still reports it.
     }
     return error ? EXIT_STATUS[error.kind] : BUG;
   }

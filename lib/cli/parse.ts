@@ -25,7 +25,7 @@ export async function parseArguments(command: NamedCommand, args: string[]): Pro
   const declared: Flags = { ...command.flags, ...COMMON_FLAGS, help: { type: 'boolean' } };
   const named = (has: (option: Flags[string]) => unknown): string[] =>
     Object.keys(declared).filter((flag) => has(declared[flag] as Flags[string]));
-  // yargs' parser alone: setting up the rest of yargs takes a fifth of a command's time, and only help needs it.
+  // Only yargs' parser is used here. Setting up the rest takes a fifth of a command's time, and only help needs it.
   const { argv, error } = Parser.detailed(args, {
     configuration: PARSING,
     alias: { help: 'h' },

@@ -43,7 +43,7 @@ export function readBeadsFile(bytes: Uint8Array): BeadsFile {
   return { issues, tombstones: latest.size - issues.length, unmapped: tally.summary() };
 }
 
-/** Their number and sizes are checked before any is parsed. */
+/** Splits the file into lines, and checks their number and sizes before any is parsed. */
 function linesOf(bytes: Uint8Array): Uint8Array[] {
   const lines: Uint8Array[] = [];
   for (let start = 0, end = 0; start < bytes.length; start = end) {
@@ -65,7 +65,7 @@ function readIssue(text: string): Omit<IssueLine, 'line'> | undefined {
     });
   }
   const issue = assertShape(validate, value, 'the issue');
-  // What could not be stored, at the depth that it will have in an envelope, is refused while its line is known.
+  // The issue is checked as it will be nested in an envelope, so that a refusal can still name its line.
   const stored = canonicalJson({ payload: { meta: { beads: issue } } });
   parseJson(stored, 'with its envelope, the issue');
   return { id: issue.id || `sha256:${sha256(stored)}`, issue };

@@ -9,7 +9,7 @@ import type { MappedIssue } from './beads-task.js';
 import { targetsFirst } from './plans/link.js';
 import type { Tally } from './unmapped.js';
 
-/** Both hold an issue back while their target is open, which is all that a dependency here can say. */
+/** beads' two kinds of gate. Each stops an issue while its target is open, so both become plain dependencies. */
 const GATES = new Set(['conditional-blocks', 'waits-for']);
 
 interface Links {

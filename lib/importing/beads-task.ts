@@ -16,7 +16,7 @@ export interface MappedIssue extends IssueLine {
   unmapped: UnmappedKind[];
 }
 
-/** Nothing arrives claimed: its holder in beads has no claim here. */
+/** The state for each beads status. An issue in progress becomes open, since its holder in beads has no claim here. */
 const STATES = new Map<string, Imported['state']>([
   ['open', 'open'],
   ['in_progress', 'open'],
@@ -33,7 +33,10 @@ export function mapIssue(context: Context, source: IssueLine): MappedIssue {
   return { ...source, ...atLine(source.line, () => toTask(context, { ...source, issue })) };
 }
 
-/** As for typed text, but also in the unknown fields, and before a repeated import compares it with what is stored. */
+/**
+ * Replaces this machine's paths, as is done for typed text. It covers unknown fields too, and comes before a repeated
+ * import compares the issue with what is stored.
+ */
 function withPortablePaths({ repository, home, warn }: Context, issue: BeadsIssue): BeadsIssue {
   return JSON.parse(JSON.stringify(issue), (_key, value) => {
     const portable = typeof value === 'string' && /[\\/]/.test(value) ? portableText(repository, home, value) : value;
@@ -71,12 +74,12 @@ function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, '
   const notWork =
     (['pinned', 'ephemeral'] as const).find((flag) => issue[flag]) ??
     NOT_WORK.find((type) => type === issue.issue_type);
-  const isHeld = stated === 'open' && notWork !== undefined;
-  const state = isHeld ? 'blocked' : stated;
+  const isRecordOnly = stated === 'open' && notWork !== undefined;
+  const state = isRecordOnly ? 'blocked' : stated;
   const reasons = {
     open: null,
     abandoned: null,
-    blocked: isHeld ? `beads does not offer it as work (${notWork})` : `its status in beads was '${status}'`,
+    blocked: isRecordOnly ? `beads does not offer it as work (${notWork})` : `its status in beads was '${status}'`,
     done: issue.close_reason || null,
   };
   const createdAt = toUtc('created_at', issue.created_at) ?? context.now().toISOString();
@@ -89,7 +92,7 @@ function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, '
     deferUntil: state === 'open' ? toUtc('defer_until', issue.defer_until) : undefined,
   };
   const unmapped = Array<UnmappedKind>((comments?.length ?? 0) - task.notes.length).fill('empty-comment');
-  if (isHeld) unmapped.push('not-work');
+  if (isRecordOnly) unmapped.push('not-work');
   return { task, unmapped: STATES.has(status) ? unmapped : [...unmapped, 'status'] };
 }
 

@@ -42,11 +42,13 @@ export function preview(board: Board, { tasks, known }: Changes, time: string): 
   const nameOf = (id: string): string =>
     byId.has(id) ? (byId.get(id)?.name ?? (byId.get(id)?.definition.title as string)) : earlier(id).name;
   const stateOf = (id: string): Task['state'] => byId.get(id)?.imported.state ?? earlier(id).state;
-  const isHeld = (id: string | null): boolean => {
+  const cannotStart = (id: string | null): boolean => {
     if (id === null) return false;
     const { deferUntil, definition } = byId.get(id) ?? {};
     return (
-      ['blocked', 'abandoned'].includes(stateOf(id)) || (deferUntil ?? '') > time || isHeld(definition?.parent ?? null)
+      ['blocked', 'abandoned'].includes(stateOf(id)) ||
+      (deferUntil ?? '') > time ||
+      cannotStart(definition?.parent ?? null)
     );
   };
   const unfinished = (id: string): string[] =>
@@ -60,7 +62,7 @@ export function preview(board: Board, { tasks, known }: Changes, time: string): 
     state,
     after: after.map(nameOf),
     parent: parent && nameOf(parent),
-    wave: state === 'open' && !isHeld(id) ? (waves.get(id) as number) : null,
+    wave: state === 'open' && !cannotStart(id) ? (waves.get(id) as number) : null,
   }));
 }
 
@@ -69,7 +71,9 @@ export function newNotes(board: Board, uid: string, notes: IncomingTask['notes']
   if (notes.length === 0) return [];
   const present = board
     .history(uid)
-    .flatMap((entry) => (entry.type === 'note' && !entry.setAside && entry.position <= size ? [entry.body] : []));
+    .filter((entry) => entry.type === 'note')
+    .filter(({ setAside, position }) => !setAside && position <= size)
+    .map(({ body }) => body);
   return notes.flatMap((body) => {
     const index = present.findIndex(
       ({ text, imported }) =>

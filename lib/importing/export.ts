@@ -2,7 +2,7 @@ import type { ExportedTask, ExportReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { readEnvelopes } from '../ledger/sync/rebase.js';
-import type { Entry, Task } from '../model/state.js';
+import type { Task } from '../model/state.js';
 import { toTaskView } from '../views/task-view.js';
 
 const BATCH = 1000;
@@ -31,9 +31,10 @@ async function readMetas(
 ): Promise<Map<string, ExportedTask['meta']>> {
   const metas = new Map<string, ExportedTask['meta']>();
   for (const ledger of incoming?.kind === 'news' ? [local, incoming.remote] : [local]) {
-    const entries = tasks.flatMap(
-      ({ uid, imported }): Entry | [] => (imported && !metas.has(uid) && ledger.board.entry(uid)) || [],
-    );
+    const entries = tasks
+      .filter(({ uid, imported }) => imported && !metas.has(uid))
+      .map(({ uid }) => ledger.board.entry(uid))
+      .filter((entry) => entry !== undefined);
     if (entries.length === 0) continue;
     for (const { id, payload } of await readEnvelopes(repository.git, ledger, entries))
       metas.set(id, payload.meta ?? null);

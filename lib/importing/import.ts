@@ -29,7 +29,7 @@ export interface ImportRequest extends WriteOptions {
 }
 
 const PROGRESS_EVERY = 50;
-/** Leaves a transaction that has nothing to write. */
+/** Thrown to leave a transaction that has nothing to write. */
 const NOTHING_NEW = new Error('nothing new');
 
 /** Adds a whole plan or tracker in one commit, or nothing. */
@@ -113,7 +113,7 @@ function warnOfMissingCommands(context: Context, { tasks, earlier }: Changes): v
   );
 }
 
-/** Admission names a field by its path in the request. */
+/** Turns an admission error, which names a field by its path in the request, into one that names the file and line. */
 function withPlace(error: unknown, { faultOf }: Importer): unknown {
   if (!(error instanceof HandoffError)) return error;
   const [step, part] = /line_(\d+)\.?/.exec(String(error.data.field)) ?? [];

@@ -10,6 +10,7 @@ import type {
   StageView,
 } from '../generated/types.js';
 import { shellLine } from '../model/command-line.js';
+import { backticksAround } from '../views/pages/markdown.js';
 import { table } from '../views/table.js';
 import { formatDuration, lines, oneLine, plural, printable, quoted, shortId } from '../views/text.js';
 
@@ -122,7 +123,7 @@ function describeRestoration({ checkpoint, session }: Restoration): string {
   return `checkpoint ${shortId(checkpoint)}, ${session ? `by forking session ${session}` : 'through the prompt'}`;
 }
 
-/** The same bytes on both sides. Users' text is fenced, so that no reply can pass for a heading or for another's. */
+/** The relay as Markdown, the same bytes on both sides. Users' text is fenced, so no reply can forge a heading. */
 export function deliverableMarkdown(relay: RelayView): string {
   const { id, digest, goal, participants, stages, remaining } = relay;
   const last = stages.at(-1);
@@ -141,15 +142,11 @@ function contribution({ stage, participant, source, disposition, invocation, tex
 }
 
 function code(line: string): string {
-  const ticks = ticksAround(line, 1);
+  const ticks = backticksAround(line, 1);
   return ticks.length > 1 ? `${ticks} ${printable(line)} ${ticks}` : `\`${printable(line)}\``;
 }
 
 function fenced(text: string): string {
-  const ticks = ticksAround(text, 3);
+  const ticks = backticksAround(text, 3);
   return `${ticks}\n${printable(text)}\n${ticks}`;
-}
-
-function ticksAround(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
 }

@@ -85,7 +85,7 @@ export function describeEntry(entry: Entry): string {
   return plainSummary({ type: entry.type, summary: summaryOf(entry) });
 }
 
-/** A claim's summary in JSON starts with its generation, which only programs need. */
+/** A summary for people. In JSON a claim's summary starts with its generation, which only programs need. */
 export function plainSummary({ type, summary }: Pick<EntryView, 'type' | 'summary'>): string {
   return type === 'claim' || type === 'resume' ? summary.replace(/^generation \d+(?:[,:] )?/, '') : summary;
 }

@@ -1,5 +1,6 @@
-// Every write renders these, so each is bounded whatever the size of the store. They read no clock, and hold nothing
-// that changes with every commit, so that git can keep each version as a small delta.
+// The Markdown pages in the ledger's tree. Every write renders them, so each is bounded whatever the size of the store.
+// They read no clock, and hold nothing that changes with every commit, so that git can keep each version as a small
+// delta.
 import { posix } from 'node:path';
 import type { Board } from '../model/board.js';
 import { taskFolder } from '../model/layout.js';
@@ -16,7 +17,7 @@ export const BOARD_PAGE = 'README.md';
 const BOARD_ROWS = 15;
 const TIMELINE_ROWS = 50;
 const BOUNDS: PageBounds = { text: 4000, handoffs: 5, links: 50 };
-/** These change nothing that the board shows. */
+/** Types of entry that change nothing on the board's page. */
 const OFF_BOARD = new Set<Entry['type']>(['capture', 'scan']);
 
 /** The files of the ledger's tree that a command changes, besides its envelopes. The program never reads them. */
@@ -35,7 +36,9 @@ export function ledgerPages(board: Board, entries: Entry[]): Map<string, string>
   return pages;
 }
 
-/** Not README.md: git finds the versions of a file by the end of its path, and would pack these a fifth larger. */
+/**
+ * A task's page is not named README.md: git pairs versions of a file by name, and would pack the pages a fifth larger.
+ */
 export function taskPagePath(uid: string): string {
   return `${taskFolder(uid)}/${uid.slice(0, 12)}.md`;
 }
@@ -64,5 +67,5 @@ function touchedTasks(board: Board, entries: Entry[]): Map<string, History> {
     if (!all) return board.recentHistory(uid, TIMELINE_ROWS);
     return { entries: all.slice(-TIMELINE_ROWS), earlier: Math.max(0, all.length - TIMELINE_ROWS) };
   };
-  return new Map([...touched].flatMap((uid) => (uid ? [[uid, historyOf(uid)]] : [])));
+  return new Map([...touched].filter((uid) => uid !== null).map((uid) => [uid, historyOf(uid)]));
 }

@@ -60,7 +60,7 @@ export function* heldUpTasks(board: Board, time: string): Iterable<TaskSummary> 
   for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid) || holds.on(task)) yield task;
 }
 
-/** Accounts for those tasks in a view that does not list them. */
+/** The line that counts the open tasks that are not ready, for a view that does not list them. */
 export function heldUpLine(count: number): string | false {
   return count > 0 && `${plural(count, 'open task')} cannot start until others end.`;
 }

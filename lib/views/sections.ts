@@ -67,7 +67,7 @@ function startOf(text: string, bytes: number): string {
   return `${text.slice(0, read).trimEnd()}…\n  (${formatBytes(Buffer.byteLength(text) - written)} more left out)`;
 }
 
-/** With the newline that follows it. */
+/** A text's size in bytes, with the newline that follows it. */
 function sizeOf(text: string): number {
   return Buffer.byteLength(text) + 1;
 }

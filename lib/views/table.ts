@@ -2,7 +2,9 @@
 import stringWidth from 'string-width';
 
 const GAP = '  ';
-/** One column each. Measuring anything else loads Unicode tables, which takes longer than most commands do. */
+/**
+ * Characters that are one column wide. Measuring any other loads Unicode tables, which takes longer than most commands.
+ */
 const NARROW = /^[ -~À-ž…→─│├└]*$/;
 
 /** Rows with their columns lined up. To fit within `columns`, the widest are cut first. */

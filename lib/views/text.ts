@@ -74,7 +74,7 @@ export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter((part) => typeof part === 'string').join('\n');
 }
 
-/** In the local zone, with the date unless it is near. */
+/** A time of day in the local zone, with the date if it is more than twelve hours from now. */
 export function clockTime(time: number): string {
   const date = new Date(time);
   const clock = date.toTimeString().slice(0, 8);

@@ -2,6 +2,7 @@
 // all of them again: only what both rounds agree on was true of all worktrees at one moment.
 import { existsSync, lstatSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import pMap from 'p-map';
 import { asHandoffError } from '../errors.js';
 import { ignoring } from '../files.js';
 import type { ScanProblem } from '../generated/types.js';
@@ -33,7 +34,7 @@ export interface Survey {
 
 interface Look {
   status?: Status;
-  /** Tells of a further edit to a file that was dirty already. */
+  /** The sizes and times of the dirty files, which show a further edit to a file that was dirty already. */
   stamps?: string;
   trouble?: Trouble;
 }
@@ -53,7 +54,7 @@ export function survey(repository: Repository, timeoutMs: number): Promise<Surve
   }).catch((error: unknown) => ({ sightings: null, trouble: troubleFrom(error, 'repository-unreadable') }));
 }
 
-/** Rethrows what is a bug, and no trouble with the repository. */
+/** Describes an expected failure as trouble with the repository. A bug is thrown again. */
 export function troubleFrom(error: unknown, code: Trouble['code']): Trouble {
   const failure = asHandoffError(error);
   if (!failure) throw error;
@@ -67,7 +68,7 @@ async function look(
   timeoutMs: number,
 ): Promise<Look> {
   if (!existsSync(path)) return { trouble: { code: 'worktree-missing' } };
-  // git would go on to whichever repository it finds there or further up, and answer for that one.
+  // Without this check, git would find another repository there or further up, and answer for that one.
   if (!gitDir)
     return { trouble: { code: 'worktree-unreadable', detail: "its '.git' does not lead to the repository" } };
   try {
@@ -108,16 +109,10 @@ function troubleWithList(worktrees: LocatedWorktree[], before: string[], after: 
   return { code: 'worktree-unreadable', detail };
 }
 
-/** Twice the processors, so that none idles while we start a process or git waits for the disk. */
-async function mapConcurrently<Item, Result>(
+/** Runs twice as many at once as there are processors, so that none idles while git starts or waits for the disk. */
+function mapConcurrently<Item, Result>(
   items: Item[],
   work: (item: Item, index: number) => Promise<Result>,
 ): Promise<Result[]> {
-  const results: Result[] = [];
-  const queue = items.entries();
-  const drain = async (): Promise<void> => {
-    for (const [index, item] of queue) results[index] = await work(item, index);
-  };
-  await Promise.all(Array.from({ length: 2 * availableParallelism() }, drain));
-  return results;
+  return pMap(items, work, { concurrency: 2 * availableParallelism() });
 }

@@ -76,11 +76,9 @@ export function reissueSteps(from: Board, into: Board, { withNotes }: { withNote
   const notesOf = ({ uid }: Task): IncomingTask['notes'] =>
     from
       .history(uid)
-      .flatMap((entry) =>
-        entry.type === 'note' && !entry.setAside
-          ? [{ imported: { id: entry.id, author: entry.author.agent, time: entry.time }, ...entry.body }]
-          : [],
-      );
+      .filter((entry) => entry.type === 'note')
+      .filter(({ setAside }) => !setAside)
+      .map(({ id, author, time, body }) => ({ imported: { id, author: author.agent, time }, ...body }));
   const incoming = tasks.map((task): IncomingTask => {
     const { uid, name, definition, createdAt } = task;
     const state = task.state === 'claimed' || task.state === 'waiting' ? 'open' : task.state;

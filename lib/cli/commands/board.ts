@@ -51,7 +51,7 @@ async function serveUntilStopped(invocation: Invocation, port: number | undefine
     if (!output.json) output.tell(`Open that address to answer and review as ${context.agent}. Ctrl-C stops.`);
   };
   await serveBoard(context, { port }, { signal: invocation.interruptions(undefined, 300), onListening });
-  // The address was the whole reply.
+  // The JSON reply was printed with the address, so no second one follows.
   output.json = false;
   return { data: {}, text: '' };
 }

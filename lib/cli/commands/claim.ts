@@ -16,7 +16,7 @@ import {
 import { claimLine, taskOutcome } from '../task-outcome.js';
 
 const { describe, coerce } = duration('With --ready: wait for work, without end or for this long');
-/** Without `nargs`, the value may be left out. */
+/** `--wait` has no `nargs`, so that its value may be left out. */
 const WAIT_FLAG = {
   describe,
   type: 'string',

@@ -17,7 +17,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['source <(git handoff completion bash)', 'git handoff completion fish | source'],
   async run({ operands: [given], trailing: words }, invocation) {
-    // What the scripts themselves call.
+    // The completion scripts call `completion candidates` to get their words.
     if (given === 'candidates') {
       const text = (await completions(invocation.commands, words, () => taskNames(invocation))).join('\n');
       return { data: { text }, text };

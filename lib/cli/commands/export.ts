@@ -13,7 +13,7 @@ export default defineCommand({
   async run(_input, invocation) {
     const data = await exportTasks(await invocation.connect());
     const tasks = invocation.output.json ? [] : data.tasks;
-    // As bytes, since the whole may be more than one string can hold.
+    // The text is given as bytes, since all of it may be more than one string can hold.
     return { data, text: Buffer.concat(tasks.map((task) => Buffer.from(`${printableJson(task)}\n`))) };
   },
 });

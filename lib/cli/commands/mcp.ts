@@ -18,7 +18,7 @@ export default defineCommand({
     // A session that Claude Code names at launch is not used: it goes stale on /clear, while the shell's moves on.
     const options = { cwd, env: { GIT_TERMINAL_PROMPT: '0', ...env }, ...chosenIdentity(flags, env) };
     serve(options, process.stdin, process.stdout);
-    // The input has then ended or been given up on, and every call has been answered.
+    // By `beforeExit` the input has ended or been given up on, and every call has been answered.
     await once(process, 'beforeExit');
     // Standard output belongs to the protocol.
     output.json = false;

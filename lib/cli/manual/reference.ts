@@ -66,6 +66,10 @@ export async function manPage(known: CommandTable): Promise<string> {
   const rows = (list: Rows): string[] =>
     list.flatMap(([term, meaning]) => ['.TP', `\\fB${roff(term)}\\fR`, roff(meaning)]);
   const code = (lines: string[]): string[] => ['.PP', '.RS 4', '.nf', ...lines.map(roff), '.fi', '.RE'];
+  const section = (heading: string, ...lines: string[]): string[] => [
+    heading.includes(' ') ? `.SH "${heading}"` : `.SH ${heading}`,
+    ...lines,
+  ];
   const entry = (command: NamedCommand): string[] => [
     `.SS "${roff(synopsis(command))}"`,
     roff(describe(command)),
@@ -76,22 +80,24 @@ export async function manPage(known: CommandTable): Promise<string> {
     `.TH GIT\\-HANDOFF 1 "" "git\\-handoff ${VERSION}" "Git Manual"`,
     '.nh',
     '.ad l',
-    ...['.SH NAME', `git\\-handoff \\- ${TAGLINE}`],
-    ...['.SH SYNOPSIS', '\\fBgit handoff\\fR COMMAND [ARGUMENTS]'],
-    ...[
-      '.SH DESCRIPTION',
+    ...section('NAME', `git\\-handoff \\- ${TAGLINE}`),
+    ...section('SYNOPSIS', '\\fBgit handoff\\fR COMMAND [ARGUMENTS]'),
+    ...section(
+      'DESCRIPTION',
       'One agent starts a task and hands it over. The next one recovers what it saw, and must observe again:',
       ...code(MAIN_JOB),
-    ],
-    ...['.PP', roff(NAMING), '.PP', roff(JSON_REPLY)],
-    ...['.SH OPTIONS', ...rows(flagRows(COMMON_FLAGS))],
-    ...(await groupedCommands(known)).flatMap(({ group, commands }) => [
-      `.SH "${group.toUpperCase()} COMMANDS"`,
-      ...commands.flatMap(entry),
-    ]),
-    ...['.SH "EXIT STATUS"', ...rows(EXIT_STATUSES)],
-    ...['.SH ENVIRONMENT', ...rows(VARIABLES)],
-    ...['.SH "SEE ALSO"', 'The pages in the docs folder of the package.'],
+      '.PP',
+      roff(NAMING),
+      '.PP',
+      roff(JSON_REPLY),
+    ),
+    ...section('OPTIONS', ...rows(flagRows(COMMON_FLAGS))),
+    ...(await groupedCommands(known)).flatMap(({ group, commands }) =>
+      section(`${group.toUpperCase()} COMMANDS`, ...commands.flatMap(entry)),
+    ),
+    ...section('EXIT STATUS', ...rows(EXIT_STATUSES)),
+    ...section('ENVIRONMENT', ...rows(VARIABLES)),
+    ...section('SEE ALSO', 'The pages in the docs folder of the package.'),
   ].join('\n');
 }
 

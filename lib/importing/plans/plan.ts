@@ -74,8 +74,8 @@ export function stateOf(status: string, place: Place, tally: Tally): Pick<PlanIt
   const [state] =
     STATES.find(([, pattern]) => pattern.test(words) || pattern.test(words.replace(/^\W+(?=\w)/, ''))) ?? [];
   if (!state) tally.add('unknown-status', place, status);
-  const isHeld = state === 'blocked' || state === 'abandoned';
-  return { state: state ?? 'open', reason: isHeld ? `its status in the plan was '${status}'` : undefined };
+  const needsReason = state === 'blocked' || state === 'abandoned';
+  return { state: state ?? 'open', reason: needsReason ? `its status in the plan was '${status}'` : undefined };
 }
 
 /** Gives a repeated key a number, so that no item is lost. Links lead to the first. */

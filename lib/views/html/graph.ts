@@ -30,7 +30,8 @@ function graphSvg({ nodes, edges }: TaskGraph, links: Links): string {
   for (const { from, to } of edges) layout.setEdge(from, to, {});
   dagre.layout(layout);
   const arrows = edges.map(({ from, to, child }) => {
-    const [start, end] = [layout.node(from), layout.node(to)] as [Point, Point];
+    const start = layout.node(from) as Point;
+    const end = layout.node(to) as Point;
     const between = (layout.edge(from, to).points as Point[]).slice(1, -1);
     return arrow(
       [

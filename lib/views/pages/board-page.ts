@@ -60,7 +60,7 @@ export function taskCells({ uid, name, title }: Pick<TaskSummary, 'uid' | 'name'
   return [linked({ code: name }, links.task(uid)), oneLine(title, CELL_LENGTH)];
 }
 
-/** It goes at the top of a board, where nobody can miss it. */
+/** The warning of commits that failed verification. It goes at the top of a board, where nobody can miss it. */
 export function rejectionNotice({ store: { rejected } }: Board): Block | undefined {
   const latest = rejected.at(-1);
   return (
@@ -75,7 +75,7 @@ export function rejectionNotice({ store: { rejected } }: Board): Block | undefin
   );
 }
 
-/** Who may sign. */
+/** The section that lists the store's keys. */
 export function trustBlocks(board: Board): Blocks {
   const keys = board.keys().sort((one, other) => Number(one.revoked) - Number(other.revoked));
   const rows = keys

@@ -31,7 +31,7 @@ export function timelineTable(board: Board, entries: Entry[], links: Links): Blo
   return tableOf(['When (UTC)', 'Agent', 'What', 'Signed by', 'Envelope'], rows);
 }
 
-/** `contentOf` words what a run observed. */
+/** `contentOf` describes the content that a run observed. */
 export function evidenceTable(
   board: Board,
   entries: EvidenceEntry[],
@@ -112,7 +112,9 @@ export function handoffBlocks(entry: HandoffEntry, fate?: Inline): Blocks {
       ['Reason', oneLine(entry.body.reason ?? '', 1000)],
       ['Workspace', joined(workspace, ' ')],
     ]),
-    ...lists.flatMap(([name, items]): Blocks => (items?.length ? [{ paragraph: { strong: name } }, { items }] : [])),
+    ...lists
+      .filter(([, items]) => items?.length)
+      .flatMap(([name, items = []]): Blocks => [{ paragraph: { strong: name } }, { items }]),
   ];
 }
 

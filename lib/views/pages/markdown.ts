@@ -8,7 +8,8 @@ const MARKUP = /[\\`*_~[\]<>{}#@$^]|&\S|:\/\/|www\.|:\S+:|[!%]\w|\b[A-Z][A-Z\d]+
 const LINE_START = /^\d+(?=[.)](?: |$))|^(?=[-+=/:])/;
 
 export function toMarkdown(blocks: Blocks): string {
-  return `${blocks.flatMap((block) => (block ? [blockText(block)] : [])).join('\n\n')}\n`;
+  const shown = blocks.filter((block): block is Block => Boolean(block));
+  return `${shown.map(blockText).join('\n\n')}\n`;
 }
 
 function blockText(block: Block): string {
@@ -64,7 +65,8 @@ function code(text: string): string {
   return text.split('|').map(span).join('&vert;');
 }
 
-function backticksAround(text: string, least: number): string {
+/** A run of backticks that is longer than any in the text, and so can fence it. */
+export function backticksAround(text: string, least: number): string {
   let length = least;
   for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
   return '`'.repeat(length);

@@ -18,7 +18,7 @@ const TIMELINE_ROWS = 500;
 const BOUNDS: PageBounds = { text: 16_000, handoffs: 20, links: 500 };
 const GRAPH_EDGES = 40;
 
-/** Text, so that no host takes a report for a page. */
+/** A report's path ends in .txt, so that no host renders it as a page. */
 export function publishedReportPath(sha256: string): string {
   return `${REPORTS_FOLDER}${sha256.slice(0, 2)}/${sha256}.txt`;
 }

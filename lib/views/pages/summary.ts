@@ -26,7 +26,7 @@ export function summaryMarkdown(board: Board, commits: { commit: string; tree: s
   const count = plural(commits.length, 'commit');
   const opening =
     work.length > 0 ? `${plural(work.length, 'task')} behind ${count}.` : `No task is recorded for ${count}.`;
-  // Of commits with the same content, the newest stands for it.
+  // Where several commits have the same content, the newest is named.
   const commitOf = new Map(commits.toReversed().map(({ commit, tree }) => [tree, commit]));
   const contentOf = ({ body: { after } }: EvidenceEntry): Inline => {
     const commit = commitOf.get(after.content ?? '');

@@ -34,7 +34,7 @@ export default defineCommand({
       },
     });
     const stopped = once(invocation.interruptions(), 'abort');
-    // The reply is the URL, which is of use only now. All that follows is for the person watching.
+    // The reply is printed now, since the URL is of no use once the server stops. What follows is only for people.
     output.succeed({ data, text: `Serving '${data.relay}' until Ctrl+C, at ${data.url}` });
     output.json = false;
     await stopped;
