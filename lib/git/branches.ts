@@ -4,6 +4,8 @@ import { diskFailure } from './disk-failure.js';
 import { complaintOf, type Git, gitFailure } from './git.js';
 import { diffTrees, type TreeChange } from './history.js';
 import { lockedOut } from './locks.js';
+import { peekObjects } from './objects.js';
+import { peekRef } from './on-disk.js';
 import { readRef, swapRefs } from './refs.js';
 
 /** git would also take a name such as '@{-1}', and make another branch of it. */
@@ -16,6 +18,8 @@ export async function assertBranchName(git: Git, name: string): Promise<void> {
 }
 
 export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
+  const [loose] = peekObjects(git, [peekRef(git.folders, revision)?.id ?? revision]) ?? [];
+  if (loose?.type === 'commit') return loose.oid;
   const { status, stdout } = await git.run(['rev-parse', '--verify', '-q', '--end-of-options', `${revision}^{commit}`]);
   return status === 0 ? /^[0-9a-f]{40}$/m.exec(stdout.toString())?.[0] : undefined;
 }

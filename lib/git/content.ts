@@ -3,14 +3,18 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync, statSync, utimesSync } 
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { ifPresent } from '../files.js';
-import { type Git, splitNul } from './git.js';
+import type { Git } from './git.js';
 import { hashRemembering } from './hash-memo.js';
 import { diffTrees, type TreeChange } from './history.js';
+import { withoutHooks } from './hooks.js';
 import { isMasked } from './masks.js';
-import { EMPTY_TREE } from './objects.js';
+import { EMPTY_TREE, treeOfTip } from './objects.js';
+import { peekRef } from './on-disk.js';
 import { objectsIn } from './quarantine.js';
+import { readSymbolicRef } from './refs.js';
 import { openRepository, type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
+import { listWorkingFiles, type WorkingFiles } from './working-files.js';
 
 /** Fewer are hashed again in less time than a memo takes to read. */
 const MANY_PATHS = 500;
@@ -39,10 +43,13 @@ export interface NestedRepository {
 }
 
 export async function readBranch(git: Git): Promise<string | null> {
-  return (await git.textIfAny(['symbolic-ref', '-q', 'HEAD']))?.replace(/^refs\/heads\//, '') ?? null;
+  return (await readSymbolicRef(git, 'HEAD'))?.replace(/^refs\/heads\//, '') ?? null;
 }
 
 export async function readHead(git: Git): Promise<Head> {
+  const tip = peekRef(git.folders, 'HEAD')?.id;
+  const tipTree = tip && (await treeOfTip(git, tip));
+  if (tip && tipTree) return { commit: tip, tree: tipTree, branch: await readBranch(git) };
   const [branch, { status, stdout }] = await Promise.all([
     readBranch(git),
     git.run(['rev-parse', 'HEAD', 'HEAD^{tree}', '--']),
@@ -56,7 +63,9 @@ export async function readWorkingTree(repository: Repository, head: Head, rememb
   requireWorktree(repository);
   return withScratchFolder(async (scratch) => {
     const git = scratchGit(repository, scratch);
-    const nested = await stageEverything(git, repository, remembers);
+    const files = await listWorkingFiles(git, head.tree);
+    if (files === 'untouched') return { tree: head.tree, changes: [], nested: [] };
+    const nested = await stageEverything(git, repository, files, remembers);
     const tree = await git.text(['write-tree', '--missing-ok']);
     const [changes = []] = tree === head.tree ? [] : await diffTrees(git, [[head.tree, tree]]);
     return { tree, changes, nested };
@@ -65,7 +74,7 @@ export async function readWorkingTree(repository: Repository, head: Head, rememb
 
 /** A git whose index, new objects and LFS files all go to `scratch`, and which runs no hook. */
 export function scratchGit(repository: Repository, scratch: string): Git {
-  const { git, gitDir } = repository;
+  const { gitDir } = repository;
   const index = join(scratch, 'index');
   ifPresent(() => {
     // git rehashes any file as new as the index, so the copy must be no newer than the original.
@@ -75,7 +84,6 @@ export function scratchGit(repository: Repository, scratch: string): Git {
   });
   mkdirSync(join(scratch, 'objects'));
   const settings = [
-    `core.hooksPath=${join(scratch, 'no-hooks')}`,
     'core.splitIndex=false',
     'core.fsmonitor=false',
     'core.untrackedCache=false',
@@ -84,20 +92,20 @@ export function scratchGit(repository: Repository, scratch: string): Git {
     'core.fsync=none',
     `lfs.storage=${join(scratch, 'lfs')}`,
   ];
-  return git.with(
+  return withoutHooks(repository).with(
     settings.flatMap((setting) => ['-c', setting]),
     { GIT_INDEX_FILE: index, ...objectsIn(join(scratch, 'objects'), repository) },
   );
 }
 
 /** Brings the scratch index up to date with the working files. Returns the nested repositories that it met. */
-async function stageEverything(git: Git, repository: Repository, remembers: boolean): Promise<NestedRepository[]> {
+async function stageEverything(
+  git: Git,
+  repository: Repository,
+  { tracked, untracked, edited, deleted }: WorkingFiles,
+  remembers: boolean,
+): Promise<NestedRepository[]> {
   const root = requireWorktree(repository);
-  const [tracked, untracked, { edited, deleted }] = await Promise.all([
-    git.bytes(['ls-files', '-z', '-v', '--stage']),
-    git.bytes(['ls-files', '-z', '--others', '--exclude-standard']),
-    listModified(git),
-  ]);
   const folders = new Set<string>();
   const hidden: Buffer[] = [];
   const paths = edited;
@@ -114,7 +122,7 @@ async function stageEverything(git: Git, repository: Repository, remembers: bool
     if (tag === 'M') paths.push(path);
     else if (tag === 'h' || (tag.toUpperCase() === 'S' && exists(path))) hidden.push(path);
   }
-  for (const path of splitNul(untracked)) {
+  for (const path of untracked) {
     if (path.at(-1) === 0x2f) folders.add(path.toString().slice(0, -1));
     else paths.push(path);
   }
@@ -145,14 +153,6 @@ function existenceIn(root: string): (path: Buffer) => boolean {
     if (!folders.has(name)) folders.set(name, exists(folder));
     return folders.get(name) === true && exists(path);
   };
-}
-
-async function listModified(git: Git): Promise<{ edited: Buffer[]; deleted: Buffer[] }> {
-  const fields = splitNul(await git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']));
-  const [edited, deleted]: [Buffer[], Buffer[]] = [[], []];
-  for (let index = 0; index < fields.length; index += 2)
-    (String(fields[index]) === 'D' ? deleted : edited).push(fields[index + 1] as Buffer);
-  return { edited, deleted };
 }
 
 /** Leaves out the repository's own worktrees, whose files are other workers', and any broken .git that leads back to it. */

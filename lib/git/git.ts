@@ -1,10 +1,13 @@
 import { spawn } from 'node:child_process';
+import { Readable } from 'node:stream';
 import { type HandoffError, isSystemError, storageError, unavailable } from '../errors.js';
 
 export type Environment = Record<string, string | undefined>;
 
 export interface RunOptions {
-  input?: string | Uint8Array;
+  input?: string | Uint8Array | Readable;
+  /** Takes the output as it arrives, for a caller whose next input depends on it. The result then holds none. */
+  onOutput?: (chunk: Buffer) => void;
   env?: Environment;
   timeoutMs?: number;
   /** Allow a transport. Otherwise even a partial clone's fetch on demand is off. */
@@ -21,6 +24,20 @@ export interface GitResult {
   timedOut: boolean;
 }
 
+/** Where a repository keeps its files, for the reads and writes that need no git process. */
+export interface GitFolders {
+  gitDir: string;
+  commonDir: string;
+  /** False where git gives new objects special permissions, or a second id. */
+  takesLooseObjects: boolean;
+}
+
+interface GitOptions {
+  isDetached?: boolean;
+  email?: string;
+  folders?: GitFolders;
+}
+
 // Without these, `git replace` could change what we read, and an acknowledged write could be lost in a power cut.
 const SAFE_ARGS = ['--no-replace-objects', '--no-optional-locks', '-c', 'core.fsync=loose-object,reference'];
 const OFFLINE_ENV = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
@@ -34,42 +51,43 @@ export class Git {
   readonly env: Environment;
   /** The address on the commits that this program makes here. */
   readonly email: string;
+  /** Undefined where every question must go to git. */
+  readonly folders: GitFolders | undefined;
   private readonly baseArgs: string[];
-  private readonly isDetached: boolean;
+  private readonly options: GitOptions;
 
-  constructor(cwd: string, env: Environment, baseArgs: string[] = [], { isDetached = false, email = NO_ADDRESS } = {}) {
+  constructor(cwd: string, env: Environment, baseArgs: string[] = [], options: GitOptions = {}) {
     this.cwd = cwd;
     this.env = env;
-    this.email = email;
+    this.email = options.email ?? NO_ADDRESS;
+    this.folders = options.folders;
     this.baseArgs = baseArgs;
-    this.isDetached = isDetached;
+    this.options = options;
   }
 
   /** The same place, with more settings or environment. */
   with(baseArgs: string[], env: Environment = {}): Git {
-    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs], {
-      isDetached: this.isDetached,
-      email: this.email,
-    });
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs], this.options);
   }
 
   /** The same, but out of reach of the terminal's Ctrl+C. It cannot ask for a password, so it is for local work. */
   detached(): Git {
-    return new Git(this.cwd, this.env, this.baseArgs, { isDetached: true, email: this.email });
+    return new Git(this.cwd, this.env, this.baseArgs, { ...this.options, isDetached: true });
   }
 
   /**
    * Resolves whatever git's exit status is. A git that was killed gave no answer, so that throws, except after a push or
    * a ref update, whose caller must find out how far it got.
    */
-  run(args: string[], { input, env, timeoutMs, network, finishRegardless }: RunOptions = {}): Promise<GitResult> {
+  run(args: string[], options: RunOptions = {}): Promise<GitResult> {
+    const { input, onOutput, env, timeoutMs, network, finishRegardless } = options;
     return new Promise((resolve, reject) => {
       const child = spawn('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
         cwd: this.cwd,
         // Some outcomes can be told apart only by git's words, so they must not be translated.
         env: { ...this.env, LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-        detached: (finishRegardless || this.isDetached) && process.platform !== 'win32',
+        detached: (finishRegardless || this.options.isDetached) && process.platform !== 'win32',
         windowsHide: true,
       });
       const stdout: Buffer[] = [];
@@ -88,10 +106,12 @@ export class Git {
         finish(null, true);
       };
       const timer = timeoutMs === undefined ? undefined : setTimeout(giveUp, timeoutMs);
-      child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stdout?.on('data', onOutput ?? ((chunk: Buffer) => stdout.push(chunk)));
       child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
       // If git stops reading, its exit status says why.
-      child.stdin?.on('error', () => {}).end(input);
+      child.stdin?.on('error', () => {});
+      if (child.stdin && input instanceof Readable) input.pipe(child.stdin);
+      else child.stdin?.end(input);
       child.on('close', (status) => finish(status, false));
       child.on('error', (cause) => {
         clearTimeout(timer);

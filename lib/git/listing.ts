@@ -1,5 +1,6 @@
 // What trees and histories hold, without reading any file.
 import { type Git, splitNul } from './git.js';
+import { peekObjects } from './objects.js';
 
 /** The blob of each regular file in a tree, or in some of its folders. */
 export async function listFiles(git: Git, tree: string, folders: string[] = []): Promise<Map<string, string>> {
@@ -19,13 +20,28 @@ export interface ListedObject {
 export async function listObjects(git: Git, revisions: string[]): Promise<{ present: ListedObject[]; absent: number }> {
   const rows = await git.lines(['rev-list', '--objects', '--missing=print', ...revisions, '--']);
   const here = rows.filter((row) => !row.startsWith('?'));
-  const input = here.map((row) => `${row}\n`).join('');
+  return { present: await describeObjects(git, here), absent: rows.length - here.length };
+}
+
+/** Each row is an id, and perhaps a space and a path. */
+async function describeObjects(git: Git, rows: string[]): Promise<ListedObject[]> {
+  const loose = peekObjects(
+    git,
+    rows.map((row) => row.slice(0, 40)),
+  );
+  if (loose?.every((object) => object !== undefined))
+    return loose.map(({ oid, type, bytes }, index) => ({
+      oid,
+      type,
+      size: bytes.length,
+      path: (rows[index] as string).slice(41),
+    }));
+  const input = rows.map((row) => `${row}\n`).join('');
   const format = '--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)';
-  const present = (await git.lines(['cat-file', format, '--buffer'], { input })).map((line) => {
+  return (await git.lines(['cat-file', format, '--buffer'], { input })).map((line) => {
     const [oid = '', type = '', size, ...path] = line.split(' ');
     return { oid, type, size: Number(size), path: path.join(' ') };
   });
-  return { present, absent: rows.length - here.length };
 }
 
 /** Those of some blobs that this clone does not have. Unlike `cat-file`, this never has a partial clone try to fetch them. */

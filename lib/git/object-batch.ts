@@ -1,6 +1,7 @@
-// isomorphic-git builds objects in memory, and git stores them: only git knows every layout of a repository.
+// isomorphic-git builds objects in memory, and they are stored as loose files, or by git where that will not do.
 import { type PromiseFsClient, packObjects, readObject, writeBlob, writeCommit, writeTree } from 'isomorphic-git';
 import type { Git } from './git.js';
+import { type GitObject, writeLoose } from './loose-objects.js';
 import { EMPTY_TREE, parseTree, readObjects, requireObjects, type TreeEntry } from './objects.js';
 
 /** New bytes, a blob that git already has, or null to delete the file. */
@@ -36,8 +37,8 @@ export class ObjectBatch {
   /** The tree that `base` becomes with these files changed. Only the folders on their paths are read. */
   async editTree(base: string, edits: Map<string, FileEdit>): Promise<string> {
     await this.loadFolders(base, [...edits.keys()]);
-    const steps = [...edits].map(([path, edit]): Step => ({ names: path.split('/'), edit }));
-    return (await this.rewrite(base, steps)) ?? this.keep(await writeTree({ ...this.memory, tree: [] }));
+    const pathEdits = [...edits].map(([path, edit]): PathEdit => ({ names: path.split('/'), edit }));
+    return (await this.rewrite(base, pathEdits)) ?? this.keep(await writeTree({ ...this.memory, tree: [] }));
   }
 
   async commit({ tree, parent, message, author, committer = author, time, sign }: CommitDraft): Promise<string> {
@@ -60,10 +61,19 @@ export class ObjectBatch {
 
   async save(): Promise<void> {
     if (this.unsaved.size === 0) return;
-    const { packfile } = await packObjects({ ...this.memory, oids: [...this.unsaved] });
-    const store = this.unsaved.size > UNPACK_LIMIT ? ['index-pack', '--stdin'] : ['unpack-objects', '-q'];
-    await this.git.bytes(store, { input: packfile });
+    const oids = [...this.unsaved];
+    const isFew = oids.length <= UNPACK_LIMIT;
+    const isStored = isFew && (await writeLoose(this.git, await Promise.all(oids.map((oid) => this.inMemory(oid)))));
+    if (!isStored) {
+      const { packfile } = await packObjects({ ...this.memory, oids });
+      await this.git.bytes(isFew ? ['unpack-objects', '-q'] : ['index-pack', '--stdin'], { input: packfile });
+    }
     this.unsaved.clear();
+  }
+
+  private async inMemory(oid: string): Promise<GitObject> {
+    const { type, object } = await readObject({ ...this.memory, oid, format: 'content' });
+    return { oid, type, bytes: Buffer.from(object as Uint8Array) };
   }
 
   private keep(oid: string): string {
@@ -88,7 +98,7 @@ export class ObjectBatch {
   }
 
   /** Undefined when the folder ends up empty. */
-  private async rewrite(tree: string, steps: Step[]): Promise<string | undefined> {
+  private async rewrite(tree: string, edits: PathEdit[]): Promise<string | undefined> {
     // A folder that its parent names but that did not load is missing, never empty. This read says so.
     const old = this.trees.get(tree) ?? parseTree((await requireObjects(this.git, [tree]))[0]?.bytes as Buffer);
     const entries = new Map(old.map((entry) => [entry.name, entry]));
@@ -96,8 +106,8 @@ export class ObjectBatch {
       if (oid) entries.set(name, { name, mode, oid });
       else entries.delete(name);
     };
-    const deeper = new Map<string, Step[]>();
-    for (const { names, edit } of steps) {
+    const deeper = new Map<string, PathEdit[]>();
+    for (const { names, edit } of edits) {
       const [name = '', ...rest] = names;
       if (rest.length === 0) put(name, '100644', await this.blob(edit));
       else if (deeper.has(name)) deeper.get(name)?.push({ names: rest, edit });
@@ -125,7 +135,7 @@ export class ObjectBatch {
   }
 }
 
-interface Step {
+interface PathEdit {
   names: string[];
   edit: FileEdit;
 }

@@ -1,13 +1,9 @@
-// Reading objects. Each function starts one git process, however many objects it reads.
-import { createHash } from 'node:crypto';
+// Reading objects. Each function starts at most one git process, however many objects it reads.
 import { type HandoffError, unavailable } from '../errors.js';
 import { complaintOf, type Git } from './git.js';
+import { type GitObject, hashObject, readLoose } from './loose-objects.js';
 
-export interface GitObject {
-  oid: string;
-  type: string;
-  bytes: Buffer;
-}
+export { type GitObject, hashObject };
 
 export interface TreeEntry {
   mode: string;
@@ -27,12 +23,21 @@ export interface RawCommit {
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
+/** git reads more names than this in less time than we do. */
+const FEW_NAMES = 64;
+/** An id, perhaps followed by `^{tree}` or by a colon and a path. */
+const SIMPLE_NAME = /^([0-9a-f]{40})(?:(\^\{tree\})|:(.*))?$/;
+const REMEMBERED_TREES = 1000;
+/** The tree of each commit that this process has asked git about. An id never changes its meaning. */
+const treesOfCommits = new Map<string, string>();
+
 const DAMAGE =
   /corrupt|inflate|unable to (unpack|parse)|garbage at end|bad object header|failed to (read|unpack|apply) /i;
 
 /** `names` are ids or `REV:PATH`. A name that leads nowhere gives undefined. */
 export async function readObjects(git: Git, names: string[]): Promise<(GitObject | undefined)[]> {
-  if (names.length === 0) return [];
+  const loose = peekObjects(git, names);
+  if (loose) return loose;
   const result = await git.run(['cat-file', '--batch', '--buffer'], { input: `${names.join('\n')}\n` });
   if (DAMAGE.test(result.stderr)) {
     const oid = /\b[0-9a-f]{40}\b/.exec(result.stderr.replace(/objects\/([0-9a-f]{2})\//g, ' $1'))?.[0];
@@ -40,6 +45,46 @@ export async function readObjects(git: Git, names: string[]): Promise<(GitObject
   }
   if (result.status !== 0) throw missingObjects(complaintOf(result));
   return parseBatch(result.stdout, names.length);
+}
+
+/** What `readObjects` would give, if loose objects settle it. It starts no process. */
+export function peekObjects(git: Git, names: string[]): (GitObject | undefined)[] | undefined {
+  if (names.length > FEW_NAMES) return undefined;
+  const objects: (GitObject | undefined)[] = [];
+  for (const name of names) {
+    const object = peekObject(git, name);
+    if (!object) return undefined;
+    objects.push(object === 'absent' ? undefined : object);
+  }
+  return objects;
+}
+
+/** 'absent' means that the tree has no such path, and undefined that only git can say. */
+function peekObject(git: Git, name: string): GitObject | 'absent' | undefined {
+  const [, oid, peelsToTree, path] = SIMPLE_NAME.exec(name) ?? [];
+  let object = oid ? readLoose(git, oid) : undefined;
+  if (!peelsToTree && path === undefined) return object;
+  if (object?.type === 'commit') object = readLoose(git, parseCommit(object.bytes).tree);
+  if (object?.type !== 'tree') return undefined;
+  for (const part of path ? path.split('/') : []) {
+    if (object?.type !== 'tree' || /^\.{0,2}$/.test(part)) return undefined;
+    const entry: TreeEntry | undefined = parseTree(object.bytes).find((each) => each.name === part);
+    if (!entry) return 'absent';
+    object = readLoose(git, entry.oid);
+  }
+  return object;
+}
+
+/** The tree of the commit that a ref names. Undefined if the ref names something else. */
+export async function treeOfTip(git: Git, commit: string): Promise<string | undefined> {
+  const known = treesOfCommits.get(commit);
+  if (known) return known;
+  const [object] = await readObjects(git, [commit]);
+  if (object?.type !== 'commit') return undefined;
+  const { tree } = parseCommit(object.bytes);
+  if (treesOfCommits.size >= REMEMBERED_TREES) treesOfCommits.clear();
+  treesOfCommits.set(commit, tree);
+  return tree;
 }
 
 /** Like `readObjects`, for objects that must be there. */
@@ -69,10 +114,6 @@ export function parseBatch(output: Buffer, count: number): (GitObject | undefine
   return objects;
 }
 
-export function hashObject(type: string, bytes: Uint8Array): string {
-  return createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
 /** git does not check an object's id when it reads one, so a changed file on disk would pass for a forgery. */
 export function assertUndamaged({ oid, type, bytes }: GitObject): void {
   if (hashObject(type, bytes) !== oid) throw damagedObject(oid, 'its bytes do not match its id');
@@ -98,7 +139,8 @@ export function parseTree(bytes: Buffer): TreeEntry[] {
     const space = bytes.indexOf(32, offset);
     const nul = bytes.indexOf(0, space);
     if (space < 0 || nul < 0 || nul + 21 > bytes.length) throw damagedObject(null, 'a tree is malformed');
-    const [mode, name] = [bytes.toString('latin1', offset, space), bytes.toString('utf8', space + 1, nul)];
+    const mode = bytes.toString('latin1', offset, space);
+    const name = bytes.toString('utf8', space + 1, nul);
     entries.push({ mode, name, oid: bytes.toString('hex', nul + 1, nul + 21) });
     offset = nul + 21;
   }

@@ -1,7 +1,8 @@
-// Looks at git's files without starting git, for what runs most often: the guard, and the start of every snapshot.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+// Looks at git's files without starting git, for what runs most often: finding a repository, and reading refs.
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';
+import type { GitFolders } from './git.js';
 import { realPath } from './paths.js';
 
 export interface WorktreeLocation {
@@ -54,11 +55,49 @@ export function peekRefs(commonDir: string, ...names: string[]): Map<string, str
   return ignoring([], () => {
     // Loose refs are read first, because git writes the packed value before it deletes the loose one.
     const loose = names.flatMap((name) => looseRefs(commonDir, name));
-    if (!loose.every(([, id]) => /^[0-9a-f]{40}$/.test(id))) return undefined;
+    if (!loose.every(([, id]) => isId(id))) return undefined;
     const file = join(commonDir, 'packed-refs');
     const packed = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
     return new Map([...names.flatMap((name) => packedRefs(packed, name)), ...loose]);
   });
+}
+
+/** Where a ref leads. */
+export interface ResolvedRef {
+  /** The ref that holds the id. It differs from the one that was asked for if that one is symbolic. */
+  name: string;
+  /** Null if there is no such ref. */
+  id: string | null;
+}
+
+/** Names that are safe as paths, among the refs that all worktrees share. */
+const SHARED_REF = /^refs\/(heads|remotes|notes|handoff[\w-]*)(\/\w+([.-]\w+)*)+$/;
+
+/** Reads HEAD or one shared ref, following one symbolic ref. Undefined where only git can say. */
+export function peekRef(folders: GitFolders | undefined, name: string): ResolvedRef | undefined {
+  if (!folders || existsSync(join(folders.commonDir, 'reftable'))) return undefined;
+  return ignoring([], () => {
+    const content = refContent(folders, name);
+    const pointsAt = content?.startsWith('ref: ') ? content.slice('ref: '.length) : undefined;
+    const id = pointsAt ? refContent(folders, pointsAt) : content;
+    return id === null || (id !== undefined && isId(id)) ? { name: pointsAt ?? name, id } : undefined;
+  });
+}
+
+/** What a ref's file or its packed line holds: null if it has neither, and undefined if only git can say. */
+function refContent({ gitDir, commonDir }: GitFolders, name: string): string | null | undefined {
+  if (name !== 'HEAD' && (!SHARED_REF.test(name) || name.endsWith('.lock'))) return undefined;
+  const path = join(name === 'HEAD' ? gitDir : commonDir, name);
+  const found = ifPresent(() => lstatSync(path, { throwIfNoEntry: false }));
+  // The real path differs for a link, and for a name in another case on a disk that folds case.
+  if (found && !found.isDirectory()) return realPath(path) === path ? readFileSync(path, 'utf8').trim() : undefined;
+  // The packed refs are read second, because git writes the packed value before it deletes the loose one.
+  const packed = ifPresent(() => readFileSync(join(commonDir, 'packed-refs')));
+  return (packed && new Map(packedRefs(packed, name)).get(name)) ?? null;
+}
+
+function isId(text: string): boolean {
+  return /^(?!0{40})[0-9a-f]{40}$/.test(text);
 }
 
 type Ref = [name: string, id: string];

@@ -1,6 +1,7 @@
 import { unavailable } from '../errors.js';
 import { type Git, gitFailure } from './git.js';
 import { lockedOut, WAIT_FOR_LOCKS } from './locks.js';
+import { peekRef } from './on-disk.js';
 
 export interface RefUpdate {
   ref: string;
@@ -27,7 +28,15 @@ export async function readRefs(git: Git, ...names: string[]): Promise<Map<string
 }
 
 export async function readRef(git: Git, ref: string): Promise<string | null> {
-  return (await readRefs(git, ref)).get(ref) ?? null;
+  const onDisk = peekRef(git.folders, ref);
+  return onDisk ? onDisk.id : ((await readRefs(git, ref)).get(ref) ?? null);
+}
+
+/** The ref that a symbolic ref, such as HEAD, points at. Undefined for any other ref. */
+export async function readSymbolicRef(git: Git, ref: string): Promise<string | undefined> {
+  const onDisk = peekRef(git.folders, ref);
+  if (!onDisk) return git.textIfAny(['symbolic-ref', '-q', ref]);
+  return onDisk.name === ref ? undefined : onDisk.name;
 }
 
 /** Moves all of the refs or none. False means that one of them had moved first, and the caller should look again. */

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { invalid } from '../errors.js';
-import { complaintOf, type Environment, Git } from './git.js';
-import { realPath } from './paths.js';
+import { type Environment, Git, type GitFolders } from './git.js';
+import { type Location, locate, type Setting } from './locate.js';
+import { withAnchoredRemotes } from './relative-remotes.js';
 
 export interface Remote {
   /** The first of each, since that is the one whose answer counts. */
@@ -21,7 +21,7 @@ export interface Repository {
   root: string | null;
   /** Where the caller stands, relative to the root: '.' or 'src/auth'. */
   folder: string;
-  /** The `handoff.*` settings, `hook.*.event` and `user.name`, by lower-case key. */
+  /** The `handoff.*`, `core.*` and `extensions.*` settings, `hook.*.event` and `user.name`, by lower-case key. */
   config: Map<string, string>;
   /** Every value of those settings, in git's order, as they were when the repository was opened. */
   configEntries: [key: string, value: string][];
@@ -36,46 +36,36 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw invalid('not-a-repository', `'${cwd}' is not a folder`);
   }
-  const here = new Git(cwd, env);
-  const [found, settings] = await Promise.all([
-    here.run([
-      'rev-parse',
-      '--show-object-format',
-      '--git-common-dir',
-      '--git-dir',
-      '--is-inside-work-tree',
-      '--show-cdup',
-      '--show-prefix',
-    ]),
-    here.run([
-      'config',
-      '-z',
-      '--get-regexp',
-      '^(handoff\\.|hook\\..*\\.event$|user\\.name$|remote\\..*\\.(url|pushurl|fetch)$)',
-    ]),
-  ]);
-  if (found.status !== 0) throw invalid('not-a-repository', complaintOf(found), { hint: hintFor(found.stderr) });
-  const [format, commonDir = '', gitDir = '', inside, up = '', prefix = ''] = found.stdout.toString().split('\n');
-  if (format !== 'sha1') {
-    throw invalid('unsupported-repository', `repositories in the ${format} object format are not supported`);
-  }
-  const base = realPath(cwd);
-  const root = inside === 'true' ? resolve(base, up) : null;
-  const [common, own] = [realPath(resolve(base, commonDir)), realPath(resolve(base, gitDir))];
-  const location = [`--git-dir=${own}`, ...(root ? [`--work-tree=${root}`] : [])];
-  const entries = parseConfig(settings.stdout.toString());
-  const configEntries = entries.filter(([key]) => !key.startsWith('remote.'));
+  const location = await locate(cwd, env);
+  const { commonDir, gitDir, root, folder, settings } = location;
+  const configEntries = settings.filter(({ key }) => !key.startsWith('remote.')).map(({ key, value }): [string, string] => [key, value]);
   const config = new Map(configEntries);
+  const args = [`--git-dir=${gitDir}`, ...(root ? [`--work-tree=${root}`] : [])];
+  const options = { email: emailIn(config), folders: foldersOf(location, config, env) };
   return {
-    git: new Git(root ?? own, withoutLocation(env), location, { email: emailIn(config) }),
-    commonDir: common,
-    gitDir: own,
+    git: withAnchoredRemotes(new Git(root ?? gitDir, withoutLocation(env), args, options), location),
+    commonDir,
+    gitDir,
     root,
-    folder: prefix.replace(/\/$/, '') || '.',
+    folder,
     config,
     configEntries,
-    remotes: remotesIn(entries),
+    remotes: remotesIn(settings),
   };
+}
+
+/** Undefined where the refs are not kept in the files that we know. */
+function foldersOf(
+  { gitDir, commonDir }: Location,
+  config: Repository['config'],
+  env: Environment,
+): GitFolders | undefined {
+  if (env.GIT_REFERENCE_BACKEND || !/^(files|reftable)$/.test(config.get('extensions.refstorage') ?? 'files'))
+    return undefined;
+  const isSpecial = ['core.sharedrepository', 'core.createobject', 'extensions.compatobjectformat'].some((key) =>
+    config.has(key),
+  );
+  return { gitDir, commonDir, takesLooseObjects: !isSpecial };
 }
 
 /** An environment in which git finds the repository from its working folder. */
@@ -100,16 +90,6 @@ export function repeatedSetting({ configEntries }: Repository, key: string): str
   return values.slice(values.lastIndexOf('') + 1);
 }
 
-/** `git init` is the way out only where git found no repository. Where it refused one, that would make matters worse. */
-function hintFor(stderr: string): string | undefined {
-  const trust = /git config --global --add safe\.directory .*/.exec(stderr)?.[0];
-  if (trust) return `another user owns this repository; if you trust it, run: ${trust}`;
-  if (stderr.includes('not a git repository (or any')) return "run this inside a git repository, or 'git init' first";
-  if (/not a git repository: .*[\\/]worktrees[\\/]/.test(stderr))
-    return "if the repository was moved, run 'git worktree repair' in its main worktree";
-  return undefined;
-}
-
 function emailIn(config: Repository['config']): string | undefined {
   const email = config.get('handoff.email');
   if (email === undefined || /^[^\s<>@]+@[^\s<>@]+$/.test(email)) return email;
@@ -118,19 +98,9 @@ function emailIn(config: Repository['config']): string | undefined {
   });
 }
 
-function parseConfig(output: string): [key: string, value: string][] {
-  return output
-    .split('\0')
-    .slice(0, -1)
-    .map((entry) => {
-      const newline = entry.indexOf('\n');
-      return newline < 0 ? [entry, 'true'] : [entry.slice(0, newline), entry.slice(newline + 1)];
-    });
-}
-
-function remotesIn(entries: [key: string, value: string][]): Map<string, Remote> {
+function remotesIn(settings: Setting[]): Map<string, Remote> {
   const remotes = new Map<string, Remote>();
-  for (const [key, value] of entries) {
+  for (const { key, value } of settings) {
     const [, name, setting] = /^remote\.(.*)\.(\w+)$/.exec(key) ?? [];
     if (name === undefined) continue;
     const remote = remotes.get(name) ?? { refspecs: [] };

@@ -2,6 +2,8 @@
 import { invalid } from '../errors.js';
 import { resolveCommit } from './branches.js';
 import { complaintOf, type Git, splitNul } from './git.js';
+import { treeOfTip } from './objects.js';
+import { peekRef } from './on-disk.js';
 
 export interface CodeCommit {
   commit: string;
@@ -16,6 +18,34 @@ export interface Stamp extends CodeCommit {
   trailer: string;
 }
 
+/** A ref that leads to a commit. */
+export interface Tip extends CodeCommit {
+  ref: string;
+  /** The same as `ref`, unless that is symbolic. */
+  pointsAt: string;
+}
+
+/** The first of these refs that leads to a commit. */
+export async function firstTip(git: Git, refs: string[]): Promise<Tip | undefined> {
+  for (const ref of refs) {
+    const onDisk = peekRef(git.folders, ref);
+    if (!onDisk) return firstListedTip(git, refs);
+    const tree = onDisk.id && (await treeOfTip(git, onDisk.id));
+    if (onDisk.id && tree) return { ref, pointsAt: onDisk.name, commit: onDisk.id, tree };
+    if (onDisk.id) return firstListedTip(git, refs);
+  }
+  return undefined;
+}
+
+async function firstListedTip(git: Git, refs: string[]): Promise<Tip | undefined> {
+  const lines = await git.lines(['for-each-ref', '--format=%(refname) %(objectname) %(tree) %(symref)', ...refs]);
+  for (const ref of refs) {
+    const [, commit, tree, pointsAt] = lines.find((line) => line.startsWith(`${ref} `))?.split(' ') ?? [];
+    if (commit && tree) return { ref, pointsAt: pointsAt || ref, commit, tree };
+  }
+  return undefined;
+}
+
 /** The commits of a range, newest first, as `git log` would choose them. */
 export async function commitsIn(git: Git, range: string): Promise<CodeCommit[]> {
   const result = await git.run(['rev-list', '--no-commit-header', '--format=%H %T', '--end-of-options', range, '--']);
@@ -26,8 +56,9 @@ export async function commitsIn(git: Git, range: string): Promise<CodeCommit[]> 
 
 export async function requireCommit(git: Git, revision: string): Promise<CodeCommit> {
   const commit = await resolveCommit(git, revision);
-  if (!commit) throw unknownRevision(revision, 'it does not name one commit');
-  return { commit, tree: await git.text(['rev-parse', `${commit}^{tree}`]) };
+  const tree = commit && (await treeOfTip(git, commit));
+  if (!commit || !tree) throw unknownRevision(revision, 'it does not name one commit');
+  return { commit, tree };
 }
 
 function unknownRevision(name: string, detail: string): Error {

@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { refused, unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
 import { diskFailure } from './disk-failure.js';
-import { complaintOf, type Git, gitFailure, splitNul } from './git.js';
+import { complaintOf, Git, gitFailure, splitNul } from './git.js';
+import { peekRef } from './on-disk.js';
 import { realPath } from './paths.js';
 import type { Repository } from './repository.js';
 
@@ -45,10 +46,38 @@ export async function listWorktrees(git: Git, timeoutMs?: number): Promise<Workt
 /** Every worktree with its git folder, found without a process for each. */
 export async function locateWorktrees(repository: Repository, timeoutMs?: number): Promise<LocatedWorktree[]> {
   const { git, commonDir, gitDir, root } = repository;
-  return (await listWorktrees(git, timeoutMs)).map((worktree) => {
+  // Only a process can be given up on, so a caller with a time limit always asks git.
+  const onDisk = timeoutMs === undefined ? peekWorktrees(repository) : undefined;
+  return (onDisk ?? (await listWorktrees(git, timeoutMs))).map((worktree) => {
     if (!worktree.main) return { ...worktree, gitDir: linkedGitDir(commonDir, worktree.path) };
     // Where the git folder is kept apart, as a submodule's is, git lists that instead of the working files.
     return { ...worktree, path: (gitDir === commonDir && root) || worktree.path, gitDir: commonDir };
+  });
+}
+
+/** What `listWorktrees` would give, read from git's files. Undefined in an unusual layout, or if any record is amiss. */
+function peekWorktrees(repository: Repository): Worktree[] | undefined {
+  const { git, commonDir, config } = repository;
+  const isUsual = basename(commonDir) === '.git' && config.get('core.bare') === 'false';
+  if (!isUsual || config.has('extensions.worktreeconfig')) return undefined;
+  const describe = (gitDir: string): Worktree | undefined => {
+    const main = gitDir === commonDir;
+    const dotGit = main ? commonDir : resolve(gitDir, readFileSync(join(gitDir, 'gitdir'), 'utf8').trimEnd());
+    const head = peekRef(git.folders && { ...git.folders, gitDir }, 'HEAD');
+    if (!head || basename(dotGit) !== '.git' || !existsSync(dotGit)) return undefined;
+    return {
+      path: realPath(dirname(dotGit)),
+      branch: head.name === 'HEAD' ? null : head.name.replace(/^refs\/heads\//, ''),
+      main,
+      locked: !main && existsSync(join(gitDir, 'locked')),
+      prunable: false,
+    };
+  };
+  return ignoring([], () => {
+    const linked = registeredWorktrees(repository).map((name) => join(commonDir, 'worktrees', name));
+    const worktrees = [commonDir, ...linked].map(describe);
+    if (!worktrees.every((worktree) => worktree !== undefined)) return undefined;
+    return worktrees.sort((one, other) => Number(other.main) - Number(one.main) || (one.path < other.path ? -1 : 1));
   });
 }
 
@@ -59,6 +88,12 @@ export function registeredWorktrees({ commonDir }: Repository): string[] {
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => name)
     .sort();
+}
+
+/** A git that runs in another worktree of the same repository. */
+export function gitIn({ git }: Repository, { path, gitDir }: { path: string; gitDir: string }): Git {
+  const options = { email: git.email, folders: git.folders && { ...git.folders, gitDir } };
+  return new Git(path, git.env, [`--git-dir=${gitDir}`, `--work-tree=${path}`], options);
 }
 
 /** Checks out a branch that exists. The user's filters and hooks run as usual, and may fetch. */

@@ -2,16 +2,25 @@
 import { HandoffError } from '../errors.js';
 import type { CommandLine } from '../generated/types.js';
 import type { Git } from '../git/git.js';
+import { peekObjects } from '../git/objects.js';
 import type { Context } from '../ledger/context.js';
 import { sameCommand } from '../model/rules/evidence.js';
 import type { Task } from '../model/state.js';
 import { defaultPolicy, POLICY_FILE, type Policy, parsePolicy } from './policy-file.js';
 import { findTarget, type Target } from './target.js';
 
+/** The policy that this process read last. Most commands ask for it several times, and few commits change it. */
+let latest: { commit: string; bytes: Buffer | null; policy: Policy | null } | undefined;
+
 /** Null where the commit has no policy file. Throws if it has a bad one. */
 export async function policyAt(git: Git, { commit, name }: Pick<Target, 'commit' | 'name'>): Promise<Policy | null> {
-  const bytes = await policyBytes(git, commit);
-  return bytes && parsePolicy(git, bytes, `on ${name}`);
+  const known = latest;
+  const bytes = known?.commit === commit ? known.bytes : await policyBytes(git, commit);
+  const isSameFile = bytes && known?.bytes?.equals(bytes);
+  const policy = known && isSameFile ? known.policy : bytes && (await parsePolicy(git, bytes, `on ${name}`));
+  // A name such as HEAD may mean another commit next time.
+  latest = { commit: /^[0-9a-f]{40}$/.test(commit) ? commit : '', bytes, policy };
+  return structuredClone(policy);
 }
 
 /** The policy as this clone last saw it. Throws if it is bad. */
@@ -47,6 +56,8 @@ export function underPolicy(task: Task, policy: Policy | null): Task {
 
 async function policyBytes(git: Git, commit: string): Promise<Buffer | null> {
   const name = `${commit}:${POLICY_FILE}`;
+  const loose = peekObjects(git, [name]);
+  if (loose && loose[0]?.type !== 'tree') return loose[0]?.bytes ?? null;
   // The tree is asked, not the blob: a partial clone may lack the blob, which must not pass for having no policy.
   if ((await git.text(['ls-tree', '--full-tree', commit, '--', POLICY_FILE])) === '') return null;
 

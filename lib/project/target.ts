@@ -1,8 +1,9 @@
 // The branch that work lands on.
 import { refused } from '../errors.js';
 import { assertBranchName } from '../git/branches.js';
+import { readSymbolicRef } from '../git/refs.js';
 import type { Repository } from '../git/repository.js';
-import type { CodeCommit } from '../git/revisions.js';
+import { type CodeCommit, firstTip } from '../git/revisions.js';
 import type { Context } from '../ledger/context.js';
 import { fetchCode } from '../ledger/sync/fetch.js';
 import { type Home, homeOf } from '../ledger/sync/home.js';
@@ -15,32 +16,24 @@ export interface Target extends CodeCommit {
   home: Home | null;
 }
 
+const BRANCHES = 'refs/heads/';
 const USUAL_NAMES = ['main', 'master', 'trunk'];
 
 /** The target as this clone last saw it, or undefined if it has none. It uses no network. */
 export async function findTarget(repository: Repository): Promise<Target | undefined> {
   const home = homeOf(repository);
   const configured = repository.config.get('handoff.target');
-  const tracking = home ? [`refs/remotes/${home.remote}/`] : [];
+  const tracking = home && `refs/remotes/${home.remote}/`;
   const names = configured ? [configured] : ['HEAD', ...USUAL_NAMES];
-  const candidates = [...tracking, 'refs/heads/'].flatMap((folder) =>
-    names.map((name) => ({ folder, ref: folder + name })),
+  const folders = tracking ? [tracking, BRANCHES] : [BRANCHES];
+  const tip = await firstTip(
+    repository.git,
+    folders.flatMap((folder) => names.map((name) => folder + name)),
   );
-  const format = '--format=%(refname) %(objectname) %(tree) %(symref)';
-  const lines = await repository.git.lines(['for-each-ref', format, ...candidates.map(({ ref }) => ref)]);
-  for (const { folder, ref } of candidates) {
-    const [, commit, tree, pointsAt] = lines.find((line) => line.startsWith(`${ref} `))?.split(' ') ?? [];
-    if (!commit || !tree) continue;
-    const branch = (pointsAt || ref).slice(folder.length);
-    return {
-      branch,
-      name: home && tracking.includes(folder) ? `${home.remote}/${branch}` : branch,
-      home,
-      commit,
-      tree,
-    };
-  }
-  return undefined;
+  if (!tip) return undefined;
+  const isAtHome = tracking !== null && tip.ref.startsWith(tracking);
+  const branch = tip.pointsAt.slice((isAtHome ? tracking : BRANCHES).length);
+  return { branch, name: isAtHome ? `${home?.remote}/${branch}` : branch, home, commit: tip.commit, tree: tip.tree };
 }
 
 export async function requireTarget(repository: Repository): Promise<Target> {
@@ -78,7 +71,7 @@ async function branchAtHome(repository: Repository, { remote, timeoutMs }: Home)
     return configured;
   }
   const folder = `refs/remotes/${remote}/`;
-  const known = await git.textIfAny(['symbolic-ref', '-q', `${folder}HEAD`]);
+  const known = await readSymbolicRef(git, `${folder}HEAD`);
   if (known) return known.slice(folder.length);
   const { stdout } = await git.run(['ls-remote', '--symref', '--', remote, 'HEAD'], { network: true, timeoutMs });
   const [, branch] = /^ref: refs\/heads\/(\S+)\tHEAD\n[0-9a-f]{40}/.exec(stdout.toString()) ?? [];

@@ -2,6 +2,7 @@
 import { HandoffError } from '../../errors.js';
 import type { Git } from '../../git/git.js';
 import { listFiles } from '../../git/listing.js';
+import { hashObject, writeLoose } from '../../git/loose-objects.js';
 import { type FileEdit, ObjectBatch } from '../../git/object-batch.js';
 import { EMPTY_TREE, readObjects, requireObjects } from '../../git/objects.js';
 import { readRef, swapRefs } from '../../git/refs.js';
@@ -30,8 +31,10 @@ export function reportAt(path: string): { digest: string; form: Form } | undefin
   return digest && path === reportPath(digest, form as Form) ? { digest, form: form as Form } : undefined;
 }
 
-/** git compresses a large report many times faster than JavaScript does. */
-export function writeBlob(git: Git, bytes: Buffer, { compress = true } = {}): Promise<string> {
+/** Returns the id of the stored blob. */
+export async function writeBlob(git: Git, bytes: Buffer, { compress = true } = {}): Promise<string> {
+  const oid = hashObject('blob', bytes);
+  if (await writeLoose(git, [{ oid, type: 'blob', bytes }])) return oid;
   const settings = compress ? [] : ['-c', 'core.looseCompression=0'];
   return git.text([...settings, 'hash-object', '-w', '--no-filters', '--stdin'], { input: bytes });
 }

@@ -15,10 +15,12 @@ const GIT_READ = new RegExp(
 );
 const NO_SPACE = 'No space left on device';
 let steps = 0;
+let lastLabel = '';
 
 /** Says when the fault strikes this step: 'before', 'during', 'after' or not at all. */
 function begin(kind, label, scratch) {
   const moment = ++steps === fault.step ? fault.moment : undefined;
+  lastLabel = label;
   record({ step: steps, kind, label, scratch, struck: moment !== undefined });
   return moment;
 }
@@ -30,6 +32,9 @@ function strike(syscall) {
 
 const pathsByDescriptor = new Map();
 const isDraft = (path) => path.endsWith('.tmp');
+/** Ids differ from run to run, and with them the calls that store a batch of loose objects. So its first rename is its only step. */
+const isObject = (path) => /\/objects\/[0-9a-f]{2}(\/\w+)?$/.test(path);
+const isStep = (name, path) => !isObject(path) || (name === 'renameSync' && !isObject(lastLabel));
 /** Node's own functions call each other, and only the outermost call is a step. */
 let nested = false;
 
@@ -42,7 +47,8 @@ function wrap(name, { target = 0, changes = () => true, tear } = {}) {
     try {
       const path = pathsByDescriptor.get(args[target]) ?? String(args[target]);
       const kind = tear && !isDraft(path) ? 'write' : 'file';
-      const moment = changes(path, ...args) && begin(kind, `${name} ${path}`, path.startsWith(tmpdir()));
+      const moment =
+        isStep(name, path) && changes(path, ...args) && begin(kind, `${name} ${path}`, path.startsWith(tmpdir()));
       if (moment === 'during') tear(original, ...args);
       if (moment === 'before' || moment === 'during') strike(name);
       const result = original(...args);

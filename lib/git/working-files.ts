@@ -1,0 +1,94 @@
+// Lists how the working files stand to the index, in as few git processes as the size of the index allows.
+import { lstatSync, statSync } from 'node:fs';
+import { type Git, splitNul } from './git.js';
+import { hashObject } from './loose-objects.js';
+
+export interface WorkingFiles {
+  /** The index, as `git ls-files -z -v --stage` prints it. */
+  tracked: Buffer;
+  /** A nested repository ends in a slash. */
+  untracked: Buffer[];
+  edited: Buffer[];
+  deleted: Buffer[];
+}
+
+/** About 2,000 files. In a larger index, three listings side by side are quicker than one that does all three jobs. */
+const SMALL_INDEX_BYTES = 192 * 1024;
+const TRACKED = ['-v', '--stage'];
+const UNTRACKED = ['--others', '--exclude-standard'];
+/** A file or link that is merged, and that git looks at: its mode, its blob and its path. */
+const ORDINARY_ENTRY = /^H (100644|100755|120000) ([0-9a-f]{40}) 0\t(.+)$/s;
+
+/** `git` must have its own copy of the index. Gives 'untouched' only if the files are certain to make `headTree`. */
+export async function listWorkingFiles(git: Git, headTree: string): Promise<WorkingFiles | 'untouched'> {
+  const indexBytes = statSync(git.env.GIT_INDEX_FILE as string, { throwIfNoEntry: false })?.size ?? 0;
+  if (indexBytes > SMALL_INDEX_BYTES) {
+    const [tracked, untracked, modified] = await Promise.all([
+      git.bytes(['ls-files', '-z', ...TRACKED]),
+      git.bytes(['ls-files', '-z', ...UNTRACKED]),
+      listModified(git),
+    ]);
+    return { tracked, untracked: splitNul(untracked), ...modified };
+  }
+  const listing = await git.bytes(['ls-files', '-z', ...TRACKED, ...UNTRACKED, '--modified']);
+  const lines = listing.toString('latin1').split('\0').slice(0, -1);
+  if (treeOfEntries(lines, git.cwd) === headTree) return 'untouched';
+  // The tag '?' marks an untracked path, and 'C' or 'c' a second line for an entry whose file has changed.
+  const entries = lines.filter((line) => !/^[?Cc]/.test(line));
+  return {
+    tracked: Buffer.from(entries.map((line) => `${line}\0`).join(''), 'latin1'),
+    untracked: lines.filter((line) => line.startsWith('?')).map((line) => Buffer.from(line.slice(2), 'latin1')),
+    ...(await listModified(git)),
+  };
+}
+
+async function listModified(git: Git): Promise<Pick<WorkingFiles, 'edited' | 'deleted'>> {
+  const fields = splitNul(await git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']));
+  const edited: Buffer[] = [];
+  const deleted: Buffer[] = [];
+  for (let index = 0; index < fields.length; index += 2)
+    (String(fields[index]) === 'D' ? deleted : edited).push(fields[index + 1] as Buffer);
+  return { edited, deleted };
+}
+
+/** Files have their line of a tree object. Names are bytes, held as Latin-1. */
+type Folder = Map<string, Folder | Buffer>;
+
+/** The tree that the lines of a listing make. Undefined if any line is more than an ordinary entry of the index. */
+function treeOfEntries(lines: string[], root: string): string | undefined {
+  const top: Folder = new Map();
+  for (const line of lines) {
+    const [, mode, oid, path] = ORDINARY_ENTRY.exec(line) ?? [];
+    if (!mode || !oid || !path) return undefined;
+    const names = path.split('/');
+    const file = names.pop() as string;
+    let folder = top;
+    for (const [depth, name] of names.entries()) {
+      // `ls-files` looks through a link that has taken a folder's place, though the files are then deleted.
+      if (!folder.has(name) && !isFolder(root, names.slice(0, depth + 1).join('/'))) return undefined;
+      const inner = folder.get(name) ?? new Map();
+      if (!(inner instanceof Map)) return undefined;
+      folder.set(name, inner);
+      folder = inner;
+    }
+    folder.set(file, treeLine(mode, file, oid));
+  }
+  return hashFolder(top);
+}
+
+/** The index is sorted as trees are, so each folder already has its entries in order. */
+function hashFolder(folder: Folder): string {
+  const lines = [...folder].map(([name, entry]) =>
+    entry instanceof Map ? treeLine('40000', name, hashFolder(entry)) : entry,
+  );
+  return hashObject('tree', Buffer.concat(lines));
+}
+
+function treeLine(mode: string, name: string, oid: string): Buffer {
+  return Buffer.concat([Buffer.from(`${mode} ${name}\0`, 'latin1'), Buffer.from(oid, 'hex')]);
+}
+
+function isFolder(root: string, path: string): boolean {
+  const onDisk = Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
+  return lstatSync(onDisk, { throwIfNoEntry: false })?.isDirectory() === true;
+}
