@@ -5,7 +5,7 @@ import { judgeStart } from '../actions/worktrees/start.js';
 import { agentChecks } from '../agents/setup/checks.js';
 import type { DoctorReply, ReconcileReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
-import { RELAY_JUDGES } from '../relay/judges.js';
+import { RELAY_JUDGES } from '../relay/reconcile.js';
 import { doctor as checkStore, type DoctorRequest } from '../upkeep/doctor.js';
 import { type Judge, reconcile as judgeIntents, type ReconcileRequest } from '../upkeep/reconcile.js';
 

@@ -14,7 +14,13 @@ import { type StageContent, signStage } from '../model/rules/relay/state.js';
 import type { EntryOf } from '../model/state.js';
 import { oneLine } from '../views/text.js';
 import { portableText } from '../workspace/portable.js';
-import { dropCheckpoints, lastAccepted, readCheckpoint, requireCheckpoint, saveCheckpoint } from './checkpoints.js';
+import {
+  dropCheckpoints,
+  lastAccepted,
+  readCheckpoint,
+  requireCheckpoint,
+  saveCheckpoint,
+} from './checkpoint-files.js';
 import { doubtIn } from './closing-line.js';
 import { stageStatement } from './exchange.js';
 import { ownStep } from './plan.js';

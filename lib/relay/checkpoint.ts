@@ -6,7 +6,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { LIMITS } from '../limits.js';
 import { stagesOf } from '../model/rules/relay/state.js';
 import { digestOf } from '../signing/canonical.js';
-import { dropCheckpoints, lastAccepted, readCheckpoint, saveCheckpoint } from './checkpoints.js';
+import { dropCheckpoints, lastAccepted, readCheckpoint, saveCheckpoint } from './checkpoint-files.js';
 import { discardOutput, readRun } from './runs.js';
 import { findSeat, type RelayRequest } from './seat.js';
 

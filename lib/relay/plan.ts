@@ -11,7 +11,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
 import { hasStopped, nextStep, stagesOf } from '../model/rules/relay/state.js';
 import { digestOf } from '../signing/canonical.js';
-import { requireCheckpoint } from './checkpoints.js';
+import { requireCheckpoint } from './checkpoint-files.js';
 import { stagePrompt } from './prompt.js';
 import { pendingRun, unfinishedRun } from './runs.js';
 import { findSeat, type RelayRequest, type Seat } from './seat.js';

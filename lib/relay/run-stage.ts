@@ -11,7 +11,7 @@ import { requireWorktree } from '../git/repository.js';
 import type { Context } from '../ledger/context.js';
 import { dropIntent, saveIntent } from '../ledger/intents.js';
 import type { DecisionInput } from '../ledger/transaction.js';
-import { missingCheckpoint } from './checkpoints.js';
+import { missingCheckpoint } from './checkpoint-files.js';
 import { doubtIn, readAnswer } from './closing-line.js';
 import { ownStep, planStage } from './plan.js';
 import { cancelRun, outputFolder, pendingRun, reserveRun, unfinishedRun, updateRun } from './runs.js';

@@ -11,7 +11,7 @@ import { backfill, fetchHome } from '../ledger/sync/fetch.js';
 import { type Home, homeOf } from '../ledger/sync/home.js';
 import { assertTrusted } from '../ledger/transaction.js';
 import type { SigningKey } from '../signing/keys.js';
-import { appendUnpublished } from './found.js';
+import { appendUnpublished } from './new-ledger.js';
 import { switchStore } from './switch-store.js';
 
 export interface JoinRequest {

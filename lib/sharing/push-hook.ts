@@ -5,8 +5,8 @@ import { readFileIfPresent, replaceFile } from '../files.js';
 import { HOOK_FILES } from '../generated/hooks.js';
 import { configValues, setConfig } from '../git/config.js';
 import type { Repository } from '../git/repository.js';
+import { hookRoute } from './hook-route.js';
 import { CONFIG_HOOK, CONFIG_HOOK_NAME, LINE, SCRIPT, SHELL_SHEBANG, scriptPath } from './hook-script.js';
-import { hookRoute } from './hook-state.js';
 
 const LFS_OBJECTS = 'lfs/objects';
 const LFS_CALL = 'git lfs pre-push "$@"';

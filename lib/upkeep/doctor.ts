@@ -14,14 +14,14 @@ import { requireHome } from '../ledger/sync/home.js';
 import { judgePush } from '../ledger/sync/push-intents.js';
 import { userName } from '../ledger/transaction.js';
 import { configureHome, missingRefspecs } from '../sharing/configure.js';
-import { checkPushHook } from '../sharing/hook-checks.js';
+import { checkPushHook } from '../sharing/doctor-checks.js';
 import { probeRemote } from '../sharing/probe.js';
 import { readKey } from '../signing/key-file.js';
 import { attempt, fail, ok, warn } from '../views/doctor-checks.js';
 import { plural, shortId } from '../views/text.js';
 import { keyName, trustCommand } from '../views/trust.js';
+import { checkCache, checkClock, checkIntentFiles } from './doctor-checks.js';
 import type { Judge } from './reconcile.js';
-import { checkCache, checkClock, checkIntentFiles } from './state-checks.js';
 
 export interface DoctorRequest {
   /** Mend what is safe to mend. */

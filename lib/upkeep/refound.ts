@@ -13,8 +13,8 @@ import { type Home, homeOf } from '../ledger/sync/home.js';
 import type { Board } from '../model/board.js';
 import { shellLine } from '../model/command-line.js';
 import type { Entry } from '../model/state.js';
-import { appendUnpublished, foundLedger } from '../sharing/found.js';
 import { assertExpected } from '../sharing/join.js';
+import { appendUnpublished, foundLedger } from '../sharing/new-ledger.js';
 import { switchStore } from '../sharing/switch-store.js';
 import type { SigningKey } from '../signing/keys.js';
 

@@ -19,7 +19,7 @@ import { readLedger, replayLedger } from '../../lib/ledger/read.js';
 import { replay } from '../../lib/ledger/replay.js';
 import { Board } from '../../lib/model/board.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
-import { checkCache } from '../../lib/upkeep/state-checks.js';
+import { checkCache } from '../../lib/upkeep/doctor-checks.js';
 import { sandbox, store } from '../support/sandbox.js';
 import { LEDGER, problemsAt, taskAt } from '../support/sharing.js';
 

@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { sendRelay } from '../../lib/relay/a2a/send.js';
 import { serveRelay } from '../../lib/relay/a2a/serve.js';
 import { replyToStage } from '../../lib/relay/answer.js';
-import { RELAY_JUDGES } from '../../lib/relay/judges.js';
+import { RELAY_JUDGES } from '../../lib/relay/reconcile.js';
 import { relayStatus } from '../../lib/relay/status.js';
 import { reconcile } from '../../lib/upkeep/reconcile.js';
 import { exported, GUIDE, relayPair, scripted } from '../support/relay.js';

@@ -37,7 +37,7 @@ export interface Scanner extends Pick<Context, 'now' | 'warn' | 'progress'> {
   repository?: Repository;
 }
 
-type Target = { path: string } & ({ repository: Repository } | { trouble: Trouble });
+type ScanRoot = { path: string } & ({ repository: Repository } | { trouble: Trouble });
 
 export function assertScope({ repos, timeoutMs = DEFAULT_TIMEOUT_MS }: ScanScope): void {
   assertItemsWithin('repos', repos?.length ?? 0);
@@ -56,14 +56,14 @@ export async function scanRepositories(scanner: Scanner, scope: ScanScope = {}):
   const problems: ScanProblem[] = [];
   const repositories: ScannedRepository[] = [];
   const nameOf = namer();
-  for (const target of await targetsOf(scanner, scope.repos)) {
-    const name = nameOf(target.path);
+  for (const root of await rootsOf(scanner, scope.repos)) {
+    const name = nameOf(root.path);
     const report = ({ code, detail }: Trouble, worktree: string | null = null): void => {
       problems.push({ code, repository: name, worktree });
       if (detail) scanner.warn(`cannot scan all of '${worktree ?? name}': ${detail}`);
     };
-    if ('trouble' in target) report(target.trouble);
-    const worktrees = 'trouble' in target ? null : await scanWorktrees(scanner, target.repository, scope, report);
+    if ('trouble' in root) report(root.trouble);
+    const worktrees = 'trouble' in root ? null : await scanWorktrees(scanner, root.repository, scope, report);
     repositories.push({ name, worktrees });
   }
 
@@ -75,21 +75,21 @@ export async function scanRepositories(scanner: Scanner, scope: ScanScope = {}):
 }
 
 /** Each repository once, however many of its worktrees were named. */
-async function targetsOf({ cwd, env, repository }: Scanner, repos: string[] | undefined): Promise<Target[]> {
+async function rootsOf({ cwd, env, repository }: Scanner, repos: string[] | undefined): Promise<ScanRoot[]> {
   if (!repos) {
     const own = repository ?? (await openRepository(cwd, env));
     return [{ path: own.commonDir.replace(/[\\/]\.git$/, ''), repository: own }];
   }
-  const targets = new Map<string, Target>();
+  const roots = new Map<string, ScanRoot>();
   for (const given of repos) {
-    const target = await openRoot(resolve(cwd, given), withoutLocation(env));
-    const key = 'repository' in target ? target.repository.commonDir : target.path;
-    if (!targets.has(key)) targets.set(key, target);
+    const root = await openRoot(resolve(cwd, given), withoutLocation(env));
+    const key = 'repository' in root ? root.repository.commonDir : root.path;
+    if (!roots.has(key)) roots.set(key, root);
   }
-  return [...targets.values()];
+  return [...roots.values()];
 }
 
-async function openRoot(path: string, env: Environment): Promise<Target> {
+async function openRoot(path: string, env: Environment): Promise<ScanRoot> {
   if (!existsSync(path)) return { path, trouble: { code: 'repository-missing' } };
   try {
     const repository = await openRepository(path, env);

@@ -14,8 +14,8 @@ import { boundedChanges } from '../../workspace/fingerprint.js';
 import { observe } from '../../workspace/observe.js';
 import { requireEvidence } from '../evidence/changed-files.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
-import { changesOfTask } from './child-changes.js';
 import { assertNoRequirementSetAside } from './edit-conflicts.js';
+import { changesOfTask } from './own-changes.js';
 import { assertNothingLeft } from './own-gate.js';
 
 export interface DoneRequest extends HolderRequest {

@@ -14,7 +14,7 @@ import { POLICY_FILE } from '../../project/policy-file.js';
 import { mustLand, type Project } from '../../project/project.js';
 import type { Target } from '../../project/target.js';
 import { listOf } from '../../views/text.js';
-import type { OwnChanges } from './child-changes.js';
+import type { OwnChanges } from './own-changes.js';
 
 /** Under a policy, a task that waits for a person can only be answered. Without one, taking it is warned of. */
 export async function assertNotAsking(context: Context, task: Task, verb: string): Promise<void> {

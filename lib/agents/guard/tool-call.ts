@@ -6,7 +6,7 @@ import { COMMON_TOOLS } from '../conventions.js';
 import type { Agent, Fields, Tools } from '../descriptor.js';
 import { MCP_TOOLS } from '../verbs.js';
 import { readPlainCommand } from './plain-command.js';
-import { onlyReads } from './reading.js';
+import { onlyReads } from './read-only-commands.js';
 
 export interface ToolCall {
   tool: string;

@@ -5,33 +5,33 @@ import { isAbsolute, join, relative } from 'node:path';
 import { worktreesAround } from '../../git/on-disk.js';
 import type { Agent } from '../descriptor.js';
 import { type Scope, textIn } from '../places.js';
-import { type Checkout, checkoutsOf, trackedAmong } from './checkouts.js';
 import { type AgentPart, partsOf } from './layouts.js';
 import { type Part, realPathOf } from './part.js';
+import { otherWorktrees, trackedAmong, type WorktreeRoot } from './worktrees.js';
 
 export interface LocalParts {
-  checkout: Checkout;
+  worktree: WorktreeRoot;
   untracked: AgentPart[];
   tracked: AgentPart[];
 }
 
 /** The agent's parts in each worktree of the clone, starting with the given one. */
-export function localPartsOf(agent: Agent, checkout: Checkout): [LocalParts, ...LocalParts[]] {
-  return [localPartsIn(agent, checkout), ...checkoutsOf(checkout).map((other) => localPartsIn(agent, other))];
+export function localPartsOf(agent: Agent, worktree: WorktreeRoot): [LocalParts, ...LocalParts[]] {
+  return [localPartsIn(agent, worktree), ...otherWorktrees(worktree).map((other) => localPartsIn(agent, other))];
 }
 
-export function localPartsIn(agent: Agent, checkout: Checkout): LocalParts {
-  const parts = partsOf(agent, { ...checkout, local: true });
+export function localPartsIn(agent: Agent, worktree: WorktreeRoot): LocalParts {
+  const parts = partsOf(agent, { ...worktree, local: true });
   const names = trackedAmong(
-    checkout,
-    parts.flatMap((part) => nameIn(checkout, part) ?? []),
+    worktree,
+    parts.flatMap((part) => nameIn(worktree, part) ?? []),
   );
-  const tracked = parts.filter((part) => names.includes(nameIn(checkout, part) ?? ''));
-  return { checkout, tracked, untracked: parts.filter((part) => !tracked.includes(part)) };
+  const tracked = parts.filter((part) => names.includes(nameIn(worktree, part) ?? ''));
+  return { worktree, tracked, untracked: parts.filter((part) => !tracked.includes(part)) };
 }
 
 /** What git calls the part's file. Undefined where a link leads out of the worktree. */
-export function nameIn({ root }: Checkout, { path }: Part): string | undefined {
+export function nameIn({ root }: WorktreeRoot, { path }: Part): string | undefined {
   const name = relative(realPathOf(root), realPathOf(path)).replaceAll('\\', '/');
   return name.startsWith('../') || isAbsolute(name) ? undefined : name;
 }
@@ -44,14 +44,14 @@ export function hasLocalSetup({ root }: Scope, agent: Agent): boolean {
 export function exclusionOf(agent: Agent, worktrees: [LocalParts, ...LocalParts[]]): Part {
   const marker = markerOf(agent);
   const block = new RegExp(`^${marker}\\r?\\n[^]*?^${END}(\\r?\\n)?`, 'm');
-  const patterns = worktrees.flatMap(({ checkout, untracked }) =>
+  const patterns = worktrees.flatMap(({ worktree, untracked }) =>
     untracked.flatMap((part) => {
-      const name = nameIn(checkout, part);
+      const name = nameIn(worktree, part);
       return name ? [{ pattern: `/${name.replace(/[*?[\\]/g, '\\$&')}`, isNew: !existsSync(part.path) }] : [];
     }),
   );
   return {
-    path: excludeFile(worktrees[0].checkout.root),
+    path: excludeFile(worktrees[0].worktree.root),
     what: 'the lines that hide these files from git',
     add(text = '') {
       const present = text.split(/\r?\n/);

@@ -5,11 +5,11 @@ import type { Agent } from '../descriptor.js';
 import { filesOf, type Scope, textIn } from '../places.js';
 import { AGENTS } from '../registry.js';
 import { carryOut } from './apply.js';
-import { type Checkout, checkoutsOf, committedText } from './checkouts.js';
 import { type AgentPart, hasTraces, isInPlace, namesUs, partsOf } from './layouts.js';
 import { exclusionOf, hasLocalSetup, localPartsOf, nameIn } from './local.js';
 import { realPathOf } from './part.js';
 import { isChange, Plan, whatIsIn } from './plan.js';
+import { committedText, otherWorktrees, type WorktreeRoot } from './worktrees.js';
 
 /** Plans the removal of these agents' set-ups. `spared` has the real paths of the files of the user's own set-up. */
 export function planRemoval(
@@ -23,11 +23,11 @@ export function planRemoval(
   plan.remove(unshared([...partsIn(false), ...leftOver], scope, agents, spared));
 }
 
-export function planLocalRemoval(plan: Plan, checkout: Checkout, agents: Agent[]): void {
+export function planLocalRemoval(plan: Plan, worktree: WorktreeRoot, agents: Agent[]): void {
   for (const agent of agents) {
-    const worktrees = localPartsOf(agent, checkout);
+    const worktrees = localPartsOf(agent, worktree);
     for (const each of worktrees)
-      plan.remove(unshared(each.untracked, each.checkout, agents, usersFilesBeside(each.checkout)));
+      plan.remove(unshared(each.untracked, each.worktree, agents, usersFilesBeside(each.worktree)));
     plan.remove([exclusionOf(agent, worktrees)]);
   }
 }
@@ -74,14 +74,14 @@ export function removeAllSetups({ repository: { root, git }, warn }: Context): s
   const user = { root: null, env: git.env };
   // `uninstall` names no set-up to remove, so it spares even a file that only may be the user's.
   const spared = usersFiles(user, (agent) => hasTraces(user, agent));
-  for (const checkout of [...(root ? [here] : []), ...checkoutsOf(here)]) {
-    const present = AGENTS.filter((agent) => hasTraces(checkout, agent));
-    const kept = checkout === here ? [] : present.filter((agent) => isCommitted(checkout, agent));
+  for (const worktree of [...(root ? [here] : []), ...otherWorktrees(here)]) {
+    const present = AGENTS.filter((agent) => hasTraces(worktree, agent));
+    const kept = worktree === here ? [] : present.filter((agent) => isCommitted(worktree, agent));
     const leaving = present.filter((agent) => !kept.includes(agent));
-    planRemoval(plan, checkout, leaving, spared);
+    planRemoval(plan, worktree, leaving, spared);
     if (kept.length > 0) {
       const names = kept.map(({ name }) => name).join(', ');
-      warn(`'${checkout.root}' keeps its committed set-up for ${names}; merge the removal, or run this there`);
+      warn(`'${worktree.root}' keeps its committed set-up for ${names}; merge the removal, or run this there`);
     }
   }
   planLocalRemoval(plan, here, local);
@@ -90,8 +90,8 @@ export function removeAllSetups({ repository: { root, git }, warn }: Context): s
     .map((edit) => `${whatIsIn(edit)} in ${relative(here.root, edit.parts[0].path)}`);
 }
 
-function isCommitted(checkout: Checkout, agent: Agent): boolean {
-  const [hooks] = partsOf(agent, checkout);
-  const name = hooks && nameIn(checkout, hooks);
-  return name !== undefined && namesUs(committedText(checkout, name));
+function isCommitted(worktree: WorktreeRoot, agent: Agent): boolean {
+  const [hooks] = partsOf(agent, worktree);
+  const name = hooks && nameIn(worktree, hooks);
+  return name !== undefined && namesUs(committedText(worktree, name));
 }

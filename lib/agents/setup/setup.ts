@@ -6,12 +6,12 @@ import { shellLine } from '../../model/command-line.js';
 import type { Agent } from '../descriptor.js';
 import { placeOf, type Scope, textIn } from '../places.js';
 import { carryOut } from './apply.js';
-import { type Checkout, ignoredAmong } from './checkouts.js';
 import { requireAgent } from './choices.js';
 import { hasTraces, isInPlace, namesUs, partsOf } from './layouts.js';
 import { exclusionOf, hasLocalSetup, localPartsOf, nameIn } from './local.js';
 import { type Edit, isChange, Plan, whatIsIn } from './plan.js';
 import { planLocalRemoval, planRemoval } from './removal.js';
+import { ignoredAmong, type WorktreeRoot } from './worktrees.js';
 
 export interface SetupRequest {
   agent: string;
@@ -50,9 +50,9 @@ function planShared(plan: Plan, scope: Scope, agent: Agent): string[] {
   const parts = partsOf(agent, scope);
   plan.add(parts);
   if (!scope.root) return ['Sessions that start from now on use it.'];
-  const checkout = { root: scope.root, env: scope.env };
-  const names = new Set(parts.flatMap((part) => nameIn(checkout, part) ?? []));
-  const ignored = ignoredAmong(checkout, [...names]);
+  const worktree = { root: scope.root, env: scope.env };
+  const names = new Set(parts.flatMap((part) => nameIn(worktree, part) ?? []));
+  const ignored = ignoredAmong(worktree, [...names]);
   return [
     'Commit these files, so that every worktree has them.',
     ...(ignored.length > 0
@@ -62,14 +62,14 @@ function planShared(plan: Plan, scope: Scope, agent: Agent): string[] {
 }
 
 /** Gives what is left for the user to do. */
-function planLocal(plan: Plan, checkout: Checkout, agent: Agent): string[] {
-  const worktrees = localPartsOf(agent, checkout);
+function planLocal(plan: Plan, worktree: WorktreeRoot, agent: Agent): string[] {
+  const worktrees = localPartsOf(agent, worktree);
   // A local set-up is refused on top of another, because removal could not tell their files apart.
   const taken = worktrees
-    .filter(({ checkout }) => hasTraces(checkout, agent))
+    .filter(({ worktree }) => hasTraces(worktree, agent))
     .flatMap(({ untracked }) => untracked)
     .find(isInPlace);
-  if (taken && !hasLocalSetup(checkout, agent))
+  if (taken && !hasLocalSetup(worktree, agent))
     throw invalid(
       'settings-conflict',
       `'${taken.path}' is part of another set-up for ${agent.name}; nothing was changed`,
@@ -79,7 +79,7 @@ function planLocal(plan: Plan, checkout: Checkout, agent: Agent): string[] {
       },
     );
   const leftOut = worktrees.flatMap(({ tracked }) => tracked).filter(({ path }) => !namesUs(textIn(path)));
-  const hookFile = partsOf(agent, { ...checkout, local: true })[0]?.path;
+  const hookFile = partsOf(agent, { ...worktree, local: true })[0]?.path;
   if (leftOut.some(({ path }) => path === hookFile))
     throw invalid('settings-conflict', `cannot add the hooks to '${hookFile}': git tracks it; nothing was changed`, {
       data: { path: hookFile },
@@ -88,7 +88,7 @@ function planLocal(plan: Plan, checkout: Checkout, agent: Agent): string[] {
   // The exclude file is written first, so that git never shows the others.
   plan.add([exclusionOf(agent, worktrees), ...worktrees.flatMap(({ untracked }) => untracked)]);
   return [
-    ...leftOut.map(({ path, what }) => `git tracks '${shown(checkout, path)}', so ${what} could not go there.`),
+    ...leftOut.map(({ path, what }) => `git tracks '${shown(worktree, path)}', so ${what} could not go there.`),
     'Run this again when you have made another worktree, or list these files in .worktreeinclude.',
   ];
 }

@@ -1,8 +1,8 @@
 // A plan as a checklist, such as spec-kit's. Items follow each other, but neighbours marked [P] may run together.
 import { titleFrom } from '../../actions/tasks/definition.js';
 import type { Tally } from '../unmapped.js';
+import { Statements, type Wording } from './markdown-dependencies.js';
 import { BOX, bodyOf, headingsOf, isTick, type Line, type MarkdownPlan, plain } from './markdown-lines.js';
-import { Statements, type Wording } from './markdown-stated.js';
 import { type Link, type PlanItem, uniqueKeys } from './plan.js';
 
 const ID = /^[*`[]*(T-?\d+[a-z]?)\b[*`\]]*[:.]?\s*/;

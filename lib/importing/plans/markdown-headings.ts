@@ -2,6 +2,7 @@
 import { titleFrom } from '../../actions/tasks/definition.js';
 import type { Tally } from '../unmapped.js';
 import { Order } from './markdown-checklist.js';
+import { Statements } from './markdown-dependencies.js';
 import {
   BOX,
   bodyOf,
@@ -13,7 +14,6 @@ import {
   type MarkdownPlan,
   plain,
 } from './markdown-lines.js';
-import { Statements } from './markdown-stated.js';
 import { type PlanItem, uniqueKeys } from './plan.js';
 
 /** The first of these that a plan uses is its unit. The others are then parts of a unit, or groups of them. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { readSnapshot } from '../../../lib/ledger/snapshot.js';
-import { checkClock } from '../../../lib/upkeep/state-checks.js';
+import { checkClock } from '../../../lib/upkeep/doctor-checks.js';
 import { later } from '../../support/scenes.js';
 import { sharedTask } from '../../support/sharing.js';
 

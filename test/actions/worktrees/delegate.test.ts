@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { sharedStore } from '../../support/sandbox.js';
-import { claimedTask, placeAt } from './support.js';
+import { claimedTask, placeAt } from '../../support/worktrees.js';
 
 const NOW = { timeoutMs: 0 };
 

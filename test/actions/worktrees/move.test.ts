@@ -6,7 +6,7 @@ import { listIntents } from '../../../lib/ledger/intents.js';
 import { readLedger } from '../../../lib/ledger/read.js';
 import { httpRemote } from '../../support/http-remote.js';
 import { sharedStore } from '../../support/sandbox.js';
-import { claimedTask, placeAt, surroundings, writeHook } from './support.js';
+import { claimedTask, placeAt, surroundings, writeHook } from '../../support/worktrees.js';
 
 const LEDGER = 'refs/handoff/ledger';
 const MOVE = ['move', 'login', '--branch', 'fix', '--as', 'claude', '--operation', 'go'];

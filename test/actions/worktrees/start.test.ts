@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as handoff from '../../../lib/index.js';
-import { claimedTask, placeAt, surroundings } from './support.js';
+import { claimedTask, placeAt, surroundings } from '../../support/worktrees.js';
 
 const MOVE = ['move', 'login', '--branch', 'fix', '--as', 'claude', '--to', 'worker', '--start', '--operation', 'go'];
 const RESUME = 'git handoff resume >/dev/null';

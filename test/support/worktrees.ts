@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import * as handoff from '../../../lib/index.js';
-import { Place, store } from '../../support/sandbox.js';
+import * as handoff from '../../lib/index.js';
+import { Place, store } from './sandbox.js';
 
 /** A store in which claude holds the task 'login'. */
 export async function claimedTask(fields = {}) {

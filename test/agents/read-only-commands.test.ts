@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onlyReads } from '../../lib/agents/guard/reading.js';
+import { onlyReads } from '../../lib/agents/guard/read-only-commands.js';
 
 test.each([
   'git diff',

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import * as handoff from '../../../lib/index.js';
 import { isInstalled } from '../../support/processes.js';
 import { sandbox } from '../../support/sandbox.js';
-import { claimedTask } from './support.js';
+import { claimedTask } from '../../support/worktrees.js';
 
 const scanOf = async (place, request) => handoff.scan(await place.connect(), request);
 const labels = (paths) => paths.map(({ label }) => label);

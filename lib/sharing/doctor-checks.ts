@@ -4,7 +4,7 @@ import { Git } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { locateWorktrees } from '../git/worktrees.js';
 import { ok, warn } from '../views/doctor-checks.js';
-import { hookRoute } from './hook-state.js';
+import { hookRoute } from './hook-route.js';
 import { isScriptCurrent } from './push-hook.js';
 
 const NAME = 'push hook';
