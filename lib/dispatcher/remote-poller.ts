@@ -36,7 +36,8 @@ export class RemotePoller {
 
   /** Something has happened, so more may follow. */
   stir(): void {
-    [this.pauseMs, this.stirredAt] = [POLL_MS.busy, Date.now()];
+    this.pauseMs = POLL_MS.busy;
+    this.stirredAt = Date.now();
   }
 
   askNow(): void {
@@ -63,7 +64,8 @@ export class RemotePoller {
 
   private async ask(): Promise<void> {
     const { context, obstacles } = this.run;
-    const [began, wasDue] = [Date.now(), this.dueAt === 0 || !this.isUp];
+    const began = Date.now();
+    const wasDue = this.dueAt === 0 || !this.isUp;
     this.dueAt = Number.POSITIVE_INFINITY;
     try {
       const shares = this.stirredAt >= this.sharedAt && began > this.sharedAt + SHARE_MS;
@@ -72,7 +74,8 @@ export class RemotePoller {
       // A pull request that is merged, or a target that is mended, writes no envelope.
       if (obstacles.any) await fetchTarget(context);
       if (this.downSince !== undefined) this.run.tell(null, 'the home remote answers again');
-      [this.heardAt, this.downSince] = [began, undefined];
+      this.heardAt = began;
+      this.downSince = undefined;
       this.dueAt = Math.min(this.dueAt, Date.now() + this.pauseMs);
     } catch (error) {
       if (isOutage(error)) this.lost(error);

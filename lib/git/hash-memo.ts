@@ -16,7 +16,8 @@ export async function hashRemembering(
   hash: (into: Git) => Promise<void>,
 ): Promise<void> {
   const index = git.env.GIT_INDEX_FILE as string;
-  const [memo, copy] = [join(repository.gitDir, 'handoff-hashes'), `${index}.memo`];
+  const memo = join(repository.gitDir, 'handoff-hashes');
+  const copy = `${index}.memo`;
   const names = paths.map((path) => path.toString('latin1'));
   const stamp = stampOf(repository, names);
   const label = (bytes: Buffer, time: number): Buffer =>
@@ -41,7 +42,8 @@ export async function hashRemembering(
     input: Buffer.from(lines.join(''), 'latin1'),
   });
   ignoring([], () => {
-    const [bytes, time] = [readFileSync(copy), Math.floor(statSync(copy).mtimeMs)];
+    const bytes = readFileSync(copy);
+    const time = Math.floor(statSync(copy).mtimeMs);
     if (!bytes.equals(kept)) savePrivateFile(memo, [label(bytes, time), bytes], { durable: false });
   });
 }

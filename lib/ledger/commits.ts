@@ -89,9 +89,9 @@ async function toOperation(
       openEnvelope(id, path.toString(), setAside, blobs.get(after?.oid as string) as GitObject),
     ),
   );
-  const faults = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason] : []));
+  const faults = outcomes.filter((outcome) => outcome.status === 'rejected').map(({ reason }) => reason);
   if (faults.length > 0) throw faults.map(asVerdict).find(({ code }) => code === UNKNOWN_ENVELOPE) ?? faults[0];
-  const envelopes = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
+  const envelopes = outcomes.filter((outcome) => outcome.status === 'fulfilled').map(({ value }) => value);
   return {
     envelopes: envelopes.sort((one, other) => one.payload.operation.part - other.payload.operation.part),
     setAside,

@@ -47,7 +47,7 @@ export function listIntents(repository: Repository, state: IntentState, { skipDa
 
 export function damagedIntents(repository: Repository): string[] {
   const files = [...readIntentsIn(repository, 'open'), ...readIntentsIn(repository, 'settled')];
-  return files.flatMap(({ path, intent }) => (intent ? [] : path));
+  return files.filter(({ intent }) => !intent).map(({ path }) => path);
 }
 
 /** Moves a damaged intent to where only a person will read it, and returns that path. */

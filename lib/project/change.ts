@@ -59,7 +59,7 @@ export async function readChange(
 }
 
 function underlyingOf(board: Board, own: Task, commit: string, submitted: Entry): Underlying[] {
-  const task = board.task(submitted.subject as string) as Task;
+  const task = board.requireTask(submitted.subject as string);
   const later = board.effectiveHistory(task.uid).filter(({ position }) => position > submitted.position);
   const landed = later.some(({ annotations }) => annotations?.landing);
   if (task.uid !== own.uid)

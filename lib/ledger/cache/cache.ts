@@ -62,7 +62,8 @@ export class Cache {
       let outdated = false;
       for (const { name, size, changedAt } of head.segments) {
         const segment = Segment.open(this.folder, name);
-        const [isSmall, wasTouched] = [size <= SMALL_SEGMENT_BYTES, segment.changedAt !== changedAt];
+        const isSmall = size <= SMALL_SEGMENT_BYTES;
+        const wasTouched = segment.changedAt !== changedAt;
         if (segment.size !== size) return undefined;
         if ((isSmall || wasTouched) && !intact.has(segment)) {
           if (!segment.isIntact()) return undefined;
@@ -84,7 +85,10 @@ export class Cache {
       let { changes, segments } = flatten(board.records);
       const bytes = sizeOf(changes);
       const flushes = bytes > HEAD_BYTES || segments[0]?.isScratch;
-      if (flushes) [changes, segments] = [new Map(), this.flush(changes, bytes, segments)];
+      if (flushes) {
+        segments = this.flush(changes, bytes, segments);
+        changes = new Map();
+      }
       this.writeHead(tip, valid, segments, [...formatRows(changes)].join(''));
       this.dropOldHeads([tip, ...keep]);
       if (flushes) this.dropUnusedFiles();

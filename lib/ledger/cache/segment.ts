@@ -41,7 +41,8 @@ export class Segment extends PagedFile {
   /** Saves rows that arrive as text. No head names the file until it is whole. */
   static async receive(folder: string, text: AsyncIterable<Buffer>): Promise<Segment> {
     const name = Segment.newName();
-    const [path, pages] = [`${folder}/${name}`, new Paginator(name)];
+    const path = `${folder}/${name}`;
+    const pages = new Paginator(name);
     savePrivateFile(path, '', { durable: false });
     for await (const piece of text) appendFileSync(path, pages.add(piece));
     appendFileSync(path, pages.end());
@@ -77,7 +78,8 @@ export class Segment extends PagedFile {
 
   /** A short run of whole lines, within which `key` is or would be. */
   private bounds(key: string): [start: number, end: number] {
-    let [start, end] = [0, this.size];
+    let start = 0;
+    let end = this.size;
     // It halves by pages, as a probe that starts inside one would have to check two.
     for (let low = 0, high = Math.ceil(end / CONTENT_BYTES); high - low > 1; ) {
       const middle = (low + high) >> 1;

@@ -37,7 +37,10 @@ class SpilledSegment extends Segment {
 const latest = { key: '', hash: 0 };
 
 function hashOf(key: string): number {
-  if (key !== latest.key) Object.assign(latest, { key, hash: crc32(key) });
+  if (key !== latest.key) {
+    latest.key = key;
+    latest.hash = crc32(key);
+  }
   return latest.hash;
 }
 

@@ -47,7 +47,8 @@ async function* rowsOf(git: Git, { oid, chunks }: Checkpoint): AsyncIterable<Buf
       git,
       chunks.slice(start, start + CHUNKS_PER_READ).map((digest) => `${oid}:${digest}`),
     ).catch(() => [undefined]);
-  for (let [start, next] = [0, read(0)]; start < chunks.length; start += CHUNKS_PER_READ) {
+  let next = read(0);
+  for (let start = 0; start < chunks.length; start += CHUNKS_PER_READ) {
     const objects = await next;
     next = read(start + CHUNKS_PER_READ);
     for (const [index, object] of objects.entries()) {

@@ -82,7 +82,8 @@ async function make({ repository: { git }, now }: Context, key: SigningKey, { bo
 }
 
 async function share({ repository: { git } }: Context, home: Home, oid: string): Promise<void> {
-  const [ref, fetched] = [home.remoteRef('checkpoint'), home.fetchedRef('checkpoint')];
+  const ref = home.remoteRef('checkpoint');
+  const fetched = home.fetchedRef('checkpoint');
   const [outcome] = await pushRefs(
     git,
     home.remote,

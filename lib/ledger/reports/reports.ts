@@ -126,7 +126,8 @@ function* groupsOf(reports: ReportRef[]): Iterable<ReportRef[]> {
     bytes += report.bytes;
     if (group.push(report) < REPORTS_PER_READ && bytes < LIMITS.report / 2) continue;
     yield group;
-    [group, bytes] = [[], 0];
+    group = [];
+    bytes = 0;
   }
   yield group;
 }

@@ -99,7 +99,8 @@ export async function gather(
   repository: Repository,
   start: Turn,
 ): Promise<{ tip: string; end(outcome: RoundEnd): void }> {
-  const [members, asked] = [[] as Ticket[], new Set<string>()];
+  const members: Ticket[] = [];
+  const asked = new Set<string>();
   let { tip } = start;
   while (asked.size < MOST_FOLLOWERS) {
     const ticket = Ticket.waiting(repository).find(({ name }) => !asked.has(name));

@@ -84,10 +84,8 @@ export class Home {
     whileWaiting?: () => Promise<void>,
   ): Promise<Result> {
     const mark = privatePath(repository, HUNG_FILE);
-    const [since, markedAt] = [
-      performance.now(),
-      (): number | undefined => statSync(mark, { throwIfNoEntry: false })?.mtimeMs,
-    ];
+    const since = performance.now();
+    const markedAt = (): number | undefined => statSync(mark, { throwIfNoEntry: false })?.mtimeMs;
     const markBefore = markedAt();
     const assertNotHung = (): void => {
       if (markedAt() !== markBefore) throw this.unreachable('it did not answer the command that this one waited for');

@@ -7,7 +7,7 @@ import { asksMore, changedFields, type Merge, marksOf, mergeOf } from '../../mod
 import { objectionTo } from '../../model/fold.js';
 import { saveTask } from '../../model/indexes.js';
 import { edit as applyEdit } from '../../model/rules/definition.js';
-import type { EntryOf, Task } from '../../model/state.js';
+import type { EntryOf } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
 import type { SigningKey } from '../../signing/keys.js';
 import { shortId } from '../../views/text.js';
@@ -55,7 +55,7 @@ export function previewMerge(board: Draft, edit: Edit): void {
   const merge = mergeOf(board, edit);
   if (!merge) return;
   const trial = board.draft();
-  const task = trial.task(edit.subject) as Task;
+  const task = trial.requireTask(edit.subject);
   const { revision } = task;
   const body = { ...edit.body, definition: merge.definition };
   try {
@@ -72,7 +72,7 @@ export function previewMerge(board: Draft, edit: Edit): void {
 function mergeBy(key: string, board: Board, edit: Edit): Merge | undefined {
   const merge = mergeOf(board, edit);
   if (!merge || edit.author.key === key) return merge;
-  const { definition } = board.task(edit.subject) as Task;
+  const { definition } = board.requireTask(edit.subject);
   const weakens = changedFields(definition, merge.definition).some((field) =>
     asksMore(field, definition, merge.definition),
   );

@@ -2,7 +2,7 @@
 // still mean it by the old name.
 import { invalid } from '../../errors.js';
 import type { Board } from '../../model/board.js';
-import type { Entry, Task } from '../../model/state.js';
+import type { Entry } from '../../model/state.js';
 import type { Snapshot } from '../snapshot.js';
 
 /** Refuses a name that an unpushed task of this clone has just lost to another. */
@@ -12,7 +12,7 @@ export function assertNameIsSettled({ board, verified, incoming }: Snapshot, nam
   if (!other) return;
   for (const uid of board.uidsWithNamePrefix(`${name}-`)) {
     if (remote.entry(uid) || wantedName(board.entry(uid) as Entry) !== name) continue;
-    const own = (board.task(uid) as Task).name;
+    const own = board.requireTask(uid).name;
     throw invalid('ambiguous-task', clashText(name, own), {
       data: { candidates: [own, name] },
       hint: `name yours as '${own}'; for the other, first run 'git handoff sync'`,
