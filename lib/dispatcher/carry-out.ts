@@ -13,7 +13,7 @@ import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, show } from './job.js';
 import { tasksOf } from './plan.js';
 import { reviewWith } from './review.js';
-import { spentPlaces } from './survey.js';
+import { spentPlaces } from './spent-places.js';
 import { work } from './work.js';
 import { Workplace } from './workplace.js';
 

@@ -4,6 +4,7 @@ import { unfinishedHandoff } from '../actions/handoff/build.js';
 import { findHandoff } from '../actions/handoff/find-handoff.js';
 import { checkHandoff, resumeStatement } from '../actions/handoff/resume.js';
 import { yieldTask } from '../actions/handoff/yield.js';
+import { askPersonSteps } from '../actions/ownership/ask-person.js';
 import { claimSteps } from '../actions/ownership/claim.js';
 import { skewedExpiry, warnOfClocks } from '../actions/ownership/expired-claim.js';
 import { release } from '../actions/ownership/release.js';
@@ -11,7 +12,7 @@ import { HandoffError, refused } from '../errors.js';
 import type { AttemptAnnotation, DispatchedAnnotation } from '../generated/types.js';
 import { isAncestor } from '../git/history.js';
 import { noteStatement } from '../landing/statements.js';
-import type { Proposal, Step } from '../ledger/compose.js';
+import type { Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
@@ -24,6 +25,7 @@ import { executionBar } from '../project/execute-from.js';
 import { requireTarget } from '../project/target.js';
 import { observe } from '../workspace/observe.js';
 import { findSecretAmong } from '../workspace/secrets.js';
+import { isOutage } from './job.js';
 
 const STORED_LENGTH = 2000;
 
@@ -49,7 +51,7 @@ export async function take(
     ownership: true,
     decide: async (input) => {
       const { board, caller, time } = input;
-      const task = board.task(chosen.uid) as Task;
+      const task = board.requireTask(chosen.uid);
       assertUnchanged(task, chosen.ownership);
       if (unfinishedBefore(board, task).length > 0 || executionBar(holder, board, task.uid))
         throw refused('ownership-changed', `'${task.name}' is no longer ready`);
@@ -63,7 +65,7 @@ export async function take(
     },
   });
   warnOfClocks(holder, written);
-  const { claim } = written.board.task(chosen.uid) as Task;
+  const { claim } = written.board.requireTask(chosen.uid);
   if (claim?.id !== written.entries.at(-1)?.id) throw refused('ownership-changed', `'${chosen.name}' changed hands`);
   return claim as Claim;
 }
@@ -92,14 +94,13 @@ export async function handBack(holder: Context, task: Task, reason: string): Pro
   const request = { task: task.name, reason };
   const { board } = await readSnapshot(holder, { quiet: true });
   // The parts of a task that is handed off are not offered, so one that waits for its parts is only released.
-  if (unfinishedBefore(board, board.task(task.uid) as Task).length === 0 && (await hasWork(holder))) {
-    const context = unfinishedHandoff(board, board.task(task.uid) as Task)?.context;
+  if (unfinishedBefore(board, board.requireTask(task.uid)).length === 0 && (await hasWork(holder))) {
+    const context = unfinishedHandoff(board, board.requireTask(task.uid))?.context;
     try {
       await yieldTask(holder, { ...request, context, carry: true });
       return;
     } catch (error) {
-      if (!(error instanceof HandoffError && (error.kind !== 'unavailable' || error.code === 'remote-declined')))
-        throw error;
+      if (!(error instanceof HandoffError) || isOutage(error)) throw error;
       holder.warn(`the work on '${task.name}' stays in '${holder.repository.root}': ${error.message}`);
     }
   }
@@ -120,21 +121,12 @@ export async function ask(author: Context, chosen: Task, question: string, { isS
     request: {},
     ownership: true,
     decide: ({ board, time }) => {
-      const task = board.task(chosen.uid) as Task;
+      const task = board.requireTask(chosen.uid);
       const isOurs =
         task.claim !== null && task.claim.id === chosen.claim?.id && task.claim.holder.agent === author.agent;
       if (!isOurs) assertUnchanged(task, chosen.ownership);
-      const lifecycle = { reason: null, spec: task.definition.spec };
-      const preconditions = { ownership: task.ownership, handoff: task.handoff?.id as string };
-      const close: Proposal = { type: 'close', subject: task.uid, preconditions, body: lifecycle };
-      const block: Step = (_, next) => {
-        const { claim, ownership } = next.task(task.uid) as Task;
-        const body = { ...lifecycle, reason: question, human: true };
-        const preconditions = claim ? { claim: claim.id } : { ownership };
-        return { type: 'block', subject: task.uid, preconditions, body, ...(isStuck && annotate({ stuck: {} })) };
-      };
-      if (task.state === 'waiting') return [close, block];
-      return task.claim && !isOurs ? [...claimSteps(task, time, task.branch, {}), block] : [block];
+      const takeover = task.claim && !isOurs ? claimSteps(task, time, task.branch, {}) : [];
+      return [...takeover, ...askPersonSteps(task, question, isStuck ? annotate({ stuck: {} }) : {})];
     },
   });
 }

@@ -1,15 +1,18 @@
-// What the steps of a run share, and what each shows of itself while it runs.
+// What the jobs of a run share, and what each shows of itself while it runs.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure } from '../checkouts/check-run.js';
 import { HandoffError } from '../errors.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import type { ClaimRenewer } from './claim-renewer.js';
+import type { DroppedTasks } from './dropped-tasks.js';
+import { failureKindOf } from './failure.js';
 import type { HeldTask } from './held-task.js';
 import type { Obstacles } from './obstacles.js';
 import type { PlannedJob } from './plan.js';
 import type { Roster } from './roster.js';
 import type { Settings } from './settings.js';
+import type { StartLimits } from './start-limits.js';
 
 export interface Run {
   context: Context;
@@ -17,6 +20,8 @@ export interface Run {
   roster: Roster;
   renewer: ClaimRenewer;
   obstacles: Obstacles;
+  limits: StartLimits;
+  dropped: DroppedTasks;
   /** For every agent. */
   env: Environment;
   /** The folder of the agents' logs. */
@@ -29,10 +34,11 @@ export interface Run {
 }
 
 export interface Job {
+  id: number;
   planned: PlannedJob;
   /** The name of its task, or of its first. */
   name: string;
-  /** Null for a step that starts no agent. */
+  /** Null for a job that starts no agent. */
   slot: number | null;
   attempt: number | null;
   startedAt: number;
@@ -44,21 +50,24 @@ export interface Job {
   stop: AbortController;
   /** The claim that it works under, once it has one. */
   heldTask?: HeldTask;
+  hasStartedAgent?: boolean;
   /** When its agent was first seen to have ended that claim itself. */
   finishedAt?: number;
 }
 
+/** Sets what the live table says that the job is doing. */
 export function show(job: Job, activity: string): void {
-  Object.assign(job, { activity, activeAt: Date.now() });
+  job.activity = activity;
+  job.activeAt = Date.now();
 }
 
 /** Whether only the way to the home remote failed. */
 export function isOutage(error: unknown): boolean {
-  return error instanceof HandoffError && ['remote-unreachable', 'outcome-unknown', 'contended'].includes(error.code);
+  return error instanceof HandoffError && failureKindOf(error.code) === 'outage';
 }
 
 /** How long a run goes on without its home remote. By then, its claims have expired. */
-export function patienceOf({ wait, ttlMs }: Settings): number {
+export function longestOutageMs({ wait, ttlMs }: Settings): number {
   return wait ? Number.POSITIVE_INFINITY : 2 * ttlMs;
 }
 
@@ -67,7 +76,7 @@ export async function retryThroughOutage<Result>(
   { settings, signal }: Run,
   write: () => Promise<Result>,
 ): Promise<Result> {
-  const deadline = Date.now() + patienceOf(settings);
+  const deadline = Date.now() + longestOutageMs(settings);
   for (let pauseMs = 500; ; pauseMs = Math.min(2 * pauseMs, 30_000)) {
     try {
       return await write();

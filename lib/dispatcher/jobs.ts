@@ -1,107 +1,97 @@
-// The steps that are under way, and what their failures mean for the run.
+// The jobs that are under way, and the bookkeeping when one ends.
 
-import { asHandoffError } from '../errors.js';
+import { asHandoffError, type HandoffError } from '../errors.js';
 import type { Board } from '../model/board.js';
 import { liveSubmission } from '../model/stage.js';
 import type { Task } from '../model/state.js';
 import type { Target } from '../project/target.js';
 import { carryOut } from './carry-out.js';
-import { isOutage, type Job, type Run } from './job.js';
+import type { RunningJob } from './decide.js';
+import { failureKindOf, responseTo } from './failure.js';
+import { isOutage, type Job, longestOutageMs, type Run } from './job.js';
 import { stampOf } from './obstacles.js';
-import { type PlannedJob, tasksOf } from './plan.js';
+import { NEVER, type PlannedJob, tasksOf } from './plan.js';
 import type { RemotePoller } from './remote-poller.js';
+import { reviewRound, workRound } from './rounds.js';
+import { MOST } from './start-limits.js';
 
-/** How long an agent may go on after it has ended its claim, to write its last words. */
-const GRACE_MS = 30_000;
-/** So many failed steps in a row show a fault of the machine's, which would meet every task. */
-const MOST_FAILURES = 5;
-/** Someone else moved the task, or the target, first. */
-const LOST_RACES = [
-  ...['ownership-changed', 'claim-lost', 'not-holder', 'wrong-state', 'handoff-changed'],
-  ...['not-submitted', 'submission-changed', 'being-landed', 'queue-changed', 'target-moved'],
-];
-/** These concern one task, or the target, and say nothing of the machine. */
-const OBSTACLES = ['work-missing', 'setup-failed', 'target-red', 'bad-policy', 'target-busy', 'target-refused'];
+/** The ways in which an agent ends its own claim. */
+const OWN_ENDINGS = ['yielded', 'blocked', 'released', 'done'];
+
+/** A job with what was known when it began. */
+interface Begun {
+  job: Job;
+  board: Board;
+  target: Target;
+  tasks: Task[];
+}
 
 export class Jobs {
   /** Why the run cannot go on, once that is so. */
   failure: unknown;
   /** When the latest job ended. */
   endedAt = 0;
+  endedCount = 0;
   /** The tasks that ended jobs have held. */
   readonly claimed = new Set<string>();
   private readonly running = new Map<Job, Promise<void>>();
-  /** By task, the state in which a step last failed. To fail twice in one state is no bad luck. */
-  private readonly lostAt = new Map<string, string>();
-  private failures = 0;
+  /** By task, the state that it had when a job for it last failed. */
+  private readonly failedIn = new Map<string, string>();
+  /** By task, since when every job for it has ended in an outage. */
+  private readonly cutOffSince = new Map<string, number>();
+  private failuresInARow = 0;
+  private lastId = 0;
   private readonly run: Run;
   private readonly poller: RemotePoller;
-  private readonly wake: () => void;
+  private readonly onEnd: () => void;
 
-  constructor(run: Run, poller: RemotePoller, wake: () => void) {
+  constructor(run: Run, poller: RemotePoller, onEnd: () => void) {
     this.run = run;
     this.poller = poller;
-    this.wake = wake;
+    this.onEnd = onEnd;
   }
 
   get all(): Job[] {
     return [...this.running.keys()];
   }
 
+  /** The tasks that count towards `--max-tasks`. One that another machine won does not, once its job has ended. */
+  get started(): Set<string> {
+    const working = this.all.flatMap(({ planned }) => (planned.kind === 'work' ? planned.task : []));
+    return new Set([...this.claimed, ...working]);
+  }
+
   start(planned: PlannedJob, board: Board, target: Target): void {
     const now = Date.now();
     const tasks = tasksOf(planned).flatMap((uid) => board.task(uid) ?? []);
-    const stamps = new Map(tasks.map(({ uid }) => [uid, stampOf(board, target, uid)]));
-    const slot = 'agent' in planned ? this.freeSlot() : null;
     const job: Job = {
-      ...{ planned, slot, name: tasks[0]?.name ?? '', attempt: null, costUsd: 0 },
-      ...{ startedAt: now, activeAt: now, activity: planned.kind, stop: new AbortController() },
+      id: ++this.lastId,
+      planned,
+      name: tasks[0]?.name ?? '',
+      slot: 'agent' in planned ? this.freeSlot() : null,
+      attempt: null,
+      startedAt: now,
+      activity: planned.kind,
+      activeAt: now,
+      costUsd: 0,
+      stop: new AbortController(),
     };
-    const putAside = (obstacles: Map<string, string>): void => {
-      for (const { uid, name } of tasks) {
-        const detail = obstacles.get(uid);
-        if (!detail) continue;
-        this.run.obstacles.put(uid, detail, stamps.get(uid) as string);
-        this.run.tell(name, `put aside: ${detail}`);
-      }
-    };
-    const ended = carryOut(this.run, job, board)
-      .then(
-        (obstacles) => {
-          if (planned.kind === 'work') this.failures = 0;
-          return obstacles;
-        },
-        (error: unknown) => this.obstaclesIn(error, tasks, [...stamps.values()].join()),
-      )
-      .then(putAside)
+    const ended = this.runToEnd({ job, board, target, tasks })
+      .catch((error: unknown) => {
+        this.failure = error;
+      })
       .finally(() => {
         this.running.delete(job);
         if (job.heldTask) this.claimed.add(job.heldTask.task.uid);
         this.endedAt = Date.now();
-        this.wake();
+        this.endedCount++;
+        this.onEnd();
       });
     this.running.set(job, ended);
   }
 
-  /** Stops each agent whose work can no longer count. Returns when to look again. */
-  stopIdle(board: Board, isOverBudget: boolean): number {
-    const now = Date.now();
-    for (const job of this.all) {
-      const { planned, heldTask, stop } = job;
-      if (isOverBudget) stop.abort();
-      if (planned.kind === 'review' && !liveSubmission(board.task(planned.task) as Task)) job.finishedAt ??= now;
-      const claim = heldTask?.task.claim?.id;
-      // A board that was read before the claim was made has no such run.
-      const { outcome } = (heldTask && board.task(heldTask.task.uid)?.runs.find(({ id }) => id === claim)) ?? {};
-      const wasOwnDoing = ['yielded', 'blocked', 'released', 'done'].includes(outcome ?? '');
-      if (wasOwnDoing) job.finishedAt ??= now;
-      if ((outcome && !wasOwnDoing) || now >= (job.finishedAt ?? now) + GRACE_MS) stop.abort();
-    }
-    return Math.min(
-      ...this.all.map(({ finishedAt, stop }) =>
-        finishedAt && !stop.signal.aborted ? finishedAt + GRACE_MS : Infinity,
-      ),
-    );
+  stop(ids: number[]): void {
+    for (const { id, stop } of this.all) if (ids.includes(id)) stop.abort();
   }
 
   async settled(): Promise<void> {
@@ -114,25 +104,98 @@ export class Jobs {
     return slot;
   }
 
-  private obstaclesIn(thrown: unknown, tasks: Task[], stamp: string): Map<string, string> {
-    const error = asHandoffError(thrown);
-    if (!error) this.failure = thrown;
-    else if (isOutage(error)) this.poller.lost(error);
-    else if (!this.run.signal.aborted) {
-      const isRace = LOST_RACES.includes(error.code);
-      // A step that fails has often claimed its task and let it go, so a new owner is news only after a race for the task.
-      const owners = isRace && error.code !== 'target-moved' ? tasks.map(({ ownership }) => ownership) : [];
-      const state = [stamp, ...owners].join(' ');
-      const key = tasks[0]?.uid ?? '';
-      if (!OBSTACLES.includes(error.code) && this.lostAt.get(key) !== state) {
-        this.lostAt.set(key, state);
-        return new Map();
-      }
-      const { code, message, hint } = error;
-      if (!isRace && !OBSTACLES.includes(code) && ++this.failures >= MOST_FAILURES) this.failure = error;
-      const detail = hint ? `${message}; ${hint.split('\n')[0]}` : message;
-      return new Map(tasks.map(({ uid }) => [uid, detail]));
+  private async runToEnd(begun: Begun): Promise<void> {
+    const { job, board, tasks } = begun;
+    let error: HandoffError | undefined;
+    try {
+      const obstacles = await carryOut(this.run, job, board);
+      if (job.planned.kind === 'work') this.failuresInARow = 0;
+      for (const task of tasks) this.putAside(begun, task, obstacles.get(task.uid));
+    } catch (thrown) {
+      error = asHandoffError(thrown);
+      this.respond(begun, error, thrown);
     }
-    return new Map();
+    for (const task of tasks) {
+      if (error) this.run.limits.lastErrors.set(task.uid, error.message);
+      if (!isOutage(error)) this.cutOffSince.delete(task.uid);
+      this.count(begun, task, error);
+    }
   }
+
+  private respond(begun: Begun, error: HandoffError | undefined, thrown: unknown): void {
+    const { board, target, tasks } = begun;
+    const key = tasks[0]?.uid ?? '';
+    const kind = failureKindOf(error?.code);
+    // A job that fails has often claimed its task and let it go, so a new owner is news only after a race for the task.
+    const ownersCount = kind === 'lost-race' && error?.code !== 'target-moved';
+    const state = tasks.map(({ uid, ownership }) => [stampOf(board, target, uid), ownersCount && ownership]).join();
+    const cutOffSince = this.cutOffSince.get(key) ?? Date.now();
+    const response = responseTo({
+      kind,
+      isStopping: this.run.signal.aborted,
+      isRepeat: this.failedIn.get(key) === state,
+      isOutageTooLong: Date.now() - cutOffSince > longestOutageMs(this.run.settings),
+      failuresInARow: this.failuresInARow,
+    });
+    if (kind === 'outage') this.cutOffSince.set(key, cutOffSince);
+    else this.failedIn.set(key, state);
+
+    if (response === 'end-run') this.failure = thrown;
+    if (response === 'await-remote') this.poller.lost(error);
+    if (response === 'put-aside-and-count') this.failuresInARow++;
+    if (!error || response === 'try-again' || response === 'await-remote') return;
+    const detail = error.hint ? `${error.message}; ${error.hint.split('\n')[0]}` : error.message;
+    for (const task of tasks) this.putAside(begun, task, detail);
+  }
+
+  /** Counts a job towards the limits on starting again. Outages before an agent, and rests, are bounded elsewhere. */
+  private count(begun: Begun, task: Task, error: HandoffError | undefined): void {
+    const { job, board, target } = begun;
+    const { planned } = job;
+    const { limits, obstacles, roster, settings } = this.run;
+    const { uid } = task;
+    if ('agent' in planned && (planned.kind === 'review' || job.hasStartedAgent)) {
+      limits.fruitless.forget(uid);
+      if (roster.restsUntil(planned.agent) > job.startedAt) return;
+      if (planned.kind === 'review') limits.review.add(uid, reviewRound(task));
+      else limits.work.add(uid, workRound(board, task, settings));
+    } else if (obstacles.of(uid) && planned.kind !== 'hand-back') {
+      limits.fruitless.forget(uid);
+    } else if (!isOutage(error)) {
+      const round = { id: stampOf(board, target, uid), charged: 0 };
+      limits.fruitless.add(uid, round);
+      if (limits.fruitless.uncharged(uid, round) < MOST.fruitlessJobs) return;
+      // A task that is put aside is handed back, so putting it aside would not end the tries at that.
+      if (planned.kind === 'hand-back') this.failure ??= error;
+      this.putAside(
+        begun,
+        task,
+        `the run tried to ${planned.kind} it ${MOST.fruitlessJobs} times, and it did not move`,
+      );
+    }
+  }
+
+  private putAside({ board, target }: Begun, { uid, name }: Task, detail: string | undefined): void {
+    if (!detail) return;
+    this.run.obstacles.put(uid, detail, stampOf(board, target, uid));
+    this.run.tell(name, `put aside: ${detail}`);
+  }
+}
+
+/** How a job stands on this board. It notes the time at which the job's agent is first seen to have finished. */
+export function observeJob(job: Job, board: Board, now: number): RunningJob {
+  const { id, planned, heldTask, stop } = job;
+  const claim = heldTask?.task.claim?.id;
+  // A board that was read before the claim was made has no such run.
+  const ending = heldTask && board.task(heldTask.task.uid)?.runs.find((run) => run.id === claim)?.outcome;
+  const isOwnEnding = ending !== undefined && OWN_ENDINGS.includes(ending);
+  const hasNothingToReview = planned.kind === 'review' && !liveSubmission(board.requireTask(planned.task));
+  if (isOwnEnding || hasNothingToReview) job.finishedAt ??= now;
+  return {
+    id,
+    planned,
+    hasLostClaim: ending !== undefined && !isOwnEnding,
+    finishedAt: job.finishedAt ?? NEVER,
+    isStopping: stop.signal.aborted,
+  };
 }

@@ -1,9 +1,12 @@
-// Decides what to start next. It reads no clock, file or process, so a whole night can be simulated.
+// Which jobs a run starts next, and with which agents. Like `decide`, of which it is a part, it is a pure function.
+
+/** The time of something that is not due. */
+export const NEVER = Number.POSITIVE_INFINITY;
 
 export interface AgentState {
   name: string;
   slots: number;
-  /** Zero for an agent that is awake, and Infinity for one that this run can no longer use. */
+  /** Zero for an agent that is awake, and NEVER for one that this run can no longer use. */
   restsUntil: number;
 }
 
@@ -56,28 +59,28 @@ export interface Situation {
 }
 
 export interface Plan {
-  steps: PlannedJob[];
-  /** When something that cannot start now could, with no other change. Infinity if never. */
+  start: PlannedJob[];
+  /** When something that cannot start now could, with no other change. */
   wakeAt: number;
 }
 
 export function plan(situation: Situation): Plan {
   const { now, workers, reviewers, running, maxTasks, isOverBudget } = situation;
-  const steps: PlannedJob[] = [];
+  const start: PlannedJob[] = [];
   const started = new Set(situation.started);
   const busy = new Set(running.flatMap(tasksOf));
-  let wakeAt = Number.POSITIVE_INFINITY;
-  const add = (step: PlannedJob): void => {
-    steps.push(step);
-    for (const task of tasksOf(step)) busy.add(task);
+  let wakeAt = NEVER;
+  const add = (job: PlannedJob): void => {
+    start.push(job);
+    for (const task of tasksOf(job)) busy.add(task);
   };
   const assign = (kind: 'work' | 'review', task: string, agents: AgentState[], notBefore = 0): boolean => {
     const load = (name: string): number =>
-      [...running, ...steps].filter((step) => step.kind === kind && step.agent === name).length;
-    const starts = agents.map(({ restsUntil }) => Math.max(restsUntil, notBefore));
-    const agent = agents.find(({ name, slots }, index) => (starts[index] as number) <= now && load(name) < slots);
+      [...running, ...start].filter((job) => job.kind === kind && job.agent === name).length;
+    const freeAt = agents.map(({ restsUntil }) => Math.max(restsUntil, notBefore));
+    const agent = agents.find(({ name, slots }, index) => (freeAt[index] as number) <= now && load(name) < slots);
     if (agent) add({ kind, task, agent: agent.name });
-    else wakeAt = Math.min(wakeAt, ...starts.filter((time) => time > now));
+    else wakeAt = Math.min(wakeAt, ...freeAt.filter((time) => time > now));
     return agent !== undefined;
   };
 
@@ -104,9 +107,9 @@ export function plan(situation: Situation): Plan {
   }
 
   for (const task of situation.spent) if (!busy.has(task)) add({ kind: 'tidy', task });
-  return { steps, wakeAt };
+  return { start, wakeAt };
 }
 
-export function tasksOf(step: PlannedJob): string[] {
-  return step.kind === 'land' ? step.tasks : [step.task];
+export function tasksOf(job: PlannedJob): string[] {
+  return job.kind === 'land' ? job.tasks : [job.task];
 }

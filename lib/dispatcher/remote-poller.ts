@@ -3,76 +3,82 @@
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { MINUTE } from '../limits.js';
-import { fetchTarget } from '../project/target.js';
 import { sync } from '../sharing/sync.js';
-import { isOutage, patienceOf, type Run } from './job.js';
+import type { Observation } from './decide.js';
+import { isOutage, longestOutageMs, type Run } from './job.js';
+import { NEVER } from './plan.js';
 
 const POLL_MS = { busy: 1000, idle: 10_000 };
-/** Reports and notes go in one batch at this interval, instead of a push or two for every step. */
+/** Reports and notes go in one batch at this interval, instead of a push or two for every job. */
 const SHARE_MS = MINUTE;
 
 export class RemotePoller {
-  /** When the latest answered request began. */
-  heardAt = 0;
   /** Why the run cannot go on, once that is so. */
   failure: unknown;
+  /** The target's commit, once a poll has had reason to fetch it. */
+  target: string | undefined;
   private readonly run: Run;
-  private readonly wake: () => void;
+  private readonly onEnd: () => void;
+  /** When the latest answered poll began. */
+  private heardAt = 0;
   private downSince: number | undefined;
   private dueAt = 0;
   private sharedAt = Date.now();
-  private stirredAt = 0;
+  private lastNewsAt = 0;
   private pauseMs = POLL_MS.busy;
-  private asking: Promise<void> | undefined;
+  private underWay: Promise<void> | undefined;
 
-  constructor(run: Run, wake: () => void) {
+  constructor(run: Run, onEnd: () => void) {
     this.run = run;
-    this.wake = wake;
+    this.onEnd = onEnd;
   }
 
-  get isUp(): boolean {
-    return this.heardAt > 0 && this.downSince === undefined;
+  /** Whether the home remote answers, and whether it has been asked since `time`. */
+  standingSince(time: number): Observation['remote'] {
+    if (this.heardAt === 0 || this.downSince !== undefined) return 'down';
+    return this.heardAt > time ? 'current' : 'stale';
   }
 
-  /** Something has happened, so more may follow. */
-  stir(): void {
+  /** Goes back to the short pause between polls, since news is often followed by more. */
+  quicken(): void {
     this.pauseMs = POLL_MS.busy;
-    this.stirredAt = Date.now();
+    this.lastNewsAt = Date.now();
   }
 
-  askNow(): void {
+  pollSoon(): void {
     if (this.downSince === undefined) this.dueAt = 0;
   }
 
+  /** Notes that a request did not reach the home remote. It counts as down until a poll is answered. */
   lost(error: unknown): void {
     if (this.downSince === undefined) this.run.tell(null, `${(error as Error).message}; trying again`);
     this.downSince ??= Date.now();
     this.dueAt = Date.now() + this.pauseMs;
-    if (Date.now() - this.downSince > patienceOf(this.run.settings)) this.failure = error;
+    if (Date.now() - this.downSince > longestOutageMs(this.run.settings)) this.failure = error;
   }
 
-  tick(): void {
-    if (this.asking || Date.now() < this.dueAt) return;
-    this.asking = this.ask().finally(() => {
-      this.asking = undefined;
+  pollIfDue(): void {
+    if (this.underWay || Date.now() < this.dueAt) return;
+    this.underWay = this.poll().finally(() => {
+      this.underWay = undefined;
+      this.onEnd();
     });
   }
 
   async settled(): Promise<void> {
-    await this.asking;
+    await this.underWay;
   }
 
-  private async ask(): Promise<void> {
-    const { context, obstacles } = this.run;
+  private async poll(): Promise<void> {
+    const { context, obstacles, dropped } = this.run;
     const began = Date.now();
-    const wasDue = this.dueAt === 0 || !this.isUp;
-    this.dueAt = Number.POSITIVE_INFINITY;
+    this.dueAt = NEVER;
     try {
-      const shares = this.stirredAt >= this.sharedAt && began > this.sharedAt + SHARE_MS;
+      const shares = this.lastNewsAt >= this.sharedAt && began > this.sharedAt + SHARE_MS;
       if (shares) this.sharedAt = began;
       if (homeOf(context.repository)) await (shares ? sync(context) : freshSnapshot(context));
-      // A pull request that is merged, or a target that is mended, writes no envelope.
-      if (obstacles.any) await fetchTarget(context);
+      // A pull request that is merged, or a target that is mended or restored, writes no envelope.
+      if (obstacles.any || dropped.any) this.target = (await dropped.fetchTarget()).commit;
       if (this.downSince !== undefined) this.run.tell(null, 'the home remote answers again');
       this.heardAt = began;
       this.downSince = undefined;
@@ -82,6 +88,5 @@ export class RemotePoller {
       else this.failure = error;
     }
     this.pauseMs = Math.min(1.5 * this.pauseMs, POLL_MS.idle);
-    if (wasDue || obstacles.any || this.failure) this.wake();
   }
 }

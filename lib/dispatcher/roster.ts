@@ -4,8 +4,9 @@ import type { Runner, Usage } from '../agents/runners/runner.js';
 import { addUsage } from '../agents/runners/transcript.js';
 import type { RunAgent } from '../generated/types.js';
 import { MINUTE } from '../limits.js';
-import type { AgentState } from './plan.js';
+import { type AgentState, NEVER } from './plan.js';
 import type { Seat } from './settings.js';
+import { MOST } from './start-limits.js';
 
 /** For an agent that does not say when its limit ends. A refused request costs nothing, so the first rests are short. */
 const REST_MS = { first: 10_000, longest: 30 * MINUTE };
@@ -18,11 +19,15 @@ export interface Member extends Seat {
 export class Roster {
   readonly members: Member[];
   /** By name, since one login serves both roles. */
-  private readonly rests = new Map<string, { until: number; lengthMs: number }>();
+  private readonly rests = new Map<string, { until: number; inARow: number }>();
   private readonly used = new Map<Member, { runs: number; usage: Usage | null }>();
 
-  constructor(members: Member[]) {
+  private readonly mostRests: number;
+
+  /** A run that waits for more work also waits for its agents, however long they rest. */
+  constructor(members: Member[], { wait = false } = {}) {
     this.members = members;
+    this.mostRests = wait ? Number.POSITIVE_INFINITY : MOST.rests;
   }
 
   member(role: Member['role'], name: string): Member {
@@ -32,7 +37,17 @@ export class Roster {
   states(role: Member['role']): AgentState[] {
     return this.members
       .filter((member) => member.role === role)
-      .map(({ name, slots }) => ({ name, slots, restsUntil: this.rests.get(name)?.until ?? 0 }));
+      .map(({ name, slots }) => ({ name, slots, restsUntil: this.restsUntil(name) }));
+  }
+
+  restsUntil(name: string): number {
+    return this.rests.get(name)?.until ?? 0;
+  }
+
+  /** What the agents have reported, with those that are still at work. Null if none has reported any cost. */
+  costUsd(running: { costUsd: number }[]): number | null {
+    const costs = [...this.report(), ...running].flatMap(({ costUsd }) => costUsd || []);
+    return costs.length > 0 ? costs.reduce((sum, cost) => sum + cost) : null;
   }
 
   /** Returns the end of the rest that this run of the agent begins, if it begins one. */
@@ -42,16 +57,21 @@ export class Roster {
     const rest = this.rests.get(member.name);
     // Its other slots meet the same limit moments later.
     if (rest && rest.until > now && run.outcome !== 'not-logged-in') return undefined;
-    const lengthMs = rest ? Math.min(2 * rest.lengthMs, REST_MS.longest) : REST_MS.first;
+    const earlierRests = rest?.inARow ?? 0;
+    const lengthMs = Math.min(REST_MS.first * 2 ** earlierRests, REST_MS.longest);
     const reset = run.resetsAt?.getTime() ?? 0;
     const ends: Partial<Record<AgentRun['outcome'], number>> = {
       'usage-limit': reset > now ? reset : now + lengthMs,
       outage: now + lengthMs,
-      'not-logged-in': Number.POSITIVE_INFINITY,
+      'not-logged-in': NEVER,
     };
-    const until = ends[run.outcome];
-    if (until === undefined) this.rests.delete(member.name);
-    else this.rests.set(member.name, { until, lengthMs });
+    const end = ends[run.outcome];
+    if (end === undefined) {
+      this.rests.delete(member.name);
+      return undefined;
+    }
+    const until = earlierRests < this.mostRests ? end : NEVER;
+    this.rests.set(member.name, { until, inARow: earlierRests + 1 });
     return until;
   }
 

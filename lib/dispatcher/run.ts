@@ -9,6 +9,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { assertTrusted } from '../ledger/transaction.js';
+import { latestLandings } from '../project/dropped-landings.js';
 import { policyAt } from '../project/policy.js';
 import { fetchTarget, type Target } from '../project/target.js';
 import { sync } from '../sharing/sync.js';
@@ -16,7 +17,9 @@ import type { RunEvent, RunState } from '../views/run-text.js';
 import { plural } from '../views/text.js';
 import { DISPATCHER, letGo } from './carry-out.js';
 import { ClaimRenewer } from './claim-renewer.js';
-import { rehearse } from './dry-run.js';
+import type { Decision } from './decide.js';
+import { DroppedTasks } from './dropped-tasks.js';
+import { dryRun } from './dry-run.js';
 import { heldTasksOf } from './held-task.js';
 import type { Run } from './job.js';
 import { Loop } from './loop.js';
@@ -25,7 +28,8 @@ import { membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
 import { Roster } from './roster.js';
 import { lockRun } from './run-lock.js';
 import { Scope } from './scope.js';
-import { type RunRequest, settingsOf } from './settings.js';
+import { type RunRequest, type Settings, settingsOf } from './settings.js';
+import { StartLimits } from './start-limits.js';
 import { waitsOf } from './waiting.js';
 import { Workplace } from './workplace.js';
 
@@ -37,10 +41,12 @@ export interface RunStreams {
   onStart?: (state: () => RunState) => void;
 }
 
+const NEED_A_PERSON = ['question', 'review', 'obstacle', 'dropped'];
+
 export async function run(caller: Context, request: RunRequest, streams: RunStreams = {}): Promise<RunReply> {
   const settings = settingsOf(request);
   const { repository } = caller;
-  const roster = new Roster(membersOf(caller, settings));
+  const roster = new Roster(membersOf(caller, settings), settings);
   for (const { runner } of new Map(roster.members.map((member) => [member.name, member])).values()) {
     const { obstacle } = checkReadiness(runner, repository.root ?? repository.commonDir, repository.git.env);
     if (obstacle && !settings.dryRun) throw obstacle;
@@ -54,8 +60,11 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   warnOfGaps(caller, board, scope, settings, policy);
   const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null, sharesLater: true };
   const logs = privatePath(repository, 'run', 'logs');
+  const dropped = new DroppedTasks(context);
+  await dropped.update(board, target);
+  const common = { context, settings, roster, logs, dropped, obstacles: new Obstacles(), limits: new StartLimits() };
   if (settings.dryRun) {
-    const plan = await rehearse({ context, settings, roster, logs }, board, scope, policy);
+    const plan = await dryRun(common, board, scope, policy);
     const nothing = { landed: [], needsHuman: [], waiting: [], kept: [], stopped: null };
     return { target: target.branch, ...nothing, agents: roster.report(), logs, plan };
   }
@@ -64,7 +73,9 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   const lock = await lockRun(repository);
   const stop = new AbortController();
   const state: Run = {
-    ...{ context, settings, roster, logs, env: lock.env, obstacles: new Obstacles(), targetFailures: new Map() },
+    ...common,
+    env: lock.env,
+    targetFailures: new Map(),
     renewer: new ClaimRenewer(context, settings.ttlMs),
     signal: AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]),
     tell: (task, text) => streams.onEvent?.({ time: context.now().toISOString(), task, text }),
@@ -75,24 +86,27 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
     const loop = new Loop(state, scope);
     streams.onStart?.(() => loop.state());
     const [first] = scope.unfinished(board);
-    const failure = await (first ? warnOfRedTarget(state, target, policy) : Promise.resolve())
-      .then(() => loop.turnUntilIdle())
-      .catch((error: unknown) => ({ error }));
+    const outcome = await (first ? warnOfRedTarget(state, target, policy) : Promise.resolve())
+      .then(() => loop.runToEnd())
+      .then(
+        (end) => ({ end }),
+        (error: unknown) => ({ error }),
+      );
     const wasInterrupted = state.signal.aborted;
     stop.abort();
-    await windDown(state, loop);
-    const reply = await replyOf(state, loop, scope, target);
+    await windDown(state, loop, wasInterrupted || 'error' in outcome);
+    const reply = await replyOf(state, loop, scope, target, 'end' in outcome ? outcome.end : null);
     if (wasInterrupted) return { ...reply, stopped: { code: 'interrupted', message: 'it was interrupted' } };
-    if (!failure) return reply;
-    Object.assign(asHandoffError(failure.error)?.data ?? {}, { landed: reply.landed, needsHuman: reply.needsHuman });
-    throw failure.error;
+    if ('end' in outcome) return reply;
+    Object.assign(asHandoffError(outcome.error)?.data ?? {}, { landed: reply.landed, needsHuman: reply.needsHuman });
+    throw outcome.error;
   } finally {
     lock.release();
   }
 }
 
 /** A claim that cannot be handed back expires, or the next run in this clone goes on with it. */
-async function windDown(state: Run, loop: Loop): Promise<void> {
+async function windDown(state: Run, loop: Loop, isCutShort: boolean): Promise<void> {
   const { context, renewer } = state;
   await loop.settled();
   const { board } = await readSnapshot(context, { quiet: true });
@@ -107,27 +121,28 @@ async function windDown(state: Run, loop: Loop): Promise<void> {
     await renewer.dropReplaced();
     if (homeOf(context.repository) && loop.jobs.endedAt > 0) await sync(context);
   });
+  // A force-push since the last job began would otherwise be left for the next run to report.
+  if (!isCutShort && loop.jobs.endedAt > 0 && latestLandings(board).length > 0)
+    await orWarn(context, 'the target could not be looked at once more', () => state.dropped.fetchTarget());
 }
 
-async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target): Promise<RunReply> {
+async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target, end: Decision['end']): Promise<RunReply> {
   const { context, roster, logs } = state;
   const snapshot = await readSnapshot(context, { quiet: true });
   const { board } = snapshot;
-  loop.narrate(snapshot);
+  loop.narrator.tellNews(snapshot);
   const waiting = waitsOf(state, board, scope);
   const worked = new Set(board.tasks(loop.jobs.claimed).map(({ name }) => name));
   const needsHuman = waiting
-    .filter(
-      ({ task, why }) => ['question', 'review', 'obstacle'].includes(why) || (why === 'blocked' && worked.has(task)),
-    )
+    .filter(({ task, why }) => NEED_A_PERSON.includes(why) || (why === 'blocked' && worked.has(task)))
     .map(({ task }) => task);
   const kept = Workplace.all(context)
     .filter(({ mark }) => mark.state === 'filled')
     .map(({ mark, path }) => ({ task: board.task(mark.task)?.name ?? mark.task, path }));
-  const stopped = waiting.some(({ why }) => why === 'not-started') ? loop.limit : null;
+  const stopped = waiting.some(({ why }) => why === 'not-started') ? limitReached(end, state.settings) : null;
   return {
     target: target.branch,
-    landed: loop.landed,
+    landed: loop.narrator.landed,
     needsHuman,
     waiting,
     agents: roster.report(),
@@ -136,4 +151,14 @@ async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target): Pr
     stopped,
     plan: null,
   };
+}
+
+function limitReached(end: Decision['end'], { maxCostUsd, maxTasks }: Settings): RunReply['stopped'] {
+  if (end === null || end === 'nothing-can-move') return null;
+  const messages = {
+    'no-agent': 'none of its agents can be used any more',
+    'max-cost': `it has reached its cap of $${maxCostUsd}`,
+    'max-tasks': `it has reached its cap of ${maxTasks} on tasks`,
+  };
+  return { code: end, message: messages[end] };
 }

@@ -46,7 +46,8 @@ export function settingsOf(request: RunRequest): Settings {
   const { tasks = [], labels = [], parent, attempts = 3, wait = false, push = false, dryRun = false } = request;
   const { timeoutMs = HOUR, silenceMs = 20 * MINUTE, ttlMs = 5 * MINUTE } = request;
   const { maxCostUsd = Number.POSITIVE_INFINITY, maxTasks = Number.POSITIVE_INFINITY } = request;
-  const [workers, reviewers] = [seatsOf('agent', request.agents), seatsOf('reviewer', request.reviewers)];
+  const workers = seatsOf('agent', request.agents);
+  const reviewers = seatsOf('reviewer', request.reviewers);
   if (workers.length + reviewers.length === 0)
     throw invalid('usage', 'run needs an agent', {
       hint: 'for example: git handoff run --agent claude:2 --agent codex',
@@ -57,8 +58,20 @@ export function settingsOf(request: RunRequest): Settings {
   for (const [field, value] of Object.entries(limits))
     if (!(value > 0)) throw invalid('invalid-field', `${field} must be more than zero`, { data: { field } });
   return {
-    ...{ workers, reviewers, tasks, labels, parent, wait, push, dryRun },
-    ...{ attempts, timeoutMs, silenceMs, ttlMs, maxCostUsd, maxTasks },
+    workers,
+    reviewers,
+    tasks,
+    labels,
+    parent,
+    wait,
+    push,
+    dryRun,
+    attempts,
+    timeoutMs,
+    silenceMs,
+    ttlMs,
+    maxCostUsd,
+    maxTasks,
   };
 }
 

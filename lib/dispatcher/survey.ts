@@ -1,110 +1,82 @@
-// Reads from the ledger and the worktrees what the planner needs to know.
+// Reads from the ledger and the worktrees what a run's decision needs to know. It changes nothing and starts no process.
 import { join } from 'node:path';
 import { wasStarted } from '../actions/worktrees/start.js';
 import { registeredWorktrees } from '../git/worktrees.js';
 import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
-import { isDispatched, latestWorktree, pastAttemptsOf } from '../model/attempts.js';
+import { isDispatched, pastAttemptsOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
-import { unfinishedBefore } from '../model/graph.js';
+import { unfinishedBefore, waitedForBy } from '../model/graph.js';
+import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
-import { countedApprovals, isSameAuthor, submittedTasks } from '../model/stage.js';
+import { countedApprovals, isInQueue, isSameAuthor, submittedTasks } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
-import type { HeldTask } from './held-task.js';
+import type { Observation, Rivals } from './decide.js';
+import { type HeldTask, heldTasksOf } from './held-task.js';
 import type { Run } from './job.js';
-import type { Candidate, Submitted } from './plan.js';
+import { type Candidate, type Submitted, tasksOf } from './plan.js';
+import { reviewRound, workRound } from './rounds.js';
 import type { Scope } from './scope.js';
+import { hasUsedAttempts, MOST } from './start-limits.js';
 import type { Workplace } from './workplace.js';
 
-/** A task may lose this many races to the target for each attempt that it has. */
-const CONFLICTS_PER_ATTEMPT = 3;
-/** For each of these, the second time shows that a third would go no better. */
-const MOST = { unchanged: 2, noVerdict: 2 };
+/** The parts of a run that a survey reads. A dry run has them too. */
+export type Surveyed = Pick<Run, 'context' | 'settings' | 'roster' | 'obstacles' | 'limits' | 'dropped'>;
 
-/** The worktrees that no later attempt will go on in. */
-export function spentPlaces(board: Board, places: Workplace[]): Workplace[] {
-  return places.filter(({ id, mark, exists }) => {
-    const task = board.task(mark.task);
-    if (!task || hasEnded(task)) return true;
-    if (task.claim?.holder.worktree === id) return false;
-    return mark.state === 'empty' || !exists || id !== latestWorktree(board.effectiveHistory(task.uid));
-  });
-}
-
-/** The claims of other clones' dispatchers and landers. Each ends soon, or expires. */
-export function rivalsOf(run: Run, board: Board, scope: Scope, heldTasks: HeldTask[]): TaskSummary[] {
-  const lander = new Lander(run.context);
-  const time = run.context.now().toISOString();
-  return [...board.queue('claimed')].filter((task) => {
-    if (task.stage === 'landing') return !lander.mayTake(board.task(task.uid) as Task);
-    const isOurs = heldTasks.some((heldTask) => heldTask.task.uid === task.uid);
-    return !isOurs && (task.claim as Claim).expiresAt > time && isDispatched(board, task) && scope.has(board, task);
-  });
-}
+type Given = Pick<Observation, 'now' | 'jobs' | 'started'> & { places: Workplace[] };
 
 export class Survey {
-  private readonly run: Run;
+  private readonly run: Surveyed;
   private readonly board: Board;
   private readonly scope: Scope;
 
-  constructor(run: Run, board: Board, scope: Scope) {
+  constructor(run: Surveyed, board: Board, scope: Scope) {
     this.run = run;
     this.board = board;
     this.scope = scope;
   }
 
-  /** What this clone holds, then as many ready tasks as could start. `mayStart` spares reading the others. */
-  candidates(heldTasks: HeldTask[], places: Workplace[], mayStart: (uid: string) => boolean): Candidate[] {
-    const { board, run } = this;
-    const held = heldTasks.map(({ task }) => this.candidate(task, places, (task.claim as Claim).holder.agent));
-    const time = run.context.now().toISOString();
-    const wanted = run.settings.workers.reduce((sum, { slots }) => sum + slots, 0);
-    const ready = new Map<string, { task: Task; candidate: Candidate }>();
-    for (const { name: agent } of run.settings.workers) {
-      let found = 0;
-      for (const summary of readyTasks(board, { agent, time })) {
-        const { uid } = summary;
-        if (!mayStart(uid) || !this.isOffered(summary) || held.some(({ task }) => task === uid)) continue;
-        const task = board.task(uid) as Task;
-        if (unfinishedBefore(board, task).length > 0 || executionBar(run.context, board, uid)) continue;
-        const { candidate } = ready.get(uid) ?? { candidate: this.candidate(task, places, null) };
-        ready.set(uid, { task, candidate });
-        if (!candidate.isPutAside && candidate.notBefore <= Date.now() && ++found >= wanted) break;
-      }
-    }
-    const sorted = [...ready.values()].sort(
-      ({ task: one }, { task: other }) =>
-        one.definition.priority - other.definition.priority || one.position - other.position,
-    );
-    return [...held, ...sorted.map(({ candidate }) => candidate)];
+  /** All of an observation that comes from the ledger, the settings and the roster. */
+  observe(given: Given): Omit<Observation, 'spent' | 'renewAt' | 'remote' | 'isOverBudget'> {
+    const { now, jobs, started, places } = given;
+    const { settings, roster, obstacles } = this.run;
+    const heldTasks = heldTasksOf(this.board, places);
+    const rivals = this.rivals(this.rivalTasks(heldTasks), now);
+    return {
+      now,
+      jobs,
+      started,
+      rivals,
+      workers: roster.states('worker'),
+      reviewers: roster.states('reviewer'),
+      candidates: this.candidates(heldTasks, given),
+      submitted: this.submitted(rivals),
+      maxTasks: settings.maxTasks,
+      retryAt: obstacles.retryAt,
+      waitsForMore: settings.wait,
+    };
   }
 
-  /** While another clone lands, a second batch would only be tested on a target that is about to move. */
-  submitted(rivals: TaskSummary[]): Submitted[] {
+  /** The tasks that other clones' runs and landers hold. Each of those claims ends soon, or expires. */
+  rivalTasks(heldTasks: HeldTask[]): TaskSummary[] {
     const { board, run, scope } = this;
-    const isOurTurn = !rivals.some(({ stage }) => stage === 'landing');
-    return submittedTasks(board)
-      .filter((task) => scope.has(board, summarize(task)) && !executionBar(run.context, board, task.uid))
-      .filter(({ uid }) => !run.obstacles.of(uid))
-      .map((task) => {
-        const isApproved = !this.lacksApproval(task);
-        return {
-          task: task.uid,
-          reviewers: isApproved ? [] : this.reviewersOf(task),
-          mayLand: isApproved && isOurTurn,
-        };
-      });
+    const time = run.context.now().toISOString();
+    return [...board.queue('claimed')].filter((task) => {
+      if (task.stage === 'landing') return !new Lander(run.context).mayTake(board.requireTask(task.uid));
+      const isOurs = heldTasks.some((held) => held.task.uid === task.uid);
+      return !isOurs && (task.claim as Claim).expiresAt > time && isDispatched(board, task) && scope.has(board, task);
+    });
   }
 
   /** A run with a reviewer lands nothing unreviewed, whatever the policy allows. */
-  lacksApproval(task: Task): boolean {
+  approvalsLacking(task: Task): number {
     const submission = task.submission as Submission;
     const needed = Math.max(submission.gate.approvals, this.run.settings.reviewers.length > 0 ? 1 : 0);
-    return countedApprovals(this.board, submission).length < needed;
+    return Math.max(0, needed - countedApprovals(this.board, submission).length);
   }
 
   /** Why no agent of this run can work on the task now. */
@@ -114,27 +86,112 @@ export class Survey {
     return obstacles.of(uid) ?? (mendsTarget ? undefined : obstacles.brokenSetup?.detail);
   }
 
+  private rivals(tasks: TaskSummary[], now: number): Rivals {
+    const { board, run, scope } = this;
+    const firstExpiry = Math.min(...tasks.map(({ claim }) => Date.parse((claim as Claim).expiresAt)));
+    const hasOpenTask = (): boolean => {
+      for (const task of board.queue('open')) if (scope.has(board, task)) return true;
+      return false;
+    };
+    return {
+      expiresAt: now + firstExpiry - run.context.now().getTime(),
+      areLanding: tasks.some(({ stage }) => stage === 'landing'),
+      areAwaited: tasks.some(({ uid }) => waitedForBy(board.requireTask(uid)).length > 0) && hasOpenTask(),
+    };
+  }
+
+  /** What this clone holds, then as many ready tasks as could start. The rest of the queue is not read. */
+  private candidates(heldTasks: HeldTask[], { now, jobs, started, places }: Given): Candidate[] {
+    const { board, run } = this;
+    const { workers, maxTasks } = run.settings;
+    const held = heldTasks.map(({ task }) => this.candidate(task, places, (task.claim as Claim).holder.agent));
+    const taken = new Set([...jobs.flatMap(({ planned }) => tasksOf(planned)), ...held.map(({ task }) => task)]);
+    const ready = new Map<string, { task: Task; candidate: Candidate }>();
+    /** Adds the task if this run may take it, and says whether it could start now. */
+    const consider = (summary: TaskSummary): boolean => {
+      const { uid } = summary;
+      if (taken.has(uid) || (started.size >= maxTasks && !started.has(uid)) || !this.isOffered(summary)) return false;
+      const task = board.requireTask(uid);
+      if (this.mustWait(task)) return false;
+      const candidate = ready.get(uid)?.candidate ?? this.candidate(task, places, null);
+      ready.set(uid, { task, candidate });
+      return !candidate.isPutAside && candidate.notBefore <= now;
+    };
+    const time = run.context.now().toISOString();
+    const wanted = workers.reduce((sum, { slots }) => sum + slots, 0);
+    for (const { name: agent } of workers) {
+      let found = 0;
+      for (const summary of readyTasks(board, { agent, time })) if (consider(summary) && ++found >= wanted) break;
+    }
+    for (const part of this.partsOfHandoffs(time)) consider(part);
+    const sorted = [...ready.values()].sort(
+      ({ task: one }, { task: other }) =>
+        one.definition.priority - other.definition.priority || one.position - other.position,
+    );
+    return [...held, ...sorted.map(({ candidate }) => candidate)];
+  }
+
+  /**
+   * The queue leaves the parts of a handed-off task to whoever resumes it. Where that is this run, which cannot resume
+   * the task before its parts have ended, it takes the parts first.
+   */
+  private partsOfHandoffs(time: string): TaskSummary[] {
+    const { board, run } = this;
+    const holds = new Holds(board, time);
+    const isForUs = ({ handoff }: TaskSummary): boolean =>
+      run.settings.workers.some(({ name }) => (handoff?.to ?? name) === name);
+    const openPartsOf = ({ after, children, deferredUntil = '' }: TaskSummary): TaskSummary[] => {
+      if (deferredUntil > time || !board.tasks(after).every(hasEnded)) return [];
+      const parts = board.tasks(children).map(summarize);
+      const open = parts.filter((part) => part.state === 'open' && (part.deferredUntil ?? '') <= time);
+      return [...open, ...open.flatMap(openPartsOf)];
+    };
+    return [...board.queue('waiting')]
+      .filter((task) => task.children.length > 0 && !isInQueue(task.stage) && isForUs(task))
+      .filter((task) => (holds.on(task)?.why ?? 'handed-off') === 'handed-off' && this.isOffered(task))
+      .flatMap(openPartsOf);
+  }
+
+  /** While another clone lands, a second batch would only be tested on a target that is about to move. */
+  private submitted(rivals: Rivals): Submitted[] {
+    const { board, run, scope } = this;
+    return submittedTasks(board)
+      .filter((task) => scope.has(board, summarize(task)) && !executionBar(run.context, board, task.uid))
+      .filter((task) => !run.obstacles.of(task.uid) && run.dropped.before(board, task).length === 0)
+      .map((task) => {
+        const isApproved = this.approvalsLacking(task) === 0;
+        return {
+          task: task.uid,
+          reviewers: isApproved ? [] : this.reviewersOf(task),
+          mayLand: isApproved && !rivals.areLanding,
+        };
+      });
+  }
+
+  private mustWait(task: Task): boolean {
+    const { board, run } = this;
+    return (
+      unfinishedBefore(board, task).length > 0 ||
+      run.dropped.before(board, task).length > 0 ||
+      executionBar(run.context, board, task.uid) !== undefined
+    );
+  }
+
   private candidate(task: Task, places: Workplace[], heldBy: string | null): Candidate {
     const { board, run, scope } = this;
+    const { settings, limits, obstacles } = run;
     const past = pastAttemptsOf(board.effectiveHistory(task.uid));
-    const { attempts } = run.settings;
-    const isStuck =
-      past.charged >= attempts ||
-      past.unchanged >= MOST.unchanged ||
-      past.conflicts >= attempts * CONFLICTS_PER_ATTEMPT;
-    const isUnwanted =
-      heldBy !== null &&
-      (!scope.has(board, summarize(task)) ||
-        unfinishedBefore(board, task).length > 0 ||
-        executionBar(run.context, board, task.uid) !== undefined);
+    const isUnwanted = heldBy !== null && (!scope.has(board, summarize(task)) || this.mustWait(task));
+    const conversation = places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation;
     return {
       task: task.uid,
       heldBy,
       onlyFor: task.state === 'waiting' ? (task.handoff?.to ?? null) : null,
-      lastAgent:
-        places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation?.agent ?? null,
-      notBefore: run.obstacles.pauses.get(task.uid) ?? 0,
-      stuck: isStuck ? stuckQuestion(past) : null,
+      lastAgent: conversation?.agent ?? null,
+      notBefore: obstacles.pauses.get(task.uid) ?? 0,
+      stuck: hasUsedAttempts(past, settings.attempts)
+        ? stuckQuestion(past)
+        : limits.questionAbout(task.uid, workRound(board, task, settings)),
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }
@@ -154,6 +211,7 @@ export class Survey {
 
   private reviewersOf(task: Task): string[] {
     const { board, run } = this;
+    if (!run.limits.mayReview(task.uid, reviewRound(task))) return [];
     const { id, authors, approvals, gate } = task.submission as Submission;
     const { position } = board.entry(id) as Entry;
     const since = board.effectiveHistory(task.uid).filter((entry) => entry.position > position);
@@ -164,7 +222,7 @@ export class Survey {
         ({ author, annotations }) => annotations?.attempt?.outcome === 'no-verdict' && isSameAuthor(author, reviewer),
       );
       const mayReview =
-        silences.length < MOST.noVerdict &&
+        silences.length < MOST.noVerdicts &&
         (gate.reviewers?.includes(reviewer.key) ?? true) &&
         !signers.some((signer) => isSameAuthor(signer, reviewer));
       return mayReview ? name : [];

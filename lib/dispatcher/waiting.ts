@@ -1,4 +1,4 @@
-// What each task that a run leaves unfinished waits for.
+// What each task that a run leaves behind waits for.
 
 import type { RunWait } from '../generated/types.js';
 import { RED_TARGET_LABEL } from '../landing/red-target.js';
@@ -6,44 +6,46 @@ import type { Board } from '../model/board.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
-import { isInQueue, stageOf } from '../model/stage.js';
+import { isInQueue, landingOf, stageOf } from '../model/stage.js';
 import type { Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
+import { droppedText } from '../views/dropped-text.js';
 import { listOf } from '../views/text.js';
 import { holdText } from '../views/waits.js';
-import type { Run } from './job.js';
 import type { Scope } from './scope.js';
-import { Survey } from './survey.js';
+import { Survey, type Surveyed } from './survey.js';
 
-export function waitsOf(run: Run, board: Board, scope: Scope): RunWait[] {
+export function waitsOf(run: Surveyed, board: Board, scope: Scope): RunWait[] {
   const survey = new Survey(run, board, scope);
-  // A broken target stops the tasks of every scope.
+  // A target that is broken, or that has lost landed work, concerns the tasks of every scope.
   const reports = [...board.queue('blocked')].filter(({ labels }) => labels.includes(RED_TARGET_LABEL));
-  const uids = new Set([...reports, ...scope.unfinished(board)].map(({ uid }) => uid));
-  return [...uids].map((uid) => {
-    const task = board.task(uid) as Task;
+  const uids = new Set([...run.dropped.on(board), ...reports, ...scope.unfinished(board)].map(({ uid }) => uid));
+  return board.tasks(uids).map((task) => {
     const [why, detail] = waitOf(run, board, survey, task);
     return { task: task.name, why, detail };
   });
 }
 
-function waitOf(
-  { context, obstacles, settings }: Run,
-  board: Board,
-  survey: Survey,
-  task: Task,
-): [RunWait['why'], string] {
+function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWait['why'], string] {
+  const { context, dropped, obstacles, settings } = run;
   const { block, claim, handoff, state, uid } = task;
+  const namesOf = (tasks: Task[]): string => listOf(tasks.map(({ name }) => name));
+  const landing = landingOf(task);
+  if (landing) return ['dropped', droppedText(landing)];
   if (block) return [block.human ? 'question' : 'blocked', block.reason];
   const before = unfinishedBefore(board, task);
-  if (before.length > 0) return ['prerequisite', `it waits for ${listOf(before.map(({ name }) => name))}`];
+  if (before.length > 0) return ['prerequisite', `it waits for ${namesOf(before)}`];
+  const lacking = dropped.before(board, task);
+  if (lacking.length > 0) return ['prerequisite', `it needs ${namesOf(lacking)}, which the target no longer has`];
   const hold = state === 'open' && new Holds(board, context.now().toISOString()).on(summarize(task));
-  if (hold) return ['prerequisite', holdText(task.name, hold)];
+  if (hold && !obstacles.of(uid)) return ['prerequisite', holdText(task.name, hold)];
   const bar = executionBar(context, board, uid);
   if (bar) return ['elsewhere', bar];
   const isSubmitted = isInQueue(stageOf(task));
-  if (isSubmitted && survey.lacksApproval(task)) return ['review', 'it waits for an approval'];
-  if (claim) return ['elsewhere', `${claim.holder.agent} holds it, on ${board.key(claim.holder.key)?.name}`];
+  if (isSubmitted && survey.approvalsLacking(task) > 0) return ['review', approvalText(task)];
+  // A claim that this run could not hand back is not another's work in progress.
+  if (claim && !obstacles.of(uid))
+    return ['elsewhere', `${claim.holder.agent} holds it, on ${board.key(claim.holder.key)?.name}`];
   const obstacle = isSubmitted ? obstacles.of(uid) : survey.obstacleTo(task);
   if (obstacle) return ['obstacle', obstacle];
   if (isSubmitted) return ['not-started', 'it is queued to land'];
@@ -51,4 +53,9 @@ function waitOf(
   if (to && !settings.workers.some(({ name }) => name === to)) return ['elsewhere', `it is handed off to ${to}`];
   if (state === 'waiting' && handoff?.origin === 'move') return ['elsewhere', 'it was moved to another worktree'];
   return ['not-started', 'it is ready'];
+}
+
+function approvalText({ submission }: Task): string {
+  const reasons = submission?.gate.reasons.join('; ');
+  return reasons ? `it waits for an approval: ${reasons}` : 'it waits for an approval';
 }

@@ -38,6 +38,17 @@ export function assertAcyclic(board: Board, task: Task): void {
   }
 }
 
+/** All that a task builds on, finished or not: its parts, and the dependencies of it and of each task above it. */
+export function prerequisitesOf(board: Board, task: Task): string[] {
+  const uids = waitsFor(task);
+  for (let above = task.definition.parent; above; ) {
+    const { after, parent } = board.requireTask(above).definition;
+    uids.push(...after);
+    above = parent;
+  }
+  return uids;
+}
+
 function waitsFor(task: Task): string[] {
   return [...task.definition.after, ...task.children];
 }

@@ -1,5 +1,6 @@
-// What a person sees of a run: its events, the live table, the closing summary and the rehearsal.
+// What a person sees of a run: its events, the live table, the closing summary and the dry run.
 import type { RunAgent, RunPlan, RunReply, RunWait } from '../generated/types.js';
+import { droppedRemedy } from './dropped-text.js';
 import { fit, table } from './table.js';
 import { clockTime, formatDuration, lines, listOf, oneLine, plural } from './text.js';
 
@@ -35,6 +36,7 @@ const NEXT_STEP: Partial<Record<RunWait['why'], (task: string) => string>> = {
   question: (task) => `git handoff answer ${task} TEXT`,
   review: (task) => `git handoff review ${task}`,
   blocked: (task) => `git handoff reopen ${task}`,
+  dropped: droppedRemedy,
 };
 
 export function eventLine({ time, task, text }: RunEvent): string {
@@ -59,7 +61,7 @@ export function liveTable(
     ]);
   const notes = lines(
     ...resting.map(({ agent, until }) =>
-      Number.isFinite(until) ? `${agent} rests until ${clockTime(until)}` : `${agent} is not logged in`,
+      Number.isFinite(until) ? `${agent} rests until ${clockTime(until)}` : `${agent} cannot be used any more`,
     ),
     queue.length > 0 && `Queue: ${listOf(queue.map(({ task, stage }) => `${task} (${stage})`))}`,
     landing && `Landing: ${oneLine(landing)}`,
@@ -72,9 +74,8 @@ export function liveTable(
 export function runText({ target, landed, needsHuman, waiting, agents, kept, logs, stopped, plan }: RunReply): string {
   if (plan) return planText(plan, target);
   const isNeeded = new Set(needsHuman);
-  const [needed, others] = [true, false].map((wanted) =>
-    waiting.filter(({ task }) => isNeeded.has(task) === wanted),
-  ) as [RunWait[], RunWait[]];
+  const needed = waiting.filter(({ task }) => isNeeded.has(task));
+  const others = waiting.filter(({ task }) => !isNeeded.has(task));
   const used = agents.filter(({ runs }) => runs > 0);
   const sections = [
     lines(
@@ -108,7 +109,7 @@ export function runText({ target, landed, needsHuman, waiting, agents, kept, log
 function planText({ order, commands }: RunPlan, target: string): string {
   if (order.length === 0) return 'No task could start.';
   return [
-    `${plural(order.length, 'task')} would land on ${target}. A wave waits only for earlier waves.`,
+    `${plural(order.length, 'task')} would be taken up for ${target}, in this order. A wave waits only for earlier waves.`,
     table([['WAVE', 'TASK', 'AGENT'], ...order.map(({ wave, task, agent }) => [String(wave), task, agent])], '  '),
     lines(
       'These commands would be executed on this machine:',

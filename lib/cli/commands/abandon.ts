@@ -6,6 +6,8 @@ import { taskOutcome } from '../task-outcome.js';
 export default defineCommand({
   group: 'Ownership',
   summary: 'End a task unfinished',
+  description:
+    'Its dependents can then start. So when an agent under `run` abandons a task, the task is blocked instead, until a person has decided. A landed task can be abandoned once a force-push has dropped its change.',
   operands: ['[ID]'],
   flags: { reason: text('Why (required)'), ...HOLDER_FLAGS },
   reads: 'the ledger',
@@ -14,6 +16,8 @@ export default defineCommand({
   async run({ flags, operands: [task] }, invocation) {
     const request = { task, reason: required('--reason', flags.reason), ...holderOptions(flags) };
     const reply = await abandon(await invocation.connect(), request);
-    return taskOutcome(reply, `Abandoned '${reply.task.id}'.`);
+    const { id, state } = reply.task;
+    const asked = `A person will decide whether to abandon '${id}'. Stop working on it.`;
+    return taskOutcome(reply, state === 'abandoned' ? `Abandoned '${id}'.` : asked);
   },
 });

@@ -1,0 +1,19 @@
+// The rounds within which a task's starts are counted.
+import { pastAttemptsOf } from '../model/attempts.js';
+import type { Board } from '../model/board.js';
+import type { Task } from '../model/state.js';
+import type { Settings } from './settings.js';
+import type { Round } from './start-limits.js';
+
+/** A reopening by one of the run's own agents begins no new round, or an agent could have itself started for ever. */
+export function workRound(board: Board, { uid }: Task, { workers, reviewers }: Settings): Round {
+  const history = board.effectiveHistory(uid);
+  const { charged, conflicts } = pastAttemptsOf(history);
+  const agents = [...workers, ...reviewers].map(({ name }) => name);
+  const answer = history.findLast(({ type, author }) => type === 'reopen' && !agents.includes(author.agent));
+  return { id: answer?.id ?? uid, charged: charged + conflicts };
+}
+
+export function reviewRound({ uid, submission }: Task): Round {
+  return { id: submission?.id ?? uid, charged: 0 };
+}
