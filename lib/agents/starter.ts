@@ -2,7 +2,8 @@ import type { Assignment, Starter } from '../actions/worktrees/start.js';
 import type { Context } from '../ledger/context.js';
 import { runnerFor } from './runners/choose.js';
 import { assertReady } from './runners/readiness.js';
-import { type AgentRun, startAgent } from './runners/run-agent.js';
+import type { AgentRun } from './runners/run-agent.js';
+import { startAgent } from './runners/session.js';
 
 export interface StarterOptions {
   timeoutMs?: number;
@@ -26,7 +27,8 @@ export function starterFor(context: Context, agent: string, { onStart, ...limits
     assertReady: (): void => assertReady(runnerFor(repository, agent), repository.git.cwd, repository.git.env),
     async run(cwd: string, prompt: string, assignment?: Assignment): ReturnType<Starter['run']> {
       onStart?.(cwd);
-      const run = await startAgent(context, runnerFor(repository, agent), { ...limits, cwd, prompt, assignment });
+      const run = await startAgent(context, runnerFor(repository, agent), { ...limits, cwd, prompt, assignment })
+        .result;
       const { outcome, resetsAt } = run;
       const cause = outcome === 'usage-limit' || outcome === 'outage' || outcome === 'not-logged-in' ? outcome : null;
       return { ...run, outcome: RECORDED_AS[outcome] ?? 'failed', cause, resetsAt: resetsAt?.toISOString() ?? null };

@@ -43,8 +43,10 @@ function readStandardInput(): string {
 /** It shares no pipe with the agent, which therefore does not wait for it, even when it waits for a remote. */
 async function start({ cwd, args }: BackgroundCommand): Promise<void> {
   const { spawn } = await import('node:child_process');
+  const { withoutMarks } = await import('../launcher/process-tree.js');
+  const env = withoutMarks(process.env);
   const program = process.argv[1] as string;
-  spawn(process.execPath, [program, ...args], { cwd, stdio: 'ignore', detached: true, windowsHide: true })
+  spawn(process.execPath, [program, ...args], { cwd, env, stdio: 'ignore', detached: true, windowsHide: true })
     .on('error', () => {})
     .unref();
 }

@@ -1,12 +1,21 @@
 // Starts one of a run's agents, shows what it does, and records what it used.
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { type AgentRun, type StartRequest, startAgent } from '../agents/runners/run-agent.js';
+import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
+import { type SessionRequest, startAgent } from '../agents/runners/session.js';
+import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { clockTime, oneLine } from '../views/text.js';
+import { SecretVariables } from '../workspace/secret-variables.js';
 import { type Job, type Run, show } from './job.js';
 import type { Member } from './roster.js';
+
+type StartRequest = Pick<SessionRequest, 'prompt' | 'assignment' | 'resume' | 'access'> &
+  Pick<AgentRequest, 'onActivity'>;
+
+/** In a task's logs: what the last worker that failed said of it. */
+const LAST_FAILURE = 'last-failure';
 
 export function variablesOf({ env }: Run, { name, slot }: Job): Environment {
   return { ...env, GIT_HANDOFF_TASK: name, GIT_HANDOFF_SLOT: String(slot) };
@@ -17,41 +26,61 @@ export function isUnavailable({ outcome }: AgentRun): boolean {
   return outcome === 'usage-limit' || outcome === 'outage' || outcome === 'not-logged-in';
 }
 
+/**
+ * The result's `text` is a finished agent's reply, with no value of a secret variable in it. For any other ending it is our
+ * own account, since what a failing program prints may hold anything, and stays in this clone.
+ */
 export async function start(
   run: Run,
   job: Job,
   member: Member,
   there: Context,
-  request: Pick<StartRequest, 'prompt' | 'assignment' | 'resume' | 'access' | 'onActivity'>,
+  { onActivity, ...request }: StartRequest,
 ): Promise<AgentRun> {
   const { timeoutMs, silenceMs } = run.settings;
-  const taskLogs = join(run.logs, job.name.replaceAll('.', '-'));
-  mkdirSync(taskLogs, { recursive: true, mode: 0o700 });
-  const time = there
-    .now()
-    .toISOString()
-    .replace(/\.\d+|[-:]/g, '');
-  const folder = mkdtempSync(join(taskLogs, `${time}-${member.name.replace(/\W/g, '-')}-`));
+  const secrets = new SecretVariables(there.repository.git.env);
   show(job, 'starting');
-  const result = await startAgent(there, member.runner, {
+  const session = startAgent(there, member.runner, {
     ...request,
-    ...{ folder, timeoutMs, silenceMs },
+    folder: newLogFolder(logsOf(run, job), member, there.now()),
+    timeoutMs,
+    silenceMs,
     cwd: there.repository.root as string,
     env: variablesOf(run, job),
+    unattended: run.context.repository,
     signal: AbortSignal.any([run.signal, job.stop.signal]),
-    onActivity(activity) {
-      job.costUsd = activity.usage?.costUsd ?? 0;
-      show(
-        job,
-        activity.trouble?.message ?? activity.tool ?? (activity.message.trim().split('\n').at(-1) || 'working'),
-      );
-      request.onActivity?.(activity);
-    },
   });
+  session.on('activity', (activity) => {
+    const { trouble, tool, message, usage } = activity;
+    job.costUsd = usage?.costUsd ?? 0;
+    show(job, secrets.mask(trouble?.message ?? tool ?? (message.trim().split('\n').at(-1) || 'working')));
+    onActivity?.(activity);
+  });
+  const result = await session.result;
   job.costUsd = 0;
+  const text = secrets.mask(result.text);
   const until = run.roster.record(member, result, Date.now());
-  const why = oneLine(result.text, 200);
+  const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
   else if (until) run.tell(null, `${member.name} rests until ${clockTime(until)}: ${why}`);
-  return result;
+  else if (result.outcome === 'failed') run.tell(job.name, `${member.name} failed: ${why}`);
+  if (result.outcome === 'finished') return { ...result, text };
+  if (request.assignment && ['failed', 'killed'].includes(result.outcome) && result.stopped !== 'interrupted')
+    savePrivateFile(join(logsOf(run, job), LAST_FAILURE), text === result.summary ? '' : text, { durable: false });
+  return { ...result, text: result.summary };
+}
+
+/** What the last worker that crashed on this task in this clone said, for the next one's brief. */
+export function lastFailureOf(run: Run, job: Job): string | null {
+  return readFileIfPresent(join(logsOf(run, job), LAST_FAILURE))?.toString() || null;
+}
+
+function logsOf({ logs }: Run, { name }: Job): string {
+  return join(logs, name.replaceAll('.', '-'));
+}
+
+function newLogFolder(taskLogs: string, { name }: Member, now: Date): string {
+  mkdirSync(taskLogs, { recursive: true, mode: 0o700 });
+  const time = now.toISOString().replace(/\.\d+|[-:]/g, '');
+  return mkdtempSync(join(taskLogs, `${time}-${name.replace(/\W/g, '-')}-`));
 }

@@ -6,6 +6,7 @@ import { type PushOutcome, pushRefs } from '../git/transport.js';
 import type { Context } from '../ledger/context.js';
 import type { Task } from '../model/state.js';
 import type { Target } from '../project/target.js';
+import { SecretVariables } from '../workspace/secret-variables.js';
 
 /** Returns the branch's name at the remote. It overwrites only what an earlier round of this task pushed. */
 export async function pushForPullRequest(
@@ -16,7 +17,8 @@ export async function pushForPullRequest(
   { offline }: { offline?: boolean },
 ): Promise<string> {
   if (!home || offline) throw invalid('usage', '--push needs a home remote, and cannot be used with --offline');
-  const branch = earlier?.pushed ?? (local && local !== target ? local : `task/${name.replaceAll('.', '-')}`);
+  const isFit = local !== null && local !== target && !new SecretVariables(git.env).foundIn(local);
+  const branch = earlier?.pushed ?? (isFit ? local : `task/${name.replaceAll('.', '-')}`);
   const push = async (lease?: string): Promise<PushOutcome> =>
     (
       await pushRefs(git, home.remote, [{ ref: `refs/heads/${branch}`, to: head, lease }], home.timeoutMs)

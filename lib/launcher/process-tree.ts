@@ -95,9 +95,9 @@ export class ProcessTree {
   }
 }
 
-/** Kills every process that has this variable, given as `NAME=value`. Says how many there were. */
-export function killProcessesWith(variable: string): number {
-  const found = listProcesses().filter((row) => row.pid !== process.pid && row.environment()?.includes(variable));
+/** Kills every process that has this text among its variables. Says how many there were. */
+export function killProcessesWith(text: string): number {
+  const found = listProcesses().filter((row) => row.pid !== process.pid && row.environment()?.includes(text));
   const pids = found.map(({ pid }) => pid);
   signalAll(pids, 'SIGKILL');
   return pids.length;

@@ -1,11 +1,11 @@
 // Checks on a request that may tighten from one release to the next, and so are no part of a replay.
 
-import { invalid } from '../errors.js';
-import type { Environment } from '../git/git.js';
+import { type HandoffError, invalid } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import { portableText } from '../workspace/portable.js';
-import { findSecretAmong } from '../workspace/secrets.js';
+import { SecretVariables } from '../workspace/secret-variables.js';
+import { findSecretAmong, kindOfVariable } from '../workspace/secrets.js';
 import type { Proposal, Step } from './compose.js';
 import type { Context } from './context.js';
 
@@ -25,6 +25,8 @@ const LABEL_LENGTH = 200;
 const SELECTORS = new Set(['task', 'sha256', 'commit', 'fingerprint', 'publicKey', 'expect', 'path']);
 /** The fields of an envelope's body in which people write freely. */
 const PROSE = new Set(['title', 'body', 'text', 'reason', 'result', 'context', 'missing']);
+/** The fields of a body or an annotation that may hold a program's words, or the name of a branch or a file. */
+const OBSERVED = new Set(['text', 'reason', 'reasons', 'result', 'message', 'output', 'branch', 'path', 'paths']);
 const NOT_CONTEXT: [what: string, pattern: RegExp][] = [
   ['a patch', /^(diff --git \S+ \S|@@ -\d+(,\d+)? \+\d+(,\d+)? @@|--- \S.*\r?\n\+\+\+ \S|\*\*\* Begin Patch)/m],
   ['a transcript', /"role"\s*:\s*"assistant"|^(Human|User): [\s\S]*^Assistant: /m],
@@ -42,19 +44,24 @@ export async function admit(context: Context, request: WriteOptions): Promise<vo
   if (request.operation !== undefined) assertLabel('the operation id', request.operation);
   const fields = Object.fromEntries(Object.entries(request).filter(([name]) => !SELECTORS.has(name)));
   assertSummary({ context: fields.context, goal: fields.goal, next: fields.next });
-  if (request.allowSecret) return;
   // A header or a password may be split over the words of a command.
   const command = Array.isArray(fields.command) ? fields.command.join(' ') : fields.command;
-  await assertNoSecrets({ ...fields, command, agent: context.agent }, context.repository.git.env);
+  const texts = [...textsOf({ ...fields, command, agent: context.agent })];
+  const { env } = context.repository.git;
+  const variables = new SecretVariables(env);
+  for (const { field, text } of variables.areBinding ? texts : []) {
+    const name = variables.foundIn(text);
+    if (name) throw likelySecret(field, kindOfVariable(name), '');
+  }
+  const found = request.allowSecret ? undefined : await findSecretAmong(texts, env);
+  if (found) throw likelySecret(found.field, found.kind, "; if it is no secret, add '--allow-secret'");
 }
 
-/** Refuses a likely secret in any string or key of `fields`, at any depth. The error names the field, never the value. */
-async function assertNoSecrets(fields: object, env: Environment): Promise<void> {
-  const found = await findSecretAmong([...textsOf(fields)], env);
-  if (!found) return;
-  throw invalid('likely-secret', `${found.field} looks as if it holds ${found.kind}, so nothing was written`, {
-    data: { field: found.field, kind: found.kind },
-    hint: "take it out, as the ledger can never forget it; if it is no secret, add '--allow-secret'",
+/** The error names the field, never the value. */
+function likelySecret(field: string, kind: string, wayRound: string): HandoffError {
+  return invalid('likely-secret', `${field} looks as if it holds ${kind}, so nothing was written`, {
+    data: { field, kind },
+    hint: `take it out, as the ledger can never forget it${wayRound}`,
   });
 }
 
@@ -81,26 +88,39 @@ function* textsOf(value: unknown, field = ''): Iterable<{ field: string; text: s
   }
 }
 
-/** The step with this machine's worktree and home folder, wherever people wrote them, as `.` and `~`. */
-export function withoutLocalPaths(context: Context, step: Step): Step {
-  const clean = (value: unknown, isProse: boolean): unknown => {
-    if (typeof value === 'string' && isProse) {
-      const portable = portableText(context.repository, context.home, value);
-      if (portable !== value) context.warn("paths of this machine are stored as '.' (the worktree) and '~' (home)");
-      return portable;
-    }
-    if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item) => clean(item, isProse));
-    return Object.fromEntries(
-      Object.entries(value).map(([key, inner]) => [key, clean(inner, isProse || PROSE.has(key))]),
-    );
+/**
+ * The step as it may be stored. This machine's worktree and home folder become `.` and `~`. The value of a secret variable
+ * becomes its name: `admit` has refused one in the request, but a step also holds what programs said, and names from git.
+ */
+export function storableStep(context: Context, step: Step, { allowSecret }: WriteOptions): Step {
+  const variables = new SecretVariables(context.repository.git.env);
+  const portable = (text: string): string => {
+    const stored = portableText(context.repository, context.home, text);
+    if (stored !== text) context.warn("paths of this machine are stored as '.' (the worktree) and '~' (home)");
+    return stored;
   };
-  // A relay's texts are bound by digests that another installation holds.
-  const portable = (proposal: Proposal): Proposal =>
-    ['relay', 'stage'].includes(proposal.type)
-      ? proposal
-      : ({ ...proposal, body: clean(proposal.body, false) } as Proposal);
-  return typeof step === 'function' ? (earlier, board): Proposal => portable(step(earlier, board)) : portable(step);
+  const mask = (text: string): string => (allowSecret && !variables.areBinding ? text : variables.mask(text));
+  const storable = (proposal: Proposal): Proposal => {
+    // A relay's texts are bound by digests that another installation holds.
+    if (['relay', 'stage'].includes(proposal.type)) return proposal;
+    const body = rewrite(proposal.body, PROSE, portable);
+    return rewrite({ ...proposal, body }, OBSERVED, mask) as Proposal;
+  };
+  return typeof step === 'function' ? (earlier, board): Proposal => storable(step(earlier, board)) : storable(step);
+}
+
+export function withoutLocalPaths(context: Context, step: Step): Step {
+  return storableStep(context, step, { allowSecret: true });
+}
+
+/** A copy in which `change` has been applied to every string in one of the fields, at any depth. */
+function rewrite(value: unknown, fields: Set<string>, change: (text: string) => string, isInField = false): unknown {
+  if (typeof value === 'string') return isInField ? change(value) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => rewrite(item, fields, change, isInField));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, rewrite(inner, fields, change, isInField || fields.has(key))]),
+  );
 }
 
 export function assertLabel(field: string, value: string): void {

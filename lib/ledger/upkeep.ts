@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { invalid } from '../errors.js';
 import { ignoring, readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Repository } from '../git/repository.js';
+import { withoutMarks } from '../launcher/process-tree.js';
 import type { Board } from '../model/board.js';
 import { type Context, privatePath } from './context.js';
 
@@ -29,7 +30,13 @@ export function startUpkeepIfDue({ repository, program }: Context, board: Board,
     if (/^(false|no|off|0)$/i.test(config.get('maintenance.auto') ?? '')) return;
     savePrivateFile(path, String(size), { durable: false });
     const start = ([command = '', ...args]: string[]): void =>
-      spawn(command, args, { cwd: commonDir, env: git.env, stdio: 'ignore', detached: true, windowsHide: true })
+      spawn(command, args, {
+        cwd: commonDir,
+        env: withoutMarks(git.env),
+        stdio: 'ignore',
+        detached: true,
+        windowsHide: true,
+      })
         .on('error', () => {})
         .unref();
     start([

@@ -1,10 +1,12 @@
 // Secrets of no known shape, which only their names give away: variables of the environment, and settings in a text.
 import type { Environment } from '../git/git.js';
 
-/** A variable's value, in each form in which a program may print it. */
 export interface SecretValue {
   name: string;
+  /** What to search for: the value, or a part that stands for it, in each form in which a program may print it. */
   forms: string[];
+  /** What to mask: the value as it is, and each long line of it. */
+  literals: string[];
 }
 
 const PASSWORD_NAME = /(?:^|_)(?:[A-Z]*PASSWORD|PASSWD|PASSPHRASE|PASS)(?:_|$)|_PWD$/;
@@ -34,6 +36,7 @@ const SETTING =
   /(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?|auth|pat)(?:_[a-z\d]{1,12}){0,2}(?<=(?<name>[\w-]{3,64}))(?<sign>\\?["']? {0,8}(?:=>|:=|[:=]) {0,8}| )(?=(?<quote>\\?["']|)(?<value>[^\s"'`\\]{6,256}))/gi;
 const URL_PASSWORD = /:\/\/(?<user>[^\s:/@]{0,256}):(?<password>[^\s/@]{1,256})@/;
 const SHORTEST_VALUE = 6;
+const SHORTEST_LINE = 16;
 const LONGEST_FORM = 200;
 
 export function isStockPassword(password: string, user?: string): boolean {
@@ -52,7 +55,9 @@ export function secretValues(env: Environment): SecretValue[] {
     if (secret.length < SHORTEST_VALUE || KEYWORD.test(secret) || isStockPassword(secret, owner)) return [];
     // A plain word or number may be in any text by chance, so it counts only on a line of its own, as `printenv` gives it.
     const isWord = /^(?:[a-z]{0,11}|[^a-z]{0,11})$/i.test(secret);
-    return { name, forms: isWord ? [`\n${secret}\n`] : formsOf(secret.slice(0, LONGEST_FORM).toWellFormed()) };
+    if (isWord) return { name, forms: [`\n${secret}\n`], literals: [] };
+    const longLines = password ? [] : value.split(/\s*\n\s*/).filter((line) => line.length >= SHORTEST_LINE);
+    return { name, forms: formsOf(secret.slice(0, LONGEST_FORM).toWellFormed()), literals: [secret, ...longLines] };
   });
 }
 

@@ -1,7 +1,8 @@
 // Finds likely secrets. It says what kind it found, and never the value.
-import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '../git/git.js';
-import { assignsSecret, isStockPassword, type SecretValue, secretValues } from './secret-values.js';
+import { chunksOf } from './secret-text.js';
+import { assignsSecret, isStockPassword } from './secret-values.js';
+import { SecretVariables } from './secret-variables.js';
 
 // secretlint's rules match only the exact shapes of today's keys, and have none for several of these.
 const OWN_RULES: [kind: string, pattern: RegExp][] = [
@@ -43,22 +44,22 @@ const NEARBY_LOGINS = [
 
 // Everything that only secretlint finds has a word this long, so most text need not wait for it to load.
 const LONG_WORD = /\S{20}/;
-// Small enough that a text full of findings stays cheap. The overlap is longer than any rule's match.
-const CHUNK = 512 * 1024;
-const OVERLAP = 12 * 1024;
 
 /** The kind of the first likely secret, such as 'a GitHub token'. The values of `env`'s secret-looking variables count too. */
 export async function findSecret(source: string | Buffer, env: Environment = {}): Promise<string | undefined> {
-  const values = secretValues(env);
-  for (let start = 0; start < source.length; start += CHUNK) {
-    const end = start + CHUNK + OVERLAP;
-    const text = plainText(
-      typeof source === 'string' ? source.slice(start, end) : source.toString('latin1', start, end),
-    );
-    const kind = (await shapeIn(withoutStockLogins(text))) ?? namedSecretIn(text, values);
-    if (kind) return kind;
+  const variables = new SecretVariables(env);
+  for (const text of chunksOf(source)) {
+    const shape = await shapeIn(withoutStockLogins(text));
+    if (shape) return shape;
+    const variable = variables.foundIn(text);
+    if (variable) return kindOfVariable(variable);
+    if (assignsSecret(text)) return 'a password or key in a setting';
   }
   return undefined;
+}
+
+export function kindOfVariable(name: string): string {
+  return `the value of $${name}`;
 }
 
 /** The first of many texts that holds a likely secret. They are checked together, which is far cheaper. */
@@ -77,26 +78,11 @@ async function shapeIn(text: string): Promise<string | undefined> {
   return OWN_RULES.find(([, pattern]) => pattern.test(text))?.[0] ?? askSecretlint(text);
 }
 
-function namedSecretIn(text: string, values: SecretValue[]): string | undefined {
-  const lines = `\n${text.replaceAll('\r', '\n')}\n`;
-  const variable = values.find(({ forms }) => forms.map(plainText).some((form) => form && lines.includes(form)));
-  if (variable) return `the value of $${variable.name}`;
-  return assignsSecret(text) ? 'a password or key in a setting' : undefined;
-}
-
 /** A log-in such as postgres:postgres@localhost is in every test log, and opens nothing for whoever reads it. */
 function withoutStockLogins(text: string): string {
   const unlessStock = (login: string, user: string, password: string): string =>
     isStockPassword(password, user) ? '' : login;
   return NEARBY_LOGINS.reduce((rest, pattern) => rest.replace(pattern, unlessStock), text);
-}
-
-/** Colours, UTF-16 and JSON's escapes would each hide where a token starts. */
-function plainText(text: string): string {
-  const whole = text.replaceAll('\0', '');
-  // A terminal does not show a link's address, but the report keeps it.
-  const links = whole.match(/\]8;[!-~]+/g) ?? [];
-  return [stripVTControlCharacters(whole), ...links].join('\n').replace(/\\[nrt]/g, '\n');
 }
 
 async function askSecretlint(content: string): Promise<string | undefined> {

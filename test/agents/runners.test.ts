@@ -7,7 +7,8 @@ import { allowanceFor } from '../../lib/agents/runners/allowance.js';
 import { runnerFor } from '../../lib/agents/runners/choose.js';
 import { allowedPattern } from '../../lib/agents/runners/command-patterns.js';
 import { checkReadiness } from '../../lib/agents/runners/readiness.js';
-import { planRun, startAgent } from '../../lib/agents/runners/run-agent.js';
+import { planRun } from '../../lib/agents/runners/run-agent.js';
+import { startAgent } from '../../lib/agents/runners/session.js';
 import { shellLine } from '../../lib/model/command-line.js';
 import { eventually, isAlive } from '../support/processes.js';
 import { sandbox } from '../support/sandbox.js';
@@ -17,8 +18,8 @@ async function configured(settings, env = {}) {
   for (const [key, value] of Object.entries(settings)) repo.git('config', `handoff.runner.Own.${key}`, value);
   const context = await repo.connect();
   const runner = () => runnerFor(context.repository, 'Own');
-  const start = (more) => startAgent(context, runner(), { cwd: repo.path, prompt: 'Go on.', ...more });
-  return { repo, runner, start };
+  const session = (more) => startAgent(context, runner(), { cwd: repo.path, prompt: 'Go on.', ...more });
+  return { repo, runner, session, start: (more) => session(more).result };
 }
 
 const IDENTITY = ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID', 'CODEX_THREAD_ID', 'PI_SESSION_ID', 'GIT_HANDOFF_SESSION'];
@@ -105,12 +106,13 @@ test.each([
 });
 
 test('a run gives its pid and its activity, keeps its log, and is ended by silence', async () => {
-  const { repo, start } = await configured({ command: 'sh agent.sh' });
+  const { repo, session } = await configured({ command: 'sh agent.sh' });
   repo.write('agent.sh', 'echo "$$ $GIT_HANDOFF_SLOT $GIT_HANDOFF_ACCESS $(cat)"; exec sleep 600');
   const [pids, heard] = [[], []];
-  const watchers = { onSpawn: (pid) => pids.push(pid), onActivity: ({ message }) => heard.push(message) };
   const folder = join(repo.path, 'log');
-  const run = await start({ ...watchers, folder, access: 'read', env: { GIT_HANDOFF_SLOT: '3' }, silenceMs: 1500 });
+  const run = await session({ folder, access: 'read', env: { GIT_HANDOFF_SLOT: '3' }, silenceMs: 1500 })
+    .on('started', (pid) => pids.push(pid))
+    .on('activity', ({ message }) => heard.push(message)).result;
   const line = `${pids[0]} 3 read Go on.\n`;
   expect(run).toMatchObject({ outcome: 'killed', stopped: 'silence', message: line });
   expect([heard, repo.read('log/stdout'), isAlive(pids[0])]).toEqual([[line], line, false]);

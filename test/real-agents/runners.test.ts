@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runnerFor } from '../../lib/agents/runners/choose.js';
 import { checkReadiness } from '../../lib/agents/runners/readiness.js';
-import { startAgent } from '../../lib/agents/runners/run-agent.js';
+import { startAgent } from '../../lib/agents/runners/session.js';
 import { PROGRAM, store } from '../support/sandbox.js';
 import {
   AGENT_NAMES,
@@ -31,7 +31,7 @@ async function runnerOf(name) {
     agent.model.play(script);
     const context = await repo.connect();
     const request = { cwd: repo.path, prompt: 'Go on.', folder, timeoutMs: 200_000, ...more };
-    const run = await startAgent(context, runnerFor(context.repository, name), request);
+    const run = await startAgent(context, runnerFor(context.repository, name), request).result;
     expect(agent.model.faults).toEqual([]);
     const { requests } = agent.model;
     return { ...run, folder, asked: requests, toolResults: requests.at(-1)?.toolResults ?? [] };

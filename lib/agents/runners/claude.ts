@@ -37,7 +37,7 @@ export const claude: Driver<Event> = {
   lostSession: /No conversation found with session ID/,
   countsWholeSession: true,
 
-  launch: ({ access, allowed, maxRequests, resume, fork, prompt }, own) => ({
+  commandFor: ({ access, allowed, maxRequests, resume, fork, prompt }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
       ...(access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access]),

@@ -1,4 +1,4 @@
-import { type Driver, hasOption, type Turn, watchedBound } from './runner.js';
+import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
 import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
 interface Event {
@@ -29,7 +29,7 @@ export const codex: Driver<Event> = {
   lostSession: /no rollout found for thread id|missing source rollout/,
   countsWholeSession: true,
 
-  launch: (turn, own) => ({
+  commandFor: (turn, own) => ({
     args: [
       ...['exec', '--json'],
       ...withSandbox(turn, own),
@@ -58,7 +58,7 @@ export const codex: Driver<Event> = {
 };
 
 /** Codex refuses a second --sandbox. For a worker the user's own replaces ours, and otherwise ours replaces theirs. */
-function withSandbox({ access, writable = [] }: Turn, own: string[]): string[] {
+function withSandbox({ access, writable = [] }: TurnOptions, own: string[]): string[] {
   if (access !== 'write') {
     const opens = (word: string, index: number): boolean =>
       hasOption([word], ...SANDBOX_OPTIONS, ...SANDBOX_SWITCHES) || SANDBOX_OPTIONS.includes(own[index - 1] ?? '');

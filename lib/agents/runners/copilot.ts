@@ -39,7 +39,7 @@ export const copilot: Driver<Event> = {
   lostSession: /No session, task, or name matched/,
   countsWholeSession: true,
 
-  launch({ access, allowed, resume, folder }, own) {
+  commandFor({ access, allowed, resume, folder }, own) {
     // It names its session only in its last event, which a kill prevents.
     const session = resume ?? randomUUID();
     const plugin = join(folder, 'plugin');

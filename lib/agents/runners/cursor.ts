@@ -18,7 +18,7 @@ export const cursor: Driver<Event> = {
   bound: watchedBound('Cursor'),
 
   // It has no option that allows single commands, so the user's settings alone say which may run.
-  launch: ({ access, resume }, own) => ({
+  commandFor: ({ access, resume }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--trust'],
       ...own,

@@ -1,5 +1,7 @@
 import type { Environment } from '../../git/git.js';
 import { withoutLocation } from '../../git/repository.js';
+import { API_KEY } from '../../launcher/environment.js';
+import { SecretVariables } from '../../workspace/secret-variables.js';
 import { AGENTS } from '../registry.js';
 import type { Runner } from './runner.js';
 
@@ -9,11 +11,15 @@ const IDENTITY = [
   ...AGENTS.map(({ environment }) => environment.variables),
 ];
 
-/** With one of these set, an agent may bill it instead of the user's subscription, and not say so. */
-const API_KEY = /(^|_)API_KEY$|^(ANTHROPIC_AUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK)$/i;
+/** The keys that an agent itself would spend. A project's tests may need one, and that is no consent to bill it for the agent. */
+const MODEL_PROVIDER =
+  /^(ANTHROPIC|OPENAI|AZURE_OPENAI|CODEX|GEMINI|GOOGLE|CURSOR|COPILOT|OPENCODE|OPENROUTER|AWS_BEARER)_/i;
 
-export function environmentFor({ name, allowApiKey }: Runner, parent: Environment): Environment {
-  const withheld = allowApiKey ? IDENTITY : [...IDENTITY, API_KEY];
-  const kept = Object.entries(withoutLocation(parent)).filter(([key]) => !withheld.some((names) => names.test(key)));
-  return { ...Object.fromEntries(kept), GIT_HANDOFF_AGENT: name };
+/** `passed` names the variables that `handoff.passEnv` lets through. */
+export function environmentFor({ name, allowApiKey }: Runner, parent: Environment, passed: string[] = []): Environment {
+  const mayHaveKey = (key: string): boolean => allowApiKey || (passed.includes(key) && !MODEL_PROVIDER.test(key));
+  const isWithheld = (key: string): boolean =>
+    IDENTITY.some((names) => names.test(key)) || (API_KEY.test(key) && !mayHaveKey(key));
+  const kept = Object.entries(withoutLocation(parent)).filter(([key]) => !isWithheld(key));
+  return { ...Object.fromEntries(kept), ...new SecretVariables(parent).forChild(), GIT_HANDOFF_AGENT: name };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { literalPattern } from './command-patterns.js';
-import { type Driver, hasOption, type Turn, watchedBound } from './runner.js';
+import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
 import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
 interface Event {
@@ -33,7 +33,7 @@ export const gemini: Driver<Event> = {
     248: 'outage',
   },
 
-  launch(turn, own) {
+  commandFor(turn, own) {
     const { access, resume, folder, prompt } = turn;
     const policy = join(folder, 'policy.toml');
     const mode = hasOption(own, '--approval-mode', '--yolo', '-y') ? [] : ['--approval-mode', 'auto_edit'];
@@ -77,7 +77,7 @@ export const gemini: Driver<Event> = {
   },
 };
 
-function rulesFor({ access, allowed }: Turn): object[] {
+function rulesFor({ access, allowed }: TurnOptions): object[] {
   const allow = { decision: 'allow', priority: 999 };
   if (access !== 'write')
     return [

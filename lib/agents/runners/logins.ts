@@ -5,12 +5,13 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { readFileIfPresent } from '../../files.js';
 import type { Environment } from '../../git/git.js';
+import type { Answer } from '../../launcher/probe.js';
 import { objectIn } from './runner.js';
 
 /** `unknown` is for a program that cannot be asked, or gave no clear answer. No kind proves that a login is valid. */
 export type Login = 'account' | 'api-key' | 'none' | 'unknown';
 
-export type Ask = (args: string[]) => { status: number | null; stdout: string; stderr: string };
+export type Ask = (args: string[]) => Answer;
 
 /** `own` holds the user's options for the program, and `env` what it would inherit. */
 export type LoginCheck = (ask: Ask, own: string[], env: Environment) => Login;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
-import { type Driver, hasOption, type Turn, watchedBound } from './runner.js';
+import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
 import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
 interface Event {
@@ -25,7 +25,7 @@ export const opencode: Driver<Event> = {
   bound: watchedBound('OpenCode'),
   lostSession: /Session not found/,
 
-  launch(turn, own, env) {
+  commandFor(turn, own, env) {
     const path = join(turn.folder, 'runner.js');
     const config = parse(env.OPENCODE_CONFIG_CONTENT ?? '') ?? {};
     return {
@@ -76,7 +76,7 @@ export const opencode: Driver<Event> = {
 };
 
 /** Rules by tool. Of those that match a call, the last decides. */
-function permissionsFor({ access, allowed: { prefixes, lines, mcpPrefixes } }: Turn): object {
+function permissionsFor({ access, allowed: { prefixes, lines, mcpPrefixes } }: TurnOptions): object {
   const each = (patterns: string[], action: string): object =>
     Object.fromEntries(patterns.map((pattern) => [pattern, action]));
   if (access !== 'write') return each(access === 'read' ? ['edit', 'bash', 'task', 'webfetch'] : ['*'], 'deny');
@@ -96,7 +96,7 @@ const USABLE_TOOLS = { write: null, read: ['read', 'grep', 'glob', 'list'], none
  * OpenCode waits out a usage limit in silence, and only a plugin hears of it. Ours also puts our rules after the user's,
  * where merged settings would replace a plain "bash": "ask" and so allow everything.
  */
-function plugin(turn: Turn): string {
+function plugin(turn: TurnOptions): string {
   return `const permissions = ${JSON.stringify(permissionsFor(turn))};
 const usable = ${JSON.stringify(USABLE_TOOLS[turn.access])};
 const expand = (rules) => (typeof rules === 'string' ? { '*': rules } : { ...rules });

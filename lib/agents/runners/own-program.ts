@@ -5,7 +5,7 @@ export const ownProgram: Driver = {
   bound: { exact: false, how: 'the command runs once, and is told the bound in GIT_HANDOFF_MAX_ROUNDS' },
   // EX_TEMPFAIL in sysexits.h.
   exits: { 75: 'usage-limit' },
-  launch: ({ access, maxRequests }, own) => ({
+  commandFor: ({ access, maxRequests }, own) => ({
     args: own,
     env: { GIT_HANDOFF_ACCESS: access, GIT_HANDOFF_MAX_ROUNDS: maxRequests?.toString() },
   }),

@@ -26,7 +26,7 @@ export const pi: Driver<Event> = {
   bound: { exact: true, how: 'an extension that aborts Pi before one more request, or any retry' },
   lostSession: /No session found matching/,
 
-  launch({ access, maxRequests, resume, fork, folder }, own) {
+  commandFor({ access, maxRequests, resume, fork, folder }, own) {
     const limiterPath = join(folder, 'limit.js');
     return {
       args: [

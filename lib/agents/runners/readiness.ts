@@ -1,8 +1,8 @@
 // Whether an agent could run now. Nothing here makes a model request, or runs a command that the user configured.
-import spawn from 'cross-spawn';
 import { type HandoffError, refused } from '../../errors.js';
 import type { Environment } from '../../git/git.js';
-import { isInstalled } from '../on-path.js';
+import { findProgram } from '../../launcher/paths.js';
+import { probe } from '../../launcher/probe.js';
 import { findAgent } from '../registry.js';
 import { versionProblem } from '../version.js';
 import { configCommand } from './choose.js';
@@ -21,18 +21,9 @@ const ANSWER_WITHIN_MS = 30_000;
 
 export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environment): Readiness {
   const env = environmentFor(runner, parentEnv);
-  const [program = '', ...leading] = runner.command;
-  if (!isInstalled(program, cwd, env)) return { installed: false, login: 'unknown', obstacle: notInstalled(runner) };
-  const ask: Ask = (args) => {
-    const { status, stdout, stderr } = spawn.sync(program, [...leading, ...args], {
-      cwd,
-      env,
-      stdio: ['ignore', 'pipe', 'pipe'],
-      encoding: 'utf8',
-      timeout: ANSWER_WITHIN_MS,
-    });
-    return { status, stdout: stdout ?? '', stderr: stderr ?? '' };
-  };
+  const [program = ''] = runner.command;
+  if (!findProgram(program, cwd, env)) return { installed: false, login: 'unknown', obstacle: notInstalled(runner) };
+  const ask: Ask = (args) => probe({ words: [...runner.command, ...args], cwd, env, timeoutMs: ANSWER_WITHIN_MS });
   const agent = findAgent(runner.kind);
   if (!agent?.login) return { installed: true, login: 'unknown', obstacle: null };
   const login = agent.login(ask, runner.args, env);

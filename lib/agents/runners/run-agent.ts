@@ -1,16 +1,16 @@
+// One turn of an agent: its process, from the command line to what its output says of how it ended.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Assignment } from '../../actions/worktrees/start.js';
 import { savePrivateFile } from '../../files.js';
 import type { Environment } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
-import { withScratchFolder } from '../../git/scratch.js';
-import type { Context } from '../../ledger/context.js';
+import { findProgram } from '../../launcher/paths.js';
 import { MINUTE } from '../../limits.js';
 import { allowanceFor } from './allowance.js';
 import { type Conclusion, conclude } from './conclude.js';
 import { environmentFor } from './environment.js';
-import type { Launch, Runner, Transcript, Turn, Usage } from './runner.js';
+import type { AgentCommand, Runner, Transcript, TurnOptions, Usage } from './runner.js';
 import { type AgentExit, type Controls, supervise } from './supervise.js';
 import { addUsage, overrunOf, startReading } from './transcript.js';
 
@@ -23,10 +23,14 @@ export interface Conversation {
 
 export type Activity = Pick<Transcript, 'session' | 'message' | 'tool' | 'usage' | 'trouble'>;
 
-export interface AgentRequest extends Omit<Turn, 'allowed' | 'resume'>, Controls {
+export interface AgentRequest extends Omit<TurnOptions, 'allowed' | 'resume'>, Controls {
   cwd: string;
   /** Variables for this run, besides those that it inherits. */
   env?: Environment;
+  /** The variables that `handoff.passEnv` lets through. */
+  passEnv?: string[];
+  /** The part of `timeoutMs` that earlier turns have used. */
+  spentMs?: number;
   /** The task that it is to work on, whose required commands it may then run. */
   assignment?: Assignment;
   /** An earlier run's `conversation`. If the session is gone, the outcome is `lost-session`. */
@@ -39,7 +43,7 @@ export interface AgentRequest extends Omit<Turn, 'allowed' | 'resume'>, Controls
 
 export interface AgentRun
   extends Conclusion,
-    Pick<Transcript, 'session' | 'requests' | 'message'>,
+    Pick<Transcript, 'session' | 'requests' | 'message' | 'toolCalls'>,
     Omit<AgentExit, 'signal'> {
   /** What this run used, as far as the agent has said. */
   usage: Usage | null;
@@ -56,12 +60,12 @@ export async function planRun(
   runner: Runner,
   parentEnv: Environment,
   request: AgentRequest,
-): Promise<Launch & { words: string[]; env: Environment }> {
+): Promise<AgentCommand & { words: string[]; env: Environment }> {
   // OpenCode takes its folder from PWD.
-  const inherited = { ...environmentFor(runner, parentEnv), PWD: request.cwd, ...request.env };
+  const inherited = { ...environmentFor(runner, parentEnv, request.passEnv), PWD: request.cwd, ...request.env };
   const turn = { ...request, allowed: allowanceFor(runner, request.assignment), resume: request.resume?.session };
-  const launch = (await runner.loadDriver()).launch(turn, runner.args, inherited);
-  return { ...launch, words: [...runner.command, ...launch.args], env: { ...inherited, ...launch.env } };
+  const command = (await runner.loadDriver()).commandFor(turn, runner.args, inherited);
+  return { ...command, words: [...runner.command, ...command.args], env: { ...inherited, ...command.env } };
 }
 
 /**
@@ -69,7 +73,7 @@ export async function planRun(
  * `stderr`. Throws `cannot-run` if the program could not be started.
  */
 export async function runAgent(runner: Runner, parentEnv: Environment, request: AgentRequest): Promise<AgentRun> {
-  const { folder, maxRequests, resume, fork, patienceMs = 2 * MINUTE } = request;
+  const { folder, maxRequests, resume, fork, timeoutMs, spentMs = 0, patienceMs = 2 * MINUTE } = request;
   const driver = await runner.loadDriver();
   const {
     words,
@@ -90,9 +94,10 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
   let complaint = '';
   const exit = await supervise({
     ...request,
-    words,
+    words: request.unattended ? withProgramFound(words, request.cwd, env) : words,
     env,
     prompt,
+    timeoutMs: timeoutMs === undefined ? undefined : timeoutMs - spentMs,
     pollMs: maxRequests ? POLL_MS.bounded : POLL_MS.unbounded,
     streams: {
       stdout,
@@ -119,7 +124,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     exit,
     complaint.trim(),
   );
-  const { session, requests, message } = transcript;
+  const { session, requests, message, toolCalls } = transcript;
   const usage = ownUsage();
   const conversation =
     session && conclusion.outcome !== 'lost-session'
@@ -132,9 +137,15 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     session,
     requests,
     message,
+    toolCalls,
     usage,
     conversation,
   };
+}
+
+/** The runner's program may lie in the person's checkout, which the PATH of an unattended program does not lead into. */
+function withProgramFound([program = '', ...args]: string[], cwd: string, env: Environment): string[] {
+  return [findProgram(program, cwd, env) ?? program, ...args];
 }
 
 /**
@@ -150,31 +161,10 @@ function stuckAfter(patienceMs: number, transcript: Transcript): () => boolean {
     if (trouble === judged) return false;
     // A tool call between two failures shows that a request got through.
     if (!judged || toolCalls !== transcript.toolCalls) failingSince = Date.now();
-    [judged, toolCalls] = [trouble, transcript.toolCalls];
+    judged = trouble;
+    toolCalls = transcript.toolCalls;
     return trouble !== null && !end && (trouble.resetsAt?.getTime() ?? Date.now()) - failingSince > patienceMs;
   };
-}
-
-export interface StartRequest extends Omit<AgentRequest, 'access' | 'folder' | 'writable'> {
-  /** `write` by default. */
-  access?: AgentRequest['access'];
-  /** Where to keep the log. Without it, none is kept. */
-  folder?: string;
-}
-
-/**
- * Starts an agent on a prompt in one of the repository's worktrees, and waits for it. Call `assertReady` first, before
- * anything is written for it.
- */
-export function startAgent({ repository }: Context, runner: Runner, request: StartRequest): Promise<AgentRun> {
-  const runIn = (folder: string): Promise<AgentRun> =>
-    runAgent(runner, repository.git.env, {
-      ...request,
-      access: request.access ?? 'write',
-      writable: storeFolders(repository),
-      folder,
-    });
-  return request.folder ? runIn(request.folder) : withScratchFolder(runIn);
 }
 
 /** Enough for `git handoff` to write from inside a sandbox, without opening the repository's hooks or config. */

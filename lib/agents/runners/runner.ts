@@ -30,8 +30,8 @@ export interface Allowance {
   mcpPrefixes: string[];
 }
 
-/** One run of an agent. */
-export interface Turn {
+/** What one turn of an agent is to do, and may. */
+export interface TurnOptions {
   /** `write` is for a worker. `read` is for a reviewer, who can change nothing. With `none` it can only answer. */
   access: 'write' | 'read' | 'none';
   prompt: string;
@@ -50,7 +50,7 @@ export interface Turn {
 }
 
 /** How to start the program for one turn. */
-export interface Launch {
+export interface AgentCommand {
   /** The prompt is never among them. It goes to standard input, where no shell or option parser reads it. */
   args: string[];
   env?: Environment;
@@ -94,7 +94,7 @@ export interface Driver<Event = never> {
   /** How `maxRequests` is enforced, and whether that is a hard limit. If not, the output is watched. */
   bound: { exact: boolean; how: string };
   /** `own` holds the user's options, and `env` what the program will inherit. */
-  launch(turn: Turn, own: string[], env: Environment): Launch;
+  commandFor(turn: TurnOptions, own: string[], env: Environment): AgentCommand;
   /** Gives a function that folds each event of the program's JSON Lines into the transcript. Plain text has none. */
   reader?(transcript: Transcript): (event: Event) => void;
   /** Reads a line of standard error, for a program that announces its retries only there. */

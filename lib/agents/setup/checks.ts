@@ -1,7 +1,7 @@
-import spawn from 'cross-spawn';
 import type { DoctorCheck } from '../../generated/types.js';
 import { VERSION } from '../../generated/version.js';
 import type { Environment } from '../../git/git.js';
+import { probe } from '../../launcher/probe.js';
 import type { Context } from '../../ledger/context.js';
 import { attempt, fail, ok, warn } from '../../views/doctor-checks.js';
 import type { Agent } from '../descriptor.js';
@@ -60,11 +60,11 @@ async function checkFiles({ root, env }: Scope, agent: Agent): Promise<DoctorChe
 /** A teammate's agent need not be installed here, so one that does not answer is passed over. */
 function checkVersion(agent: Agent, env: Environment): DoctorCheck[] {
   if (!agent.lowestVersion) return [];
-  const { status, stdout, stderr } = spawn.sync(agent.program, ['--version'], {
+  const { status, stdout, stderr } = probe({
+    words: [agent.program, '--version'],
+    cwd: '.',
     env,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    encoding: 'utf8',
-    timeout: VERSION_WITHIN_MS,
+    timeoutMs: VERSION_WITHIN_MS,
   });
   const problem = status === 0 && versionProblem(agent, stdout + stderr);
   return problem ? [warn(agent.name, problem, `update ${agent.title}`)] : [];

@@ -1,10 +1,10 @@
 // What `setup` says when it is not given an agent that it knows.
 import { invalid } from '../../errors.js';
 import type { SetupChoice } from '../../generated/types.js';
+import { findProgram } from '../../launcher/paths.js';
 import { shellLine } from '../../model/command-line.js';
 import { oneLine } from '../../views/text.js';
 import type { Agent } from '../descriptor.js';
-import { isInstalled } from '../on-path.js';
 import type { Scope } from '../places.js';
 import { AGENT_NAMES, AGENTS, findAgent } from '../registry.js';
 import { hasTraces } from './layouts.js';
@@ -13,7 +13,7 @@ export function listChoices(scope: Scope): SetupChoice[] {
   return AGENTS.map((agent) => ({
     name: agent.name,
     title: agent.title,
-    found: isInstalled(agent.program, '.', scope.env) || agent.environment.isInside(scope.env),
+    found: findProgram(agent.program, '.', scope.env) !== undefined || agent.environment.isInside(scope.env),
     setUp: hasTraces(scope, agent) || hasTraces({ ...scope, root: null }, agent),
   }));
 }
