@@ -1,6 +1,6 @@
 // The library: `connect`, then one function for each verb. Each resolves to the `data` of that verb's --json reply, or
 // throws a HandoffError.
-export { type ConnectOptions, connect } from './actions/connect.js';
+
 export { type CaptureRequest, type CaptureStreams, capture } from './actions/evidence/capture.js';
 export {
   type CaptureRequiredRequest,
@@ -38,6 +38,7 @@ export { type DelegateRequest, delegate } from './actions/worktrees/delegate.js'
 export { type MoveRequest, move } from './actions/worktrees/move.js';
 export type { Starter } from './actions/worktrees/start.js';
 export { type WaitRequest, wait } from './actions/worktrees/wait.js';
+export { type ConnectOptions, connect } from './agents/connect.js';
 export { forgetMemory, listMemory, readMemory, writeMemory } from './agents/memory.js';
 export { prime } from './agents/prime.js';
 export { setup } from './agents/setup/setup.js';

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { connect } from '../actions/connect.js';
+import { connect } from '../agents/connect.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { parseJson } from '../shapes.js';

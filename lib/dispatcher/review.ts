@@ -2,11 +2,12 @@
 import { review } from '../landing/review.js';
 import { approve, reject } from '../landing/verdict.js';
 import { readSnapshot } from '../ledger/snapshot.js';
-import { countedApprovals, liveSubmission } from '../model/stage.js';
+import { liveSubmission, verdictsOn } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
 import { reviewerPrompt, verdictIn } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import { noteAttempt, storable } from './claims.js';
+import { examine } from './examine.js';
 import { type Job, type Run, retryThroughOutage, show } from './job.js';
 import { isUnavailable, start } from './start.js';
 import { Workplace } from './workplace.js';
@@ -15,6 +16,7 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
   const { context } = run;
   const { id, commit } = task.submission as Submission;
   show(job, 'preparing');
+  await examine(run, job, task);
   const shown = await review(context, { task: task.name });
   if (shown.task.submission?.id !== id) return;
   const place = await Workplace.make(context, task, commit, { forReview: true });
@@ -29,14 +31,21 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
 
   // The user's own program may have signed its verdict itself.
   const { board } = await readSnapshot(context, { quiet: true });
-  const submission = liveSubmission(board.task(task.uid) as Task, id);
-  if (!submission || countedApprovals(board, submission).some(({ author }) => author.agent === agent)) return;
-  const reviewer = { ...context, agent };
+  const now = board.requireTask(task.uid);
+  if (!liveSubmission(now, id) || verdictsOn(board, now).some(({ author }) => author.agent === agent)) return;
+  // A hold that was set while the agent read calls for another review.
+  if (now.submission?.gate.hold && now.submission.gate.hold !== shown.hold) return;
+  const reviewer = { ...context, agent, isAgent: true };
   const verdict = result.outcome === 'finished' ? verdictIn(result.text) : undefined;
   if (verdict) {
     const text = (await storable(verdict.reasons)) || 'no reason was given';
     await retryThroughOutage(run, () =>
-      (verdict.approves ? approve : reject)(reviewer, { task: task.name, expect: id, text }),
+      (verdict.approves ? approve : reject)(reviewer, {
+        task: task.name,
+        expect: id,
+        expectHold: now.submission?.gate.hold ?? null,
+        text,
+      }),
     );
     return;
   }

@@ -12,12 +12,14 @@ import { isHandoff, type Task } from '../model/state.js';
 import { policyAt } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { fetchTarget } from '../project/target.js';
+import { unattendedPolicy } from '../project/unattended-policy.js';
 import { briefText, claimBrief } from '../views/brief.js';
 import { isEvidence } from '../views/entries.js';
 import { type Setback, workerPrompt } from '../views/run-prompts.js';
 import { toTaskView } from '../views/task-view.js';
 import { observe } from '../workspace/observe.js';
 import { catchUp } from './catch-up.js';
+import { examineIfAwaited } from './examine.js';
 import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
 import { occupy, setUpFor } from './prepare.js';
@@ -33,7 +35,8 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   show(job, 'preparing');
   // Fetched after the ledger was read, so it has the code of every task that the ledger calls landed.
   const target = await fetchTarget(run.context);
-  const policy = await policyAt(run.context.repository.git, target);
+  const { git } = run.context.repository;
+  const policy = await unattendedPolicy(git, target, await policyAt(git, target), chosen);
   const heldTask = await occupy(run, job, board, chosen, agent, target);
   const { place } = heldTask;
   const holder = await place.contextOf(agent, variablesOf(run, job));
@@ -65,6 +68,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   });
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
   await judge(run, { job, holder, place, task, past, target, policy, before: fingerprint.content }, result);
+  await examineIfAwaited(run, job, task);
 }
 
 /** The output that the last attempt failed with may have been captured on another machine. */

@@ -7,9 +7,11 @@ import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import type { Task } from '../model/state.js';
 import { POLICY_FILE, type Policy } from '../project/policy-file.js';
-import { listOf, plural } from '../views/text.js';
+import { type ReviewHold, standingHold } from './holds.js';
+import { withGlobs } from './pathspecs.js';
+import { applyRules } from './rules.js';
 
-/** What a change touches that always needs an approval. */
+/** What a change touches that only a person may approve. */
 export interface Touched {
   policyFile: boolean;
   protectedPaths: string[];
@@ -24,33 +26,34 @@ export async function touchedBy(git: Git, policy: Policy | null, from: string, t
   return { policyFile: own.length > 0, protectedPaths };
 }
 
-/** In a plain pathspec, two stars and a slash need at least one folder. People mean them as .gitignore does. */
-function withGlobs(pathspec: string): string[] {
-  if (pathspec.startsWith(':') || !pathspec.includes('**')) return [pathspec];
-  return [pathspec, `:(glob)${pathspec}`, `:(glob)${pathspec.replace(/\/$/, '')}/**`];
-}
-
-/** `touched` is null for a change that adds nothing to the target, and so has no code to review. */
-export function gateOf(board: Board, tasks: Task[], policy: Policy | null, touched: Touched | null): Gate {
-  const asked = touched ? (policy?.approvals ?? 0) : 0;
-  const histories = tasks.map(({ uid }) => board.effectiveHistory(uid));
-  const weakened = policy
-    ? tasks
-        .flatMap((task, index) => concernsOf(board, task, histories[index]))
-        .filter(({ kind }) => kind === 'weakened')
-    : [];
-  const reasons = [
-    asked > 0 && `the policy asks for ${plural(asked, 'approval')}`,
-    touched?.policyFile && `it changes ${POLICY_FILE}`,
-    touched?.protectedPaths[0] && `it changes protected paths: ${listOf(touched.protectedPaths)}`,
-    histories.some((history) => dispatchTerms(history).review) && 'its run asked for a review',
-    ...weakened.map(({ agent, text }) => `'${agent}' ${text}`),
-  ].filter((reason) => typeof reason === 'string');
+/**
+ * `touched` is null for a change that adds nothing to the target, and so has no code to review. `hold` is by default the one
+ * that stands on the first task's submission.
+ */
+export function gateOf(
+  board: Board,
+  tasks: Task[],
+  policy: Policy | null,
+  touched: Touched | null,
+  hold: ReviewHold | undefined = touched && tasks[0] ? standingHold(board, tasks[0], policy) : undefined,
+): Gate {
+  const concerns = policy ? tasks.flatMap((task) => concernsOf(board, task)) : [];
+  const weakened = concerns.filter(({ kind }) => kind === 'weakened');
+  const { approvals, reasons, needsPerson } = applyRules({
+    asked: touched ? (policy?.approvals ?? 0) : 0,
+    changesPolicy: touched?.policyFile ?? false,
+    protectedPaths: touched?.protectedPaths ?? [],
+    isReviewAsked: tasks.some(({ uid }) => dispatchTerms(board.effectiveHistory(uid)).review),
+    weakened,
+    held: hold?.reasons ?? [],
+  });
   return {
-    approvals: Math.max(asked, reasons.length > 0 ? 1 : 0),
+    approvals,
     reviewers: reviewerKeys(board, policy),
     since: weakened.at(-1)?.envelope ?? null,
     reasons,
+    ...(needsPerson && { person: true }),
+    ...(hold?.id && { hold: hold.id }),
   };
 }
 

@@ -1,7 +1,8 @@
-// Stacks the approved submissions on the target, in order. It makes commits, and moves no ref.
+// Stacks the approved submissions on the target, in order. It gathers the facts, has `decideStacking` decide, and makes the
+// commits. It moves no ref.
 
 import { HandoffError } from '../errors.js';
-import { gateOf, touchedBy } from '../gate/gate.js';
+import { gateOf, type Touched, touchedBy } from '../gate/gate.js';
 import type { Gate, HeldBack } from '../generated/types.js';
 import { readObjects } from '../git/objects.js';
 import type { CodeCommit } from '../git/revisions.js';
@@ -15,9 +16,17 @@ import { baseOf, type Change, mergeChange, readChange, rebaseLine } from '../pro
 import { policyAt } from '../project/policy.js';
 import { POLICY_FILE, type Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
-import { listOf, plural, shortId } from '../views/text.js';
+import { SubmissionPolicies } from '../project/unattended-policy.js';
 import { type Committing, rebase, squash } from './commits.js';
 import { findOnTarget, wasUndone } from './on-target.js';
+import {
+  addsToBatch,
+  type CostlyFacts,
+  type Decision,
+  decideStacking,
+  type Facts,
+  type HistoryFacts,
+} from './stacking.js';
 
 export interface Member {
   task: Task;
@@ -35,8 +44,9 @@ export interface Member {
 
 export interface Batch {
   members: Member[];
-  /** A change that was undone counts as `rejected`, since merging the target would not mend it. */
-  conflicts: { task: Task; reason: string; paths: string[]; cause?: 'rejected' }[];
+  /** The policy that judges the members. It is the target's, unless that requires nothing of work made under `run`. */
+  policy: Policy | null;
+  conflicts: { task: Task; reason: string; paths: string[]; cause: 'conflict' | 'rejected' }[];
   /** `gate` is set where approvals are lacking. */
   heldBack: (HeldBack & { uid: string; gate?: Gate })[];
 }
@@ -51,34 +61,25 @@ export interface Stacking extends Committing {
   barTo(task: Task): string | undefined;
 }
 
-type Outcome =
-  | { member: Member }
-  | { conflict: string; paths?: string[]; cause?: 'rejected' }
-  | { heldBack: HeldBack['why']; detail: string; gate?: Gate }
-  | 'next-batch';
+/** One submission at its turn, with all that has been learnt of it. */
+interface Candidate {
+  task: Task;
+  submission: Submission;
+  change: Change;
+  facts: Facts;
+  touched: Touched | null;
+}
 
 /** A task that is in none of the lists depends on how this batch fares, and belongs in the next. */
 export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batch> {
-  const batch: Batch = { members: [], conflicts: [], heldBack: [] };
+  const stack = new Stack(stacking);
   const changes = await readChanges(stacking, tasks);
   for (const [index, task] of tasks.entries()) {
-    const outcome = await stack(stacking, batch.members, task, changes[index]);
-    if (outcome === 'next-batch') continue;
-    if ('conflict' in outcome)
-      batch.conflicts.push({ task, reason: outcome.conflict, paths: outcome.paths ?? [], cause: outcome.cause });
-    else if ('heldBack' in outcome)
-      batch.heldBack.push({
-        uid: task.uid,
-        task: task.name,
-        why: outcome.heldBack,
-        detail: outcome.detail,
-        gate: outcome.gate,
-      });
-    else batch.members.push(outcome.member);
+    await stack.offer(task, changes[index]);
     // Whatever follows a new policy must be judged by it.
-    if (batch.members.at(-1)?.newPolicy !== undefined) break;
+    if (stack.batch.members.at(-1)?.newPolicy !== undefined) break;
   }
-  return batch;
+  return stack.batch;
 }
 
 /** Undefined for a submission whose commit this clone lacks. */
@@ -98,134 +99,138 @@ async function readChanges({ git, board, target }: Stacking, tasks: Task[]): Pro
   return changes;
 }
 
-async function stack(stacking: Stacking, members: Member[], task: Task, change: Change | undefined): Promise<Outcome> {
-  const { git, board, target, policy } = stacking;
-  const submission = task.submission as Submission;
-  const onto = members.at(-1)?.tip ?? target;
-  const bar = stacking.barTo(task);
-  if (bar) return { heldBack: 'execute-from', detail: bar };
-  if (submission.target !== target.branch)
-    return { heldBack: 'other-target', detail: `it was submitted for ${submission.target}, not ${target.branch}` };
-  if (!change)
-    return {
-      heldBack: 'missing-commit',
-      detail: `commit ${shortId(submission.commit)} has not reached this clone; run 'git handoff sync' where it was submitted`,
-    };
-  if (conflictsOf(board, task).some(isRequirement))
-    return {
-      heldBack: 'edit-conflict',
-      detail: "two edits of its requirements conflict; 'git handoff status' says how to settle that",
-    };
-  if (isUprooted(change, submission) && (await isShallow(git)))
-    return { heldBack: 'missing-commit', detail: "this shallow clone lacks its history; run 'git fetch --unshallow'" };
-  const unfinished = unfinishedBefore(board, task);
-  const pending = change.underlying.filter(({ fate }) => fate === 'pending').map((each) => each.task);
-  const isMember = ({ uid }: Task): boolean => members.some((member) => member.task.uid === uid);
-  const awaited = [...unfinished, ...(change.entangled ? [] : pending)];
-  if (awaited.length > 0 && awaited.every(isMember)) return 'next-batch';
+class Stack {
+  readonly batch: Batch;
+  private readonly stacking: Stacking;
+  private readonly policies: SubmissionPolicies;
 
-  const obstacle = obstacleTo(change, submission, target);
-  const merged = obstacle || awaited.length > 0 ? undefined : await mergeChange(git, change, onto);
-  const isNews = merged !== undefined && merged.conflicts.length === 0 && merged.tree !== onto.tree;
-  // A person, a host or a lander that died may have merged it. If part of it was undone since, it looks new again.
-  const found =
-    isNews && submission.tip === target.commit
-      ? undefined
-      : await findOnTarget(git, target, change, submission, isNews);
-  if (unfinished.length > 0 || (awaited.length > 0 && !found))
-    return {
-      heldBack: 'prerequisite',
-      detail: `it waits for ${listOf([...new Set(awaited.map(({ name }) => `'${name}'`))])}`,
-    };
-  if (found && (await wasUndone(git, target, submission, found)))
-    return {
-      cause: 'rejected',
-      conflict: `${target.name} had this change at ${shortId(found)}, and it has been undone since; submit it again only if a person wants that`,
-    };
-  if (found) {
-    const gate = gateOf(board, [task], policy, null);
-    return unapproved(board, submission, gate) ?? { member: { task, tip: onto, commit: found, before: null, gate } };
+  constructor(stacking: Stacking) {
+    const { git, board, target, policy } = stacking;
+    this.stacking = stacking;
+    this.policies = new SubmissionPolicies(git, board, target, policy);
+    this.batch = { members: [], policy, conflicts: [], heldBack: [] };
   }
-  if (submission.pushed)
-    return {
-      heldBack: 'pull-request',
-      detail: pullRequestText(task, target, merged?.conflicts ?? []),
-    };
 
-  const touched = isNews
-    ? await touchedBy(git, policy, onto.tree, merged.tree)
-    : await touchedBy(git, policy, (await baseOf(git, change, target)) ?? target.commit, change.commit);
-  const gate = gateOf(board, [task], policy, touched);
-  const lacking = unapproved(board, submission, gate);
-  if (lacking) return lacking;
-  if (obstacle) return { conflict: obstacle };
-  if (isNews) {
-    const tip = { commit: await commitOf(stacking, task, change, onto, merged.tree), tree: merged.tree };
-    const member = { task, tip, commit: tip.commit, before: onto, gate };
-    return touched.policyFile ? withNewPolicy(stacking, member) : { member };
+  async offer(task: Task, change: Change | undefined): Promise<void> {
+    const facts = this.knownFacts(task, change);
+    // Without the change, the decision neither asks for a fact nor stacks it.
+    const candidate: Candidate = {
+      task,
+      submission: task.submission as Submission,
+      change: change as Change,
+      facts,
+      touched: null,
+    };
+    let decision = decideStacking(facts);
+    while (decision.kind === 'learn') {
+      Object.assign(facts, await this.learn(decision.fact, candidate));
+      decision = decideStacking(facts);
+    }
+    await this.carryOut(decision, candidate);
   }
-  // It collides with an earlier member, or repeats one, and that member may yet fail.
-  if (onto.commit !== target.commit) return 'next-batch';
-  const paths = merged?.conflicts ?? [];
+
+  private knownFacts(task: Task, change: Change | undefined): Facts {
+    const { board, target, barTo } = this.stacking;
+    const { members } = this.batch;
+    const submission = task.submission as Submission;
+    return {
+      task: task.name,
+      submission,
+      target: { ...target, isShared: target.home !== null },
+      onto: members.at(-1)?.tip ?? target,
+      members: members.map((member) => member.task.name),
+      bar: barTo(task),
+      hasEditConflict: conflictsOf(board, task).some(isRequirement),
+      unfinished: unfinishedBefore(board, task).map(({ name }) => name),
+      history: change && historyFacts(change, submission, target),
+    };
+  }
+
+  private async learn(fact: keyof CostlyFacts, candidate: Candidate): Promise<Partial<CostlyFacts>> {
+    const { git, target } = this.stacking;
+    const { task, submission, change, facts } = candidate;
+    switch (fact) {
+      case 'isShallow':
+        return { isShallow: await isShallow(git) };
+      case 'merged':
+        return { merged: await mergeChange(git, change, facts.onto) };
+      case 'found':
+        return { found: (await findOnTarget(git, target, change, submission, addsToBatch(facts))) ?? null };
+      case 'wasUndone':
+        return { wasUndone: await wasUndone(git, target, submission, facts.found as string) };
+      case 'approval':
+        return { approval: await this.approvalOf(candidate) };
+      case 'sharesPolicy':
+        return { sharesPolicy: facts.members.length === 0 || (await this.policies.of(task)) === this.batch.policy };
+    }
+  }
+
+  private async approvalOf(candidate: Candidate): Promise<CostlyFacts['approval']> {
+    const { git, board, target } = this.stacking;
+    const { task, submission, change, facts } = candidate;
+    const policy = await this.policies.of(task);
+    if (facts.merged && addsToBatch(facts) && !facts.found)
+      candidate.touched = await touchedBy(git, policy, facts.onto.tree, facts.merged.tree);
+    else if (!facts.found)
+      candidate.touched = await touchedBy(
+        git,
+        policy,
+        (await baseOf(git, change, target)) ?? target.commit,
+        change.commit,
+      );
+    const gate = gateOf(board, [task], policy, candidate.touched);
+    return { gate, lacking: gate.approvals - countedApprovals(board, submission, gate).length };
+  }
+
+  private async carryOut(decision: Decision, candidate: Candidate): Promise<void> {
+    const { task, facts } = candidate;
+    if (decision.kind === 'hold-back') {
+      const { why, detail, gate } = decision;
+      this.batch.heldBack.push({ uid: task.uid, task: task.name, why, detail, gate });
+    } else if (decision.kind === 'send-back') {
+      const { reason, paths, cause } = decision;
+      this.batch.conflicts.push({ task, reason, paths, cause });
+    } else if (decision.kind === 'finish') {
+      await this.admit({ task, tip: facts.onto, commit: decision.commit, before: null, gate: decision.gate });
+    } else if (decision.kind === 'stack') {
+      const commit = await commitOf(this.stacking, candidate, decision.tree);
+      const member = { task, tip: { commit, tree: decision.tree }, commit, before: facts.onto, gate: decision.gate };
+      await (candidate.touched?.policyFile ? this.admitWithNewPolicy(member) : this.admit(member));
+    }
+  }
+
+  private async admit(member: Member): Promise<void> {
+    this.batch.members.push(member);
+    this.batch.policy = await this.policies.of(member.task);
+  }
+
+  /** Two sound edits of the policy can merge into a bad one, under which nothing more could land. */
+  private async admitWithNewPolicy(member: Member): Promise<void> {
+    const { git, target } = this.stacking;
+    try {
+      const newPolicy = await policyAt(git, { commit: member.commit, name: `its merge with ${target.name}` });
+      await this.admit({ ...member, newPolicy });
+    } catch (error) {
+      if (!(error instanceof HandoffError && error.code === 'bad-policy')) throw error;
+      this.batch.conflicts.push({ task: member.task, reason: error.message, paths: [POLICY_FILE], cause: 'conflict' });
+    }
+  }
+}
+
+function historyFacts(change: Change, { base }: Submission, target: Target): HistoryFacts {
+  const { unrelated, commits, entangled, underlying } = change;
   return {
-    conflict: `it conflicts with ${target.name} in ${listOf(paths)}; on its branch, ${target.home ? 'fetch and ' : ''}run: ${rebaseLine(change, target.name)}`,
-    paths,
+    isUprooted: unrelated || commits.some(({ commit }) => commit === base),
+    isEntangled: entangled,
+    pending: underlying.filter(({ fate }) => fate === 'pending').map(({ task }) => task.name),
+    dropped: underlying.find(({ fate }) => fate === 'dropped')?.task.name,
+    rebaseLine: rebaseLine(change, target.name),
   };
 }
 
-function pullRequestText({ name, submission }: Task, target: Target, conflicts: string[]): string {
-  const waiting = `its branch '${submission?.pushed}' has not been merged into ${target.branch}`;
-  if (conflicts.length === 0) return waiting;
-  return (
-    `${waiting} as it was submitted, and conflicts in ${listOf(conflicts)}; 'git handoff close ${name}' frees it for a worker, ` +
-    `and if it was merged with edits, claim it then on a checkout of ${target.name} and run 'git handoff done'`
-  );
-}
-
-/** Two sound edits of the policy can merge into a bad one, under which nothing more could land. */
-async function withNewPolicy({ git, target }: Stacking, member: Member): Promise<Outcome> {
-  try {
-    const newPolicy = await policyAt(git, { commit: member.commit, name: `its merge with ${target.name}` });
-    return { member: { ...member, newPolicy } };
-  } catch (error) {
-    if (error instanceof HandoffError && error.code === 'bad-policy')
-      return { conflict: error.message, paths: [POLICY_FILE] };
-    throw error;
-  }
-}
-
-/** Whether the target's history, as this clone has it, lacks the commit on which the change was begun. */
-function isUprooted({ unrelated, commits }: Change, { base }: Submission): boolean {
-  return unrelated || commits.some(({ commit }) => commit === base);
-}
-
-/** Why merging would land more, or less, than was submitted. */
-function obstacleTo(change: Change, submission: Submission, { name }: Target): string | undefined {
-  if (change.entangled) return `its commits are mixed with another task's; cherry-pick its own onto ${name}`;
-  const dropped = change.underlying.find(({ fate }) => fate === 'dropped');
-  if (dropped)
-    return `it is built on a commit of '${dropped.task.name}' that did not land; run: ${rebaseLine(change, name)}`;
-  if (isUprooted(change, submission))
-    return `it is built on commits that ${name} no longer has; run: git rebase --onto ${name} ${shortId(submission.base)}`;
-  return undefined;
-}
-
-function unapproved(board: Board, submission: Submission, gate: Gate): Outcome | undefined {
-  const lacking = gate.approvals - countedApprovals(board, submission, gate).length;
-  return lacking > 0
-    ? { heldBack: 'review', detail: `it needs ${plural(lacking, 'more approval')}: ${gate.reasons.join('; ')}`, gate }
-    : undefined;
-}
-
-async function commitOf(
-  stacking: Stacking,
-  task: Task,
-  change: Change,
-  onto: CodeCommit,
-  tree: string,
-): Promise<string> {
-  const { git, committer, sign, method, warn } = stacking;
-  const rebased = method === 'rebase' && (await rebase({ git, committer, sign }, task, change, onto, tree));
-  if (rebased === undefined) warn(`the commits of '${task.name}' do not replay one by one, so they are squashed`);
-  return rebased || squash({ git, committer, sign }, task, change, onto, tree);
+async function commitOf(stacking: Stacking, { task, change, facts }: Candidate, tree: string): Promise<string> {
+  const rebased = stacking.method === 'rebase' && (await rebase(stacking, task, change, facts.onto, tree));
+  if (rebased === undefined)
+    stacking.warn(`the commits of '${task.name}' do not replay one by one, so they are squashed`);
+  return rebased || squash(stacking, task, change, facts.onto, tree);
 }

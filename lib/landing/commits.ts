@@ -13,7 +13,7 @@ import { oneLine } from '../views/text.js';
 export interface Committing {
   git: Git;
   /** Has the message that the project's commit-msg hook accepted, if it has such a hook. */
-  board?: Board;
+  board: Board;
   committer: Person;
   sign: boolean;
 }
@@ -28,7 +28,7 @@ export function squash(
 ): Promise<string> {
   const { name, email } = (commits[0] as LoggedCommit).author;
   const submission = task.submission as Submission;
-  const accepted = board?.entry(submission.id)?.annotations?.submission?.message;
+  const accepted = board.entry(submission.id)?.annotations?.submission?.message;
   const trailers = [...trailersOf(task.name, submitterOf(submission).agent), ...creditsOf(commits)];
   const message = accepted ?? messageOf(task.definition.title, submission.result, trailers);
   return writeCommit(git, { tree, parents: [onto.commit], message, author: { name, email }, committer, sign });

@@ -3,7 +3,7 @@
 import { lifecycle } from '../actions/task-write.js';
 import type { Check } from '../checkouts/check-run.js';
 import { refused } from '../errors.js';
-import type { Author, CommandRun, Gate, ReturnedAnnotation } from '../generated/types.js';
+import type { Author, CommandRun, Gate, HoldReason, ReturnedAnnotation } from '../generated/types.js';
 import { diffTrees } from '../git/history.js';
 import type { RefUpdate } from '../git/refs.js';
 import type { Proposal, Step } from '../ledger/compose.js';
@@ -23,7 +23,14 @@ import { type Claim, hasExpired, type Submission, type Task } from '../model/sta
 import { shortId } from '../views/text.js';
 import { toPathChange } from '../workspace/fingerprint.js';
 import type { Member } from './batch.js';
-import { keepStatement, noteStatement, requeueStatement, returnStatement, takeStatement } from './statements.js';
+import {
+  holdStatement,
+  keepStatement,
+  noteStatement,
+  requeueStatement,
+  returnStatement,
+  takeStatement,
+} from './statements.js';
 
 /** How long another machine waits for a lander that has vanished. A live one renews its claims. */
 const LANDING_CLAIM_MS = 15 * MINUTE;
@@ -98,6 +105,23 @@ export class Lander {
             why,
             evidence: (run && earlier.at(-1)) ?? null,
           }),
+      ];
+    });
+  }
+
+  /** `failed` is the run behind the first reason, if that has one. It is stored as the evidence. */
+  async hold(task: Task, gate: Gate, reasons: HoldReason[], failed?: Check): Promise<void> {
+    const run = failed && (await this.store(failed));
+    await this.write(({ board, time }) => {
+      const now = this.unchanged(board, task);
+      return [
+        ...(holds(this.caller, now) ? [] : [takeStatement(now, time, this.ttlMs)]),
+        ...(run ? [captureStep(task, run)] : []),
+        (earlier, next) => {
+          const evidence = (run && earlier.at(-1)) ?? null;
+          const shown = reasons.map((reason, index) => (index === 0 ? { ...reason, evidence } : reason));
+          return holdStatement(next, next.requireTask(task.uid), gate, shown);
+        },
       ];
     });
   }

@@ -87,7 +87,7 @@ export async function revert(context: Context, request: ReopenRequest): Promise<
         ([uid = ''], next) => claimStatement(next.task(uid) as Task, time, null),
         ([uid = ''], next) => {
           const undoing = next.task(uid) as Task;
-          const submission = { ...pinned, gate: gateOf(next, [undoing], policy, touched) };
+          const submission = { ...pinned, byAgent: context.isAgent, gate: gateOf(next, [undoing], policy, touched) };
           return submitStatement({ board: next, time }, undoing, { submission, workspace, carry, context: {} });
         },
         ([uid = '']) => ({

@@ -2,27 +2,32 @@
 
 import { findTask } from '../actions/find-task.js';
 import { refused, unavailable } from '../errors.js';
+import { holdOn } from '../gate/foreseen-hold.js';
 import { gateOf, touchedBy } from '../gate/gate.js';
+import type { ReviewHold } from '../gate/holds.js';
 import type { ReviewQueueReply, ReviewReply, ReviewRound } from '../generated/types.js';
 import type { Git } from '../git/git.js';
 import { mergeInto } from '../git/merge.js';
 import { readObjects } from '../git/objects.js';
 import { requireCommit } from '../git/revisions.js';
 import { orWarn } from '../ledger/aftermath.js';
-import type { Context } from '../ledger/context.js';
+import { type Context, callerOf } from '../ledger/context.js';
+import { readReports } from '../ledger/reports/reports.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
+import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { formatBytes, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { summarize } from '../model/indexes.js';
-import { countedApprovals, liveSubmission, submittedTasks } from '../model/stage.js';
+import { liveSubmission, submittedTasks } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { baseOf, readChange } from '../project/change.js';
 import { policyOrWarn } from '../project/policy.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
-import { type EvidenceEntry, toEvidenceView } from '../views/entries.js';
-import { toQuestions, toSummaryView, toTaskView } from '../views/task-view.js';
+import { type EvidenceEntry, isEvidence, toEvidenceView } from '../views/entries.js';
+import { endOfOutput } from '../views/output-text.js';
+import { toApprovals, toQuestions, toQueuedView, toTaskView } from '../views/task-view.js';
 import { printable, shortId } from '../views/text.js';
 import { submittedHandoff } from './statements.js';
 
@@ -34,6 +39,8 @@ export interface ReviewRequest {
   colour?: boolean;
 }
 
+const FAILED_TESTS_BYTES = 8000;
+
 /** The submissions that await a verdict, oldest first. */
 export async function reviewQueue(
   context: Context,
@@ -42,14 +49,15 @@ export async function reviewQueue(
   const { board } = await latest(context, offline);
   const summaries = submittedTasks(board).map(summarize);
   return {
-    tasks: summaries.filter(({ stage }) => stage === 'review').map((task) => toSummaryView(task, context.now())),
+    tasks: summaries.filter(({ stage }) => stage === 'review').map((task) => toQueuedView(board, task, context.now())),
   };
 }
 
 /** A task's latest submission, with its diff. It runs none of the submitted code. */
 export async function review(context: Context, request: ReviewRequest): Promise<ReviewReply> {
   const { git } = context.repository;
-  const { board, fetched } = await latest(context, request.offline);
+  const snapshot = await latest(context, request.offline);
+  const { board, fetched } = snapshot;
   const task = findTask(board, request.task);
   const { submission, name } = task;
   if (!submission) {
@@ -72,19 +80,19 @@ export async function review(context: Context, request: ReviewRequest): Promise<
   const isOpen = !submission.landing && change.commits.length > 0;
   const base = (isOpen && (await baseOf(git, change, target))) || submission.base;
   const policy = await policyOrWarn(context, target);
-  const gate = liveSubmission(task)
-    ? gateOf(board, [task], policy, await touchedBy(git, policy, base, commit))
-    : submission.gate;
+  const hold = liveSubmission(task) && (await holdOn(git, board, task, { target, policy, base, commit }));
+  const gate = hold ? gateOf(board, [task], policy, await touchedBy(git, policy, base, commit), hold) : submission.gate;
   const handoff = submittedHandoff(board, task);
   const history = board.effectiveHistory(task.uid);
   return {
     task: toTaskView(board, task, context.now()),
     base,
-    approvals: {
-      needed: gate.approvals,
-      reasons: gate.reasons,
-      by: countedApprovals(board, submission, gate).map(({ author }) => author.agent),
-    },
+    approvals: toApprovals(board, submission, gate),
+    hold: hold?.id ?? null,
+    failedTests: await failedTestsOf(context, snapshot, hold),
+    advice: history.flatMap(({ type, author, body, annotations }) =>
+      type === 'note' && annotations?.advice?.submission === id ? { agent: author.agent, text: body.text } : [],
+    ),
     context: handoff.context,
     evidence: handoff.reports.map(({ envelope }) => toEvidenceView(board.entry(envelope) as EvidenceEntry)),
     questions: toQuestions(history),
@@ -98,6 +106,25 @@ export async function review(context: Context, request: ReviewRequest): Promise<
 async function latest(context: Context, offline: boolean | undefined): Promise<Snapshot & { fetched: boolean }> {
   const fresh = offline ? undefined : await orWarn(context, 'this may be out of date', () => freshSnapshot(context));
   return { ...(fresh ?? (await readSnapshot(context))), fetched: fresh !== undefined };
+}
+
+/** How the change fails the target's own tests, if it is held for that. Another machine may have run them. */
+async function failedTestsOf(
+  context: Context,
+  snapshot: Snapshot & { fetched: boolean },
+  hold: ReviewHold | undefined,
+): Promise<ReviewReply['failedTests']> {
+  const { reason, evidence } = hold?.reasons.find((each) => each.evidence) ?? {};
+  const run = evidence ? snapshot.board.entry(evidence) : undefined;
+  if (!reason || !run || !isEvidence(run)) return null;
+  const { home, fetched } = snapshot;
+  const isElsewhere = home && fetched && run.author.key !== callerOf(context).key;
+  const complete = isElsewhere
+    ? await withAttachments(context, snapshot, home.within(context.repository, ATTACHMENTS_MS))
+    : snapshot;
+  const [report] = await readReports(context, complete, [run.body.report]);
+  const output = report?.status === 'intact' ? endOfOutput(report.bytes, FAILED_TESTS_BYTES) : null;
+  return { reason, report: run.body.report.sha256, output };
 }
 
 /** The round before this one. It is moved to the new base first, so that a rebase does not show as the worker's change. */

@@ -5,7 +5,15 @@ import { redirectStatement } from '../actions/handoff/redirect.js';
 import { claimStatement } from '../actions/ownership/claim.js';
 import { expiry, lifecycle } from '../actions/task-write.js';
 import type { Annotations } from '../generated/annotation-types.js';
-import type { Carry, Handoff, HandoffContext, ReturnedAnnotation, SubmissionAnnotation } from '../generated/types.js';
+import type {
+  Carry,
+  Gate,
+  Handoff,
+  HandoffContext,
+  HoldReason,
+  ReturnedAnnotation,
+  SubmissionAnnotation,
+} from '../generated/types.js';
 import type { Proposal } from '../ledger/compose.js';
 import type { DecisionInput } from '../ledger/transaction.js';
 import { annotate } from '../model/annotation.js';
@@ -79,6 +87,13 @@ export function keepStatement(task: Task, time: string, ttlMs: number): Proposal
 export function requeueStatement(board: Board, task: Task, reason: string): Proposal {
   const queued = { submission: (task.submission as Submission).id };
   return yieldStatement(task, submittedHandoff(board, task), `Back in the queue: ${reason}`, { queued });
+}
+
+/** Puts back a submission that a lander holds, to wait for a reviewer. */
+export function holdStatement(board: Board, task: Task, gate: Gate, reasons: HoldReason[]): Proposal {
+  const held = { submission: (task.submission as Submission).id, gate, reasons };
+  const reason = `It waits for review: ${reasons.map((each) => each.reason).join('; ')}`;
+  return yieldStatement(task, submittedHandoff(board, task), reason, { held });
 }
 
 /** Hands the submitted work to anyone: by a new handoff from a lander that holds it, or else by redirecting the one that waits. */

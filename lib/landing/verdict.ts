@@ -1,8 +1,9 @@
 import { findTask } from '../actions/find-task.js';
 import { requireText, taskReply } from '../actions/task-write.js';
 import { refused } from '../errors.js';
-import { reviewerKeys } from '../gate/gate.js';
-import type { Author, TaskWriteReply } from '../generated/types.js';
+import { gateOf, reviewerKeys, touchedBy } from '../gate/gate.js';
+import type { Author, Gate, TaskWriteReply } from '../generated/types.js';
+import { readObjects } from '../git/objects.js';
 import type { WriteOptions } from '../ledger/admission.js';
 import type { Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
@@ -10,7 +11,11 @@ import { transact } from '../ledger/transaction.js';
 import type { Board } from '../model/board.js';
 import { isSameAuthor, stageOf } from '../model/stage.js';
 import { hasExpired, type Submission, type Task } from '../model/state.js';
-import { knownPolicy } from '../project/policy.js';
+import { baseOf, readChange } from '../project/change.js';
+import { policyAt } from '../project/policy.js';
+import type { Policy } from '../project/policy-file.js';
+import type { Project } from '../project/project.js';
+import { findTarget } from '../project/target.js';
 import { listOf, shortId } from '../views/text.js';
 import { requireSubmission } from './find-submission.js';
 import { noteStatement, returnStatement } from './statements.js';
@@ -19,26 +24,66 @@ export interface VerdictRequest extends WriteOptions {
   task: string;
   /** The id of the submission, or its commit, as the reviewer saw it. A prefix will do. Any other is then refused. */
   expect?: string;
+  /** The hold that the reviewer saw, or null for none. An approval is then refused if the submission has another. */
+  expectHold?: string | null;
   /** What the reviewer has to say. A rejection needs it. */
   text?: string;
 }
 
-/** Signs an approval of the task's present submission. */
+/** Signs an approval of the task's present submission. Where only a person may approve, an agent's is stored as advice. */
 export async function approve(context: Context, request: VerdictRequest): Promise<TaskWriteReply> {
   const comment = request.text === undefined ? '' : `: ${requireText('the comment', request.text)}`;
-  const policy = await knownPolicy(context);
-  return giveVerdict(context, 'approve', request, (board, caller, task, { id, commit }) => {
-    if (reviewerKeys(board, policy)?.includes(caller.key) === false) {
-      throw refused(
-        'not-a-reviewer',
-        `cannot approve '${task.name}': the policy lets only these keys approve: ${listOf(policy?.reviewers ?? [])}`,
-        {
-          data: { task: task.name, reviewers: policy?.reviewers },
-          hint: "'git handoff whoami' shows this machine's key",
-        },
-      );
+  const target = await findTarget(context.repository);
+  const project = { target, policy: target ? await policyAt(context.repository.git, target) : null };
+  return giveVerdict(context, 'approve', request, async (board, caller, task, submission) => {
+    const { id, commit, gate } = submission;
+    assertReviewer(board, caller, task, project.policy);
+    assertHoldSeen(task, submission, request.expectHold);
+    const personsGate = context.isAgent && (await gateForPerson(context, board, task, project));
+    if (personsGate) {
+      const text = `Advice, since only a person can approve commit ${shortId(commit)}: it may land${comment}`;
+      return [noteStatement(task, text, { advice: { submission: id }, gate: { submission: id, gate: personsGate } })];
     }
-    return [noteStatement(task, `Approved commit ${shortId(commit)}${comment}`, { approval: { submission: id } })];
+    const approval = { submission: id, person: !context.isAgent, ...(gate.hold && { hold: gate.hold }) };
+    return [noteStatement(task, `Approved commit ${shortId(commit)}${comment}`, { approval })];
+  });
+}
+
+function assertReviewer(board: Board, caller: Author, { name }: Task, policy: Policy | null): void {
+  if (reviewerKeys(board, policy)?.includes(caller.key) ?? true) return;
+  const reviewers = policy?.reviewers ?? [];
+  throw refused(
+    'not-a-reviewer',
+    `cannot approve '${name}': the policy lets only these keys approve: ${listOf(reviewers)}`,
+    {
+      data: { task: name, reviewers },
+      hint: "'git handoff whoami' shows this machine's key",
+    },
+  );
+}
+
+/** The submission's gate, if it asks for a person. The change itself is read, since the recorded gate is the submitter's word. */
+async function gateForPerson(
+  { repository: { git } }: Context,
+  board: Board,
+  task: Task,
+  { target, policy }: Project,
+): Promise<Gate | undefined> {
+  const { id, commit, gate } = task.submission as Submission;
+  if (gate.person) return gate;
+  // Where the change cannot be read, a lander still counts no agent's approval of it if it proves to need a person's.
+  if (!target || !(await readObjects(git, [commit]))[0]) return undefined;
+  const change = await readChange(git, board, { task, commit, position: board.entry(id)?.position }, target);
+  const base = await baseOf(git, change, target);
+  const present = base ? gateOf(board, [task], policy, await touchedBy(git, policy, base, commit)) : undefined;
+  return present?.person ? present : undefined;
+}
+
+function assertHoldSeen({ name }: Task, { id, commit, gate }: Submission, seen: string | null | undefined): void {
+  if (seen === undefined || seen === (gate.hold ?? null)) return;
+  throw refused('submission-changed', `'${name}' has been held since you read it: ${gate.reasons.join('; ')}`, {
+    data: { task: name, submission: id, commit },
+    hint: `run 'git handoff review ${name}'`,
   });
 }
 
@@ -65,14 +110,14 @@ async function giveVerdict(
   context: Context,
   verb: 'approve' | 'reject',
   request: VerdictRequest,
-  steps: (board: Board, caller: Author, task: Task, submission: Submission) => Step[],
+  steps: (board: Board, caller: Author, task: Task, submission: Submission) => Step[] | Promise<Step[]>,
 ): Promise<TaskWriteReply> {
   const written = await transact(context, {
     verb,
     request,
     // An approval is only a note, but a lander on another machine should see it at once.
     ownership: true,
-    decide: ({ board, caller }) => {
+    decide: async ({ board, caller }) => {
       const task = findTask(board, request.task);
       const submission = requireSubmission(task, verb);
       assertAsSeen(task, submission, request.expect);

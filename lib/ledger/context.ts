@@ -16,6 +16,8 @@ export interface Context {
   agent: string;
   /** The agent's own session id. Only its hash is ever stored. */
   session: string | null;
+  /** `run` started the caller, or it is a coding agent, whatever its name. Any other caller counts as a person. */
+  isAgent: boolean;
   /** The file that holds this machine's key. */
   keyPath: string;
   /** The user's home folder, which is kept out of stored commands. */

@@ -69,12 +69,13 @@ export const ROUTES: Record<string, Route> = {
 /** An answer or a verdict, which holds only for the envelope that was on the screen. */
 export async function reply(context: Context, body: string): Promise<void> {
   const { action, task, seen, text }: BoardReplyForm = assertShape(validate, parseJson(body, 'the reply'), 'the reply');
-  if (action === 'approve') await approve(context, { task, expect: seen, text: text.trim() ? text : undefined });
-  else if (action === 'reject') await reject(context, { task, expect: seen, text });
-  else {
-    const asked = (await boardOf(context)).entry(seen);
-    await answer(context, { task, text, question: asked?.type === 'block' ? asked.body.reason : seen });
-  }
+  const shown = (await boardOf(context)).entry(seen);
+  // A held submission is shown under the id of its hold.
+  const held = shown?.annotations?.held;
+  const verdict = { task, expect: held?.submission ?? seen, expectHold: held ? seen : null };
+  if (action === 'approve') await approve(context, { ...verdict, text: text.trim() ? text : undefined });
+  else if (action === 'reject') await reject(context, { ...verdict, text });
+  else await answer(context, { task, text, question: shown?.type === 'block' ? shown.body.reason : seen });
 }
 
 async function overview(context: Context): Promise<string> {

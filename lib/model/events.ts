@@ -6,6 +6,7 @@ import type { Entry } from './state.js';
 
 const BY_ANNOTATION: Partial<Record<keyof Annotations, EventName>> = {
   submission: 'submitted',
+  held: 'held',
   approval: 'approved',
   landing: 'landed',
   stuck: 'stuck',

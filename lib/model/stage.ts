@@ -45,7 +45,10 @@ export function isSameAuthor(one: Author, other: Author): boolean {
   );
 }
 
-/** The approvals that a gate accepts: one for each reviewer, by a key that is still trusted, and none by an author. */
+/**
+ * The approvals that a gate accepts: one for each reviewer, by a key that is still trusted, and none by an author. Where the
+ * gate says so, each is also by a person, and by someone who could see the hold.
+ */
 export function countedApprovals(board: Board, submission: Submission, gate: Gate = submission.gate): Entry[] {
   const since = (gate.since && board.entry(gate.since)?.position) || 0;
   const counted: Entry[] = [];
@@ -53,9 +56,23 @@ export function countedApprovals(board: Board, submission: Submission, gate: Gat
     const { author, position } = approval;
     const others = [...submission.authors, ...counted.map((each) => each.author)];
     if (position < since || others.some((other) => isSameAuthor(author, other))) continue;
+    const { person, hold } = approval.annotations?.approval ?? {};
+    if (gate.person && !person) continue;
+    if (gate.hold && hold !== gate.hold) continue;
     if (board.trusts(author.key) && (gate.reviewers?.includes(author.key) ?? true)) counted.push(approval);
   }
   return counted;
+}
+
+/** The approvals and the advice that a task's submission has had since it was last held or weakened. */
+export function verdictsOn(board: Board, { uid, submission }: Task): Entry[] {
+  if (!submission) return [];
+  const { since, hold } = submission.gate;
+  const start = Math.max(...[submission.id, since, hold].map((id) => (id && board.entry(id)?.position) || 0));
+  return board.effectiveHistory(uid).filter(({ position, annotations }) => {
+    const verdict = annotations?.approval ?? annotations?.advice;
+    return position > start && verdict?.submission === submission.id;
+  });
 }
 
 export function isApproved(board: Board, submission: Submission, gate: Gate = submission.gate): boolean {

@@ -1,6 +1,8 @@
 // Work made under `run` never lands untested. Where nothing is required of it, the project's own test command stands in.
 import type { Git } from '../git/git.js';
 import type { CodeCommit } from '../git/revisions.js';
+import { makerOf } from '../model/authorship.js';
+import type { Board } from '../model/board.js';
 import { policyCommand } from '../model/command-line.js';
 import type { Task } from '../model/state.js';
 import { requiredCommands } from './policy.js';
@@ -25,4 +27,27 @@ export async function unattendedPolicy(
     require: [policyCommand(toolchain.require)],
     setup: own.setup.length === 0 && toolchain.setup ? [policyCommand(toolchain.setup)] : own.setup,
   };
+}
+
+/** The policy that judges each submission to one tip of the target. Submissions that are judged alike get the same object. */
+export class SubmissionPolicies {
+  private readonly git: Git;
+  private readonly board: Board;
+  private readonly target: CodeCommit;
+  private readonly policy: Policy | null;
+  private suggested: Promise<Policy | null> | undefined;
+
+  constructor(git: Git, board: Board, target: CodeCommit, policy: Policy | null) {
+    this.git = git;
+    this.board = board;
+    this.target = target;
+    this.policy = policy;
+  }
+
+  async of(task: Task): Promise<Policy | null> {
+    const { git, board, target, policy } = this;
+    if (requiredCommands(policy, task).length > 0 || makerOf(board, task) !== 'run') return policy;
+    this.suggested ??= unattendedPolicy(git, target, policy, task);
+    return this.suggested;
+  }
 }

@@ -9,7 +9,7 @@ import type { EvidenceEntry } from '../views/entries.js';
 import type { Lane, PageContent } from '../views/html/page.js';
 import { EXCERPT_BYTES, reportExcerpt } from '../views/html/report.js';
 import { type Column, overviewOf } from '../views/overview.js';
-import { toSummaryView } from '../views/task-view.js';
+import { toQueuedView } from '../views/task-view.js';
 import { plural } from '../views/text.js';
 
 export interface BoardRequest {
@@ -38,7 +38,7 @@ export async function boardPage(context: Context, request: BoardRequest = {}): P
 function replyFor(board: Board, limit: number, now: Date): BoardReply {
   const { claimed, waiting, blocked, ready, finished } = overviewOf(board, limit || Infinity, now.toISOString());
   const view = ({ tasks, total }: Column): BoardColumn => ({
-    tasks: tasks.map((task) => toSummaryView(task, now)),
+    tasks: tasks.map((task) => toQueuedView(board, task, now)),
     total,
   });
   return {

@@ -13,6 +13,7 @@ import { passed as hasPassed, sameCommand, shortfall } from '../model/rules/evid
 import type { Entry, EntryOf, Task } from '../model/state.js';
 import { policyAt } from '../project/policy.js';
 import { findTarget } from '../project/target.js';
+import { SubmissionPolicies } from '../project/unattended-policy.js';
 import { assertExpected } from '../sharing/join.js';
 import { toEvidenceView } from '../views/entries.js';
 import { shortId } from '../views/text.js';
@@ -43,9 +44,13 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   const tasks = board.tasks(new Set(runs.map(({ subject }) => subject))).filter(({ state }) => state !== 'abandoned');
   const main = await findTarget(context.repository);
   const policy = main ? await policyAt(context.repository.git, main) : null;
-  const approvals =
-    main && policy ? await approvalsAt(context.repository.git, board, tasks, target, { target: main, policy }) : null;
-  const wanted = named.length > 0 ? requiredBy(board, named, []) : requiredBy(board, policy?.require ?? [], tasks);
+  const approvals = main
+    ? await approvalsAt(context.repository.git, board, tasks, target, { target: main, policy })
+    : null;
+  const policies = main && new SubmissionPolicies(context.repository.git, board, main, policy);
+  const judging = policies ? await Promise.all(tasks.map((task) => policies.of(task))) : [];
+  const project = (judging.find((each) => each !== policy) ?? policy)?.require ?? [];
+  const wanted = named.length > 0 ? requiredBy(board, named, []) : requiredBy(board, project, tasks);
   const requirements = wanted.map((requirement) => judge(board, target, runs, requirement));
   const isApproved = !approvals || approvals.by.length >= approvals.needed;
   const passed = isApproved && requirements.length > 0 && requirements.every(({ status }) => status === 'passed');

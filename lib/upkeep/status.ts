@@ -14,7 +14,7 @@ import { boardUrlAt, boardUrlFrom } from '../views/board-url.js';
 import { clockWarnings } from '../views/clock-text.js';
 import { toConflictView } from '../views/conflict-text.js';
 import { toEntryView } from '../views/entries.js';
-import { toSummaryView } from '../views/task-view.js';
+import { toQueuedView } from '../views/task-view.js';
 
 /** How long `status` goes on telling an author that an operation was set aside. The task shows it for good. */
 const SET_ASIDE_NOTICE_MS = 7 * DAY;
@@ -25,7 +25,7 @@ export async function status(context: Context): Promise<StatusReply> {
   const caller = callerOf(context);
   const now = context.now();
   for (const warning of clockWarnings(board, now)) context.warn(warning);
-  const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toSummaryView(task, now));
+  const views = (tasks: TaskSummary[]): TaskSummaryView[] => tasks.map((task) => toQueuedView(board, task, now));
   const claimed = [...board.queue('claimed')];
   const blocked = [...board.queue('blocked')];
   const submitted = submittedTasks(board).map(summarize);

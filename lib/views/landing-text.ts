@@ -1,5 +1,13 @@
 // Submissions, reviews and landings, for the terminal.
-import type { Approvals, LandReply, ReviewReply, ReviewRound, TaskView } from '../generated/types.js';
+import type {
+  Approvals,
+  FailedTests,
+  Gate,
+  LandReply,
+  ReviewReply,
+  ReviewRound,
+  TaskView,
+} from '../generated/types.js';
 import { concernText, label, questionText } from './background.js';
 import { table } from './table.js';
 import { describeStanding, evidenceRow, section } from './task-text.js';
@@ -10,17 +18,32 @@ export function submittedText({ id, stage, submission }: TaskView): string {
   const { commit, target, pushed, approvals } = submission;
   return lines(
     `Submitted '${id}' as commit ${shortId(commit)}, to land on ${target}.`,
-    stage === 'review' && `It waits for review, since ${oneLine(approvals.reasons.join(', and '))}.`,
+    stage === 'review' &&
+      `It waits for ${approvals.person ? "a person's " : ''}review, since ${oneLine(approvals.reasons.join(', and '))}.`,
     stage === 'review' && `Someone else reviews it with: git handoff review ${id}`,
     pushed && `Open a pull request from '${pushed}'. Once it is merged, 'git handoff land' finishes the task.`,
     stage === 'queued' && !pushed && 'To land it: git handoff land',
   );
 }
 
-export function approvalsText({ needed, by }: Approvals): string {
-  return needed === 0 && by.length === 0
-    ? 'none needed'
-    : `${by.length} of ${needed}${by.length > 0 ? `, by ${listOf(by.map(label))}` : ''}`;
+export function approvalsText({ needed, by, person }: Approvals): string {
+  if (needed === 0 && by.length === 0) return 'none needed';
+  if (by.length > 0) return `${by.length} of ${needed}, by ${listOf(by.map(label))}`;
+  return `0 of ${needed}${person ? ', and only a person can approve' : ''}`;
+}
+
+/** What a submission at the stage `review` waits for, and why. */
+export function awaitedText({ reasons, person }: Pick<Gate, 'reasons' | 'person'>): string {
+  const awaited = `it waits for ${person ? "a person's" : 'an'} approval`;
+  return reasons.length > 0 ? `${awaited}: ${reasons.join('; ')}` : awaited;
+}
+
+function failedTestsText({ reason, output, report }: FailedTests): string {
+  return lines(
+    `  ${oneLine(reason)}`,
+    output && quoted(output, '  '),
+    `  For all of it: git handoff cat ${shortId(report)}`,
+  );
 }
 
 /** All of a review but its diffs. */
@@ -40,6 +63,9 @@ export function reviewText(review: ReviewReply, now: Date): string {
   ];
   return lines(
     `${task.id}: ${oneLine(task.title)}`,
+    review.failedTests &&
+      section("It fails the target's own tests, which it changes", failedTestsText(review.failedTests)),
+    review.failedTests && '',
     table(facts, '  '),
     section('Concerns', review.concerns.map((concern) => `  ${concernText(concern)}`).join('\n')),
     list('Goal', [task.body, context.goal === task.title ? null : context.goal]),
@@ -47,6 +73,7 @@ export function reviewText(review: ReviewReply, now: Date): string {
     list('Constraints', context.constraints),
     list('Decisions', context.decisions),
     list('Risks', context.risks),
+    section('Advice', review.advice.map(({ agent, text }) => `  ${label(agent)}:\n${quoted(text, '  ')}`).join('\n')),
     section('Questions', review.questions.map(questionText).join('\n')),
     section('Evidence', table(evidenceRows(review), '  ') || '  None was captured.'),
     previous && section(`The round before, commit ${shortId(previous.commit)}`, roundText(previous)),

@@ -2,7 +2,7 @@
 
 import type { BoardReply, CheckedRequirement, CheckReply, TaskSummaryView } from '../generated/types.js';
 import { concernText } from './background.js';
-import { approvalsText } from './landing-text.js';
+import { approvalsText, awaitedText } from './landing-text.js';
 import { COLUMNS, type ColumnName, columnsOf, heldUpLine, STAGES } from './overview.js';
 import { fit, table } from './table.js';
 import { tasksLine } from './task-text.js';
@@ -32,8 +32,8 @@ export function boardText(board: BoardReply, now: Date, width: number): string {
   const sections = columns.map(([name, { tasks, total }]) =>
     lines(
       `${COLUMNS[name]} (${total})`,
-      ...tasks.map(({ block, handoff }) => {
-        const words = name === 'waiting' ? handoff?.next : block?.reason;
+      ...tasks.map(({ block, handoff, approvals }) => {
+        const words = approvals ? awaitedText(approvals) : name === 'waiting' ? handoff?.next : block?.reason;
         return lines(rows.shift(), words ? fit(`    > ${oneLine(words, 200)}`, width) : null);
       }),
       total > tasks.length && `  and ${total - tasks.length} more`,

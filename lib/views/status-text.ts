@@ -1,6 +1,7 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
 import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
+import { awaitedText } from './landing-text.js';
 import { table } from './table.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
 import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
@@ -19,7 +20,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
   );
   return lines(
     section("Waiting for a person to decide (run 'git handoff answer ID TEXT')", decisions.join('\n')),
-    list("Waiting for review (run 'git handoff review ID')", status.reviews),
+    section("Waiting for review (run 'git handoff review ID')", reviewLines(status.reviews, now, columns)),
     section('Edits that conflict', conflictLines(status.conflicts)),
     list("Merge queue (run 'git handoff land')", status.queue),
     list(`Held by you (${status.agent})`, status.held),
@@ -32,6 +33,17 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     status.sharing ? sharingLine(status.sharing, now) : `Store ${shortId(status.store)} is local to this clone.`,
     status.boardUrl && `Board: ${status.boardUrl}`,
   ).trimStart();
+}
+
+/** Each task, with the reasons for which it waits beneath it. */
+export function reviewLines(tasks: TaskSummaryView[], now: Date, columns: number, indent = '  '): string {
+  const rows = taskTable(tasks, now, indent, columns).split('\n');
+  return lines(
+    ...tasks.flatMap(({ approvals }, index) => [
+      rows[index],
+      approvals && `${indent}  ${oneLine(awaitedText(approvals), 400)}`,
+    ]),
+  );
 }
 
 function fleetRows({ fleet, claimed }: StatusReply, now: Date): string[][] {

@@ -1,7 +1,9 @@
 // Tasks as replies give them.
 
 import type {
+  Approvals,
   ChildResultView,
+  Gate,
   HandoffView,
   Question,
   SubmissionView,
@@ -84,10 +86,24 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
   };
 }
 
+/** A summary that also says what the task waits for, if that is a review. */
+export function toQueuedView(board: Board, task: TaskSummary, now: Date): TaskSummaryView {
+  const submission = task.stage === 'review' && board.requireTask(task.uid).submission;
+  return { ...toSummaryView(task, now), ...(submission && { approvals: toApprovals(board, submission) }) };
+}
+
+export function toApprovals(board: Board, submission: Submission, gate: Gate = submission.gate): Approvals {
+  return {
+    needed: gate.approvals,
+    reasons: gate.reasons,
+    by: countedApprovals(board, submission, gate).map(({ author }) => author.agent),
+    person: gate.person ?? false,
+  };
+}
+
 function toSubmissionView(board: Board, submission: Submission): SubmissionView {
-  const { id, commit, base, target, result, pushed, gate } = submission;
-  const by = countedApprovals(board, submission).map(({ author }) => author.agent);
-  const approvals = { needed: gate.approvals, reasons: gate.reasons, by };
+  const { id, commit, base, target, result, pushed } = submission;
+  const approvals = toApprovals(board, submission);
   return { id, commit, base, target, agent: submitterOf(submission).agent, result, pushed, approvals };
 }
 

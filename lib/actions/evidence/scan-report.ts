@@ -122,7 +122,17 @@ async function taskFinder(
   { now, warn, progress }: Scanner,
   repository: Repository,
 ): Promise<(gitDir: string) => TaskInWorktree[] | null> {
-  const reader = { repository, now, warn, progress, agent: '', session: null, keyPath: '', home: undefined };
+  const reader = {
+    repository,
+    now,
+    warn,
+    progress,
+    agent: '',
+    isAgent: false,
+    session: null,
+    keyPath: '',
+    home: undefined,
+  };
   try {
     const snapshot = await findSnapshot(reader, { writeNothing: true, quiet: true });
     return (gitDir) => {

@@ -1,11 +1,11 @@
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { type CallToolResult, fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { ConnectOptions } from '../../actions/connect.js';
 import { asHandoffError } from '../../errors.js';
 import { VERSION } from '../../generated/version.js';
 import type { Context } from '../../ledger/context.js';
 import { lines, printable } from '../../views/text.js';
+import type { ConnectOptions } from '../connect.js';
 import { TOOLS, type Tool } from './tools.js';
 import { Worktrees } from './worktrees.js';
 
@@ -22,7 +22,8 @@ const SHARED_PROPERTIES = {
 
 /** Serves until the input ends. The agent's name is fixed here, and no call can change it. */
 export function serve(options: ConnectOptions, input: Readable, output: Writable): void {
-  const worktrees = new Worktrees(options);
+  // Only an agent calls tools, and not every agent passes its own variables on to a server.
+  const worktrees = new Worktrees({ ...options, isAgent: true });
   // The transport drops unanswered calls when its input ends, so the end is not passed on, and a write still gets its
   // reply.
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);

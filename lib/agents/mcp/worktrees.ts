@@ -1,10 +1,10 @@
 // Which worktree a call is about. An agent may move to another while its server stays where it was started.
 import { isAbsolute } from 'node:path';
-import { type ConnectOptions, connect } from '../../actions/connect.js';
 import { invalid } from '../../errors.js';
 import { hasLinkedWorktrees } from '../../git/on-disk.js';
 import { withoutLocation } from '../../git/repository.js';
 import type { Context } from '../../ledger/context.js';
+import { type ConnectOptions, connect } from '../connect.js';
 
 /** How long reads go on using what was learned about a folder, such as its settings. Writes always look again. */
 const FRESH_MS = 10_000;

@@ -2,7 +2,7 @@ import { invalid } from '../../errors.js';
 import { review, reviewQueue } from '../../landing/review.js';
 import { approve, reject } from '../../landing/verdict.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
-import { taskTable } from '../../views/task-text.js';
+import { reviewLines } from '../../views/status-text.js';
 import { shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
@@ -14,7 +14,7 @@ export default defineCommand({
   group: 'Landing',
   summary: 'List what awaits review, read a submission, or give a verdict',
   description:
-    'With an ID it shows the goal, decisions, risks, evidence and diff, and in a later round what has changed since the last. A verdict is signed, and holds for that one submission. Nobody can give one on their own work.',
+    "With an ID it shows the goal, decisions, risks, evidence and diff, and in a later round what has changed since the last. A verdict is signed, and holds for that one submission. Nobody can give one on their own work. Only a person can approve a change to the policy or to a protected path: an agent's approval of one is stored as advice.",
   operands: ['[ID]'],
   flags: {
     approve: toggle('Approve it'),
@@ -46,6 +46,11 @@ export default defineCommand({
     }
     const reply = await approve(context, { ...request, text: flags.comment });
     const { id, stage, submission } = reply.task;
+    if (context.isAgent && submission?.approvals.person)
+      return taskOutcome(
+        reply,
+        `Recorded as advice: only a person can approve '${id}', and you are taken for an agent.`,
+      );
     return taskOutcome(
       reply,
       `Approved '${id}' at commit ${shortId(submission?.commit ?? '')}. Approvals: ${submission && approvalsText(submission.approvals)}.`,
@@ -56,7 +61,7 @@ export default defineCommand({
 
 async function listQueue(invocation: Invocation, offline: boolean | undefined): Promise<Outcome> {
   const data = await reviewQueue(await invocation.connect(), { offline });
-  return { data, text: taskTable(data.tasks, new Date(), '', invocation.output.columns) || 'Nothing awaits review.' };
+  return { data, text: reviewLines(data.tasks, new Date(), invocation.output.columns, '') || 'Nothing awaits review.' };
 }
 
 async function show(invocation: Invocation, task: string, offline: boolean | undefined): Promise<Outcome> {

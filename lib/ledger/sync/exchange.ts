@@ -62,7 +62,8 @@ export async function pushWork({ repository }: Context, home: Home, entries: Ent
   for (const entry of entries) {
     const carry = entry.type === 'yield' ? entry.body.handoff.carry : null;
     // A lander passes on work that it fetched from this very remote.
-    if (!carry?.shared || entry.annotations?.queued || entry.annotations?.returned) continue;
+    const { queued, returned, held } = entry.annotations ?? {};
+    if (!carry?.shared || queued || returned || held) continue;
     const push = { ref: home.remoteRef(`work/${carry.commit}`), to: carry.commit };
     const [{ status, detail }] = (await pushRefs(repository.git, home.remote, [push], home.timeoutMs)) as [PushOutcome];
     if (status !== 'accepted') throw home.declined(push.ref, detail);

@@ -4,6 +4,7 @@ import { Holds } from '../../model/holds.js';
 import { summarize } from '../../model/indexes.js';
 import { stageOf } from '../../model/stage.js';
 import { hasEnded, hasExpired, type Task } from '../../model/state.js';
+import { awaitedText } from '../landing-text.js';
 import { type Inline, joined } from '../pages/document.js';
 import { agentsOf, standingOf } from '../pages/task-page.js';
 import { oneLine } from '../text.js';
@@ -20,7 +21,8 @@ export function involvedIn(task: Task): string[] {
 export function cardHtml(board: Board, task: Task, now: Date, words?: string): string {
   const { uid, name, state, handoff, block, definition } = task;
   const standing = state === 'open' ? awaitedBy(board, task, now) : briefStanding(task, now);
-  const quote = words || (state === 'waiting' ? handoff?.next : block?.reason);
+  const awaited = task.submission && stageOf(task) === 'review' && awaitedText(task.submission.gate);
+  const quote = words || awaited || (state === 'waiting' ? handoff?.next : block?.reason);
   const tags = joined([{ code: name }, `P${definition.priority}`, ...definition.labels], ' · ');
   // A label or an agent's name never holds a newline.
   return `<li data-agents="${escapeHtml(involvedIn(task).join('\n'))}" data-labels="${escapeHtml(definition.labels.join('\n'))}">

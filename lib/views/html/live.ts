@@ -95,7 +95,12 @@ function submissionHtml(task: Task): string {
   const submission = task.submission as Submission;
   const waiting = `<p>${escapeHtml(submitterOf(submission).agent)} submitted it. Loading the change…</p>`;
   const source = `review/${task.uid}?approvals=${submission.approvals.length}`;
-  return decisionHtml(task, submission.id, 'waiting', `<div data-load="${source}">${waiting}</div>`);
+  return decisionHtml(
+    task,
+    submission.gate.hold ?? submission.id,
+    'waiting',
+    `<div data-load="${source}">${waiting}</div>`,
+  );
 }
 
 function decisionHtml(task: Task, version: string, tone: string, content: string): string {
@@ -118,7 +123,16 @@ export function reviewHtml(review: ReviewReply): string {
     { badge: outcome, tone: passed ? 'good' : 'bad' },
     linked({ code: shortId(sha256) }, LIVE_LINKS.report?.(sha256)),
   ]);
+  const { failedTests, advice, hold } = review;
   const blocks: Blocks = [
+    failedTests && {
+      paragraph: [
+        { badge: "fails the target's tests", tone: 'bad' },
+        ` ${failedTests.reason} `,
+        linked({ code: shortId(failedTests.report) }, LIVE_LINKS.report?.(failedTests.report)),
+      ],
+    },
+    failedTests?.output && { verbatim: failedTests.output, language: 'text' },
     facts([
       ['Commit', [{ code: `${shortId(base)}..${shortId(commit)}` }, ' by ', agent]],
       ['Approvals', [approvalsText(approvals), ...approvals.reasons].join('; ')],
@@ -133,6 +147,10 @@ export function reviewHtml(review: ReviewReply): string {
     ...list('Decisions', context.decisions),
     ...list('Risks', context.risks),
     ...list(
+      'Advice',
+      advice.map((each) => [each.agent, ': ', each.text]),
+    ),
+    ...list(
       'Questions',
       questions.map(({ question, answer }) => [question, ' → ', answer ?? 'no answer']),
     ),
@@ -145,6 +163,6 @@ export function reviewHtml(review: ReviewReply): string {
     toHtml(blocks),
     previous?.diff ? changeHtml('Since the round before', previous.diff, task.id) : '',
     changeHtml('The whole change', diff, task.id),
-    formHtml({ name: task.id }, id, 'Comment, or why it goes back', buttons),
+    formHtml({ name: task.id }, hold ?? id, 'Comment, or why it goes back', buttons),
   ].join('');
 }

@@ -1,0 +1,43 @@
+// Examines submitted work before anyone reviews it, so that one review is enough.
+import { Scratch } from '../checkouts/scratch.js';
+import { HandoffError } from '../errors.js';
+import { Checker } from '../gate/checks.js';
+import { type Examiner, examineAlone } from '../landing/examine.js';
+import { Lander } from '../landing/lander.js';
+import { withLock } from '../ledger/lock.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { liveSubmission, stageOf } from '../model/stage.js';
+import type { Task } from '../model/state.js';
+import { policyAt } from '../project/policy.js';
+import { fetchTarget } from '../project/target.js';
+import { SubmissionPolicies } from '../project/unattended-policy.js';
+import { type Job, type Run, retryThroughOutage, show } from './job.js';
+
+/** Work that needs no review is left to the lander, which examines a whole batch at once. A reviewer's own job examines too. */
+export async function examineIfAwaited(run: Run, job: Job, { uid }: Task): Promise<void> {
+  const task = (await readSnapshot(run.context, { quiet: true })).board.requireTask(uid);
+  const isAwaited = stageOf(task) === 'review' || liveSubmission(task)?.pushed;
+  if (isAwaited && !run.signal.aborted) await examine(run, job, task);
+}
+
+export async function examine(run: Run, job: Job, { uid }: Task): Promise<void> {
+  const { context, signal, settings } = run;
+  const { git } = context.repository;
+  const target = await retryThroughOutage(run, () => fetchTarget(context, { work: true }));
+  const { board } = await readSnapshot(context, { quiet: true });
+  const task = board.requireTask(uid);
+  if (liveSubmission(task)?.target !== target.branch) return;
+  const policy = await new SubmissionPolicies(git, board, target, await policyAt(git, target)).of(task);
+  const options = { signal, timeoutMs: settings.timeoutMs, onProgress: (line: string) => show(job, line) };
+  const checker: Examiner['checker'] = {
+    test: (...args) =>
+      withLock(context.repository, 'land', async () =>
+        new Checker(context, await Scratch.open(context, target.commit), options).test(...args),
+      ),
+  };
+  const examiner = { git, board, target, policy, checker, lander: new Lander(context, settings.ttlMs) };
+  await retryThroughOutage(run, () => examineAlone(examiner, task)).catch((error: unknown) => {
+    // Someone has withdrawn, edited or taken it meanwhile. Whoever lands it examines it again.
+    if (!(error instanceof HandoffError && error.code === 'queue-changed')) throw error;
+  });
+}
