@@ -10,13 +10,15 @@ import { readObjects } from '../git/objects.js';
 import type { CodeCommit } from '../git/revisions.js';
 import { makerOf } from '../model/authorship.js';
 import type { Board } from '../model/board.js';
+import { isApproved } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { mergeChange, readChange } from '../project/change.js';
 import { requiredCommands } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
+import { SubmissionPolicies } from '../project/unattended-policy.js';
 import { listOf } from '../views/text.js';
-import type { Member } from './batch.js';
+import type { Batch, Member } from './batch.js';
 import { bisect, type Probe } from './bisect.js';
 import type { Lander } from './lander.js';
 import { addsToBatch } from './stacking.js';
@@ -79,8 +81,23 @@ export async function examineAlone(examiner: Examiner, task: Task): Promise<void
   await hold(examiner, subject, grounds);
 }
 
+/**
+ * Examines the submissions that wait for the host to merge them, so that `check` knows of their holds. As in a batch, no code
+ * is executed while it lacks an approval that the policy asks of every change.
+ */
+export async function examinePullRequests(examiner: Examiner, { heldBack }: Pick<Batch, 'heldBack'>): Promise<void> {
+  const { git, board, target, policy } = examiner;
+  const policies = new SubmissionPolicies(git, board, target, policy);
+  for (const { uid } of heldBack.filter(({ why }) => why === 'pull-request')) {
+    const task = board.requireTask(uid);
+    const gate = gateOf(board, [task], policy, { policyFile: false, protectedPaths: [] });
+    if (isApproved(board, task.submission as Submission, gate))
+      await examineAlone({ ...examiner, policy: await policies.of(task) }, task);
+  }
+}
+
 /** Work with a hold has been examined, and only its reviewer has more to say. */
-export function needsExamining({ board, policy }: Pick<Examiner, 'board' | 'policy'>, task: Task): boolean {
+function needsExamining({ board, policy }: Pick<Examiner, 'board' | 'policy'>, task: Task): boolean {
   return makerOf(board, task) !== 'person' && !standingHold(board, task, policy);
 }
 
