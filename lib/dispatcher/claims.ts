@@ -24,7 +24,8 @@ import type { Claim, Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { requireTarget } from '../project/target.js';
 import { observe } from '../workspace/observe.js';
-import { findSecretAmong } from '../workspace/secrets.js';
+import { SecretVariables } from '../workspace/secret-variables.js';
+import { findSecret } from '../workspace/secrets.js';
 import { isOutage } from './job.js';
 
 const STORED_LENGTH = 2000;
@@ -132,9 +133,11 @@ export async function ask(author: Context, chosen: Task, question: string, { isS
 }
 
 /** A program's words, fit for the ledger, which can never forget a secret. */
-export async function storable(text: string): Promise<string> {
-  const found = await findSecretAmong([{ text }]);
-  if (found) return `(left out, as it looks as if it holds ${found.kind}; it is in the log)`;
+export async function storable(words: string, context?: Context): Promise<string> {
+  // Masked before it is cut short, as half of a value could no longer be found.
+  const text = new SecretVariables(context?.repository.git.env ?? {}).mask(words);
+  const kind = await findSecret(text);
+  if (kind) return `(left out, as it looks as if it holds ${kind}; it is in the log)`;
   const kept = text.trim().replaceAll('\0', '');
   return (kept.length > STORED_LENGTH ? `${kept.slice(0, STORED_LENGTH)}…` : kept).toWellFormed();
 }

@@ -2,7 +2,7 @@
 import { invalid, refused } from '../errors.js';
 import type { Carry } from '../generated/types.js';
 import type { Git } from '../git/git.js';
-import { absentObjects, listObjects } from '../git/listing.js';
+import { absentObjects, type ListedObject, listObjects } from '../git/listing.js';
 import { requireObjects } from '../git/objects.js';
 import { readRefs } from '../git/refs.js';
 import type { RefPush } from '../git/transport.js';
@@ -12,9 +12,11 @@ import type { Board } from '../model/board.js';
 import { WORK_REFS } from '../model/layout.js';
 import type { HandoffEntry } from '../model/state.js';
 import { oneLine, plural, shortId } from '../views/text.js';
+import { SecretVariables } from '../workspace/secret-variables.js';
 import { findSecretAmong } from '../workspace/secrets.js';
 import type { Context } from './context.js';
 import type { Home } from './sync/home.js';
+import { findVariableIn } from './work-secrets.js';
 
 const LARGEST_NAMED = 3;
 
@@ -69,11 +71,12 @@ export async function checkFileSizes(git: Git, files: SizedFile[]): Promise<void
 
 /**
  * Refuses work that is too large or holds a likely secret. That covers each file and message of each commit that `git`
- * finds in `work` and that `home` lacks.
+ * finds in `work` and that `home` lacks. With no home, the commits that would land on `target` are searched for the values of
+ * secret variables, as the target may be pushed later.
  */
 export async function checkWork(
   context: Context,
-  { git, work, home }: { git: Git; work: WorkSnapshot; home: Home | null },
+  { git, work, home, target }: { git: Git; work: WorkSnapshot; home: Home | null; target?: string },
   { allowSecret = false },
 ): Promise<void> {
   const { present, absent } = await listObjects(git, unsharedRange(work, home));
@@ -92,11 +95,17 @@ export async function checkWork(
   const withHome =
     context.home && context.home.length > 1 && texts.find(({ text }) => text.includes(`${context.home}/`));
   if (withHome) context.warn(`${withHome.where} names your home folder, and is carried as it is`);
-  const found = allowSecret ? undefined : await findSecretAmong(texts, context.repository.git.env);
+  const published = async (): Promise<ListedObject[]> =>
+    home || !target ? present : (await listObjects(git, [work.commit, `^${target}`])).present;
+  const variables = new SecretVariables(context.repository.git.env);
+  const searchesVariables = !variables.isEmpty && (!allowSecret || variables.areBinding);
+  const variable = searchesVariables && (await findVariableIn(context, git, variables, await published()));
+  const found = variable || (allowSecret ? undefined : await findSecretAmong(texts));
   if (!found) return;
+  const wayRound = variable && variables.areBinding ? '' : "; if it is no secret, add '--allow-secret'";
   throw invalid('likely-secret', `cannot carry ${found.where}: it looks as if it holds ${found.kind}`, {
     data: { field: found.path || 'commit', kind: found.kind },
-    hint: "take it out of the files, the index and any unpushed commit, or have git ignore the file; if it is no secret, add '--allow-secret'",
+    hint: `take it out of the files, the index and any unpushed commit, or have git ignore the file${wayRound}`,
   });
 }
 

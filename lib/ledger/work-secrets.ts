@@ -1,11 +1,12 @@
-// Where carried work can hold the value of a secret variable, besides the files and messages that git stores.
+// Finds the value of a secret variable in work that is about to be carried or landed.
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFileIfPresent } from '../files.js';
 import type { Git } from '../git/git.js';
 import type { ListedObject } from '../git/listing.js';
 import { requireObjects } from '../git/objects.js';
+import { LIMITS } from '../limits.js';
 import { oneLine, shortId } from '../views/text.js';
-import { SecretVariables } from '../workspace/secret-variables.js';
+import type { SecretVariables } from '../workspace/secret-variables.js';
 import { kindOfVariable } from '../workspace/secrets.js';
 import type { Context } from './context.js';
 
@@ -19,18 +20,15 @@ export interface SecretInWork {
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:ext-.*\n)*oid sha256:(\w\w)(\w\w)(\w{60})\n/;
 const LONGEST_POINTER = 1024;
 
-/**
- * Searches objects of every type, and so the names of files too, and the large file behind each Git LFS pointer. It starts no
- * process unless there is a secret variable.
- */
+/** Searches objects of every type, and so the names of files too, and the large file behind each Git LFS pointer. */
 export async function findVariableIn(
   { repository }: Context,
   git: Git,
-  list: () => Promise<ListedObject[]>,
+  secrets: SecretVariables,
+  candidates: ListedObject[],
 ): Promise<SecretInWork | undefined> {
-  const secrets = new SecretVariables(repository.git.env);
-  if (secrets.isEmpty) return undefined;
-  const listed = await list();
+  // An object over the limit cannot be carried to a remote at all.
+  const listed = candidates.filter(({ size }) => size <= LIMITS.report);
   const objects = await requireObjects(
     git,
     listed.map(({ oid }) => oid),
@@ -52,5 +50,7 @@ export async function findVariableIn(
 function largeFileBehind(bytes: Buffer, commonDir: string): Buffer | string {
   const [, first, second, rest] = LFS_POINTER.exec(bytes.toString('latin1', 0, LONGEST_POINTER)) ?? [];
   if (!first || !second) return '';
-  return readFileIfPresent(join(commonDir, 'lfs', 'objects', first, second, first + second + rest)) ?? '';
+  const path = join(commonDir, 'lfs', 'objects', first, second, first + second + rest);
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  return size !== undefined && size <= LIMITS.report ? readFileSync(path) : '';
 }

@@ -10,6 +10,7 @@ import { REPORTS_REF } from '../../model/layout.js';
 import { sha256 } from '../../signing/canonical.js';
 import { readKey } from '../../signing/key-file.js';
 import { oneLine } from '../../views/text.js';
+import { SecretVariables } from '../../workspace/secret-variables.js';
 import { findSecret } from '../../workspace/secrets.js';
 import { type Context, requireKey } from '../context.js';
 import type { Snapshot } from '../snapshot.js';
@@ -191,12 +192,14 @@ async function reasonToWithhold(
   }
   const kind = await findSecret(bytes, repository.git.env);
   if (!kind) return null;
-  if (options.share) {
+  const variables = new SecretVariables(repository.git.env);
+  const isBinding = variables.areBinding && variables.foundIn(bytes) !== undefined;
+  if (options.share && !isBinding) {
     warn(`the report is shared, though it looks as if it holds ${kind}`);
     return null;
   }
   warn(`the report stays private on this machine: ${WHY_WITHHELD.secret}, ${kind}`);
-  warn("if it holds none, run the command again with 'capture --share'");
+  if (!isBinding) warn("if it holds none, run the command again with 'capture --share'");
   return 'secret';
 }
 
