@@ -1,19 +1,22 @@
 // What a change does to the tests and scripts that judge it. Nothing of the project's is executed here.
 import type { CommandLine } from '../../generated/types.js';
-import { editCommit } from '../../git/edit-commit.js';
+import { editCommit, type PathEdit } from '../../git/edit-commit.js';
 import type { Git } from '../../git/git.js';
-import { diffTrees } from '../../git/history.js';
 import { changedPaths } from '../../git/merge.js';
+import { withObjectReader } from '../../git/object-reader.js';
 import { pathLabel } from '../../git/paths.js';
 import type { CodeCommit } from '../../git/revisions.js';
+import { testsRemoved } from './balance.js';
+import type { ChangedFile } from './changed-file.js';
+import type { Finding } from './finding.js';
+import { manifestOf } from './manifests.js';
 import { roleOf } from './roles.js';
+import { scriptsChanged } from './scripts/compare.js';
+import { walkCommands } from './scripts/reach.js';
+import { type Difference, Tree } from './tree.js';
+import { BUILD_LIST, planTrial, type Restoration } from './trial.js';
 
-export interface Finding {
-  rule: 'tests-removed' | 'script-changed';
-  /** A clause for the reviewer, such as "it changes ...". */
-  reason: string;
-  paths: string[];
-}
+export type { Finding };
 
 export interface Trial {
   /** The new code with the target's tests. No ref names this commit. */
@@ -39,15 +42,41 @@ export interface ChangeToInspect {
   tests: string[];
 }
 
-export async function inspectChange(git: Git, { before, after, tests }: ChangeToInspect): Promise<Inspection> {
+/** Starts at most one git process to read, one more if there are `tests`, and one more to make a trial. */
+export async function inspectChange(git: Git, change: ChangeToInspect): Promise<Inspection> {
+  const { before, after, commands, tests } = change;
+  if (before.tree === after.tree) return { findings: [] };
   const listed = new Set(tests.length > 0 ? await changedPaths(git, before.tree, after.tree, tests) : []);
-  const [all = []] = await diffTrees(git, [[before.tree, after.tree]]);
-  const changed = all
-    .map((each) => ({ ...each, rawPath: each.path, path: pathLabel(each.path) }))
-    .map((each) => ({ ...each, role: roleOf(each.path, listed.has(each.path)) }))
-    .filter(({ role }) => role !== 'product');
-  if (!changed.some((each) => each.before || each.role === 'configuration')) return { findings: [] };
-  const edits = changed.map((each) => ({ path: each.rawPath, to: each.before ?? null }));
-  const candidate = await editCommit(git, after.commit, edits, "The change with the target's tests");
-  return { findings: [], trial: { candidate, paths: changed.map(({ path }) => path) } };
+  return withObjectReader(git, async (read) => {
+    const target = new Tree(read, before.tree);
+    const changed = new Tree(read, after.tree);
+    const differences = new Map((await target.differences(changed)).map((each) => [pathLabel(each.rawPath), each]));
+    const paths = [...differences.keys()];
+    const old = await walkCommands(target, commands, paths, listed);
+    const now = await walkCommands(changed, commands, paths, listed);
+    const scriptFindings = scriptsChanged(old.scripts, now.scripts, paths);
+    const scripts = scriptFindings.flatMap((finding) => finding.paths);
+
+    const files: ChangedFile[] = [];
+    for (const [path, difference] of differences) {
+      const role = roleOf(path, listed.has(path));
+      if (role === 'product' && !manifestOf(path) && !BUILD_LIST.test(path) && !scripts.includes(path)) continue;
+      files.push({
+        path,
+        role,
+        before: difference.before && (await target.textOf(difference.before)),
+        after: difference.after && (await changed.textOf(difference.after)),
+      });
+    }
+    const findings = [...testsRemoved(files), ...scriptFindings];
+    const plan = planTrial(files, { scripts, words: old.named });
+    if (plan.length === 0) return { findings };
+    const edits = plan.map((restoration) => editOf(restoration, differences.get(restoration.path) as Difference));
+    const candidate = await editCommit(git, after.commit, edits, "The change with the target's tests");
+    return { findings, trial: { candidate, paths: plan.map(({ path }) => path).sort() } };
+  });
+}
+
+function editOf({ text }: Restoration, { rawPath, before, after }: Difference): PathEdit {
+  return { path: rawPath, to: text === undefined ? (before ?? null) : { mode: after?.mode ?? '100644', text } };
 }

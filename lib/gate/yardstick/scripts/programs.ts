@@ -1,0 +1,82 @@
+// Which programs run scripts of the project's, and how to get from their arguments to those scripts.
+import { followMake } from './make.js';
+import { followLines, followPackageManager, followScriptNames, followWorkspaceRunner } from './package-scripts.js';
+import { followTox } from './tox.js';
+import { type Follow, pathIn, record, takeOption } from './walk.js';
+
+const CODE_FILE = /\.(?:[cm]?[jt]sx?|py|sh|bash|bats|rb|pl|php|go|java|cmake)$/;
+
+const followShell: Follow = async (walk, args, place) => {
+  const inline = args.findIndex((arg) => /^-\w*c$/.test(arg));
+  if (inline >= 0) return walk.shell(args[inline + 1] ?? '', place);
+  const file = takeOption(args, /^[-+]\w*o$/).rest.find((arg) => !/^[-+]/.test(arg));
+  if (file) await walk.file(file, place);
+};
+
+/** An interpreter runs its first plain argument, and what it is told to load before that. The rest is data. */
+const followInterpreter: Follow = async (walk, args, place) => {
+  const loaded = takeOption(args, /^(-r|--require|--import|--(experimental-)?loader)$/);
+  for (const file of loaded.values) await walk.file(file, place);
+  const words = takeOption(loaded.rest, /^-[WXI]$/).rest;
+  const first = words.findIndex((word) => !word.startsWith('-') && word !== 'run');
+  const options = words.slice(0, first);
+  if (first < 0 || options.some((option) => /^(-[cep]|--eval|--print|--check)$/.test(option))) return;
+  const [name = '', ...rest] = words.slice(first);
+  if (options.includes('--run')) return followScriptNames(walk, [name], place);
+  if (options.includes('--test')) return followRunner(walk, [name, ...rest], place);
+  if (!options.includes('-m')) return walk.file(name, place);
+  // Python prefers a module in the working folder to an installed one, so even one that is absent counts.
+  const module = name.replaceAll('.', '/');
+  for (const file of [`${module}.py`, `${module}/__main__.py`]) await walk.file(file, place, { ifAbsent: 'record' });
+  await walk.shell(['exec', name, ...rest].join(' '), place);
+};
+
+/** A test runner runs every file of code that it is given. */
+const followRunner: Follow = async (walk, args, place) => {
+  const files = args.map((arg) => arg.replace(/^--[\w-]+=|::.*/g, '')).filter((arg) => CODE_FILE.test(arg));
+  for (const file of files) await walk.file(file, place);
+};
+
+/** A program whose instructions are the whole of one of these files. */
+function reading(...names: string[]): Follow {
+  return async (walk, _, place) => {
+    for (const path of names.map((name) => pathIn(place, name))) {
+      record(walk, { path, piece: '', text: (await walk.files.text(path)) ?? '' });
+    }
+  };
+}
+
+const followSubcommand =
+  (subcommand: string): Follow =>
+  async (walk, args, place) => {
+    if (args.includes(subcommand)) await followRunner(walk, args, place);
+  };
+
+const PROGRAMS: [name: RegExp, follow: Follow][] = [
+  [/^(sh|bash|dash|zsh|ksh|source|\.)$/, followShell],
+  [/^(node|tsx|ts-node|deno|python[\d.]*|py|ruby|perl|php|pwsh)$/, followInterpreter],
+  [/^(npm|pnpm|yarn|bun)$/, followPackageManager],
+  [/^(npm-run-all2?|run-s|run-p)$/, followScriptNames],
+  [/^concurrently$/, followLines],
+  [/^(turbo|lerna|nx)$/, followWorkspaceRunner],
+  [/^g?make$/, followMake],
+  [/^tox$/, followTox],
+  [/^(_?mocha|jest|vitest|ava|tap|tape|jasmine|pytest|bats|prove|java)$/, followRunner],
+  [/^go$/, followSubcommand('run')],
+  [/^cmake$/, followSubcommand('-P')],
+  [/^nox$/, reading('noxfile.py')],
+  [/^just$/, reading('justfile', 'Justfile', '.justfile')],
+  [/^task$/, reading('Taskfile.yml', 'Taskfile.yaml')],
+  [/^rake$/, reading('Rakefile')],
+  [/^gradlew$/, reading('gradle/wrapper/gradle-wrapper.jar', 'gradle/wrapper/gradle-wrapper.properties')],
+  [/^mvnw$/, reading('.mvn/wrapper/maven-wrapper.jar', '.mvn/wrapper/maven-wrapper.properties')],
+];
+
+export function followerOf(word: string): Follow | undefined {
+  const name = word.replace(/^.*\/|\.(exe|cmd|bat)$/g, '');
+  return PROGRAMS.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+/** Words that stand before the real command, with options of their own. */
+export const WRAPPER =
+  /^(if|then|else|elif|while|until|do|!|\{|env|exec|eval|command|time|timeout|nice|nohup|sudo|xargs|flock|stdbuf|valgrind|xvfb-run|npx|bunx|dlx|cross-env|dotenv|nyc|c8|uvx?|poetry|pdm|pipenv|hatch|conda|coverage|bundle|mise)$/;
