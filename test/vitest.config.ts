@@ -4,10 +4,13 @@ import { compiledLibrary } from './support/compiled-library.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
+// A worker spends its time starting processes, each by a fork that costs more the more memory and threads it has.
+const SMALL_WORKER = ['--max-semi-space-size=2', '--single-threaded', '--no-opt'];
+
 // Tests start real processes, so their time limits only catch hangs. Speed is measured by `npm run bench`.
 const project = (name, include, exclude = []) => ({
   plugins: [compiledLibrary(root)],
-  test: { name, include, exclude, isolate: false, testTimeout: 300_000, hookTimeout: 300_000 },
+  test: { name, include, exclude, isolate: false, execArgv: SMALL_WORKER, testTimeout: 300_000, hookTimeout: 300_000 },
 });
 
 export default defineConfig({

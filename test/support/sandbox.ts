@@ -1,11 +1,23 @@
 // Real git and real processes, with a throwaway HOME, config and key. Nothing of the developer's own is inherited.
 import { execFileSync, spawn } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, inject, onTestFinished } from 'vitest';
 import * as handoff from '../../lib/index.js';
+import { settleCloneId } from '../../lib/ledger/clone-id.js';
 import { assertReplyFitsSchema } from './replies.js';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
@@ -18,39 +30,94 @@ export function sandbox(whenDone = onTestFinished) {
   return box;
 }
 
-/** A repository with one commit and a local store. */
+/** A repository with one commit and a local store. Two in one test have different store ids and keys. */
 export async function store() {
-  const repo = sandbox().repo();
-  await handoff.init(await repo.connect());
-  return repo;
+  const number = storesInTest++;
+  if (number === 0) onTestFinished(forgetStores);
+  const box = await preparedSandbox(`store ${number}`, async (original) =>
+    handoff.init(await original.repo().connect()),
+  );
+  return settleCopy(box.folder('repo'));
+}
+
+let storesInTest = 0;
+
+function forgetStores() {
+  storesInTest = 0;
 }
 
 /**
- * Two machines, each with its own key, that share a store through a bare remote. `a` is the admin. Setting that up takes
- * a second, so it is done once and copied: two calls with the same options give the same store id and keys.
+ * Two machines, each with its own key, that share a store through a bare remote. `a` is the admin. Two calls with the same
+ * arguments give the same store id and keys. `arrange` adds to the original, so it must be known by its name alone.
  */
-export async function sharedStore(options = {}) {
-  const kind = JSON.stringify(options);
-  if (!originals.has(kind)) originals.set(kind, shareNewStore(options));
-  const box = sandbox();
-  cpSync(await originals.get(kind), box.path, { recursive: true, preserveTimestamps: true });
+export async function sharedStore(options = {}, arrange = async function nothing() {}) {
+  const kind = `shared store ${JSON.stringify(options)} with ${arrange.name}`;
+  const box = await preparedSandbox(kind, async (original) => arrange(await shareNewStore(original, options)));
   const remote = box.folder('remote.git', 'server');
-  const [a, b] = ['a', 'b'].map((name) => box.folder(name, `machine-${name}`));
-  for (const clone of [a, b]) clone.git('remote', 'set-url', 'origin', remote.path);
+  const [a, b] = ['a', 'b'].map((name) => settleCopy(box.folder(name, `machine-${name}`)));
   return { box, remote, a, b };
 }
 
-const originals = new Map();
-
-async function shareNewStore(options) {
-  const box = new Sandbox(mkdtempSync(join(inject('scratch'), 'original-')));
+async function shareNewStore(box, options) {
   const remote = box.bare();
   const a = box.repo('a', 'machine-a');
   a.git('remote', 'add', 'origin', remote.path);
   a.git('push', '-q', '-u', 'origin', 'main');
   await handoff.init(await a.connect(), { remote: 'origin', ...options });
-  await joinStore(a, 'b');
-  return box.path;
+  return { a, b: await joinStore(a, 'b') };
+}
+
+const originals = new Map();
+
+function newOriginal() {
+  return new Sandbox(mkdtempSync(join(inject('scratch'), 'original-')));
+}
+
+/** A new sandbox with the files that `build` leaves in one. Copying is many times quicker, so each `kind` is built once. */
+export async function preparedSandbox(kind, build) {
+  if (!originals.has(kind)) {
+    const original = newOriginal();
+    originals.set(
+      kind,
+      build(original).then(() => original),
+    );
+  }
+  const box = sandbox();
+  const { path } = await originals.get(kind);
+  copyFolder(path, box.path);
+  for (const folder of readdirSync(box.path))
+    for (const file of FILES_WITH_ADDRESSES) replaceIfPresent(join(box.path, folder, file), path, box.path);
+  return box;
+}
+
+const FILES_WITH_ADDRESSES = ['.git/config', '.git/handoff/home-address'];
+
+function replaceIfPresent(file, from, to) {
+  if (existsSync(file)) writeFileSync(file, readFileSync(file, 'utf8').replaceAll(from, to));
+}
+
+function copyFolder(from, to) {
+  cpSync(from, to, { recursive: true, preserveTimestamps: true, filter: (path) => !path.endsWith('.sample') });
+}
+
+/** The index and the clone's id both record inodes. With those brought up to date, a copy is like a repository made here. */
+export function settleCopy(repo) {
+  repo.git('update-index', '-q', '--refresh');
+  const privateFolder = join(repo.path, '.git', 'handoff');
+  if (existsSync(join(privateFolder, 'clone-id'))) settleCloneId(privateFolder, () => false);
+  return repo;
+}
+
+let firstCommit;
+
+function repositoryToCopy() {
+  if (!firstCommit) {
+    firstCommit = newOriginal().folder('repo');
+    firstCommit.git('init', '-q');
+    firstCommit.write('README.md', 'A project\n');
+    firstCommit.commit('Start');
+  }
+  return firstCommit;
 }
 
 /** Clones `admin`'s remote on another machine, has its key trusted, and joins. */
@@ -73,7 +140,14 @@ export class Sandbox {
     mkdirSync(home, { recursive: true });
     writeFileSync(join(home, '.gitconfig'), GIT_CONFIG);
     const PATH = [join(PROJECT, 'bin'), dirname(process.execPath), process.env.PATH].join(delimiter);
-    return { HOME: home, PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CEILING_DIRECTORIES: dirname(this.path), LANG: 'C.UTF-8' };
+    return {
+      HOME: home,
+      PATH,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_CEILING_DIRECTORIES: dirname(this.path),
+      LANG: 'C.UTF-8',
+      TMPDIR: tmpdir(),
+    };
   }
 
   folder(name, machine) {
@@ -84,10 +158,8 @@ export class Sandbox {
   /** A repository with one commit, and no store yet. */
   repo(name = 'repo', machine) {
     const repo = this.folder(name, machine);
-    repo.git('init', '-q');
-    repo.write('README.md', 'A project\n');
-    repo.commit('Start');
-    return repo;
+    copyFolder(repositoryToCopy().path, repo.path);
+    return settleCopy(repo);
   }
 
   bare(name = 'remote.git') {

@@ -21,11 +21,14 @@ export async function hookCheck(place, request = {}) {
 
 /** Two machines that both know one open task, named 'task'. `ca` and `cb` act there as claude and as codex. */
 export async function sharedTask(options) {
-  const shared = await sharedStore(options);
-  const [ca, cb] = [await shared.a.connect('claude'), await shared.b.connect('codex')];
-  await handoff.add(ca, { title: 'A task', id: 'task' });
-  await syncAll(ca, cb);
-  return { ...shared, ca, cb };
+  const shared = await sharedStore(options, addTask);
+  return { ...shared, ca: await shared.a.connect('claude'), cb: await shared.b.connect('codex') };
+}
+
+async function addTask({ a, b }) {
+  const claude = await a.connect('claude');
+  await handoff.add(claude, { title: 'A task', id: 'task' });
+  await syncAll(claude, await b.connect('codex'));
 }
 
 export async function syncAll(...contexts) {
