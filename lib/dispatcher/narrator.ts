@@ -15,6 +15,7 @@ import type { Scope } from './scope.js';
 
 const TOLD: EventName[] = [
   'submitted',
+  'held',
   'approved',
   'rejected',
   'returned',

@@ -1,12 +1,12 @@
 // A run in a pretended world, where every job succeeds and all take equally long. It uses the real run's survey and
 // decision, on a copy of the board that is never stored.
-import type { Board } from '../model/board.js';
+import type { Board, Draft } from '../model/board.js';
 import { saveTask } from '../model/indexes.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import type { Task } from '../model/state.js';
-import { decide, type RunningJob } from './decide.js';
+import { decide, type Observation } from './decide.js';
 import { heldTasksOf } from './held-task.js';
-import { NEVER, type PlannedJob, type Submitted } from './plan.js';
+import { NEVER, type PlannedJob } from './plan.js';
 import type { Scope } from './scope.js';
 import { Survey, type Surveyed } from './survey.js';
 import { Workplace } from './workplace.js';
@@ -17,94 +17,115 @@ export interface PretendedStart {
   agent: string;
 }
 
-/** A submission that the run has made or taken up, which the copy of the board knows nothing of. */
+/** A submission that the run has made or reviewed, which the copy of the board knows nothing of. */
 interface PretendedSubmission {
-  lacksApprovals: number;
+  approvalsLacking: number;
+  /** Those who may still review it. */
   reviewers: string[];
   /** Only a merge at the host would land it. */
   isPullRequest: boolean;
 }
 
-/** The tasks that the run would take up, in that order. `approvals` is how many the policy asks for. */
-export function pretendRun(run: Surveyed, real: Board, scope: Scope, approvals: number): PretendedStart[] {
-  const { context, settings } = run;
-  const board = real.draft();
-  const survey = new Survey(run, board, scope);
-  const places = Workplace.all(context);
-  const reviewers = settings.reviewers.map(({ name }) => name);
-  const starts: PretendedStart[] = [];
-  const started = new Set<string>();
-  const submissions = new Map<string, PretendedSubmission>();
-  // `blocked` keeps a task out of the survey, and its dependents waiting.
-  const setState = (uid: string, state: 'blocked' | 'done'): void =>
-    saveTask(board, { ...board.requireTask(uid), state, claim: null, submission: null });
+/** How many approvals a task's work will need, as far as that is known before it is made. */
+type ApprovalsFor = (task: Task) => number;
 
-  const finish = (job: PlannedJob, seen: Submitted[]): void => {
-    if (job.kind === 'land') {
-      for (const task of board.tasks(job.tasks)) {
-        const own = submissions.get(task.uid);
-        const isPullRequest = own?.isPullRequest ?? Boolean(task.submission?.pushed);
-        if (!started.has(task.uid) && !isPullRequest) starts.push({ task, agent: MERGE_QUEUE });
-        submissions.delete(task.uid);
-        setState(task.uid, isPullRequest ? 'blocked' : 'done');
-      }
-      return;
-    }
-    const task = board.requireTask(job.task);
-    if (job.kind === 'hand-back') {
-      saveTask(board, { ...task, state: 'open', claim: null });
-      return;
-    }
-    if (job.kind === 'work') {
-      starts.push({ task, agent: job.agent });
-      started.add(task.uid);
-      submissions.set(task.uid, {
-        lacksApprovals: Math.max(approvals, Math.min(1, reviewers.length)),
-        reviewers: reviewers.filter((name) => name !== job.agent),
-        isPullRequest: settings.push,
-      });
-    }
-    if (job.kind === 'review') {
-      const before = submissions.get(task.uid) ?? {
-        lacksApprovals: survey.approvalsLacking(task),
-        reviewers: seen.find((each) => each.task === task.uid)?.reviewers ?? [],
-        isPullRequest: Boolean(task.submission?.pushed),
-      };
-      submissions.set(task.uid, {
-        ...before,
-        lacksApprovals: before.lacksApprovals - 1,
-        reviewers: before.reviewers.filter((name) => name !== job.agent),
-      });
-    }
-    setState(task.uid, 'blocked');
-  };
-
+/** The tasks that the run would take up, in that order. */
+export function pretendRun(run: Surveyed, board: Board, scope: Scope, approvalsFor: ApprovalsFor): PretendedStart[] {
+  const world = new PretendedWorld(run, board, scope, approvalsFor);
   for (;;) {
-    const jobs: RunningJob[] = [];
-    const seen = survey.observe({ now: Date.now(), places, jobs, started });
-    const submitted = [
-      ...seen.submitted,
-      ...Array.from(submissions, ([task, { lacksApprovals, reviewers: allowed }]) => ({
-        task,
-        reviewers: lacksApprovals > 0 ? allowed : [],
-        mayLand: lacksApprovals <= 0 && !seen.rivals.areLanding,
-      })),
-    ];
-    const { start, end } = decide({
+    const seen = world.observe();
+    const { start, end } = decide(seen);
+    if (end || (start.length === 0 && !world.finishRivals())) return world.starts;
+    for (const job of start) world.finish(job, seen);
+  }
+}
+
+class PretendedWorld {
+  readonly starts: PretendedStart[] = [];
+  private readonly run: Surveyed;
+  private readonly board: Draft;
+  private readonly survey: Survey;
+  private readonly places: Workplace[];
+  private readonly approvalsFor: ApprovalsFor;
+  private readonly started = new Set<string>();
+  private readonly submissions = new Map<string, PretendedSubmission>();
+
+  constructor(run: Surveyed, board: Board, scope: Scope, approvalsFor: ApprovalsFor) {
+    this.run = run;
+    this.board = board.draft();
+    this.survey = new Survey(run, this.board, scope);
+    this.places = Workplace.all(run.context);
+    this.approvalsFor = approvalsFor;
+  }
+
+  observe(): Observation {
+    const seen = this.survey.observe({ now: Date.now(), places: this.places, jobs: [], started: this.started });
+    const pretended = Array.from(this.submissions, ([task, { approvalsLacking, reviewers }]) => ({
+      task,
+      reviewers: approvalsLacking > 0 ? reviewers : [],
+      mayLand: approvalsLacking === 0 && !seen.rivals.areLanding,
+    }));
+    return {
       ...seen,
-      submitted,
+      submitted: [...seen.submitted, ...pretended],
       spent: [],
       renewAt: NEVER,
       remote: 'current',
       isOverBudget: false,
       waitsForMore: false,
+    };
+  }
+
+  finish(job: PlannedJob, seen: Observation): void {
+    if (job.kind === 'land') for (const task of this.board.tasks(job.tasks)) this.land(task);
+    else if (job.kind === 'work') this.work(this.board.requireTask(job.task), job.agent);
+    else if (job.kind === 'review') this.review(this.board.requireTask(job.task), job.agent, seen);
+    else this.move(job.task, job.kind === 'hand-back' ? 'open' : 'blocked');
+  }
+
+  /** Lets the jobs of other machines succeed too. False if there are none. */
+  finishRivals(): boolean {
+    const rivals = this.survey.rivalTasks(heldTasksOf(this.board, this.places));
+    for (const { uid } of rivals) this.move(uid, 'done');
+    return rivals.length > 0;
+  }
+
+  private work(task: Task, agent: string): void {
+    const { reviewers, push } = this.run.settings;
+    this.starts.push({ task, agent });
+    this.started.add(task.uid);
+    this.submissions.set(task.uid, {
+      approvalsLacking: Math.max(this.approvalsFor(task), reviewers.length > 0 ? 1 : 0),
+      reviewers: reviewers.map(({ name }) => name).filter((name) => name !== agent),
+      isPullRequest: push,
     });
-    if (end) return starts;
-    for (const job of start) finish(job, submitted);
-    if (start.length > 0) continue;
-    // The run waits for other machines, whose jobs succeed too.
-    const rivals = survey.rivalTasks(heldTasksOf(board, places));
-    if (rivals.length === 0) return starts;
-    for (const { uid } of rivals) setState(uid, 'done');
+    this.move(task.uid, 'blocked');
+  }
+
+  private review(task: Task, agent: string, seen: Observation): void {
+    const { uid, submission } = task;
+    const before = this.submissions.get(uid) ?? {
+      approvalsLacking: submission?.gate.person ? Number.POSITIVE_INFINITY : this.survey.approvalsLacking(task),
+      reviewers: seen.submitted.find((each) => each.task === uid)?.reviewers ?? [],
+      isPullRequest: Boolean(submission?.pushed),
+    };
+    this.submissions.set(uid, {
+      ...before,
+      approvalsLacking: before.approvalsLacking - 1,
+      reviewers: before.reviewers.filter((name) => name !== agent),
+    });
+    this.move(uid, 'blocked');
+  }
+
+  private land(task: Task): void {
+    const isPullRequest = this.submissions.get(task.uid)?.isPullRequest ?? Boolean(task.submission?.pushed);
+    if (!this.started.has(task.uid) && !isPullRequest) this.starts.push({ task, agent: MERGE_QUEUE });
+    this.submissions.delete(task.uid);
+    this.move(task.uid, isPullRequest ? 'blocked' : 'done');
+  }
+
+  /** `blocked` keeps a task out of the survey, and its dependents waiting. */
+  private move(uid: string, state: Task['state']): void {
+    saveTask(this.board, { ...this.board.requireTask(uid), state, claim: null, submission: null });
   }
 }

@@ -11,7 +11,7 @@ import { unfinishedBefore, waitedForBy } from '../model/graph.js';
 import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
-import { countedApprovals, isInQueue, isSameAuthor, submittedTasks } from '../model/stage.js';
+import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
@@ -212,10 +212,10 @@ export class Survey {
   private reviewersOf(task: Task): string[] {
     const { board, run } = this;
     if (!run.limits.mayReview(task.uid, reviewRound(task))) return [];
-    const { id, authors, approvals, gate } = task.submission as Submission;
+    const { id, authors, gate } = task.submission as Submission;
     const { position } = board.entry(id) as Entry;
     const since = board.effectiveHistory(task.uid).filter((entry) => entry.position > position);
-    const signers = [...authors, ...approvals.map((approval) => (board.entry(approval) as Entry).author)];
+    const signers = [...authors, ...verdictsOn(board, task).map(({ author }) => author)];
     return run.settings.reviewers.flatMap(({ name }) => {
       const reviewer = callerOf({ ...run.context, agent: name, session: null });
       const silences = since.filter(

@@ -7,9 +7,10 @@ import { unfinishedBefore } from '../model/graph.js';
 import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { isInQueue, landingOf, stageOf } from '../model/stage.js';
-import type { Task } from '../model/state.js';
+import type { Submission, Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { droppedText } from '../views/dropped-text.js';
+import { awaitedText } from '../views/landing-text.js';
 import { listOf } from '../views/text.js';
 import { holdText } from '../views/waits.js';
 import type { Scope } from './scope.js';
@@ -42,7 +43,8 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
   const bar = executionBar(context, board, uid);
   if (bar) return ['elsewhere', bar];
   const isSubmitted = isInQueue(stageOf(task));
-  if (isSubmitted && survey.approvalsLacking(task) > 0) return ['review', approvalText(task)];
+  if (isSubmitted && survey.approvalsLacking(task) > 0)
+    return ['review', awaitedText((task.submission as Submission).gate)];
   // A claim that this run could not hand back is not another's work in progress.
   if (claim && !obstacles.of(uid))
     return ['elsewhere', `${claim.holder.agent} holds it, on ${board.key(claim.holder.key)?.name}`];
@@ -53,9 +55,4 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
   if (to && !settings.workers.some(({ name }) => name === to)) return ['elsewhere', `it is handed off to ${to}`];
   if (state === 'waiting' && handoff?.origin === 'move') return ['elsewhere', 'it was moved to another worktree'];
   return ['not-started', 'it is ready'];
-}
-
-function approvalText({ submission }: Task): string {
-  const reasons = submission?.gate.reasons.join('; ');
-  return reasons ? `it waits for an approval: ${reasons}` : 'it waits for an approval';
 }

@@ -30,19 +30,20 @@ const SEARCHED_COMMITS = 2000;
 
 /** The tasks whose change the target lacks. `lost` is oldest first. */
 export async function withoutSurvivors(git: Git, board: Board, target: Target, lost: LostLanding[]): Promise<Task[]> {
-  const present = lost.filter(({ isPresent }) => isPresent).map(({ landing }) => landing.commit);
+  // Shortened, so that a thousand ids fit on a command line.
+  const present = lost.filter(({ isPresent }) => isPresent).map(({ landing }) => landing.commit.slice(0, 20));
   const sinceFork = lost[0]?.isPresent ? [`^${lost[0].landing.commit}`] : [];
   const [history, originals] = await Promise.all([
     readLog(git, [`--max-count=${SEARCHED_COMMITS}`, target.commit, ...sinceFork]),
-    present.length > 0 ? readLog(git, ['--no-walk', ...new Set(present.map((commit) => commit.slice(0, 20)))]) : [],
+    present.length > 0 ? readLog(git, ['--no-walk', ...present]) : [],
   ]);
   const parents = await readObjects(
     git,
     history.map(({ parents: [parent] }) => `${parent ?? EMPTY_TREE}^{tree}`),
   );
-  const steps = history.map((commit, index) => ({ commit, from: parents[index]?.oid ?? EMPTY_TREE }));
+  const withParents = history.map((commit, index) => ({ commit, from: parents[index]?.oid ?? EMPTY_TREE }));
   // A filter that takes a change out can leave its commit behind, empty.
-  const copies = steps
+  const copies = withParents
     .filter(({ commit, from }) => commit.tree !== from && board.entriesBy('landed', commit.commit).length === 0)
     .map(({ commit }) => commit);
   const uncopied = lost.filter(({ task, landing }) => {
@@ -53,7 +54,7 @@ export async function withoutSurvivors(git: Git, board: Board, target: Target, l
 
   const [whole = [], ...diffs] = await diffTrees(git, [
     [EMPTY_TREE, target.tree],
-    ...steps.map(({ commit, from }): [string, string] => [from, commit.tree]),
+    ...withParents.map(({ commit, from }): [string, string] => [from, commit.tree]),
   ]);
   const files = new Map(whole.map(({ path, after }) => [pathLabel(path), after?.oid]));
   const versions = new Set(

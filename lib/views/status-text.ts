@@ -1,6 +1,7 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
 import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
+import { droppedRemedy } from './dropped-text.js';
 import { awaitedText } from './landing-text.js';
 import { table } from './table.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
@@ -18,9 +19,13 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
   const decisions = status.needsHuman.map(
     (task) => `${taskTable([task], now, '  ', columns)}\n${quoted(task.block?.reason ?? '', '    ')}`,
   );
+  const dropped = status.dropped.map(
+    (task) => `${taskTable([task], now, '  ', columns)}\n    ${droppedRemedy(task.id)}`,
+  );
   return lines(
     section("Waiting for a person to decide (run 'git handoff answer ID TEXT')", decisions.join('\n')),
     section("Waiting for review (run 'git handoff review ID')", reviewLines(status.reviews, now, columns)),
+    section('Landed, but dropped from the target by a force-push', dropped.join('\n')),
     section('Edits that conflict', conflictLines(status.conflicts)),
     list("Merge queue (run 'git handoff land')", status.queue),
     list(`Held by you (${status.agent})`, status.held),

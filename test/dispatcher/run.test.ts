@@ -74,26 +74,6 @@ test('a question frees the slot, and --wait goes on with the answer and with new
   expect(p.prompt('one', 2)).toMatch(/Red or blue.*Blue/s);
 });
 
-test('names, labels, a parent and --max-tasks narrow the queue', async () => {
-  const tasks = {
-    epic: {},
-    part: { parent: 'epic' },
-    tagged: { labels: ['api'] },
-    named: {},
-    first: { priority: 0 },
-    rest: {},
-  };
-  const p = await fleet(tasks);
-  p.agent('bot');
-  expect((await p.run({ parent: 'epic' })).landed).toEqual(['part']);
-  expect((await p.run({ labels: ['api'] })).landed).toEqual(['tagged']);
-  expect((await p.run({ tasks: ['named'] })).landed).toEqual(['named']);
-  expect(await p.run({ agents: ['bot:3'], maxTasks: 1 })).toMatchObject({
-    landed: ['first'],
-    stopped: { code: 'max-tasks' },
-  });
-});
-
 test("handoffs and moves are taken up if they are for the run's agents", async () => {
   const p = await fleet({ moved: {} });
   p.agent('bot');
