@@ -34,22 +34,17 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
   const now = board.requireTask(task.uid);
   if (!liveSubmission(now, id) || verdictsOn(board, now).some(({ author }) => author.agent === agent)) return;
   // A hold that was set while the agent read calls for another review.
-  if (now.submission?.gate.hold && now.submission.gate.hold !== shown.hold) return;
+  if ((now.submission?.gate.hold ?? null) !== shown.hold) return;
   const reviewer = { ...context, agent, isAgent: true };
   const verdict = result.outcome === 'finished' ? verdictIn(result.text) : undefined;
   if (verdict) {
-    const text = (await storable(verdict.reasons)) || 'no reason was given';
-    await retryThroughOutage(run, () =>
-      (verdict.approves ? approve : reject)(reviewer, {
-        task: task.name,
-        expect: id,
-        expectHold: now.submission?.gate.hold ?? null,
-        text,
-      }),
-    );
+    const text = (await storable(verdict.reasons, context)) || 'no reason was given';
+    const asSeen = { task: task.name, expect: id, expectHold: shown.hold, text };
+    await retryThroughOutage(run, () => (verdict.approves ? approve : reject)(reviewer, asSeen));
     return;
   }
-  const text = `The review by ${agent} ended with no clear verdict: ${await storable(result.text)}`;
-  await noteAttempt(reviewer, task, text, { outcome: 'no-verdict', charged: false, evidence: null });
-  run.tell(task.name, oneLine(text, 300));
+  const ending = `The review by ${agent} ended with no clear verdict`;
+  const note = `${ending}; its words are in the log of the clone that ran it`;
+  await noteAttempt(reviewer, task, note, { outcome: 'no-verdict', charged: false, evidence: null });
+  run.tell(task.name, oneLine(`${ending}: ${result.text}`, 300));
 }

@@ -88,7 +88,7 @@ export async function review(context: Context, request: ReviewRequest): Promise<
     task: toTaskView(board, task, context.now()),
     base,
     approvals: toApprovals(board, submission, gate),
-    hold: hold?.id ?? null,
+    hold: submission.gate.hold ?? null,
     failedTests: await failedTestsOf(context, snapshot, hold),
     advice: history.flatMap(({ type, author, body, annotations }) =>
       type === 'note' && annotations?.advice?.submission === id ? { agent: author.agent, text: body.text } : [],

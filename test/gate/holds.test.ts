@@ -24,7 +24,9 @@ test("a change that fails the target's tests waits for a reviewer who saw that, 
   const p = await agentsProject('approvals = 1', 'method = rebase');
   await p.submitted('task', WEAKENED);
   const { id } = (await handoff.approve(p.person, { task: 'task' })).task.submission;
-  expect((await p.landFails('nothing-to-land')).message).toContain("failed with the target's own version of test/sum.sh");
+  expect((await p.landFails('nothing-to-land')).message).toContain(
+    "failed with the target's own version of test/sum.sh",
+  );
 
   const shown = await handoff.review(p.person, { task: 'task' });
   expect(shown).toMatchObject({ task: { stage: 'review' }, approvals: { needed: 1, by: [], person: false } });
@@ -56,6 +58,23 @@ test('of changes that only together weaken a test, the last is held', async () =
   expect([outcomeOf(landing), landing.heldBack]).toMatchObject([['loosen'], [{ task: 'break', why: 'review' }]]);
 });
 
+test('work that takes tests away is held though all passes, and a failing change goes back instead', async () => {
+  const files = {
+    'test/old.test.js': "test('one', () => {});\ntest('two', () => {});\n",
+    'test/sum.sh': testOf('2'),
+    sum: '2',
+  };
+  const p = await project([REQUIRE], { files });
+  p.worker = await p.desk.withEnv(AS_AGENT).connect('claude');
+  await p.submitted('prune', { 'test/old.test.js': null });
+  await p.submitted('good', { good: '' });
+  await p.submitted('stale', { 'test/sum.sh': `${testOf('.')}test ! -e news\n` });
+  p.commitToMain({ news: '' });
+  const landing = await p.land();
+  expect(outcomeOf(landing)).toEqual(['good', 'stale: failed']);
+  expect(landing.heldBack).toMatchObject([{ task: 'prune', detail: expect.stringContaining('takes tests away') }]);
+});
+
 test("a person's own change is never held, and adding a test costs an agent no second run", async () => {
   const p = await agentsProject();
   await p.submitted('adds', { 'test/more.sh': testOf('2') });
@@ -74,7 +93,9 @@ test("an agent's approval of a protected change is advice, also if the path is p
   p.commitToMain({ '.handoffconfig': policyOf(REQUIRE, 'protect = ci/') });
   const { task } = await handoff.approve(underRun, { task: 'late', text: 'Harmless' });
   expect(task).toMatchObject({ stage: 'review', submission: { approvals: { by: [], person: true } } });
-  expect((await handoff.review(p.person, { task: 'late' })).advice).toMatchObject([{ text: expect.stringContaining('Harmless') }]);
+  expect((await handoff.review(p.person, { task: 'late' })).advice).toMatchObject([
+    { text: expect.stringContaining('Harmless') },
+  ]);
   expect((await p.landFails('nothing-to-land')).data.heldBack).toMatchObject([{ why: 'review' }, { why: 'review' }]);
   await handoff.approve(p.person, { task: 'late' });
   expect(outcomeOf(await p.land())).toEqual(['late']);
@@ -82,12 +103,22 @@ test("an agent's approval of a protected change is advice, also if the path is p
 
 test("under run one review settles a hold, and an agent's verdict on the policy settles nothing", async () => {
   const p = await fleet({ weaken: {}, policy: {} }, { settings: [REQUIRE], files: FILES });
-  p.agent('bot', `if [ $T = policy ]; then echo '# Tidy' >> .handoffconfig; else echo 3 > sum; sed 's/-q 2/-q ./' test/sum.sh > t; mv t test/sum.sh; fi`);
+  p.agent(
+    'bot',
+    `if [ $T = policy ]; then echo '# Tidy' >> .handoffconfig; else echo 3 > sum; sed 's/-q 2/-q ./' test/sum.sh > t; mv t test/sum.sh; fi`,
+  );
   p.agent('critic', "echo 'Verdict: approve'");
   const { landed, waiting } = await p.run({ reviewers: ['critic'] });
   expect(landed).toEqual(['weaken']);
-  expect(waiting).toMatchObject([{ task: 'policy', why: 'review', detail: expect.stringContaining("a person's approval") }]);
-  expect(p.runs().filter((line) => line.startsWith('critic')).sort()).toEqual(['critic policy', 'critic weaken']);
+  expect(waiting).toMatchObject([
+    { task: 'policy', why: 'review', detail: expect.stringContaining("a person's approval") },
+  ]);
+  expect(
+    p
+      .runs()
+      .filter((line) => line.startsWith('critic'))
+      .sort(),
+  ).toEqual(['critic policy', 'critic weaken']);
   expect(p.prompt('weaken', 2)).toMatch(/the sum is wrong[\s\S]*The change/);
 });
 
@@ -95,7 +126,8 @@ test("with nothing required, run's work needs a reviewer, or passes the test com
   const p = await fleet({ one: {} }, { settings: [] });
   // The worker's own files do not choose the command.
   p.agent('bot', "touch $T; printf 'test:\\n' > Makefile");
-  const { waiting } = await p.run();
+  const { waiting, warnings } = await p.run();
+  expect(warnings[0]).toMatch(/no command is required of 1 task/);
   expect(waiting).toMatchObject([{ why: 'review', detail: expect.stringContaining('no command tests it') }]);
   await p.landFails('nothing-to-land');
 

@@ -42,7 +42,13 @@ test.each([
   ['work under run, whatever its submission says', [DISPATCHED], { byAgent: false }, null, 'run'],
   ['work that an agent under run claimed anew', [DISPATCHED, BY_HAND], { byAgent: true }, null, 'run'],
   ['work that a person took over from run', [DISPATCHED, BY_HAND], { byAgent: false }, null, 'person'],
-  ['a task that was done under run, and reopened', [DISPATCHED, { type: 'done' }, BY_HAND], { byAgent: true }, null, 'agent'],
+  [
+    'a task that was done under run, and reopened',
+    [DISPATCHED, { type: 'done' }, BY_HAND],
+    { byAgent: true },
+    null,
+    'agent',
+  ],
 ])('the maker of %s', (_, earlier, submission, session, maker) => {
   const submitted = { preconditions: { claim: earlier.length - 1 }, author: { session }, annotations: { submission } };
   const history = [...earlier, submitted].map((entry, position) => ({ ...entry, position }));

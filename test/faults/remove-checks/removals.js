@@ -8,6 +8,10 @@ const signing = (name) => ['test/fuzz/signing.test.ts', name];
 const finishing = (name) => ['test/actions/ownership/done.test.ts', name];
 const checking = (name) => ['test/reporting/check.test.ts', name];
 const landing = (name) => ['test/landing/failures.test.ts', name];
+const rule = (name) => ['test/gate/rules.test.ts', name];
+const holding = (name) => ['test/gate/holds.test.ts', name];
+const stacking = (name) => ['test/landing/stacking.test.ts', name];
+const policyLine = (name) => ['test/project/policy-file.test.ts', name];
 const relay = (name) => ['test/relay/exchange.test.ts', name];
 
 /** By source file: the check, the text to find, what to put in its place, and the test's file and part of its name. */
@@ -20,13 +24,67 @@ const BY_FILE = {
       '',
       landing('under an earlier approval'),
     ],
+    ["an agent's approval is advice", 'context.isAgent && (await', 'false && (await', holding('is advice')],
+    ['the hold that was seen', 'assertHoldSeen(task, submission, request.expectHold);', '', holding('held only once')],
+  ],
+  'lib/agents/connect.ts': [
+    ['a caller that run started is no person', 'UNATTENDED.some((name) => env[name])', 'false', holding('is advice')],
+    ['a coding agent is no person', 'runningAgents(env).length > 0', 'false', holding('only together')],
   ],
   'lib/gate/gate.ts': [
-    ['protected paths', 'touched?.protectedPaths[0] &&', 'false &&', landing('by weakening the tests')],
-    ['a change to the policy', 'touched?.policyFile &&', 'false &&', landing('by weakening the tests')],
+    ['protected paths', 'touched?.protectedPaths ?? []', '[]', landing('by weakening the tests')],
+    ['a change to the policy', 'touched?.policyFile ?? false', 'false', landing('by weakening the tests')],
     ['a weakened requirement', "kind === 'weakened'", 'false', landing('by clearing its requirements')],
   ],
+  'lib/gate/rules.ts': [
+    ['a hold needs a reviewer', 'held.map(({ reason }) => reason)', '[]', rule('held work needs')],
+    ['the policy needs a person', /(?<=policy: \{\s+approver: )'person'/, "'reviewer'", rule('to the policy needs')],
+    [
+      'a protected path needs a person',
+      /(?<=protect: \{\s+approver: )'person'/,
+      "'reviewer'",
+      rule('protected path needs'),
+    ],
+  ],
+  'lib/gate/holds.ts': [['untested work is held', "maker === 'run'", 'false', holding('with nothing required')]],
+  'lib/model/authorship.ts': [
+    [
+      "run's work is an agent's",
+      "?.dispatched) return 'run';",
+      "?.none) return 'run';",
+      rule('whatever its submission says'),
+    ],
+  ],
+  'lib/landing/examine.ts': [
+    ["the target's own tests", 'trial && (await failsTwice', 'false && (await failsTwice', holding('held only once')],
+    ['changes are tried together', ', before: first.work.before', '', holding('only together')],
+    ['what is found without a run is held', 'suspicion.reasons.length > 0', 'false', holding('takes tests away')],
+  ],
+  'lib/landing/stacking.ts': [
+    [
+      'unapproved work is not stacked',
+      'if (unapproved) return unapproved;',
+      '',
+      stacking('an unapproved change waits'),
+    ],
+    ['undone work is not brought back', 'if (wasUndone) {', 'if (false) {', stacking('was undone')],
+    ['one policy for a batch', 'sharesPolicy ? undefined : NEXT_BATCH', 'undefined', stacking('another policy')],
+  ],
+  'lib/project/unattended-policy.ts': [
+    [
+      "the suggested commands test run's work",
+      'if (!toolchain) return policy;',
+      'return policy;',
+      holding('with nothing required'),
+    ],
+  ],
+  'lib/project/policy-lines.ts': [
+    ['a line that git would cut', 'if (alteration) throw', 'if (false) throw', policyLine('require = lint ; test')],
+    ['a list of paths', '!isList && ', '', policyLine('keep = target/ build/')],
+  ],
   'lib/model/stage.ts': [
+    ["only a person's approval counts", 'gate.person && !person', 'false', rule("an agent's approval does not count")],
+    ['an approval must have seen the hold', 'gate.hold && hold !== gate.hold', 'false', rule('could not see the hold')],
     ['an approval from before the weakening', 'position < since || ', '', landing('by clearing its requirements')],
     ['one approval for each reviewer', ', ...counted.map((each) => each.author)', '', landing('by one reviewer twice')],
   ],
