@@ -2,9 +2,8 @@
 
 import { findTask } from '../actions/find-task.js';
 import { refused, unavailable } from '../errors.js';
-import { holdOn } from '../gate/foreseen-hold.js';
-import { gateOf, touchedBy } from '../gate/gate.js';
 import type { ReviewHold } from '../gate/holds.js';
+import { presentGate } from '../gate/present-gate.js';
 import type { ReviewQueueReply, ReviewReply, ReviewRound } from '../generated/types.js';
 import type { Git } from '../git/git.js';
 import { mergeInto } from '../git/merge.js';
@@ -80,8 +79,9 @@ export async function review(context: Context, request: ReviewRequest): Promise<
   const isOpen = !submission.landing && change.commits.length > 0;
   const base = (isOpen && (await baseOf(git, change, target))) || submission.base;
   const policy = await policyOrWarn(context, target);
-  const hold = liveSubmission(task) && (await holdOn(git, board, task, { target, policy, base, commit }));
-  const gate = hold ? gateOf(board, [task], policy, await touchedBy(git, policy, base, commit), hold) : submission.gate;
+  const { gate, hold } = liveSubmission(task)
+    ? await presentGate(git, board, task, { target, policy, base, commit })
+    : { gate: submission.gate, hold: undefined };
   const handoff = submittedHandoff(board, task);
   const history = board.effectiveHistory(task.uid);
   return {

@@ -1,7 +1,7 @@
 // Where a host does the merging, `check` is all that stands between a change and the target, so it asks for approvals too.
 
-import { holdOn } from '../gate/foreseen-hold.js';
 import { gateOf, touchedBy } from '../gate/gate.js';
+import { presentGate } from '../gate/present-gate.js';
 import type { Approvals } from '../generated/types.js';
 import type { Git } from '../git/git.js';
 import { mergeBase } from '../git/merge.js';
@@ -31,15 +31,14 @@ export async function approvalsAt(
   if (submitted.some((task) => stageOf(task) === 'landed') || (!policy && live.length === 0)) return null;
   const base = (await mergeBase(git, commit, [target.commit])) ?? target.commit;
   if (base === commit) return null;
-  const touched = await touchedBy(git, policy, base, commit);
   const each: Approvals[] = [];
   for (const task of live) {
-    const hold = await holdOn(git, board, task, { target, policy, base, commit });
-    each.push(toApprovals(board, task.submission as Submission, gateOf(board, tasks, policy, touched, hold)));
+    const { gate } = await presentGate(git, board, task, { target, policy, base, commit }, tasks);
+    each.push(toApprovals(board, task.submission as Submission, gate));
   }
   const lacking = ({ needed, by }: Approvals): number => needed - by.length;
   const [best] = each.sort((one, other) => lacking(one) - lacking(other));
   if (best) return policy || best.needed > 0 ? best : null;
-  const gate = gateOf(board, tasks, policy, touched, { reasons: [] });
+  const gate = gateOf(board, tasks, policy, await touchedBy(git, policy, base, commit), { reasons: [] });
   return { needed: gate.approvals, reasons: gate.reasons, by: [], person: gate.person ?? false };
 }
