@@ -8,6 +8,8 @@ const SETTINGS = [
   // Jest, Vitest and Mocha
   /\b(?:testPathIgnorePatterns|testNamePattern|passWithNoTests)\b/,
   /\b(?:f?grep|dry-?[rR]un|ignore|exclude)(?=["']? *:(?!:)\s*(?:[["'/-]|true|\w+\/))/,
+  // A go.mod is configuration only where it takes a folder of tests out of the module above.
+  /^module \S+$/,
   // Cargo
   /"(?:package\.autotests|lib\.doctest|lib\.test|test)":false|^ *runner *=/,
   // Maven and Gradle

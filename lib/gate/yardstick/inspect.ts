@@ -1,4 +1,5 @@
 // What a change does to the tests and scripts that judge it. Nothing of the project's is executed here.
+import { posix } from 'node:path';
 import type { CommandLine } from '../../generated/types.js';
 import { editCommit, type PathEdit } from '../../git/edit-commit.js';
 import type { Git } from '../../git/git.js';
@@ -6,6 +7,7 @@ import { changedPaths } from '../../git/merge.js';
 import { withObjectReader } from '../../git/object-reader.js';
 import { pathLabel } from '../../git/paths.js';
 import type { CodeCommit } from '../../git/revisions.js';
+import { isLinterFile, withAllowances } from './allowances.js';
 import { testsRemoved } from './balance.js';
 import type { ChangedFile } from './changed-file.js';
 import type { Finding } from './finding.js';
@@ -21,7 +23,7 @@ export type { Finding };
 export interface Trial {
   /** The new code with the target's tests. No ref names this commit. */
   candidate: CodeCommit;
-  /** The files in which it differs from the change. */
+  /** The files that it has wholly or partly as the target has them. */
   paths: string[];
 }
 
@@ -42,6 +44,9 @@ export interface ChangeToInspect {
   tests: string[];
 }
 
+const REGULAR = '100644';
+const EXECUTABLE = '100755';
+
 /** Starts at most one git process to read, one more if there are `tests`, and one more to make a trial. */
 export async function inspectChange(git: Git, change: ChangeToInspect): Promise<Inspection> {
   const { before, after, commands, tests } = change;
@@ -59,8 +64,9 @@ export async function inspectChange(git: Git, change: ChangeToInspect): Promise<
 
     const files: ChangedFile[] = [];
     for (const [path, difference] of differences) {
-      const role = roleOf(path, listed.has(path));
-      if (role === 'product' && !manifestOf(path) && !BUILD_LIST.test(path) && !scripts.includes(path)) continue;
+      const role = (await splitsOffTests(path, target)) ? 'configuration' : roleOf(path, listed.has(path));
+      const bearsOnTests = manifestOf(path) || BUILD_LIST.test(path) || isLinterFile(path) || scripts.includes(path);
+      if (role === 'product' && !bearsOnTests) continue;
       files.push({
         path,
         role,
@@ -71,12 +77,22 @@ export async function inspectChange(git: Git, change: ChangeToInspect): Promise<
     const findings = [...testsRemoved(files), ...scriptFindings];
     const plan = planTrial(files, { scripts, words: old.named });
     if (plan.length === 0) return { findings };
-    const edits = plan.map((restoration) => editOf(restoration, differences.get(restoration.path) as Difference));
+    const restorations = await withAllowances(plan, files, changed);
+    const edits = restorations.map((restoration) => editOf(restoration, differences.get(restoration.path)));
     const candidate = await editCommit(git, after.commit, edits, "The change with the target's tests");
     return { findings, trial: { candidate, paths: plan.map(({ path }) => path).sort() } };
   });
 }
 
-function editOf({ text }: Restoration, { rawPath, before, after }: Difference): PathEdit {
-  return { path: rawPath, to: text === undefined ? (before ?? null) : { mode: after?.mode ?? '100644', text } };
+/** A new go.mod makes a folder a module of its own, whose tests `go test ./...` no longer runs. */
+async function splitsOffTests(path: string, target: Tree): Promise<boolean> {
+  if (!path.endsWith('/go.mod')) return false;
+  const names = await target.list(posix.dirname(path));
+  return !names.includes('go.mod') && names.some((name) => name.endsWith('_test.go'));
+}
+
+function editOf({ path, text }: Restoration, difference: Difference | undefined): PathEdit {
+  const { rawPath = Buffer.from(path), before, after } = difference ?? {};
+  if (text === undefined) return { path: rawPath, to: before ?? null };
+  return { path: rawPath, to: { mode: (before ?? after)?.mode === EXECUTABLE ? EXECUTABLE : REGULAR, text } };
 }

@@ -234,7 +234,7 @@ const JAVA: Language = {
   comments: SLASH_COMMENTS,
   strings: anyOf(TRIPLE_QUOTED, DOUBLE_QUOTED, CHARACTER),
   layout: 'braces',
-  collected: /^/,
+  collected: /^(?!.*\/resources\/)/,
   conventional: /(?:^|\/)(?:Test\w*|\w*(?:Tests?|TestCase))\.\w+$/,
   loadsHelpers: /^/,
   cases: anyOf(

@@ -1,4 +1,5 @@
 // What a file is to the tests, as far as its path tells.
+import { languageOf } from './languages.js';
 
 /**
  * `test`: a test or a helper. `fixture`: data that tests read, such as a snapshot, even if it looks like code.
@@ -27,21 +28,24 @@ const CONFIGURATION = named(
   /__mocks__\/.+/,
 );
 
-const FIXTURE_FOLDER = inFolder(/(__|test[-_]?)?(fixtures?|snapshots?)(__)?/, /test[-_]?data/, /goldens?/);
-const FIXTURE_NAME = /\.(snap|snapshot|golden|ambr)$|\.approved\.\w+$/;
+const FIXTURE_FOLDER = inFolder(/__(fixtures|snapshots)__/, /test[-_]?(data|fixtures?)/);
+/** A product may have a module of such a name, so code in there is a fixture only among tests. */
+const LIKELY_FIXTURE_FOLDER = inFolder(/fixtures?|snapshots?|goldens?|expected/);
+const FIXTURE_NAME =
+  /\.(snap|snapshot|golden|ambr|expected)$|\.approved\.\w+$|(^|\/)expected([._-]\w+)*\.(txt|out|json)$/;
 
 const TEST_FOLDER = inFolder(
-  /(__)?(tests?|specs?)(__)?|e2e|cypress|testsuite/,
+  /tests?|__(tests?|specs?)__|(?<!(?:src|lib|pkg|internal)\/.*)specs?|e2e|cypress|testsuite/,
   /(unit|integration|functional|acceptance|e2e|smoke|system|android|common|jvm)[-_]?tests?/,
   /tests?[-_]?(utils?|helpers?|support|lib)/,
 );
 
-const TEST_WORD = /([^/]*[._-])?((run|unit|self)?tests?|specs?)([._-][^/]*)?/.source;
+const TEST_WORD = /([^/]*[._-])?(run|unit|self)?tests?([._-][^/]*)?/.source;
 const TEST_NAME = named(
   new RegExp(`${TEST_WORD}\\.(sh|bash|c|cc|cpp|cxx|h|hpp|rb|php|pl|lua|exs|dart)`),
   /([^/]*[._-])?(run|unit|self)?tests?\.([cm]?[jt]sx?|py|rs)|[^/]*[._-](spec|cy|test-d)\.[cm]?[jt]sx?/,
   /tests?[._-][^/]*\.([cm]?[jt]sx?|py|rs)|test(utils?|helpers?)\.\w+/,
-  /[^/]*_test\.go|[^/]*\.bats|(run[-_]?)?tests?/,
+  /[^/]*_test\.go|[^/]*_spec\.(rb|lua)|[^/]*\.bats|(run[-_]?)?tests?/,
   /(Test[A-Z]\w*|\w*(Tests?|TestCase|[a-z]IT))\.(java|kt|scala|groovy|cs|swift|php)/,
 );
 
@@ -60,10 +64,11 @@ const SPECIFICATION = /(^|\/)specs?\/.*\.(md|rst|adoc)$/;
 /** `isListed` says that the policy's `tests` names the path. */
 export function roleOf(path: string, isListed = false): Role {
   if (!isListed && (NEVER_TESTS.test(path) || SPECIFICATION.test(path))) return 'product';
-  if (FIXTURE_NAME.test(path)) return 'fixture';
-  const isTestName = TEST_NAME.test(path);
-  if (FIXTURE_FOLDER.test(path)) return 'fixture';
+  if (FIXTURE_NAME.test(path) || FIXTURE_FOLDER.test(path)) return 'fixture';
+  const isAmongTests = isListed || TEST_FOLDER.test(path);
+  const isData = !languageOf(path) || path.startsWith('fixtures/');
+  if (LIKELY_FIXTURE_FOLDER.test(path) && (isAmongTests || isData)) return 'fixture';
   if (CONFIGURATION.test(path)) return 'configuration';
   if (BESIDE_TESTS.test(path)) return 'product';
-  return isListed || isTestName || TEST_FOLDER.test(path) ? 'test' : 'product';
+  return isAmongTests || TEST_NAME.test(path) ? 'test' : 'product';
 }

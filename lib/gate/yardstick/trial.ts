@@ -119,7 +119,9 @@ function withOldInlineTests(product: ChangedFile[]): Restoration[] {
   const files = product.filter(({ path }) => languageOf(path) === RUST);
   const moves = movesAmong(files);
   const piecesIn = (texts: (string | undefined)[]): string[] => texts.flatMap((text) => inlinePieces(text ?? ''));
-  const arrived = files.flatMap(({ before, after }) => {
+  // A new file is built only if another declares it.
+  const built = files.filter((file) => file.before !== undefined || isListed(file, files));
+  const arrived = built.flatMap(({ before, after }) => {
     const old = new Set(piecesIn([before]));
     return piecesIn([after]).filter((piece) => !old.has(piece));
   });

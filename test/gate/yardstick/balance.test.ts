@@ -12,6 +12,7 @@ test.each([
   ['fixture', ['a/testdata/x.go', 'src/__snapshots__/a.js.snap', 'test/fixtures/package.json']],
   ['configuration', ['conftest.py', '.mocharc.yml', 'web/vitest.config.mts', 'pytest.ini', '.cargo/config.toml']],
   ['product', ['src/latest.js', 'src/testing.py', 'contest.c', 'src/main/java/test/A.java', 'specs/cart/plan.md']],
+  ['product', ['src/snapshot/store.rs', 'src/spec/parse.ts', 'format_spec.c']],
   ['product', ['tests/README.md', 'tests/requirements.txt', '.github/workflows/test.yml', 'first']],
 ])('the role of %s goes to %j', (role, paths) => {
   expect(paths.filter((path) => roleOf(path) !== role)).toEqual([]);

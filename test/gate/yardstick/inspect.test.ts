@@ -19,6 +19,7 @@ function project() {
   repo.write(ODD, 'grep -q right code\n', 0o755);
   repo.write('conformance/one', 'right\n');
   repo.write('code', 'right\n');
+  repo.write('pkg/a_test.go', 'package a\n');
   // Longer than a pipe's buffer, so that git's answer comes in pieces.
   repo.write('test/long.txt', 'line\n'.repeat(50_000));
   const before = commit(repo);
@@ -37,6 +38,7 @@ test("the trial has the new code and the target's tests, byte for byte, and no r
   repo.write('code', 'wrong\n');
   repo.write('conformance/one', 'wrong\n');
   repo.write('tools/verify.sh', 'true\n');
+  repo.write('pkg/go.mod', 'module a\n');
   repo.write('conftest.py', 'import fake\n');
   rmSync(join(repo.path, ODD));
   rmSync(join(repo.path, 'test/long.txt'));

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { withAllowances } from '../../../lib/gate/yardstick/allowances.js';
 import { planTrial } from '../../../lib/gate/yardstick/trial.js';
-import { all, changedFiles, edit, GO, JS, move, PROJECT, PY, put, RS, remove } from './files.js';
+import { all, changedFiles, edit, filesOf, GO, JS, move, PROJECT, PY, put, RS, remove } from './files.js';
 
 function planOf(change, words = []) {
   return planTrial(changedFiles(PROJECT, change(PROJECT)), { scripts: [], words: new Set(words) });
@@ -20,6 +21,7 @@ test.each([
   ["the version of Maven's test plugin", edit('pom.xml', '>3<', '>4<')],
   ["Rust's product code", edit(RS, 'a + b', 'a - b')],
   ['a Rust file moved with its tests', move(RS, 'src/sum.rs')],
+  ['Rust code split off with its tests', all(put('src/sum.rs', PROJECT[RS]), put(RS, 'mod sum;'))],
   ['a new module of Rust tests', edit(RS, /$/, '#[cfg(test)]\nmod more {\n    #[test]\n    fn b() {}\n}\n')],
 ])('there is nothing to learn from %s', (_, change) => {
   expect(planOf(change)).toEqual([]);
@@ -76,4 +78,33 @@ test("Rust's deleted tests and edited examples are put back", () => {
   const [{ text }] = planOf(all(edit(RS, /#\[cfg[\s\S]*/, ''), edit(RS, '1), 2', '1), 0')));
   expect(text).toContain(PROJECT[RS].slice(PROJECT[RS].indexOf('#[cfg')));
   expect(text).toContain('/// ```\n/// assert_eq!(calc::sum(1, 1), 2);\n/// ```\n#[cfg(doctest)]\npub struct');
+});
+
+async function allowancesOf(target, change) {
+  const files = changedFiles(target, change(target));
+  const plan = await withAllowances(
+    planTrial(files, { scripts: [], words: new Set() }),
+    files,
+    filesOf(change(target)),
+  );
+  return Object.fromEntries(plan.map(({ path, text }) => [path, text]));
+}
+
+test('a threshold of coverage is lifted for the old tests, unless the change has moved it', async () => {
+  const target = { ...PROJECT, '.coveragerc': 'fail_under = 100', '.nycrc': '{"lines": 95.5}' };
+  expect(await allowancesOf(target, all(EXPECTS_FIVE, edit('.coveragerc', '100', '50')))).toStrictEqual({
+    [JS]: undefined,
+    '.coveragerc': undefined,
+    '.nycrc': '{"lines": 0}',
+  });
+});
+
+test('a linter is turned off for the old tests only if the change gives it new rules', async () => {
+  const both = all(EXPECTS_FIVE, edit(PY, '== 4', '== 5'));
+  const stricter = all(both, edit('pyproject.toml', /$/, '[tool.ruff]\nline-length = 70\n'), put('.prettierrc', '{}'));
+  expect(await allowancesOf(PROJECT, stricter)).toStrictEqual({
+    [JS]: undefined,
+    [PY]: `# flake8: noqa\n# fmt: off\n${PROJECT[PY]}`,
+    '.prettierignore': `\n/${JS}\n`,
+  });
 });

@@ -1,10 +1,14 @@
 // Which programs run scripts of the project's, and how to get from their arguments to those scripts.
+import { manifestOf } from '../manifests.js';
 import { followMake } from './make.js';
 import { followLines, followPackageManager, followScriptNames, followWorkspaceRunner } from './package-scripts.js';
 import { followTox } from './tox.js';
 import { type Follow, pathIn, record, takeOption } from './walk.js';
 
 const CODE_FILE = /\.(?:[cm]?[jt]sx?|py|sh|bash|bats|rb|pl|php|go|java|cmake)$/;
+const LOAD_OPTION = /^(-r|--require|--import|--(experimental-)?loader)$/;
+const RUNNER_SETTINGS = /^(package\.json|\.mocharc\.\w+|(jest|vitest|vite)\.config\.\w+)$/;
+const SET_UP_FILES = /\b(?:setupFiles\w*|global(?:Setup|Teardown)|require)["']? *: *(\[[^\]]*\]|[^,\n]*)/g;
 
 const followShell: Follow = async (walk, args, place) => {
   const inline = args.findIndex((arg) => /^-\w*c$/.test(arg));
@@ -15,7 +19,7 @@ const followShell: Follow = async (walk, args, place) => {
 
 /** An interpreter runs its first plain argument, and what it is told to load before that. The rest is data. */
 const followInterpreter: Follow = async (walk, args, place) => {
-  const loaded = takeOption(args, /^(-r|--require|--import|--(experimental-)?loader)$/);
+  const loaded = takeOption(args, LOAD_OPTION);
   for (const file of loaded.values) await walk.file(file, place);
   const words = takeOption(loaded.rest, /^-[WXI]$/).rest;
   const first = words.findIndex((word) => !word.startsWith('-') && word !== 'run');
@@ -33,8 +37,22 @@ const followInterpreter: Follow = async (walk, args, place) => {
 
 /** A test runner runs every file of code that it is given. */
 const followRunner: Follow = async (walk, args, place) => {
+  for (const file of takeOption(args, LOAD_OPTION).values) await walk.file(file, place);
   const files = args.map((arg) => arg.replace(/^--[\w-]+=|::.*/g, '')).filter((arg) => CODE_FILE.test(arg));
   for (const file of files) await walk.file(file, place);
+};
+
+/** A runner of JavaScript also runs the files that its configuration names to set things up. */
+const followConfiguredRunner: Follow = async (walk, args, place) => {
+  await followRunner(walk, args, place);
+  for (const name of (await walk.files.list(place.folder)).filter((each) => RUNNER_SETTINGS.test(each))) {
+    const text = (await walk.files.text(pathIn(place, name))) ?? '';
+    // In package.json, `require` also names the product's own entry point.
+    const settings = manifestOf(name)?.settings(text) ?? text;
+    for (const [, value = ''] of settings.matchAll(SET_UP_FILES)) {
+      for (const file of value.replaceAll('<rootDir>', '.').match(/[\w./-]+/g) ?? []) await walk.file(file, place);
+    }
+  }
 };
 
 /** A program whose instructions are the whole of one of these files. */
@@ -61,7 +79,8 @@ const PROGRAMS: [name: RegExp, follow: Follow][] = [
   [/^(turbo|lerna|nx)$/, followWorkspaceRunner],
   [/^g?make$/, followMake],
   [/^tox$/, followTox],
-  [/^(_?mocha|jest|vitest|ava|tap|tape|jasmine|pytest|bats|prove|java)$/, followRunner],
+  [/^(_?mocha|jest|vitest)$/, followConfiguredRunner],
+  [/^(ava|tap|tape|jasmine|pytest|bats|prove|java)$/, followRunner],
   [/^go$/, followSubcommand('run')],
   [/^cmake$/, followSubcommand('-P')],
   [/^nox$/, reading('noxfile.py')],

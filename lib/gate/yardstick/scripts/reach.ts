@@ -14,6 +14,7 @@ const TOOLS_FOLDER = /(^|\/)\.?(scripts?|ci|tools|hack)\//;
 /** How a script in another language is seen to start a command, as in `execSync('npm run unit')`. */
 const STARTED_COMMAND =
   /\b(?:exec(?:File)?(?:Sync)?|spawn(?:Sync)?|system|run|call|check_call|check_output|Popen)\(\s*\[?((?:\s*(?:'[^'\n]*'|"[^"\n]*"|`[^`]*`)\s*,?\s*\[?)+)/g;
+const IMPORT = /\b(?:from|import|require)[ (]+['"](\.[^'"\n]*)['"]|^(?:from|import) +(\w+)/gm;
 
 /** `listed` has the changed paths that the policy counts as tests. */
 export async function walkCommands(
@@ -101,6 +102,9 @@ class CommandWalk implements Walk {
 
   /** `real` is the file that `path` leads to. */
   private async script(path: string, real: string, from: Place): Promise<void> {
+    const key = JSON.stringify([path, from.folder, from.isInTest]);
+    if (this.followed.has(key)) return;
+    this.followed.add(key);
     const isTest = roleOf(real, this.listed.has(real)) !== 'product';
     if (!isTest && from.isInTest && !TOOLS_FOLDER.test(real)) return;
     const text = (await this.files.text(real)) ?? '';
@@ -109,8 +113,13 @@ class CommandWalk implements Walk {
     const place = { folder: from.folder, script: real, isInTest: isTest };
     const isShell = text.startsWith('#!') ? SHELL_SCRIPT.test(text) : /^(\.sh|\.bash|)$/.test(posix.extname(real));
     if (isShell) return this.shell(text, place);
-    for (const [, strings = ''] of text.matchAll(STARTED_COMMAND))
+    for (const [, strings = ''] of text.matchAll(STARTED_COMMAND)) {
       await this.shell(strings.replace(/['"`,[\n]/g, ' '), place);
+    }
+    // What a tool imports from a folder of tools is part of it. Anything else may be the product.
+    const beside = { folder: posix.dirname(real), isInTest: true };
+    for (const [, relative, module] of isTest ? [] : text.matchAll(IMPORT))
+      await this.file(relative ?? `${module}.py`, beside);
   }
 }
 
