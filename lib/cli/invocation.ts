@@ -69,7 +69,7 @@ export class Invocation {
       }, windUpMs).unref();
     };
     for (const name of INTERRUPTIONS) process.on(name, interrupt);
-    // git, which sets this variable for its subcommands, cannot pass on a SIGKILL. We only see our parent change.
+    // git sets GIT_EXEC_PATH for its subcommands. It cannot pass a SIGKILL on, so we watch for our parent to change.
     if (this.env.GIT_EXEC_PATH)
       setInterval(() => process.ppid !== this.parent && controller.abort('SIGTERM'), PARENT_POLL_MS).unref();
     return controller.signal;

@@ -1,4 +1,5 @@
-// The process side of `git handoff hook`. It runs before every tool call of an agent, so it starts no stream.
+// The input and output of `git handoff hook`. It runs before every tool call, so it avoids Node's streams, which are
+// slow to start.
 import { readSync } from 'node:fs';
 import type { BackgroundCommand } from '../agents/guard/renewal.js';
 import { answerHook } from '../agents/hook.js';
@@ -40,7 +41,7 @@ function readStandardInput(): string {
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-/** It shares no pipe with the agent, which therefore does not wait for it, even when it waits for a remote. */
+/** Starts a command in the background. It shares no pipe with the agent, so the agent does not wait for it. */
 async function start({ cwd, args }: BackgroundCommand): Promise<void> {
   const { spawn } = await import('node:child_process');
   const { withoutMarks } = await import('../launcher/process-tree.js');

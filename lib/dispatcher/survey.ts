@@ -7,8 +7,8 @@ import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
 import { isDispatched, pastAttemptsOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
+import { Delays } from '../model/delays.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
-import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
 import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
@@ -137,7 +137,7 @@ export class Survey {
    */
   private partsOfHandoffs(time: string): TaskSummary[] {
     const { board, run } = this;
-    const holds = new Holds(board, time);
+    const delays = new Delays(board, time);
     const isForUs = ({ handoff }: TaskSummary): boolean =>
       run.settings.workers.some(({ name }) => (handoff?.to ?? name) === name);
     const openPartsOf = ({ after, children, deferredUntil = '' }: TaskSummary): TaskSummary[] => {
@@ -148,7 +148,7 @@ export class Survey {
     };
     return [...board.queue('waiting')]
       .filter((task) => task.children.length > 0 && !isInQueue(task.stage) && isForUs(task))
-      .filter((task) => (holds.on(task)?.why ?? 'handed-off') === 'handed-off' && this.isOffered(task))
+      .filter((task) => (delays.on(task)?.why ?? 'handed-off') === 'handed-off' && this.isOffered(task))
       .flatMap(openPartsOf);
   }
 

@@ -3,8 +3,8 @@
 import type { RunWait } from '../generated/types.js';
 import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import type { Board } from '../model/board.js';
+import { Delays } from '../model/delays.js';
 import { unfinishedBefore } from '../model/graph.js';
-import { Holds } from '../model/holds.js';
 import { summarize } from '../model/indexes.js';
 import { isInQueue, landingOf, stageOf } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
@@ -12,7 +12,7 @@ import { executionBar } from '../project/execute-from.js';
 import { droppedText } from '../views/dropped-text.js';
 import { awaitedText } from '../views/landing-text.js';
 import { listOf } from '../views/text.js';
-import { holdText } from '../views/waits.js';
+import { delayText } from '../views/waits.js';
 import type { Scope } from './scope.js';
 import { Survey, type Surveyed } from './survey.js';
 
@@ -38,8 +38,8 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
   if (before.length > 0) return ['prerequisite', `it waits for ${namesOf(before)}`];
   const lacking = dropped.before(board, task);
   if (lacking.length > 0) return ['prerequisite', `it needs ${namesOf(lacking)}, which the target no longer has`];
-  const hold = state === 'open' && new Holds(board, context.now().toISOString()).on(summarize(task));
-  if (hold && !obstacles.of(uid)) return ['prerequisite', holdText(task.name, hold)];
+  const delay = state === 'open' && new Delays(board, context.now().toISOString()).on(summarize(task));
+  if (delay && !obstacles.of(uid)) return ['prerequisite', delayText(task.name, delay)];
   const bar = executionBar(context, board, uid);
   if (bar) return ['elsewhere', bar];
   const isSubmitted = isInQueue(stageOf(task));

@@ -1,6 +1,6 @@
 // What can start now: open or expired tasks with nothing unfinished before them, and handoffs that wait for the caller.
 import type { Board } from './board.js';
-import { Holds } from './holds.js';
+import { Delays } from './delays.js';
 import { waitsForNothing } from './ready-index.js';
 import { hasExpired, type TaskSummary } from './state.js';
 
@@ -18,7 +18,7 @@ export interface ReadyFilter {
 /** By priority and then age. Open tasks are read only as far as the caller goes. */
 export function* readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSummary> {
   const started = leftByOthers(board, filter);
-  for (const task of new Holds(board, filter.time).freeTasks()) {
+  for (const task of new Delays(board, filter.time).freeTasks()) {
     if (!hasLabels(task, filter.labels)) continue;
     while (started[0] && byUrgency(started[0], task) <= 0) yield started.shift() as TaskSummary;
     yield task;
@@ -27,7 +27,7 @@ export function* readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSum
 }
 
 export function countReady(board: Board, filter: ReadyFilter): number {
-  if (!filter.labels?.length) return new Holds(board, filter.time).countFree() + leftByOthers(board, filter).length;
+  if (!filter.labels?.length) return new Delays(board, filter.time).countFree() + leftByOthers(board, filter).length;
   let count = 0;
   for (const _ of readyTasks(board, filter)) count++;
   return count;
@@ -52,11 +52,11 @@ function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
     // Delegated work has not begun, so it waits its turn like an open task.
     (task) => isForCaller(task, filter) && (task.handoff?.origin !== 'delegate' || waitsForNothing(board, task.uid)),
   );
-  const holds = new Holds(board, time);
+  const delays = new Delays(board, time);
   // A parent often blocks, or is handed off, until its delegated child is done. So only these two reasons stop a
   // handoff.
-  const isHeld = (task: TaskSummary): boolean => ['deferred', 'abandoned'].includes(holds.on(task)?.why ?? '');
-  return [...handedOff.filter((task) => !isHeld(task)), ...expired.filter((task) => !holds.on(task))]
+  const isDelayed = (task: TaskSummary): boolean => ['deferred', 'abandoned'].includes(delays.on(task)?.why ?? '');
+  return [...handedOff.filter((task) => !isDelayed(task)), ...expired.filter((task) => !delays.on(task))]
     .filter((task) => hasLabels(task, labels))
     .sort(byUrgency);
 }

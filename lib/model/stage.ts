@@ -1,5 +1,5 @@
-// Where a submission stands. A stage lasts only until an envelope without an annotation moves the task, so a program that
-// knows nothing of stages can withdraw or take over a submission, and the board stays right.
+// Where a submission stands. A stage ends as soon as an envelope without an annotation moves the task, so a plain
+// `close` or takeover withdraws a submission and leaves the board right.
 import type { Author, Gate, LandingAnnotation, Stage } from '../generated/types.js';
 import type { Board } from './board.js';
 import type { Entry, Submission, Task } from './state.js';

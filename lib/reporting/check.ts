@@ -73,9 +73,11 @@ export async function check(context: Context, request: CheckRequest = {}): Promi
   };
 }
 
-/** A ledger that was read only in part might hide a later run that failed. */
+/**
+ * The board of the expected store. A ledger that was read only in part is refused: it might hide a later failed run.
+ */
 async function trustedBoard(context: Context, expect: string | undefined): Promise<Board> {
-  // An unset variable in CI must not pass for a prefix of every id.
+  // An empty `expect`, as from an unset variable in CI, would be a prefix of every id.
   if (expect !== undefined && !/^[0-9a-f]{12,64}$/i.test(expect)) {
     throw invalid('invalid-field', "expect must be a store's id, or at least 12 hex digits of it", {
       data: { field: 'expect' },
@@ -98,7 +100,10 @@ function isCountedRun(entry: Entry): entry is Run {
   return entry.type === 'capture' && entry.body.kind === 'command' && !entry.setAside && !!entry.preconditions.claim;
 }
 
-/** What the project requires, and then the tasks that were worked on at this content, with what was set aside and is not yet settled. */
+/**
+ * The commands that the project requires, and then those that the tasks require. A command in a conflicting edit counts
+ * until the conflict is settled.
+ */
 function requiredBy(board: Board, project: CommandLine[], tasks: Task[]): Requirement[] {
   const requirements: Requirement[] = project.map((command) => ({ command, tasks: [] }));
   for (const task of tasks) {
@@ -126,7 +131,7 @@ function latestOf(runs: Run[], command: CommandLine): Run | undefined {
 }
 
 function judge(board: Board, target: CodeCommit, runs: Run[], { command, tasks }: Requirement): CheckedRequirement {
-  // A run at this commit on other content can never pass, and explains a common surprise.
+  // A run at this commit with uncommitted changes cannot pass. It is reported as stale, which says more than 'not-run'.
   const run = latestOf(runs, command) ?? latestOf(board.entriesBy('head', target.commit).filter(isCountedRun), command);
   const why = run && runs.includes(run) ? shortfall(run.body, target.tree) : run ? 'stale' : 'not-run';
   return {

@@ -17,7 +17,7 @@ import { configureHome, missingRefspecs } from '../sharing/configure.js';
 import { checkPushHook } from '../sharing/doctor-checks.js';
 import { probeRemote } from '../sharing/probe.js';
 import { readKey } from '../signing/key-file.js';
-import { attempt, fail, ok, warn } from '../views/doctor-checks.js';
+import { fail, ok, orFail, warn } from '../views/doctor-checks.js';
 import { plural, shortId } from '../views/text.js';
 import { keyName, trustCommand } from '../views/trust.js';
 import { checkCache, checkClock, checkIntentFiles } from './doctor-checks.js';
@@ -39,14 +39,14 @@ export async function doctor(
   judges: Record<string, Judge>,
 ): Promise<DoctorReply> {
   const checks = [
-    ...(await attempt('git', () => checkGit(context))),
-    ...(await attempt('locks', () => checkLocks(context, fix))),
-    ...(await attempt('key', () => checkKey(context, fix))),
-    ...(await attempt('folder', () => checkPrivateFolder(context, fix))),
-    ...(await attempt('cache', () => checkCache(context, fix))),
-    ...(await attempt('intents', () => checkIntentFiles(context, fix))),
-    ...(await attempt('store', () => checkStore(context, fix, judges))),
-    ...(probe ? await attempt('probe', () => probeRemote(context)) : []),
+    ...(await orFail('git', () => checkGit(context))),
+    ...(await orFail('locks', () => checkLocks(context, fix))),
+    ...(await orFail('key', () => checkKey(context, fix))),
+    ...(await orFail('folder', () => checkPrivateFolder(context, fix))),
+    ...(await orFail('cache', () => checkCache(context, fix))),
+    ...(await orFail('intents', () => checkIntentFiles(context, fix))),
+    ...(await orFail('store', () => checkStore(context, fix, judges))),
+    ...(probe ? await orFail('probe', () => probeRemote(context)) : []),
   ];
   return { checks };
 }
@@ -120,9 +120,9 @@ async function checkStore(context: Context, fix: boolean, judges: Record<string,
   return [
     ...(troubles.length > 0 ? troubles : [ok('store', `${shortId(id)}, ${plural(sequence, 'operation')}`)]),
     ...checkClock(context, snapshot),
-    ...(await attempt('trust', () => checkTrust(context, snapshot))),
-    ...(await attempt('intents', () => checkIntents(context, snapshot, { push: judgePush, ...judges }))),
-    ...(reports || snapshot.home ? await attempt('remote', () => checkSharing(context, fix)) : []),
+    ...(await orFail('trust', () => checkTrust(context, snapshot))),
+    ...(await orFail('intents', () => checkIntents(context, snapshot, { push: judgePush, ...judges }))),
+    ...(reports || snapshot.home ? await orFail('remote', () => checkSharing(context, fix)) : []),
   ];
 }
 

@@ -14,7 +14,7 @@ export function fail(name: string, message: string, remedy: string): DoctorCheck
 }
 
 /** A check that cannot be carried out has failed, and the others still run. */
-export async function attempt(
+export async function orFail(
   name: string,
   check: () => DoctorCheck[] | Promise<DoctorCheck[]>,
 ): Promise<DoctorCheck[]> {

@@ -30,7 +30,7 @@ export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
 
 export function eventText({ event, text, agent }: TaskEvent): string {
   if (event === 'landed') return `landed ${text}`;
-  // An approval's note starts with the word itself, for programs that do not know the annotation.
+  // An approval's note starts with 'Approved', which the event's name already says.
   const detail = event === 'approved' ? text?.replace(/^Approved /, '') : text;
   return `${event}, by ${oneLine(agent)}${detail ? `: ${oneLine(detail, 300)}` : ''}`;
 }

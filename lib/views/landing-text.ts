@@ -51,7 +51,13 @@ export function reviewText(review: ReviewReply, now: Date): string {
   const { task, base, approvals, context, previous } = review;
   const { commit = '', agent = '', target = '', result = null } = task.submission ?? {};
   const list = (heading: string, texts: (string | null | undefined)[] = []): string | undefined =>
-    section(heading, texts.flatMap((text) => (text ? quoted(text, '  ') : [])).join('\n'));
+    section(
+      heading,
+      texts
+        .filter((text): text is string => Boolean(text))
+        .map((text) => quoted(text, '  '))
+        .join('\n'),
+    );
   const facts = [
     ['State', describeStanding(task, now)],
     ['Commit', `${shortId(base)}..${shortId(commit)}, by ${label(agent)}, for ${oneLine(target)}`],

@@ -1,7 +1,7 @@
 // The board that every view shows: which tasks stand where.
 import type { Stage, TaskState } from '../generated/types.js';
 import type { Board } from '../model/board.js';
-import { Holds } from '../model/holds.js';
+import { Delays } from '../model/delays.js';
 import { waitsForNothing } from '../model/ready-index.js';
 import type { TaskSummary } from '../model/state.js';
 import { plural } from './text.js';
@@ -33,7 +33,7 @@ export type Overview = Record<ColumnName, Column>;
 
 /** It reads at most `rows` tasks of each kind, and no clock: a claim that has expired is still shown as a claim. */
 export function overviewOf(board: Board, rows: number, time: string = latestTime(board)): Overview {
-  const holds = new Holds(board, time);
+  const delays = new Delays(board, time);
   const { counts } = board.store;
   const column = (state: TaskState): Column => ({
     tasks: counts[state] > 0 ? first(board.queue(state), rows) : [],
@@ -45,7 +45,7 @@ export function overviewOf(board: Board, rows: number, time: string = latestTime
     claimed: column('claimed'),
     waiting: column('waiting'),
     blocked: column('blocked'),
-    ready: { tasks: first(holds.freeTasks(), rows), total: holds.countFree() },
+    ready: { tasks: first(delays.freeTasks(), rows), total: delays.countFree() },
     finished: { tasks: ended.slice(0, rows), total: counts.done + counts.abandoned },
   };
 }
@@ -56,8 +56,8 @@ export function columnsOf<Value>(overview: Record<ColumnName, Value>): [ColumnNa
 
 /** The open tasks that wait for others, which only the fuller views list. */
 export function* heldUpTasks(board: Board, time: string): Iterable<TaskSummary> {
-  const holds = new Holds(board, time);
-  for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid) || holds.on(task)) yield task;
+  const delays = new Delays(board, time);
+  for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid) || delays.on(task)) yield task;
 }
 
 /** The line that counts the open tasks that are not ready, for a view that does not list them. */

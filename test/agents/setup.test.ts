@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { AGENT_NAMES as AGENTS } from '../../lib/agents/registry.js';
-import { agentChecks } from '../../lib/agents/setup/checks.js';
+import { agentChecks } from '../../lib/agents/setup/doctor-checks.js';
 import { removeAllSetups } from '../../lib/agents/setup/removal.js';
 import { setup } from '../../lib/agents/setup/setup.js';
 import { sandbox } from '../support/sandbox.js';

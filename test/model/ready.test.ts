@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BLANK_DEFINITION } from '../../lib/actions/tasks/definition.js';
 import { Board } from '../../lib/model/board.js';
+import { Delays } from '../../lib/model/delays.js';
 import { unfinishedBefore } from '../../lib/model/graph.js';
-import { Holds } from '../../lib/model/holds.js';
 import { saveTask } from '../../lib/model/indexes.js';
 import { countReady, readyTasks } from '../../lib/model/ready.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
@@ -45,7 +45,7 @@ test('the index agrees with the graph after any edits and changes of state', () 
           if (error.code !== 'cycle') throw error;
         }
         const expected = [...board.queue('open')].filter(
-          (open) => unfinishedBefore(board, board.task(open.uid)).length === 0 && !new Holds(board, time).on(open),
+          (open) => unfinishedBefore(board, board.task(open.uid)).length === 0 && !new Delays(board, time).on(open),
         );
         expect([...readyTasks(board, filter)]).toEqual(expected);
         expect(countReady(board, filter)).toBe(expected.length);

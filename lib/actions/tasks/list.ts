@@ -2,7 +2,7 @@ import type { ListReply, Stage, TaskState, TaskSummaryView } from '../../generat
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
-import { Holds } from '../../model/holds.js';
+import { Delays } from '../../model/delays.js';
 import { summarize } from '../../model/indexes.js';
 import { hasLabels } from '../../model/ready.js';
 import { searchTasks } from '../../model/search.js';
@@ -51,10 +51,10 @@ export async function list(context: Context, request: ListRequest = {}): Promise
   const { counts } = board.store;
   const total = filters.length > 0 ? found.length : states.reduce((sum, state) => sum + counts[state], 0);
   const now = context.now();
-  const holds = new Holds(board, now.toISOString());
+  const delays = new Delays(board, now.toISOString());
   const view = (task: TaskSummary): TaskSummaryView => ({
     ...toSummaryView(task, now),
-    ...waitsOf(board, holds, task),
+    ...waitsOf(board, delays, task),
     ...(matches?.get(task.uid) && { match: matches.get(task.uid) }),
   });
   const reply = { tasks: found.slice(0, limit).map(view), total };

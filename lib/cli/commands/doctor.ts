@@ -1,4 +1,4 @@
-import { doctor } from '../../maintenance/diagnosis.js';
+import { doctor } from '../../installation/diagnosis.js';
 import { table } from '../../views/table.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';

@@ -1,4 +1,4 @@
-import { reconcile } from '../../maintenance/diagnosis.js';
+import { reconcile } from '../../installation/diagnosis.js';
 import { table } from '../../views/table.js';
 import { defineCommand } from '../command.js';
 

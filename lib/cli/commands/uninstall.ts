@@ -1,4 +1,4 @@
-import { uninstall } from '../../maintenance/uninstall.js';
+import { uninstall } from '../../installation/uninstall.js';
 import { lines } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { toggle } from '../flags.js';

@@ -90,7 +90,7 @@ function questionHtml(board: Board, task: Task): string {
   return decisionHtml(task, task.ownership, 'blocked', toHtml(asked) + form);
 }
 
-/** Its review is loaded apart, since a diff takes a merge. */
+/** A submission that waits for review. The page loads the review separately, because making its diff takes a merge. */
 function submissionHtml(task: Task): string {
   const submission = task.submission as Submission;
   const waiting = `<p>${escapeHtml(submitterOf(submission).agent)} submitted it. Loading the change…</p>`;

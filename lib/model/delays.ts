@@ -1,4 +1,4 @@
-// Why a task that waits for no other is still not offered: it is put off, or a task above it cannot go on. A hold is no
+// Why a task that waits for no other is still not offered: it is put off, or a task above it cannot go on. A delay is no
 // rule. It only keeps a task out of the queue, so the task can still be claimed by name.
 import type { Board } from './board.js';
 import { waitedForBy } from './graph.js';
@@ -6,31 +6,31 @@ import { summarize } from './indexes.js';
 import { clearChildrenByParent, clearDeferredTasks, clearOpenTasks, countClearOpenTasks } from './ready-index.js';
 import { hasEnded, type Task, type TaskSummary } from './state.js';
 
-export interface Hold {
+export interface Delay {
   /** The name of the task itself, or of the one above it. */
   task: string;
   why: 'deferred' | 'abandoned' | 'blocked' | 'handed-off' | 'prerequisite';
   until?: string;
 }
 
-const BY_STATE: Partial<Record<Task['state'], Hold['why']>> = {
+const BY_STATE: Partial<Record<Task['state'], Delay['why']>> = {
   abandoned: 'abandoned',
   blocked: 'blocked',
   waiting: 'handed-off',
 };
 
-/** The holds on one board at one time. Each parent is judged once. */
-export class Holds {
+/** The delays on one board at one time. Each parent is judged once. */
+export class Delays {
   private readonly board: Board;
   private readonly time: string;
-  private readonly byParent = new Map<string, Hold | undefined>();
+  private readonly byParent = new Map<string, Delay | undefined>();
 
   constructor(board: Board, time: string) {
     this.board = board;
     this.time = time;
   }
 
-  on({ name, parent, deferredUntil: until }: TaskSummary): Hold | undefined {
+  on({ name, parent, deferredUntil: until }: TaskSummary): Delay | undefined {
     if (until && until > this.time) return { task: name, why: 'deferred', until };
     return parent ? this.below(parent) : undefined;
   }
@@ -41,14 +41,14 @@ export class Holds {
   }
 
   countFree(): number {
-    let held = 0;
-    for (const { parent, count } of clearChildrenByParent(this.board)) if (this.below(parent)) held += count;
+    let delayed = 0;
+    for (const { parent, count } of clearChildrenByParent(this.board)) if (this.below(parent)) delayed += count;
     for (const task of clearDeferredTasks(this.board))
-      if (this.on(task) && !(task.parent && this.below(task.parent))) held++;
-    return countClearOpenTasks(this.board) - held;
+      if (this.on(task) && !(task.parent && this.below(task.parent))) delayed++;
+    return countClearOpenTasks(this.board) - delayed;
   }
 
-  private below(uid: string): Hold | undefined {
+  private below(uid: string): Delay | undefined {
     if (!this.byParent.has(uid)) {
       const parent = this.board.requireTask(uid);
       const why = BY_STATE[parent.state] ?? (this.waitsOutside(parent) ? 'prerequisite' : undefined);

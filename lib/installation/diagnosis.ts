@@ -2,7 +2,7 @@
 
 import { judgeWorktree } from '../actions/worktrees/destination.js';
 import { judgeStart } from '../actions/worktrees/start.js';
-import { agentChecks } from '../agents/setup/checks.js';
+import { agentChecks } from '../agents/setup/doctor-checks.js';
 import type { DoctorReply, ReconcileReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { RELAY_JUDGES } from '../relay/reconcile.js';

@@ -3,7 +3,7 @@ import { VERSION } from '../../generated/version.js';
 import type { Environment } from '../../git/git.js';
 import { probe } from '../../launcher/probe.js';
 import type { Context } from '../../ledger/context.js';
-import { attempt, fail, ok, warn } from '../../views/doctor-checks.js';
+import { fail, ok, orFail, warn } from '../../views/doctor-checks.js';
 import type { Agent } from '../descriptor.js';
 import type { Scope } from '../places.js';
 import { AGENTS } from '../registry.js';
@@ -21,7 +21,7 @@ export async function agentChecks({ repository: { root, git } }: Context): Promi
   const checks: DoctorCheck[] = [];
   for (const agent of AGENTS) {
     const present = scopes.filter((scope) => hasTraces(scope, agent) || hasLocalSetup(scope, agent));
-    for (const scope of present) checks.push(...(await attempt(agent.name, () => checkFiles(scope, agent))));
+    for (const scope of present) checks.push(...(await orFail(agent.name, () => checkFiles(scope, agent))));
     if (present.length > 0) checks.push(...checkVersion(agent, git.env));
   }
 
