@@ -1,3 +1,4 @@
+import type { Journal } from '../gate/whole-change/journal.js';
 import type { AttemptOutcome } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import type { PastAttempts } from '../model/attempts.js';
@@ -16,6 +17,7 @@ export interface Attempt {
   past: PastAttempts;
   target: Target;
   policy: Policy | null;
+  journal: Journal;
   /** The content of the worktree when the agent started. */
   before: string | null;
 }
@@ -24,4 +26,6 @@ export interface Shortfall {
   outcome: AttemptOutcome;
   text: string;
   evidence?: string;
+  /** The worker may have done nothing wrong, so it costs no attempt. */
+  isBlameless?: boolean;
 }

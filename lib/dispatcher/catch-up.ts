@@ -1,29 +1,90 @@
-import { includedAmong } from '../checkouts/include.js';
-import { commitAll, mergeIn } from '../git/commit-work.js';
+// Brings earlier work up to the present target, before an agent goes on with it.
+import { readMoves, targetFindings } from '../gate/whole-change/facts.js';
+import { decide } from '../gate/whole-change/flaws.js';
+import { type Journal, saveJournal } from '../gate/whole-change/journal.js';
+import { ownCommitsOnTarget } from '../gate/whole-change/target-moves.js';
+import { commitMerge, RUN_TRAILER } from '../git/commit-work.js';
+import { readHead } from '../git/content.js';
 import { isAncestor } from '../git/history.js';
+import { withoutHooks } from '../git/hooks.js';
+import { mergeCommits } from '../git/merge.js';
+import { operationIn } from '../git/operation.js';
 import { hasConflicts } from '../git/work-snapshot.js';
+import { noteStatement } from '../landing/statements.js';
 import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { transact } from '../ledger/transaction.js';
+import { recordedTips } from '../model/attempts.js';
 import type { Target } from '../project/target.js';
-import { observe } from '../workspace/observe.js';
+import { shortId } from '../views/text.js';
+import { commitFiles } from './collect/commit-files.js';
+import { type Desk, workOn } from './collect/desk.js';
+import { MENDS } from './collect/mend.js';
+import { closeShift, openJournal } from './collect/shift.js';
 import type { HeldTask } from './held-task.js';
+import type { Run } from './job.js';
 
-/** Merges the target into earlier work, and returns the paths that it left in conflict. */
-export async function catchUp(
-  holder: Context,
-  { task, place }: HeldTask,
-  target: Target,
-  markConflicts: boolean,
-): Promise<string[]> {
+export interface CaughtUp {
+  journal: Journal;
+  /** The paths that are left with conflict markers. */
+  conflicts: string[];
+}
+
+export async function catchUp(run: Run, holder: Context, { task, place }: HeldTask, target: Target): Promise<CaughtUp> {
   const { repository } = holder;
+  const { board } = await readSnapshot(holder, { quiet: true });
+  const history = board.effectiveHistory(task.uid);
+  const isFresh = (await readHead(repository.git)).commit === target.commit;
+  // Work that was carried here was last seen by its agent under an earlier claim.
+  const carriedFrom = recordedTips(history.filter(({ id }) => id !== task.claim?.id)).at(-1);
+  const journal = await openJournal(repository, board, task, carriedFrom ?? target.commit);
+  const desk: Desk = { run, place, repository, board, task, target, journal, leftOut: [] };
+  // Commits that reached the target after an attempt was judged were put there by a person.
+  if (!closeShift(journal) && journal.shifts.length > 0)
+    journal.reported.push(
+      ...(await ownCommitsOnTarget(repository.git, target, journal, await readMoves(repository, journal))),
+    );
+  const conflicts = isFresh && journal.base === target.commit ? [] : await bringUp(desk);
+  saveJournal(repository, journal);
+  if (journal.base === target.commit && recordedTips(history).at(-1) !== target.commit) {
+    const text = `The work goes on from ${target.name} at ${shortId(target.commit)}`;
+    const note = noteStatement(task, text, { based: { tip: target.commit } });
+    await transact({ ...run.context, agent: holder.agent }, { verb: 'run', request: {}, decide: () => [note] });
+  }
+  return { journal, conflicts };
+}
+
+async function bringUp(desk: Desk): Promise<string[]> {
+  const { repository, board, task, target, journal, place } = desk;
   const { git } = repository;
-  if (await isAncestor(git, target.commit, 'HEAD')) return [];
-  const { fingerprint, changes } = await observe(holder);
-  const { branch, dirty, content } = fingerprint;
-  // The agent was in the middle of a rebase or a merge, which is its own to finish.
-  if (!branch || branch === target.branch || !content || (await hasConflicts(git))) return [];
-  if (dirty && (await includedAmong(repository, () => changes.map(({ path }) => path))).length > 0) return [];
-  if (dirty) await commitAll(repository, `Work in progress on ${task.name}`);
-  const conflicts = await mergeIn(repository, target, markConflicts);
+  if (journal.base === target.commit && (await isAncestor(git, target.commit, 'HEAD'))) return [];
+  const { branch } = await readHead(git);
+  // The agent was in the middle of something, which is its own to finish.
+  if (!branch || branch === target.branch || operationIn(repository) || (await hasConflicts(git))) return [];
+  if (decide(await commitFiles(desk, `Work in progress on ${task.name}`), target.name).step !== 'accept') return [];
+  const work = await workOn(desk);
+  if (!work) return [];
+  const findings = await targetFindings(work, board, task, journal.base);
+  const decision = decide(findings.facts, target.name);
+  const mended = decision.step === 'mend' ? await MENDS[decision.flaw](desk, work, findings) : {};
+  const conflicts = await mergeTarget(desk);
   await place.updateSubmodules();
+  return [...new Set([...(mended.newConflicts ?? []), ...conflicts])];
+}
+
+async function mergeTarget({ repository, target, journal }: Desk): Promise<string[]> {
+  const git = withoutHooks(repository);
+  const head = (await readHead(git)).commit as string;
+  let conflicts: string[] = [];
+  if (await isAncestor(git, head, target.commit)) {
+    const flags = ['--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-verify-signatures'];
+    await git.bytes(['-c', 'maintenance.auto=false', 'merge', ...flags, target.commit], { network: true });
+  } else if (!(await isAncestor(git, target.commit, head))) {
+    const merge = await mergeCommits(git, head, target.commit);
+    const message = `Merge ${target.name}${merge.conflicts.length > 0 ? ', with conflicts to resolve' : ''}\n\n${RUN_TRAILER}\n`;
+    conflicts = await commitMerge(repository, { ...merge, parents: [head, target.commit], message }, target.commit);
+  }
+  journal.base = target.commit;
+  journal.conflicts.push(...conflicts);
   return conflicts;
 }

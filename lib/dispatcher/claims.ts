@@ -11,11 +11,13 @@ import { release } from '../actions/ownership/release.js';
 import { HandoffError, refused } from '../errors.js';
 import type { AttemptAnnotation, DispatchedAnnotation } from '../generated/types.js';
 import { isAncestor } from '../git/history.js';
+import { operationIn } from '../git/operation.js';
 import { noteStatement } from '../landing/statements.js';
 import type { Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
+import { LIMITS } from '../limits.js';
 import { annotate } from '../model/annotation.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { assertUnchanged } from '../model/rules/claims.js';
@@ -29,6 +31,8 @@ import { findSecret } from '../workspace/secrets.js';
 import { isOutage } from './job.js';
 
 const STORED_LENGTH = 2000;
+/** As many characters as an envelope's text always has room for, at three bytes each. */
+export const WHOLE_LENGTH = Math.floor(LIMITS.text / 4);
 
 /** Whether taking the task means resuming a handoff, whose files must be in place first. */
 export function needsResume(task: Task): boolean {
@@ -94,8 +98,10 @@ export async function noteAttempt(
 export async function handBack(holder: Context, task: Task, reason: string): Promise<void> {
   const request = { task: task.name, reason };
   const { board } = await readSnapshot(holder, { quiet: true });
+  // Halfway through a rebase, the worktree has only a part of the work. Another machine goes on from the last save.
+  const isWhole = !operationIn(holder.repository);
   // The parts of a task that is handed off are not offered, so one that waits for its parts is only released.
-  if (unfinishedBefore(board, board.requireTask(task.uid)).length === 0 && (await hasWork(holder))) {
+  if (isWhole && unfinishedBefore(board, board.requireTask(task.uid)).length === 0 && (await hasWork(holder))) {
     const context = unfinishedHandoff(board, board.requireTask(task.uid))?.context;
     try {
       await yieldTask(holder, { ...request, context, carry: true });
@@ -133,11 +139,11 @@ export async function ask(author: Context, chosen: Task, question: string, { isS
 }
 
 /** A program's words, fit for the ledger, which can never forget a secret. */
-export async function storable(words: string, context?: Context): Promise<string> {
+export async function storable(words: string, context?: Context, length = STORED_LENGTH): Promise<string> {
   // Masked before it is cut short, as half of a value could no longer be found.
   const text = new SecretVariables(context?.repository.git.env ?? {}).mask(words);
   const kind = await findSecret(text);
   if (kind) return `(left out, as it looks as if it holds ${kind}; it is in the log)`;
   const kept = text.trim().replaceAll('\0', '');
-  return (kept.length > STORED_LENGTH ? `${kept.slice(0, STORED_LENGTH)}…` : kept).toWellFormed();
+  return (kept.length > length ? `${kept.slice(0, length)}…` : kept).toWellFormed();
 }

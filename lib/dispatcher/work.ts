@@ -2,6 +2,7 @@
 import { backgroundOf, outputOf } from '../actions/briefing.js';
 import { examineHandoff } from '../actions/handoff/examine.js';
 import { assignmentFor } from '../actions/worktrees/start.js';
+import type { AgentRun } from '../agents/runners/run-agent.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
@@ -19,11 +20,12 @@ import { type Setback, workerPrompt } from '../views/run-prompts.js';
 import { toTaskView } from '../views/task-view.js';
 import { observe } from '../workspace/observe.js';
 import { catchUp } from './catch-up.js';
+import { duringShift } from './collect/shift.js';
 import { examineIfAwaited } from './examine.js';
 import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
 import { occupy, setUpFor } from './prepare.js';
-import { start, variablesOf } from './start.js';
+import { lastFailureOf, start, variablesOf } from './start.js';
 
 /** The agent reads nothing else before it starts, so it gets more than a brief in a conversation. */
 const BRIEF_BYTES = 4 * LIMITS.brief;
@@ -35,39 +37,46 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   show(job, 'preparing');
   // Fetched after the ledger was read, so it has the code of every task that the ledger calls landed.
   const target = await fetchTarget(run.context);
+  // A force-push may have dropped a task that this one builds on.
+  await run.dropped.update(board, target);
+  if (run.dropped.before(board, chosen).length > 0) return;
   const { git } = run.context.repository;
   const policy = await unattendedPolicy(git, target, await policyAt(git, target), chosen);
   const heldTask = await occupy(run, job, board, chosen, agent, target);
   const { place } = heldTask;
   const holder = await place.contextOf(agent, variablesOf(run, job));
-  // An agent's sandbox may not let it merge. The user's own program gets its chance to first.
-  const markConflicts = member.runner.kind !== 'command' || (past.returned === 'conflict' && past.charged > 0);
-  const conflicts = await catchUp(holder, heldTask, target, markConflicts);
+  const { journal, conflicts } = await catchUp(run, holder, heldTask, target);
   const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
 
   const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), past);
   const task = snapshot.board.task(chosen.uid) as Task;
   if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== heldTask.task.claim?.id) return;
+  const isOwnCrash =
+    past.last?.annotations?.attempt?.outcome === 'crashed' && past.last.author.key === callerOf(holder).key;
+  const privateOutput = isOwnCrash ? lastFailureOf(run, job) : journal.hookOutput;
   const [brief, setback, { fingerprint }] = await Promise.all([
     briefOf(holder, snapshot, task, policy),
-    setbackOf(holder, snapshot.board, past),
+    setbackOf(holder, snapshot.board, past, privateOutput),
     observe(holder),
   ]);
   const { conversation } = place.mark;
   const resume = conversation?.agent === agent ? conversation : undefined;
   run.tell(task.name, `attempt ${job.attempt}, by ${agent} in slot ${job.slot}`);
-  const result = await start(run, job, member, holder, {
-    prompt: workerPrompt({ task: task.name, target: target.name, brief, setback, conflicts, setupFailure }),
-    assignment: assignmentFor(task, policy),
-    resume,
-    // Saved at once, so that the conversation goes on even if this process is killed.
-    onActivity({ session }) {
-      if (session && session !== place.mark.conversation?.session && place.exists)
-        place.update({ conversation: { session, usage: null, agent } });
-    },
-  });
+  const startAgent = (): Promise<AgentRun> =>
+    start(run, job, member, holder, {
+      prompt: workerPrompt({ task: task.name, target: target.name, brief, setback, conflicts, setupFailure }),
+      assignment: assignmentFor(task, policy),
+      resume,
+      // Saved at once, so that the conversation goes on even if this process is killed.
+      onActivity({ session }) {
+        if (session && session !== place.mark.conversation?.session && place.exists)
+          place.update({ conversation: { session, usage: null, agent } });
+      },
+    });
+  job.hasStartedAgent = true;
+  const result = await duringShift(holder.repository, journal, startAgent);
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
-  await judge(run, { job, holder, place, task, past, target, policy, before: fingerprint.content }, result);
+  await judge(run, { job, holder, place, task, past, target, policy, journal, before: fingerprint.content }, result);
   await examineIfAwaited(run, job, task);
 }
 
@@ -91,10 +100,15 @@ async function briefOf(holder: Context, snapshot: Snapshot, task: Task, policy: 
 }
 
 /** The brief tells of a submission that came back. This is for an attempt that ended before one was made. */
-async function setbackOf(holder: Context, board: Board, { last }: PastAttempts): Promise<Setback | undefined> {
+async function setbackOf(
+  holder: Context,
+  board: Board,
+  { last }: PastAttempts,
+  privateOutput?: string | null,
+): Promise<Setback | undefined> {
   if (last?.type !== 'note') return undefined;
   const { evidence } = last.annotations?.attempt ?? {};
   const failed = evidence ? board.entry(evidence) : undefined;
   const output = failed && isEvidence(failed) ? await outputOf(holder, failed).catch(() => null) : null;
-  return { text: last.body.text, output };
+  return { text: last.body.text, output: output ?? privateOutput ?? null };
 }

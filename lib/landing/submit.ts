@@ -1,28 +1,34 @@
 import { requireEvidence } from '../actions/evidence/changed-files.js';
+import { findHeld } from '../actions/find-task.js';
 import { type ContextFields, checkContext } from '../actions/handoff/context.js';
+import { block } from '../actions/ownership/block.js';
 import { assertNoRequirementSetAside } from '../actions/ownership/edit-conflicts.js';
 import { asHolder, type HolderRequest, taskReply } from '../actions/task-write.js';
 import { assertNoneIncluded } from '../checkouts/include.js';
 import { refused } from '../errors.js';
 import { gateOf, type Touched, touchedBy } from '../gate/gate.js';
+import { admit, assertFlawless } from '../gate/whole-change/admit.js';
+import { readWork } from '../gate/whole-change/facts.js';
+import { readJournal } from '../gate/whole-change/journal.js';
+import { droppedCommits } from '../gate/whole-change/target-moves.js';
 import type { Carry, HandoffContext, TaskWriteReply } from '../generated/types.js';
-import { markedPaths } from '../git/commit-work.js';
-import { strayRepositories } from '../git/gitlinks.js';
 import { pathsEverWritten } from '../git/listing.js';
 import { swapRefs } from '../git/refs.js';
 import { snapshotCommit } from '../git/work-snapshot.js';
-import type { Context } from '../ledger/context.js';
+import { type Context, callerOf } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
 import { type DecisionInput, transact } from '../ledger/transaction.js';
 import { checkWork, workRef } from '../ledger/work-refs.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
-import { dispatchTerms } from '../model/attempts.js';
+import { dispatchTerms, isDispatched } from '../model/attempts.js';
 import { assertNothingUnfinished } from '../model/rules/ownership.js';
 import type { Task } from '../model/state.js';
 import { baseOf, type Change, readChange, rebaseLine } from '../project/change.js';
 import { policyAt, underPolicy } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { fetchTarget, requireTarget, type Target } from '../project/target.js';
-import { listOf } from '../views/text.js';
+import { questionIn } from '../views/last-words.js';
+import { listOf, shortId } from '../views/text.js';
 import type { Workspace } from '../workspace/fingerprint.js';
 import { observe } from '../workspace/observe.js';
 import { portableText } from '../workspace/portable.js';
@@ -46,21 +52,51 @@ interface Pinned {
   tip: string;
   target: string;
   pushed: string | null;
+  message?: string;
 }
 
-/** Pins HEAD, ends the caller's claim and hands the task to the merge queue, with the commits. It runs no command. */
+/** A commit that a run has just collected, with the message that the project's hooks accepted for it. */
+export interface Collected {
+  commit: string;
+  message?: string;
+}
+
+/** Pins HEAD, ends the caller's claim and hands the task to the merge queue, with the commits. It runs none of the required commands. */
 export async function submit(context: Context, request: SubmitRequest = {}): Promise<TaskWriteReply> {
   assertBytesWithin('result', request.result ?? '', LIMITS.text);
+  const question = questionIn(request.result ?? '');
+  if (question) {
+    const { board } = await readSnapshot(context, { quiet: true });
+    // A mere refusal would not do: the agent could end with other words, and the run would then submit the work.
+    if (isDispatched(board, findHeld(board, callerOf(context), request))) {
+      context.warn('the result is a question, so nothing is submitted, and a person is asked');
+      return block(context, { ...request, reason: question, human: true });
+    }
+  }
+  return submitCommit(context, request);
+}
+
+/** With `collected`, it does not examine that commit a second time. */
+export async function submitCommit(
+  context: Context,
+  request: SubmitRequest,
+  collected?: Collected,
+): Promise<TaskWriteReply> {
   const semantic: HandoffContext = checkContext(request);
   const result = request.result ? portableText(context.repository, context.home, request.result) : null;
   const written = await transact(context, {
     verb: 'submit',
     request,
     ownership: true,
-    prepare: (input) => pin(context, input, request),
+    prepare: (input) => pin(context, input, { ...request, result: result ?? undefined }, collected),
     decide: async (input, { policy, touched, workspace, carry, ...pinned }) => {
       const task = await submittable(context, input, request, policy, workspace);
-      const submission = { ...pinned, result, gate: gateOf(input.board, [task], policy, touched) };
+      const submission = {
+        ...pinned,
+        result,
+        byAgent: context.isAgent,
+        gate: gateOf(input.board, [task], policy, touched),
+      };
       // The ref goes first, so that no envelope names work that `git gc` could remove.
       await swapRefs(context.repository.git, { ref: workRef(carry), from: null, to: carry.commit });
       return [submitStatement(input, task, { submission, workspace, carry, context: semantic })];
@@ -85,7 +121,12 @@ async function submittable(
   return task;
 }
 
-async function pin(context: Context, input: DecisionInput, request: SubmitRequest): Promise<Pinned> {
+async function pin(
+  context: Context,
+  input: DecisionInput,
+  request: SubmitRequest,
+  collected?: Collected,
+): Promise<Pinned> {
   const { repository } = context;
   const { git } = repository;
   asHolder(input, 'submit', request);
@@ -98,17 +139,35 @@ async function pin(context: Context, input: DecisionInput, request: SubmitReques
   const commit = workspace.fingerprint.head as string;
   const change = await readChange(git, input.board, { task, commit }, target);
   const base = await requireOwnBase(context, task, change, target);
-  assertNoMarkers(task, await markedPaths(git, base, commit, change.commits));
-  assertNoStrays(task, await strayRepositories(git, base, commit));
+  const { board } = input;
+  const head = { commit, tree: workspace.fingerprint.content as string };
+  const push = request.push === true || dispatchTerms(board.effectiveHistory(task.uid)).push === true;
+  const work = await readWork(repository, readJournal(repository, board, task), { head, target, change, base });
+  const isCollected = collected?.commit === commit;
+  // A force-push may have come while the work was being checked.
+  if (isCollected)
+    assertFlawless(task, { broughtBack: (await droppedCommits(work, board, task)).map(shortId) }, target.name);
+  const offer = { board, task, policy, push, result: request.result ?? null };
+  const message = isCollected ? collected.message : await admit(context, work, offer);
   if (!request.allowSecret) await assertNoneIncluded(repository, () => pathsEverWritten(git, [commit, `^${base}`]));
   const touched = await touchedBy(git, policy, base, commit);
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
-  const carry = await carryCommit(context, { commit, tree: workspace.fingerprint.content as string }, target, request);
+  const carry = await carryCommit(context, head, target, request);
   if (!request.offline) await pushLargeFiles(git, target, commit);
-  const push = request.push || dispatchTerms(input.board.effectiveHistory(task.uid)).push;
   const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
-  return { workspace, policy, touched, carry, commit, base, tip: target.commit, target: target.branch, pushed };
+  return {
+    workspace,
+    policy,
+    touched,
+    carry,
+    commit,
+    base,
+    tip: target.commit,
+    target: target.branch,
+    pushed,
+    ...(message && { message }),
+  };
 }
 
 /** Wraps a commit as carried work, after checking all that pushing it would publish. */
@@ -121,7 +180,7 @@ export async function carryCommit(
   const { home } = target;
   const { git } = context.repository;
   const work = await snapshotCommit(git, pinned, context.now());
-  await checkWork(context, { git, work, home }, request);
+  await checkWork(context, { git, work, home, target: target.commit }, request);
   return { commit: work.commit, shared: home !== null };
 }
 
@@ -132,27 +191,6 @@ function assertCommitted({ name }: Task, { fingerprint, changes, problem }: Work
   throw refused('uncommitted-changes', `cannot submit '${name}': ${what}`, {
     data: { task: name, paths },
     hint: 'commit them, remove them or have git ignore them; a pass on the same content still counts after the commit',
-  });
-}
-
-function assertNoMarkers({ name }: Task, paths: string[]): void {
-  if (paths.length === 0) return;
-  throw refused(
-    'unresolved-conflict',
-    `cannot submit '${name}': git's conflict markers are still in ${listOf(paths)}`,
-    {
-      data: { task: name, paths },
-      hint: 'edit each so that it keeps what both sides meant, and commit',
-    },
-  );
-}
-
-function assertNoStrays({ name }: Task, paths: string[]): void {
-  if (paths.length === 0) return;
-  const what = `a repository of its own is committed at ${listOf(paths)}, and its files would not land`;
-  throw refused('uncommitted-changes', `cannot submit '${name}': ${what}`, {
-    data: { task: name, paths },
-    hint: "add it with 'git submodule add', or run 'git rm --cached' on it and have git ignore it",
   });
 }
 

@@ -1,11 +1,11 @@
-// What a run says to its agents, and how it reads their last words. All stored text is quoted.
+// What a run says to its agents, and how it reads a reviewer's verdict. All stored text is quoted.
 import type { CommandLine, ReviewReply } from '../generated/types.js';
 import type { PastAttempts } from '../model/attempts.js';
 import { commandText } from '../model/command-line.js';
 import { excerpt } from './background.js';
 import { diffsText, reviewText } from './landing-text.js';
 import { endOfOutput } from './output-text.js';
-import { lines, plural, quoted } from './text.js';
+import { lines, listOf, plural, quoted, shortId } from './text.js';
 
 /** A longer diff is cut. The reviewer has the files. */
 const DIFF_BYTES = 100_000;
@@ -45,8 +45,8 @@ export function workerPrompt({ task, target, brief, setback, conflicts, setupFai
       'How to end',
       '  If you cannot commit or submit, end with a short summary. What you leave is committed, checked and submitted for you.',
       `  If only a person can decide something, run: git handoff block ${task} --human --reason QUESTION`,
-      "  Or end with one last line that starts with 'Question:'. Nobody can answer sooner.",
-      `  Take no other task, and never push to ${target}.`,
+      "  Or end with a line that starts with 'Question:', and any options below it. Nobody can answer sooner.",
+      `  Take no other task, and never push to ${target}. Do not use git stash, which other workers share.`,
     ),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
@@ -71,8 +71,9 @@ export function stuckQuestion({ charged, conflicts, last }: PastAttempts): strin
   return `Stuck after ${setbacks.filter(Boolean).join(' and ')}. How should it go on? ${words || ''}`.trim();
 }
 
-export function questionIn(reply: string): string | undefined {
-  return /^[*_]*Question[*_]*:[*_]*\s*(\S.*)$/i.exec(lastLine(reply))?.[1];
+export function movedTargetQuestion(agent: string, target: string, commits: string[]): string {
+  const what = `${agent} moved ${target} itself, to commits that have not been checked: ${listOf(commits.map(shortId))}.`;
+  return `${what} Take them off ${target} and answer, so that the task goes on; or keep them, and finish it yourself.`;
 }
 
 /** Only the last line counts, so a verdict that the reviewer quotes from the submission is none. */

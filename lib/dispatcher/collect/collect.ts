@@ -1,0 +1,104 @@
+// Makes a commit of the task's whole change, and nothing else, out of whatever state an agent has left git in.
+import { type HandoffError, refused } from '../../errors.js';
+import { type Authorship, CommitHooks } from '../../gate/whole-change/commit-hooks.js';
+import { allFindings, type Findings } from '../../gate/whole-change/facts.js';
+import { decide, type Facts, type Objection } from '../../gate/whole-change/flaws.js';
+import { saveJournal } from '../../gate/whole-change/journal.js';
+import { rescueBranch } from '../../gate/whole-change/left-behind.js';
+import type { Work } from '../../gate/whole-change/work.js';
+import { createBranch } from '../../git/branches.js';
+import { continueOperation } from '../../git/commit-work.js';
+import { readHead } from '../../git/content.js';
+import { withoutHooks } from '../../git/hooks.js';
+import { operationIn } from '../../git/operation.js';
+import { oneLine } from '../../views/text.js';
+import { commitFiles } from './commit-files.js';
+import { type Desk, workOn } from './desk.js';
+import { MENDS, squash } from './mend.js';
+
+/** Each kind of mend is needed once at most, so one that comes up again has not worked. */
+const MOST_MENDS = 5;
+
+export type Collected = { work: Work } | { step: 'ask' | 'return'; objection: Objection };
+
+export async function collect(desk: Desk, landsEachCommit: boolean): Promise<Collected> {
+  const { repository, board, task, target } = desk;
+  const unmerged = await continueOperation(repository);
+  const operation = operationIn(repository);
+  let open: Facts = { operation: operation ? [operation] : [], unmerged };
+  for (let mends = 0; ; mends++) {
+    if (!operation && unmerged.length === 0) open = { ...open, ...(await commitFiles(desk, subjectOf(desk))) };
+    const obstacle = decide({ ...open, newConflicts: [], restored: [] }, target.name);
+    if (obstacle.step !== 'accept') return { step: 'return', objection: obstacle.objection };
+    const work = await requireWork(desk);
+    const findings = await allFindings(repository, work, { board, task, landsEachCommit });
+    const markers = findings.facts.markers?.filter((path) => !open.newConflicts?.includes(path));
+    const decision = decide({ ...findings.facts, ...(await rescue(desk, findings)), ...open, markers }, target.name);
+    if (decision.step === 'accept') {
+      await returnToBranch(desk);
+      return { work };
+    }
+    if (decision.step !== 'mend' || mends === MOST_MENDS) {
+      desk.journal.reported.push(...(findings.facts.lostStashes ?? []));
+      return { step: decision.step === 'ask' ? 'ask' : 'return', objection: decision.objection };
+    }
+    open = { ...open, ...(await MENDS[decision.flaw](desk, work, findings)) };
+    saveJournal(repository, desk.journal);
+  }
+}
+
+/**
+ * Has the project's hooks judge collected work. Returns the message that commit-msg accepted. As a person would, it takes what
+ * pre-commit has changed in the files, and tries once more.
+ */
+export async function passHooks(
+  desk: Desk,
+  collected: Work,
+  authorship: Authorship,
+): Promise<{ work: Work; message?: string; refusal?: HandoffError } | Exclude<Collected, { work: Work }>> {
+  const { repository, run } = desk;
+  const hooks = await CommitHooks.find(repository, { timeoutMs: run.settings.timeoutMs, signal: run.signal });
+  let work = collected;
+  if (!hooks) return { work };
+  for (let round = 1; ; round++) {
+    const { refusal, message, needsSquash } = await hooks.judge(work, authorship);
+    const again = await collect(desk, authorship.landsEachCommit);
+    if (!('work' in again)) return again;
+    const isChanged = again.work.head.tree !== work.head.tree;
+    work = again.work;
+    if (isChanged && round === 1) continue;
+    if (refusal || !needsSquash) return { work, message, refusal };
+    await squash(desk, work, message);
+    return { work: await requireWork(desk), message };
+  }
+}
+
+function subjectOf({ task }: Desk): string {
+  return oneLine(task.definition.title, 200);
+}
+
+async function requireWork(desk: Desk): Promise<Work> {
+  const work = await workOn(desk);
+  if (work) return work;
+  throw refused('unrelated-history', `HEAD shares no history with '${desk.target.name}' in this clone`, {
+    hint: `switch back to the branch ${desk.journal.branch ?? 'of this task'}, and make the change there`,
+  });
+}
+
+/** Gives a branch to commits that were left on a detached HEAD, which `git gc` would in time remove. */
+async function rescue({ repository, journal }: Desk, { leftBehind }: Findings): Promise<Facts> {
+  for (const { branch, tip } of leftBehind) {
+    if (branch) continue;
+    await createBranch(repository.git, rescueBranch(tip), tip);
+    journal.reported.push(tip);
+  }
+  return { leftBehind: leftBehind.map(({ branch, tip }) => branch ?? rescueBranch(tip)) };
+}
+
+/** Nothing was left behind on the task's own branch, so it may be moved to HEAD. */
+async function returnToBranch({ repository, journal, place, target }: Desk): Promise<void> {
+  const own = place.mark.branch ?? journal.branch;
+  const { branch } = await readHead(repository.git);
+  if (!own || own === target.branch || (branch && branch !== target.branch)) return;
+  await withoutHooks(repository).bytes(['checkout', '--quiet', '--no-track', '-B', own]);
+}

@@ -1,0 +1,96 @@
+// Puts right what needs no decision by the worker. Each mend makes one commit of the work, so that nothing of what it takes
+// out is left in the history that is shared and may land.
+import type { Findings } from '../../gate/whole-change/facts.js';
+import type { Facts, MendableFlaw } from '../../gate/whole-change/flaws.js';
+import type { Work } from '../../gate/whole-change/work.js';
+import { commitIndex, commitMerge, isRunsOwn, RUN_TRAILER } from '../../git/commit-work.js';
+import { withoutHooks } from '../../git/hooks.js';
+import { type Merge, mergeInto, type Person } from '../../git/merge.js';
+import { creditsOf, messageOf } from '../../project/landed-message.js';
+import { listOf } from '../../views/text.js';
+import type { Desk } from './desk.js';
+
+/** Returns what the worker must still look at. */
+type Mend = (desk: Desk, work: Work, findings: Findings) => Promise<Facts>;
+
+export const MENDS: Record<MendableFlaw, Mend> = {
+  async broughtBack(desk, work, { dropped }) {
+    const { git, target, head, change } = work;
+    // With the dropped commits as its history, the target counts as having taken their changes out.
+    const history = new Set([target.commit, ...dropped, ...change.underlying.map(({ commit }) => commit)]);
+    const merge = await mergeInto(git, target.tree, [...history], head.commit);
+    const own = { ...change, commits: change.commits.filter(({ commit }) => !dropped.includes(commit)) };
+    desk.run.tell(desk.task.name, `${target.name} was rewritten, so the work has been moved onto what it is now`);
+    return { newConflicts: await rebuild(desk, { ...work, change: own }, merge, target.commit) };
+  },
+
+  async undone(desk, work, { undoing }) {
+    if (!undoing) return {};
+    const { paths, restored, isAccident, tip } = undoing;
+    desk.run.tell(
+      desk.task.name,
+      `it would have undone changes of ${work.target.name}, which are put back: ${listOf(paths)}`,
+    );
+    return { newConflicts: await rebuild(desk, work, restored, tip), restored: isAccident ? [] : paths };
+  },
+
+  async absorbed(desk, work) {
+    await commitIndex(desk.repository, squashed(desk, work, desk.journal.base));
+    return {};
+  },
+
+  async litter(desk, work, { facts }) {
+    const input = (facts.litter ?? []).map((path) => `${path}\0`).join('');
+    const remove = [
+      'rm',
+      '--quiet',
+      '-r',
+      '--cached',
+      '--force',
+      '--sparse',
+      '--pathspec-from-file=-',
+      '--pathspec-file-nul',
+    ];
+    await withoutHooks(desk.repository).bytes(['--literal-pathspecs', ...remove], { input });
+    await squash(desk, work);
+    return {};
+  },
+
+  async untidyHistory(desk, work) {
+    await squash(desk, work);
+    return {};
+  },
+};
+
+/** Replaces the task's commits with one commit of the index. */
+export async function squash(desk: Desk, work: Work, message?: string): Promise<void> {
+  const commit = squashed(desk, work, work.base);
+  await commitIndex(desk.repository, { ...commit, message: message ?? commit.message });
+}
+
+async function rebuild(desk: Desk, work: Work, merge: Merge, tip: string): Promise<string[]> {
+  const { repository, journal, place } = desk;
+  const conflicts = await commitMerge(repository, { ...merge, ...squashed(desk, work, tip) }, tip);
+  await place.updateSubmodules();
+  journal.base = tip;
+  journal.conflicts.push(...conflicts);
+  return conflicts;
+}
+
+/** It keeps the worker's own words and name, and the commits of other tasks that the work is built on. */
+function squashed(
+  { task }: Desk,
+  { change }: Work,
+  parent: string,
+): { parents: string[]; message: string; author?: Person } {
+  const written = change.commits.filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit));
+  const words = written.toReversed().map(({ message }) => message.trim());
+  const [subject = '', ...body] = words.join('\n\n').split('\n');
+  const trailers = subject ? creditsOf(written).filter((line) => !body.includes(line)) : [RUN_TRAILER];
+  const author = written[0]?.author;
+  return {
+    parents: [...new Set([parent, ...change.underlying.map(({ commit }) => commit)])],
+    message: messageOf(subject || task.definition.title, body.join('\n'), trailers),
+    author: author && { name: author.name, email: author.email },
+  };
+}

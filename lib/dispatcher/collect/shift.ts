@@ -1,0 +1,86 @@
+// Keeps the journal of a worktree while an agent works there.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { firstClaimOf, type Journal, readJournal, savedAt, saveJournal } from '../../gate/whole-change/journal.js';
+import { readStashes } from '../../gate/whole-change/stashes.js';
+import { readHead } from '../../git/content.js';
+import { withoutHooks } from '../../git/hooks.js';
+import { readReflog } from '../../git/reflog.js';
+import type { Repository } from '../../git/repository.js';
+import type { Board } from '../../model/board.js';
+import type { Task } from '../../model/state.js';
+
+const STASH_POLL_MS = 100;
+
+/** The task's journal in this worktree. A new one starts from `base`. */
+export async function openJournal(repository: Repository, board: Board, task: Task, base: string): Promise<Journal> {
+  const known = readJournal(repository, board, task);
+  if (known) return known;
+  const git = withoutHooks(repository);
+  const { commit, branch } = await readHead(git);
+  const head = commit as string;
+  let reflog = await readReflog(git, 'HEAD');
+  if (reflog.length === 0) {
+    // git adds to a reflog that exists, even where it is set to keep none.
+    await git.bytes(['update-ref', '--create-reflog', '-m', 'handoff: start', 'HEAD', head]);
+    reflog = await readReflog(git, 'HEAD');
+  }
+  return {
+    firstClaim: firstClaimOf(board, task),
+    head,
+    branch,
+    reflogLength: reflog.length,
+    base,
+    shifts: [],
+    stashes: [],
+    reported: [],
+    conflicts: [],
+  };
+}
+
+/** Runs an agent. The stash is watched meanwhile, since an entry that is popped leaves no trace. */
+export async function duringShift<Result>(
+  repository: Repository,
+  journal: Journal,
+  runAgent: () => Promise<Result>,
+): Promise<Result> {
+  journal.hookOutput = undefined;
+  // The clock that stamps files runs a few milliseconds behind, so the start is read from a file too.
+  saveJournal(repository, journal);
+  journal.shifts.push({ start: savedAt(repository), end: null });
+  let seen: string | undefined;
+  let looking = Promise.resolve();
+  const look = async (): Promise<void> => {
+    const state = stashState(repository);
+    if (state === seen) return;
+    seen = state;
+    const stashes = await readStashes(repository.git).catch(() => []);
+    journal.stashes.push(...stashes.filter(({ commit }) => !journal.stashes.some((each) => each.commit === commit)));
+    saveJournal(repository, journal);
+  };
+  await look();
+  const timer = setInterval(() => {
+    // The agent may have removed its worktree, which the judging of its attempt finds.
+    looking = looking.then(look).catch(() => {});
+  }, STASH_POLL_MS);
+  try {
+    return await runAgent();
+  } finally {
+    clearInterval(timer);
+    await looking;
+  }
+}
+
+/** Changes whenever the stash does. */
+function stashState({ commonDir }: Repository): string {
+  const files = [join(commonDir, 'logs', 'refs', 'stash'), join(commonDir, 'reftable', 'tables.list')];
+  return files.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
+}
+
+/** Returns whether the latest shift was still open, as it is when a run was stopped before it had judged the attempt. */
+export function closeShift(journal: Journal): boolean {
+  const shift = journal.shifts.at(-1);
+  if (!shift || shift.end !== null) return false;
+  shift.end = Date.now();
+  return true;
+}

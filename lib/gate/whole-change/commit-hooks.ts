@@ -1,0 +1,178 @@
+// Has the project's pre-commit and commit-msg hooks judge an agent's work, as one commit of its whole change. So it makes no
+// difference whether the agent committed with --no-verify, or a run saved the work without hooks.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+import { type HandoffError, refused } from '../../errors.js';
+import { isRunsOwn } from '../../git/commit-work.js';
+import { Git, splitNul } from '../../git/git.js';
+import { withoutHooks } from '../../git/hooks.js';
+import { type Repository, requireWorktree } from '../../git/repository.js';
+import { locateWorktrees } from '../../git/worktrees.js';
+import { runCommand } from '../../launcher/run-command.js';
+import type { Task } from '../../model/state.js';
+import { creditsOf, messageOf, trailersOf } from '../../project/landed-message.js';
+import { commitMessageIn } from '../../views/last-words.js';
+import { endOfOutput } from '../../views/output-text.js';
+import { lines, oneLine } from '../../views/text.js';
+import type { Work } from './work.js';
+
+const EVENTS = ['pre-commit', 'commit-msg'] as const;
+type Event = (typeof EVENTS)[number];
+/** So many of a worker's own commit messages are tried. */
+const OWN_MESSAGES = 3;
+
+export interface HookLimits {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface HookVerdict {
+  /** The first refusal. A hook that reformats files often refuses only because it has done so. */
+  refusal?: HandoffError;
+  /** What commit-msg accepted for the commit that lands, with its own edits. Undefined without such a hook. */
+  message?: string;
+  /** Whether commit-msg refuses the message of a commit that would land as it is. */
+  needsSquash: boolean;
+}
+
+export interface Authorship {
+  task: Task;
+  agent: string;
+  result: string | null;
+  landsEachCommit: boolean;
+}
+
+export class CommitHooks {
+  private readonly repository: Repository;
+  private readonly limits: HookLimits;
+  /** For each hook that the project has, the settings with which git finds it. */
+  private readonly settings: Map<Event, string[]>;
+
+  private constructor(repository: Repository, limits: HookLimits, settings: Map<Event, string[]>) {
+    this.repository = repository;
+    this.limits = limits;
+    this.settings = settings;
+  }
+
+  /** Undefined if the project has neither hook. */
+  static async find(repository: Repository, limits: HookLimits): Promise<CommitHooks | undefined> {
+    const root = requireWorktree(repository);
+    const query = ['config', '-z', '--type=path', '--get-regexp', '^(core\\.hookspath|hook\\..*\\.event)$'];
+    const { stdout } = await new Git(root, repository.git.env).run(query);
+    const config = splitNul(stdout).map((entry) => String(entry).split('\n'));
+    const folder = config.findLast(([key]) => key === 'core.hookspath')?.[1] ?? join(repository.commonDir, 'hooks');
+    // husky's folder is relative and ignored, so a worktree has it only if set-up has made it.
+    const main = isAbsolute(folder) ? undefined : (await locateWorktrees(repository)).find((each) => each.main);
+    const settings = new Map<Event, string[]>();
+    for (const event of EVENTS) {
+      const found = [root, main?.path ?? root]
+        .map((top) => resolve(top, folder))
+        .find((each) => existsSync(join(each, event)));
+      if (found) settings.set(event, ['-c', `core.hooksPath=${found}`]);
+      else if (config.some(([key, value]) => key?.startsWith('hook.') && value === event)) settings.set(event, []);
+    }
+    return settings.size > 0 ? new CommitHooks(repository, limits, settings) : undefined;
+  }
+
+  /** The worktree must be clean. Whatever pre-commit changes is left in the working files. */
+  async judge(work: Work, authorship: Authorship): Promise<HookVerdict> {
+    if (work.changes.length === 0) return { needsSquash: false };
+    const git = withoutHooks(this.repository);
+    const moveHead = (to: string): Promise<Buffer> => git.bytes(['update-ref', '-m', 'handoff: hooks', 'HEAD', to]);
+    // The hooks must find the whole change staged. After a kill it stays staged, and the next attempt commits it.
+    await moveHead(work.base);
+    try {
+      const output = await this.run('pre-commit', []);
+      if (output !== undefined) return { refusal: refusalBy('pre-commit', output), needsSquash: false };
+      return this.settings.has('commit-msg') ? await this.judgeMessages(work, authorship) : { needsSquash: false };
+    } finally {
+      await moveHead(work.head.commit);
+    }
+  }
+
+  private async judgeMessages(work: Work, authorship: Authorship): Promise<HookVerdict> {
+    const outputs: string[] = [];
+    for (const candidate of messagesFor(work, authorship)) {
+      const { message, output } = await this.tryMessage(candidate);
+      if (output === undefined)
+        return { message, needsSquash: authorship.landsEachCommit && (await this.refusesAny(work)) };
+      outputs.push(output);
+    }
+    return { refusal: refusalBy('commit-msg', outputs[0] as string), needsSquash: false };
+  }
+
+  private async refusesAny({ change }: Work): Promise<boolean> {
+    for (const { parents, message } of change.commits)
+      if (parents.length === 1 && (await this.tryMessage(message)).output !== undefined) return true;
+    return false;
+  }
+
+  private async tryMessage(message: string): Promise<{ message: string; output: string | undefined }> {
+    const file = join(this.repository.gitDir, 'COMMIT_EDITMSG');
+    writeFileSync(file, message);
+    const output = await this.run('commit-msg', [file]);
+    return { message: readFileSync(file, 'utf8'), output };
+  }
+
+  /** What the hook said, if it refused. */
+  private async run(event: Event, args: string[]): Promise<string | undefined> {
+    const { repository } = this;
+    const settings = this.settings.get(event);
+    if (!settings) return undefined;
+    const { exitStatus, interruption, output } = await runCommand({
+      ...this.limits,
+      words: ['git', ...settings, 'hook', 'run', '--ignore-missing', event, '--', ...args],
+      cwd: requireWorktree(repository),
+      env: { ...repository.git.env, GIT_EDITOR: ':' },
+      unattended: repository,
+    });
+    if (exitStatus === 0 && !interruption) return undefined;
+    return lines(endOfOutput(output), interruption && `(it was stopped: ${interruption})`);
+  }
+}
+
+/**
+ * The messages that the work could land with, best first. A worker cannot change its task's title, so where the hook refuses
+ * that, the worker's own words are tried, and then the title as a conventional commit of the type that promises least.
+ */
+function messagesFor({ change }: Work, { task, agent, result }: Authorship): string[] {
+  const { title } = task.definition;
+  const trailers = [...trailersOf(task.name, agent), ...creditsOf(change.commits)];
+  const offered = commitMessageIn(result ?? '');
+  const own = change.commits
+    .filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit))
+    .map(({ message }) => message);
+  const asWritten = (message: string): string => {
+    const [subject = '', ...body] = message.trim().split('\n');
+    return messageOf(subject, body.filter((line) => !trailers.includes(line)).join('\n'), trailers);
+  };
+  const titled = (subject: string): string[] => [
+    messageOf(subject, result, trailers),
+    messageOf(subject, null, trailers),
+  ];
+  const conventional = oneLine(
+    `chore: ${title.replace(/^\p{Lu}(?!\p{Lu})/u, (first) => first.toLowerCase()).replace(/\.$/, '')}`,
+    72,
+  );
+  return [
+    ...new Set([
+      ...(offered ? [asWritten(offered)] : []),
+      ...titled(title),
+      ...own.toReversed().slice(0, OWN_MESSAGES).map(asWritten),
+      ...titled(conventional),
+    ]),
+  ];
+}
+
+const HINTS: Record<Event, string> = {
+  'pre-commit': 'mend what it names; the hook judges the whole change, however that was committed',
+  'commit-msg':
+    "commit with a message that it accepts, or end your summary with a line 'Commit message:' and then the message",
+};
+
+function refusalBy(event: Event, output: string): HandoffError {
+  return refused('hook-refused', lines(`the project's ${event} hook refuses the work`, output), {
+    data: { hook: event },
+    hint: HINTS[event],
+  });
+}

@@ -1,0 +1,109 @@
+// Finds work whose history has a newer target than its files have, as after `git reset --soft origin/main`. A merge would
+// take the difference for the task's own change, and undo what others landed. Only what the target got while the worker
+// ran is looked at, so a task can revert anything that its worker was started with.
+import type { Git } from '../../git/git.js';
+import { isAncestor } from '../../git/history.js';
+import { changedPaths, type Merge, mergeBase, mergeCommits, plumbingCommit } from '../../git/merge.js';
+import { readObjects } from '../../git/objects.js';
+import type { Work } from './work.js';
+
+export interface Undoing {
+  paths: string[];
+  /** The newest commit of the target that the work's history has. */
+  tip: string;
+  /** The work with the target's changes put back. */
+  restored: Merge;
+  /** Whether it can only be an accident. Otherwise the worker may have meant it. */
+  isAccident: boolean;
+}
+
+/** The three versions of a file: at the tip that the worker was given, at the newer tip, and in the work. */
+export interface Versions {
+  given: string;
+  newer: string;
+  own: string;
+}
+
+/** Whether the work lacks a line that the target added, or still has one that the target removed. */
+export function lacksLines({ given, newer, own }: Versions): boolean {
+  const [before, after, actual] = [given, newer, own].map(countLines) as [LineCounts, LineCounts, LineCounts];
+  return [...before.keys(), ...after.keys()].some((line) => {
+    const wanted = after.get(line) ?? 0;
+    const change = wanted - (before.get(line) ?? 0);
+    return change * (wanted - (actual.get(line) ?? 0)) > 0;
+  });
+}
+
+type LineCounts = Map<string, number>;
+
+function countLines(text: string): LineCounts {
+  const counts: LineCounts = new Map();
+  for (const line of text.split('\n')) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
+/** `given` is the tip of the target that the worker's files started from. */
+export async function undoingIn(work: Work, given: string): Promise<Undoing | 'absorbed' | undefined> {
+  const { git, head, target, change, moves } = work;
+  const newer = change.underlying.length === 0 ? work.base : await mergeBase(git, head.commit, [target.commit]);
+  if (!newer || newer === given || !(await readObjects(git, [given]))[0]) return undefined;
+  const isRewritten = !(await isAncestor(git, given, target.commit));
+  if (!isRewritten && (await isAncestor(git, newer, given)))
+    return (await hasAbsorbed(work, given)) ? 'absorbed' : undefined;
+
+  const theirs = await plumbingCommit(git, `${newer}^{tree}`, [given], 'The target');
+  const ours = await plumbingCommit(git, head.tree, [given], 'The work');
+  const restored = await mergeCommits(git.with(['-c', 'merge.conflictStyle=merge']), ours, theirs);
+  if (restored.tree === head.tree && restored.conflicts.length === 0) return undefined;
+
+  // A merge or a rebase shows its worker each conflict. After a reset, or a rewrite of the target, nothing has.
+  const isUnseen = isRewritten || moves.some(({ action, commit }) => action.startsWith('reset:') && commit === newer);
+  const differing = new Set([...(await changedPaths(git, head.tree, restored.tree)), ...restored.conflicts]);
+  for (const path of await revertedPaths(work)) differing.delete(path);
+  const paths: string[] = [];
+  for (const path of differing) {
+    const [before = '', after = '', own = '', merged = ''] = await textsAt(
+      git,
+      [given, newer, head.tree, restored.tree],
+      path,
+    );
+    // Where only a mode or the order of lines has changed, the lines tell nothing.
+    const isLacking = own === before || lacksLines({ given: before, newer: after, own });
+    const isResolved = restored.conflicts.includes(path) && !isUnseen && ownSideOf(merged, ours, theirs, own) === own;
+    if (isLacking && !isResolved) paths.push(path);
+  }
+  if (paths.length === 0) return undefined;
+  const incoming = await changedPaths(git, given, newer);
+  return { paths, tip: newer, restored, isAccident: isUnseen && incoming.every((path) => paths.includes(path)) };
+}
+
+/** A reset that went back too far makes some of the target's commits part of the task's own. */
+async function hasAbsorbed({ git, head, change }: Work, given: string): Promise<boolean> {
+  if (change.commits.length === 0) return false;
+  const { tree, conflicts } = await mergeCommits(git, head.commit, given);
+  return tree === head.tree && conflicts.length === 0;
+}
+
+/** `git revert` says in its message what it undoes, so that is meant. */
+async function revertedPaths({ git, change }: Work): Promise<string[]> {
+  const named = change.commits.flatMap(
+    ({ message }) => /^This reverts commit ([0-9a-f]{40})/m.exec(message)?.[1] ?? [],
+  );
+  const paths = await Promise.all(named.map((commit) => changedPaths(git, `${commit}^`, commit).catch(() => [])));
+  return paths.flat();
+}
+
+/** A file that is absent, and a submodule, count as empty. */
+async function textsAt(git: Git, trees: string[], path: string): Promise<string[]> {
+  const objects = await readObjects(
+    git,
+    trees.map((tree) => `${tree}:${path}`),
+  );
+  return objects.map((object) => object?.bytes.toString('latin1') ?? '');
+}
+
+/** A merged file with each conflict decided for the work. A conflict without markers has been decided by the file `own`. */
+function ownSideOf(merged: string, ours: string, theirs: string, own: string): string {
+  const conflict = new RegExp(`^<+ ${ours}[^\\n]*\\n([^]*?)^=+\\r?\\n[^]*?^>+ ${theirs}[^\\n]*\\n`, 'gm');
+  return merged.includes(theirs) ? merged.replace(conflict, '$1') : own;
+}
