@@ -1,15 +1,18 @@
-// Runs commands in a worktree, and judges each as the rules judge evidence.
+// Runs commands in one of our checkouts, unattended, and judges each as the rules judge evidence.
 import { join } from 'node:path';
 import { HandoffError, refused } from '../errors.js';
 import type { CommandLine, CommandRun } from '../generated/types.js';
+import type { Environment } from '../git/git.js';
 import { type RunRequest, type RunResult, runCommand } from '../launcher/run-command.js';
 import type { Context } from '../ledger/context.js';
 import { shortfall } from '../model/rules/evidence.js';
 import { listOf } from '../views/text.js';
 import { observe } from '../workspace/observe.js';
 import { localWords } from '../workspace/portable.js';
+import { IN_CHECK } from './check-turn.js';
+import type { Checkout } from './checkout.js';
 
-/** A run whose output is not stored yet. Most runs of a bisection are never recorded. */
+/** One run of a command. Its output is stored only if the ledger is to name it, which most runs of a bisection are not. */
 export interface Check extends Omit<CommandRun, 'report'> {
   output: Buffer;
 }
@@ -24,22 +27,30 @@ export interface Failure {
 export interface RunningOptions extends Pick<RunRequest, 'signal' | 'timeoutMs'> {
   onStart(command: CommandLine): void;
   onEnd?(check: Check, passed: boolean): void;
+  /** More variables for the commands. */
+  env?: Environment;
+  /** Wraps each command's run, with no look of ours at the files in between. */
+  around?(run: () => Promise<RunResult>): Promise<RunResult>;
 }
 
 /** Stops at the first command that fails, or that leaves other files than `tree`, by default those that it found. */
 export async function runChecks(
   context: Context,
+  checkout: Checkout,
   commands: CommandLine[],
   options: RunningOptions,
   tree?: string,
 ): Promise<Failure | undefined> {
-  let workspace = await observe(context);
+  if (commands.length === 0) return undefined;
+  const there = { ...context, repository: checkout.repository };
+  let workspace = await observe(there);
   const expected = tree ?? workspace.fingerprint.content;
   for (const command of commands) {
     options.onStart(command);
     const before = workspace.fingerprint;
-    const result = await run(context, command, options);
-    workspace = await observe(context);
+    const start = (): Promise<RunResult> => run(context, checkout, command, options);
+    const result = await (options.around?.(start) ?? start());
+    workspace = await observe(there);
     const check: Check = { kind: 'command', command, ...result, before, after: workspace.fingerprint };
     const why = shortfall(check, expected);
     options.onEnd?.(check, !why);
@@ -59,11 +70,18 @@ export function assertNotStopped(signal: AbortSignal | undefined): void {
 
 async function run(
   { repository, home }: Context,
+  checkout: Checkout,
   command: CommandLine,
-  { signal, timeoutMs }: RunningOptions,
+  { signal, timeoutMs, env }: RunningOptions,
 ): Promise<RunResult> {
-  const cwd = join(repository.root as string, command.folder);
-  const request = { words: localWords(home, command), cwd, env: repository.git.env, signal, timeoutMs };
+  const request = {
+    words: localWords(home, command),
+    cwd: join(checkout.path, command.folder),
+    env: { ...repository.git.env, ...env, [IN_CHECK]: '1' },
+    unattended: checkout.main,
+    signal,
+    timeoutMs,
+  };
   const result = await runCommand(request).catch((error: unknown): RunResult => {
     // A change can delete the program or its folder. A shell would say so and exit 127.
     if (!(error instanceof HandoffError && error.code === 'cannot-run')) throw error;

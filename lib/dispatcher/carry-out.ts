@@ -5,7 +5,6 @@ import { HandoffError } from '../errors.js';
 import type { LandReply } from '../generated/types.js';
 import { land } from '../landing/land.js';
 import type { Board } from '../model/board.js';
-import { landingOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
 import { ask, handBack, storable } from './claims.js';
 import type { HeldTask } from './held-task.js';
@@ -13,7 +12,7 @@ import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, show } from './job.js';
 import { tasksOf } from './plan.js';
 import { reviewWith } from './review.js';
-import { spentPlaces } from './spent-places.js';
+import { tidy } from './tidy.js';
 import { work } from './work.js';
 import { Workplace } from './workplace.js';
 
@@ -27,7 +26,7 @@ export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<st
   const places = Workplace.all(run.context).filter(({ mark }) => mark.task === planned.task);
   const task = board.task(planned.task) as Task;
   const [heldTask] = heldTasksOf(board, places);
-  if (planned.kind === 'tidy') await tidy(board, task, places);
+  if (planned.kind === 'tidy') await tidy(run, board, places);
   else if (heldTask && (planned.kind === 'hand-back' || !heldTask.place.exists))
     await letGo(run, heldTask, 'the run cannot go on with it now');
   else if (planned.kind === 'work') await work(run, job, board, task, planned.agent);
@@ -52,15 +51,13 @@ function holderOf({ task }: HeldTask): string {
   return (task.claim as Claim).holder.agent;
 }
 
-async function tidy(board: Board, task: Task | undefined, places: Workplace[]): Promise<void> {
-  const landing = task && landingOf(task);
-  const landed = landing && task.submission ? [task.submission.commit, landing.commit] : [];
-  for (const place of spentPlaces(board, places)) await place.remove(landed);
-}
-
 async function landAll(run: Run, job: Job, tasks: Task[]): Promise<Map<string, string>> {
   const { timeoutMs, ttlMs } = run.settings;
-  const streams = { signal: run.signal, onProgress: (line: string) => show(job, line) };
+  const streams = {
+    signal: run.signal,
+    onProgress: (line: string) => show(job, line),
+    onWait: () => show(job, 'waiting for a check to end'),
+  };
   const reply = await land(run.context, { tasks: tasks.map(({ name }) => name), timeoutMs, ttlMs }, streams).catch(
     (error: unknown): Pick<LandReply, 'heldBack'> => {
       if (error instanceof HandoffError && error.code === 'nothing-to-land') return error.data as unknown as LandReply;

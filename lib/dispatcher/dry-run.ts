@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { assignmentFor } from '../actions/worktrees/start.js';
 import { planRun, storeFolders } from '../agents/runners/run-agent.js';
+import { worktreesFolder } from '../checkouts/location.js';
 import type { RunPlan } from '../generated/types.js';
 import type { Repository } from '../git/repository.js';
 import type { Board } from '../model/board.js';
@@ -16,7 +17,6 @@ import type { Run } from './job.js';
 import { type PretendedStart, pretendRun } from './pretended-run.js';
 import type { Scope } from './scope.js';
 import type { Surveyed } from './survey.js';
-import { worktreesFolder } from './workplace.js';
 
 export async function dryRun(
   run: Surveyed & Pick<Run, 'logs'>,

@@ -1,10 +1,8 @@
 // Examines submitted work before anyone reviews it, so that one review is enough.
-import { Scratch } from '../checkouts/scratch.js';
 import { HandoffError } from '../errors.js';
-import { Checker } from '../gate/checks.js';
+import { withChecker } from '../gate/checker.js';
 import { type Examiner, examineAlone } from '../landing/examine.js';
 import { Lander } from '../landing/lander.js';
-import { withLock } from '../ledger/lock.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { liveSubmission, stageOf } from '../model/stage.js';
 import type { Task } from '../model/state.js';
@@ -30,10 +28,7 @@ export async function examine(run: Run, job: Job, { uid }: Task): Promise<void> 
   const policy = await new SubmissionPolicies(git, board, target, await policyAt(git, target)).of(task);
   const options = { signal, timeoutMs: settings.timeoutMs, onProgress: (line: string) => show(job, line) };
   const checker: Examiner['checker'] = {
-    test: (...args) =>
-      withLock(context.repository, 'land', async () =>
-        new Checker(context, await Scratch.open(context, target.commit), options).test(...args),
-      ),
+    test: (...args) => withChecker(context, options, (own) => own.test(...args)),
   };
   const examiner = { git, board, target, policy, checker, lander: new Lander(context, settings.ttlMs) };
   await retryThroughOutage(run, () => examineAlone(examiner, task)).catch((error: unknown) => {

@@ -1,6 +1,5 @@
 // What the jobs of a run share, and what each shows of itself while it runs.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Failure } from '../checkouts/check-run.js';
 import { HandoffError } from '../errors.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
@@ -28,8 +27,6 @@ export interface Run {
   logs: string;
   /** Aborted when the run stops. */
   signal: AbortSignal;
-  /** How the target fails, by its commit. */
-  targetFailures: Map<string, Promise<Failure | undefined>>;
   tell(task: string | null, text: string): void;
 }
 

@@ -1,7 +1,6 @@
 // What a run checks before it starts anything.
 
 import { configCommand, runnerFor } from '../agents/runners/choose.js';
-import type { Failure } from '../checkouts/check-run.js';
 import { invalid } from '../errors.js';
 import { failureOnTarget } from '../gate/target-health.js';
 import type { Context } from '../ledger/context.js';
@@ -53,24 +52,14 @@ export function warnOfGaps(
     );
 }
 
+/** This check also gives the checkout its dependencies, which every later one reuses. */
 export async function warnOfRedTarget(run: Run, target: Target, policy: Policy | null): Promise<void> {
-  const failure = await targetFailure(run, target, policy);
+  const { context, settings, signal } = run;
+  const { board } = await readSnapshot(context, { quiet: true });
+  const onProgress = (line: string): void => run.tell(null, `checking ${line}`);
+  const options = { signal, timeoutMs: settings.timeoutMs, onProgress };
+  const failure = await failureOnTarget(context, board, target, policy, options);
   if (!failure) return;
   const command = commandText(failure.check.command);
-  run.context.warn(`'${command}' ${failure.how} on ${target.name} itself, so only a change that mends that can land`);
-}
-
-/** How the target fails the project's own commands, if it does. Each of its commits is tested once. */
-export function targetFailure(run: Run, target: Target, policy: Policy | null): Promise<Failure | undefined> {
-  const { context, settings, signal, targetFailures } = run;
-  const test = async (): Promise<Failure | undefined> => {
-    const { board } = await readSnapshot(context, { quiet: true });
-    const onProgress = (line: string): void => run.tell(null, `checking ${line}`);
-    return failureOnTarget(context, board, target, policy, { signal, timeoutMs: settings.timeoutMs, onProgress });
-  };
-  if (!targetFailures.has(target.commit)) {
-    targetFailures.clear();
-    targetFailures.set(target.commit, test());
-  }
-  return targetFailures.get(target.commit) as Promise<Failure | undefined>;
+  context.warn(`'${command}' ${failure.how} on ${target.name} itself, so only a change that mends that can land`);
 }

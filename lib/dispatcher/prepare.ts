@@ -1,7 +1,8 @@
 // Gets a task ready for its agent: a claim, a worktree with the earlier work and the fresh target in it, and the set-up.
 import { randomUUID } from 'node:crypto';
-import type { Failure } from '../checkouts/check-run.js';
-import { manifestsOf, setUp } from '../checkouts/set-up.js';
+import type { Failure, RunningOptions } from '../checkouts/check-run.js';
+import { isNetworkFault } from '../checkouts/network-fault.js';
+import { readsAlike } from '../checkouts/set-up.js';
 import { refused } from '../errors.js';
 import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../landing/red-target.js';
@@ -20,6 +21,7 @@ import type { HeldTask } from './held-task.js';
 import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, retryThroughOutage, show } from './job.js';
 import { stampOf } from './obstacles.js';
+import { tidy } from './tidy.js';
 import { Workplace } from './workplace.js';
 
 /** Takes the task, unless this clone holds it already, and fills its worktree. */
@@ -30,6 +32,7 @@ export async function occupy(
   task: Task,
   agent: string,
   target: Target,
+  policy: Policy | null = null,
 ): Promise<HeldTask> {
   const { context, settings } = run;
   const own = Workplace.all(context).filter(({ mark, exists }) => mark.task === task.uid && exists);
@@ -42,11 +45,15 @@ export async function occupy(
   const place =
     kept ??
     own.find(({ mark }) => mark.state === 'empty' && mark.branch) ??
-    (await Workplace.make(context, task, target.commit));
+    (await newPlace(run, board, task, target, policy));
   if (place.mark.state !== 'borrowed') place.unlock();
   if (isNew && needsResume(task)) await place.fill(target.commit, work);
 
-  const terms = { ...(settings.push && { push: true }), ...(settings.reviewers.length > 0 && { review: true }) };
+  const terms = {
+    tip: target.commit,
+    ...(settings.push && { push: true }),
+    ...(settings.reviewers.length > 0 && { review: true }),
+  };
   const request = { terms, branch: place.mark.branch, ttlMs: settings.ttlMs, operation: randomUUID() };
   const holder = await place.contextOf(agent);
   const claim = held
@@ -61,7 +68,18 @@ export async function occupy(
   return job.heldTask;
 }
 
-/** Returns a failure that is the task's own to mend. One that is not throws, and costs the task no attempt. */
+/** Dependencies can hold their own absolute path, as a virtualenv does, so a worktree that has them is reused in place. */
+async function newPlace(run: Run, board: Board, task: Task, target: Target, policy: Policy | null): Promise<Workplace> {
+  if (!policy?.setup.length) return Workplace.make(run.context, task, target.commit);
+  // The task that this one waited for may have landed only a moment ago.
+  await tidy(run, board, Workplace.all(run.context));
+  return Workplace.make(run.context, task, target.commit, { reusable: true });
+}
+
+/**
+ * Gives the task's worktree its dependencies. Returns a failure that is the task's own to mend. One that is not throws,
+ * and costs the task no attempt.
+ */
 export async function setUpFor(
   run: Run,
   job: Job,
@@ -70,17 +88,19 @@ export async function setUpFor(
   target: Target,
   policy: Policy | null,
 ): Promise<Failure | undefined> {
-  const { git } = holder.repository;
-  const commands = policy?.setup ?? [];
-  const failure = await setUp(holder, 'HEAD', commands, {
+  const { place } = job.heldTask as HeldTask;
+  const options: RunningOptions = {
     signal: run.signal,
     timeoutMs: run.settings.timeoutMs,
     onStart: (command) => show(job, commandText(command)),
-  });
+  };
+  // One failure may be bad luck, so only a second one counts.
+  const failure = (await place.setUp(holder, policy, options)) && (await place.setUp(holder, policy, options));
   if (!failure || definition.labels.includes(RED_TARGET_LABEL)) return failure;
-  if ((await manifestsOf(git, 'HEAD', commands)) !== (await manifestsOf(git, target.commit, commands))) return failure;
-  if (await hasWork(holder))
-    throw refused('setup-failed', `the set-up command '${commandText(failure.check.command)}' ${failure.how}`);
+  const what = `the set-up command '${commandText(failure.check.command)}'`;
+  if (isNetworkFault(failure)) throw refused('setup-failed', `${what} could not reach the network`);
+  if (!(await readsAlike(await place.checkout(), policy?.setup ?? [], ['HEAD', target.commit]))) return failure;
+  if (await hasWork(holder)) throw refused('setup-failed', `${what} ${failure.how}`);
   const error = await retryThroughOutage(run, () => reportRedTarget(new Lander(run.context), target, failure));
   const { board } = await readSnapshot(run.context, { quiet: true });
   run.obstacles.breakSetup(error.message, stampOf(board, target));

@@ -75,7 +75,6 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   const state: Run = {
     ...common,
     env: lock.env,
-    targetFailures: new Map(),
     renewer: new ClaimRenewer(context, settings.ttlMs),
     signal: AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]),
     tell: (task, text) => streams.onEvent?.({ time: context.now().toISOString(), task, text }),
@@ -117,6 +116,7 @@ async function windDown(state: Run, loop: Loop, isCutShort: boolean): Promise<vo
       state.tell(name, 'handed back');
     });
   }
+  await orWarn(context, 'its spare worktrees stay until the next run', () => Workplace.sweep(context));
   await orWarn(context, 'the record of this run is not all shared yet', async () => {
     await renewer.dropReplaced();
     if (homeOf(context.repository) && loop.jobs.endedAt > 0) await sync(context);

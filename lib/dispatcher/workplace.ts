@@ -1,15 +1,18 @@
 // The worktrees in which a run's agents work. Each has a mark in its own git folder, so a worktree that a person made is
 // never taken for ours, even at the same path, and the mark goes when the worktree goes.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import type { Conversation } from '../agents/runners/run-agent.js';
 import { objectIn } from '../agents/runners/runner.js';
-import { copyIncluded } from '../checkouts/include.js';
-import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
+import type { Failure, RunningOptions } from '../checkouts/check-run.js';
+import { Checkout, removeStaleLocks } from '../checkouts/checkout.js';
+import { worktreesFolder } from '../checkouts/location.js';
+import { isSetUp, removeLeftovers, type SetUpPolicy, setUp } from '../checkouts/set-up.js';
+import { readFileIfPresent, savePrivateFile } from '../files.js';
 import { deleteBranch, readBranchTip } from '../git/branches.js';
 import type { Environment } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
-import { openRepository, type Repository } from '../git/repository.js';
+import { operationIn } from '../git/operation.js';
 import { applyWork } from '../git/work-apply.js';
 import type { WorkSnapshot } from '../git/work-snapshot.js';
 import { locateWorktrees, registeredWorktrees } from '../git/worktrees.js';
@@ -19,19 +22,23 @@ import type { Task } from '../model/state.js';
 import { observe } from '../workspace/observe.js';
 
 const MARK_FILE = 'handoff-run';
-/** git writes this before anything else of a new worktree, so it marks one that was made only in part. */
 const BEING_MADE = 'git handoff run is making it';
+const BRANCH_FOLDER = 'handoff-run';
 
 interface Mark {
   task: string;
   /** Null for a reviewer's worktree, and for one that `move` made. */
   branch: string | null;
-  /** `empty`: no agent has been here. `borrowed`: a person's, which is never removed. */
-  state: 'empty' | 'filled' | 'borrowed';
-  /** The commit of the target that the work stands on. */
-  base?: string;
+  /**
+   * - `empty`: no agent has worked on this task here.
+   * - `borrowed`: a person's, which is never removed.
+   * - `spare`: its task is over, and it waits for another, with its dependencies.
+   */
+  state: 'empty' | 'filled' | 'borrowed' | 'spare';
   conversation?: Conversation & { agent: string };
 }
+
+const SPARE: Mark = { task: '', branch: null, state: 'spare' };
 
 export class Workplace {
   readonly id: string | null;
@@ -39,7 +46,9 @@ export class Workplace {
   readonly gitDir: string;
   mark: Mark;
   private readonly main: Context;
-  private opened: Promise<Repository> | undefined;
+  private opened: Promise<Checkout> | undefined;
+  /** It was filled just now, with nothing of an agent's. */
+  private isUntouched = false;
 
   private constructor(main: Context, path: string, gitDir: string, mark: Mark) {
     this.main = main;
@@ -49,16 +58,75 @@ export class Workplace {
     this.mark = mark;
   }
 
-  /** It starts no process, so it can be asked at every turn. */
+  /** Those that have a task. It starts no process, so it can be asked at every turn. */
   static all(main: Context): Workplace[] {
-    return Workplace.find(main, (read) => objectIn<Mark>(read(MARK_FILE)));
+    return Workplace.marked(main).filter(({ mark }) => mark.state !== 'spare');
   }
 
-  /** Removes what a killed run had only begun to make. Call it before this run makes any. */
+  /** Removes the spare worktrees, and what a killed run had only begun to make. Call it while this run makes none. */
   static async sweep(main: Context): Promise<void> {
-    const halfMade: Mark = { task: '', branch: null, state: 'empty' };
-    for (const place of Workplace.find(main, (read) => (read('locked') === BEING_MADE ? halfMade : undefined)))
-      await place.remove([]);
+    const unwanted = Workplace.find(main, (read) =>
+      read('locked') === BEING_MADE || objectIn<Mark>(read(MARK_FILE))?.state === 'spare' ? SPARE : undefined,
+    );
+    for (const { path } of unwanted) await Checkout.remove(main.repository, path, 'lock');
+  }
+
+  /**
+   * A worktree that has none of the task's files and no branch yet, which costs little if the claim is then lost. A
+   * `reusable` one may have served an earlier task, so it is named by a number and not by its task.
+   */
+  static make(
+    main: Context,
+    task: Task,
+    commit: string,
+    { forReview = false, reusable = false } = {},
+  ): Promise<Workplace> {
+    const { repository } = main;
+    return withLock(repository, 'move', async () => {
+      const stem = `${task.name.slice(0, 60).replaceAll('.', '-')}${forReview ? '-review' : ''}`;
+      const places = Workplace.marked(main);
+      const pathOf = (name: string): string => join(worktreesFolder(repository), name);
+      const isVacant = (name: string): boolean =>
+        !existsSync(pathOf(name)) && !registeredWorktrees(repository).includes(name);
+      const isUnused = async (name: string): Promise<boolean> =>
+        places.every(({ mark }) => mark.branch !== `${BRANCH_FOLDER}/${name}`) &&
+        !(await readBranchTip(repository.git, `${BRANCH_FOLDER}/${name}`));
+      const name = await firstOf(
+        (number) => (number === 1 ? stem : `${stem}-${number}`),
+        async (each) => (reusable || isVacant(each)) && isUnused(each),
+      );
+      const mark: Mark = { task: task.uid, branch: forReview ? null : `${BRANCH_FOLDER}/${name}`, state: 'empty' };
+      const spare = reusable && places.find((each) => each.mark.state === 'spare' && each.exists);
+      if (spare) return spare.replaceMark(mark);
+      const path = pathOf(reusable ? await firstOf((number) => `work.${number}`, isVacant) : name);
+      const place = Workplace.of(
+        main,
+        await Checkout.add(repository, path, { at: { commit }, lock: BEING_MADE }),
+        mark,
+      );
+      rmSync(join(place.gitDir, 'locked'));
+      return place;
+    });
+  }
+
+  /** The worktree that `move` made for the task, if this clone has it. */
+  static async borrow(main: Context, { uid, handoff }: Task): Promise<Workplace | undefined> {
+    const moved = (await locateWorktrees(main.repository)).find(
+      (each) =>
+        each.gitDir && !each.main && worktreeId({ ...main.repository, gitDir: each.gitDir }) === handoff?.worktree,
+    );
+    const mark: Mark = { task: uid, branch: null, state: 'borrowed' };
+    return moved && Workplace.of(main, await Checkout.open(main.repository, moved.path), mark);
+  }
+
+  private static of(main: Context, checkout: Checkout, mark: Mark): Workplace {
+    const place = new Workplace(main, checkout.path, checkout.repository.gitDir, mark);
+    place.opened = Promise.resolve(checkout);
+    return place.replaceMark(mark);
+  }
+
+  private static marked(main: Context): Workplace[] {
+    return Workplace.find(main, (read) => objectIn<Mark>(read(MARK_FILE)));
   }
 
   private static find(main: Context, markOf: (read: (file: string) => string) => Mark | undefined): Workplace[] {
@@ -70,58 +138,22 @@ export class Workplace {
     });
   }
 
-  /** A worktree with no files and no branch yet, which costs little if the claim is then lost. */
-  static make(main: Context, task: Task, commit: string, { forReview = false } = {}): Promise<Workplace> {
-    const { repository } = main;
-    const { git } = repository;
-    return withLock(repository, 'move', async () => {
-      const stem = `${task.name.slice(0, 60).replaceAll('.', '-')}${forReview ? '-review' : ''}`;
-      const taken = Workplace.all(main).map(({ mark }) => mark.branch);
-      for (let number = 1; ; number++) {
-        const name = number === 1 ? stem : `${stem}-${number}`;
-        const [path, branch] = [join(worktreesFolder(repository), name), `handoff-run/${name}`];
-        const isRegistered = registeredWorktrees(repository).includes(name);
-        if (existsSync(path) || isRegistered || taken.includes(branch) || (await readBranchTip(git, branch))) continue;
-        const flags = ['--quiet', '--detach', '--no-checkout', '--lock', `--reason=${BEING_MADE}`];
-        await git.bytes(['-c', 'core.sparseCheckout=false', 'worktree', 'add', ...flags, '--', path, commit]);
-        const mark: Mark = { task: task.uid, branch: forReview ? null : branch, state: 'empty' };
-        const place = await Workplace.at(main, path, mark);
-        rmSync(join(place.gitDir, 'locked'));
-        return place;
-      }
-    });
-  }
-
-  /** The worktree that `move` made for the task, if this clone has it. */
-  static async borrow(main: Context, { uid, handoff }: Task): Promise<Workplace | undefined> {
-    const moved = (await locateWorktrees(main.repository)).find(
-      (each) =>
-        each.gitDir && !each.main && worktreeId({ ...main.repository, gitDir: each.gitDir }) === handoff?.worktree,
-    );
-    return moved && Workplace.at(main, moved.path, { task: uid, branch: null, state: 'borrowed' });
-  }
-
-  private static async at(main: Context, path: string, mark: Mark): Promise<Workplace> {
-    const repository = await openRepository(path, main.repository.git.env);
-    const place = new Workplace(main, repository.root as string, repository.gitDir, mark);
-    place.opened = Promise.resolve(repository);
-    place.update({});
-    return place;
-  }
-
   get exists(): boolean {
     return existsSync(join(this.path, '.git'));
   }
 
   update(change: Partial<Mark>): void {
-    this.mark = { ...this.mark, ...change };
-    savePrivateFile(join(this.gitDir, MARK_FILE), JSON.stringify(this.mark));
+    this.replaceMark({ ...this.mark, ...change });
+  }
+
+  checkout(): Promise<Checkout> {
+    this.opened ??= Checkout.open(this.main.repository, this.path);
+    return this.opened;
   }
 
   /** With no session, a claim belongs to whatever runs under that name in this worktree. */
   async contextOf(agent: string, env: Environment = {}): Promise<Context> {
-    this.opened ??= openRepository(this.path, this.main.repository.git.env);
-    const repository = await this.opened;
+    const { repository } = await this.checkout();
     return {
       ...this.main,
       agent,
@@ -132,78 +164,97 @@ export class Workplace {
 
   /** Checks out `work`, or else `commit`. A reviewer's worktree stays `empty`, as nothing in it is anyone's work. */
   async fill(commit: string, work?: WorkSnapshot): Promise<void> {
-    const { repository } = await this.contextOf(this.main.agent);
-    const { git } = repository;
+    const checkout = await this.checkout();
     const { branch } = this.mark;
-    const place = branch ? ['--no-track', '-B', branch] : ['--detach'];
-    await git.bytes(['checkout', '--quiet', '--force', '--no-recurse-submodules', ...place, work?.head ?? commit], {
-      network: true,
-    });
-    if (!branch) return;
-    await git.bytes(['clean', '--quiet', '-ffd']);
+    await checkout.switchTo(work?.head ?? commit, branch);
     await this.updateSubmodules();
-    if (work) await applyWork(repository, work, branch);
-    await copyIncluded(this.main.repository, repository);
+    if (!branch) return;
+    await removeLeftovers(checkout);
+    if (work) await applyWork({ ...checkout.repository, git: checkout.git }, work, branch);
+    this.isUntouched = !work;
     this.update({ state: 'filled' });
   }
 
+  /** Brings the dependencies up to date with HEAD. Once an agent's work is here, that deletes nothing. */
+  async setUp(holder: Context, policy: SetUpPolicy | null, options: RunningOptions): Promise<Failure | undefined> {
+    return setUp(holder, await this.checkout(), 'HEAD', policy, { ...options, clean: this.isUntouched });
+  }
+
+  /** A submodule that cannot be had is no reason to stop: the agent may mend it, and the clean check says whose fault it is. */
   async updateSubmodules(): Promise<void> {
-    if (!existsSync(join(this.path, '.gitmodules'))) return;
-    const { git } = (await this.contextOf(this.main.agent)).repository;
-    await git.bytes(['submodule', '--quiet', 'update', '--init', '--recursive'], { network: true });
+    const complaint = await (await this.checkout()).updateSubmodules();
+    if (complaint) this.main.warn(`the submodules in '${this.path}' are not all checked out: ${complaint}`);
   }
 
   /** Removes the locks of a git that was killed. Call it only while no agent is at work here. */
   unlock(): void {
     const { branch } = this.mark;
-    const locks = (ifPresent(() => readdirSync(this.gitDir)) ?? []).filter((name) => name.endsWith('.lock'));
-    for (const name of locks) rmSync(join(this.gitDir, name), { force: true });
+    removeStaleLocks(this.gitDir);
     if (branch) rmSync(join(this.main.repository.commonDir, 'refs/heads', `${branch}.lock`), { force: true });
   }
 
   /**
-   * Removes it, unless that could lose work: a file that is not committed, or a commit that no branch has. Its branch
-   * goes too if one of `landed` has it. Says whether it is gone.
+   * Removes it, or keeps it as a spare, unless that could lose work: a file that is not committed, or a commit that no
+   * branch has. Its branch goes too if one of `landed` has it. `beforehand` gets a last look at an agent's files.
    */
-  async remove(landed: string[]): Promise<boolean> {
+  remove(landed: string[], beforehand?: (checkout: Checkout) => Promise<void>): Promise<void> {
     const { git } = this.main.repository;
-    const { state, branch } = this.mark;
-    if (state === 'borrowed') {
-      rmSync(join(this.gitDir, MARK_FILE), { force: true });
-      return true;
-    }
+    const { task, state, branch } = this.mark;
     const hasLanded = async (commit: string | null): Promise<boolean> => {
       for (const each of landed) if (commit && (await isAncestor(git, commit, each).catch(() => false))) return true;
       return false;
     };
-    let force = ['--force', '--force'];
-    if (state === 'filled' && this.exists) {
-      const { fingerprint } = await observe(await this.contextOf(this.main.agent));
-      const isLanded = await hasLanded(fingerprint.head);
-      if (fingerprint.dirty || fingerprint.content === null || !(isLanded || fingerprint.branch)) return false;
-      // Without force, git keeps a worktree with submodules, whose commits may be nowhere else. It keeps a locked one too.
-      force = isLanded && (await this.hasOnlyPushedSubmodules()) ? ['--force'] : [];
-    }
-    const removal = await withLock(this.main.repository, 'move', () =>
-      git.run(['worktree', 'remove', ...force, '--', this.path]),
-    );
-    if (removal.status !== 0) return false;
-    const tip = branch && (await readBranchTip(git, branch));
-    if (branch && tip && (state === 'empty' || (await hasLanded(tip)))) await deleteBranch(git, branch, tip);
+    return withLock(this.main.repository, 'move', async () => {
+      // While this waited, the worktree may have been removed, or given to another task.
+      if (objectIn<Mark>(readFileIfPresent(join(this.gitDir, MARK_FILE))?.toString() ?? '')?.task !== task) return;
+      if (state === 'borrowed') return rmSync(join(this.gitDir, MARK_FILE));
+      if (!(await this.vacate(hasLanded, beforehand))) return;
+      const tip = branch && (await readBranchTip(git, branch));
+      if (branch && tip && (state === 'empty' || (await hasLanded(tip)))) await deleteBranch(git, branch, tip);
+    });
+  }
+
+  /** Says whether its task has left it. */
+  private async vacate(
+    hasLanded: (commit: string | null) => Promise<boolean>,
+    beforehand?: (checkout: Checkout) => Promise<void>,
+  ): Promise<boolean> {
+    const { repository } = this.main;
+    if (this.mark.state !== 'filled' || !this.exists) return Checkout.remove(repository, this.path, 'lock');
+    const checkout = await this.checkout();
+    const { head, branch, dirty, content } = (await observe(await this.contextOf(this.main.agent))).fingerprint;
+    const isLanded = await hasLanded(head);
+    const isLocked = existsSync(join(this.gitDir, 'locked'));
+    if (dirty || content === null || head === null || isLocked || !(isLanded || branch)) return false;
+    // The commits of a submodule are kept in this worktree's git folder, and may be nowhere else.
+    if (checkout.hasSubmodules && !(isLanded && (await hasOnlyPushedSubmodules(checkout)))) return false;
+    await beforehand?.(checkout);
+    if (!isSetUp(checkout) || !/[\\/]work\.\d+$/.test(this.path) || operationIn(this))
+      return Checkout.remove(repository, this.path, checkout.hasSubmodules ? 'changes' : 'none');
+    await checkout.switchTo(head);
+    this.replaceMark(SPARE);
     return true;
   }
 
-  private async hasOnlyPushedSubmodules(): Promise<boolean> {
-    if (!existsSync(join(this.path, '.gitmodules'))) return false;
-    const { git } = (await this.contextOf(this.main.agent)).repository;
-    const unpushed = 'git rev-list --max-count=1 HEAD --reflog --branches --not --remotes';
-    const { status, stdout } = await git.run(['submodule', '--quiet', 'foreach', '--recursive', unpushed]);
-    return status === 0 && stdout.length === 0;
+  private replaceMark(mark: Mark): this {
+    this.mark = mark;
+    savePrivateFile(join(this.gitDir, MARK_FILE), JSON.stringify(mark));
+    return this;
   }
 }
 
-/** Beside the repository: inside it, a check could pass on the main worktree's own `node_modules`. */
-export function worktreesFolder({ commonDir, config }: Repository): string {
-  const project = commonDir.replace(/[\\/]?\.git$/, '');
-  return resolve(project, config.get('handoff.worktrees') ?? join('..', `${basename(project)}.worktrees`));
+async function hasOnlyPushedSubmodules({ git }: Checkout): Promise<boolean> {
+  const unpushed = 'git rev-list --max-count=1 HEAD --reflog --branches --not --remotes';
+  const { status, stdout } = await git.run(['submodule', '--quiet', 'foreach', '--recursive', unpushed]);
+  return status === 0 && stdout.length === 0;
+}
+
+/** The first of the names for 1, 2, 3 and so on that is free. */
+async function firstOf(
+  nameFor: (number: number) => string,
+  isFree: (name: string) => boolean | Promise<boolean>,
+): Promise<string> {
+  let number = 1;
+  while (!(await isFree(nameFor(number)))) number++;
+  return nameFor(number);
 }

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { refused, unavailable } from '../errors.js';
+import { unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
-import { diskFailure } from './disk-failure.js';
 import { complaintOf, Git, gitFailure, splitNul } from './git.js';
 import { peekRef } from './on-disk.js';
 import { realPath } from './paths.js';
@@ -94,23 +93,6 @@ export function registeredWorktrees({ commonDir }: Repository): string[] {
 export function gitIn({ git }: Repository, { path, gitDir }: { path: string; gitDir: string }): Git {
   const options = { email: git.email, folders: git.folders && { ...git.folders, gitDir } };
   return new Git(path, git.env, [`--git-dir=${gitDir}`, `--work-tree=${path}`], options);
-}
-
-/** Checks out a branch that exists. The user's filters and hooks run as usual, and may fetch. */
-export async function addWorktree(git: Git, path: string, branch: string): Promise<void> {
-  const args = ['worktree', 'add', '--quiet', '--', path, branch];
-  const result = await git.run(args, { network: true });
-  if (result.status === 0) return;
-  const failure = result.status === null ? gitFailure(args, result) : diskFailure(args, result);
-  if (failure) throw failure;
-  throw refused('checkout-failed', `cannot make a worktree at '${path}': ${complaintOf(result)}`, {
-    hint: "check the folder, and the repository's filters and post-checkout hook",
-  });
-}
-
-/** Discards its uncommitted changes too. */
-export async function removeWorktree(git: Git, path: string): Promise<void> {
-  await git.bytes(['worktree', 'remove', '--force', '--', path]);
 }
 
 /** git lists a path as it was given when the worktree was added. One whose folder is gone stays as it is. */

@@ -1,6 +1,7 @@
 // Examines agents' work before it lands or is reviewed, and records the holds that this finds.
 import type { Failure } from '../checkouts/check-run.js';
-import type { Checker } from '../gate/checks.js';
+import { bisect, type Probe } from '../gate/bisect.js';
+import type { Checker } from '../gate/checker.js';
 import { gateOf, touchedBy } from '../gate/gate.js';
 import { type AgentsWork, failedTrialReason, type Suspicion, standingHold, suspicionOf } from '../gate/holds.js';
 import type { HoldReason } from '../generated/types.js';
@@ -19,7 +20,6 @@ import type { Target } from '../project/target.js';
 import { SubmissionPolicies } from '../project/unattended-policy.js';
 import { listOf } from '../views/text.js';
 import type { Batch, Member } from './batch.js';
-import { bisect, type Probe } from './bisect.js';
 import type { Lander } from './lander.js';
 import { addsToBatch } from './stacking.js';
 
@@ -161,7 +161,7 @@ async function failsTwice(
   what: string,
 ): Promise<Failure | undefined> {
   const run = (): Promise<Failure | undefined> =>
-    checker.test(candidate, requiredCommands(policy, ...tasks), policy?.setup ?? [], what);
+    checker.test(candidate, requiredCommands(policy, ...tasks), policy, what);
   return (await run()) && run();
 }
 

@@ -4,15 +4,13 @@ import { assertTimeout } from '../actions/evidence/capture.js';
 import { findTask, heldIfAny } from '../actions/find-task.js';
 import { assertTtl } from '../actions/task-write.js';
 import { assertNotStopped } from '../checkouts/check-run.js';
-import { Scratch } from '../checkouts/scratch.js';
 import { asHandoffError, HandoffError, refused } from '../errors.js';
-import { Checker } from '../gate/checks.js';
+import { type Checker, type CheckOptions, withChecker } from '../gate/checker.js';
 import type { LandReply } from '../generated/types.js';
 import { committerSettings } from '../git/merge.js';
 import type { WriteOptions } from '../ledger/admission.js';
 import { orWarn } from '../ledger/aftermath.js';
 import { type Context, callerOf, withDetachedGit } from '../ledger/context.js';
-import { touchLock, withLock } from '../ledger/lock.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { HOUR, MINUTE } from '../limits.js';
@@ -23,9 +21,10 @@ import type { Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { policyAt } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
-import { fetchTarget, type Target } from '../project/target.js';
+import { fetchTarget } from '../project/target.js';
 import { digestOf } from '../signing/canonical.js';
 import { type Batch, planBatch } from './batch.js';
+import { examinePullRequests } from './examine.js';
 import { requireSubmission } from './find-submission.js';
 import { Lander } from './lander.js';
 import { Results } from './results.js';
@@ -45,6 +44,8 @@ export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
 
 export interface LandStreams {
   onProgress?: (line: string) => void;
+  /** Called, in place of a warning, if another landing or check in this clone must end first. */
+  onWait?: () => void;
   /** Stops the checks, and puts the tasks back in the queue. */
   signal?: AbortSignal;
 }
@@ -59,13 +60,14 @@ export async function land(caller: Context, request: LandRequest = {}, streams: 
   assertTtl(request.ttlMs);
   const context = streams.signal ? withDetachedGit(caller) : caller;
   const chosen = await choose(context, request);
-  let isWaiting = false;
-  const waitInLine = (): void => {
-    assertNotStopped(streams.signal);
-    if (!isWaiting) context.warn("another 'land' is running in this clone; waiting for it");
-    isWaiting = true;
+  const options = {
+    signal: streams.signal,
+    timeoutMs: request.timeoutMs ?? HOUR,
+    onProgress: streams.onProgress ?? ((): void => {}),
+    onWait:
+      streams.onWait ?? ((): void => context.warn("another 'land' or check is running in this clone; waiting for it")),
   };
-  return withLock(context.repository, 'land', () => new Landing(context, request, streams, chosen).run(), waitInLine);
+  return withChecker(context, options, (checker) => new Landing(context, request, options, chosen, checker).run());
 }
 
 /** The identities of the tasks to land. What is submitted later waits for the next `land`. */
@@ -88,36 +90,31 @@ async function choose(context: Context, { tasks: names = [], allowSecret }: Land
 class Landing {
   private readonly lander: Lander;
   private readonly request: LandRequest;
-  private readonly streams: Required<Pick<LandStreams, 'onProgress'>> & LandStreams;
+  private readonly streams: CheckOptions;
   private readonly results: Results;
   private readonly halts: Halt[] = [];
-  private tools: { scratch: Scratch; checker: Checker } | undefined;
+  private readonly checker: Checker;
 
-  constructor(context: Context, request: LandRequest, streams: LandStreams, chosen: Set<string>) {
+  constructor(context: Context, request: LandRequest, streams: CheckOptions, chosen: Set<string>, checker: Checker) {
     this.lander = new Lander(context, request.ttlMs);
     this.request = request;
-    this.streams = { ...streams, onProgress: streams.onProgress ?? ((): void => {}) };
+    this.streams = streams;
+    this.checker = checker;
     this.results = new Results(chosen);
   }
 
   async run(): Promise<LandReply> {
     const { lander, results } = this;
     const { context } = lander;
-    const heartbeat = setInterval(
-      () => {
-        touchLock(context.repository, 'land');
-        // A claim that could not be renewed is found out when the landing is recorded.
-        lander.keep().catch(() => {});
-      },
-      Math.min(lander.ttlMs / 4, 4 * MINUTE),
-    );
+    // A claim that could not be renewed is found out when the landing is recorded.
+    const heartbeat = setInterval(() => lander.keep().catch(() => {}), Math.min(lander.ttlMs / 4, 4 * MINUTE));
     const stop = await this.drain()
       .then(
         () => undefined,
         (error: unknown) => asHandoffError(error) ?? Promise.reject(error),
       )
       .finally(() => clearInterval(heartbeat));
-    results.reply.rounds = this.tools?.checker.rounds ?? 0;
+    results.reply.rounds = this.checker.rounds;
     if (results.left.size > 0)
       await orWarn(context, "some tasks stay claimed until the next 'git handoff land'", () =>
         lander.requeue(stop?.code ?? 'it must wait'),
@@ -155,10 +152,11 @@ class Landing {
     const tasks = submittedTasks(board).filter(({ uid }) => left.has(uid) && !halted.includes(uid));
     const elsewhere = tasks.filter((task) => !lander.mayTake(task));
     // Merging on the target's own files means that its .gitattributes choose the merge drivers.
-    const { scratch, checker } = await this.toolsAt(target);
+    const { checker } = this;
+    const checkout = await checker.checkoutAt(target.commit);
     const method = this.request.method ?? policy?.method ?? 'squash';
     const stacking = {
-      git: scratch.repository.git,
+      git: checkout.git,
       committer: user,
       sign,
       board,
@@ -182,12 +180,14 @@ class Landing {
       })),
     ];
     await this.noteGates(board, batch);
+    const examiner = { git: context.repository.git, board, target, policy, lander, checker };
+    await examinePullRequests(examiner, batch);
     for (const { task, reason, paths, cause } of batch.conflicts) {
-      await lander.sendBack(task, `Cannot land: ${reason}`, cause ?? 'conflict');
+      await lander.sendBack(task, `Cannot land: ${reason}`, cause);
       results.returned(task, { why: 'conflict', detail: reason, paths });
     }
-    const attempt = { lander, results, board, target, policy, checker, scratch, ...this.streams };
-    const halt = batch.members.length > 0 && (await tryBatch(attempt, batch.members));
+    const round = { ...examiner, ...this.streams, policy: batch.policy, results };
+    const halt = batch.members.length > 0 && (await tryBatch(round, batch.members));
     if (halt) this.halts.push(halt);
     return batch.members.length + batch.conflicts.length > 0;
   }
@@ -198,18 +198,5 @@ class Landing {
       const isNews = stageOf(task) === 'queued' || digestOf(gate ?? null) !== digestOf(task.submission?.gate ?? null);
       if (gate && isNews) await this.lander.noteGate(task, gate);
     }
-  }
-
-  private async toolsAt({ commit }: Target): Promise<{ scratch: Scratch; checker: Checker }> {
-    if (this.tools) await this.tools.scratch.checkOut(commit);
-    else {
-      const { context } = this.lander;
-      const scratch = await Scratch.open(context, commit);
-      this.tools = {
-        scratch,
-        checker: new Checker(context, scratch, { ...this.streams, timeoutMs: this.request.timeoutMs ?? HOUR }),
-      };
-    }
-    return this.tools;
   }
 }

@@ -2,12 +2,12 @@
 import { join } from 'node:path';
 import { HandoffError, refused } from '../errors.js';
 import { readFileIfPresent } from '../files.js';
-import { complaintOf, Git } from '../git/git.js';
+import { complaintOf, type Git } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
-import { readRef, swapRefs } from '../git/refs.js';
+import { readRef, readSymbolicRef, swapRefs } from '../git/refs.js';
 import type { Repository } from '../git/repository.js';
 import { type PushOutcome, pushRefs } from '../git/transport.js';
-import { locateWorktrees } from '../git/worktrees.js';
+import { gitIn, locateWorktrees } from '../git/worktrees.js';
 import { afterwards, orWarn } from '../ledger/aftermath.js';
 import type { Context } from '../ledger/context.js';
 import { updateNote } from '../ledger/notes.js';
@@ -59,10 +59,7 @@ async function checkoutOf(repository: Repository, branch: string): Promise<Git |
     });
   }
   const worktree = worktrees.find((each) => each.branch === branch);
-  return (
-    worktree &&
-    new Git(worktree.path, repository.git.env, [`--git-dir=${worktree.gitDir}`, `--work-tree=${worktree.path}`])
-  );
+  return worktree && gitIn(repository, { path: worktree.path, gitDir: worktree.gitDir as string });
 }
 
 /** A rebase detaches HEAD, and its abort would put the branch back where it was, without what landed meanwhile. */
@@ -78,7 +75,7 @@ function isRebasing(gitDir: string, branch: string): boolean {
 /** git leaves a person's edits in place, and refuses if one is in the way. Nothing is stashed, and no ignored file is lost. */
 async function fastForward(git: Git, { branch, commit }: Pick<Target, 'branch' | 'commit'>, to: string): Promise<void> {
   const ref = `refs/heads/${branch}`;
-  const [head, from] = await Promise.all([git.textIfAny(['symbolic-ref', '-q', 'HEAD']), readRef(git, ref)]);
+  const [head, from] = await Promise.all([readSymbolicRef(git, 'HEAD'), readRef(git, ref)]);
   if (head !== ref || from !== commit) throw branchMoved(ref);
   // The settings of `git merge` could make it do something else: squash, stash, or refuse an unsigned commit.
   const flags = [
@@ -89,7 +86,10 @@ async function fastForward(git: Git, { branch, commit }: Pick<Target, 'branch' |
     '--no-overwrite-ignore',
     '--no-verify-signatures',
   ];
-  const result = await git.run(['merge', ...flags, to], { network: true, finishRegardless: true });
+  const result = await git.run(['-c', 'maintenance.auto=false', 'merge', ...flags, to], {
+    network: true,
+    finishRegardless: true,
+  });
   const now = await readRef(git, ref);
   if (now !== null && (await isAncestor(git, to, now))) return;
   if (now !== commit) throw branchMoved(ref);

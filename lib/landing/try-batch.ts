@@ -2,9 +2,10 @@
 
 import { scan } from '../actions/evidence/scan.js';
 import { assertNotStopped, type Check, type Failure } from '../checkouts/check-run.js';
-import type { Scratch } from '../checkouts/scratch.js';
-import type { HandoffError } from '../errors.js';
-import { type CheckOptions, LOOK_AT_COMMIT } from '../gate/checks.js';
+import { isNetworkFault } from '../checkouts/network-fault.js';
+import { type HandoffError, refused } from '../errors.js';
+import { checkStack, commandsFor, type Ground } from '../gate/blame.js';
+import { type CheckOptions, LOOK_AT_COMMIT } from '../gate/checker.js';
 import type { CommandLine } from '../generated/types.js';
 import type { CodeCommit } from '../git/revisions.js';
 import type { Board } from '../model/board.js';
@@ -13,49 +14,63 @@ import { sameCommand } from '../model/rules/evidence.js';
 import { endOfOutput } from '../views/output-text.js';
 import { shortId } from '../views/text.js';
 import type { Member } from './batch.js';
-import { commandsFor, judgeBatch, type Trial } from './judge.js';
+import { examineBatch } from './examine.js';
 import type { Lander } from './lander.js';
 import { publish } from './publish.js';
+import { refusalOfPush } from './push-refusal.js';
 import { reportRedTarget, withdrawRedTarget } from './red-target.js';
 import type { Results } from './results.js';
 
-interface Attempt extends Omit<Trial, 'git'>, Pick<CheckOptions, 'onProgress' | 'signal'> {
+interface Round extends Ground, Pick<CheckOptions, 'onProgress' | 'signal'> {
   lander: Lander;
   results: Results;
   board: Board;
-  scratch: Scratch;
 }
 
-/** The target fails a command that only these tasks require, so others can still land. */
+/** These tasks cannot be checked now, through no fault of theirs. Others can still land. */
 export interface Halt {
   tasks: string[];
   error: HandoffError;
 }
 
 /** The members that come after a failed one are left for the next batch. */
-export async function tryBatch(attempt: Attempt, members: Member[]): Promise<Halt | undefined> {
-  const { lander, target, policy, checker } = attempt;
+export async function tryBatch(round: Round, members: Member[]): Promise<Halt | undefined> {
+  const { lander, target, policy } = round;
   const { context } = lander;
   if (commandsFor(policy, members)[0] === LOOK_AT_COMMIT)
     context.warn(
       `no command is required, so nothing tests what lands; add 'require' to .handoffconfig on ${target.branch}`,
     );
   await lander.take(members.map(({ task }) => task));
-  const verdict = await judgeBatch({ git: context.repository.git, checker, target, policy }, members);
-  await recordFlaky(attempt, members);
-  if ('redTarget' in verdict) return haltFor(attempt, members, verdict.redTarget);
-  const { passed, culprit } = verdict;
+  const blame = await checkStack(round, members);
+  await recordFlaky(round, members);
+  if ('redTarget' in blame) return haltFor(round, members, blame.redTarget);
+  const { passed, culprit } = blame;
   const tested = passed.at(-1)?.tip;
   if (tested) {
-    // The culprit was judged on top of every member that passed, so it is not blamed if one of those goes back.
-    if (!(await scansAgree(attempt, passed, tested))) return undefined;
-    await landPassed(attempt, passed, tested);
+    // The culprit was judged on top of every member that passed, so it is not blamed if one of those stays behind.
+    if (!(await examineBatch(round, passed))) return undefined;
+    if (!(await scansAgree(round, passed, tested))) return undefined;
+    const refusal = await refusalOfPush(context, round, passed);
+    if (refusal) return sendBack(round, refusal.change, refusal.failure, "the project's pre-push hook refused it");
+    await landPassed(round, passed, tested);
   }
-  if (culprit) await sendBack(attempt, culprit.member, culprit.failure);
-  return undefined;
+  if (!culprit) return undefined;
+  const { change, failure } = culprit;
+  const what = `'${commandText(failure.check.command)}'`;
+  if (!isNetworkFault(failure)) return sendBack(round, change, failure, `${what} ${failure.how}`);
+  const error = refused(
+    'setup-failed',
+    `${what} could not reach the network for '${change.task.name}', which stays queued`,
+    {
+      data: { task: change.task.name, output: endOfOutput(failure.check.output) },
+      hint: "run 'git handoff land' again once it can",
+    },
+  );
+  return { tasks: [change.task.uid], error };
 }
 
-async function haltFor({ lander, target, policy }: Attempt, members: Member[], failure: Failure): Promise<Halt> {
+async function haltFor({ lander, target, policy }: Round, members: Member[], failure: Failure): Promise<Halt> {
   const error = await reportRedTarget(lander, target, failure);
   const failed = (command: CommandLine): boolean => sameCommand(command, failure.check.command);
   if (failure.isSetup || policy?.require.some(failed)) throw error;
@@ -65,7 +80,7 @@ async function haltFor({ lander, target, policy }: Attempt, members: Member[], f
   };
 }
 
-async function recordFlaky({ lander, checker, results }: Attempt, members: Member[]): Promise<void> {
+async function recordFlaky({ lander, checker, results }: Round, members: Member[]): Promise<void> {
   for (const pair of checker.flaky.splice(0)) {
     const { task } = members.find(({ tip }) => tip.tree === pair.passed.after.content) ?? (members[0] as Member);
     await lander.noteFlaky(task, pair);
@@ -76,13 +91,14 @@ async function recordFlaky({ lander, checker, results }: Attempt, members: Membe
 
 /** The rules finish a task that requires a scan only on a scan by its present holder. One that fails it goes back. */
 async function scansAgree(
-  { lander, scratch, results }: Attempt,
+  { lander, checker, results }: Round,
   members: Member[],
   tested: CodeCommit,
 ): Promise<boolean> {
-  const context = { ...lander.context, repository: scratch.repository };
   for (const { task } of members.filter((member) => member.task.definition.scan)) {
-    await scratch.checkOut(tested.commit);
+    const checkout = await checker.checkoutAt(tested.commit);
+    await checkout.removeUntracked();
+    const context = { ...lander.context, repository: checkout.repository };
     const { coverage, conclusion, report } = await scan(context, { task: task.name });
     if (coverage.status === 'complete' && conclusion === task.definition.scan) continue;
     const detail = `the scan that it requires was ${coverage.status}, and concluded: ${conclusion ?? 'nothing'}`;
@@ -93,9 +109,9 @@ async function scansAgree(
   return true;
 }
 
-async function landPassed(attempt: Attempt, members: Member[], tested: CodeCommit): Promise<void> {
-  const { lander, results, board, target, policy, checker } = attempt;
-  assertNotStopped(attempt.signal);
+async function landPassed(round: Round, members: Member[], tested: CodeCommit): Promise<void> {
+  const { lander, results, board, target, policy, checker } = round;
+  assertNotStopped(round.signal);
   const passesFor = (some: Member[]): Check[] =>
     commandsFor(policy, some).flatMap((command) => checker.passOf(tested, command) ?? []);
   // A task that requires nothing still needs an observation by its lander, and takes those of the batch.
@@ -103,7 +119,7 @@ async function landPassed(attempt: Attempt, members: Member[], tested: CodeCommi
   await publish(lander, target, { members, target: target.branch, passesOf });
   for (const { task, commit } of members) {
     results.landed(task, commit);
-    attempt.onProgress(`landed ${task.name} as ${shortId(commit)}`);
+    round.onProgress(`landed ${task.name} as ${shortId(commit)}`);
   }
   await withdrawRedTarget(lander, board, target, ({ definition }) =>
     definition.commands.every((command) => checker.passOf(tested, command)),
@@ -111,11 +127,12 @@ async function landPassed(attempt: Attempt, members: Member[], tested: CodeCommi
 }
 
 async function sendBack(
-  { lander, results, target }: Attempt,
+  { lander, results, target }: Round,
   { task }: Member,
-  { check, how }: Failure,
-): Promise<void> {
-  const detail = `'${commandText(check.command)}' ${how} once it was merged with ${target.name}`;
+  { check }: Failure,
+  problem: string,
+): Promise<undefined> {
+  const detail = `${problem} once it was merged with ${target.name}`;
   await lander.sendBack(task, `Cannot land: ${detail}`, 'failed', check);
   const { report } = await lander.store(check);
   results.returned(task, { why: 'failed', detail, report: report.sha256, output: endOfOutput(check.output) });

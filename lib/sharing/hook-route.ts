@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { ifPresent, readFileIfPresent } from '../files.js';
 import { type Git, gitFailure } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
-import { CONFIG_HOOK_NAME, LINE, runsOurs, SHELL_SHEBANG } from './hook-script.js';
+import { CONFIG_HOOK_NAME, LINE, runsOurs, SHELL_SHEBANG } from '../project/hook-script.js';
 import { lefthookAdvice, lefthookConfigs } from './lefthook.js';
 
 export type HookRoute =

@@ -2,7 +2,7 @@
 // lefthook skips its commands when a push changes no file, as one that deletes the ledger does.
 import { join, posix } from 'node:path';
 import { readFileIfPresent } from '../files.js';
-import { LINE, runsOurs } from './hook-script.js';
+import { LINE, runsOurs } from '../project/hook-script.js';
 
 const NAME = 'git-handoff.sh';
 const JOB = { runner: 'sh', use_stdin: true };

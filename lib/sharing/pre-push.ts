@@ -8,6 +8,7 @@ import { fetchHome } from '../ledger/sync/fetch.js';
 import { durationSetting, type Home } from '../ledger/sync/home.js';
 import { assertFullyRead } from '../ledger/too-new.js';
 import { REPORTS_REF } from '../model/layout.js';
+import { OWN_PUSH } from '../project/hook-script.js';
 import { assertMayPush, concernsBranches } from './branch-fence.js';
 import { checkStoreUpdates, fieldsOf, objectId } from './pre-receive.js';
 
@@ -21,6 +22,7 @@ export interface PrePushRequest {
 
 /** Throws a refusal to stop the push. Trouble in reaching the remote or in reading the store never stops code. */
 export async function prePush(context: Context, request: PrePushRequest): Promise<PrePushReply> {
+  if (context.repository.git.env[OWN_PUSH]) return { carried: false };
   const updates = fieldsOf(request.updates, 3).map(([to, ref = '', from]) => ({
     ref,
     from: objectId(from),

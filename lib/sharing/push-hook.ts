@@ -5,14 +5,18 @@ import { readFileIfPresent, replaceFile } from '../files.js';
 import { HOOK_FILES } from '../generated/hooks.js';
 import { configValues, setConfig } from '../git/config.js';
 import type { Repository } from '../git/repository.js';
+import {
+  CONFIG_HOOK,
+  CONFIG_HOOK_NAME,
+  LFS_CALL,
+  LFS_OBJECTS,
+  LINE,
+  NEW_HOOK,
+  SCRIPT,
+  SHELL_SHEBANG,
+  scriptPath,
+} from '../project/hook-script.js';
 import { hookRoute } from './hook-route.js';
-import { CONFIG_HOOK, CONFIG_HOOK_NAME, LINE, SCRIPT, SHELL_SHEBANG, scriptPath } from './hook-script.js';
-
-const LFS_OBJECTS = 'lfs/objects';
-const LFS_CALL = 'git lfs pre-push "$@"';
-/** Git LFS adds its hook only where there is none, and without it a push silently leaves the large files behind. */
-const LFS_LINE = `if [ -d "$(git rev-parse --git-common-dir)/${LFS_OBJECTS}" ] && command -v git-lfs >/dev/null; then ${LFS_CALL}; fi`;
-const NEW_HOOK = `#!/bin/sh\n${LINE}\n${LFS_LINE}\n`;
 
 /**
  * `git lfs install` fails unless the first 1024 bytes of the hook are its own text and blanks. So we add to that hook only

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { removeScratch } from '../checkouts/scratch.js';
+import { removeCheckCheckouts } from '../checkouts/check-checkout.js';
 import { unavailable } from '../errors.js';
 import type { UninstallReply } from '../generated/types.js';
 import { configValues, setConfig } from '../git/config.js';
@@ -21,8 +21,7 @@ export interface UninstallRequest {
 export async function uninstallStore(context: Context, { purge = false }: UninstallRequest): Promise<UninstallReply> {
   const { repository } = context;
   const changes = [...(await removePushHook(repository)), ...(await removeRefspecs(repository))];
-  const scratch = await removeScratch(context);
-  if (scratch) changes.push(`removed the worktree that 'land' used, ${scratch}`);
+  for (const path of await removeCheckCheckouts(repository)) changes.push(`removed the checkout for checks, ${path}`);
   for (const name of ['handoff.remote', 'handoff.refPrefix']) {
     const value = (await configValues(repository.git, name)).at(-1);
     // `init` sets no other prefix, so any other is the user's own.

@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchPath } from '../../lib/checkouts/scratch.js';
+import { checkCheckoutPath } from '../../lib/checkouts/location.js';
 import * as handoff from '../../lib/index.js';
 import { commitFiles, outcomeOf, policyOf, project, REQUIRE } from '../support/landing.js';
 import { problemsAt } from '../support/sharing.js';
@@ -114,7 +114,7 @@ test('a required scan is run again by the lander, and a task that fails it goes 
   expect(outcomeOf(await p.land())).toEqual(['crowded: failed']);
 });
 
-test('the scratch worktree stays warm, is set up again for a new lockfile, and is made again when lost', async () => {
+test('the checkout for checks keeps its dependencies, is set up again for a new lockfile, and is made again when lost', async () => {
   const setup = `setup = "sh -c 'echo ran >> ~/setups; touch installed'"`;
   const p = await project([setup, 'require = test -e README.md'], { files: { '.gitignore': 'installed\n' } });
   const setupsAfter = async (id, files) => {
@@ -123,9 +123,9 @@ test('the scratch worktree stays warm, is set up again for a new lockfile, and i
     return p.repo.read('../home-machine/setups').match(/ran/g).length;
   };
   expect([await setupsAfter('one', { one: '' }), await setupsAfter('two', { two: '' })]).toEqual([1, 1]);
-  expect(existsSync(join(scratchPath(p.person), 'installed'))).toBe(true);
+  expect(existsSync(join(checkCheckoutPath(p.person.repository, 1), 'installed'))).toBe(true);
   expect(await setupsAfter('lock', { 'package-lock.json': '{}' })).toBe(2);
-  rmSync(dirname(scratchPath(p.person)), { recursive: true });
+  rmSync(dirname(checkCheckoutPath(p.person.repository, 1)), { recursive: true });
   expect(await setupsAfter('three', { three: '' })).toBe(3);
 });
 

@@ -1,4 +1,5 @@
-import { invalid } from '../../errors.js';
+import { inCheckTurn } from '../../checkouts/check-turn.js';
+import { invalid, refused } from '../../errors.js';
 import type { CaptureRequiredReply, CommandLine, EvidenceView } from '../../generated/types.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
@@ -47,10 +48,8 @@ export async function captureRequired(
     const there = { ...context, repository: { ...context.repository, folder: command.folder } };
     // The ledger has the task's own commands already, so recording one again discloses nothing.
     const allowSecret = request.allowSecret || task.definition.commands.some((own) => sameCommand(own, command));
-    const { report } = await capture(
-      there,
-      { ...request, allowSecret, task: task.name, command: localWords(context.home, command) },
-      streams,
+    const { report } = await inTurnUnderRun(context, streams, () =>
+      capture(there, { ...request, allowSecret, task: task.name, command: localWords(context.home, command) }, streams),
     );
     reports.push(report);
     streams.onReport?.(report);
@@ -71,6 +70,19 @@ export async function captureRequired(
   const passed =
     commands.every((command) => hasPassed(after, command, content)) && (!conclusion || hasScanned(after, content));
   return { task: toTaskView(board, after, context.now()), reports, fresh, passed };
+}
+
+/** Under `run`, other workers and the clean checks run the same commands, and could meet these over a port. */
+function inTurnUnderRun<Result>(
+  { repository }: Context,
+  { signal }: CaptureRequiredStreams,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  if (!repository.git.env.GIT_HANDOFF_RUN) return work();
+  const whileWaiting = (): void => {
+    if (signal?.aborted) throw refused('interrupted', 'it was interrupted while it waited for another check');
+  };
+  return inCheckTurn(repository, { whileWaiting }, work);
 }
 
 function hasPassed({ observations }: Task, command: CommandLine, content: string | null): boolean {

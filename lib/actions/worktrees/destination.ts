@@ -2,7 +2,8 @@
 // killed move leaves behind can be found, and taken over when its operation is repeated.
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { copyIncluded } from '../../checkouts/include.js';
+import { Checkout } from '../../checkouts/checkout.js';
+import { findIncluded } from '../../checkouts/include.js';
 import { type HandoffError, invalid, refused } from '../../errors.js';
 import { ifPresent, ignoring } from '../../files.js';
 import type { Intent, WorktreeEffect } from '../../generated/types.js';
@@ -10,7 +11,7 @@ import { validate } from '../../generated/validators/stored/worktree-effect.js';
 import { assertBranchName, createBranch, deleteBranch, readBranchTip, resolveCommit } from '../../git/branches.js';
 import { realPath } from '../../git/paths.js';
 import { openRepository, type Repository, requireWorktree } from '../../git/repository.js';
-import { addWorktree, listWorktrees, locateWorktrees, removeWorktree } from '../../git/worktrees.js';
+import { listWorktrees, locateWorktrees } from '../../git/worktrees.js';
 import { isRunning } from '../../launcher/process-tree.js';
 import type { Context } from '../../ledger/context.js';
 import { dropIntent, listIntents, saveIntent, settleIntent } from '../../ledger/intents.js';
@@ -149,17 +150,19 @@ export class Destination {
   }
 
   private async makeWorktree({ branch, path }: WorktreeEffect): Promise<void> {
-    const { git } = this.context.repository;
+    const { repository, warn } = this.context;
     const existing = nearestExisting(path);
-    // Before the attempt, as git keeps a worktree whose post-checkout hook fails.
+    // Before the attempt, as a git that is killed leaves part of the worktree.
     this.undoSteps.unshift(async () => {
-      const ours = (await listWorktrees(git)).some((each) => each.path === path && each.branch === branch);
-      if (ours) await removeWorktree(git, path);
+      const ours = (await listWorktrees(repository.git)).some((each) => each.path === path && each.branch === branch);
+      if (ours) await Checkout.remove(repository, path, 'changes');
       for (let folder = path; folder !== existing; folder = dirname(folder)) ignoring([], () => rmdirSync(folder));
       if (existing === path) mkdirSync(path, { recursive: true });
     });
-    await addWorktree(git, path, branch);
-    await copyIncluded(this.context.repository, await openRepository(path, git.env));
+    const checkout = await Checkout.add(repository, path, { at: { branch } });
+    const complaint = await checkout.updateSubmodules();
+    if (complaint) warn(`the submodules in '${path}' are not all checked out: ${complaint}`);
+    await (await findIncluded(repository, path)).copyTo(checkout);
   }
 }
 

@@ -5,11 +5,23 @@ import * as handoff from '../../../lib/index.js';
 import { listIntents } from '../../../lib/ledger/intents.js';
 import { readLedger } from '../../../lib/ledger/read.js';
 import { httpRemote } from '../../support/http-remote.js';
+import { eventually } from '../../support/processes.js';
 import { sharedStore } from '../../support/sandbox.js';
-import { claimedTask, placeAt, surroundings, writeHook } from '../../support/worktrees.js';
+import { claimedTask, placeAt, surroundings } from '../../support/worktrees.js';
 
 const LEDGER = 'refs/handoff/ledger';
 const MOVE = ['move', 'login', '--branch', 'fix', '--as', 'claude', '--operation', 'go'];
+
+/** Has git run a command as it writes README.md into a new worktree. Returns the file that says so. */
+function duringCheckout(repo, command) {
+  const script = repo.write(
+    '.git/smudge',
+    `(cd '${repo.path}' && unset GIT_DIR GIT_WORK_TREE && ${command}) </dev/null >&2 && cat`,
+  );
+  for (const [key, value] of Object.entries({ smudge: `sh '${script}'`, clean: 'cat', required: 'true' }))
+    repo.git('config', `filter.probe.${key}`, value);
+  return repo.write('.git/info/attributes', 'README.md filter=probe\n');
+}
 
 const typesOf = async (context, { envelopes }) => {
   const { entries } = await handoff.log(context, {});
@@ -128,14 +140,14 @@ describe('a refused move', () => {
       await repo.rejects(code, () => handoff.move(claude, { task: 'login', branch: 'fix', ...fields }));
     const codex = await repo.connect('codex');
     await repo.rejects('not-holder', () => handoff.move(codex, { task: 'login', branch: 'fix' }));
-    writeHook(repo, 'post-checkout', 'exit 1');
+    duringCheckout(repo, 'exit 1');
     await repo.rejects('checkout-failed', () => handoff.move(claude, { branch: 'fix' }));
     expect([surroundings(repo), listIntents(claude.repository, 'open')]).toEqual([before, []]);
   });
 
   test('removes the branch and worktree that it made before it lost the claim', async () => {
     const { repo, claude } = await claimedTask();
-    writeHook(repo, 'post-checkout', 'git handoff claim login --as codex --takeover --reason Urgent');
+    duringCheckout(repo, 'git handoff claim login --as codex --takeover --reason Urgent');
     repo.write('draft', 'kept');
     const before = surroundings(repo);
     const request = { branch: 'fix', path: '../new/folder', carry: true };
@@ -163,13 +175,14 @@ describe('a move of unknown outcome', () => {
     expect(surroundings(a)).toEqual(made);
   });
 
-  test('that was killed after the checkout is explained by reconcile, and finished by its repeat', async () => {
+  test('that was killed during the checkout is explained by reconcile, and finished by its repeat', async () => {
     const { repo, claude } = await claimedTask();
-    const hook = writeHook(repo, 'post-checkout', `kill -9 $(cat '${repo.box.path}/pid')`);
+    const attributes = duringCheckout(repo, `kill -9 $(cat '${repo.box.path}/pid')`);
     const killed = repo.run(...MOVE);
     repo.box.folder('.').write('pid', String(killed.child.pid));
     expect((await killed).signal).toBe('SIGKILL');
-    rmSync(hook);
+    await eventually(() => existsSync(join(repo.path, '.git/worktrees/repo-fix/locked'))).toBe(false);
+    rmSync(attributes);
 
     expect((await handoff.show(claude, { task: 'login' })).task.state).toBe('claimed');
     expect((await repo.ok('reconcile')).operations).toMatchObject([

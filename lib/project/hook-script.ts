@@ -10,6 +10,16 @@ const LOCATE = `h="$(git rev-parse --git-common-dir)/hooks/${SCRIPT}"`;
 export const LINE = `${LOCATE}; if [ -f "$h" ]; then . "$h"; fi`;
 export const SHELL_SHEBANG = /^#![^\n]*\b(ba|da|k|z)?sh\b[^\n\r]*\n/;
 
+export const LFS_OBJECTS = 'lfs/objects';
+export const LFS_CALL = 'git lfs pre-push "$@"';
+/** Git LFS adds its hook only where there is none, and without it a push silently leaves the large files behind. */
+const LFS_LINE = `if [ -d "$(git rev-parse --git-common-dir)/${LFS_OBJECTS}" ] && command -v git-lfs >/dev/null; then ${LFS_CALL}; fi`;
+/** The hook file that `init` writes where there is none. */
+export const NEW_HOOK = `#!/bin/sh\n${LINE}\n${LFS_LINE}\n`;
+
+/** Set while we run the project's pre-push hook for a push of our own, which our script need not check or add to. */
+export const OWN_PUSH = 'GIT_HANDOFF_OWN_PUSH';
+
 /** From 2.54 on, git runs hooks that its config names, in every worktree and beside any hook file. */
 export const CONFIG_HOOK_NAME = 'git-handoff';
 export const CONFIG_HOOK = {

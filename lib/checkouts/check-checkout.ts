@@ -1,0 +1,82 @@
+// The checkouts in which checks run. One is kept between landings, for its dependencies. Nothing in it is anyone's work,
+// so a damaged one is made again.
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HandoffError } from '../errors.js';
+import { ifPresent, ignoring } from '../files.js';
+import { worktreesAround } from '../git/on-disk.js';
+import { realPath } from '../git/paths.js';
+import type { Repository } from '../git/repository.js';
+import { privatePath } from '../ledger/context.js';
+import { Checkout, removeStaleLocks } from './checkout.js';
+import { checkCheckoutPath } from './location.js';
+import { Presence } from './presence.js';
+
+export interface Lease {
+  checkout: Checkout;
+  release(): void;
+}
+
+/**
+ * A checkout at `commit` that no other process has. A lander that was suspended keeps its own, even after its lock was
+ * taken over, so the next lander gets a second one.
+ */
+export async function leaseCheckout(main: Repository, commit: string): Promise<Lease> {
+  for (let number = 1; ; number++) {
+    const presence = new Presence(join(leasesFolder(main), String(number)));
+    const release = (): void => presence.leave();
+    try {
+      const path = checkCheckoutPath(main, number);
+      if (presence.others().length === 0 && !isForeign(main, path))
+        return { checkout: (await reuse(main, path, commit)) ?? (await make(main, path, commit)), release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+    release();
+  }
+}
+
+/** Returns the folders that it removed. */
+export async function removeCheckCheckouts(main: Repository): Promise<string[]> {
+  const numbers = ifPresent(() => readdirSync(leasesFolder(main))) ?? [];
+  const removed: string[] = [];
+  for (const path of numbers.map((number) => checkCheckoutPath(main, Number(number)))) {
+    if (await Checkout.remove(main, path, 'lock')) removed.push(path);
+    for (const folder of [dirname(path), dirname(dirname(path))]) ignoring([], () => rmdirSync(folder));
+  }
+  return removed;
+}
+
+function leasesFolder(main: Repository): string {
+  return privatePath(main, 'checkouts');
+}
+
+/** `app` and `app.git` share a folder of checkouts, and neither may touch the other's. */
+function isForeign(main: Repository, path: string): boolean {
+  const [found] = existsSync(join(path, '.git')) ? worktreesAround(path) : [];
+  return found !== undefined && found.root === realPath(path) && found.commonDir !== main.commonDir;
+}
+
+async function make(main: Repository, path: string, commit: string): Promise<Checkout> {
+  rmSync(path, { recursive: true, force: true });
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const checkout = await Checkout.add(main, path, { at: { commit }, replace: true });
+  await checkout.switchTo(commit);
+  return checkout;
+}
+
+async function reuse(main: Repository, path: string, commit: string): Promise<Checkout | undefined> {
+  if (!existsSync(join(path, '.git'))) return undefined;
+  try {
+    const checkout = await Checkout.open(main, path);
+    const { commonDir, gitDir } = checkout.repository;
+    if (commonDir !== main.commonDir || gitDir === commonDir) return undefined;
+    removeStaleLocks(gitDir);
+    await checkout.switchTo(commit);
+    return checkout;
+  } catch (error) {
+    if (error instanceof HandoffError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,188 @@
+// The clean check. Its verdict is what a fresh clone of the commit would say after the policy's set-up: the checkout has
+// the commit's files, the dependencies and the policy's `keep`, and nothing else.
+import { type Lease, leaseCheckout } from '../checkouts/check-checkout.js';
+import { assertNotStopped, type Check, type Failure, type RunningOptions, runChecks } from '../checkouts/check-run.js';
+import { inCheckTurn } from '../checkouts/check-turn.js';
+import type { Checkout } from '../checkouts/checkout.js';
+import { type SetUpPolicy, setUp } from '../checkouts/set-up.js';
+import type { CommandLine } from '../generated/types.js';
+import type { CodeCommit } from '../git/revisions.js';
+import type { Context } from '../ledger/context.js';
+import { touchLock, withLock } from '../ledger/lock.js';
+import { MINUTE } from '../limits.js';
+import { commandText } from '../model/command-line.js';
+import { sameCommand } from '../model/rules/evidence.js';
+import { digestOf } from '../signing/canonical.js';
+import { Passes } from './passes.js';
+
+export interface CheckOptions extends Pick<RunningOptions, 'signal' | 'timeoutMs'> {
+  onProgress(line: string): void;
+  /** Called once, if another landing or check in this clone must end first. */
+  onWait?(): void;
+}
+
+interface Run {
+  check: Check;
+  passed: boolean;
+  /** An earlier checker ran it. */
+  isRemembered?: boolean;
+}
+
+/** The rules finish a resumed task only on an observation of its new holder's, so this stands in where nothing is required. */
+export const LOOK_AT_COMMIT: CommandLine = { words: ['git', 'rev-parse', 'HEAD^{tree}'], folder: '.' };
+
+const UPDATE_SUBMODULES: CommandLine = {
+  words: ['git', 'submodule', '--quiet', 'update', '--init', '--recursive', '--force'],
+  folder: '.',
+};
+
+/** Lends `work` a checker. A clone has one at work at a time, so that they share one checkout and its dependencies. */
+export function withChecker<Result>(
+  context: Context,
+  options: CheckOptions,
+  work: (checker: Checker) => Promise<Result>,
+): Promise<Result> {
+  const { repository } = context;
+  let hasWaited = false;
+  const waitInLine = (): void => {
+    assertNotStopped(options.signal);
+    if (!hasWaited) options.onWait?.();
+    hasWaited = true;
+  };
+  const lend = async (): Promise<Result> => {
+    const checker = new Checker(context, options);
+    const heartbeat = setInterval(() => touchLock(repository, 'land'), MINUTE);
+    try {
+      return await work(checker);
+    } finally {
+      clearInterval(heartbeat);
+      checker.release();
+    }
+  };
+  return withLock(repository, 'land', lend, waitInLine);
+}
+
+export class Checker {
+  /** How many times any command had to be run on a candidate. */
+  rounds = 0;
+  /** Commands that failed and then passed on the same content. The caller takes them out to record them. */
+  readonly flaky: { failed: Check; passed: Check }[] = [];
+  private readonly context: Context;
+  private readonly options: CheckOptions;
+  private readonly passes: Passes;
+  /** The latest run of each command on each tree, as far as this checker has run or relied on one. */
+  private readonly latest = new Map<string, Run>();
+  private lease: Lease | undefined;
+  /** The commit whose files the checkout has, untouched by any command. */
+  private untouchedAt: string | undefined;
+
+  constructor(context: Context, options: CheckOptions) {
+    this.context = context;
+    this.options = options;
+    this.passes = new Passes(context.repository);
+  }
+
+  /** The pass on which `test` has let this tree through. It names the given commit, which may be another with that tree. */
+  passOf({ commit, tree }: CodeCommit, command: CommandLine): Check | undefined {
+    const run = this.latest.get(runKey(tree, command));
+    if (!run?.passed) return undefined;
+    const { check } = run;
+    if (check.after.head !== commit)
+      run.check = { ...check, before: { ...check.before, head: commit }, after: { ...check.after, head: commit } };
+    return run.check;
+  }
+
+  /**
+   * Stops at the first command that fails. Undefined means that all have passed on this very tree, now or in an earlier
+   * clean check. With `now`, an earlier one does not count, as for a target that is suspected of having turned red.
+   */
+  async test(
+    candidate: CodeCommit,
+    commands: CommandLine[],
+    policy: SetUpPolicy | null,
+    what: string,
+    { now = false } = {},
+  ): Promise<Failure | undefined> {
+    const runs = commands.map((command) => this.latestRun(candidate, command, policy));
+    if (runs.every((run) => run?.passed && !(now && run.isRemembered))) return undefined;
+    this.rounds++;
+    // Stale dependencies or a neighbour can look like a bad change, so a failure is confirmed without either.
+    const confirms = runs.some((run) => run && !run.passed);
+    const onEnd = (check: Check, passed: boolean): void => this.record(candidate, policy, check, passed);
+    // Every command runs, even one that has passed before, since a later one may need what it builds.
+    return this.inCleanCheckout(candidate, policy, { what, confirms }, (checkout, options) =>
+      runChecks(this.context, checkout, commands, { ...options, onEnd }, candidate.tree),
+    );
+  }
+
+  /** Runs `work` on the candidate's files and dependencies, unless the set-up fails. */
+  inCleanCheckout(
+    { commit }: CodeCommit,
+    policy: SetUpPolicy | null,
+    { what, confirms = false }: { what: string; confirms?: boolean },
+    work: (checkout: Checkout, options: RunningOptions) => Promise<Failure | undefined>,
+  ): Promise<Failure | undefined> {
+    const { context } = this;
+    const { signal, timeoutMs, onProgress } = this.options;
+    const onStart = (command: CommandLine): void => {
+      if (!sameCommand(command, LOOK_AT_COMMIT)) onProgress(`${what}: ${commandText(command)}`);
+    };
+    const options = { signal, timeoutMs, onStart };
+    const turn = { alone: confirms, whileWaiting: (): void => assertNotStopped(signal) };
+    return inCheckTurn(context.repository, turn, async () => {
+      const checkout = await this.checkoutAt(commit);
+      this.untouchedAt = undefined;
+      return (
+        (await this.fetchSubmodules(checkout, options)) ??
+        (await setUp(context, checkout, commit, policy, { ...options, clean: true, afresh: confirms })) ??
+        work(checkout, options)
+      );
+    });
+  }
+
+  /** The checkout, with the tracked files of this commit. What earlier commands have left beside them is still there. */
+  async checkoutAt(commit: string): Promise<Checkout> {
+    const isThere = this.untouchedAt === commit;
+    this.untouchedAt = undefined;
+    if (!this.lease) this.lease = await leaseCheckout(this.context.repository, commit);
+    else if (!isThere) await this.lease.checkout.switchTo(commit);
+    this.untouchedAt = commit;
+    return this.lease.checkout;
+  }
+
+  release(): void {
+    this.lease?.release();
+    this.lease = undefined;
+  }
+
+  private latestRun({ tree }: CodeCommit, command: CommandLine, policy: SetUpPolicy | null): Run | undefined {
+    const key = runKey(tree, command);
+    const check = this.latest.has(key) ? undefined : this.passes.find(passKey(tree, command, policy));
+    if (check) this.latest.set(key, { check, passed: true, isRemembered: true });
+    return this.latest.get(key);
+  }
+
+  private record({ tree }: CodeCommit, policy: SetUpPolicy | null, check: Check, passed: boolean): void {
+    const key = runKey(tree, check.command);
+    const earlier = this.latest.get(key);
+    if (passed && earlier && !earlier.passed) this.flaky.push({ failed: earlier.check, passed: check });
+    this.latest.set(key, { check, passed });
+    if (passed) this.passes.save(passKey(tree, check.command, policy), check);
+    else this.passes.forget(passKey(tree, check.command, policy));
+  }
+
+  /** An update that fails is run once more as a check, so that it is recorded and blamed like a failed set-up. */
+  private async fetchSubmodules(checkout: Checkout, options: RunningOptions): Promise<Failure | undefined> {
+    if (!(await checkout.updateSubmodules({ force: true }))) return undefined;
+    const failure = await runChecks(this.context, checkout, [UPDATE_SUBMODULES], options);
+    return failure && { ...failure, isSetup: true };
+  }
+}
+
+function runKey(tree: string, { folder, words }: CommandLine): string {
+  return JSON.stringify([tree, folder, words]);
+}
+
+function passKey(tree: string, command: CommandLine, policy: SetUpPolicy | null): string {
+  return digestOf([runKey(tree, command), policy?.setup ?? [], policy?.keep ?? []]);
+}
