@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { fleet, WRITES_A_FILE } from '../support/agents.js';
+import { REQUIRE } from '../support/landing.js';
 
 test.each([
   ['holds on to it', { labels: ['api'] }, 'true'],
@@ -54,8 +55,9 @@ test('a landed task that a force-push drops is reported, and its dependents wait
   await p.run({ tasks: ['base'] });
   p.remote.git('update-ref', 'refs/heads/main', before);
 
+  expect([(await p.run()).needsHuman, p.runs(), p.files()]).toEqual([['base'], ['bot base'], []]);
   const { status, stdout } = await p.repo.run('run', '--agent', 'bot');
-  expect([status, p.runs(), p.files()]).toEqual([1, ['bot base'], []]);
+  expect(status).toBe(1);
   expect(stdout).toMatch(/Needs a person:\n +base +it landed as \w+, but a force-push .*\n.*git handoff reopen base/);
   expect(stdout).toMatch(/meanwhile +it needs base, which the target no longer has/);
   expect((await p.repo.run('status')).stdout).toMatch(
@@ -144,4 +146,18 @@ exec git upload-pack "$@"`;
   };
   const { landed } = await handoff.run(await p.repo.connect('person'), { agents: ['bot'], attempts: 1 }, streams);
   expect([landed, p.runs(), existsSync(join(p.folder, 'told'))]).toEqual([['one'], ['bot one'], true]);
+});
+
+test('work that only a person may approve is named with the reason, and a reviewer reads it once', async () => {
+  const p = await fleet({ one: {} }, { settings: [REQUIRE, 'protect = one'] });
+  p.agent('bot');
+  p.agent('critic', "echo 'Verdict: approve'");
+  const detail = expect.stringMatching(/^it waits for a person's approval: .*protected paths: one/);
+  for (const _ of ['first run', 'second run'])
+    expect(await p.run({ reviewers: ['critic'] })).toMatchObject({
+      landed: [],
+      needsHuman: ['one'],
+      waiting: [{ why: 'review', detail }],
+    });
+  expect(p.runs()).toEqual(['bot one', 'critic one']);
 });

@@ -24,15 +24,14 @@ test('a plan lands from the command line, and leaves no worktree, branch or clai
 });
 
 test('an agent may submit for itself, but not finish without landing', async () => {
-  const p = await fleet({ one: {} }, { settings: [] });
+  const p = await fleet({ one: { require: ['true'] } }, { settings: [] });
   p.agent(
     'bot',
-    `${WRITES_A_FILE}; git add .; git commit -qm Work; git handoff done 2> "$S/done"; git handoff submit --result Mine`,
+    `${WRITES_A_FILE}; git add .; git commit -qm Work; git handoff done 2> "$S/done"; git handoff capture --required; git handoff submit --result Mine`,
   );
-  const { landed, warnings } = await p.run();
+  const { landed } = await p.run();
   expect([landed, p.files(), (await p.task('one')).result]).toEqual([['one'], ['one'], 'Mine']);
   expect(p.read('done')).toContain('a task is done when it has landed');
-  expect(warnings[0]).toMatch(/no command is required of 1 task/);
 });
 
 test('a failed check is tried again in the same worktree, with its output', async () => {
