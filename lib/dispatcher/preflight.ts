@@ -8,6 +8,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import type { Policy } from '../project/policy-file.js';
+import { toolchainAt } from '../project/suggest-policy.js';
 import type { Target } from '../project/target.js';
 import { plural } from '../views/text.js';
 import type { Run } from './job.js';
@@ -32,13 +33,14 @@ export function membersOf({ repository }: Context, { workers, reviewers }: Setti
   return members;
 }
 
-export function warnOfGaps(
+export async function warnOfGaps(
   context: Context,
   board: Board,
   scope: Scope,
   settings: Settings,
+  target: Target,
   policy: Policy | null,
-): void {
+): Promise<void> {
   const { workers, reviewers } = settings;
   const [reviewer] = reviewers;
   if (reviewers.length === 1 && workers.some(({ name }) => name === reviewer?.name))
@@ -46,10 +48,10 @@ export function warnOfGaps(
   if (policy?.require.length) return;
   let untested = 0;
   for (const { uid } of scope.unfinished(board)) if (board.task(uid)?.definition.commands.length === 0) untested++;
-  if (untested > 0)
-    context.warn(
-      `no command is required of ${plural(untested, 'task')}, so nothing tests what lands; add 'require' to .handoffconfig`,
-    );
+  if (untested === 0) return;
+  const toolchain = await toolchainAt(context.repository.git, target.commit);
+  const instead = toolchain ? `'${toolchain.require}' must pass` : 'a reviewer must approve the work';
+  context.warn(`no command is required of ${plural(untested, 'task')}, so ${instead}; add 'require' to .handoffconfig`);
 }
 
 /** This check also gives the checkout its dependencies, which every later one reuses. */

@@ -57,7 +57,7 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   const target = await fetchTarget(caller);
   const policy = await policyAt(repository.git, target);
   assertTrusted(caller, board, requireKey(caller));
-  warnOfGaps(caller, board, scope, settings, policy);
+  await warnOfGaps(caller, board, scope, settings, target, policy);
   const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null, sharesLater: true };
   const logs = privatePath(repository, 'run', 'logs');
   const dropped = new DroppedTasks(context);

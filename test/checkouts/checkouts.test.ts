@@ -81,11 +81,11 @@ test("checks, agents and moves get the same files: included ones, links and subm
   const p = await fleet({ one: {} }, { settings: ['require = sh look.sh'], files });
   const { repo } = p;
   repo.box.repo('library');
+  repo.box.folder('secrets').write('app.env', 'outside\n');
   repo.git('config', '--global', 'protocol.file.allow', 'always');
   repo.git('submodule', '-q', 'add', '../library', 'lib');
   p.commitToMain({});
   repo.git('submodule', '-q', 'deinit', '--all');
-  repo.box.folder('secrets').write('app.env', 'outside\n');
   mkdirSync(join(repo.path, 'conf'));
   symlinkSync('../secrets/app.env', join(repo.path, '.env'));
   symlinkSync(join(repo.path, 'tracked'), join(repo.path, 'conf/link'));
@@ -97,7 +97,7 @@ test("checks, agents and moves get the same files: included ones, links and subm
   repo.git('config', 'hook.probe.event', 'post-checkout');
 
   p.agent('bot', 'echo new > tracked; sh look.sh > "$S/seen"');
-  expect((await p.run()).landed).toEqual(['one']);
+  expect((await p.run()).landed, p.events.join('\n')).toEqual(['one']);
   const expected = 'outside\nnew\ninner\nA project\n';
   expect(p.read('seen')).toBe(expected);
 

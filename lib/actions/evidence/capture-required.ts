@@ -3,10 +3,15 @@ import { invalid, refused } from '../../errors.js';
 import type { CaptureRequiredReply, CommandLine, EvidenceView } from '../../generated/types.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { isDispatched } from '../../model/attempts.js';
+import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { sameCommand, shortfall } from '../../model/rules/evidence.js';
 import type { Task } from '../../model/state.js';
 import { knownPolicy, requiredCommands } from '../../project/policy.js';
+import type { Policy } from '../../project/policy-file.js';
+import { requireTarget } from '../../project/target.js';
+import { unattendedPolicy } from '../../project/unattended-policy.js';
 import { toTaskView } from '../../views/task-view.js';
 import { observe } from '../../workspace/observe.js';
 import { localWords } from '../../workspace/portable.js';
@@ -29,12 +34,9 @@ export async function captureRequired(
 ): Promise<CaptureRequiredReply> {
   if (request.operation !== undefined)
     throw invalid('usage', '--required needs no --operation: a repeat runs only what has not passed');
-  const readTask = async (name: string | undefined): Promise<Task> => {
-    const { board } = await readSnapshot(context);
-    return asHolder({ board, caller: callerOf(context) }, 'capture for', { ...request, task: name }).task;
-  };
-  const [task, policy] = await Promise.all([readTask(request.task), knownPolicy(context)]);
-  const commands = requiredCommands(policy, task);
+  const { board: before } = await readSnapshot(context);
+  const { task } = asHolder({ board: before, caller: callerOf(context) }, 'capture for', request);
+  const commands = requiredCommands(await policyFor(context, before, task), task);
   const contentNow = async (): Promise<string | null> => (await observe(context)).fingerprint.content;
   const reports: EvidenceView[] = [];
   const fresh: string[] = [];
@@ -70,6 +72,14 @@ export async function captureRequired(
   const passed =
     commands.every((command) => hasPassed(after, command, content)) && (!conclusion || hasScanned(after, content));
   return { task: toTaskView(board, after, context.now()), reports, fresh, passed };
+}
+
+/** For a task of `run`, this includes the commands that stand in where nothing is required. */
+async function policyFor(context: Context, board: Board, task: Task): Promise<Policy | null> {
+  const { repository } = context;
+  const policy = await knownPolicy(context);
+  if (!isDispatched(board, task)) return policy;
+  return unattendedPolicy(repository.git, await requireTarget(repository), policy, task);
 }
 
 /** Under `run`, other workers and the clean checks run the same commands, and could meet these over a port. */
