@@ -186,6 +186,7 @@ export const ERROR_CODES = {
     'ambiguous-remote': 'Several remotes have a store',
     'remote-unreachable': 'The remote did not answer',
     'remote-declined': 'The remote refused the push',
+    'lfs-refused': 'Git LFS could not upload a large file, though the remote answers',
     'remote-moved': 'The remote changed meanwhile',
     'remote-rewound': 'The remote has lost part of the ledger',
     'remote-changed': "The remote's name has come to mean another repository",

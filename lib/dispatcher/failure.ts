@@ -19,7 +19,15 @@ const LOST_RACES = [
   'target-moved',
 ];
 /** These concern one task, or the target. They say nothing of the machine, and a second try would meet them again. */
-const OBSTACLES = ['work-missing', 'setup-failed', 'target-red', 'bad-policy', 'target-busy', 'target-refused'];
+const OBSTACLES = [
+  'work-missing',
+  'setup-failed',
+  'target-red',
+  'bad-policy',
+  'target-busy',
+  'target-refused',
+  'lfs-refused',
+];
 
 export type FailureKind = 'bug' | 'outage' | 'lost-race' | 'obstacle' | 'fault';
 

@@ -30,6 +30,7 @@ const WANTED_KEYS = [
   'core\\..*',
   'extensions\\..*',
   'hook\\..*\\.event',
+  'lfs\\.storage',
   'user\\.name',
   'remote\\..*\\.(url|pushurl|fetch)',
 ];

@@ -21,7 +21,7 @@ export interface Repository {
   root: string | null;
   /** Where the caller stands, relative to the root: '.' or 'src/auth'. */
   folder: string;
-  /** The `handoff.*`, `core.*` and `extensions.*` settings, `hook.*.event` and `user.name`, by lower-case key. */
+  /** The `handoff.*`, `core.*` and `extensions.*` settings, `hook.*.event`, `lfs.storage` and `user.name`, by lower-case key. */
   config: Map<string, string>;
   /** Every value of those settings, in git's order, as they were when the repository was opened. */
   configEntries: [key: string, value: string][];
@@ -38,7 +38,9 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
   }
   const location = await locate(cwd, env);
   const { commonDir, gitDir, root, folder, settings } = location;
-  const configEntries = settings.filter(({ key }) => !key.startsWith('remote.')).map(({ key, value }): [string, string] => [key, value]);
+  const configEntries = settings
+    .filter(({ key }) => !key.startsWith('remote.'))
+    .map(({ key, value }): [string, string] => [key, value]);
   const config = new Map(configEntries);
   const args = [`--git-dir=${gitDir}`, ...(root ? [`--work-tree=${root}`] : [])];
   const options = { email: emailIn(config), folders: foldersOf(location, config, env) };

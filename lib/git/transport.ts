@@ -1,8 +1,11 @@
 // Fetch and push through the user's own git, so that pushurl, insteadOf, GIT_SSH_COMMAND and credential helpers apply.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { diskFailure } from './disk-failure.js';
 import { complaintOf, type Git, type GitResult } from './git.js';
 import { lockedOut, WAIT_FOR_LOCKS } from './locks.js';
+import { parseCommit, requireObjects } from './objects.js';
 
 export interface RefPush {
   /** The name at the remote. */
@@ -166,7 +169,15 @@ export async function listRemoteRefs(
 }
 
 export async function isShallow(git: Git): Promise<boolean> {
+  if (git.folders && !git.env.GIT_SHALLOW_FILE) return existsSync(join(git.folders.commonDir, 'shallow'));
   return (await git.text(['rev-parse', '--is-shallow-repository'])) === 'true';
+}
+
+/** Whether a shallow fetch has cut the history of `revisions`. A commit at the cut still names its parent. */
+export async function lacksHistory(git: Git, revisions: string[]): Promise<boolean> {
+  if (!(await isShallow(git))) return false;
+  const roots = await requireObjects(git, await git.lines(['rev-list', '--max-parents=0', ...revisions, '--']));
+  return roots.some(({ bytes }) => parseCommit(bytes).parent !== null);
 }
 
 /** Whether a partial clone lacks any object that `revisions` reach. */

@@ -4,25 +4,28 @@ import type { Fingerprint } from '../generated/types.js';
 import { complaintOf, type Git } from '../git/git.js';
 import { type PushOutcome, pushRefs } from '../git/transport.js';
 import type { Context } from '../ledger/context.js';
+import { pushLargeFiles as uploadFor } from '../ledger/sync/large-files.js';
 import type { Task } from '../model/state.js';
 import type { Target } from '../project/target.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 
 /** Returns the branch's name at the remote. It overwrites only what an earlier round of this task pushed. */
 export async function pushForPullRequest(
-  { repository: { git } }: Context,
+  { repository }: Context,
   { name, submission: earlier }: Task,
   { head, branch: local }: Fingerprint,
   { home, branch: target }: Target,
   { offline }: { offline?: boolean },
 ): Promise<string> {
   if (!home || offline) throw invalid('usage', '--push needs a home remote, and cannot be used with --offline');
+  const { git } = repository;
   const isFit = local !== null && local !== target && !new SecretVariables(git.env).foundIn(local);
   const branch = earlier?.pushed ?? (isFit ? local : `task/${name.replaceAll('.', '-')}`);
   const push = async (lease?: string): Promise<PushOutcome> =>
     (
       await pushRefs(git, home.remote, [{ ref: `refs/heads/${branch}`, to: head, lease }], home.timeoutMs)
     )[0] as PushOutcome;
+  if (head) await uploadFor(repository, home, head);
   let outcome = await push();
   if (outcome.status === 'outrun' && earlier?.pushed) outcome = await push(earlier.commit);
   if (outcome.status === 'accepted') return branch;

@@ -109,10 +109,6 @@ export function storableStep(context: Context, step: Step, { allowSecret }: Writ
   return typeof step === 'function' ? (earlier, board): Proposal => storable(step(earlier, board)) : storable(step);
 }
 
-export function withoutLocalPaths(context: Context, step: Step): Step {
-  return storableStep(context, step, { allowSecret: true });
-}
-
 /** A copy in which `change` has been applied to every string in one of the fields, at any depth. */
 function rewrite(value: unknown, fields: Set<string>, change: (text: string) => string, isInField = false): unknown {
   if (typeof value === 'string') return isInField ? change(value) : value;

@@ -12,14 +12,15 @@ import type { Entry } from '../model/state.js';
 import { digestOf } from '../signing/canonical.js';
 import type { SigningKey } from '../signing/keys.js';
 import { keyName, trustCommand } from '../views/trust.js';
-import { admit, substanceOf, type WriteOptions, withoutLocalPaths } from './admission.js';
+import { admit, storableStep, substanceOf, type WriteOptions } from './admission.js';
 import { Appender } from './appender.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import { compose, type Signer, type Step } from './compose.js';
 import { type Context, callerOf, ensureCloneId, requireKey } from './context.js';
 import { updateGuardMarks } from './guard-marks.js';
-import { HomeWrite } from './home-write.js';
+import { writeAtHome } from './home-write.js';
 import { withLock } from './lock.js';
+import { PendingWrite } from './rounds/pending-write.js';
 import { readSnapshot, type Snapshot, writeStopper } from './snapshot.js';
 import { swapAlongside } from './sync/alongside.js';
 import { LOCAL_TYPES } from './sync/backlog.js';
@@ -102,7 +103,7 @@ class Transaction<Prepared> {
     }
     await admit(context, write.request);
     if (write.prepareEarly) this.prepared = { value: await write.prepareEarly() };
-    if (home) return this.at(home).run();
+    if (home) return writeAtHome(this.at(home));
     if (first) await this.prepare(first);
     for (let attempt = 0; attempt < MAX_LOCAL_ATTEMPTS; attempt++) {
       const written = await withLock(context.repository, 'local', () => this.tryLocally());
@@ -111,10 +112,13 @@ class Transaction<Prepared> {
     throw unavailable('contended', 'other writers keep changing the ledger', { hint: 'run the command again' });
   }
 
-  private at(home: Home): HomeWrite<Written> {
+  private at(home: Home): PendingWrite<Written> {
     const { verb, alongside, prepare } = this.write;
-    return new HomeWrite(this.context, home, {
-      ...{ verb, alongside, operation: this.operation.id, isSlow: prepare !== undefined },
+    return new PendingWrite(this.context, home, {
+      verb,
+      alongside,
+      operation: this.operation.id,
+      isSlow: prepare !== undefined,
       lookUp: (snapshot, wasPushed) => this.lookUp(snapshot, wasPushed),
       build: (snapshot, base) => this.build(snapshot, base),
       written: (snapshot, entries) => this.written(snapshot, entries, false),
@@ -160,7 +164,9 @@ class Transaction<Prepared> {
   private async build(snapshot: Snapshot, base: Ledger): Promise<{ ledger: Ledger; entries: Entry[] }> {
     const prepared = await this.prepare(snapshot);
     const input = this.input(snapshot, base.board);
-    const steps = (await this.write.decide(input, prepared)).map((step) => withoutLocalPaths(this.context, step));
+    const steps = (await this.write.decide(input, prepared)).map((step) =>
+      storableStep(this.context, step, this.write.request),
+    );
     const key = this.key as SigningKey;
     const envelopes = compose(base.board, steps, {
       key,

@@ -1,9 +1,10 @@
 // Finds the value of a secret variable in work that is about to be carried or landed.
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Git } from '../git/git.js';
+import { largeFilePath, parsePointer } from '../git/large-files.js';
 import type { ListedObject } from '../git/listing.js';
 import { requireObjects } from '../git/objects.js';
+import type { Repository } from '../git/repository.js';
 import { LIMITS } from '../limits.js';
 import { oneLine, shortId } from '../views/text.js';
 import type { SecretVariables } from '../workspace/secret-variables.js';
@@ -16,9 +17,6 @@ export interface SecretInWork {
   path: string;
   kind: string;
 }
-
-const LFS_POINTER = /^version https:\/\/git-lfs\S+\n(?:ext-.*\n)*oid sha256:(\w\w)(\w\w)(\w{60})\n/;
-const LONGEST_POINTER = 1024;
 
 /** Searches objects of every type, and so the names of files too, and the large file behind each Git LFS pointer. */
 export async function findVariableIn(
@@ -35,7 +33,7 @@ export async function findVariableIn(
   );
   for (const [index, { oid, type, path }] of listed.entries()) {
     const bytes = objects[index]?.bytes ?? Buffer.alloc(0);
-    const name = secrets.foundIn(bytes) ?? secrets.foundIn(largeFileBehind(bytes, repository.commonDir));
+    const name = secrets.foundIn(bytes) ?? secrets.foundIn(largeFileBehind(bytes, repository));
     if (!name) continue;
     const shown = secrets.mask(path);
     const places: Record<string, string> = {
@@ -47,10 +45,10 @@ export async function findVariableIn(
   return undefined;
 }
 
-function largeFileBehind(bytes: Buffer, commonDir: string): Buffer | string {
-  const [, first, second, rest] = LFS_POINTER.exec(bytes.toString('latin1', 0, LONGEST_POINTER)) ?? [];
-  if (!first || !second) return '';
-  const path = join(commonDir, 'lfs', 'objects', first, second, first + second + rest);
+function largeFileBehind(bytes: Buffer, repository: Repository): Buffer | string {
+  const pointer = parsePointer(bytes);
+  if (!pointer) return '';
+  const path = largeFilePath(repository, pointer);
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   return size !== undefined && size <= LIMITS.report ? readFileSync(path) : '';
 }

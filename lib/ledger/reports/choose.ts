@@ -7,14 +7,14 @@ import type { Board } from '../../model/board.js';
 import { sha256 } from '../../signing/canonical.js';
 import type { SigningKey } from '../../signing/keys.js';
 import type { Context } from '../context.js';
-import { type Policy, privateReportPath } from './policy.js';
+import { privateReportPath, type ReportRules } from './policy.js';
 import { type Form, type ReportFiles, readStored, type Stored } from './reports-ref.js';
 import type { KeyList } from './sealed.js';
 
 export interface Chooser {
   context: Context;
   board: Board;
-  policy: Policy;
+  policy: ReportRules;
   /** This machine's key, if the store trusts it. */
   key: SigningKey | undefined;
   /** The text of each list of keys, by blob. */

@@ -14,12 +14,12 @@ import { readKey } from '../../signing/key-file.js';
 import { type Context, privatePath } from '../context.js';
 import { withLock } from '../lock.js';
 import { type Chooser, choose } from './choose.js';
-import { historyBreaks, type Policy, privateReportPath } from './policy.js';
+import { historyBreaks, privateReportPath, type ReportRules } from './policy.js';
 import { commitReports, FORMS, listReports, readStored, reportAt, reportPath, treeOf } from './reports-ref.js';
 
 export interface Merge {
   board: Board;
-  policy: Policy;
+  policy: ReportRules;
   theirs: string | null;
   /** The home remote's ref, whose history is kept and to which the result goes, or that of some other copy. */
   source: { fetchedRef: string } | 'copy';
@@ -105,7 +105,7 @@ async function combine(
       if (!isSame) (mayLeave ? edits : keptBack).set(reportPath(digest, form), edit);
     }
   }
-  const enforced: Policy = key ? policy : { ...policy, mode: 'plain' };
+  const enforced: ReportRules = key ? policy : { ...policy, mode: 'plain' };
   const afresh = base !== null && (await historyBreaks(git, enforced, base, reviewedTree && reviewed));
   const tip = base || edits.size > 0 ? await commitReports(context, base, edits, { afresh }) : null;
   const local = keptBack.size > 0 ? await commitReports(context, tip, keptBack) : tip;
@@ -128,7 +128,7 @@ async function touchedReports(
 }
 
 /** From the private folder, and from the refs of other remotes and earlier stores. The home remote's follows a push. */
-async function dropRedacted(context: Context, { redacted }: Policy, homeRef: string | null): Promise<void> {
+async function dropRedacted(context: Context, { redacted }: ReportRules, homeRef: string | null): Promise<void> {
   const { repository } = context;
   if (redacted.size === 0) return;
   for (const digest of redacted) rmSync(privateReportPath(repository, digest), { force: true });

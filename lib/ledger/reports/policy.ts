@@ -8,14 +8,14 @@ import type { EntryOf } from '../../model/state.js';
 import { privatePath } from '../context.js';
 import { reportAt } from './reports-ref.js';
 
-export interface Policy {
+export interface ReportRules {
   mode: NonNullable<Board['store']['reports']>;
   redacted: Set<string>;
   /** Reports redacted by an operation that is on its way to the home remote. */
   toRedact?: Set<string>;
 }
 
-export function policyOf(board: Board): Policy {
+export function policyOf(board: Board): ReportRules {
   const redactions = [...board.entriesByPrefix('redacted', '')] as EntryOf<'redact'>[];
   return { mode: board.store.reports ?? 'plain', redacted: new Set(redactions.map(({ body }) => body.sha256)) };
 }
@@ -31,7 +31,7 @@ export function privateReportPath(repository: Repository, digest: string): strin
 /** Whether any commit that `tip` reaches, and `since` does not, has a redacted report or one that must not be plain. */
 export async function historyBreaks(
   git: Git,
-  { mode, redacted }: Policy,
+  { mode, redacted }: ReportRules,
   tip: string,
   since?: string,
 ): Promise<boolean> {

@@ -17,6 +17,7 @@ import { pull, untilWon } from './exchange.js';
 import { fetchAttachments } from './fetch.js';
 import type { Home } from './home.js';
 import type { Integrated } from './integrate.js';
+import { pushLargeFiles } from './large-files.js';
 
 /** The time that a change of ownership spends on attachments, at most. */
 export const ATTACHMENTS_MS = 10_000;
@@ -141,12 +142,25 @@ export async function keepAttachments(context: Context): Promise<void> {
 async function sendWaitingWork(context: Context, home: Home, { board }: Snapshot): Promise<void> {
   const pushes = await outgoingWork(context, home, board);
   for (const push of pushes) {
+    if (!(await hasSentLargeFiles(context, home, push.to as string))) continue;
     const [outcome] = await pushRefs(context.repository.git, home.remote, [push], home.timeoutMs);
     if (outcome?.status === 'unknown') throw home.unreachable(outcome.detail);
     if (outcome?.status !== 'accepted')
       context.warn(
         `'${home.remote}' refused ${push.ref}, so that carried work stays in this clone: ${outcome?.detail}`,
       );
+  }
+}
+
+/** Like a refusal of the work itself, one by Git LFS holds up nothing else. */
+async function hasSentLargeFiles({ repository, warn }: Context, home: Home, commit: string): Promise<boolean> {
+  try {
+    await pushLargeFiles(repository, home, commit);
+    return true;
+  } catch (error) {
+    if (!(error instanceof HandoffError && error.code === 'lfs-refused')) throw error;
+    warn(`${error.message}; so that carried work stays in this clone`);
+    return false;
   }
 }
 

@@ -19,6 +19,7 @@ import { operationsMissingFrom } from './compare.js';
 import { backfill, fetchHome } from './fetch.js';
 import { type Home, homeOf, recordSync, type Scope } from './home.js';
 import { type Integrated, integrate } from './integrate.js';
+import { pushLargeFiles } from './large-files.js';
 
 /** Each lost race is a write by another clone, so this outlasts a burst of that many. */
 const MAX_ATTEMPTS = 100;
@@ -64,6 +65,7 @@ export async function pushWork({ repository }: Context, home: Home, entries: Ent
     // A lander passes on work that it fetched from this very remote.
     const { queued, returned, held } = entry.annotations ?? {};
     if (!carry?.shared || queued || returned || held) continue;
+    await pushLargeFiles(repository, home, carry.commit);
     const push = { ref: home.remoteRef(`work/${carry.commit}`), to: carry.commit };
     const [{ status, detail }] = (await pushRefs(repository.git, home.remote, [push], home.timeoutMs)) as [PushOutcome];
     if (status !== 'accepted') throw home.declined(push.ref, detail);

@@ -1,6 +1,6 @@
 // Brings the home remote's refs into refs/handoff-remotes/, where they count for nothing until they are read.
 import { complaintOf } from '../../git/git.js';
-import { type FetchOptions, fetchRefs, isShallow, lacksObjects } from '../../git/transport.js';
+import { type FetchOptions, fetchRefs, lacksHistory, lacksObjects } from '../../git/transport.js';
 import { FETCHED_REFS, LOCAL_REFS } from '../../model/layout.js';
 import type { Context } from '../context.js';
 import { assertSameHome } from './address.js';
@@ -59,9 +59,10 @@ export async function fetchAttachments(context: Context, home: Home): Promise<vo
  */
 export async function backfill(context: Context, home: Home, scope: Scope): Promise<void> {
   const { git } = context.repository;
-  const globs = home
+  const revisions = home
     .refspecsFor(scope)
     .flatMap((refspec) => [`--exclude=${home.fetchedRef('work/*')}`, `--glob=${refspec.split(':')[1]}`]);
-  if (await isShallow(git)) await fetchHome(context, home, scope, 'history');
-  if (await lacksObjects(git, globs)) await fetchHome(context, home, scope, 'objects');
+  // Each fetch is made only where something is missing: when no ref matches, git fails to deepen, and hangs in a refetch.
+  if (await lacksHistory(git, revisions)) await fetchHome(context, home, scope, 'history');
+  if (await lacksObjects(git, revisions)) await fetchHome(context, home, scope, 'objects');
 }
