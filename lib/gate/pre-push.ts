@@ -3,13 +3,17 @@
 import { accessSync, constants, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Failure, type RunningOptions, runChecks } from '../checkouts/check-run.js';
-import type { Checkout } from '../checkouts/checkout.js';
+import { Checkout } from '../checkouts/checkout.js';
+import { refused } from '../errors.js';
 import { ignoring, readFileIfPresent } from '../files.js';
-import type { Repository } from '../git/repository.js';
+import { type Repository, requireWorktree } from '../git/repository.js';
 import { withScratchFolder } from '../git/scratch.js';
 import { locateWorktrees } from '../git/worktrees.js';
 import type { Context } from '../ledger/context.js';
+import { HOUR } from '../limits.js';
 import { CONFIG_HOOK_NAME, NEW_HOOK, OWN_PUSH } from '../project/hook-script.js';
+import { endOfOutput } from '../views/output-text.js';
+import { lines } from '../views/text.js';
 
 export interface PrePushHook {
   /** The person's own copy, so that a change cannot edit the hook that judges it. */
@@ -73,5 +77,20 @@ export function runPrePushHook(
     const failure = await runChecks(context, checkout, [command], { ...options, env, onStart: () => {} });
     // As for a person's push, only the exit status counts, and not the files that the hook leaves.
     return failure?.check.exitStatus === 0 ? undefined : failure;
+  });
+}
+
+/** For a push of the caller's HEAD. The hook runs in the caller's worktree, as it would for `git push`. */
+export async function assertHookAllows(context: Context, push: CodePush): Promise<void> {
+  const { repository } = context;
+  const hook = await findPrePushHook(repository);
+  if (!hook) return;
+  const checkout = await Checkout.open(repository, requireWorktree(repository));
+  const failure = await runPrePushHook(context, checkout, hook, push, { timeoutMs: HOUR, onStart: () => {} });
+  if (!failure) return;
+  const output = endOfOutput(failure.check.output);
+  throw refused('hook-refused', lines(`the project's pre-push hook refuses the push of '${push.branch}'`, output), {
+    data: { hook: 'pre-push' },
+    hint: 'mend what it names, commit, and submit again',
   });
 }
