@@ -27,7 +27,7 @@ import { LOCAL_TYPES } from './sync/backlog.js';
 import { type Home, homeOf, requireHome } from './sync/home.js';
 import { integrate } from './sync/integrate.js';
 import { assertNameIsSettled } from './sync/name-clash.js';
-import { startUpkeepIfDue } from './upkeep.js';
+import { startUpkeepIfDue } from './auto-maintenance.js';
 
 /** What a decision may look at. */
 export interface DecisionInput {

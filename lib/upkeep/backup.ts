@@ -28,7 +28,7 @@ import { ADDRESS_FILE } from '../ledger/sync/address.js';
 import { withAllReports } from '../ledger/sync/attachments.js';
 import { GROUP_FOLDER } from '../ledger/sync/group.js';
 import { HUNG_FILE } from '../ledger/sync/home.js';
-import { UPKEEP_FILE } from '../ledger/upkeep.js';
+import { UPKEEP_FILE } from '../ledger/auto-maintenance.js';
 import { LEDGER_REF, LOCAL_REFS, NOTES_REF, REPORTS_REF, WORK_REFS } from '../model/layout.js';
 import { sha256 } from '../signing/canonical.js';
 import { pathInWorktree } from '../workspace/portable.js';

@@ -19,7 +19,7 @@ import { writeBlob } from '../reports/reports-ref.js';
 import { readSnapshot } from '../snapshot.js';
 import { fetchHome } from '../sync/fetch.js';
 import type { Home } from '../sync/home.js';
-import { checkpointInterval } from '../upkeep.js';
+import { checkpointInterval } from '../auto-maintenance.js';
 import { type Checkpoint, isVouchedFor, listCheckpoints } from './find.js';
 import { CHECKPOINT_FORM, chunksOf, usesCheckpoints } from './form.js';
 
