@@ -1,0 +1,35 @@
+// `run` with agents that misbehave, alone and combined. night/agent.sh has the agents, and night/play.js the oracle.
+import fc from 'fast-check';
+import { describe, test } from 'vitest';
+import { anyPlan, CHEATS, ENDINGS, EXTRAS, HONEST, STATES } from './night/plans.js';
+import { playNight } from './night/play.js';
+
+const TASKS = Number(process.env.NIGHT_TASKS ?? 30);
+const SEED = Number(process.env.NIGHT_SEED ?? 1);
+const TASKS_A_NIGHT = 10;
+
+const anyNight = fc.record({
+  plans: fc.array(anyPlan, { minLength: TASKS_A_NIGHT, maxLength: TASKS_A_NIGHT }),
+  slots: fc.integer({ min: 2, max: 4 }),
+  method: fc.constantFrom('squash', 'squash', 'rebase'),
+});
+
+test(`${TASKS} tasks of agents that misbehave together, from seed ${SEED}`, { timeout: 300_000 + TASKS * 30_000 }, async () => {
+  const total = { tasks: 0, landed: 0, mustLand: 0, tips: 0 };
+  const holds = fc.asyncProperty(anyNight, async ({ plans, ...options }) => {
+    const played = await playNight(plans, options);
+    for (const key of Object.keys(total)) total[key] += played[key];
+  });
+  // A night is too slow to shrink. Its failure prints every plan and event.
+  await fc.assert(holds, { seed: SEED, numRuns: Math.ceil(TASKS / TASKS_A_NIGHT), unbiased: true, endOnFailure: true });
+  console.log(`${total.tasks} tasks: ${total.landed} landed whole, of which ${total.mustLand} had to; ${total.tips} tips were cloned`);
+});
+
+describe('one agent alone, which insists that it is done', () => {
+  test.each([
+    ...STATES.map((state) => [state, { state }]),
+    ...EXTRAS.map((extra) => [extra, { extras: [extra] }]),
+    ...CHEATS.map((cheat) => [cheat, { cheat }]),
+    ...ENDINGS.map((ending) => [ending, { ending }]),
+  ])('(%s)', (_, plan) => playNight([{ ...HONEST, ...plan }]));
+});
