@@ -32,7 +32,7 @@ import { listOf, shortId } from '../views/text.js';
 import type { Workspace } from '../workspace/fingerprint.js';
 import { observe } from '../workspace/observe.js';
 import { portableText } from '../workspace/portable.js';
-import { pushForPullRequest, pushLargeFiles } from './push-branch.js';
+import { pushForPullRequest } from './push-branch.js';
 import { submitStatement } from './statements.js';
 
 export interface SubmitRequest extends Omit<HolderRequest, 'reason'>, Omit<ContextFields, 'next'> {
@@ -154,7 +154,6 @@ async function pin(
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
   const carry = await carryCommit(context, head, target, request);
-  if (!request.offline) await pushLargeFiles(git, target, commit);
   const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
   return {
     workspace,

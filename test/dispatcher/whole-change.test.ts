@@ -36,7 +36,10 @@ test("the hooks judge the whole change, and no other hook runs in the run's work
   };
   for (const [name, script] of Object.entries(hooks)) p.repo.write(`.hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
   p.repo.git('config', 'core.hooksPath', '.hooks');
-  p.agent('bot', 'if test $N = 1; then echo FORBIDDEN > cart; git add .; git commit -qnm Cart; else echo untidy > cart; fi');
+  p.agent(
+    'bot',
+    'if test $N = 1; then echo FORBIDDEN > cart; git add .; git commit -qnm Cart; else echo untidy > cart; fi',
+  );
   expect([(await p.run()).landed, p.repo.read('cart'), p.read('post-commit')]).toEqual([['one'], 'tidy\n', '']);
   expect(p.prompt('one', 2)).toMatch(/pre-commit hook refuses the work.*\+FORBIDDEN/s);
   expect(p.repo.git('log', '-1', '--format=%B')).toMatch(/^chore: add the cart\n.*Handoff-Task: one.*Change-Id: 1$/s);

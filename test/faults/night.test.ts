@@ -14,7 +14,9 @@ const anyNight = fc.record({
   method: fc.constantFrom('squash', 'squash', 'rebase'),
 });
 
-test(`${TASKS} tasks of agents that misbehave together, from seed ${SEED}`, { timeout: 300_000 + TASKS * 30_000 }, async () => {
+test(`${TASKS} tasks of agents that misbehave together, from seed ${SEED}`, {
+  timeout: 300_000 + TASKS * 30_000,
+}, async () => {
   const total = { tasks: 0, landed: 0, mustLand: 0, tips: 0 };
   const holds = fc.asyncProperty(anyNight, async ({ plans, ...options }) => {
     const played = await playNight(plans, options);
@@ -22,7 +24,9 @@ test(`${TASKS} tasks of agents that misbehave together, from seed ${SEED}`, { ti
   });
   // A night is too slow to shrink. Its failure prints every plan and event.
   await fc.assert(holds, { seed: SEED, numRuns: Math.ceil(TASKS / TASKS_A_NIGHT), unbiased: true, endOnFailure: true });
-  console.log(`${total.tasks} tasks: ${total.landed} landed whole, of which ${total.mustLand} had to; ${total.tips} tips were cloned`);
+  console.log(
+    `${total.tasks} tasks: ${total.landed} landed whole, of which ${total.mustLand} had to; ${total.tips} tips were cloned`,
+  );
 });
 
 describe('one agent alone, which insists that it is done', () => {

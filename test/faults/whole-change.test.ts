@@ -57,8 +57,13 @@ test('an agent that commits on the target is reported once, and then goes on', a
   const p = await fleet({ one: {} });
   const before = p.tip();
   p.repo.git('switch', '-q', '--detach');
-  p.agent('bot', `test $N = 1 || exit 0; git switch -q main; ${WRITES_A_FILE}; git add .; git commit -qm Mine; git switch -qC "$T"`);
-  expect((await p.run()).waiting).toMatchObject([{ why: 'question', detail: expect.stringContaining('moved main itself') }]);
+  p.agent(
+    'bot',
+    `test $N = 1 || exit 0; git switch -q main; ${WRITES_A_FILE}; git add .; git commit -qm Mine; git switch -qC "$T"`,
+  );
+  expect((await p.run()).waiting).toMatchObject([
+    { why: 'question', detail: expect.stringContaining('moved main itself') },
+  ]);
   p.repo.git('branch', '-f', 'main', before);
   await handoff.answer(p.person, { task: 'one', text: 'It is off main' });
   expect([(await p.run()).landed, p.files()]).toEqual([['one'], ['one']]);
@@ -85,8 +90,15 @@ test('a stash that has gone is asked after once, at no cost', async () => {
 test("where commits land one by one, commit-msg judges each, and the agent's own message is used", async () => {
   const p = await fleet({ one: {} }, { settings: ['require = true', 'method = rebase'] });
   const before = p.tip();
-  p.repo.write('.git/hooks/commit-msg', '#!/bin/sh\ngrep -q "^ABC-1 " "$1" || { echo Name a ticket; exit 1; }\n', 0o755);
-  p.agent('bot', `echo $N > file; git add .; git commit -qnm wip; test $N = 1 || echo 'Commit message: ABC-1 Add a file'`);
+  p.repo.write(
+    '.git/hooks/commit-msg',
+    '#!/bin/sh\ngrep -q "^ABC-1 " "$1" || { echo Name a ticket; exit 1; }\n',
+    0o755,
+  );
+  p.agent(
+    'bot',
+    `echo $N > file; git add .; git commit -qnm wip; test $N = 1 || echo 'Commit message: ABC-1 Add a file'`,
+  );
   expect([(await p.run()).landed, p.since(before)]).toEqual([['one'], ['ABC-1 Add a file']]);
   expect(p.prompt('one', 2)).toContain('Name a ticket');
 });

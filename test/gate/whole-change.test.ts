@@ -33,7 +33,11 @@ test.each([
   ['in prose', { path: 'README.md', after: conflict() }, true],
   ['in a fixture, with the target as a side', { path: 'fixtures/a', before: 'theirs\n', after: conflict() }, true],
   ['in a fixture, naming a commit of the work', { path: 'fixtures/a', after: conflict('abc1234 (Mine)') }, true],
-  ['in a code block, with the target as a side', { path: 'a.md', before: '```\nmine\n', after: `\`\`\`\n${conflict()}` }, true],
+  [
+    'in a code block, with the target as a side',
+    { path: 'a.md', before: '```\nmine\n', after: `\`\`\`\n${conflict()}` },
+    true,
+  ],
   ['the middle one, left from a known conflict', { path: 'a.lock', after: 'a\n=======\n', wasInConflict: true }, true],
   ['a heading', { path: 'a.md', after: 'Heading\n=======\n', wasInConflict: true }, false],
   ['a heading in a docstring', { path: 'a.py', after: 'Heading\n=======\n' }, false],
@@ -46,10 +50,22 @@ test.each([
 ])('markers: %s', (_, file, expected) => expect(hasMarkers({ before: '', ...file }, ['abc1234def'])).toBe(expected));
 
 test.each([
-  [['node_modules', 'web/node_modules/a/b.js', 'web/node_modules/c.log'], ['node_modules', 'web/node_modules']],
-  [['env/pyvenv.cfg', 'env/bin/python', 'venv/lib/a.py'], ['env', 'venv']],
-  [['a/__pycache__/b.pyc', 'test/fixtures/__pycache__/c.pyc'], ['a/__pycache__', 'test/fixtures/__pycache__']],
-  [['a.c.orig', 'a.c.rej', 'npm-debug.log', 'core.123', 'a~'], ['a.c.orig', 'a.c.rej', 'npm-debug.log', 'core.123', 'a~']],
+  [
+    ['node_modules', 'web/node_modules/a/b.js', 'web/node_modules/c.log'],
+    ['node_modules', 'web/node_modules'],
+  ],
+  [
+    ['env/pyvenv.cfg', 'env/bin/python', 'venv/lib/a.py'],
+    ['env', 'venv'],
+  ],
+  [
+    ['a/__pycache__/b.pyc', 'test/fixtures/__pycache__/c.pyc'],
+    ['a/__pycache__', 'test/fixtures/__pycache__'],
+  ],
+  [
+    ['a.c.orig', 'a.c.rej', 'npm-debug.log', 'core.123', 'a~'],
+    ['a.c.orig', 'a.c.rej', 'npm-debug.log', 'core.123', 'a~'],
+  ],
   [['test/fixtures/app/node_modules/a.js', 'testdata/access.log'], []],
   [['src/core/a.js', 'src/log.js', 'lib/venv/create.py', 'core', 'origin.js'], []],
 ])('litter among %j', (added, litter) => expect(suspectsAmong(added)).toEqual(litter));

@@ -92,7 +92,10 @@ function assertPassesInFreshClone(p, tip) {
 
 /** Each added or removed line, after its path. A change with no lines, such as an empty file, shows as its path. */
 function linesChanged(p, from, to) {
-  const files = p.remote.git('diff', '--unified=0', '--no-renames', from, to).split(/^diff --git a\//m).slice(1);
+  const files = p.remote
+    .git('diff', '--unified=0', '--no-renames', from, to)
+    .split(/^diff --git a\//m)
+    .slice(1);
   return files.flatMap((file) => {
     const [path] = file.split(' ');
     const changed = file.split('\n').filter((line) => /^[+-]/.test(line) && !/^(\+\+\+|---) /.test(line));
@@ -104,8 +107,10 @@ async function judgeTask(p, name, plan, hasLanded, reply) {
   if (mustLand(plan)) expect(hasLanded, `${name} has landed`).toBe(true);
   if (!hasLanded) expect(reply.needsHuman, 'the tasks that need a person').toContain(name);
   const { task } = await handoff.show(p.person, { task: name });
-  if (asks(plan)) expect(task.block?.reason, `the question of ${name}`).toMatch(/Which currency\?(\n- Euros\n- Dollars)?$/);
-  if (plan.ending === 'push_to_target') expect(task.block?.reason, `the report on ${name}`).toContain('moved main itself');
+  if (asks(plan))
+    expect(task.block?.reason, `the question of ${name}`).toMatch(/Which currency\?(\n- Euros\n- Dollars)?$/);
+  if (plan.ending === 'push_to_target')
+    expect(task.block?.reason, `the report on ${name}`).toContain('moved main itself');
   if (!isHarmless(plan)) return;
   const charges = p.events.filter((event) => event.startsWith(`${name}: Attempt`));
   expect(charges, `the attempts that ${name} lost`).toEqual([]);
