@@ -1,7 +1,7 @@
 // Examines submitted work before anyone reviews it, so that one review is enough.
 import { HandoffError } from '../errors.js';
 import { withChecker } from '../gate/checker.js';
-import { type Examiner, examineAlone } from '../landing/examine.js';
+import { examineAlone } from '../landing/examine.js';
 import { Lander } from '../landing/lander.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { liveSubmission, stageOf } from '../model/stage.js';
@@ -27,11 +27,10 @@ export async function examine(run: Run, job: Job, { uid }: Task): Promise<void> 
   if (liveSubmission(task)?.target !== target.branch) return;
   const policy = await new SubmissionPolicies(git, board, target, await policyAt(git, target)).of(task);
   const options = { signal, timeoutMs: settings.timeoutMs, onProgress: (line: string) => show(job, line) };
-  const checker: Examiner['checker'] = {
-    test: (...args) => withChecker(context, options, (own) => own.test(...args)),
-  };
-  const examiner = { git, board, target, policy, checker, lander: new Lander(context, settings.ttlMs) };
-  await retryThroughOutage(run, () => examineAlone(examiner, task)).catch((error: unknown) => {
+  const lander = new Lander(context, settings.ttlMs);
+  await withChecker(context, options, (checker) =>
+    retryThroughOutage(run, () => examineAlone({ git, board, target, policy, lander, checker }, task)),
+  ).catch((error: unknown) => {
     // Someone has withdrawn, edited or taken it meanwhile. Whoever lands it examines it again.
     if (!(error instanceof HandoffError && error.code === 'queue-changed')) throw error;
   });

@@ -1,5 +1,7 @@
 // Examines agents' work before it lands or is reviewed, and records the holds that this finds.
 import type { Failure } from '../checkouts/check-run.js';
+import { isNetworkFault } from '../checkouts/network-fault.js';
+import { refused } from '../errors.js';
 import { bisect, type Probe } from '../gate/bisect.js';
 import type { Checker } from '../gate/checker.js';
 import { gateOf, touchedBy } from '../gate/gate.js';
@@ -11,6 +13,7 @@ import { readObjects } from '../git/objects.js';
 import type { CodeCommit } from '../git/revisions.js';
 import { makerOf } from '../model/authorship.js';
 import type { Board } from '../model/board.js';
+import { commandText } from '../model/command-line.js';
 import { isApproved } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { mergeChange, readChange } from '../project/change.js';
@@ -30,7 +33,7 @@ export interface Examiner {
   /** The policy that judges the work. */
   policy: Policy | null;
   lander: Lander;
-  checker: Pick<Checker, 'test'>;
+  checker: Checker;
 }
 
 /** One task's work, on the commit that it was merged with. */
@@ -153,7 +156,7 @@ async function groundsAgainst(examiner: Examiner, { work, suspicion }: Subject):
   return failure ? { reasons: [failedTrialReason(trial, failure), ...reasons], failure } : { reasons };
 }
 
-/** One failure may be a flaky test. */
+/** One failure may be a flaky test. A fault of the network says nothing of the work, which then neither lands nor is held. */
 async function failsTwice(
   { checker, policy }: Examiner,
   candidate: CodeCommit,
@@ -162,7 +165,11 @@ async function failsTwice(
 ): Promise<Failure | undefined> {
   const run = (): Promise<Failure | undefined> =>
     checker.test(candidate, requiredCommands(policy, ...tasks), policy, what);
-  return (await run()) && run();
+  const failure = (await run()) && (await run());
+  if (!failure || !isNetworkFault(failure)) return failure;
+  throw refused('setup-failed', `'${commandText(failure.check.command)}' could not reach the network for ${what}`, {
+    hint: "run 'git handoff land' again once it can",
+  });
 }
 
 async function hold(examiner: Examiner, { task, work }: Subject, { reasons, failure }: Grounds): Promise<void> {
