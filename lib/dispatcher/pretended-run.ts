@@ -1,12 +1,13 @@
 // A run in a pretended world, where every job succeeds and all take equally long. It uses the real run's survey and
 // decision, on a copy of the board that is never stored.
-import type { Board, Draft } from '../model/board.js';
+import { type Board, Draft } from '../model/board.js';
 import { saveTask } from '../model/indexes.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import type { Task } from '../model/state.js';
 import { decide, type Observation } from './decide.js';
 import { heldTasksOf } from './held-task.js';
 import { NEVER, type PlannedJob } from './plan.js';
+import { ScannedOverlay } from './scanned-overlay.js';
 import type { Scope } from './scope.js';
 import { Survey, type Surveyed } from './survey.js';
 import { Workplace } from './workplace.js';
@@ -52,7 +53,7 @@ class PretendedWorld {
 
   constructor(run: Surveyed, board: Board, scope: Scope, approvalsFor: ApprovalsFor) {
     this.run = run;
-    this.board = board.draft();
+    this.board = new Draft(new ScannedOverlay(board.records));
     this.survey = new Survey(run, this.board, scope);
     this.places = Workplace.all(run.context);
     this.approvalsFor = approvalsFor;
@@ -94,12 +95,11 @@ class PretendedWorld {
     const { reviewers, push } = this.run.settings;
     this.starts.push({ task, agent });
     this.started.add(task.uid);
-    this.submissions.set(task.uid, {
+    this.submit(task.uid, {
       approvalsLacking: Math.max(this.approvalsFor(task), reviewers.length > 0 ? 1 : 0),
       reviewers: reviewers.map(({ name }) => name).filter((name) => name !== agent),
       isPullRequest: push,
     });
-    this.move(task.uid, 'blocked');
   }
 
   private review(task: Task, agent: string, seen: Observation): void {
@@ -109,11 +109,17 @@ class PretendedWorld {
       reviewers: seen.submitted.find((each) => each.task === uid)?.reviewers ?? [],
       isPullRequest: Boolean(submission?.pushed),
     };
-    this.submissions.set(uid, {
+    this.submit(uid, {
       ...before,
       approvalsLacking: before.approvalsLacking - 1,
       reviewers: before.reviewers.filter((name) => name !== agent),
     });
+  }
+
+  /** A submission that the run's reviewers cannot get through is forgotten, as it waits for a person. */
+  private submit(uid: string, submission: PretendedSubmission): void {
+    if (submission.approvalsLacking <= submission.reviewers.length) this.submissions.set(uid, submission);
+    else this.submissions.delete(uid);
     this.move(uid, 'blocked');
   }
 
