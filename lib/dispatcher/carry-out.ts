@@ -1,16 +1,17 @@
-// Carries out each kind of step that the planner can choose.
+// Carries out each kind of job that a run can decide on.
 
 import { release } from '../actions/ownership/release.js';
 import { HandoffError } from '../errors.js';
 import type { LandReply } from '../generated/types.js';
 import { land } from '../landing/land.js';
 import type { Board } from '../model/board.js';
+import { prerequisitesOf } from '../model/graph.js';
+import { landingOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
 import { ask, handBack, storable } from './claims.js';
 import type { HeldTask } from './held-task.js';
 import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, show } from './job.js';
-import { tasksOf } from './plan.js';
 import { reviewWith } from './review.js';
 import { tidy } from './tidy.js';
 import { work } from './work.js';
@@ -22,7 +23,7 @@ export const DISPATCHER = 'dispatcher';
 /** Resolves to the tasks that met an obstacle, each with what it is. */
 export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<string, string>> {
   const { planned } = job;
-  if (planned.kind === 'land') return landAll(run, job, board.tasks(tasksOf(planned)));
+  if (planned.kind === 'land') return landAll(run, job, await withPrerequisites(run, board, planned.tasks));
   const places = Workplace.all(run.context).filter(({ mark }) => mark.task === planned.task);
   const task = board.task(planned.task) as Task;
   const [heldTask] = heldTasksOf(board, places);
@@ -51,7 +52,17 @@ function holderOf({ task }: HeldTask): string {
   return (task.claim as Claim).holder.agent;
 }
 
+/** Leaves out the tasks that build on one which a force-push has dropped since their agents began. */
+async function withPrerequisites({ dropped }: Run, board: Board, uids: string[]): Promise<Task[]> {
+  const tasks = board.tasks(uids);
+  if (!tasks.some((task) => board.tasks(prerequisitesOf(board, task)).some(landingOf))) return tasks;
+  await dropped.fetchTarget();
+  return tasks.filter((task) => dropped.before(board, task).length === 0);
+}
+
 async function landAll(run: Run, job: Job, tasks: Task[]): Promise<Map<string, string>> {
+  // With no names, `land` would take the whole queue.
+  if (tasks.length === 0) return new Map();
   const { timeoutMs, ttlMs } = run.settings;
   const streams = {
     signal: run.signal,

@@ -1,6 +1,7 @@
 // A run's loop: look, decide, act, and sleep until something has changed. Each look starts from the ledger and the
 // worktrees, so a restart is only another look.
 
+import { isDeepStrictEqual } from 'node:util';
 import { readSnapshot, readStoreRefs } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { requireTarget } from '../project/target.js';
@@ -56,13 +57,11 @@ export class Loop {
     while (!signal.aborted) {
       if (this.failure) throw this.failure;
       const watched = await this.watch();
-      const { end, wakeAt } = await this.lookAndAct(watched);
-      if (end) return end;
-      await this.sleeper.sleep(wakeAt, async () => {
+      const decision = await this.lookAndAct(watched);
+      if (decision.end) return decision.end;
+      await this.sleeper.sleep(decision.wakeAt, async () => {
         this.poller.pollIfDue();
-        return (
-          signal.aborted || Boolean(this.failure) || JSON.stringify(await this.watch()) !== JSON.stringify(watched)
-        );
+        return signal.aborted || Boolean(this.failure) || matters(decision, watched, await this.watch());
       });
     }
     return null;
@@ -128,4 +127,10 @@ export class Loop {
     if (decision.idleUntil) narrator.tellOfWait(decision.idleUntil);
     return decision;
   }
+}
+
+/** Whether the last decision may no longer hold. A poll that brought no news matters only to a decision that asked for it. */
+function matters({ poll }: Decision, before: Watched, now: Watched): boolean {
+  const relevant = (state: Watched): unknown => ({ ...state, remote: poll ? state.remote : state.remote === 'down' });
+  return !isDeepStrictEqual(relevant(before), relevant(now));
 }

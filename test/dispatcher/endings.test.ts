@@ -65,10 +65,17 @@ test('a landed task that a force-push drops is reported, and its dependents wait
   );
 
   await handoff.abandon(p.person, { task: 'base', reason: 'Dropped on purpose' });
-  // This time the force-push comes while the run is going.
+  // This time the force-push comes right after the landing.
   p.remote.write('hooks/post-receive', `#!/bin/sh\ngit update-ref refs/heads/main ${before}\n`, 0o755);
   expect(await p.run()).toMatchObject({ landed: ['meanwhile'], needsHuman: ['meanwhile'] });
   expect(p.runs()).toEqual(['bot base', 'bot meanwhile']);
+});
+
+test('work does not land without a prerequisite that was dropped while its agent worked', async () => {
+  const p = await fleet({ base: {}, top: { after: ['base'] } });
+  p.agent('bot', `${WRITES_A_FILE}; test $T = base || git -C '${p.repo.path}' reset -q --hard ${p.tip()}`);
+  expect(await p.run()).toMatchObject({ landed: ['base'], needsHuman: ['base'] });
+  expect(p.files()).toEqual([]);
 });
 
 test('--dry-run names the tasks, the agents and the order of the run that follows', async () => {

@@ -73,6 +73,9 @@ export const DISPATCHER = {
       ending('a force-push drops'),
     ],
   ],
+  'lib/dispatcher/carry-out.ts': [
+    ['run: no landing without a prerequisite', 'await dropped.fetchTarget();', '', ending('while its agent worked')],
+  ],
   'lib/actions/ownership/abandon.ts': [
     [
       "run: an agent's abandon asks a person",

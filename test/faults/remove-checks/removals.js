@@ -1,5 +1,6 @@
 // Each safety check, the edit that takes it out, and the test that must then fail. `find` must occur exactly once.
 // The edits are not built, so each test must meet its check through the library, and not through the program.
+import { DISPATCHER } from './dispatcher.js';
 
 const LAWS = ['test/model/rules.test.ts', 'the laws hold after every command'];
 const forgery = (name) => ['test/ledger/forgeries.test.ts', name];
@@ -264,6 +265,8 @@ const BY_FILE = {
   ],
 };
 
-export const REMOVALS = Object.entries(BY_FILE).flatMap(([source, rows]) =>
-  rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
-);
+export const REMOVALS = [BY_FILE, DISPATCHER]
+  .flatMap(Object.entries)
+  .flatMap(([source, rows]) =>
+    rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
+  );
