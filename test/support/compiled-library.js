@@ -13,20 +13,22 @@ function sourcesIn(folder) {
   return paths.map((path) => join(folder, path));
 }
 
-/** The files of lib/ that some test imports. */
-function entryPoints(root) {
+/** The files of lib/ that tests and their helpers import. */
+function entryPoints(root, onlyTest) {
   const withoutExtension = (path) => path.replace(/\.[jt]s$/, '');
   const importsOf = (test) =>
     [...readFileSync(test, 'utf8').matchAll(/'(\.[./]*\/lib\/[^']+)'/g)].map(([, name]) =>
       resolve(dirname(test), name),
     );
-  const imported = new Set(sourcesIn(join(root, 'test')).flatMap(importsOf).map(withoutExtension));
+  const isWanted = (path) => !onlyTest || path === onlyTest || !path.endsWith('.test.ts');
+  const imported = new Set(sourcesIn(join(root, 'test')).filter(isWanted).flatMap(importsOf).map(withoutExtension));
   return sourcesIn(join(root, 'lib')).filter((path) => imported.has(withoutExtension(path)));
 }
 
-export async function compileLibrary(root) {
+/** With `onlyTest` it is quicker: only what that file needs is compiled, and without source maps. */
+export async function compileLibrary(root, onlyTest) {
   await build({
-    entryPoints: entryPoints(root),
+    entryPoints: entryPoints(root, onlyTest),
     outbase: join(root, 'lib'),
     outdir: folderIn(root),
     outExtension: { '.js': '.mjs' },
@@ -35,7 +37,7 @@ export async function compileLibrary(root) {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    sourcemap: true,
+    sourcemap: !onlyTest,
     sourcesContent: false,
     logLevel: 'error',
     plugins: [standIns],

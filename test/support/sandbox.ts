@@ -184,6 +184,10 @@ defaultBranch = main
 auto = 0
 [maintenance]
 auto = false
+[receive]
+autogc = false
+[pack]
+threads = 1
 `;
 
 /** A folder on one machine, in which to run git and the program. */

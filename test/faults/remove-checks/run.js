@@ -28,9 +28,9 @@ function copyProject(copy) {
 
 /** One vitest serves every run, so that the tests are compiled only once. */
 async function resultOf(vitest, { file, name }) {
-  await compileLibrary(vitest.config.root);
   vitest.setGlobalTestNamePattern(new RegExp(name.replace(/[^\w ]/g, '\\$&')));
   const path = join(vitest.config.root, file);
+  await compileLibrary(vitest.config.root, path);
   const specification = vitest.getProjectByName('default').createSpecification(path);
   const { testModules } = await vitest.runTestSpecifications([specification]);
   const results = [...testModules.find(({ moduleId }) => moduleId === path).children.allTests()]

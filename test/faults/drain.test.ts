@@ -1,0 +1,5 @@
+import { test } from 'vitest';
+import { drainGraph } from '../support/drain.js';
+
+test('8 workers drain a graph of 200 tasks: each is granted once, and none before its dependencies', () =>
+  drainGraph(200));
