@@ -1,4 +1,4 @@
-// Seeded worlds in which two machines submit, review, land and run at random, beside the released program. The referee knows
+// Seeded worlds in which two machines submit, review, land and run at random, beside the released programs. The referee knows
 // only what each worker submitted and who approved it, and reads the target with plain git.
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -6,11 +6,14 @@ import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { fleet } from '../support/agents.js';
 import { commitFiles, REQUIRE } from '../support/landing.js';
-import { buildRelease, hasRelease } from '../support/released.js';
+import { buildRelease, RELEASES } from '../support/released.js';
 
 const WORLDS = Number(process.env.LANDING_WORLDS ?? 3);
 const MOVES_PER_WORLD = 40;
 const DRAFT = "a person's uncommitted edit\n";
+
+/** The releases take turns, across the worlds. */
+let withdrawals = 0;
 
 class Referee {
   /** By name: the files of the present submission, and its state. */
@@ -95,13 +98,10 @@ const MOVES = {
     referee.set(task, 'free');
   },
   async withdrawWithReleasedProgram(p, referee, number) {
-    const task = hasRelease && referee.inState(number, 'review', 'approved');
+    const task = RELEASES.length > 0 && referee.inState(number, 'review', 'approved');
     if (!task) return;
-    const { status, stderr } = await p.b.exec(process.execPath, [
-      join(buildRelease(), 'bin/git-handoff'),
-      'close',
-      task,
-    ]);
+    const program = join(buildRelease(RELEASES[withdrawals++ % RELEASES.length]), 'bin/git-handoff');
+    const { status, stderr } = await p.b.exec(process.execPath, [program, 'close', task]);
     expect(status, stderr).toBe(0);
     referee.set(task, 'free');
   },

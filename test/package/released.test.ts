@@ -1,24 +1,25 @@
-// The released program and this one share a store, and whatever the released one offered still works.
+// Each released program shares a store with this one, and whatever it offered still works.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { fleet } from '../support/agents.js';
-import { buildRelease, hasRelease } from '../support/released.js';
-import { PROJECT } from '../support/sandbox.js';
+import { buildRelease, RELEASES } from '../support/released.js';
+import { PROJECT, sandbox } from '../support/sandbox.js';
 
-async function old(place, ...args) {
-  const { stdout, stderr } = await place.exec(process.execPath, [
-    join(buildRelease(), 'bin/git-handoff'),
-    '--json',
-    ...args,
-  ]);
-  const reply = JSON.parse(stdout);
-  expect(reply.ok, stdout + stderr).toBe(true);
-  return reply.data;
+function releasedProgram(commit) {
+  const program = join(buildRelease(commit), 'bin/git-handoff');
+  return async (place, ...args) => {
+    const { stdout, stderr } = await place.exec(process.execPath, [program, '--json', ...args]);
+    const reply = JSON.parse(stdout);
+    expect(reply.ok, stdout + stderr).toBe(true);
+    return reply.data;
+  };
 }
 
-test.runIf(hasRelease)('the released program verifies a store with landings, and works beside this one', async () => {
+test.each(RELEASES)('the release %s verifies a store with landings, and works beside this one', async (commit) => {
+  const old = releasedProgram(commit);
   const p = await fleet({ ran: {}, later: { deferUntil: '2099-01-01' } }, { shared: true });
   p.agent('bot', 'test $N = 1 && touch red || { rm red; touch ran; }');
   await p.run();
@@ -46,10 +47,10 @@ test.runIf(hasRelease)('the released program verifies a store with landings, and
   }
 });
 
-test.runIf(hasRelease)('every function, command and flag that was released is still there', async () => {
+test.each(RELEASES)('every function, command and flag of the release %s is still there', async (commit) => {
   const exported = async (folder) =>
     Object.keys(await import(/* @vite-ignore */ pathToFileURL(join(folder, 'dist/index.js')).href));
-  expect(await exported(PROJECT)).toEqual(expect.arrayContaining(await exported(buildRelease())));
+  expect(await exported(PROJECT)).toEqual(expect.arrayContaining(await exported(buildRelease(commit))));
   const { repo } = await fleet({});
   const offered = async (folder) => {
     const { stdout } = await repo.exec(process.execPath, [join(folder, 'bin/git-handoff'), 'reference']);
@@ -58,7 +59,19 @@ test.runIf(hasRelease)('every function, command and flag that was released is st
       .slice(1)
       .flatMap((part) => [...part.matchAll(/^\| `(--[\w-]+)/gm)].map(([, flag]) => `${part.split('\n')[0]} ${flag}`));
   };
-  const released = await offered(buildRelease());
+  const released = await offered(buildRelease(commit));
   expect(released.length).toBeGreaterThan(100);
   expect(await offered(PROJECT)).toEqual(expect.arrayContaining(released));
+});
+
+test('without the history, CI cannot build a release and says so, while a developer tests none', async () => {
+  const shallow = sandbox().repo();
+  const file = shallow.write('test/support/released.mjs', readFileSync(join(PROJECT, 'test/support/released.js')));
+  const script = `const { RELEASES, buildRelease } = await import('${pathToFileURL(file)}'); RELEASES.forEach(buildRelease);`;
+  const buildAll = (place) => place.exec(process.execPath, ['--input-type=module', '--eval', script]);
+  expect(await buildAll(shallow)).toMatchObject({ status: 0 });
+  expect(await buildAll(shallow.withEnv({ CI: 'true' }))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("cannot build the release 469bbf4: fetch the project's whole history"),
+  });
 });

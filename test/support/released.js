@@ -1,22 +1,28 @@
-// The program that released format 1, built from this repository's own history.
+// The programs that were released, each built from this repository's own history.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const COMMIT = '469bbf4';
+/** Add each release here. */
+const COMMITS = ['469bbf4', 'd5d9a37'];
 const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 
-/** False in a shallow clone. */
-export const hasRelease = spawnSync('git', ['cat-file', '-e', `${COMMIT}^{commit}`], { cwd: PROJECT }).status === 0;
+function isInHistory(commit) {
+  return spawnSync('git', ['cat-file', '-e', `${commit}^{commit}`], { cwd: PROJECT }).status === 0;
+}
 
-/** Returns its folder, which is kept between runs. */
-export function buildRelease() {
-  const folder = join(PROJECT, 'node_modules', '.cache', `release-${COMMIT}`);
+/** The commits to test against. A developer's shallow clone leaves out those that it lacks, but CI must test them all. */
+export const RELEASES = process.env.CI === 'true' ? COMMITS : COMMITS.filter(isInHistory);
+
+/** Returns its folder, which is kept between runs. Throws if it cannot be built. */
+export function buildRelease(commit) {
+  const folder = join(PROJECT, 'node_modules', '.cache', `release-${commit}`);
   if (existsSync(folder)) return folder;
+  if (!isInHistory(commit)) throw new Error(`cannot build the release ${commit}: fetch the project's whole history`);
   const draft = `${folder}-${process.pid}`;
   mkdirSync(draft, { recursive: true });
-  const archive = execFileSync('git', ['archive', COMMIT], { cwd: PROJECT, maxBuffer: 1 << 28 });
+  const archive = execFileSync('git', ['archive', commit], { cwd: PROJECT, maxBuffer: 1 << 28 });
   execFileSync('tar', ['-x'], { cwd: draft, input: archive });
   symlinkSync(join(PROJECT, 'node_modules'), join(draft, 'node_modules'));
   execFileSync(process.execPath, ['bin/build/build.js'], { cwd: draft });

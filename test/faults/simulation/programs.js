@@ -9,4 +9,4 @@ async function load(folder) {
 
 export const CURRENT = await load(fileURLToPath(new URL('../../..', import.meta.url)));
 
-export const released = () => load(buildRelease());
+export const released = (commit) => load(buildRelease(commit));

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { RELEASES } from '../../support/released.js';
 import { playWorlds } from './jobs.js';
 import { Tally } from './tally.js';
 
@@ -15,7 +16,11 @@ async function play(seeds, operations) {
 
 test('the invariants hold in worlds with faults, and most notes succeed', async () => {
   const tally = new Tally();
-  for (const { counts } of await play([1, 2], 150)) tally.add(counts);
+  // One world for each release, and one with this program alone.
+  const seeds = Array.from({ length: Math.max(2, RELEASES.length + 1) }, (_, index) => index + 1);
+  for (const { counts } of await play(seeds, 150)) tally.add(counts);
+  for (const commit of RELEASES)
+    expect(tally.counts['other events']).toHaveProperty(`a clone runs the release ${commit}`);
   expect(Object.keys(tally.counts.faults).length).toBeGreaterThan(5);
   const notes = tally.verbs().find(({ verb }) => verb === 'note');
   expect(notes.succeeded).toBeGreaterThan(notes.total / 2);

@@ -1,5 +1,5 @@
 // One store, the machines and agents that share it, and a record of all that they attempted.
-import { hasRelease } from '../../support/released.js';
+import { RELEASES } from '../../support/released.js';
 import { Dice } from './dice.js';
 import { Ledgers } from './ledgers.js';
 import { Clone, Remote } from './places.js';
@@ -34,13 +34,14 @@ export class World {
 
   /** Founds the store and has every clone join. Agent names repeat across machines, and one has two sessions. */
   async populate() {
-    const isMixed = this.dice.chance(50) && hasRelease;
-    const programs = { b: isMixed ? await released() : CURRENT };
+    // Seeds count up from 1: first comes a world with each release, and then as many with none.
+    const release = RELEASES[(this.dice.seed - 1) % (2 * RELEASES.length)];
+    const programs = { b: release ? await released(release) : CURRENT };
     this.clones = ['a', 'b', 'c', 'd']
       .slice(0, this.dice.pick([2, 3, 3, 4]))
       .map((name) => new Clone(this.root, name, this.remote, programs[name] ?? CURRENT));
     this.admin = this.clones[0];
-    if (isMixed) this.tally.count('other events', 'a clone runs the first release');
+    if (release) this.tally.count('other events', `a clone runs the release ${release}`);
 
     const contexts = new Map();
     for (const clone of this.clones) {
