@@ -32,7 +32,7 @@ const REMEMBERED_TREES = 1000;
 const treesOfCommits = new Map<string, string>();
 
 const DAMAGE =
-  /corrupt|inflate|unable to (unpack|parse)|garbage at end|bad object header|failed to (read|unpack|apply) /i;
+  /corrupt|inflate|unable to (unpack|parse)|garbage at end|bad object header|header for \w+ too long|failed to (read|unpack|apply) /i;
 
 /** `names` are ids or `REV:PATH`. A name that leads nowhere gives undefined. */
 export async function readObjects(git: Git, names: string[]): Promise<(GitObject | undefined)[]> {

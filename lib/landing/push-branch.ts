@@ -1,23 +1,24 @@
 // What `submit` sends to the home remote besides the ledger and the carried commits.
 import { invalid, refused } from '../errors.js';
+import { assertHookAllows } from '../gate/pre-push.js';
 import type { Fingerprint } from '../generated/types.js';
-import { complaintOf, type Git } from '../git/git.js';
 import { type PushOutcome, pushRefs } from '../git/transport.js';
 import type { Context } from '../ledger/context.js';
-import { pushLargeFiles as uploadFor } from '../ledger/sync/large-files.js';
+import { pushLargeFiles } from '../ledger/sync/large-files.js';
 import type { Task } from '../model/state.js';
 import type { Target } from '../project/target.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 
 /** Returns the branch's name at the remote. It overwrites only what an earlier round of this task pushed. */
 export async function pushForPullRequest(
-  { repository }: Context,
+  context: Context,
   { name, submission: earlier }: Task,
   { head, branch: local }: Fingerprint,
   { home, branch: target }: Target,
   { offline }: { offline?: boolean },
 ): Promise<string> {
   if (!home || offline) throw invalid('usage', '--push needs a home remote, and cannot be used with --offline');
+  const { repository } = context;
   const { git } = repository;
   const isFit = local !== null && local !== target && !new SecretVariables(git.env).foundIn(local);
   const branch = earlier?.pushed ?? (isFit ? local : `task/${name.replaceAll('.', '-')}`);
@@ -25,7 +26,14 @@ export async function pushForPullRequest(
     (
       await pushRefs(git, home.remote, [{ ref: `refs/heads/${branch}`, to: head, lease }], home.timeoutMs)
     )[0] as PushOutcome;
-  if (head) await uploadFor(repository, home, head);
+  const commit = head as string;
+  await assertHookAllows(context, {
+    remote: home.remote,
+    branch,
+    from: earlier?.pushed ? earlier.commit : null,
+    to: commit,
+  });
+  await pushLargeFiles(repository, home, commit);
   let outcome = await push();
   if (outcome.status === 'outrun' && earlier?.pushed) outcome = await push(earlier.commit);
   if (outcome.status === 'accepted') return branch;
@@ -34,13 +42,4 @@ export async function pushForPullRequest(
     data: { branch },
     hint: 'merge them, or push the branch yourself; then submit again',
   });
-}
-
-/** Our pushes run no hook, so Git LFS would not upload a change's large files, and the target would point at nothing. */
-export async function pushLargeFiles(git: Git, { home }: Target, commit: string): Promise<void> {
-  if (!home) return;
-  const attributes = ['grep', '-q', '-e', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes'];
-  if ((await git.run(attributes, { network: true })).status !== 0) return;
-  const result = await git.run(['lfs', 'push', home.remote, commit], { network: true });
-  if (result.status !== 0) throw home.unreachable(`Git LFS could not upload: ${complaintOf(result)}`);
 }

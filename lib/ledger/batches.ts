@@ -75,7 +75,7 @@ export async function* readBatches(
         if (signer && trusts(signer)) await batch.commandAt(0, earlier?.at(-1)?.tree ?? firstTree);
         return batch;
       });
-      // A failure counts when its batch is reached.
+      // A batch that is read ahead may fail early. Its error is thrown only when the replay reaches it.
       reading.catch(() => {});
       ahead.push(reading);
       previous = commits;

@@ -35,7 +35,7 @@ export class Segments implements Records {
   }
 }
 
-/** By halves, so that a row passes through few merges however many segments there are. */
+/** Merges the segments by halves, so that a row passes through few merges however many segments there are. */
 function scanAll(segments: Segment[], prefix: string): Iterable<Row> {
   if (segments.length <= 1) return segments[0]?.scan(prefix) ?? [];
   const half = segments.length >> 1;

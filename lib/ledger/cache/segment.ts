@@ -20,9 +20,9 @@ interface Line {
 
 export class Segment extends PagedFile {
   readonly name: string;
-  /** It is not in the cache's folder, so no head can name it. */
+  /** The segment lies outside the cache's folder, so no head can name it. */
   readonly isScratch: boolean = false;
-  /** Every search starts with the same probes. */
+  /** The probes that have been read are kept, as every search starts with the same ones. */
   private readonly probes = new Map<number, Line | undefined>();
 
   static open(folder: string, name: string): Segment {

@@ -33,7 +33,7 @@ class SpilledSegment extends Segment {
   }
 }
 
-/** Each segment is asked for the same key in turn. */
+/** The last key's hash is kept, as each segment is asked for the same key in turn. */
 const latest = { key: '', hash: 0 };
 
 function hashOf(key: string): number {

@@ -12,6 +12,7 @@ import { readKey } from '../../signing/key-file.js';
 import type { SigningKey } from '../../signing/keys.js';
 import { signMessage } from '../../signing/sshsig.js';
 import { commitAuthor } from '../../views/commit-message.js';
+import { checkpointInterval } from '../auto-maintenance.js';
 import type { Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
@@ -19,7 +20,6 @@ import { writeBlob } from '../reports/reports-ref.js';
 import { readSnapshot } from '../snapshot.js';
 import { fetchHome } from '../sync/fetch.js';
 import type { Home } from '../sync/home.js';
-import { checkpointInterval } from '../auto-maintenance.js';
 import { type Checkpoint, isVouchedFor, listCheckpoints } from './find.js';
 import { CHECKPOINT_FORM, chunksOf, usesCheckpoints } from './form.js';
 
@@ -48,7 +48,7 @@ export async function keepCheckpoint(context: Context, { offline = false } = {})
     };
     const isShared = ({ ref }: Checkpoint): boolean => ref === home?.fetchedRef('checkpoint');
     const sharing = offline ? null : home;
-    // Another admin's machine may have been first.
+    // Another admin's machine may have made this checkpoint already.
     if (sharing && !(await findRecent()).some(isShared)) await fetchHome(context, sharing, 'checkpoint');
     const recent = await findRecent();
     if (recent.some(isShared)) return;
@@ -69,7 +69,7 @@ async function make({ repository: { git }, now }: Context, key: SigningKey, { bo
   const objects = new ObjectBatch(git);
   const oid = await objects.commit({
     tree: await objects.editTree(EMPTY_TREE, files),
-    // With no parent, the one that it replaces can be collected.
+    // A checkpoint has no parent, so that `git gc` can remove the one that it replaces.
     parent: null,
     message: `Checkpoint\n\n${JSON.stringify(manifest)}\n`,
     author: commitAuthor('git-handoff'),

@@ -21,7 +21,7 @@ export interface Turn {
   tip: string;
 }
 
-/** `unsent`: no push had this follower's commit, or came after its refusal. */
+/** How a round ended for a follower. `unsent` means that the leader left it out, or gave up before the push. */
 export interface RoundEnd {
   status: PushOutcome['status'] | 'unsent';
   detail: string;
