@@ -25,7 +25,7 @@ export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<st
   const { planned } = job;
   if (planned.kind === 'land') return landAll(run, job, await withPrerequisites(run, board, planned.tasks));
   const places = Workplace.all(run.context).filter(({ mark }) => mark.task === planned.task);
-  const task = board.task(planned.task) as Task;
+  const task = board.requireTask(planned.task);
   const [heldTask] = heldTasksOf(board, places);
   if (planned.kind === 'tidy') await tidy(run, board, places);
   else if (heldTask && (planned.kind === 'hand-back' || !heldTask.place.exists))

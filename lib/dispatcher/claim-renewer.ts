@@ -16,7 +16,7 @@ import { type DecisionInput, transact } from '../ledger/transaction.js';
 import { workRef } from '../ledger/work-refs.js';
 import { annotate } from '../model/annotation.js';
 import { WORK_REFS } from '../model/layout.js';
-import type { Claim, Task } from '../model/state.js';
+import type { Claim } from '../model/state.js';
 import { observe } from '../workspace/observe.js';
 import { hasWork } from './claims.js';
 import type { HeldTask } from './held-task.js';
@@ -46,7 +46,7 @@ export class ClaimRenewer {
     for (const agent of new Set(heldTasks.map(({ task }) => (task.claim as Claim).holder.agent))) {
       await this.write({ ...this.context, agent }, saves, ({ board, time }) =>
         heldTasks.flatMap(({ task: { uid, claim } }): Proposal[] => {
-          const task = board.task(uid) as Task;
+          const task = board.requireTask(uid);
           if (!claim || claim.holder.agent !== agent || task.claim?.id !== claim.id) return [];
           const body = { ...lifecycle(task, {}), expiresAt: expiry(time, this.ttlMs) };
           return [{ type: 'renew', subject: uid, preconditions: { claim: claim.id }, body, ...named(saves.get(uid)) }];

@@ -49,7 +49,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
 
   const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), past);
-  const task = snapshot.board.task(chosen.uid) as Task;
+  const task = snapshot.board.requireTask(chosen.uid);
   if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== heldTask.task.claim?.id) return;
   const isOwnCrash =
     past.last?.annotations?.attempt?.outcome === 'crashed' && past.last.author.key === callerOf(holder).key;

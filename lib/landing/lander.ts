@@ -101,7 +101,7 @@ export class Lander {
         ...(needsClaim ? [takeStatement(now, time, this.ttlMs)] : []),
         ...(run ? [captureStep(task, run)] : []),
         (earlier, next) =>
-          returnStatement(next, next.task(task.uid) as Task, reason, {
+          returnStatement(next, next.requireTask(task.uid), reason, {
             why,
             evidence: (run && earlier.at(-1)) ?? null,
           }),
@@ -135,7 +135,8 @@ export class Lander {
   }
 
   async noteFlaky(task: Task, { failed, passed }: { failed: Check; passed: Check }): Promise<void> {
-    const [failure, pass] = [await this.store(failed), await this.store(passed)];
+    const failure = await this.store(failed);
+    const pass = await this.store(passed);
     const steps: Step[] = [
       captureStep(task, failure),
       (earlier, board) => ({
@@ -165,7 +166,7 @@ export class Lander {
       };
       for (const pass of passesOf(member)) steps.push(captureStep(task, await this.store(pass)));
       steps.push((_, board): Proposal => {
-        const now = board.task(task.uid) as Task;
+        const now = board.requireTask(task.uid);
         return {
           type: 'done',
           subject: task.uid,
@@ -234,7 +235,7 @@ export class Lander {
 
   /** The task as it is now, if its submission and its definition are still those that the batch was made from. */
   private unchanged(board: Board, task: Task): Task {
-    const now = board.task(task.uid) as Task;
+    const now = board.requireTask(task.uid);
     if (liveSubmission(now, task.submission?.id) && now.revision.id === task.revision.id && this.mayTake(now))
       return now;
     throw queueChanged(task);
@@ -264,7 +265,7 @@ function captureStep({ uid }: Task, body: CommandRun): (earlier: string[], board
   return (_, board) => ({
     type: 'capture',
     subject: uid,
-    preconditions: { claim: (board.task(uid) as Task).claim?.id },
+    preconditions: { claim: board.requireTask(uid).claim?.id },
     body,
   });
 }

@@ -59,7 +59,10 @@ export async function revert(context: Context, request: ReopenRequest): Promise<
       reason && `\n${reason}`,
     );
     return {
-      ...{ title, tree, policy, undoes: submission.id },
+      title,
+      tree,
+      policy,
+      undoes: submission.id,
       pinned: { commit, base: after, tip: target.commit, target: target.branch, result, pushed: null },
       touched: await touchedBy(git, policy, after, commit),
       carry: await carryCommit(context, { commit, tree }, target, { allowSecret: true }),
@@ -84,9 +87,9 @@ export async function revert(context: Context, request: ReopenRequest): Promise<
           body: pinned.result,
           priority: 0,
         }),
-        ([uid = ''], next) => claimStatement(next.task(uid) as Task, time, null),
+        ([uid = ''], next) => claimStatement(next.requireTask(uid), time, null),
         ([uid = ''], next) => {
-          const undoing = next.task(uid) as Task;
+          const undoing = next.requireTask(uid);
           const submission = { ...pinned, byAgent: context.isAgent, gate: gateOf(next, [undoing], policy, touched) };
           return submitStatement({ board: next, time }, undoing, { submission, workspace, carry, context: {} });
         },
@@ -103,7 +106,7 @@ export async function revert(context: Context, request: ReopenRequest): Promise<
       ];
     },
   });
-  const undoing = written.board.task((written.entries[0] as Entry).id) as Task;
+  const undoing = written.board.requireTask((written.entries[0] as Entry).id);
   return { ...taskReply(context, written), revert: toTaskView(written.board, undoing, context.now()) };
 }
 

@@ -17,7 +17,7 @@ import { SubmissionPolicies } from '../project/unattended-policy.js';
 import { assertExpected } from '../sharing/join.js';
 import { toEvidenceView } from '../views/entries.js';
 import { shortId } from '../views/text.js';
-import { approvalsAt } from './check-gate.js';
+import { approvalsAt } from './commit-approvals.js';
 
 export interface CheckRequest {
   /** Defaults to HEAD. */

@@ -40,7 +40,7 @@ export class Destination {
   private readonly context: Context;
   private readonly request: DestinationRequest;
   private intent: Intent | undefined;
-  /** Takes back what this process made, last first. What an earlier attempt made may have been worked in since. */
+  /** Undoes what this process made, last first. What an earlier try made is left, as someone may have worked in it. */
   private readonly undoSteps: (() => unknown)[] = [];
   private inherited = false;
 
@@ -75,7 +75,7 @@ export class Destination {
     return openRepository(effect.path, repository.git.env);
   }
 
-  /** The ledger has the move, so nothing about it is in doubt any more. */
+  /** Drops the move's intents, once the ledger has the move. */
   keep({ author, operation }: Entry): void {
     const { repository } = this.context;
     for (const intent of attemptsAt(repository, { ...author, operation: operation.id })) dropIntent(repository, intent);
@@ -166,7 +166,7 @@ export class Destination {
   }
 }
 
-/** A push of the same operation has an intent of its own, whose doubt overrules this verdict. */
+/** Tells `reconcile` what became of a move. If the move's push is in doubt, that push's own intent overrules this. */
 export async function judgeWorktree({ repository }: Context, intent: Intent, { board }: Snapshot): Promise<Verdict> {
   const { branch, path, pid } = effectOf(intent);
   const [entry] = board.operation(intent, intent.operation);
@@ -238,7 +238,7 @@ function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
 }
 
-/** As git will list it. */
+/** Resolves symbolic links in a path that need not exist yet, giving the path as git will list it. */
 function withoutLinks(path: string): string {
   const existing = nearestExisting(path);
   return join(realPath(existing), relative(existing, path));
