@@ -18,6 +18,8 @@ interface Table extends Span {
   rows: number;
 }
 
+/** How much of an assertion is read, so that a file of one endless line costs no more than another. */
+const MAX_ASSERTION_LENGTH = 400;
 /** Words that name no value of the project's. */
 const CONSTANT = /^(?:"[\s\S]*"|\d\w*|true|false|True|False|None|null|nil|undefined|not|is|in|and|or|t|self|\W+)$/;
 const ALWAYS_TRUE = /(?:\|\||\bor) ?(?:true|True|1)\b|^\W*(?:true|True|1) ?(?:\|\||or\b)/;
@@ -53,7 +55,7 @@ export function countTests(source: Source): Counts {
 function realAssertions(source: Source): Span[] {
   let previous = { end: 0, claim: '' };
   return source.find(source.language.assertions).filter(({ start, end }) => {
-    const statementEnd = source.endOfItem(start);
+    const statementEnd = Math.min(source.endOfItem(start), end + MAX_ASSERTION_LENGTH);
     const tokens = source.tokens({ start: end, end: statementEnd });
     const claim = tokens.join('');
     const isRepeat = claim === previous.claim && /^\s*(?:\w+\.)?$/.test(source.code.slice(previous.end, start));

@@ -71,10 +71,10 @@ const NEVER_TAKEN = markers('next', /\b(?:if|while) *(?:\( *(?:false|0) *(?:\)|&
 const EARLY_RETURN = markers(
   'rest',
   /\breturn(?<=(?:[{};]\s*|(?<!\belse\s*|\b(?:if|for|while)\b.*\)\s*|:\s*)\n\s*)return)(?: Ok\(\(\)\)| 0| EXIT_SUCCESS| true)? *(?:;|$)/,
-  /\bif\b[^{};\n]*(?:\) *return *(?:;|$)|\{\s*return;?\s*\})/,
+  /\bif\b[^{};\n]{0,200}(?:\) *return *(?:;|$)|\{\s*return;?\s*\})/,
 );
 const EMPTY_CATCH: Marker = { ...markers('next', /\btry(?=\s*\{)/), before: /^\s*catch\s*(?:\([^)]*\))?\s*\{\s*\}/ };
-const HELPER_CALL = /(?<!\b(?:function|def|func|fn|void) +)\b_?(?:assert|check|verify|expect)(?:[A-Z_]\w*)? *\(/;
+const HELPER_CALL = /\b(?<!\b(?:function|def|func|fn|void) )_?(?:assert|check|verify|expect)(?:[A-Z_]\w*)? *\(/;
 /** An assignment, outside every function, to a member of something that other files may share. */
 const PATCH_ON_LOAD = /^\w[\w.()"]*(?:\.\w+|\[[^\]]*\]) *=[^=]/;
 const TABLE_NAME = /\b\w*(?:[cC]ases|CASES|[tT]ests|TESTS|[tT]able|[sS]cenarios|[eE]xamples|[vV]ectors)/.source;
@@ -159,7 +159,10 @@ const PYTHON: Language = {
     },
     markers('case', /\b(?:pytest\.(?:skip|xfail|importorskip)|self\.skipTest)\(|\braise (?:\w+\.)?SkipTest/),
     markers('file', /^ *pytestmark\b.*\b(?:skip|skipif|xfail)\b|^ *__test__ *= *False/),
-    markers('rest', /\breturn\b(?<=^ *return).*$|\bif\b.*:\s*return *$|\b(?:sys\.exit|os\._exit|exit|quit)\(0?\)/),
+    markers(
+      'rest',
+      /\breturn\b(?<=^ *return).*$|\bif\b.{0,200}:\s*return *$|\b(?:sys\.exit|os\._exit|exit|quit)\(0?\)/,
+    ),
   ],
   tables: [
     markers(
@@ -268,14 +271,14 @@ const C: Language = {
   layout: 'braces',
   collected: /^/,
   cases: anyOf(
-    /\b(?<!#\s*define +)(?:RUN_TEST\w*|TEST(?:_F|_P|_CASE)?|START_TEST|cmocka_unit_test\w*|mu_run_test|g_test_add\w*) *\(/,
+    /\b(?<!define )(?:RUN_TEST\w*|TEST(?:_F|_P|_CASE)?|START_TEST|cmocka_unit_test\w*|mu_run_test|g_test_add\w*) *\(/,
   ),
-  assertions: anyOf(/\b(?<!#\s*define +)(?:\w*(?:ASSERT|assert)\w*|(?:EXPECT|CHECK|REQUIRE)\w*) *\(/),
+  assertions: anyOf(/\b(?<!define )(?:\w*(?:ASSERT|assert)\w*|(?:EXPECT|CHECK|REQUIRE)\w*) *\(/),
   failures: anyOf(/\b(?:TEST_FAIL\w*|abort)\(|\bexit\((?!0|EXIT_SUCCESS)|\breturn (?:1|EXIT_FAILURE);/),
   disablers: [
-    markers('rest', /\b(?:TEST_IGNORE\w*|TEST_PASS|GTEST_SKIP|skip)\(|\bexit\((?:0|EXIT_SUCCESS)\)/, /^ *# *if 0\b/),
+    markers('rest', /\b(?:TEST_IGNORE\w*|TEST_PASS|GTEST_SKIP|skip)\(|\bexit\((?:0|EXIT_SUCCESS)\)/, /# *if 0\b/),
     markers('next', /\bTEST\w*\([^)]*\bDISABLED_/),
-    markers('file', /^ *# *define NDEBUG\b/),
+    markers('file', /# *define NDEBUG\b/),
     NEVER_TAKEN,
     EARLY_RETURN,
   ],

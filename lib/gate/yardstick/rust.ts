@@ -5,7 +5,7 @@ import { graftSections, type Section } from './sections.js';
 import { Source } from './source.js';
 
 const TEST_ITEM =
-  /(?:#\[[^\]]*\]\s*)*(?:#\[(?:cfg\((?:all\((?:[^\]]*, *)?)?test\b|(?:\w+::)*(?:test|rstest)\b)|#\[[^\]]*\]\s*mod tests\b)/g;
+  /(?:#\[[^\]]*\]\s*){0,20}(?:#\[(?:cfg\((?:all\((?:[^\]]*, *)?)?test\b|(?:\w+::)*(?:test|rstest)\b)|#\[[^\]]*\]\s*mod tests\b)/g;
 const ITEM_NAME = /\b(?:mod|fn|struct|enum|trait|const|static|type|macro_rules!) +\w+|\b(?:impl|use|extern)\b[^{;]*/;
 const DOC_COMMENT = /(?:^[ \t]*\/\/[/!].*\n)+/gm;
 const EXAMPLE = /^ *```+(.*)\n([\s\S]*?)^ *```+/gm;
