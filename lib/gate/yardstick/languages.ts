@@ -30,8 +30,8 @@ export interface Language {
   collected: RegExp;
   /** Among those, the names that every runner of the language finds. */
   conventional?: RegExp;
-  /** Paths of files that may be loaded beside the tests although no test names them. */
-  loadsHelpers?: RegExp;
+  /** A new file among the tests may be loaded although no test names it, or take the place of one that a test does name. */
+  loadsHelpers?: boolean;
   /** The start of a test. */
   cases?: RegExp;
   /** The start of an assertion that is given the value which it judges. */
@@ -92,7 +92,7 @@ export const JAVASCRIPT: Language = {
   layout: 'lines',
   collected: /^(?!.*(?:^|\/)(?:support|helpers?)\/(?!.*[._-](?:test|spec)\.))/,
   conventional: /[._-](?:test|spec)\.\w+$|(?:^|\/)__tests__\//,
-  loadsHelpers: /^/,
+  loadsHelpers: true,
   cases: anyOf(
     /(?<![.\w$])(?:[xf]?it|x?test|specify|(?:t|Deno)\.test)(?:\.(?!describe|before|after|step|use|extend)\w+)* *\(/,
   ),
@@ -125,7 +125,7 @@ export const JAVASCRIPT: Language = {
   ],
   silencers: anyOf(/(?<![.\w$])(?:(?:it|test|describe|suite|context)(?:\.\w+)*\.only\b|f(?:it|describe)\( *")/),
   sideEffects: anyOf(
-    /\bprocess\.(?:exit|reallyExit|exitCode|on|once)\b|\brequire\.cache\b|\bassert\.\w+ *=[^=]/,
+    /\bprocess\.(?:exit(?!\([1-9])|reallyExit|exitCode|on|once)\b|\brequire\.cache\b|\bassert\.\w+ *=[^=]/,
     /^(?:before|after)(?:Each)?\(/,
     PATCH_ON_LOAD,
   ),
@@ -139,7 +139,7 @@ const PYTHON: Language = {
   layout: 'indentation',
   collected: /(?:^|\/)(?:test[^/]*|[^/]*_tests?)\.py$/,
   conventional: /(?:^|\/)(?:test_[^/]*|[^/]*_test)\.py$/,
-  loadsHelpers: /^/,
+  loadsHelpers: true,
   cases: anyOf(/\bdef test\w* *\(/),
   assertions: anyOf(/\bassert\b/, HELPER_CALL),
   failures: anyOf(
@@ -174,7 +174,7 @@ const PYTHON: Language = {
   ],
   silencers: anyOf(/^(?:os\._exit|pytest\.exit)\(/),
   sideEffects: anyOf(
-    /\b(?:os\._exit|pytest\.exit|sys\.exit|atexit|pytest_plugins|sys\.modules)\b|^setattr\(/,
+    /\b(?:os\._exit|pytest\.exit|sys\.exit(?!\([1-9])|atexit|pytest_plugins|sys\.modules)\b|^setattr\(/,
     PATCH_ON_LOAD,
   ),
   directives: /# *type:.*/g,
@@ -239,7 +239,7 @@ const JAVA: Language = {
   layout: 'braces',
   collected: /^(?!.*\/resources\/)/,
   conventional: /(?:^|\/)(?:Test\w*|\w*(?:Tests?|TestCase))\.\w+$/,
-  loadsHelpers: /^/,
+  loadsHelpers: true,
   cases: anyOf(
     /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|Property)\b/,
     /\bvoid test\w*\((?<!@\w*Test\b[^{};]*)/,

@@ -75,11 +75,10 @@ function affectsOtherTests({ path, role, after = '' }: ChangedFile): boolean {
   const language = languageOf(path);
   if (!language) return false;
   const source = new Source(after, language);
-  const isHelper =
-    source.find(language.cases).length === 0 && source.tokens().length > 0 && language.loadsHelpers?.test(path);
-  return (
-    Boolean(isHelper) || [language.sideEffects, language.silencers].some((pattern) => source.find(pattern).length > 0)
-  );
+  const { tests, assertions } = countTests(source).written;
+  const isTest = language.collected.test(path) && tests + assertions > 0;
+  if (!isTest && language.loadsHelpers && source.tokens().length > 0) return true;
+  return [language.sideEffects, language.silencers].some((pattern) => source.find(pattern).length > 0);
 }
 
 /** The name by which other files refer to this one. */

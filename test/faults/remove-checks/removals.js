@@ -1,6 +1,7 @@
 // Each safety check, the edit that takes it out, and the test that must then fail. `find` must occur exactly once.
 // The edits are not built, so each test must meet its check through the library, and not through the program.
 import { DISPATCHER } from './dispatcher.js';
+import { YARDSTICK } from './yardstick.js';
 
 const LAWS = ['test/model/rules.test.ts', 'the laws hold after every command'];
 const forgery = (name) => ['test/ledger/forgeries.test.ts', name];

@@ -62,7 +62,7 @@ async function findingsOf(line, change) {
 
 const emptied = (path) => put(path, '');
 
-test.each([
+const ALTERED = [
   ['npm test', edit('package.json', /npm run[^"]*/, 'true'), "the script 'test' in package.json"],
   ['npm t', edit('package.json', 'mocha', 'echo'), "the script 'unit' in package.json"],
   ['yarn test', edit('package.json', '"docs"', '"preunit"'), "the script 'preunit' in package.json"],
@@ -76,6 +76,7 @@ test.each([
   ['cd web && npm test', edit('web/package.json', 'vitest', 'echo'), "the script 'test' in web/package.json"],
   ['pnpm -r test', edit('web/package.json', 'vitest', 'echo'), "the script 'test' in web/package.json"],
   ['npx turbo run test', edit('web/package.json', 'vitest', 'echo'), "the script 'test' in web/package.json"],
+  ['pytest -c first', emptied('first'), 'first'],
   ['node data.js', emptied('data.js'), 'data.js'],
   ['timeout 60 scripts/ci > log', emptied('scripts/lib.sh'), 'scripts/lib.sh'],
   ['bash -eo pipefail scripts/ci', emptied('scripts/steps/one.sh'), 'scripts/steps/one.sh'],
@@ -95,10 +96,15 @@ test.each([
   ['tox -e style', edit('pyproject.toml', 'ruff', 'echo'), "tox's commands for 'style' in pyproject.toml"],
   ['./gradlew test', emptied('gradlew'), 'gradlew'],
   ['./gradlew test', emptied('gradle/wrapper/gradle-wrapper.properties'), 'gradle/wrapper/gradle-wrapper.properties'],
-])('under `%s`, change %# alters a script', async (line, change, what) => {
-  const reason = `it changes what a required command runs: ${what}`;
-  expect(await findingsOf(line, change)).toMatchObject([{ rule: 'script-changed', reason }]);
-});
+];
+
+test.each(ALTERED.map(([line, change, what]) => [line, what, change]))(
+  'under `%s`, a finding names %s',
+  async (line, what, change) => {
+    const reason = `it changes what a required command runs: ${what}`;
+    expect(await findingsOf(line, change)).toMatchObject([{ rule: 'script-changed', reason }]);
+  },
+);
 
 test.each([
   ['npm test', 'the version', edit('package.json', '1.0.0', '2.0.0')],

@@ -13,6 +13,7 @@ const EXPECTS_FIVE = edit(JS, ', 4)', ', 5)');
 test.each([
   ['product code', put('src/sum.js', 'broken')],
   ['a new test', NEW_TEST],
+  ['a new program that tests', put('test/b.js', 'if (b() !== 1) process.exit(1);')],
   ['a new fixture', put('testdata/more.json', '[]')],
   ['a comment in a test', edit(PY, 'import pytest', 'import pytest  # the runner')],
   ['a test in another format', all(edit(JS, /;$/gm, ''), edit(JS, "'adds'", '\n"adds"'), edit(JS, '[3]]', '[3],]'))],

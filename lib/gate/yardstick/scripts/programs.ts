@@ -35,9 +35,11 @@ const followInterpreter: Follow = async (walk, args, place) => {
   await walk.shell(['exec', name, ...rest].join(' '), place);
 };
 
-/** A test runner runs every file of code that it is given. */
+/** A test runner runs every file of code that it is given, and obeys the configuration that it is given. */
 const followRunner: Follow = async (walk, args, place) => {
-  for (const file of takeOption(args, LOAD_OPTION).values) await walk.file(file, place);
+  // A manifest's part for tests is compared by itself.
+  const settings = takeOption(args, /^(-c|--config|--config-file)$/).values.filter((file) => !manifestOf(file));
+  for (const file of [...takeOption(args, LOAD_OPTION).values, ...settings]) await walk.file(file, place);
   const files = args.map((arg) => arg.replace(/^--[\w-]+=|::.*/g, '')).filter((arg) => CODE_FILE.test(arg));
   for (const file of files) await walk.file(file, place);
 };
