@@ -266,7 +266,7 @@ const BY_FILE = {
   ],
 };
 
-export const REMOVALS = [BY_FILE, DISPATCHER]
+export const REMOVALS = [BY_FILE, DISPATCHER, YARDSTICK]
   .flatMap(Object.entries)
   .flatMap(([source, rows]) =>
     rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
