@@ -1,4 +1,4 @@
-// One dispatcher to a clone, since each takes the clone's idle claims and worktrees for its own.
+// Allows one `run` at a time in a clone. Each takes over the clone's idle claims and worktrees, so two would collide.
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { objectIn } from '../agents/runners/runner.js';
@@ -16,14 +16,14 @@ interface Owner {
   /** Its command line, which tells it from a process that got the same id after a reboot. */
   command: string;
   id: string;
-  /** A copy of the clone has the file too, but not the processes. */
+  /** The clone's git folder. A copy of the clone has this file too, and must not take it for its own. */
   clone: string;
 }
 
 export interface RunLock {
   /** For every program that the run starts. By this, the next run finds what a killed one left, wherever it has gone. */
   env: Environment;
-  /** How many such processes this run ended. */
+  /** How many processes of an earlier run this one ended. */
   ended: number;
   release(): void;
 }

@@ -37,6 +37,24 @@ test.each([
   expect(text).toContain('GIT_HANDOFF_AGENT=Own\n');
 });
 
+test("handoff.passEnv gives an agent a project's key, and never a model provider's", async () => {
+  const { repo } = await configured({ command: 'env' }, { SHOP_API_KEY: 'parent', OPENAI_API_KEY: 'parent' });
+  for (const name of ['SHOP_API_KEY', 'OPENAI_API_KEY']) repo.git('config', '--add', 'handoff.passEnv', name);
+  const context = await repo.connect();
+  const { text } = await startAgent(context, runnerFor(context.repository, 'Own'), { cwd: repo.path, prompt: '' })
+    .result;
+  expect(text.match(/^\w+(?==parent$)/gm)).toEqual(['SHOP_API_KEY']);
+});
+
+test("an unattended runner's program may lie in the person's checkout, though its PATH does not lead there", async () => {
+  const { repo } = await configured({ command: 'my-agent' });
+  repo.write('tools/my-agent', '#!/bin/sh\necho "$PATH"', 0o755);
+  const context = await repo.withEnv({ PATH: `${repo.path}/tools:${repo.env.PATH}` }).connect();
+  const request = { cwd: repo.worktree('ours').path, prompt: '', unattended: context.repository };
+  const { text } = await startAgent(context, runnerFor(context.repository, 'Own'), request).result;
+  expect(text).toBe(`${repo.env.PATH}\n`);
+});
+
 test('a stop ends the whole tree, even what ignores SIGTERM or has a group of its own', async () => {
   const { repo, start } = await configured({ command: 'node agent.cjs' });
   repo.write(

@@ -1,10 +1,11 @@
 // Each runner against its real program. With HANDOFF_TEST_RECORD=1, what they print is saved for test/agents to read.
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { runnerFor } from '../../lib/agents/runners/choose.js';
 import { checkReadiness } from '../../lib/agents/runners/readiness.js';
 import { startAgent } from '../../lib/agents/runners/session.js';
+import { eventually } from '../support/processes.js';
 import { PROGRAM, store } from '../support/sandbox.js';
 import {
   AGENT_NAMES,
@@ -13,6 +14,7 @@ import {
   say,
   serverError,
   shell,
+  stall,
   unauthorized,
   usageLimit,
   write,
@@ -58,6 +60,25 @@ describe.each(AGENT_NAMES)('%s', (name) => {
     const lost = await start([], { resume: { session, usage: null } });
     record(name, 'lost-session', lost);
     expect(lost).toMatchObject({ outcome: 'lost-session', conversation: null });
+  });
+
+  test('gets a message that is sent while it waits for the model, and one that is sent during a command', async () => {
+    const { agent, repo, has } = await runnerOf(name);
+    repo.git('config', `handoff.runner.${name}.allow`, 'sh');
+    repo.write('slow.sh', 'touch started; sleep 600');
+    agent.model.play([stall(), shell('sh slow.sh'), say('All done.')]);
+    const context = await repo.connect();
+    const request = { cwd: repo.path, prompt: 'Build the cart.', timeoutMs: 280_000 };
+    const session = startAgent(context, runnerFor(context.repository, name), request);
+    onTestFinished(() => session.cancel());
+    await eventually(() => agent.model.requests.length).toBe(1);
+    session.send('Use euros.');
+    await eventually(() => has('started')).toBe(true);
+    session.send('Round to cents.');
+    expect(await session.result).toMatchObject({ outcome: 'finished', text: 'All done.', undelivered: [] });
+    const { text, body } = agent.model.requests.at(-1);
+    for (const words of ['Build the cart.', 'Use euros.', 'Round to cents.']) expect(text).toContain(words);
+    console.log('KEPT', name, JSON.stringify(body).includes('slow.sh'), text.split('Build the cart.').length - 1);
   });
 
   test('has a usage limit told from a failure', async () => {

@@ -34,7 +34,7 @@ export function findRunner(repository: Repository, name: string): Runner | undef
   const words = (key: string): string[] | undefined =>
     setting(key) ? splitWords(setting(key) as string, runnerKey(name, key)).map(withHome) : undefined;
   const withHome = (word: string): string => word.replace(/^~(?=\/)/, () => repository.git.env.HOME || homedir());
-  // Each of these gives consent, so a slip of the hand must not count as yes.
+  // These settings give consent, so a misspelt value is an error.
   const isOn = (key: string): boolean => {
     const value = setting(key) ?? '';
     if (/^(false|no|off|0|)$/i.test(value)) return false;

@@ -1,5 +1,5 @@
 import type { Allowance, Driver } from './runner.js';
-import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+import { addUsage, noteAnswer, noteFailure, noteFinish, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
 interface ModelUsage {
   inputTokens?: number;
@@ -76,8 +76,7 @@ export const claude: Driver<Event> = {
           .map(toUsage)
           .reduce((sum, each) => addUsage(sum, each), usageOf([]));
         // A failed request ends with the subtype 'success' too.
-        if (subtype === 'success' && !event.is_error)
-          Object.assign(transcript, { end: 'finished', message: event.result ?? '' });
+        if (subtype === 'success' && !event.is_error) noteFinish(transcript, event.result ?? '');
         else
           noteFailure(transcript, event.result || event.errors?.join('; ') || String(subtype), event.api_error_status);
       }

@@ -25,13 +25,13 @@ export interface Conclusion {
 
 type Request = Pick<TurnOptions, 'maxRequests'> & Controls & { continues: boolean };
 
-/** `complaint` is the end of standard error. */
+/** `stderrTail` is the end of standard error. */
 export function conclude(
   driver: Driver,
   request: Request,
   transcript: Transcript,
   exit: AgentExit,
-  complaint: string,
+  stderrTail: string,
 ): Conclusion {
   const { end, message } = transcript;
   const { stopped, signal, exitStatus } = exit;
@@ -50,12 +50,12 @@ export function conclude(
   if (stopped || signal) return concluded('killed', `${signal ?? 'SIGTERM'} ended it`);
 
   const error = end && end !== 'finished' ? end.error : undefined;
-  const text = error ?? `it exited with status ${exitStatus}${complaint ? `: ${complaint}` : ', and no reply'}`;
-  if (request.continues && driver.lostSession?.test(`${text}\n${complaint}`))
+  const text = error ?? `it exited with status ${exitStatus}${stderrTail ? `: ${stderrTail}` : ', and no reply'}`;
+  if (request.continues && driver.lostSession?.test(`${text}\n${stderrTail}`))
     return concluded('lost-session', 'its conversation is gone', text);
   const kind = driver.exits?.[exitStatus ?? 0];
-  if (kind) return fromTrouble({ kind, message: text, resetsAt: resetTimeIn(`${text}\n${complaint}`) });
-  const trouble = transcript.trouble ?? (driver.reader && !error ? troubleIn(fatalPart(complaint, transcript)) : null);
+  if (kind) return fromTrouble({ kind, message: text, resetsAt: resetTimeIn(`${text}\n${stderrTail}`) });
+  const trouble = transcript.trouble ?? (driver.reader && !error ? troubleIn(fatalPart(stderrTail, transcript)) : null);
   return trouble
     ? fromTrouble(trouble)
     : concluded('failed', error ? 'it reported an error' : `it exited with status ${exitStatus}`, text);
@@ -75,6 +75,6 @@ function fromTrouble({ kind, message, resetsAt }: Trouble): Conclusion {
 }
 
 /** Once a session has begun, standard error also holds warnings, such as of an MCP server that is down. */
-function fatalPart(complaint: string, { session }: Transcript): string {
-  return /^\w*error\b[\s\S]*/im.exec(complaint)?.[0] ?? (session === null ? complaint : '');
+function fatalPart(stderrTail: string, { session }: Transcript): string {
+  return /^\w*error\b[\s\S]*/im.exec(stderrTail)?.[0] ?? (session === null ? stderrTail : '');
 }

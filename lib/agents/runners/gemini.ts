@@ -72,7 +72,7 @@ export const gemini: Driver<Event> = {
     };
   },
 
-  readComplaint(line, transcript) {
+  readErrorLine(line, transcript) {
     if (/^Attempt \d+ failed/.test(line) && !transcript.end) noteRetry(transcript, line);
   },
 };

@@ -29,11 +29,11 @@ export const claudeLogin: LoginCheck = (ask) => {
   return status.apiKeySource || /^(api_key|third_party)/.test(status.authMethod ?? '') ? 'api-key' : 'account';
 };
 
-/** The answer holds part of the key, so none of it is passed on. */
+/** Codex's answer quotes part of the API key, so none of its text is passed on. */
 export const codexLogin: LoginCheck = (ask) => {
   const { status, stdout, stderr } = ask(['login', 'status']);
   if (status === 0) return /API key/i.test(stdout + stderr) ? 'api-key' : 'account';
-  // It also says so for a provider that takes its key from the environment, and works.
+  // Codex also says 'not logged in' for a provider that takes its key from the environment, and yet works.
   return 'unknown';
 };
 
@@ -50,7 +50,7 @@ export const piLogin: LoginCheck = (ask, own, env) => {
   return check.authType === 'oauth' ? 'account' : 'api-key';
 };
 
-/** It has no command for this. Its settings, which may hold comments, name the method that the user chose. */
+/** Gemini CLI has no command that reports its login. Its settings, which may hold comments, name the method that the user chose. */
 export const geminiLogin: LoginCheck = (_ask, _own, env) => {
   const settings = textOf(env.GEMINI_CLI_HOME || homeIn(env), '.gemini', 'settings.json');
   const method = /^(?!\s*\/\/).*"selectedType"\s*:\s*"([^"]+)"/m.exec(settings)?.[1];
@@ -60,7 +60,7 @@ export const geminiLogin: LoginCheck = (_ask, _own, env) => {
   return env.GEMINI_API_KEY || env.GOOGLE_GENAI_USE_VERTEXAI ? 'api-key' : 'unknown';
 };
 
-/** Where no model is chosen, it may pick any provider, so every one must have an account. */
+/** Where no model is chosen, OpenCode may pick any provider, so every one must have an account. */
 export const opencodeLogin: LoginCheck = (ask, own, env) => {
   type Config = { model?: string; provider?: Record<string, { options?: { apiKey?: string } }> };
   const config = objectIn<Config>(ask(['debug', 'config', '--pure']).stdout);
@@ -74,7 +74,7 @@ export const opencodeLogin: LoginCheck = (ask, own, env) => {
   return types.length > 0 && types.every((type) => type === 'oauth') ? 'account' : 'unknown';
 };
 
-/** It has no command for this. It takes a token from the environment, its own login, or that of GitHub's `gh`. */
+/** Copilot CLI has no command that reports its login. It takes a token from the environment, its own login, or that of GitHub's `gh`. */
 export const copilotLogin: LoginCheck = (_ask, _own, env) => {
   if (env.COPILOT_PROVIDER_BASE_URL) return 'api-key';
   if (env.COPILOT_GITHUB_TOKEN || env.GH_TOKEN || env.GITHUB_TOKEN) return 'account';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Driver } from './runner.js';
-import { addUsage, noteAnswer, noteFailure, noteToolCall, usageOf } from './transcript.js';
+import { addUsage, noteAnswer, noteFailure, noteFinish, noteToolCall, usageOf } from './transcript.js';
 import { troubleIn } from './trouble.js';
 
 interface Message {
@@ -60,7 +60,7 @@ export const pi: Driver<Event> = {
       // An extension can start another turn after `agent_end`, and an older Pi has no `agent_settled`.
       if (type === 'agent_start') transcript.end = null;
       if (type !== 'agent_settled' && (type !== 'agent_end' || willRetry)) return;
-      if (last?.stopReason === 'stop') Object.assign(transcript, { end: 'finished', message: textOf(last) });
+      if (last?.stopReason === 'stop') noteFinish(transcript, textOf(last));
       else
         noteFailure(
           transcript,

@@ -53,7 +53,7 @@ export interface AgentRun
 
 /** A bound on requests is enforced from outside, and so needs quick reading. Otherwise many runs at once must cost little. */
 const POLL_MS = { bounded: 25, unbounded: 250 };
-const COMPLAINT_LENGTH = 2000;
+const STDERR_TAIL_LENGTH = 2000;
 
 /** How the agent would be started. It writes nothing and starts nothing. */
 export async function planRun(
@@ -91,7 +91,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     transcript.usage && earlier && driver.countsWholeSession
       ? addUsage(transcript.usage, earlier, -1)
       : transcript.usage;
-  let complaint = '';
+  let stderrTail = '';
   const exit = await supervise({
     ...request,
     words: request.unattended ? withProgramFound(words, request.cwd, env) : words,
@@ -102,7 +102,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     streams: {
       stdout,
       stderr(text) {
-        complaint = (complaint + text).slice(-COMPLAINT_LENGTH);
+        stderrTail = (stderrTail + text).slice(-STDERR_TAIL_LENGTH);
         stderr(text);
       },
     },
@@ -122,7 +122,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     { ...request, continues: Boolean(resume ?? fork) },
     transcript,
     exit,
-    complaint.trim(),
+    stderrTail.trim(),
   );
   const { session, requests, message, toolCalls } = transcript;
   const usage = ownUsage();
@@ -149,19 +149,20 @@ function withProgramFound([program = '', ...args]: string[], cwd: string, env: E
 }
 
 /**
- * Some agents wait out a usage limit, or repeat a request for ever. The result says whether this one has been failing for
- * longer than `patienceMs`, or will have been by its next try. Only a new failure is judged, never the time since one.
+ * Some agents wait out a usage limit, or repeat a request for ever. The function returned says whether this one has been
+ * failing for longer than `patienceMs`, or will have been by its next try. It says so only when a request has just failed,
+ * because an agent that is quiet after a failure may be getting its answer.
  */
 function stuckAfter(patienceMs: number, transcript: Transcript): () => boolean {
-  let judged: Transcript['trouble'] = null;
+  let lastSeen: Transcript['trouble'] = null;
   let failingSince = 0;
   let toolCalls = 0;
   return () => {
     const { trouble, end } = transcript;
-    if (trouble === judged) return false;
+    if (trouble === lastSeen) return false;
     // A tool call between two failures shows that a request got through.
-    if (!judged || toolCalls !== transcript.toolCalls) failingSince = Date.now();
-    judged = trouble;
+    if (!lastSeen || toolCalls !== transcript.toolCalls) failingSince = Date.now();
+    lastSeen = trouble;
     toolCalls = transcript.toolCalls;
     return trouble !== null && !end && (trouble.resetsAt?.getTime() ?? Date.now()) - failingSince > patienceMs;
   };

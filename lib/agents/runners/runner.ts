@@ -49,7 +49,7 @@ export interface TurnOptions {
   folder: string;
 }
 
-/** How to start the program for one turn. */
+/** The command line, variables and files that start the program for one turn. */
 export interface AgentCommand {
   /** The prompt is never among them. It goes to standard input, where no shell or option parser reads it. */
   args: string[];
@@ -98,7 +98,7 @@ export interface Driver<Event = never> {
   /** Gives a function that folds each event of the program's JSON Lines into the transcript. Plain text has none. */
   reader?(transcript: Transcript): (event: Event) => void;
   /** Reads a line of standard error, for a program that announces its retries only there. */
-  readComplaint?(line: string, transcript: Transcript): void;
+  readErrorLine?(line: string, transcript: Transcript): void;
   /** Reads the usage from a file that the program left in the run's folder. */
   readUsage?(folder: string): Usage | null;
   /** Whether the usage that it reports includes the earlier runs of a session. */

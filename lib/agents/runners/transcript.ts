@@ -2,14 +2,14 @@
 import { type Driver, objectIn, type Transcript, type Usage } from './runner.js';
 import { troubleIn } from './trouble.js';
 
-export interface Reading {
+export interface OutputReader {
   transcript: Transcript;
   /** Each takes the next piece of a stream, which may end in the middle of a line. */
   stdout(text: string): void;
   stderr(text: string): void;
 }
 
-export function startReading(driver: Driver, session: string | null = null): Reading {
+export function startReading(driver: Driver, session: string | null = null): OutputReader {
   const transcript: Transcript = {
     session,
     message: '',
@@ -32,7 +32,7 @@ export function startReading(driver: Driver, session: string | null = null): Rea
   return {
     transcript,
     stdout: read ? byLine(readEvent) : readText,
-    stderr: byLine((line) => driver.readComplaint?.(line, transcript)),
+    stderr: byLine((line) => driver.readErrorLine?.(line, transcript)),
   };
 }
 
@@ -72,6 +72,11 @@ export function noteRetry(transcript: Transcript, message: string, status?: numb
   const trouble = troubleIn(message, status) ?? { kind: 'outage', message, resetsAt: null };
   transcript.trouble = next ? { ...trouble, resetsAt: new Date(next) } : trouble;
   transcript.retry = message;
+}
+
+export function noteFinish(transcript: Transcript, reply: string): void {
+  transcript.end = 'finished';
+  transcript.message = reply;
 }
 
 /** The agent has given up. */

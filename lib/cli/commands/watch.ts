@@ -50,13 +50,13 @@ export default defineCommand({
         },
       },
     );
-    // Each line was a whole reply.
+    // Every event was printed as its own JSON line, so no closing reply follows.
     output.json = false;
     return { data: {}, text: '' };
   },
 });
 
-/** The shell gets only the user's own command. Says how it failed, if it did. */
+/** Runs the user's command, and says how it failed, if it did. The event is only its input, so no shell reads stored text. */
 export async function execute(
   command: string,
   event: TaskEvent,
