@@ -70,6 +70,7 @@ test("a value in a branch's name, a changed path or a report is not pushed", asy
   await handoff.yieldTask(agent, { task: 'a', reason: 'Pause' });
   await handoff.resume(agent, { task: 'a', acknowledge: ['degraded'] });
   p.desk.git('clean', '-qf');
+  await handoff.capture(agent, { task: 'a', command: ['true'] });
   await handoff.submit(agent, { task: 'a', push: true });
   await handoff.sync(agent);
   expect(p.remote.git('branch', '--format=%(refname:short)').split('\n')).toEqual(['main', 'task/a']);

@@ -78,7 +78,8 @@ describe.each(AGENT_NAMES)('%s', (name) => {
     expect(await session.result).toMatchObject({ outcome: 'finished', text: 'All done.', undelivered: [] });
     const { text, body } = agent.model.requests.at(-1);
     for (const words of ['Build the cart.', 'Use euros.', 'Round to cents.']) expect(text).toContain(words);
-    console.log('KEPT', name, JSON.stringify(body).includes('slow.sh'), text.split('Build the cart.').length - 1);
+    // Only the earlier turn names the script, so the conversation was kept.
+    expect(JSON.stringify(body)).toContain('slow.sh');
   });
 
   test('has a usage limit told from a failure', async () => {
