@@ -34,7 +34,7 @@ export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<st
   else if (planned.kind === 'review') await reviewWith(run, job, task, planned.agent);
   else if (planned.kind === 'ask') {
     const author = heldTask ? await heldTask.place.contextOf(holderOf(heldTask)) : run.context;
-    await ask(author, task, await storable(planned.question), { isStuck: true });
+    await ask(author, task, await storable(planned.question, run.context), { isStuck: true });
     if (heldTask) await run.renewer.saveForLater(heldTask, author.agent);
   }
   return new Map();

@@ -139,9 +139,9 @@ export async function ask(author: Context, chosen: Task, question: string, { isS
 }
 
 /** A program's words, fit for the ledger, which can never forget a secret. */
-export async function storable(words: string, context?: Context, length = STORED_LENGTH): Promise<string> {
+export async function storable(words: string, context: Context, length = STORED_LENGTH): Promise<string> {
   // Masked before it is cut short, as half of a value could no longer be found.
-  const text = new SecretVariables(context?.repository.git.env ?? {}).mask(words);
+  const text = new SecretVariables(context.repository.git.env).mask(words);
   const kind = await findSecret(text);
   if (kind) return `(left out, as it looks as if it holds ${kind}; it is in the log)`;
   const kept = text.trim().replaceAll('\0', '');

@@ -74,7 +74,7 @@ test("a value in a branch's name, a changed path or a report is not pushed", asy
   await handoff.submit(agent, { task: 'a', push: true });
   await handoff.sync(agent);
   expect(p.remote.git('branch', '--format=%(refname:short)').split('\n')).toEqual(['main', 'task/a']);
-  expect(everythingIn(p.remote)).toContain('fix-$DEPLOY_TOKEN');
+  expect(everythingIn(p.remote)).toContain('"branch":"$DEPLOY_TOKEN"');
   expect(everythingIn(p.remote)).not.toContain(TOKEN);
 });
 
