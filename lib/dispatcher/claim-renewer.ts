@@ -12,6 +12,7 @@ import type { Proposal } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
+import { pushLargeFiles } from '../ledger/sync/large-files.js';
 import { type DecisionInput, transact } from '../ledger/transaction.js';
 import { workRef } from '../ledger/work-refs.js';
 import { annotate } from '../model/annotation.js';
@@ -134,7 +135,9 @@ export class ClaimRenewer {
     const state = `${workspace.fingerprint.head} ${workspace.fingerprint.content}`;
     if (state === this.saves.get(task.uid)?.state || !(await hasWork(there))) return undefined;
     try {
-      const { commit } = await packWork(there, await readSnapshot(there, { quiet: true }), workspace, {});
+      const snapshot = await readSnapshot(there, { quiet: true });
+      const { commit } = await packWork(there, snapshot, workspace, {});
+      if (snapshot.home) await pushLargeFiles(this.context.repository, snapshot.home, commit);
       await swapRefs(there.repository.git, { ref: workRef({ commit }), from: null, to: commit });
       return { commit, state };
     } catch (error) {

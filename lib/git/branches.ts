@@ -18,8 +18,8 @@ export async function assertBranchName(git: Git, name: string): Promise<void> {
 }
 
 export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
-  const [loose] = peekObjects(git, [peekRef(git.folders, revision)?.id ?? revision]) ?? [];
-  if (loose?.type === 'commit') return loose.oid;
+  const [onDisk] = peekObjects(git, [peekRef(git.folders, revision)?.id ?? revision]) ?? [];
+  if (onDisk?.type === 'commit') return onDisk.oid;
   const { status, stdout } = await git.run(['rev-parse', '--verify', '-q', '--end-of-options', `${revision}^{commit}`]);
   return status === 0 ? /^[0-9a-f]{40}$/m.exec(stdout.toString())?.[0] : undefined;
 }

@@ -25,12 +25,12 @@ export async function listObjects(git: Git, revisions: string[]): Promise<{ pres
 
 /** Each row is an id, and perhaps a space and a path. */
 async function describeObjects(git: Git, rows: string[]): Promise<ListedObject[]> {
-  const loose = peekObjects(
+  const onDisk = peekObjects(
     git,
     rows.map((row) => row.slice(0, 40)),
   );
-  if (loose?.every((object) => object !== undefined))
-    return loose.map(({ oid, type, bytes }, index) => ({
+  if (onDisk?.every((object) => object !== undefined))
+    return onDisk.map(({ oid, type, bytes }, index) => ({
       oid,
       type,
       size: bytes.length,

@@ -1,5 +1,5 @@
-// Reads and writes small loose objects without starting git. Packs, alternates and every kind of trouble are left to
-// git: each function here gives either a certain answer or none, and its caller then asks git.
+// Reads and writes small loose objects without starting git. Alternates and every kind of trouble are left to git: each
+// function here gives either a certain answer or none, and its caller then asks git.
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { open } from 'node:fs/promises';
@@ -16,7 +16,7 @@ export interface GitObject {
 }
 
 /** Above this size, the time that git takes to start no longer matters. */
-const SMALL_BYTES = 1024 * 1024;
+export const SMALL_BYTES = 1024 * 1024;
 const READ_ONLY = 0o444;
 
 export function hashObject(type: string, bytes: Uint8Array): string {
@@ -86,7 +86,7 @@ async function writeOne(folder: string, { oid, type, bytes }: GitObject): Promis
 }
 
 /** Undefined where the environment sends git's objects elsewhere, as in a quarantine. */
-function objectFolder({ folders, env }: Git): string | undefined {
+export function objectFolder({ folders, env }: Git): string | undefined {
   return folders && !env.GIT_OBJECT_DIRECTORY ? join(folders.commonDir, 'objects') : undefined;
 }
 

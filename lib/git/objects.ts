@@ -2,6 +2,7 @@
 import { type HandoffError, unavailable } from '../errors.js';
 import { complaintOf, type Git } from './git.js';
 import { type GitObject, hashObject, readLoose } from './loose-objects.js';
+import { readPacked } from './packed-objects.js';
 
 export { type GitObject, hashObject };
 
@@ -27,17 +28,14 @@ export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 const FEW_NAMES = 64;
 /** An id, perhaps followed by `^{tree}` or by a colon and a path. */
 const SIMPLE_NAME = /^([0-9a-f]{40})(?:(\^\{tree\})|:(.*))?$/;
-const REMEMBERED_TREES = 1000;
-/** The tree of each commit that this process has asked git about. An id never changes its meaning. */
-const treesOfCommits = new Map<string, string>();
 
 const DAMAGE =
   /corrupt|inflate|unable to (unpack|parse)|garbage at end|bad object header|header for \w+ too long|failed to (read|unpack|apply) /i;
 
 /** `names` are ids or `REV:PATH`. A name that leads nowhere gives undefined. */
 export async function readObjects(git: Git, names: string[]): Promise<(GitObject | undefined)[]> {
-  const loose = peekObjects(git, names);
-  if (loose) return loose;
+  const onDisk = peekObjects(git, names);
+  if (onDisk) return onDisk;
   const result = await git.run(['cat-file', '--batch', '--buffer'], { input: `${names.join('\n')}\n` });
   if (DAMAGE.test(result.stderr)) {
     const oid = /\b[0-9a-f]{40}\b/.exec(result.stderr.replace(/objects\/([0-9a-f]{2})\//g, ' $1'))?.[0];
@@ -47,7 +45,7 @@ export async function readObjects(git: Git, names: string[]): Promise<(GitObject
   return parseBatch(result.stdout, names.length);
 }
 
-/** What `readObjects` would give, if loose objects settle it. It starts no process. */
+/** What `readObjects` would give, if small objects in the repository's own files settle it. It starts no process. */
 export function peekObjects(git: Git, names: string[]): (GitObject | undefined)[] | undefined {
   if (names.length > FEW_NAMES) return undefined;
   const objects: (GitObject | undefined)[] = [];
@@ -62,29 +60,27 @@ export function peekObjects(git: Git, names: string[]): (GitObject | undefined)[
 /** 'absent' means that the tree has no such path, and undefined that only git can say. */
 function peekObject(git: Git, name: string): GitObject | 'absent' | undefined {
   const [, oid, peelsToTree, path] = SIMPLE_NAME.exec(name) ?? [];
-  let object = oid ? readLoose(git, oid) : undefined;
+  let object = oid ? readFromFiles(git, oid) : undefined;
   if (!peelsToTree && path === undefined) return object;
-  if (object?.type === 'commit') object = readLoose(git, parseCommit(object.bytes).tree);
+  if (object?.type === 'commit') object = readFromFiles(git, parseCommit(object.bytes).tree);
   if (object?.type !== 'tree') return undefined;
   for (const part of path ? path.split('/') : []) {
     if (object?.type !== 'tree' || /^\.{0,2}$/.test(part)) return undefined;
     const entry: TreeEntry | undefined = parseTree(object.bytes).find((each) => each.name === part);
     if (!entry) return 'absent';
-    object = readLoose(git, entry.oid);
+    object = readFromFiles(git, entry.oid);
   }
   return object;
 }
 
+function readFromFiles(git: Git, oid: string): GitObject | undefined {
+  return readLoose(git, oid) ?? readPacked(git, oid);
+}
+
 /** The tree of the commit that a ref names. Undefined if the ref names something else. */
 export async function treeOfTip(git: Git, commit: string): Promise<string | undefined> {
-  const known = treesOfCommits.get(commit);
-  if (known) return known;
   const [object] = await readObjects(git, [commit]);
-  if (object?.type !== 'commit') return undefined;
-  const { tree } = parseCommit(object.bytes);
-  if (treesOfCommits.size >= REMEMBERED_TREES) treesOfCommits.clear();
-  treesOfCommits.set(commit, tree);
-  return tree;
+  return object?.type === 'commit' ? parseCommit(object.bytes).tree : undefined;
 }
 
 /** Like `readObjects`, for objects that must be there. */

@@ -11,6 +11,8 @@ async function gitProcessesOf(script) {
   const repo = await store();
   repo.write('.handoffconfig', policyOf('require = true'));
   repo.commit('Add a policy');
+  // As in a clone, the project's history is packed.
+  repo.git('gc', '-q');
   repo.git('config', 'handoff.runner.bot.command', "sh -c 'echo new > file'");
   // As in git's defaults, which start a process after each commit.
   repo.git('config', 'maintenance.auto', 'true');

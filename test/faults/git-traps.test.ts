@@ -16,6 +16,8 @@ test("whatever the user's setting, git syncs to disk each object and ref that it
   const { repo } = await claimedTask();
   repo.git('config', 'core.fsync', 'none');
   const traced = repo.withEnv({ GIT_TRACE2_EVENT: repo.write('../trace', ''), GIT_TRACE2_CONFIG_PARAMS: 'core.fsync' });
+  // With this setting git stores every object, as it must give them their permissions.
+  repo.git('config', 'core.sharedRepository', 'group');
   await handoff.capture(await traced.connect('claude'), { file: 'README.md' });
   const events = repo
     .read('../trace')

@@ -1,12 +1,24 @@
 // What is read from git's files, or written to them, must be what git itself would say and accept.
-import { chmodSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { open as openFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readHead, readWorkingTree } from '../../lib/git/content.js';
 import { Git } from '../../lib/git/git.js';
+import { writeLoose } from '../../lib/git/loose-objects.js';
 import { ObjectBatch } from '../../lib/git/object-batch.js';
-import { EMPTY_TREE, peekObjects, readObjects } from '../../lib/git/objects.js';
+import { EMPTY_TREE, hashObject, peekObjects, readObjects } from '../../lib/git/objects.js';
 import { readRef, readSymbolicRef } from '../../lib/git/refs.js';
 import { openRepository } from '../../lib/git/repository.js';
 import { firstTip } from '../../lib/git/revisions.js';
@@ -48,6 +60,42 @@ test('refs, objects and worktrees read as git reads them, before and after gc', 
   await expectAgreement(repo, later);
 });
 
+test('every small object of a pack is read, through chains of deltas, and none from a damaged pack is wrong', async () => {
+  const repo = sandbox().repo();
+  const lines = Array.from({ length: 4000 }, (_, index) => `${hashObject('blob', Buffer.from(`${index}`))}\n`);
+  const commits = Array.from({ length: 12 }, (_, index) => {
+    lines[3999 - 100 * index] = `edit ${index}\n`;
+    const text = lines.join('');
+    const header = 'commit refs/heads/long\ncommitter A <a@example.com> 0 +0000\ndata 0\n';
+    return `${header}M 100644 inline file\ndata ${text.length}\n${text}\n`;
+  });
+  repo.git('fast-import', '--quiet', { input: commits.join('') });
+  repo.git('repack', '-adfq');
+  const folder = join(repo.path, '.git/objects/pack');
+  const pack = join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith('.pack')),
+  );
+  expect(repo.git('verify-pack', '-s', pack)).toContain('chain length = 2');
+  const { git } = await open(repo);
+  const oids = repo.git('rev-list', '--all', '--objects', '--no-object-names').split('\n');
+  const digests = (objects) => objects.map((object) => object && hashObject(object.type, object.bytes));
+  expect(digests(peekObjects(git, oids))).toEqual(oids);
+
+  // This index keeps its offsets in the table that is meant for a pack of over 2 GiB.
+  rmSync(pack.replace(/pack$/, 'idx'));
+  repo.git('index-pack', '--index-version=2,64', pack);
+  expect(digests(peekObjects(git, oids))).toEqual(oids);
+
+  const bytes = readFileSync(pack);
+  bytes[bytes.length >> 1] ^= 1;
+  chmodSync(pack, 0o644);
+  writeFileSync(pack, bytes);
+  const read = digests(oids.map((oid) => peekObjects(git, [oid])?.[0]));
+  expect(read).toContain(undefined);
+  expect(read.map((digest, index) => digest ?? oids[index])).toEqual(oids);
+});
+
 test('a loose object that is damaged is left to git, which says so', async () => {
   const repo = sandbox().repo();
   const { git } = await open(repo);
@@ -77,6 +125,21 @@ test.each([
   expect(repo.git('show', 'stored:a/b')).toBe('text');
   expect(repo.git('count-objects', '-v')).toContain('garbage: 0');
   expect(statSync(objectPath(repo, commit)).mode & 0o777).toBe(mode);
+});
+
+test('each object that is stored without git is flushed to disk before it gets its name', async () => {
+  const repo = sandbox().repo();
+  const bytes = Buffer.from('text');
+  const oid = hashObject('blob', bytes);
+  const file = await openFile(join(repo.path, 'README.md'));
+  const wasNamed = [];
+  const sync = vi.spyOn(Object.getPrototypeOf(file), 'sync');
+  sync.mockImplementation(async () => wasNamed.push(existsSync(objectPath(repo, oid))));
+  onTestFinished(() => sync.mockRestore());
+  await file.close();
+  expect(await writeLoose((await open(repo)).git, [{ oid, type: 'blob', bytes }])).toBe(true);
+  expect(wasNamed).toEqual([false]);
+  expect(repo.git('cat-file', 'blob', oid)).toBe('text');
 });
 
 test('a folder opens the repository that git finds there', async () => {

@@ -64,3 +64,16 @@ test.runIf(isInstalled('git-lfs'))('carried work brings its LFS files, and a ref
   await handoff.resume(receiver, { task: 'logo', apply: true });
   expect(b.read('logo.bin')).toBe('picture');
 });
+
+test.runIf(isInstalled('git-lfs'))('another clone goes on from saved work that has an LFS file', async () => {
+  const p = await fleet({ one: {} }, { shared: true, files: { '.gitattributes': '*.bin filter=lfs -text\n' } });
+  const script = `if test $N = 1; then echo picture > logo.bin; echo 'Question: Red?'; else cp logo.bin copy; fi`;
+  for (const clone of [p.repo, p.b]) {
+    clone.git('lfs', 'install', '--local', '--skip-repo');
+    p.agent('bot', script, clone);
+  }
+  await p.run();
+  await handoff.answer(p.person, { task: 'one', text: 'Yes' });
+  expect((await p.run({}, { clone: p.b })).landed).toEqual(['one']);
+  expect(p.remote.git('show', 'main:copy')).toBe('picture');
+});
