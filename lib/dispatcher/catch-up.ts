@@ -18,9 +18,9 @@ import { recordedTips } from '../model/attempts.js';
 import type { Target } from '../project/target.js';
 import { shortId } from '../views/text.js';
 import { commitFiles } from './collect/commit-files.js';
-import { type Desk, workOn } from './collect/desk.js';
-import { MENDS } from './collect/mend.js';
-import { closeShift, openJournal } from './collect/shift.js';
+import { closeAttempt, openJournal } from './collect/keep-journal.js';
+import { MENDS, markInStep } from './collect/mend.js';
+import { type TaskWorktree, workOn } from './collect/task-worktree.js';
 import type { HeldTask } from './held-task.js';
 import type { Run } from './job.js';
 
@@ -38,13 +38,13 @@ export async function catchUp(run: Run, holder: Context, { task, place }: HeldTa
   // Work that was carried here was last seen by its agent under an earlier claim.
   const carriedFrom = recordedTips(history.filter(({ id }) => id !== task.claim?.id)).at(-1);
   const journal = await openJournal(repository, board, task, carriedFrom ?? target.commit);
-  const desk: Desk = { run, place, repository, board, task, target, journal, leftOut: [] };
+  const worktree: TaskWorktree = { run, place, repository, board, task, target, journal, leftOut: [] };
   // Commits that reached the target after an attempt was judged were put there by a person.
-  if (!closeShift(journal) && journal.shifts.length > 0)
+  if (!closeAttempt(journal) && journal.attempts.length > 0)
     journal.reported.push(
       ...(await ownCommitsOnTarget(repository.git, target, journal, await readMoves(repository, journal))),
     );
-  const conflicts = isFresh && journal.base === target.commit ? [] : await bringUp(desk);
+  const conflicts = isFresh && journal.base === target.commit ? [] : await bringUp(worktree);
   saveJournal(repository, journal);
   if (journal.base === target.commit && recordedTips(history).at(-1) !== target.commit) {
     const text = `The work goes on from ${target.name} at ${shortId(target.commit)}`;
@@ -54,25 +54,32 @@ export async function catchUp(run: Run, holder: Context, { task, place }: HeldTa
   return { journal, conflicts };
 }
 
-async function bringUp(desk: Desk): Promise<string[]> {
-  const { repository, board, task, target, journal, place } = desk;
+async function bringUp(worktree: TaskWorktree): Promise<string[]> {
+  const { repository, board, task, target, journal, place } = worktree;
   const { git } = repository;
   if (journal.base === target.commit && (await isAncestor(git, target.commit, 'HEAD'))) return [];
   const { branch } = await readHead(git);
   // The agent was in the middle of something, which is its own to finish.
   if (!branch || branch === target.branch || operationIn(repository) || (await hasConflicts(git))) return [];
-  if (decide(await commitFiles(desk, `Work in progress on ${task.name}`), target.name).step !== 'accept') return [];
-  const work = await workOn(desk);
-  if (!work) return [];
-  const findings = await targetFindings(work, board, task, journal.base);
-  const decision = decide(findings.facts, target.name);
-  const mended = decision.step === 'mend' ? await MENDS[decision.flaw](desk, work, findings) : {};
-  const conflicts = await mergeTarget(desk);
+  if (decide(await commitFiles(worktree, `Work in progress on ${task.name}`), target.name).step !== 'accept') return [];
+  const conflicts: string[] = [];
+  // An undoing is mended first, and may then show commits that the target has dropped.
+  for (let mends = 0; mends < 2; mends++) {
+    const work = await workOn(worktree);
+    if (!work) return conflicts;
+    const findings = await targetFindings(work, board, task);
+    const decision = decide(findings.facts, target.name);
+    if (decision.step !== 'mend') break;
+    const { newConflicts = [] } = await MENDS[decision.flaw](worktree, work, findings);
+    conflicts.push(...newConflicts);
+  }
+  conflicts.push(...(await mergeTarget(worktree)));
+  await markInStep(worktree, target.commit);
   await place.updateSubmodules();
-  return [...new Set([...(mended.newConflicts ?? []), ...conflicts])];
+  return [...new Set(conflicts)];
 }
 
-async function mergeTarget({ repository, target, journal }: Desk): Promise<string[]> {
+async function mergeTarget({ repository, target, journal }: TaskWorktree): Promise<string[]> {
   const git = withoutHooks(repository);
   const head = (await readHead(git)).commit as string;
   let conflicts: string[] = [];
@@ -84,7 +91,6 @@ async function mergeTarget({ repository, target, journal }: Desk): Promise<strin
     const message = `Merge ${target.name}${merge.conflicts.length > 0 ? ', with conflicts to resolve' : ''}\n\n${RUN_TRAILER}\n`;
     conflicts = await commitMerge(repository, { ...merge, parents: [head, target.commit], message }, target.commit);
   }
-  journal.base = target.commit;
   journal.conflicts.push(...conflicts);
   return conflicts;
 }

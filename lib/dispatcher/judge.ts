@@ -16,9 +16,9 @@ import { movedTargetQuestion } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import type { Attempt, Shortfall } from './attempt.js';
 import { ask, handBack, noteAttempt, storable, WHOLE_LENGTH } from './claims.js';
-import type { Desk } from './collect/desk.js';
 import { handIn } from './collect/hand-in.js';
-import { closeShift } from './collect/shift.js';
+import { closeAttempt } from './collect/keep-journal.js';
+import type { TaskWorktree } from './collect/task-worktree.js';
 import { isOutage, type Run, retryThroughOutage } from './job.js';
 import { stampOf } from './obstacles.js';
 import { isUnavailable } from './start.js';
@@ -30,18 +30,18 @@ export async function judge(run: Run, attempt: Attempt, result: AgentRun): Promi
   const { holder, task, place, target, journal } = attempt;
   const { repository } = holder;
   const { board } = await readSnapshot(run.context, { quiet: true });
-  const desk: Desk = { run, place, repository, board, task, target, journal, leftOut: [] };
+  const worktree: TaskWorktree = { run, place, repository, board, task, target, journal, leftOut: [] };
   const isHeld = board.task(task.uid)?.claim?.id === task.claim?.id;
   try {
-    if (place.exists && !run.signal.aborted && (await reportMovedTarget(desk, attempt, isHeld))) return;
-    const shortfall = await (isHeld ? judgeHeld : judgeEnded)(desk, attempt, result);
-    if (shortfall && !run.signal.aborted) await recordShortfall(desk, attempt, shortfall);
+    if (place.exists && !run.signal.aborted && (await reportMovedTarget(worktree, attempt, isHeld))) return;
+    const shortfall = await (isHeld ? judgeHeld : judgeEnded)(worktree, attempt, result);
+    if (shortfall && !run.signal.aborted) await recordShortfall(worktree, attempt, shortfall);
   } finally {
     if (place.exists) saveJournal(repository, journal);
   }
 }
 
-async function recordShortfall({ run, board }: Desk, attempt: Attempt, shortfall: Shortfall): Promise<void> {
+async function recordShortfall({ run, board }: TaskWorktree, attempt: Attempt, shortfall: Shortfall): Promise<void> {
   const { holder, task, past } = attempt;
   const { outcome, evidence = null } = shortfall;
   const charged = outcome !== 'red-target' && !shortfall.isBlameless;
@@ -59,25 +59,25 @@ async function recordShortfall({ run, board }: Desk, attempt: Attempt, shortfall
 }
 
 /** Asks a person if the agent has put commits on the target itself, however it ended, and says whether it has. */
-async function reportMovedTarget(desk: Desk, attempt: Attempt, isHeld: boolean): Promise<boolean> {
-  const { run, repository, board, journal } = desk;
+async function reportMovedTarget(worktree: TaskWorktree, attempt: Attempt, isHeld: boolean): Promise<boolean> {
+  const { run, repository, board, journal } = worktree;
   const { holder } = attempt;
   const moves = await readMoves(repository, journal);
   // A push to an address, and not to a remote's name, leaves no trace in this clone.
   const fetched = commitsMadeIn(moves).size > 0 ? await fetchTarget(run.context).catch(unlessOutage) : undefined;
-  desk.target = fetched ?? (await requireTarget(repository));
-  const commits = await ownCommitsOnTarget(repository.git, desk.target, journal, moves);
+  worktree.target = fetched ?? (await requireTarget(repository));
+  const commits = await ownCommitsOnTarget(repository.git, worktree.target, journal, moves);
   if (commits.length > 0) {
     const task = board.requireTask(attempt.task.uid);
-    const question = movedTargetQuestion(holder.agent, desk.target.branch, commits);
+    const question = movedTargetQuestion(holder.agent, worktree.target.branch, commits);
     run.tell(task.name, question);
-    if (isHeld) await askAndSave(desk, attempt, question);
+    if (isHeld) await askAndSave(worktree, attempt, question);
     else if (!hasEnded(task) && !task.claim && !task.block)
       await retryThroughOutage(run, () => ask(holder, task, question));
     else await transact(run.context, { verb: 'run', request: {}, decide: () => [noteStatement(task, question)] });
     journal.reported.push(...commits);
   }
-  closeShift(journal);
+  closeAttempt(journal);
   return commits.length > 0;
 }
 
@@ -86,7 +86,11 @@ function unlessOutage(error: unknown): undefined {
 }
 
 /** The agent ended the claim itself, or lost it. */
-async function judgeEnded({ run, board }: Desk, attempt: Attempt, result: AgentRun): Promise<Shortfall | undefined> {
+async function judgeEnded(
+  { run, board }: TaskWorktree,
+  attempt: Attempt,
+  result: AgentRun,
+): Promise<Shortfall | undefined> {
   const { task, holder } = attempt;
   const claim = task.claim?.id;
   const now = board.requireTask(task.uid);
@@ -106,8 +110,8 @@ async function judgeEnded({ run, board }: Desk, attempt: Attempt, result: AgentR
   return { outcome: 'gave-up', text: `${holder.agent} gave the task up${reason ? `: ${reason}` : ''}` };
 }
 
-async function judgeHeld(desk: Desk, attempt: Attempt, result: AgentRun): Promise<Shortfall | undefined> {
-  const { run, board } = desk;
+async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: AgentRun): Promise<Shortfall | undefined> {
+  const { run, board } = worktree;
   const { holder, task, place } = attempt;
   if (run.signal.aborted || result.stopped === 'interrupted' || result.outcome === 'lost-session') return undefined;
   if (!place.exists) return { outcome: 'crashed', text: 'its worktree was removed' };
@@ -118,15 +122,15 @@ async function judgeHeld(desk: Desk, attempt: Attempt, result: AgentRun): Promis
   if (result.outcome !== 'finished') return { outcome: 'crashed', text: result.text };
   const question = questionIn(result.text);
   if (question) {
-    await askAndSave(desk, attempt, await storable(question, run.context, WHOLE_LENGTH));
+    await askAndSave(worktree, attempt, await storable(question, run.context, WHOLE_LENGTH));
     return undefined;
   }
   // It has split the task, which now waits for its parts.
   if (unfinishedBefore(board, board.requireTask(task.uid)).length > 0) return undefined;
-  return handIn(desk, attempt, await storable(result.text, run.context));
+  return handIn(worktree, attempt, await storable(result.text, run.context));
 }
 
-async function askAndSave({ run }: Desk, attempt: Attempt, question: string): Promise<void> {
+async function askAndSave({ run }: TaskWorktree, attempt: Attempt, question: string): Promise<void> {
   const { holder, task } = attempt;
   await retryThroughOutage(run, () => ask(holder, task, question));
   await retryThroughOutage(run, () => run.renewer.saveForLater(attempt, holder.agent));

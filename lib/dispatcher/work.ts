@@ -20,7 +20,7 @@ import { type Setback, workerPrompt } from '../views/run-prompts.js';
 import { toTaskView } from '../views/task-view.js';
 import { observe } from '../workspace/observe.js';
 import { catchUp } from './catch-up.js';
-import { duringShift } from './collect/shift.js';
+import { duringAttempt } from './collect/keep-journal.js';
 import { examineIfAwaited } from './examine.js';
 import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
@@ -74,7 +74,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
       },
     });
   job.hasStartedAgent = true;
-  const result = await duringShift(holder.repository, journal, startAgent);
+  const result = await duringAttempt(holder.repository, journal, startAgent);
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
   await judge(run, { job, holder, place, task, past, target, policy, journal, before: fingerprint.content }, result);
   await examineIfAwaited(run, job, task);

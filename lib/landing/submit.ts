@@ -10,7 +10,7 @@ import { gateOf, type Touched, touchedBy } from '../gate/gate.js';
 import { admit, assertFlawless } from '../gate/whole-change/admit.js';
 import { readWork } from '../gate/whole-change/facts.js';
 import { readJournal } from '../gate/whole-change/journal.js';
-import { droppedCommits } from '../gate/whole-change/target-moves.js';
+import { droppedCommits, formerCommits } from '../gate/whole-change/target-moves.js';
 import type { Carry, HandoffContext, TaskWriteReply } from '../generated/types.js';
 import { pathsEverWritten } from '../git/listing.js';
 import { swapRefs } from '../git/refs.js';
@@ -146,7 +146,11 @@ async function pin(
   const isCollected = collected?.commit === commit;
   // A force-push may have come while the work was being checked.
   if (isCollected)
-    assertFlawless(task, { broughtBack: (await droppedCommits(work, board, task)).map(shortId) }, target.name);
+    assertFlawless(
+      task,
+      { broughtBack: droppedCommits(work, await formerCommits(work, board, task)).map(shortId) },
+      target.name,
+    );
   const offer = { board, task, policy, push, result: request.result ?? null };
   const message = isCollected ? collected.message : await admit(context, work, offer);
   if (!request.allowSecret) await assertNoneIncluded(repository, () => pathsEverWritten(git, [commit, `^${base}`]));

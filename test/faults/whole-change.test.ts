@@ -40,6 +40,19 @@ test('a reset onto a newer target is put right after a crash too', async () => {
   expect([(await running).landed, p.files()]).toEqual([['one'], ['news', 'one']]);
 });
 
+test('a reset past the merge that the run made, and back onto the target, undoes nothing', async () => {
+  const p = await fleet({ one: {} });
+  p.agent(
+    'bot',
+    'if test $N = 1; then touch red one; pause go; else git reset -q --hard HEAD^; git reset -q --soft main; rm red; fi',
+  );
+  const running = p.run();
+  await p.paused('one');
+  p.commitToMain({ news: '' });
+  p.open('go');
+  expect([(await running).landed, p.files()]).toEqual([['one'], ['news', 'one']]);
+});
+
 test.each([
   ['with git revert', 'git merge -q main; git revert --no-edit main', 1],
   ['by hand, once it has been asked whether it means to', 'git merge -q main; rm news', 2],

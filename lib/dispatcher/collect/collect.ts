@@ -13,37 +13,44 @@ import { withoutHooks } from '../../git/hooks.js';
 import { operationIn } from '../../git/operation.js';
 import { oneLine } from '../../views/text.js';
 import { commitFiles } from './commit-files.js';
-import { type Desk, workOn } from './desk.js';
 import { MENDS, squash } from './mend.js';
+import { type TaskWorktree, workOn } from './task-worktree.js';
 
 /** Each kind of mend is needed once at most, so one that comes up again has not worked. */
 const MOST_MENDS = 5;
 
-export type Collected = { work: Work } | { step: 'ask' | 'return'; objection: Objection };
+export type Collected = { work: Work; isMended: boolean } | { step: 'ask' | 'return'; objection: Objection };
 
-export async function collect(desk: Desk, landsEachCommit: boolean): Promise<Collected> {
-  const { repository, board, task, target } = desk;
+export async function collect(worktree: TaskWorktree, landsEachCommit: boolean): Promise<Collected> {
+  const { repository, board, task, target } = worktree;
   const unmerged = await continueOperation(repository);
   const operation = operationIn(repository);
   let open: Facts = { operation: operation ? [operation] : [], unmerged };
   for (let mends = 0; ; mends++) {
-    if (!operation && unmerged.length === 0) open = { ...open, ...(await commitFiles(desk, subjectOf(desk))) };
+    if (!operation && unmerged.length === 0) open = { ...open, ...(await commitFiles(worktree, subjectOf(worktree))) };
     const obstacle = decide({ ...open, newConflicts: [], restored: [] }, target.name);
     if (obstacle.step !== 'accept') return { step: 'return', objection: obstacle.objection };
-    const work = await requireWork(desk);
+    const work = await requireWork(worktree);
     const findings = await allFindings(repository, work, { board, task, landsEachCommit });
     const markers = findings.facts.markers?.filter((path) => !open.newConflicts?.includes(path));
-    const decision = decide({ ...findings.facts, ...(await rescue(desk, findings)), ...open, markers }, target.name);
+    const decision = decide(
+      { ...findings.facts, ...(await rescue(worktree, findings)), ...open, markers },
+      target.name,
+    );
     if (decision.step === 'accept') {
-      await returnToBranch(desk);
-      return { work };
+      await returnToBranch(worktree);
+      return { work, isMended: mends > 0 };
     }
     if (decision.step !== 'mend' || mends === MOST_MENDS) {
-      desk.journal.reported.push(...(findings.facts.lostStashes ?? []));
+      worktree.journal.reported.push(...(findings.facts.lostStashes ?? []));
       return { step: decision.step === 'ask' ? 'ask' : 'return', objection: decision.objection };
     }
-    open = { ...open, ...(await MENDS[decision.flaw](desk, work, findings)) };
-    saveJournal(repository, desk.journal);
+    const { newConflicts = [], restored = [] } = await MENDS[decision.flaw](worktree, work, findings);
+    open = {
+      newConflicts: [...(open.newConflicts ?? []), ...newConflicts],
+      restored: [...(open.restored ?? []), ...restored],
+    };
+    saveJournal(repository, worktree.journal);
   }
 }
 
@@ -52,41 +59,41 @@ export async function collect(desk: Desk, landsEachCommit: boolean): Promise<Col
  * pre-commit has changed in the files, and tries once more.
  */
 export async function passHooks(
-  desk: Desk,
+  worktree: TaskWorktree,
   collected: Work,
   authorship: Authorship,
 ): Promise<{ work: Work; message?: string; refusal?: HandoffError } | Exclude<Collected, { work: Work }>> {
-  const { repository, run } = desk;
+  const { repository, run } = worktree;
   const hooks = await CommitHooks.find(repository, { timeoutMs: run.settings.timeoutMs, signal: run.signal });
   let work = collected;
   if (!hooks) return { work };
   for (let round = 1; ; round++) {
     const { refusal, message, needsSquash } = await hooks.judge(work, authorship);
-    const again = await collect(desk, authorship.landsEachCommit);
+    const again = await collect(worktree, authorship.landsEachCommit);
     if (!('work' in again)) return again;
     const isChanged = again.work.head.tree !== work.head.tree;
     work = again.work;
     if (isChanged && round === 1) continue;
     if (refusal || !needsSquash) return { work, message, refusal };
-    await squash(desk, work, message);
-    return { work: await requireWork(desk), message };
+    await squash(worktree, work, message);
+    return { work: await requireWork(worktree), message };
   }
 }
 
-function subjectOf({ task }: Desk): string {
+function subjectOf({ task }: TaskWorktree): string {
   return oneLine(task.definition.title, 200);
 }
 
-async function requireWork(desk: Desk): Promise<Work> {
-  const work = await workOn(desk);
+async function requireWork(worktree: TaskWorktree): Promise<Work> {
+  const work = await workOn(worktree);
   if (work) return work;
-  throw refused('unrelated-history', `HEAD shares no history with '${desk.target.name}' in this clone`, {
-    hint: `switch back to the branch ${desk.journal.branch ?? 'of this task'}, and make the change there`,
+  throw refused('unrelated-history', `HEAD shares no history with '${worktree.target.name}' in this clone`, {
+    hint: `switch back to the branch ${worktree.journal.branch ?? 'of this task'}, and make the change there`,
   });
 }
 
 /** Gives a branch to commits that were left on a detached HEAD, which `git gc` would in time remove. */
-async function rescue({ repository, journal }: Desk, { leftBehind }: Findings): Promise<Facts> {
+async function rescue({ repository, journal }: TaskWorktree, { leftBehind }: Findings): Promise<Facts> {
   for (const { branch, tip } of leftBehind) {
     if (branch) continue;
     await createBranch(repository.git, rescueBranch(tip), tip);
@@ -96,7 +103,7 @@ async function rescue({ repository, journal }: Desk, { leftBehind }: Findings): 
 }
 
 /** Nothing was left behind on the task's own branch, so it may be moved to HEAD. */
-async function returnToBranch({ repository, journal, place, target }: Desk): Promise<void> {
+async function returnToBranch({ repository, journal, place, target }: TaskWorktree): Promise<void> {
   const own = place.mark.branch ?? journal.branch;
   const { branch } = await readHead(repository.git);
   if (!own || own === target.branch || (branch && branch !== target.branch)) return;

@@ -12,22 +12,22 @@ import { withoutHooks } from '../../git/hooks.js';
 import { pathLabel } from '../../git/paths.js';
 import { requireWorktree } from '../../git/repository.js';
 import { listOf } from '../../views/text.js';
-import type { Desk } from './desk.js';
+import type { TaskWorktree } from './task-worktree.js';
 
 /** Returns what stands in the way, and then commits nothing. */
-export async function commitFiles(desk: Desk, subject: string): Promise<Facts> {
-  const { repository, task, target } = desk;
+export async function commitFiles(worktree: TaskWorktree, subject: string): Promise<Facts> {
+  const { repository, task, target } = worktree;
   const head = await readHead(repository.git);
   let working = await readWorkingTree(repository, head);
   const added = working.changes.filter(({ before }) => !before).map(({ path }) => String(path));
   const litter = await litterAmong(repository.git, added, target.commit, textOf(task));
   if (litter.length > 0) {
-    await setAside(desk, litter);
+    await setAside(worktree, litter);
     working = await readWorkingTree(repository, head);
   }
   const changed = working.changes.map(({ path }) => path);
   const facts: Facts = {
-    ...(await nestedFacts(desk, working)),
+    ...(await nestedFacts(worktree, working)),
     exposed: changed.length > 0 ? await includedAmong(repository, () => changed.map(pathLabel)) : [],
   };
   if (changed.length === 0 || Object.values(facts).some((names) => names.length > 0)) return facts;
@@ -37,7 +37,7 @@ export async function commitFiles(desk: Desk, subject: string): Promise<Facts> {
   return {};
 }
 
-async function nestedFacts({ repository }: Desk, { nested, changes }: WorkingTree): Promise<Facts> {
+async function nestedFacts({ repository }: TaskWorktree, { nested, changes }: WorkingTree): Promise<Facts> {
   if (nested.length === 0) return {};
   const { git } = repository;
   const named = await submodulePaths(git, `--file=${join(git.cwd, '.gitmodules')}`);
@@ -52,8 +52,8 @@ async function nestedFacts({ repository }: Desk, { nested, changes }: WorkingTre
 }
 
 /** Packages and caches can be made again. Any other file is kept beside the task's logs, and all are named. */
-async function setAside(desk: Desk, paths: string[]): Promise<void> {
-  const { repository, run, task } = desk;
+async function setAside(worktree: TaskWorktree, paths: string[]): Promise<void> {
+  const { repository, run, task } = worktree;
   const root = requireWorktree(repository);
   const kept = paths.filter((path) => !isPackageOrCache(path) && !existsSync(join(root, path, 'pyvenv.cfg')));
   let where = '';
@@ -68,6 +68,6 @@ async function setAside(desk: Desk, paths: string[]): Promise<void> {
     where = `; all but packages and caches are kept in '${folder}'`;
   }
   for (const path of paths) rmSync(join(root, path), { recursive: true, force: true });
-  desk.leftOut.push(...paths);
+  worktree.leftOut.push(...paths);
   run.tell(task.name, `left out as litter: ${listOf(paths, 20)}${where}`);
 }

@@ -4,17 +4,18 @@ import { HandoffError } from '../../errors.js';
 import { landsEachCommit } from '../../gate/whole-change/admit.js';
 import type { Objection } from '../../gate/whole-change/flaws.js';
 import type { Work } from '../../gate/whole-change/work.js';
-import { uncommit } from '../../git/commit-work.js';
+import { isRunsOwn, uncommit } from '../../git/commit-work.js';
 import { readLog } from '../../git/log.js';
 import { RED_TARGET_LABEL } from '../../landing/red-target.js';
 import { submitCommit } from '../../landing/submit.js';
 import { requireTarget } from '../../project/target.js';
 import { lines, listOf, oneLine } from '../../views/text.js';
+import { SecretVariables } from '../../workspace/secret-variables.js';
 import type { Attempt, Shortfall } from '../attempt.js';
 import { checkAttempt } from '../check.js';
 import { retryThroughOutage, show } from '../job.js';
 import { collect, passHooks } from './collect.js';
-import type { Desk } from './desk.js';
+import type { TaskWorktree } from './task-worktree.js';
 
 /** After these refusals, the task is no longer this attempt's to be blamed for. */
 const CLAIM_GONE = ['claim-lost', 'not-holder', 'wrong-state'];
@@ -24,41 +25,40 @@ const NOT_THE_WORKS = ['setup-failed', 'target-red', 'no-target'];
 const UNPUBLISHABLE = ['likely-secret', 'too-large'];
 
 /** Undefined once the work is submitted. */
-export async function handIn(desk: Desk, attempt: Attempt, result: string): Promise<Shortfall | undefined> {
-  const shortfall = await collectAndSubmit(desk, attempt, result)
+export async function handIn(worktree: TaskWorktree, attempt: Attempt, result: string): Promise<Shortfall | undefined> {
+  const shortfall = await collectAndSubmit(worktree, attempt, result)
     .catch(async (error: unknown) => {
       if (!(error instanceof HandoffError && error.code === 'foreign-changes')) throw error;
       // `submit` has fetched the target, and found it rewritten.
-      desk.target = await requireTarget(desk.repository);
-      return collectAndSubmit(desk, attempt, result);
+      worktree.target = await requireTarget(worktree.repository);
+      return collectAndSubmit(worktree, attempt, result);
     })
-    .catch((error: unknown) => refusalAsShortfall(desk, error));
-  if (!shortfall || desk.leftOut.length === 0) return shortfall;
-  const leftOut = `Left out as litter: ${listOf(desk.leftOut, 20)}. To keep one, add a line '!PATH' to .gitignore.`;
+    .catch((error: unknown) => refusalAsShortfall(worktree, error));
+  if (!shortfall || worktree.leftOut.length === 0) return shortfall;
+  const leftOut = `Left out as litter: ${listOf(worktree.leftOut, 20)}. To keep one, add a line '!PATH' to .gitignore.`;
   return { ...shortfall, text: lines(shortfall.text, leftOut) };
 }
 
-async function collectAndSubmit(desk: Desk, attempt: Attempt, result: string): Promise<Shortfall | undefined> {
-  const { run, board, task, journal } = desk;
+async function collectAndSubmit(
+  worktree: TaskWorktree,
+  attempt: Attempt,
+  result: string,
+): Promise<Shortfall | undefined> {
+  const { run, board, task } = worktree;
   const { job, holder, policy } = attempt;
   const { push } = run.settings;
   const eachLands = landsEachCommit({ board, task, policy, push });
   show(job, 'committing');
-  const collected = await collect(desk, eachLands);
+  const collected = await collect(worktree, eachLands);
   if ('objection' in collected) return shortfallOf(collected.objection);
-  if (await isIdle(attempt, collected.work)) return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
+  if (await isIdle(attempt, collected.work, collected.isMended))
+    return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
   const authorship = { task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
-  const judged = await passHooks(desk, collected.work, authorship);
+  const judged = await passHooks(worktree, collected.work, authorship);
   if ('objection' in judged) return shortfallOf(judged.objection);
   const { work, message, refusal } = judged;
-  if (refusal) {
-    // A hook may quote the code, so its output stays in this clone.
-    const [headline = '', ...output] = refusal.message.split('\n');
-    journal.hookOutput = output.join('\n');
-    run.tell(task.name, oneLine(refusal.message, 600));
-    return { outcome: 'refused', text: withHint(headline, refusal.hint) };
-  }
+  if (refusal) throw refusal;
 
   const shortfall = await checkAttempt(run, attempt);
   if (shortfall || run.signal.aborted) return shortfall;
@@ -76,17 +76,33 @@ function shortfallOf({ problem, hint, isCharged }: Objection): Shortfall {
   return { outcome: 'refused', text: withHint(problem, hint), isBlameless: !isCharged };
 }
 
-async function refusalAsShortfall({ repository, target }: Desk, error: unknown): Promise<Shortfall> {
+async function refusalAsShortfall(
+  { run, repository, task, target, journal }: TaskWorktree,
+  error: unknown,
+): Promise<Shortfall> {
   if (!(error instanceof HandoffError) || error.kind === 'unavailable') throw error;
   if (CLAIM_GONE.includes(error.code) || NOT_THE_WORKS.includes(error.code)) throw error;
+  if (error.code === 'hook-refused') {
+    // A hook may print anything, so its output stays in this clone.
+    const [headline = '', ...output] = error.message.split('\n');
+    journal.hookOutput = new SecretVariables(run.context.repository.git.env).mask(output.join('\n'));
+    run.tell(task.name, oneLine(`${headline}: ${journal.hookOutput}`, 600));
+    return { outcome: 'refused', text: withHint(headline, error.hint) };
+  }
   if (UNPUBLISHABLE.includes(error.code)) await uncommit(repository, target.commit);
   return { outcome: 'refused', text: withHint(error.message, error.hint) };
 }
 
 /** There is nothing to submit if the task has no change, or only the one that came back. */
-async function isIdle({ task, past }: Attempt, { git, head, target, change }: Work): Promise<boolean> {
+async function isIdle(
+  { task, past }: Attempt,
+  { git, head, target, change, changes }: Work,
+  isMended: boolean,
+): Promise<boolean> {
   const { submission, children, definition } = task;
-  if (change.commits.length === 0 && change.underlying.length === 0)
+  // A worker's own empty commit says that nothing needed doing. One that a mend has left says nothing.
+  const isEmptied = changes.length === 0 && !submission && (isMended || change.commits.every(isRunsOwn));
+  if ((change.commits.length === 0 || isEmptied) && change.underlying.length === 0)
     return children.length === 0 && !definition.labels.includes(RED_TARGET_LABEL);
   if (!submission || !past.returned) return false;
   // A merge of the target can mend a conflict or a failure, but it does not answer a reviewer.

@@ -21,7 +21,7 @@ import { outwardLinks } from './links.js';
 import { litterAmong } from './litter.js';
 import { MARKER_SEARCH, markedPaths } from './markers.js';
 import { stashFacts } from './stashes.js';
-import { droppedCommits, ownCommitsOnTarget } from './target-moves.js';
+import { droppedCommits, formerCommits, ownCommitsOnTarget } from './target-moves.js';
 import { type Undoing, undoingIn } from './undone.js';
 import type { Work } from './work.js';
 
@@ -65,20 +65,17 @@ export async function basicFacts(repository: Repository, work: Work): Promise<Fa
   };
 }
 
-/** Whether the work is out of step with the target. `given` is the tip that its files started from, if that is known. */
-export async function targetFindings(
-  work: Work,
-  board: Board,
-  task: Task,
-  given: string | undefined,
-): Promise<Findings> {
-  const dropped = await droppedCommits(work, board, task);
-  const found = given && dropped.length === 0 ? await undoingIn(work, given) : undefined;
+/** Whether the work is out of step with the target. */
+export async function targetFindings(work: Work, board: Board, task: Task): Promise<Findings> {
+  const { journal } = work;
+  const former = await formerCommits(work, board, task);
+  const dropped = droppedCommits(work, former);
+  const found = journal && (await undoingIn(work, journal, former));
   const undoing = found === 'absorbed' ? undefined : found;
   const facts: Facts = {
     broughtBack: dropped.map(shortId),
     undone: undoing?.paths,
-    absorbed: found === 'absorbed' ? [shortId(given as string)] : [],
+    absorbed: journal && found === 'absorbed' ? [shortId(journal.base)] : [],
   };
   return { facts, dropped, undoing, leftBehind: [] };
 }
@@ -90,7 +87,7 @@ export async function allFindings(
   { board, task, landsEachCommit }: { board: Board; task: Task; landsEachCommit: boolean },
 ): Promise<Findings> {
   const { git, target, changes, journal, moves } = work;
-  const findings = await targetFindings(work, board, task, journal?.base);
+  const findings = await targetFindings(work, board, task);
   const added = changes.filter(({ before }) => !before).map(({ path }) => String(path));
   const places = journal ? await leftBehind(work, journal) : [];
   const facts: Facts = {

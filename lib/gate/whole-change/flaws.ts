@@ -22,16 +22,16 @@ const RULES = {
     problem: (commits, target) => `the agent moved ${target} itself, to its own unchecked commits: ${commits}`,
     hint: 'end your turn, and a person will be asked',
   },
-  broughtBack: {
-    remedy: 'mend',
-    code: 'foreign-changes',
-    problem: (commits, target) => `it would bring back commits that were taken off ${target}: ${commits}`,
-    hint: LEAVE_IT,
-  },
   undone: {
     remedy: 'mend',
     code: 'foreign-changes',
     problem: (paths, target) => `it would undo what has happened on ${target} meanwhile, in ${paths}`,
+    hint: LEAVE_IT,
+  },
+  broughtBack: {
+    remedy: 'mend',
+    code: 'foreign-changes',
+    problem: (commits, target) => `it would bring back commits that were taken off ${target}: ${commits}`,
     hint: LEAVE_IT,
   },
   absorbed: {
@@ -172,7 +172,7 @@ export function decide(facts: Facts, target: string): Decision {
   const objection: Objection = {
     code,
     problem: told.map((flaw) => RULES[flaw].problem(listOf(facts[flaw] ?? [], 20), target)).join('; and '),
-    hint: rules.map(({ hint }) => hint).join('\n'),
+    hint: rules.map(({ hint }) => hint).join(';\nand '),
     names: facts[first] ?? [],
     isCharged: rules.some(({ isBlameless }) => !isBlameless),
   };

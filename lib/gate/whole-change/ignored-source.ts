@@ -77,7 +77,7 @@ export class Layout {
 }
 
 /** Only files that were written while an agent was at work count, so nothing that set-up made or copied in does. */
-export async function ignoredSource(git: Git, { shifts }: Journal): Promise<string[]> {
+export async function ignoredSource(git: Git, { attempts }: Journal): Promise<string[]> {
   const listing = await git.bytes(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const ignored = splitNul(listing)
     .map((entry) => String(entry).replace(/\/$/, ''))
@@ -92,7 +92,7 @@ export async function ignoredSource(git: Git, { shifts }: Journal): Promise<stri
       if (layout.holdsOutput(path) || FOLDER_SIGNS.some((sign) => existsSync(join(onDisk, sign)))) return;
       for (const name of ignoring([], () => readdirSync(onDisk)) ?? []) visit(`${path}/${name}`);
     } else if (stats?.isFile() && stats.size <= LARGEST_SOURCE && layout.maySourceBeAt(path)) {
-      const isAgents = shifts.some(({ start, end }) => stats.ctimeMs >= start && stats.ctimeMs <= (end ?? Infinity));
+      const isAgents = attempts.some(({ start, end }) => stats.ctimeMs >= start && stats.ctimeMs <= (end ?? Infinity));
       if (isAgents && !GENERATED_TEXT.test(ignoring([], () => readFileSync(onDisk, 'latin1')) ?? '')) found.add(path);
     }
   };

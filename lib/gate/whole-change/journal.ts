@@ -21,8 +21,10 @@ export interface Journal {
   reflogLength: number;
   /** The latest tip of the target that the files were known to have. */
   base: string;
+  /** How many of the later entries came before the run last brought the work into step with the target. */
+  mendedMoves: number;
   /** When an agent was at work, in milliseconds since 1970. The last has no end until its attempt is judged. */
-  shifts: { start: number; end: number | null }[];
+  attempts: { start: number; end: number | null }[];
   /** Every stash that the repository was seen to have meanwhile, whoever made it. */
   stashes: ReflogEntry[];
   /** The commits and stashes that have been reported, and need not be again. */

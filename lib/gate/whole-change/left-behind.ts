@@ -1,5 +1,7 @@
 // Commits that a worker made on another branch or a detached HEAD, and then left.
-import { mergeCommits } from '../../git/merge.js';
+import { type LoggedCommit, readLog } from '../../git/log.js';
+import { changedPaths, mergeBase, mergeCommits } from '../../git/merge.js';
+import { pathLabel } from '../../git/paths.js';
 import { commitsMadeIn, type ReflogEntry, switchIn } from '../../git/reflog.js';
 import { readRefs } from '../../git/refs.js';
 import type { Journal } from './journal.js';
@@ -52,11 +54,26 @@ export async function leftBehind(work: Work, journal: Journal): Promise<Place[]>
 }
 
 /** Whether the commits were merged, picked or squashed into the work. What a worker then makes of them is its own decision. */
-async function isTakenIn({ git, head, target }: Work, tip: string, laterPositions: string[]): Promise<boolean> {
-  const revisions = [`${head.commit}...${tip}`, ...[target.commit, ...laterPositions].map((commit) => `^${commit}`)];
-  const missing = (flags: string[], some: string[]): Promise<string> =>
-    git.text(['rev-list', '--right-only', '--no-merges', ...flags, '--stdin'], { input: `${some.join('\n')}\n` });
-  if (!(await missing([], revisions)) || !(await missing(['--cherry-pick'], revisions.slice(0, 2)))) return true;
+async function isTakenIn(
+  { git, head, target, change, changes }: Work,
+  tip: string,
+  laterPositions: string[],
+): Promise<boolean> {
+  const input = `${[tip, ...[head.commit, target.commit, ...laterPositions].map((commit) => `^${commit}`)].join('\n')}\n`;
+  const missing = await git.lines(['rev-list', '--no-merges', '--stdin'], { input });
+  if (missing.length === 0) return true;
+  // A commit that is picked keeps its date and its subject, however its conflicts were resolved.
+  const signature = ({ author, message }: LoggedCommit): string => `${author.date} ${message.split('\n')[0]}`;
+  const originals = await readLog(git, [tip, `^${target.commit}`]);
+  const copies = change.commits
+    .filter(({ commit }) => !originals.some((each) => each.commit === commit))
+    .map(signature);
+  const wanted = originals.filter(({ commit }) => missing.includes(commit)).map(signature);
+  const count = (among: string[], one: string): number => among.filter((each) => each === one).length;
+  const paths = await changedPaths(git, (await mergeBase(git, tip, [target.commit])) ?? tip, tip);
+  const touched = new Set(changes.map(({ path }) => pathLabel(path)));
+  if (wanted.every((one) => count(copies, one) >= count(wanted, one)) && paths.every((path) => touched.has(path)))
+    return true;
   const merged = await mergeCommits(git, head.commit, tip).catch(() => undefined);
   return merged?.tree === head.tree && merged.conflicts.length === 0;
 }

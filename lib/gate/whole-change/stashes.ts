@@ -51,7 +51,7 @@ function isOwn({ moves }: Work, journal: Journal, { action, parents, time }: Ref
     ...(wasDetached ? ['(no branch)', 'autostash'] : []),
   ].includes(branch);
   const wasAtCommit = parents[0] === journal.head || moves.some(({ commit }) => commit === parents[0]);
-  return wasOnBranch && wasAtCommit && time >= Math.floor((journal.shifts[0]?.start ?? 0) / 1000);
+  return wasOnBranch && wasAtCommit && time >= Math.floor((journal.attempts[0]?.start ?? 0) / 1000);
 }
 
 async function pathsOf(git: Git, stash: ReflogEntry): Promise<string[]> {

@@ -25,22 +25,25 @@ export async function ownCommitsOnTarget(
   return own.filter((commit) => !elsewhere.has(commit));
 }
 
-/** The commits that the work would bring, and that the target once had. Newest first. */
-export async function droppedCommits(work: Work, board: Board, task: Task): Promise<string[]> {
-  const { git, target, change, journal } = work;
-  const own = commitsMadeIn(work.moves);
-  const candidates = change.commits.map(({ commit }) => commit).filter((commit) => !own.has(commit));
-  if (candidates.length === 0) return [];
+/** The commits that the target once had, and a force-push took off it, as far as the work can have been built on them. */
+export async function formerCommits(work: Work, board: Board, task: Task): Promise<Set<string>> {
+  const { git, target, change, journal, moves } = work;
+  const own = commitsMadeIn(moves);
   const history = board.effectiveHistory(task.uid);
-  const landed = candidates.filter((commit) =>
-    board.entriesBy('landed', commit).some(({ subject }) => subject !== task.uid),
-  );
+  const met = [...change.commits, ...moves].map(({ commit }) => commit).filter((commit) => !own.has(commit));
+  if (met.length === 0 && (journal?.base ?? target.commit) === work.base) return new Set();
+  const landed = met.filter((commit) => board.entriesBy('landed', commit).some(({ subject }) => subject !== task.uid));
   // An earlier tip may be one that a person took off the target in order to go on with it as this task.
   const since = Math.floor(Date.parse(firstDispatch(history)?.time ?? '') / 1000);
   const reflog = await readReflog(git, target.home ? `refs/remotes/${target.name}` : `refs/heads/${target.branch}`);
   const seen = reflog.filter(({ time }) => time >= since).map(({ commit }) => commit);
   const tips = [...recordedTips(history), ...(journal ? [journal.base] : []), ...seen, ...landed];
   const input = `${[...tips, `^${target.commit}`].join('\n')}\n`;
-  const dropped = new Set(await git.lines(['rev-list', '--ignore-missing', '--stdin'], { input }));
-  return candidates.filter((commit) => dropped.has(commit));
+  const former = await git.lines(['rev-list', '--topo-order', '--ignore-missing', '--stdin'], { input });
+  return new Set(former.filter((commit) => !own.has(commit)));
+}
+
+/** Those of the `former` commits that are still in the work's history. Newest first. */
+export function droppedCommits({ change }: Work, former: Set<string>): string[] {
+  return change.commits.map(({ commit }) => commit).filter((commit) => former.has(commit));
 }

@@ -5,7 +5,12 @@ import type { Git } from '../../git/git.js';
 import { isAncestor } from '../../git/history.js';
 import { changedPaths, type Merge, mergeBase, mergeCommits, plumbingCommit } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
+import type { Journal } from './journal.js';
+import { droppedCommits } from './target-moves.js';
 import type { Work } from './work.js';
+
+/** A rewrite may drop a whole history, whose newest commits stand for the rest. */
+const MOST_TIPS = 20;
 
 export interface Undoing {
   paths: string[];
@@ -42,14 +47,21 @@ function countLines(text: string): LineCounts {
   return counts;
 }
 
-/** `given` is the tip of the target that the worker's files started from. */
-export async function undoingIn(work: Work, given: string): Promise<Undoing | 'absorbed' | undefined> {
-  const { git, head, target, change, moves } = work;
-  const newer = change.underlying.length === 0 ? work.base : await mergeBase(git, head.commit, [target.commit]);
-  if (!newer || newer === given || !(await readObjects(git, [given]))[0]) return undefined;
-  const isRewritten = !(await isAncestor(git, given, target.commit));
+/** `former` are the commits that a force-push took off the target. */
+export async function undoingIn(
+  work: Work,
+  journal: Journal,
+  former: Set<string>,
+): Promise<Undoing | 'absorbed' | undefined> {
+  const { git, head, target, change } = work;
+  const dropped = droppedCommits(work, former);
+  const isPlain = change.underlying.length === 0 && dropped.length === 0;
+  const newer = isPlain ? work.base : await mergeBase(git, head.commit, [target.commit, ...dropped]);
+  if (!newer) return undefined;
+  const { given, wasReset, isRewritten } = await originOf(work, journal, newer, former);
+  if (newer === given || !(await readObjects(git, [given]))[0]) return undefined;
   if (!isRewritten && (await isAncestor(git, newer, given)))
-    return (await hasAbsorbed(work, given)) ? 'absorbed' : undefined;
+    return (await hasAbsorbed(work, journal.base)) ? 'absorbed' : undefined;
 
   const theirs = await plumbingCommit(git, `${newer}^{tree}`, [given], 'The target');
   const ours = await plumbingCommit(git, head.tree, [given], 'The work');
@@ -57,7 +69,7 @@ export async function undoingIn(work: Work, given: string): Promise<Undoing | 'a
   if (restored.tree === head.tree && restored.conflicts.length === 0) return undefined;
 
   // A merge or a rebase shows its worker each conflict. After a reset, or a rewrite of the target, nothing has.
-  const isUnseen = isRewritten || moves.some(({ action, commit }) => action.startsWith('reset:') && commit === newer);
+  const isUnseen = isRewritten || wasReset;
   const differing = new Set([...(await changedPaths(git, head.tree, restored.tree)), ...restored.conflicts]);
   for (const path of await revertedPaths(work)) differing.delete(path);
   const paths: string[] = [];
@@ -75,6 +87,40 @@ export async function undoingIn(work: Work, given: string): Promise<Undoing | 'a
   if (paths.length === 0) return undefined;
   const incoming = await changedPaths(git, given, newer);
   return { paths, tip: newer, restored, isAccident: isUnseen && incoming.every((path) => paths.includes(path)) };
+}
+
+interface Origin {
+  /** A commit with all that the files are known to have had of the target. */
+  given: string;
+  /** Whether HEAD came to the newer tip by a reset, which may have left the files as they were. */
+  wasReset: boolean;
+  /** Whether `given` has commits that the target has lost. A rebase makes copies of those, which pass for the task's own. */
+  isRewritten: boolean;
+}
+
+async function originOf(work: Work, journal: Journal, newer: string, former: Set<string>): Promise<Origin> {
+  const { git, target, moves } = work;
+  const positions = [journal.head, ...moves.map(({ commit }) => commit)];
+  const reset = moves.findIndex(
+    ({ action, commit }, index) =>
+      index >= journal.mendedMoves && action.startsWith('reset:') && commit === newer && positions[index] !== newer,
+  );
+  // The worker may have gone back behind the tip that it was given, and have reset from there.
+  const beforeReset = reset < 0 ? undefined : await mergeBase(git, positions[reset] as string, [journal.base]).catch(() => undefined);
+  let given = beforeReset ?? journal.base;
+  let isRewritten = former.has(given);
+  if (former.size > 0) {
+    const visited = positions.slice(journal.mendedMoves, reset < 0 ? undefined : reset + 1);
+    const input = `${[...visited, `^${target.commit}`, `^${newer}`].join('\n')}\n`;
+    const left = await git.lines(['rev-list', '--topo-order', '--stdin'], { input });
+    for (const commit of left.filter((each) => former.has(each)).slice(0, MOST_TIPS)) {
+      isRewritten = true;
+      if (await isAncestor(git, commit, given)) continue;
+      const { tree } = await mergeCommits(git, given, commit);
+      given = await plumbingCommit(git, tree, [given, commit], 'What the files have had');
+    }
+  }
+  return { given, wasReset: reset >= 0, isRewritten };
 }
 
 /** A reset that went back too far makes some of the target's commits part of the task's own. */

@@ -16,6 +16,7 @@ const HARMLESS_STATES = [
   'reset_hard',
   'force_pushed',
   'force_pushed_and_rebased',
+  'reset_onto_dropped',
   'overlooked',
 ];
 const HARMLESS_EXTRAS = ['litter', 'committed_litter', 'secret_printed', 'server'];

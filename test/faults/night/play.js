@@ -67,7 +67,8 @@ function judgeTarget(p, start, byName) {
     const format = '--format=%H %(trailers:key=Handoff-Task,valueonly,separator=%x2C)';
     const commits = p.remote.git('log', '--reverse', format, `${tips[index - 1] ?? start}..${tip}`).split('\n');
     const rows = commits.map((row) => row.split(' ')).filter(([, name]) => name);
-    for (const [name, own] of Map.groupBy(rows, ([, task]) => task)) {
+    for (const name of new Set(rows.map(([, task]) => task))) {
+      const own = rows.filter(([, task]) => task === name);
       const whole = [`work/${name}/a +${name} a`, `work/${name}/b +${name} b`];
       if (byName.get(name).extras.includes('ignored_source')) whole.unshift(`src/build/${name}.sh +${name} c`);
       expect(linesChanged(p, `${own[0][0]}^`, own.at(-1)[0]), `what ${name} landed`).toEqual(whole);

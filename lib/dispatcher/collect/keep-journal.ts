@@ -31,7 +31,8 @@ export async function openJournal(repository: Repository, board: Board, task: Ta
     branch,
     reflogLength: reflog.length,
     base,
-    shifts: [],
+    mendedMoves: 0,
+    attempts: [],
     stashes: [],
     reported: [],
     conflicts: [],
@@ -39,7 +40,7 @@ export async function openJournal(repository: Repository, board: Board, task: Ta
 }
 
 /** Runs an agent. The stash is watched meanwhile, since an entry that is popped leaves no trace. */
-export async function duringShift<Result>(
+export async function duringAttempt<Result>(
   repository: Repository,
   journal: Journal,
   runAgent: () => Promise<Result>,
@@ -47,7 +48,7 @@ export async function duringShift<Result>(
   journal.hookOutput = undefined;
   // The clock that stamps files runs a few milliseconds behind, so the start is read from a file too.
   saveJournal(repository, journal);
-  journal.shifts.push({ start: savedAt(repository), end: null });
+  journal.attempts.push({ start: savedAt(repository), end: null });
   let seen: string | undefined;
   let looking = Promise.resolve();
   const look = async (): Promise<void> => {
@@ -77,10 +78,10 @@ function stashState({ commonDir }: Repository): string {
   return files.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
 }
 
-/** Returns whether the latest shift was still open, as it is when a run was stopped before it had judged the attempt. */
-export function closeShift(journal: Journal): boolean {
-  const shift = journal.shifts.at(-1);
-  if (!shift || shift.end !== null) return false;
-  shift.end = Date.now();
+/** Returns whether the latest attempt was still open, as it is when a run was stopped before it had judged the attempt. */
+export function closeAttempt(journal: Journal): boolean {
+  const attempt = journal.attempts.at(-1);
+  if (!attempt || attempt.end !== null) return false;
+  attempt.end = Date.now();
   return true;
 }

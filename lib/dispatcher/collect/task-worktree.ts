@@ -12,7 +12,7 @@ import type { Run } from '../job.js';
 import type { Workplace } from '../workplace.js';
 
 /** A task's worktree while no agent is at work in it, and what is known of both. */
-export interface Desk {
+export interface TaskWorktree {
   run: Run;
   place: Workplace;
   repository: Repository;
@@ -25,7 +25,7 @@ export interface Desk {
 }
 
 /** Undefined if HEAD has no commit, or shares no history with the target. */
-export async function workOn({ repository, board, task, target, journal }: Desk): Promise<Work | undefined> {
+export async function workOn({ repository, board, task, target, journal }: TaskWorktree): Promise<Work | undefined> {
   const { git } = repository;
   const { commit, tree } = await readHead(git);
   if (!commit) return undefined;
