@@ -2,6 +2,7 @@
 import { splitNul } from '../../git/git.js';
 import { strayRepositories, unpushedSubmodules } from '../../git/gitlinks.js';
 import { diffTrees } from '../../git/history.js';
+import { withoutHooks } from '../../git/hooks.js';
 import { pathsEverWritten } from '../../git/listing.js';
 import { operationIn } from '../../git/operation.js';
 import { pathLabel } from '../../git/paths.js';
@@ -42,7 +43,7 @@ export async function readWork(
   journal: Journal | undefined,
   known: { head: CodeCommit; target: Target; change: Change; base: string },
 ): Promise<Work> {
-  const { git } = repository;
+  const git = withoutHooks(repository);
   const { head, base, target } = known;
   const baseTree = base === target.commit ? target.tree : await git.text(['rev-parse', `${base}^{tree}`]);
   const [moves, [changes = []]] = await Promise.all([

@@ -2,7 +2,11 @@
 // take the difference for the task's own change, and undo what others landed. Only what the target got while the worker
 // ran is looked at, so a task can revert anything that its worker was started with.
 import type { Git } from '../../git/git.js';
-import { isAncestor } from '../../git/history.js';
+import { join } from 'node:path';
+import { pathLabel } from '../../git/paths.js';
+import { withScratchFolder } from '../../git/scratch.js';
+import { nulSeparated, writeTree } from '../../git/work-snapshot.js';
+import { diffTrees, isAncestor } from '../../git/history.js';
 import { changedPaths, type Merge, mergeBase, mergeCommits, plumbingCommit } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
 import type { Journal } from './journal.js';
@@ -65,26 +69,30 @@ export async function undoingIn(
 
   const theirs = await plumbingCommit(git, `${newer}^{tree}`, [given], 'The target');
   const ours = await plumbingCommit(git, head.tree, [given], 'The work');
-  const restored = await mergeCommits(git.with(['-c', 'merge.conflictStyle=merge']), ours, theirs);
-  if (restored.tree === head.tree && restored.conflicts.length === 0) return undefined;
+  const merge = await mergeCommits(git.with(['-c', 'merge.conflictStyle=merge']), ours, theirs);
+  if (merge.tree === head.tree && merge.conflicts.length === 0) return undefined;
 
   // A merge or a rebase shows its worker each conflict. After a reset, or a rewrite of the target, nothing has.
   const isUnseen = isRewritten || wasReset;
-  const differing = new Set([...(await changedPaths(git, head.tree, restored.tree)), ...restored.conflicts]);
+  const differing = new Set([...(await changedPaths(git, head.tree, merge.tree)), ...merge.conflicts]);
   for (const path of await revertedPaths(work)) differing.delete(path);
   const paths: string[] = [];
   for (const path of differing) {
     const [before = '', after = '', own = '', merged = ''] = await textsAt(
       git,
-      [given, newer, head.tree, restored.tree],
+      [given, newer, head.tree, merge.tree],
       path,
     );
     // Where only a mode or the order of lines has changed, the lines tell nothing.
     const isLacking = own === before || lacksLines({ given: before, newer: after, own });
-    const isResolved = restored.conflicts.includes(path) && !isUnseen && ownSideOf(merged, ours, theirs, own) === own;
+    const isResolved = merge.conflicts.includes(path) && !isUnseen && ownSideOf(merged, ours, theirs, own) === own;
     if (isLacking && !isResolved) paths.push(path);
   }
   if (paths.length === 0) return undefined;
+  const restored = {
+    tree: await takePaths(git, head.tree, merge.tree, paths),
+    conflicts: merge.conflicts.filter((path) => paths.includes(path)),
+  };
   const incoming = await changedPaths(git, given, newer);
   return { paths, tip: newer, restored, isAccident: isUnseen && incoming.every((path) => paths.includes(path)) };
 }
@@ -128,6 +136,21 @@ async function hasAbsorbed({ git, head, change }: Work, given: string): Promise<
   if (change.commits.length === 0) return false;
   const { tree, conflicts } = await mergeCommits(git, head.commit, given);
   return tree === head.tree && conflicts.length === 0;
+}
+
+/** The tree `into`, with some paths as `from` has them. */
+async function takePaths(git: Git, into: string, from: string, paths: string[]): Promise<string> {
+  const [changes = []] = into === from ? [] : await diffTrees(git, [[into, from]]);
+  const entries = changes
+    .filter(({ path }) => paths.includes(pathLabel(path)))
+    .map(({ path, after }) => Buffer.concat([Buffer.from(`${after?.mode ?? 0} ${after?.oid ?? into}\t`), path]));
+  return withScratchFolder(async (folder) => {
+    const settings = ['core.splitIndex=false', 'index.sparse=false', 'core.fsmonitor=false'].flatMap((each) => ['-c', each]);
+    const index = git.with(settings, { GIT_INDEX_FILE: join(folder, 'index') });
+    await index.bytes(['read-tree', into]);
+    await index.bytes(['update-index', '-z', '--index-info'], { input: nulSeparated(entries) });
+    return writeTree(index);
+  });
 }
 
 /** `git revert` says in its message what it undoes, so that is meant. */

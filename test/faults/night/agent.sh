@@ -90,6 +90,7 @@ repent() {
   for operation in am rebase merge cherry-pick revert; do git $operation --abort; done
   rm -rf "work/$T/.git"
   fetch
+  git reset -q --hard origin/main
   git checkout -qf -B "$BRANCH" origin/main
   git clean -qffdx
   for branch in "side-$T" $(grep -o 'handoff-left/[0-9a-f]*' "$S/$T.$N.prompt"); do git branch -D "$branch"; done
