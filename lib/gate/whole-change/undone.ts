@@ -1,14 +1,15 @@
 // Finds work whose history has a newer target than its files have, as after `git reset --soft origin/main`. A merge would
 // take the difference for the task's own change, and undo what others landed. Only what the target got while the worker
 // ran is looked at, so a task can revert anything that its worker was started with.
-import type { Git } from '../../git/git.js';
+
 import { join } from 'node:path';
-import { pathLabel } from '../../git/paths.js';
-import { withScratchFolder } from '../../git/scratch.js';
-import { nulSeparated, writeTree } from '../../git/work-snapshot.js';
+import type { Git } from '../../git/git.js';
 import { diffTrees, isAncestor } from '../../git/history.js';
 import { changedPaths, type Merge, mergeBase, mergeCommits, plumbingCommit } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
+import { pathLabel } from '../../git/paths.js';
+import { withScratchFolder } from '../../git/scratch.js';
+import { nulSeparated, writeTree } from '../../git/work-snapshot.js';
 import type { Journal } from './journal.js';
 import { droppedCommits } from './target-moves.js';
 import type { Work } from './work.js';
@@ -114,7 +115,8 @@ async function originOf(work: Work, journal: Journal, newer: string, former: Set
       index >= journal.mendedMoves && action.startsWith('reset:') && commit === newer && positions[index] !== newer,
   );
   // The worker may have gone back behind the tip that it was given, and have reset from there.
-  const beforeReset = reset < 0 ? undefined : await mergeBase(git, positions[reset] as string, [journal.base]).catch(() => undefined);
+  const beforeReset =
+    reset < 0 ? undefined : await mergeBase(git, positions[reset] as string, [journal.base]).catch(() => undefined);
   let given = beforeReset ?? journal.base;
   let isRewritten = former.has(given);
   if (former.size > 0) {
@@ -145,7 +147,10 @@ async function takePaths(git: Git, into: string, from: string, paths: string[]):
     .filter(({ path }) => paths.includes(pathLabel(path)))
     .map(({ path, after }) => Buffer.concat([Buffer.from(`${after?.mode ?? 0} ${after?.oid ?? into}\t`), path]));
   return withScratchFolder(async (folder) => {
-    const settings = ['core.splitIndex=false', 'index.sparse=false', 'core.fsmonitor=false'].flatMap((each) => ['-c', each]);
+    const settings = ['core.splitIndex=false', 'index.sparse=false', 'core.fsmonitor=false'].flatMap((each) => [
+      '-c',
+      each,
+    ]);
     const index = git.with(settings, { GIT_INDEX_FILE: join(folder, 'index') });
     await index.bytes(['read-tree', into]);
     await index.bytes(['update-index', '-z', '--index-info'], { input: nulSeparated(entries) });

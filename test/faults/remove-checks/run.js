@@ -31,7 +31,9 @@ async function resultOf(vitest, { file, name }) {
   vitest.setGlobalTestNamePattern(new RegExp(name.replace(/[^\w ]/g, '\\$&')));
   const path = join(vitest.config.root, file);
   await compileLibrary(vitest.config.root, path);
-  const specification = vitest.getProjectByName('default').createSpecification(path);
+  const specification = vitest
+    .getProjectByName(file.startsWith('test/faults/') ? 'faults' : 'default')
+    .createSpecification(path);
   const { testModules } = await vitest.runTestSpecifications([specification]);
   const results = [...testModules.find(({ moduleId }) => moduleId === path).children.allTests()]
     .map((test) => test.result())
@@ -77,7 +79,13 @@ let caught = 0;
 try {
   copyProject(copy);
   const config = join(copy, 'test/vitest.config.ts');
-  const vitest = await createVitest('test', { config, root: copy, project: 'default', watch: false, reporters: [{}] });
+  const vitest = await createVitest('test', {
+    config,
+    root: copy,
+    project: ['default', 'faults'],
+    watch: false,
+    reporters: [{}],
+  });
   for (const removal of chosen) {
     try {
       await prove(vitest, removal);
