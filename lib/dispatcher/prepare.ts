@@ -32,7 +32,7 @@ export async function occupy(
   task: Task,
   agent: string,
   target: Target,
-  policy: Policy | null = null,
+  policy: Policy | null,
 ): Promise<HeldTask> {
   const { context, settings } = run;
   const own = Workplace.all(context).filter(({ mark, exists }) => mark.task === task.uid && exists);

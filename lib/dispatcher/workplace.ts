@@ -8,7 +8,7 @@ import type { Failure, RunningOptions } from '../checkouts/check-run.js';
 import { Checkout, removeStaleLocks } from '../checkouts/checkout.js';
 import { worktreesFolder } from '../checkouts/location.js';
 import { isSetUp, removeLeftovers, type SetUpPolicy, setUp } from '../checkouts/set-up.js';
-import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
 import { deleteBranch, readBranchTip } from '../git/branches.js';
 import type { Environment } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
@@ -190,7 +190,8 @@ export class Workplace {
   unlock(): void {
     const { branch } = this.mark;
     removeStaleLocks(this.gitDir);
-    if (branch) rmSync(join(this.main.repository.commonDir, 'refs/heads', `${branch}.lock`), { force: true });
+    // With reftable, there is no such folder.
+    if (branch) ifPresent(() => rmSync(join(this.main.repository.commonDir, 'refs/heads', `${branch}.lock`)));
   }
 
   /**

@@ -33,7 +33,7 @@ export interface CodePush {
 /** Undefined where there is no hook but ours. */
 export async function findPrePushHook(repository: Repository): Promise<PrePushHook | undefined> {
   const { git, config, commonDir } = repository;
-  const configured = await git.textIfAny(['config', '--type=path', 'core.hooksPath']);
+  const configured = config.has('core.hookspath') && (await git.textIfAny(['config', '--type=path', 'core.hooksPath']));
   const main = configured && (await locateWorktrees(repository)).find((each) => each.main)?.path;
   const file = join(configured ? resolve(main || git.cwd, configured) : join(commonDir, 'hooks'), 'pre-push');
   const hasFile = ignoring(
