@@ -135,5 +135,6 @@ test("with nothing required, run's work needs a reviewer, or passes the test com
   const tools = p.repo.box.folder('tools');
   tools.write('pytest', '#!/bin/sh\ntest ! -e one\n', 0o755);
   const as = await p.repo.withEnv({ PATH: `${tools.path}:${p.repo.env.PATH}` }).connect('person');
-  expect((await p.land({ as })).returned).toMatchObject([{ why: 'failed', detail: expect.stringContaining('pytest') }]);
+  const landing = await p.land({ as }).catch((error) => error.data);
+  expect(landing.returned).toMatchObject([{ why: 'failed', detail: expect.stringContaining('pytest') }]);
 });

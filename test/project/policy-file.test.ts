@@ -69,7 +69,7 @@ test.each([
   ['tests = spec/*.{js,ts}', ['tests = spec/*.js', 'tests = spec/*.ts']],
 ])('%j is refused, with lines to write that are then accepted', async (line, write) => {
   const { code, data, hint } = await refusalOf(line);
-  expect([code, data.write]).toEqual(['bad-policy', write]);
+  expect([code, data?.write]).toEqual(['bad-policy', write]);
   expect(data.line).toBe(3);
   expect(hint).toContain(`write: ${write[0]}`);
   await parse(...write);

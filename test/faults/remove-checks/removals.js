@@ -60,7 +60,7 @@ const BY_FILE = {
   'lib/landing/examine.ts': [
     ["the target's own tests", 'trial && (await failsTwice', 'false && (await failsTwice', holding('held only once')],
     ['changes are tried together', ', before: first.work.before', '', holding('only together')],
-    ['what is found without a run is held', 'suspicion.reasons.length > 0', 'false', holding('takes tests away')],
+    ['what is found without a run is held', 'suspicion.reasons.length > 0', 'false', holding('with nothing required')],
   ],
   'lib/landing/stacking.ts': [
     [
