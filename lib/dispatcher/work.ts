@@ -42,7 +42,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   if (run.dropped.before(board, chosen).length > 0) return;
   const { git } = run.context.repository;
   const policy = await unattendedPolicy(git, target, await policyAt(git, target), chosen);
-  const heldTask = await occupy(run, job, board, chosen, agent, target);
+  const heldTask = await occupy(run, job, board, chosen, agent, target, policy);
   const { place } = heldTask;
   const holder = await place.contextOf(agent, variablesOf(run, job));
   const { journal, conflicts } = await catchUp(run, holder, heldTask, target);
