@@ -15,7 +15,7 @@ export function readKey(path: string): SigningKey | undefined {
   if (!file) return undefined;
   const key =
     file.isFile() && file.size <= LIMITS.keyFile
-      ? decodeKey(atKeyFile('read', () => readFileSync(path, 'utf8')))
+      ? decodeOnce(atKeyFile('read', () => readFileSync(path, 'utf8')))
       : undefined;
   if (key) return key;
   throw invalid('invalid-key', `'${path}' is not an OpenSSH Ed25519 private key without a passphrase`, {
@@ -53,6 +53,14 @@ function encodeKey(secret: Buffer): string {
   const section = Buffer.concat([Buffer.alloc(CHECK_BYTES), fields(KEY_TYPE, publicKey.raw, secret, 'git-handoff')]);
   const padding = Buffer.from([1, 2, 3, 4, 5, 6, 7]).subarray(0, -section.length & 7);
   return armor(LABEL, Buffer.concat([UNENCRYPTED_HEADER, fields(publicKey.blob, Buffer.concat([section, padding]))]));
+}
+
+let lastDecoded: { text: string; key: SigningKey | undefined } | undefined;
+
+/** Every write reads the key file, and decoding it takes far longer than reading it. */
+function decodeOnce(text: string): SigningKey | undefined {
+  if (lastDecoded?.text !== text) lastDecoded = { text, key: decodeKey(text) };
+  return lastDecoded.key;
 }
 
 function decodeKey(text: string): SigningKey | undefined {

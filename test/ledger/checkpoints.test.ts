@@ -14,14 +14,17 @@ import { LEDGER } from '../support/sharing.js';
 
 const CHECKPOINT = 'refs/handoff/checkpoint';
 
-async function checkpointed() {
-  const shared = await sharedStore();
-  shared.a.git('config', 'handoff.checkpointEvery', '3');
-  const admin = await shared.a.connect();
+async function writeCheckpoint({ a }) {
+  a.git('config', 'handoff.checkpointEvery', '3');
+  const admin = await a.connect();
   await handoff.add(admin, { id: 'one', title: 'The truth', claim: true });
-  const { report } = await handoff.capture(admin, { task: 'one', command: ['echo', 'seen'] });
+  await handoff.capture(admin, { task: 'one', command: ['echo', 'seen'] });
   await handoff.sync(admin);
-  return { ...shared, admin, report };
+}
+
+async function checkpointed() {
+  const shared = await sharedStore({}, writeCheckpoint);
+  return { ...shared, admin: await shared.a.connect(), report: { sha256: sha256('seen\n') } };
 }
 
 /** Puts a checkpoint that lies about a title at the remote. Whoever shows that title has believed it. */
