@@ -36,10 +36,11 @@ export default defineConfig({
       project(
         'default',
         ['test/**/*.test.ts'],
-        ['test/host/**', 'test/package/**', 'test/faults/**', 'test/real-agents/**'],
+        ['test/host/**', 'test/package/**', 'test/faults/**', 'test/real-agents/**', 'test/sandbox/**'],
       ),
       project('host', ['test/host/*.test.ts']),
       project('faults', ['test/faults/**/*.test.ts']),
+      project('sandbox', ['test/sandbox/**/*.test.ts']),
       project('package', ['test/package/*.test.ts']),
       project('agents', ['test/real-agents/*.test.ts']),
       project('secrets', ['test/workspace/secret-sample.ts']),

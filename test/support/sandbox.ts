@@ -188,6 +188,8 @@ auto = false
 autogc = false
 [pack]
 threads = 1
+[handoff]
+sandbox = off
 `;
 
 /** A folder on one machine, in which to run git and the program. */
