@@ -54,26 +54,31 @@ export async function leftBehind(work: Work, journal: Journal): Promise<Place[]>
 }
 
 /** Whether the commits were merged, picked or squashed into the work. What a worker then makes of them is its own decision. */
-async function isTakenIn(
-  { git, head, target, change, changes }: Work,
-  tip: string,
-  laterPositions: string[],
-): Promise<boolean> {
-  const input = `${[tip, ...[head.commit, target.commit, ...laterPositions].map((commit) => `^${commit}`)].join('\n')}\n`;
-  const missing = await git.lines(['rev-list', '--no-merges', '--stdin'], { input });
-  if (missing.length === 0) return true;
-  // A commit that is picked keeps its date and its subject, however its conflicts were resolved.
-  const signature = ({ author, message }: LoggedCommit): string => `${author.date} ${message.split('\n')[0]}`;
-  const originals = await readLog(git, [tip, `^${target.commit}`]);
-  const copies = change.commits
-    .filter(({ commit }) => !originals.some((each) => each.commit === commit))
-    .map(signature);
-  const wanted = originals.filter(({ commit }) => missing.includes(commit)).map(signature);
-  const count = (among: string[], one: string): number => among.filter((each) => each === one).length;
-  const paths = await changedPaths(git, (await mergeBase(git, tip, [target.commit])) ?? tip, tip);
-  const touched = new Set(changes.map(({ path }) => pathLabel(path)));
-  if (wanted.every((one) => count(copies, one) >= count(wanted, one)) && paths.every((path) => touched.has(path)))
-    return true;
+async function isTakenIn(work: Work, tip: string, laterPositions: string[]): Promise<boolean> {
+  const { git, head, target } = work;
+  const since = [...new Set([head.commit, ...laterPositions])];
+  const missing = await readLog(git, ['--no-merges', tip, '--not', target.commit, ...since]);
+  if (missing.length === 0 || (await werePicked(work, tip, missing, since))) return true;
   const merged = await mergeCommits(git, head.commit, tip).catch(() => undefined);
   return merged?.tree === head.tree && merged.conflicts.length === 0;
+}
+
+/** A commit that is picked keeps its date and its subject, however its conflicts were resolved. */
+async function werePicked(
+  { git, target, changes }: Work,
+  tip: string,
+  missing: LoggedCommit[],
+  since: string[],
+): Promise<boolean> {
+  const signatureOf = ({ author, message }: LoggedCommit): string => `${author.date} ${message.split('\n')[0]}`;
+  const copies = (await readLog(git, [...since, '--not', tip, target.commit])).map(signatureOf);
+  for (const original of missing) {
+    const index = copies.indexOf(signatureOf(original));
+    if (index < 0) return false;
+    copies.splice(index, 1);
+  }
+  // Two commits can share a second and a subject such as 'wip'.
+  const paths = await changedPaths(git, (await mergeBase(git, tip, [target.commit])) ?? tip, tip);
+  const touched = new Set(changes.map(({ path }) => pathLabel(path)));
+  return paths.every((path) => touched.has(path));
 }
