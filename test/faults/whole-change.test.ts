@@ -93,6 +93,13 @@ test('work in a submodule goes back, whether it is committed there or not', asyn
   expect(p.events.filter((event) => /^one: Attempt.*submodule inner has changes/.test(event))).toHaveLength(2);
 });
 
+test('a repository that is committed as a link goes back, even once its folder is empty', async () => {
+  const p = await fleet({ one: {} });
+  p.agent('bot', 'git clone -q . inner; git add .; git commit -qm Link; rm -rf inner; mkdir inner');
+  expect([(await p.run({ attempts: 1 })).needsHuman, p.files()]).toEqual([['one'], []]);
+  expect(p.events.join()).toContain('a repository of its own at inner');
+});
+
 test('a stash that has gone is asked after once, at no cost', async () => {
   const p = await fleet({ one: {} });
   p.agent('bot', `${WRITES_A_FILE}; test $N != 1 || { touch try; git stash -qu -- try; sleep 1; git stash drop -q; }`);

@@ -19,38 +19,42 @@ import { type TaskWorktree, workOn } from './task-worktree.js';
 /** Each kind of mend is needed once at most, so one that comes up again has not worked. */
 const MOST_MENDS = 5;
 
-export type Collected = { work: Work; isMended: boolean } | { step: 'ask' | 'return'; objection: Objection };
+export type Collected = { work: Work; isMended: boolean } | { objection: Objection };
 
 export async function collect(worktree: TaskWorktree, landsEachCommit: boolean): Promise<Collected> {
-  const { repository, board, task, target } = worktree;
+  const { repository, board, task, target, journal } = worktree;
   const unmerged = await continueOperation(repository);
   const operation = operationIn(repository);
-  let open: Facts = { operation: operation ? [operation] : [], unmerged };
+  const halfway = decide({ operation: operation ? [operation] : [], unmerged }, target.name);
+  if (halfway.step !== 'accept') return halfway;
+  const newConflicts: string[] = [];
+  const restored: string[] = [];
   for (let mends = 0; ; mends++) {
-    if (!operation && unmerged.length === 0) open = { ...open, ...(await commitFiles(worktree, subjectOf(worktree))) };
-    const obstacle = decide({ ...open, newConflicts: [], restored: [] }, target.name);
-    if (obstacle.step !== 'accept') return { step: 'return', objection: obstacle.objection };
+    const uncommitted = decide(await commitFiles(worktree, subjectOf(worktree)), target.name);
+    if (uncommitted.step !== 'accept') return uncommitted;
     const work = await requireWork(worktree);
     const findings = await allFindings(repository, work, { board, task, landsEachCommit });
-    const markers = findings.facts.markers?.filter((path) => !open.newConflicts?.includes(path));
-    const decision = decide(
-      { ...findings.facts, ...(await rescue(worktree, findings)), ...open, markers },
-      target.name,
-    );
+    const facts: Facts = {
+      ...findings.facts,
+      leftBehind: await rescue(worktree, findings),
+      // The markers that a mend has just made are not the worker's fault.
+      markers: findings.facts.markers?.filter((path) => !newConflicts.includes(path)),
+      newConflicts,
+      restored,
+    };
+    const decision = decide(facts, target.name);
     if (decision.step === 'accept') {
       await returnToBranch(worktree);
       return { work, isMended: mends > 0 };
     }
     if (decision.step !== 'mend' || mends === MOST_MENDS) {
-      worktree.journal.reported.push(...(findings.facts.lostStashes ?? []));
-      return { step: decision.step === 'ask' ? 'ask' : 'return', objection: decision.objection };
+      journal.reported.push(...(facts.lostStashes ?? []));
+      return decision;
     }
-    const { newConflicts = [], restored = [] } = await MENDS[decision.flaw](worktree, work, findings);
-    open = {
-      newConflicts: [...(open.newConflicts ?? []), ...newConflicts],
-      restored: [...(open.restored ?? []), ...restored],
-    };
-    saveJournal(repository, worktree.journal);
+    const mended = await MENDS[decision.flaw](worktree, work, findings);
+    newConflicts.push(...(mended.newConflicts ?? []));
+    restored.push(...(mended.restored ?? []));
+    saveJournal(repository, journal);
   }
 }
 
@@ -62,7 +66,7 @@ export async function passHooks(
   worktree: TaskWorktree,
   collected: Work,
   authorship: Authorship,
-): Promise<{ work: Work; message?: string; refusal?: HandoffError } | Exclude<Collected, { work: Work }>> {
+): Promise<{ work: Work; message?: string; refusal?: HandoffError } | { objection: Objection }> {
   const { repository, run } = worktree;
   const hooks = await CommitHooks.find(repository, { timeoutMs: run.settings.timeoutMs, signal: run.signal });
   let work = collected;
@@ -92,14 +96,14 @@ async function requireWork(worktree: TaskWorktree): Promise<Work> {
   });
 }
 
-/** Gives a branch to commits that were left on a detached HEAD, which `git gc` would in time remove. */
-async function rescue({ repository, journal }: TaskWorktree, { leftBehind }: Findings): Promise<Facts> {
+/** Gives a branch to commits that were left on a detached HEAD, which `git gc` would in time remove. Returns the branches. */
+async function rescue({ repository, journal }: TaskWorktree, { leftBehind }: Findings): Promise<string[]> {
   for (const { branch, tip } of leftBehind) {
     if (branch) continue;
     await createBranch(repository.git, rescueBranch(tip), tip);
     journal.reported.push(tip);
   }
-  return { leftBehind: leftBehind.map(({ branch, tip }) => branch ?? rescueBranch(tip)) };
+  return leftBehind.map(({ branch, tip }) => branch ?? rescueBranch(tip));
 }
 
 /** Nothing was left behind on the task's own branch, so it may be moved to HEAD. */

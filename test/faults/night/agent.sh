@@ -53,6 +53,7 @@ reset_hard() { person "news-$T" news; git reset -q --hard origin/main; both; }
 force_pushed() { person "mistake-$T" private; git merge -q --ff-only origin/main; committed; retract; }
 force_pushed_and_rebased() { force_pushed; person "news-$T" news; git rebase -q origin/main; }
 reset_onto_dropped() { committed; person "news-$T" news; person "mistake-$T" private; git reset -q --soft "$theirs"; retract; }
+nested_committed() { nested_repository; commit Link; }
 overlooked() { part a; commit 'Part a'; : > "work/$T/b"; commit 'Start b'; git update-index --assume-unchanged "work/$T/b"; part b; }
 nested_repository() { both; (cd "work/$T" && git init -q && commit Scaffold); }
 

@@ -12,6 +12,12 @@ export const WHOLE_CHANGE = {
     ['change: dropped commits', 'dropped.map(shortId)', '[]', rarer('between two machines')],
     ['change: nothing undone', 'undoing?.paths', '[]', alone('reset_soft')],
     ['change: committed litter', 'await litterAmong(git, added, target.commit, textOf(task))', '[]', TOLD],
+    [
+      'change: committed repositories',
+      'await strayRepositories(git, changes, head.commit)',
+      '[]',
+      rarer('committed as a link'),
+    ],
     ['change: links', 'await outwardLinks(git, changes)', '[]', alone('outward_link')],
     ['change: commits left behind', 'await leftBehind(work, journal)', '[]', alone('branch_left')],
     ['change: the stash', '...(await stashFacts(work, journal)),', '', alone('stashed')],
