@@ -7,10 +7,10 @@ import { ifPresent, ignoring } from '../files.js';
 import { worktreesAround } from '../git/on-disk.js';
 import { realPath } from '../git/paths.js';
 import type { Repository } from '../git/repository.js';
+import { Presence } from '../launcher/presence.js';
 import { privatePath } from '../ledger/context.js';
 import { Checkout, removeStaleLocks } from './checkout.js';
 import { checkCheckoutPath } from './location.js';
-import { Presence } from './presence.js';
 
 export interface Lease {
   checkout: Checkout;

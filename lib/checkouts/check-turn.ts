@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring } from '../files.js';
 import type { Repository } from '../git/repository.js';
+import { Presence } from '../launcher/presence.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { sha256 } from '../signing/canonical.js';
-import { Presence } from './presence.js';
 
 /** Set for a check's commands. One that runs this program itself must not wait for its own turn to end. */
 export const IN_CHECK = 'GIT_HANDOFF_CHECK';

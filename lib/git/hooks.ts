@@ -18,14 +18,17 @@ const EVENTS = [
 ];
 
 /** A git that runs no hook, be it a file or named in config. */
-export function withoutHooks({ git, gitDir, config }: Repository): Git {
+export function withoutHooks(repository: Repository): Git {
+  return repository.git.with(hookSwitches(repository).flatMap((setting) => ['-c', setting]));
+}
+
+export function hookSwitches({ gitDir, config }: Repository): string[] {
   // git 2.54 can switch a configured hook off only by its name. Later versions also take the event, which covers a hook
   // that a set-up command has added since the config was read.
   const names = [...config.keys()].flatMap((key) => /^hook\.([^=]*)\.event$/.exec(key)?.[1] ?? []);
-  const settings = [
+  return [
     // Below a file, so that Git LFS cannot make the folder and install its own hooks there.
     `core.hooksPath=${join(gitDir, 'HEAD', 'no-hooks')}`,
     ...[...names, ...EVENTS].map((name) => `hook.${name}.enabled=false`),
   ];
-  return git.with(settings.flatMap((setting) => ['-c', setting]));
 }

@@ -2,8 +2,9 @@
 // process: the files say where the repository is, and the origin of the settings shows that git agrees.
 import { delimiter, dirname, join, relative, resolve, sep } from 'node:path';
 import { invalid } from '../errors.js';
+import { confinedOwnerOf } from './confined.js';
 import { complaintOf, type Environment, Git } from './git.js';
-import { worktreesAround } from './on-disk.js';
+import { type WorktreeLocation, worktreesAround, worktreeWith } from './on-disk.js';
 import { realPath } from './paths.js';
 
 export interface Setting {
@@ -30,15 +31,26 @@ const WANTED_KEYS = [
   'core\\..*',
   'extensions\\..*',
   'hook\\..*\\.event',
+  'filter\\..*\\.(clean|smudge|process)',
+  'merge\\..*\\.driver',
+  'diff\\..*\\.(textconv|command)',
   'lfs\\.storage',
   'user\\.name',
   'remote\\..*\\.(url|pushurl|fetch)',
 ];
 const LIST_SETTINGS = ['config', '-z', '--show-scope', '--show-origin', '--get-regexp', `^(${WANTED_KEYS.join('|')})$`];
 
-export async function locate(cwd: string, env: Environment): Promise<Location> {
+/** With `gitDir`, `cwd` is taken for the root of that git folder's worktree, and its `.git` is not read. */
+export async function locate(cwd: string, env: Environment, gitDir?: string): Promise<Location> {
   const here = new Git(cwd, env);
+  if (gitDir) return locateKnown(here, worktreeWith(realPath(cwd), gitDir));
   return (await locateOnDisk(here)) ?? (await askGit(here));
+}
+
+async function locateKnown(here: Git, found: WorktreeLocation): Promise<Location> {
+  const { root, gitDir } = found;
+  const settings = await readSettings(here.with([`--git-dir=${gitDir}`, `--work-tree=${root}`]));
+  return { ...found, folder: relative(root, realPath(here.cwd)).replaceAll(sep, '/') || '.', settings };
 }
 
 async function locateOnDisk(here: Git): Promise<Location | undefined> {
@@ -49,6 +61,7 @@ async function locateOnDisk(here: Git): Promise<Location | undefined> {
   if (!found || found.root.includes(delimiter) || dirname(found.root) === found.root) return undefined;
   const { root, gitDir, commonDir } = found;
   if (`${cwd}${sep}`.startsWith(`${commonDir}${sep}`)) return undefined;
+  if (confinedOwnerOf(gitDir)) return locateKnown(here, found);
   // With this ceiling, git cannot pass over a .git that it rejects and answer for a repository further out.
   const ceilings = [dirname(root), env.GIT_CEILING_DIRECTORIES ?? []].flat().join(delimiter);
   const settings = await readSettings(here.with([], { GIT_CEILING_DIRECTORIES: ceilings }));

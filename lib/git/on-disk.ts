@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';
+import { realGitDirOf } from './confined.js';
 import type { GitFolders } from './git.js';
 import { realPath } from './paths.js';
 
@@ -40,7 +41,11 @@ function worktreeAt(root: string): WorktreeLocation | undefined {
   const found = statSync(dotGit, { throwIfNoEntry: false });
   const target = found?.isFile() ? /^gitdir: (.+)/.exec(readFileSync(dotGit, 'utf8'))?.[1] : found && dotGit;
   if (!target) return undefined;
-  const gitDir = realPath(resolve(root, target));
+  const named = realPath(resolve(root, target));
+  return worktreeWith(root, realGitDirOf(named) ?? named);
+}
+
+export function worktreeWith(root: string, gitDir: string): WorktreeLocation {
   const common = join(gitDir, 'commondir');
   const commonDir = existsSync(common) ? realPath(resolve(gitDir, readFileSync(common, 'utf8').trim())) : gitDir;
   return { root, gitDir, commonDir };

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { invalid } from '../errors.js';
+import { asConfined, confinedOwnerOf } from './confined.js';
 import { type Environment, Git, type GitFolders } from './git.js';
 import { type Location, locate, type Setting } from './locate.js';
 import { withAnchoredRemotes } from './relative-remotes.js';
@@ -21,22 +22,25 @@ export interface Repository {
   root: string | null;
   /** Where the caller stands, relative to the root: '.' or 'src/auth'. */
   folder: string;
-  /** The `handoff.*`, `core.*` and `extensions.*` settings, `hook.*.event`, `lfs.storage` and `user.name`, by lower-case key. */
+  /** The `handoff.*`, `core.*` and `extensions.*` settings, `hook.*.event`, drivers' commands, `lfs.storage` and `user.name`, by lower-case key. */
   config: Map<string, string>;
   /** Every value of those settings, in git's order, as they were when the repository was opened. */
   configEntries: [key: string, value: string][];
   /** By name, as they were when the repository was opened. */
   remotes: Map<string, Remote>;
+  /** The git folder of the confined worktree that this is, or lies in. Its files are then anyone's. */
+  confinedBy?: string;
 }
 
 // A hook inherits these from the git that ran it. They describe that one invocation, not our commands.
 const LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_COMMON_DIR', 'GIT_INDEX_FILE', 'GIT_PREFIX'];
 
-export async function openRepository(cwd: string, env: Environment): Promise<Repository> {
+/** With `knownGitDir`, `cwd` is taken for the root of that git folder's worktree, and its `.git` is not read. */
+export async function openRepository(cwd: string, env: Environment, knownGitDir?: string): Promise<Repository> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw invalid('not-a-repository', `'${cwd}' is not a folder`);
   }
-  const location = await locate(cwd, env);
+  const location = await locate(cwd, env, knownGitDir);
   const { commonDir, gitDir, root, folder, settings } = location;
   const configEntries = settings
     .filter(({ key }) => !key.startsWith('remote.'))
@@ -44,7 +48,7 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
   const config = new Map(configEntries);
   const args = [`--git-dir=${gitDir}`, ...(root ? [`--work-tree=${root}`] : [])];
   const options = { email: emailIn(config), folders: foldersOf(location, config, env) };
-  return {
+  const repository = {
     git: withAnchoredRemotes(new Git(root ?? gitDir, withoutLocation(env), args, options), location),
     commonDir,
     gitDir,
@@ -54,6 +58,8 @@ export async function openRepository(cwd: string, env: Environment): Promise<Rep
     configEntries,
     remotes: remotesIn(settings),
   };
+  const owner = confinedOwnerOf(gitDir);
+  return owner ? asConfined(repository, owner) : repository;
 }
 
 /** Undefined where the refs are not kept in the files that we know. */

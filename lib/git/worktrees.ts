@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { unavailable } from '../errors.js';
 import { ifPresent, ignoring } from '../files.js';
+import { realGitDirOf } from './confined.js';
 import { complaintOf, Git, gitFailure, splitNul } from './git.js';
 import { peekRef } from './on-disk.js';
 import { realPath } from './paths.js';
@@ -89,6 +90,17 @@ export function registeredWorktrees({ commonDir }: Repository): string[] {
     .sort();
 }
 
+/** The git folder of the linked worktree at `path`, by the repository's own records and not by that worktree's `.git`. */
+export function registeredGitDir(repository: Repository, path: string): string | undefined {
+  const dotGit = join(asSpelled(path), '.git');
+  return registeredWorktrees(repository)
+    .map((name) => join(repository.commonDir, 'worktrees', name))
+    .find((gitDir) => {
+      const recorded = ignoring([], () => readFileSync(join(gitDir, 'gitdir'), 'utf8').trimEnd());
+      return recorded && join(asSpelled(dirname(resolve(gitDir, recorded))), '.git') === dotGit;
+    });
+}
+
 /** A git that runs in another worktree of the same repository. */
 export function gitIn({ git }: Repository, { path, gitDir }: { path: string; gitDir: string }): Git {
   const options = { email: git.email, folders: git.folders && { ...git.folders, gitDir } };
@@ -103,7 +115,8 @@ function asSpelled(path: string): string {
 function linkedGitDir(commonDir: string, path: string): string | null {
   const gitDir = ignoring([], () => {
     const link = readFileSync(join(path, '.git'), 'utf8').replace(/^gitdir: |[\r\n]+$/g, '');
-    return realPath(resolve(path, link));
+    const named = realPath(resolve(path, link));
+    return realGitDirOf(named) ?? named;
   });
   return gitDir && dirname(gitDir) === join(commonDir, 'worktrees') ? gitDir : null;
 }

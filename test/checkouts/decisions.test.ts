@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { inCheckTurn } from '../../lib/checkouts/check-turn.js';
 import { checkCheckoutPath, worktreesFolder } from '../../lib/checkouts/location.js';
 import { isNetworkFault } from '../../lib/checkouts/network-fault.js';
-import { Presence } from '../../lib/checkouts/presence.js';
 import { digestOfInputs } from '../../lib/checkouts/set-up-inputs.js';
+import { Presence } from '../../lib/launcher/presence.js';
 import { sandbox } from '../support/sandbox.js';
 
 const repositoryAt = (commonDir, HOME, config = {}) => ({

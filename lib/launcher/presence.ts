@@ -5,9 +5,9 @@ import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, w
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { ignoring } from '../files.js';
-import { isRunning } from '../launcher/process-tree.js';
 import { HOUR } from '../limits.js';
 import { sha256 } from '../signing/canonical.js';
+import { isRunning } from './process-tree.js';
 
 /** Whether a process in another container is alive cannot be asked, so its presence counts for this long. */
 const FOREIGN_MS = 2 * HOUR;
