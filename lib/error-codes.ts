@@ -40,6 +40,7 @@ export const ERROR_CODES = {
     'cache-damaged': 'The cache failed its checksum, and is rebuilt by the next command',
     'intent-damaged': 'The record of an operation cannot be read',
     'cannot-run': 'A program could not be started',
+    'no-sandbox': 'The sandbox for unattended programs cannot start',
     'cannot-listen': 'The port cannot be used',
     interrupted: 'A signal stopped the command',
   },
@@ -169,6 +170,10 @@ export const ERROR_CODES = {
     'not-landed': 'The task to revert has not landed',
   },
   Agents: {
+    'not-served': "A sandbox's broker does not serve that verb or flag",
+    'foreign-request': "The request is for another task, claim or name than its sandbox's",
+    'malformed-request': 'A request to a broker is no regular file, or comes from another version',
+    'broker-gone': "A sandbox's broker has ended or does not answer",
     'no-runner': 'No runner is configured under that name',
     'agent-not-installed': "The agent's program was not found",
     'agent-not-logged-in': 'The agent has no login',

@@ -19,14 +19,16 @@ export interface Lease {
 
 /**
  * A checkout at `commit` that no other process has. A lander that was suspended keeps its own, even after its lock was
- * taken over, so the next lander gets a second one.
+ * taken over, so the next lander gets a second one. Confined commands have checkouts of their own, so that nothing which they
+ * leave is ever run unconfined.
  */
-export async function leaseCheckout(main: Repository, commit: string): Promise<Lease> {
+export async function leaseCheckout(main: Repository, commit: string, isConfined = false): Promise<Lease> {
   for (let number = 1; ; number++) {
-    const presence = new Presence(join(leasesFolder(main), String(number)));
+    const slot = isConfined ? `confined.${number}` : String(number);
+    const presence = new Presence(join(leasesFolder(main), slot));
     const release = (): void => presence.leave();
     try {
-      const path = checkCheckoutPath(main, number);
+      const path = checkCheckoutPath(main, slot);
       if (presence.others().length === 0 && !isForeign(main, path))
         return { checkout: (await reuse(main, path, commit)) ?? (await make(main, path, commit)), release };
     } catch (error) {
@@ -39,9 +41,9 @@ export async function leaseCheckout(main: Repository, commit: string): Promise<L
 
 /** Returns the folders that it removed. */
 export async function removeCheckCheckouts(main: Repository): Promise<string[]> {
-  const numbers = ifPresent(() => readdirSync(leasesFolder(main))) ?? [];
+  const slots = ifPresent(() => readdirSync(leasesFolder(main))) ?? [];
   const removed: string[] = [];
-  for (const path of numbers.map((number) => checkCheckoutPath(main, Number(number)))) {
+  for (const path of slots.map((slot) => checkCheckoutPath(main, slot))) {
     if (await Checkout.remove(main, path, 'lock')) removed.push(path);
     for (const folder of [dirname(path), dirname(dirname(path))]) ignoring([], () => rmdirSync(folder));
   }

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { HandoffError, refused } from '../errors.js';
 import type { CommandLine, CommandRun } from '../generated/types.js';
 import type { Environment } from '../git/git.js';
-import { type RunRequest, type RunResult, runCommand } from '../launcher/run-command.js';
+import type { RunRequest, RunResult } from '../launcher/run-command.js';
 import type { Context } from '../ledger/context.js';
 import { shortfall } from '../model/rules/evidence.js';
+import { runUnder, type SandboxTerms } from '../sandbox/confine.js';
 import { listOf } from '../views/text.js';
 import { observe } from '../workspace/observe.js';
 import { localWords } from '../workspace/portable.js';
@@ -27,6 +28,8 @@ export interface Failure {
 export interface RunningOptions extends Pick<RunRequest, 'signal' | 'timeoutMs'> {
   onStart(command: CommandLine): void;
   onEnd?(check: Check, passed: boolean): void;
+  /** Each command gets a sandbox on these terms. Without them it is not confined. */
+  sandbox: SandboxTerms | undefined;
   /** More variables for the commands. */
   env?: Environment;
   /** Wraps each command's run, with no look of ours at the files in between. */
@@ -69,11 +72,12 @@ export function assertNotStopped(signal: AbortSignal | undefined): void {
 }
 
 async function run(
-  { repository, home }: Context,
+  context: Context,
   checkout: Checkout,
   command: CommandLine,
-  { signal, timeoutMs, env }: RunningOptions,
+  { signal, timeoutMs, env, sandbox }: RunningOptions,
 ): Promise<RunResult> {
+  const { repository, home } = context;
   const request = {
     words: localWords(home, command),
     cwd: join(checkout.path, command.folder),
@@ -82,7 +86,7 @@ async function run(
     signal,
     timeoutMs,
   };
-  const result = await runCommand(request).catch((error: unknown): RunResult => {
+  const result = await runUnder(context, checkout.repository, sandbox, request).catch((error: unknown): RunResult => {
     // A change can delete the program or its folder. A shell would say so and exit 127.
     if (!(error instanceof HandoffError && error.code === 'cannot-run')) throw error;
     const output = Buffer.from(`${error.message}\n`);

@@ -19,14 +19,14 @@ export function worktreesFolder(repository: Project): string {
 }
 
 /** A checkout for checks bears the project's own name, since tools derive the names of packages and containers from it. */
-export function checkCheckoutPath(repository: Project, number: number): string {
+export function checkCheckoutPath(repository: Project, slot: number | string): string {
   const { config, commonDir } = repository;
   const configured = config.get('handoff.scratch');
   const parent = configured
     ? resolve(dirname(commonDir), configured, cloneName(repository))
     : defaultFolder(repository);
   // No task's worktree has a dot in its name.
-  return join(parent, `checks.${number}`, basename(projectFolder(repository)));
+  return join(parent, `checks.${slot}`, basename(projectFolder(repository)));
 }
 
 function defaultFolder(repository: Project): string {

@@ -7,16 +7,16 @@ import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { CommandLine } from '../generated/types.js';
 import { listFiles } from '../git/revisions.js';
 import type { Context } from '../ledger/context.js';
+import { findIncluded, type Included } from '../project/include.js';
 import type { Policy } from '../project/policy-file.js';
 import { digestOf, sha256 } from '../signing/canonical.js';
 import { type Failure, type RunningOptions, runChecks } from './check-run.js';
 import type { Checkout } from './checkout.js';
-import { findIncluded, type Included } from './include.js';
 import { isNetworkFault } from './network-fault.js';
 import { digestOfInputs, type Files, watchReads } from './set-up-inputs.js';
 import { type Difference, type Inventory, UntrackedFiles } from './untracked.js';
 
-export type SetUpPolicy = Pick<Policy, 'setup' | 'keep'>;
+export type SetUpPolicy = Pick<Policy, 'setup' | 'keep'> & Partial<Pick<Policy, 'network'>>;
 
 /** Kept in the checkout's own git folder, so it goes when the checkout goes. */
 interface SetUpRecord extends SetUpPolicy {
@@ -165,8 +165,9 @@ class SetUp {
   }
 
   private stampFor(read: string[]): string {
-    const { files, policy, included } = this;
-    return digestOf([digestOfInputs(files, policy.setup, read), policy.keep, included.digest]);
+    const { files, policy, included, options } = this;
+    const isConfined = options.sandbox !== undefined;
+    return digestOf([digestOfInputs(files, policy.setup, read), policy.keep, included.digest, isConfined]);
   }
 
   private untracked(): Promise<UntrackedFiles> {

@@ -23,7 +23,7 @@ export async function dryRun(
   board: Board,
   scope: Scope,
   policy: Policy | null,
-): Promise<RunPlan> {
+): Promise<Omit<RunPlan, 'sandbox'>> {
   const { context, roster, logs } = run;
   const { repository } = context;
   const standIn = await standInPolicy(repository, board, scope, policy);

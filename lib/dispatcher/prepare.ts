@@ -15,6 +15,7 @@ import { commandText } from '../model/command-line.js';
 import type { Task } from '../model/state.js';
 import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
+import { termsFor } from '../sandbox/confine.js';
 import { hasWork, needsResume, take } from './claims.js';
 import { earlierWork } from './earlier-work.js';
 import type { HeldTask } from './held-task.js';
@@ -92,6 +93,7 @@ export async function setUpFor(
   const options: RunningOptions = {
     signal: run.signal,
     timeoutMs: run.settings.timeoutMs,
+    sandbox: termsFor(run.context, policy),
     onStart: (command) => show(job, commandText(command)),
   };
   // One failure may be bad luck, so only a second one counts.

@@ -12,6 +12,9 @@ import { assertTrusted } from '../ledger/transaction.js';
 import { latestLandings } from '../project/dropped-landings.js';
 import { policyAt } from '../project/policy.js';
 import { fetchTarget, type Target } from '../project/target.js';
+import { assertSandboxStarts } from '../sandbox/availability.js';
+import { describeSandbox } from '../sandbox/describe.js';
+import { isSandboxOn } from '../sandbox/settings.js';
 import { sync } from '../sharing/sync.js';
 import type { RunEvent, RunState } from '../views/run-text.js';
 import { plural } from '../views/text.js';
@@ -43,7 +46,8 @@ export interface RunStreams {
 
 const NEED_A_PERSON = ['question', 'review', 'obstacle', 'dropped'];
 
-export async function run(caller: Context, request: RunRequest, streams: RunStreams = {}): Promise<RunReply> {
+export async function run(given: Context, request: RunRequest, streams: RunStreams = {}): Promise<RunReply> {
+  const caller = { ...given, isRun: true, noSandbox: request.noSandbox };
   const settings = settingsOf(request);
   const { repository } = caller;
   const roster = new Roster(membersOf(caller, settings), settings);
@@ -57,6 +61,10 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   const target = await fetchTarget(caller);
   const policy = await policyAt(repository.git, target);
   assertTrusted(caller, board, requireKey(caller));
+  const network = policy?.network ?? [];
+  if (!settings.dryRun) await assertSandboxStarts(caller, network);
+  if (network.length > 0 && !isSandboxOn(caller))
+    caller.warn("the sandbox is off, so the policy's 'network' limits nothing");
   await warnOfGaps(caller, board, scope, settings, target, policy);
   const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null, sharesLater: true };
   const logs = privatePath(repository, 'run', 'logs');
@@ -64,7 +72,7 @@ export async function run(caller: Context, request: RunRequest, streams: RunStre
   await dropped.update(board, target);
   const common = { context, settings, roster, logs, dropped, obstacles: new Obstacles(), limits: new StartLimits() };
   if (settings.dryRun) {
-    const plan = await dryRun(common, board, scope, policy);
+    const plan = { ...(await dryRun(common, board, scope, policy)), sandbox: await describeSandbox(caller, network) };
     const nothing = { landed: [], needsHuman: [], waiting: [], kept: [], stopped: null };
     return { target: target.branch, ...nothing, agents: roster.report(), logs, plan };
   }

@@ -27,6 +27,8 @@ export interface RunRequest {
   /** Submit for pull requests. */
   push?: boolean;
   dryRun?: boolean;
+  /** Confine nothing, whatever `handoff.sandbox` says. */
+  noSandbox?: boolean;
 }
 
 export interface Seat {
@@ -34,7 +36,7 @@ export interface Seat {
   slots: number;
 }
 
-export interface Settings extends Required<Omit<RunRequest, 'agents' | 'reviewers' | 'parent'>> {
+export interface Settings extends Required<Omit<RunRequest, 'agents' | 'reviewers' | 'parent' | 'noSandbox'>> {
   workers: Seat[];
   reviewers: Seat[];
   parent: string | undefined;

@@ -10,8 +10,11 @@ import type { CodeCommit } from '../git/revisions.js';
 import type { Context } from '../ledger/context.js';
 import { touchLock, withLock } from '../ledger/lock.js';
 import { MINUTE } from '../limits.js';
+import type { Maker } from '../model/authorship.js';
 import { commandText } from '../model/command-line.js';
 import { sameCommand } from '../model/rules/evidence.js';
+import { assertSandboxStarts } from '../sandbox/availability.js';
+import { termsFor } from '../sandbox/confine.js';
 import { digestOf } from '../signing/canonical.js';
 import { Passes } from './passes.js';
 
@@ -72,9 +75,11 @@ export class Checker {
   private readonly passes: Passes;
   /** The latest run of each command on each tree, as far as this checker has run or relied on one. */
   private readonly latest = new Map<string, Run>();
-  private lease: Lease | undefined;
-  /** The commit whose files the checkout has, untouched by any command. */
-  private untouchedAt: string | undefined;
+  /** Its checkouts, by whether confined commands run there. */
+  private readonly leases = new Map<boolean, Lease>();
+  /** For each of those, the commit whose files it has, untouched by any command. */
+  private readonly untouchedAt = new Map<boolean, string>();
+  private checksRunsWork = false;
 
   constructor(context: Context, options: CheckOptions) {
     this.context = context;
@@ -82,9 +87,15 @@ export class Checker {
     this.passes = new Passes(context.repository);
   }
 
+  /** Says whose work the next checks are about. Throws `no-sandbox` if that must be confined, and cannot be. */
+  async turnTo(makers: Maker[], policy: SetUpPolicy | null): Promise<void> {
+    this.checksRunsWork = makers.includes('run');
+    if (this.isConfined) await assertSandboxStarts(this.context, policy?.network ?? []);
+  }
+
   /** The pass on which `test` has let this tree through. It names the given commit, which may be another with that tree. */
   passOf({ commit, tree }: CodeCommit, command: CommandLine): Check | undefined {
-    const run = this.latest.get(runKey(tree, command));
+    const run = this.latest.get(this.runKey(tree, command));
     if (!run?.passed) return undefined;
     const { check } = run;
     if (check.after.head !== commit)
@@ -127,11 +138,11 @@ export class Checker {
     const onStart = (command: CommandLine): void => {
       if (!sameCommand(command, LOOK_AT_COMMIT)) onProgress(`${what}: ${commandText(command)}`);
     };
-    const options = { signal, timeoutMs, onStart };
+    const options = { signal, timeoutMs, onStart, sandbox: termsFor(context, policy, this.checksRunsWork) };
     const turn = { alone: confirms, whileWaiting: (): void => assertNotStopped(signal) };
     return inCheckTurn(context.repository, turn, async () => {
       const checkout = await this.checkoutAt(commit);
-      this.untouchedAt = undefined;
+      this.untouchedAt.delete(this.isConfined);
       return (
         (await this.fetchSubmodules(checkout, options)) ??
         (await setUp(context, checkout, commit, policy, { ...options, clean: true, afresh: confirms })) ??
@@ -141,34 +152,58 @@ export class Checker {
   }
 
   /** The checkout, with the tracked files of this commit. What earlier commands have left beside them is still there. */
-  async checkoutAt(commit: string): Promise<Checkout> {
-    const isThere = this.untouchedAt === commit;
-    this.untouchedAt = undefined;
-    if (!this.lease) this.lease = await leaseCheckout(this.context.repository, commit);
-    else if (!isThere) await this.lease.checkout.switchTo(commit);
-    this.untouchedAt = commit;
-    return this.lease.checkout;
+  checkoutAt(commit: string): Promise<Checkout> {
+    return this.lend(commit, this.isConfined);
+  }
+
+  /** The same for merging, which may start the person's merge drivers. No confined command has run in it. */
+  mergingCheckoutAt(commit: string): Promise<Checkout> {
+    return this.lend(commit, false);
   }
 
   release(): void {
-    this.lease?.release();
-    this.lease = undefined;
+    for (const lease of this.leases.values()) lease.release();
+    this.leases.clear();
+  }
+
+  private get isConfined(): boolean {
+    return termsFor(this.context, null, this.checksRunsWork) !== undefined;
+  }
+
+  private async lend(commit: string, isConfined: boolean): Promise<Checkout> {
+    const isThere = this.untouchedAt.get(isConfined) === commit;
+    this.untouchedAt.delete(isConfined);
+    const held = this.leases.get(isConfined);
+    const lease = held ?? (await leaseCheckout(this.context.repository, commit, isConfined));
+    this.leases.set(isConfined, lease);
+    if (held && !isThere) await held.checkout.switchTo(commit);
+    this.untouchedAt.set(isConfined, commit);
+    return lease.checkout;
+  }
+
+  /** A confined run and an unconfined one never stand in for each other. */
+  private runKey(tree: string, { folder, words }: CommandLine): string {
+    return JSON.stringify([tree, folder, words, this.isConfined]);
+  }
+
+  private passKey(tree: string, command: CommandLine, policy: SetUpPolicy | null): string {
+    return digestOf([this.runKey(tree, command), policy?.setup ?? [], policy?.keep ?? [], policy?.network ?? []]);
   }
 
   private latestRun({ tree }: CodeCommit, command: CommandLine, policy: SetUpPolicy | null): Run | undefined {
-    const key = runKey(tree, command);
-    const check = this.latest.has(key) ? undefined : this.passes.find(passKey(tree, command, policy));
+    const key = this.runKey(tree, command);
+    const check = this.latest.has(key) ? undefined : this.passes.find(this.passKey(tree, command, policy));
     if (check) this.latest.set(key, { check, passed: true, isRemembered: true });
     return this.latest.get(key);
   }
 
   private record({ tree }: CodeCommit, policy: SetUpPolicy | null, check: Check, passed: boolean): void {
-    const key = runKey(tree, check.command);
+    const key = this.runKey(tree, check.command);
     const earlier = this.latest.get(key);
     if (passed && earlier && !earlier.passed) this.flaky.push({ failed: earlier.check, passed: check });
     this.latest.set(key, { check, passed });
-    if (passed) this.passes.save(passKey(tree, check.command, policy), check);
-    else this.passes.forget(passKey(tree, check.command, policy));
+    if (passed) this.passes.save(this.passKey(tree, check.command, policy), check);
+    else this.passes.forget(this.passKey(tree, check.command, policy));
   }
 
   /** An update that fails is run once more as a check, so that it is recorded and blamed like a failed set-up. */
@@ -177,12 +212,4 @@ export class Checker {
     const failure = await runChecks(this.context, checkout, [UPDATE_SUBMODULES], options);
     return failure && { ...failure, isSetup: true };
   }
-}
-
-function runKey(tree: string, { folder, words }: CommandLine): string {
-  return JSON.stringify([tree, folder, words]);
-}
-
-function passKey(tree: string, command: CommandLine, policy: SetUpPolicy | null): string {
-  return digestOf([runKey(tree, command), policy?.setup ?? [], policy?.keep ?? []]);
 }

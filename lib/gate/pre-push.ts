@@ -12,8 +12,13 @@ import { locateWorktrees } from '../git/worktrees.js';
 import type { Context } from '../ledger/context.js';
 import { HOUR } from '../limits.js';
 import { CONFIG_HOOK_NAME, NEW_HOOK, OWN_PUSH } from '../project/hook-script.js';
+import { policyAt } from '../project/policy.js';
+import type { Target } from '../project/target.js';
+import { termsFor } from '../sandbox/confine.js';
+import { withoutUserInfo } from '../sandbox/tool-settings.js';
 import { endOfOutput } from '../views/output-text.js';
 import { lines } from '../views/text.js';
+import { termsForHook } from './hook-terms.js';
 
 export interface PrePushHook {
   /** The person's own copy, so that a change cannot edit the hook that judges it. */
@@ -64,7 +69,13 @@ export function runPrePushHook(
     const script = hasConfigured
       ? 'git -c core.hooksPath="$HOOKS" hook run --to-stdin="$INPUT" pre-push -- "$REMOTE" "$URL"'
       : '"$HOOKS/pre-push" "$REMOTE" "$URL" <"$INPUT"';
-    const values = { HOOKS: dirname(file), INPUT: input, REMOTE: remote, URL: pushUrl ?? url ?? remote };
+    const address = pushUrl ?? url ?? remote;
+    const values = {
+      HOOKS: dirname(file),
+      INPUT: input,
+      REMOTE: remote,
+      URL: options.sandbox ? withoutUserInfo(address) : address,
+    };
     const env = {
       ...Object.fromEntries(Object.entries(values).map(([name, value]) => [`GIT_HANDOFF_${name}`, value])),
       [OWN_PUSH]: '1',
@@ -74,19 +85,23 @@ export function runPrePushHook(
     // An alias runs in git's own shell, which Windows has too.
     const alias = `alias.pre-push=!${script.replaceAll('$', '$GIT_HANDOFF_')}`;
     const command = { words: ['git', '-c', alias, 'pre-push'], folder: '.' };
-    const failure = await runChecks(context, checkout, [command], { ...options, env, onStart: () => {} });
+    const terms =
+      options.sandbox && (await termsForHook(options.sandbox, checkout.repository, dirname(file), 'pre-push'));
+    const sandbox = terms && { ...terms, readable: [...(terms.readable ?? []), folder] };
+    const failure = await runChecks(context, checkout, [command], { ...options, env, sandbox, onStart: () => {} });
     // As for a person's push, only the exit status counts, and not the files that the hook leaves.
     return failure?.check.exitStatus === 0 ? undefined : failure;
   });
 }
 
 /** For a push of the caller's HEAD. The hook runs in the caller's worktree, as it would for `git push`. */
-export async function assertHookAllows(context: Context, push: CodePush): Promise<void> {
+export async function assertHookAllows(context: Context, push: CodePush, target: Target): Promise<void> {
   const { repository } = context;
   const hook = await findPrePushHook(repository);
   if (!hook) return;
   const checkout = await Checkout.open(repository, requireWorktree(repository));
-  const failure = await runPrePushHook(context, checkout, hook, push, { timeoutMs: HOUR, onStart: () => {} });
+  const sandbox = context.isRun ? termsFor(context, await policyAt(repository.git, target)) : undefined;
+  const failure = await runPrePushHook(context, checkout, hook, push, { timeoutMs: HOUR, sandbox, onStart: () => {} });
   if (!failure) return;
   const output = endOfOutput(failure.check.output);
   throw refused('hook-refused', lines(`the project's pre-push hook refuses the push of '${push.branch}'`, output), {

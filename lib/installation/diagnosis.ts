@@ -6,6 +6,7 @@ import { agentChecks } from '../agents/setup/doctor-checks.js';
 import type { DoctorReply, ReconcileReply } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { RELAY_JUDGES } from '../relay/reconcile.js';
+import { sandboxCheck } from '../sandbox/describe.js';
 import { doctor as checkStore, type DoctorRequest } from '../upkeep/doctor.js';
 import { type Judge, reconcile as judgeIntents, type ReconcileRequest } from '../upkeep/reconcile.js';
 
@@ -18,5 +19,5 @@ export function reconcile(context: Context, request: ReconcileRequest = {}): Pro
 
 export async function doctor(context: Context, request: DoctorRequest = {}): Promise<DoctorReply> {
   const { checks } = await checkStore(context, request, JUDGES);
-  return { checks: [...checks, ...(await agentChecks(context))] };
+  return { checks: [...checks, await sandboxCheck(context), ...(await agentChecks(context))] };
 }

@@ -76,6 +76,7 @@ export async function examineAlone(examiner: Examiner, task: Task): Promise<void
   const merged = change.unrelated ? undefined : await mergeChange(git, change, target);
   if (!merged || !addsToBatch({ merged, onto: target })) return;
   const after = { commit: await plumbingCommit(git, merged.tree, [target.commit], task.name), tree: merged.tree };
+  await examiner.checker.turnTo([makerOf(board, task)], policy);
   const subject = await subjectOf(examiner, task, target, after);
   const grounds = await groundsAgainst(examiner, subject);
   if (grounds.reasons.length === 0) return;

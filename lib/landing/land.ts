@@ -153,7 +153,7 @@ class Landing {
     const elsewhere = tasks.filter((task) => !lander.mayTake(task));
     // Merging on the target's own files means that its .gitattributes choose the merge drivers.
     const { checker } = this;
-    const checkout = await checker.checkoutAt(target.commit);
+    const checkout = await checker.mergingCheckoutAt(target.commit);
     const method = this.request.method ?? policy?.method ?? 'squash';
     const stacking = {
       git: checkout.git,

@@ -14,25 +14,22 @@ export async function pushForPullRequest(
   context: Context,
   { name, submission: earlier }: Task,
   { head, branch: local }: Fingerprint,
-  { home, branch: target }: Target,
+  target: Target,
   { offline }: { offline?: boolean },
 ): Promise<string> {
+  const { home } = target;
   if (!home || offline) throw invalid('usage', '--push needs a home remote, and cannot be used with --offline');
   const { repository } = context;
   const { git } = repository;
-  const isFit = local !== null && local !== target && !new SecretVariables(git.env).foundIn(local);
+  const isFit = local !== null && local !== target.branch && !new SecretVariables(git.env).foundIn(local);
   const branch = earlier?.pushed ?? (isFit ? local : `task/${name.replaceAll('.', '-')}`);
   const push = async (lease?: string): Promise<PushOutcome> =>
     (
       await pushRefs(git, home.remote, [{ ref: `refs/heads/${branch}`, to: head, lease }], home.timeoutMs)
     )[0] as PushOutcome;
   const commit = head as string;
-  await assertHookAllows(context, {
-    remote: home.remote,
-    branch,
-    from: earlier?.pushed ? earlier.commit : null,
-    to: commit,
-  });
+  const from = earlier?.pushed ? earlier.commit : null;
+  await assertHookAllows(context, { remote: home.remote, branch, from, to: commit }, target);
   await pushLargeFiles(repository, home, commit);
   let outcome = await push();
   if (outcome.status === 'outrun' && earlier?.pushed) outcome = await push(earlier.commit);

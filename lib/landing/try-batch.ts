@@ -8,6 +8,7 @@ import { checkStack, commandsFor, type Ground } from '../gate/blame.js';
 import { type CheckOptions, LOOK_AT_COMMIT } from '../gate/checker.js';
 import type { CommandLine } from '../generated/types.js';
 import type { CodeCommit } from '../git/revisions.js';
+import { makerOf } from '../model/authorship.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import { sameCommand } from '../model/rules/evidence.js';
@@ -41,6 +42,8 @@ export async function tryBatch(round: Round, members: Member[]): Promise<Halt | 
     context.warn(
       `no command is required, so nothing tests what lands; add 'require' to .handoffconfig on ${target.branch}`,
     );
+  const makers = members.map(({ task }) => makerOf(round.board, task));
+  await round.checker.turnTo(makers, policy);
   await lander.take(members.map(({ task }) => task));
   const blame = await checkStack(round, members);
   await recordFlaky(round, members);

@@ -13,7 +13,7 @@ export class Checkouts {
   /** The same, unless the person works there too. */
   readonly exclusive: string | undefined;
   /** The innermost comes first. */
-  private readonly others: string[];
+  readonly others: string[];
 
   constructor(repository: Repository, cwd: string) {
     const { commonDir, root, git } = repository;

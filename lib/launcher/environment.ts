@@ -103,14 +103,13 @@ function searchPathWithout(isForeign: (entry: string) => boolean, env: Environme
   return folders.flatMap((folder) => (isForeign(folder) ? standInsFor(folder) : folder)).join(delimiter);
 }
 
+export function standInsFolder({ commonDir }: Repository): string {
+  return join(commonDir, 'handoff', 'programs');
+}
+
 /** A folder for PATH that offers one program, and none of its neighbours. */
-function standIn(program: string, { commonDir }: Repository): string {
-  const folder = join(
-    commonDir,
-    'handoff',
-    'programs',
-    createHash('sha256').update(program).digest('hex').slice(0, 16),
-  );
+function standIn(program: string, repository: Repository): string {
+  const folder = join(standInsFolder(repository), createHash('sha256').update(program).digest('hex').slice(0, 16));
   const name = basename(program).replace(/\.(exe|cmd)$/i, '');
   const script = join(folder, name);
   if (!existsSync(script)) {

@@ -14,11 +14,24 @@ import { openInput } from './pipes.js';
 import { KILL_AFTER_MS, ProcessTree, withMark } from './process-tree.js';
 import { unwatch, watch } from './watchdog.js';
 
-export interface Program {
+export interface Command {
   /** The program and its arguments. No shell reads them. */
   words: string[];
   cwd: string;
   env: Environment;
+}
+
+/** An open sandbox. */
+export interface Confinement {
+  /** The command that runs this one inside. */
+  wrap(command: Command): Command;
+  /** Whether that command would die of a signal, and kill what is inside, instead of passing the signal on. */
+  swallowsSignals: boolean;
+  /** Lines that name the setting for each path or host that a failed program's output shows it was denied. */
+  explain(output: string): string[];
+}
+
+export interface Program extends Command {
   /** All of its standard input. Without it, only a program that a person attends reads ours. */
   input?: string | Uint8Array;
   timeoutMs?: number;
@@ -31,6 +44,7 @@ export interface Program {
   unattended?: Repository;
   /** An unattended program keeps the secrets in `env`. This is for one that needs a login, such as a pre-push hook. */
   keepsSecrets?: boolean;
+  confinement?: Confinement;
 }
 
 export interface LaunchOptions {
@@ -61,12 +75,13 @@ export interface Launched<Reason> {
 }
 
 export function launch<Reason extends string = never>(program: Program, options: LaunchOptions): Launched<Reason> {
-  const { timeoutMs, signal, unattended } = program;
+  const { timeoutMs, signal, unattended, confinement } = program;
   const mark = randomUUID();
   const checkouts = unattended && new Checkouts(unattended, program.cwd);
   const env = checkouts ? unattendedEnvironment(program.env, checkouts, program) : program.env;
   const started = performance.now();
-  const child = spawnWatched({ ...program, env }, options, mark);
+  const command = { words: program.words, cwd: program.cwd, env };
+  const child = spawnWatched({ ...program, ...(confinement?.wrap(command) ?? command) }, options, mark);
   const tree = child.pid === undefined ? undefined : new ProcessTree(child.pid, mark, checkouts?.exclusive);
 
   let stopped: Exit<Reason>['stopped'] = null;
@@ -76,7 +91,7 @@ export function launch<Reason extends string = never>(program: Program, options:
     if (stopped || child.exitCode !== null || child.signalCode !== null) return;
     stopped = reason;
     killAt = performance.now() + (name === 'SIGKILL' ? 0 : KILL_AFTER_MS);
-    tree?.signal(name);
+    tree?.signal(name, { sparesRoot: confinement?.swallowsSignals });
     timers.push(setTimeout(() => tree?.signal('SIGKILL'), KILL_AFTER_MS));
   };
   const abort = (): void => stop('interrupted', /^SIG[A-Z]+$/.test(signal?.reason) ? signal?.reason : 'SIGTERM');

@@ -40,8 +40,8 @@ export class ProcessTree {
     this.startedAt = startTimeOf(root);
   }
 
-  /** Signals the root's process group, as a terminal would. SIGKILL goes to every member. */
-  signal(name: NodeJS.Signals): void {
+  /** Signals the root's process group, as a terminal would. SIGKILL goes to every member. `sparesRoot` signals all others. */
+  signal(name: NodeJS.Signals, { sparesRoot = false } = {}): void {
     if (process.platform === 'win32') {
       spawnSync('taskkill', ['/pid', String(this.root), '/t', '/f']);
       return;
@@ -49,7 +49,8 @@ export class ProcessTree {
     // The group is held still while it is listed, so that none of it ends and leaves a child that cannot be traced.
     signalAll([-this.root], 'SIGSTOP');
     const members = this.members();
-    signalAll(name === 'SIGKILL' ? [-this.root, ...members] : [-this.root], name);
+    const asked = sparesRoot ? members.filter((pid) => pid !== this.root) : [-this.root];
+    signalAll(name === 'SIGKILL' ? [-this.root, ...members] : asked, name);
     signalAll([-this.root], 'SIGCONT');
   }
 

@@ -18,6 +18,8 @@ type OutputFault = 'overflow' | 'incomplete';
 
 /** A server that the command left running may hold the pipe open for good, so the rest is read only for this long. */
 const DRAIN_MS = 1000;
+/** So much of the end of a failed command's output is searched for what a sandbox denied. */
+const EXPLAINED_BYTES = 64 * 1024;
 
 /** `output` holds standard output and standard error together. Throws `cannot-run` if the program could not be started. */
 export async function runCommand(request: RunRequest): Promise<RunResult> {
@@ -54,6 +56,10 @@ export async function runCommand(request: RunRequest): Promise<RunResult> {
     });
     await Promise.race([Promise.all(closed), drained]);
     if (fault && !stopped) await command.endLeftovers();
+    if (request.confinement && exit.exitStatus !== 0 && !stopped) {
+      const advice = request.confinement.explain(Buffer.concat(chunks).subarray(-EXPLAINED_BYTES).toString());
+      if (advice.length > 0) keep(Buffer.from(`\n${advice.join('\n')}\n`));
+    }
     return { ...exit, interruption: stopped ?? fault ?? null, output: Buffer.concat(chunks) };
   } finally {
     clearTimeout(drainTimer);

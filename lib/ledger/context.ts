@@ -18,12 +18,18 @@ export interface Context {
   session: string | null;
   /** `run` started the caller, or it is a coding agent, whatever its name. Any other caller counts as a person. */
   isAgent: boolean;
+  /** The only task whose private reports it may read, by identity. A sandbox's broker sets it. */
+  privateReportsOf?: string;
   /** The file that holds this machine's key. */
   keyPath: string;
   /** The user's home folder, which is kept out of stored commands. */
   home: string | undefined;
   /** Its writes leave reports and notes to a later `sync`, unless the next worker needs them at once. */
   sharesLater?: boolean;
+  /** It acts for `run`, so every program that it starts is confined. */
+  isRun?: boolean;
+  /** What it starts is not confined, whatever the settings say. */
+  noSandbox?: boolean;
   /** The words that start this program again, for upkeep in the background. */
   program?: string[];
   now(): Date;

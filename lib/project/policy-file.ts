@@ -26,13 +26,26 @@ export interface Policy {
   /** Pathspecs. Only a person may approve a change there. */
   protect: string[];
   method: 'squash' | 'rebase';
+  /** The only hosts that confined code reaches, beside its agent's provider. Empty leaves the network open. */
+  network: string[];
 }
 
 export function defaultPolicy(): Policy {
-  return { require: [], setup: [], keep: [], tests: [], approvals: 0, reviewers: [], protect: [], method: 'squash' };
+  return {
+    require: [],
+    setup: [],
+    keep: [],
+    tests: [],
+    approvals: 0,
+    reviewers: [],
+    protect: [],
+    method: 'squash',
+    network: [],
+  };
 }
 
 const MOST_APPROVALS = 10;
+const HOST = /^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::([1-9]\d*))?$/i;
 
 /** Each key takes one setting, and throws if that will not do. */
 const SETTINGS: Record<string, (policy: Policy, setting: Setting, git: Git) => unknown> = {
@@ -41,6 +54,7 @@ const SETTINGS: Record<string, (policy: Policy, setting: Setting, git: Git) => u
   'handoff.protect': async (policy, setting, git) => policy.protect.push(await pathspecOf(git, setting)),
   'handoff.keep': async (policy, setting, git) => policy.keep.push(await pathspecOf(git, setting)),
   'handoff.tests': async (policy, setting, git) => policy.tests.push(await pathspecOf(git, setting)),
+  'handoff.network': (policy, setting) => policy.network.push(hostOf(setting)),
   'handoff.reviewer': (policy, { value }) => policy.reviewers.push(value),
   'handoff.approvals': (policy, { value }) => {
     if (!/^\d+$/.test(value) || Number(value) > MOST_APPROVALS) throw bad(`approvals must be 0 to ${MOST_APPROVALS}`);
@@ -96,6 +110,14 @@ async function pathspecOf(git: Git, setting: Setting): Promise<string> {
   // git refuses unknown magic, and a path that leaves the repository.
   if (/^[:/]|\.\./.test(pathspec)) await changedPaths(git, EMPTY_TREE, EMPTY_TREE, [pathspec]);
   return pathspec;
+}
+
+function hostOf({ written, value }: Setting): string {
+  const [, port = '1'] = HOST.exec(value) ?? [];
+  if (HOST.test(value) && !written.includes(';') && Number(port) <= 65535) return value.toLowerCase();
+  throw invalid('bad-policy', `'network' takes one host, and '${oneLine(written, 60)}' is not one`, {
+    hint: 'give each host a line of its own, such as example.com, *.example.com or localhost:5432',
+  });
 }
 
 function bad(message: string): HandoffError {

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { removeCheckCheckouts } from '../checkouts/check-checkout.js';
 import { unavailable } from '../errors.js';
 import type { UninstallReply } from '../generated/types.js';
@@ -8,6 +8,7 @@ import type { Repository } from '../git/repository.js';
 import { type Context, privatePath } from '../ledger/context.js';
 import { BRANCH_PREFIX } from '../ledger/sync/home.js';
 import { FETCHED_REFS, LOCAL_REFS, NOTES_REF } from '../model/layout.js';
+import { removeUsedFolder } from '../sandbox/remove.js';
 import { removeRefspecs } from '../sharing/configure.js';
 import { removePushHook } from '../sharing/push-hook.js';
 import { plural } from '../views/text.js';
@@ -37,7 +38,7 @@ async function deleteData(repository: Repository): Promise<string[]> {
   if (!(await swapRefs(repository.git, ...refs.map(([ref, from]) => ({ ref, from, to: null })))))
     throw unavailable('contended', 'another process changed the store meanwhile', { hint: 'run the command again' });
   const hadFolder = existsSync(privatePath(repository));
-  rmSync(privatePath(repository), { recursive: true, force: true });
+  removeUsedFolder(privatePath(repository));
   return [
     ...(refs.length > 0 ? [`deleted ${plural(refs.length, 'ref')}`] : []),
     ...(hadFolder ? ['deleted handoff/ from the git folder'] : []),

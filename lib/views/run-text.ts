@@ -1,8 +1,9 @@
 // What a person sees of a run: its events, the live table, the closing summary and the dry run.
 import type { RunAgent, RunPlan, RunReply, RunWait } from '../generated/types.js';
 import { droppedRemedy } from './dropped-text.js';
+import { sandboxText } from './sandbox-text.js';
 import { fit, table } from './table.js';
-import { clockTime, formatDuration, lines, listOf, oneLine, plural } from './text.js';
+import { clockTime, formatDuration, lines, listOf, oneLine, plural, printable } from './text.js';
 
 export interface RunEvent {
   time: string;
@@ -106,7 +107,7 @@ export function runText({ target, landed, needsHuman, waiting, agents, kept, log
   return sections.filter(Boolean).join('\n\n');
 }
 
-function planText({ order, commands }: RunPlan, target: string): string {
+function planText({ order, commands, sandbox }: RunPlan, target: string): string {
   if (order.length === 0) return 'No task could start.';
   return [
     `${plural(order.length, 'task')} would be taken up for ${target}, in this order. A wave waits only for earlier waves.`,
@@ -118,6 +119,7 @@ function planText({ order, commands }: RunPlan, target: string): string {
         '  ',
       ),
     ),
+    lines('The sandbox:', ...sandboxText(sandbox).map((clause) => `  ${printable(clause)}`)),
   ].join('\n\n');
 }
 

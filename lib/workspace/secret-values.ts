@@ -61,6 +61,16 @@ export function secretValues(env: Environment): SecretValue[] {
   });
 }
 
+/** Whether a variable is named or shaped like a secret. Switches, counts and a test database's stock password are not. */
+export function looksSecret(name: string, value: string): boolean {
+  const { user, password } = URL_PASSWORD.exec(value)?.groups ?? {};
+  if (password) return !isStockPassword(password, user);
+  const upper = wordsOf(name);
+  const kind = kindOfName(upper) ?? (KEY_NAME.test(upper) ? 'token' : undefined);
+  if (!kind || KEYWORD.test(value) || /^\d{0,3}$/.test(value)) return /:\/\/[^\s:/@]{20,}@/.test(value);
+  return !(kind === 'password' && isStockPassword(value));
+}
+
 /** Whether a text gives a secret-looking name a value, as in `DB_PASSWORD=…`, `"apiKey": "…"` or `--token …`. */
 export function assignsSecret(text: string): boolean {
   for (const { groups } of text.matchAll(SETTING)) {

@@ -17,7 +17,7 @@ export function environment(machine = 'home') {
   mkdirSync(home, { recursive: true });
   writeFileSync(
     join(home, '.gitconfig'),
-    '[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
+    '[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[handoff]\nsandbox = off\n',
   );
   return {
     HOME: home,

@@ -3,7 +3,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { Checkout } from '../../checkouts/checkout.js';
-import { findIncluded } from '../../checkouts/include.js';
 import { type HandoffError, invalid, refused } from '../../errors.js';
 import { ifPresent, ignoring } from '../../files.js';
 import type { Intent, WorktreeEffect } from '../../generated/types.js';
@@ -20,6 +19,7 @@ import type { Verdict } from '../../ledger/sync/push-intents.js';
 import type { DecisionInput } from '../../ledger/transaction.js';
 import { shellLine } from '../../model/command-line.js';
 import type { Entry } from '../../model/state.js';
+import { findIncluded } from '../../project/include.js';
 import { assertShape } from '../../shapes.js';
 
 export interface DestinationRequest {

@@ -11,7 +11,7 @@ export default defineCommand({
   group: 'Landing',
   summary: 'Have agents work through the queue, and land what passes',
   description:
-    'It gives each ready task a worktree and an agent, tests and lands the work, and asks a person only where an agent has a question or no attempt is left. It ends when nothing more can move. It executes agents, set-up and required commands on this machine. The first Ctrl-C saves the work and hands the tasks back, and a second ends it at once. It exits 1 if a task needs a person.',
+    'It gives each ready task a worktree and an agent, tests and lands the work, and asks a person only where an agent has a question or no attempt is left. It ends when nothing more can move. It executes agents, set-up and required commands on this machine, in a sandbox. The first Ctrl-C saves the work and hands the tasks back, and a second ends it at once. It exits 1 if a task needs a person.',
   operands: ['[ID...]'],
   flags: {
     agent: repeatable('An agent to work with, as NAME or NAME:SLOTS; earlier ones are preferred'),
@@ -28,11 +28,12 @@ export default defineCommand({
     'max-tasks': wholeNumber('Work on at most this many tasks'),
     wait: toggle('Keep going for new tasks, answers and approvals'),
     push: toggle('Submit for pull requests, where the target is protected'),
+    'no-sandbox': toggle('Let agents, set-up, checks and hooks run with all of your own rights'),
     'dry-run': toggle('Show the order, the agents and the commands, and execute none'),
   },
   reads: 'the ledger, the policy on the target, and the runners in git config',
   writes:
-    'the ledger and the target, at the home remote if there is one; worktrees and their branches; logs; agents and commands may write anything',
+    "the ledger and the target, at the home remote if there is one; worktrees and their branches; logs; the sandbox's caches; with no sandbox, agents and commands may write anything",
   examples: [
     'git handoff run --agent claude:2 --agent codex',
     'git handoff run --agent codex:3 --reviewer claude --label api --wait',
@@ -51,6 +52,7 @@ export default defineCommand({
       wait,
       push,
       dryRun: flags['dry-run'],
+      noSandbox: flags['no-sandbox'],
       timeoutMs: flags.timeout,
       silenceMs: flags.silence,
       ttlMs: flags.ttl,

@@ -11,6 +11,9 @@ import { continueOperation } from '../../git/commit-work.js';
 import { readHead } from '../../git/content.js';
 import { withoutHooks } from '../../git/hooks.js';
 import { operationIn } from '../../git/operation.js';
+import { policyAt } from '../../project/policy.js';
+import { termsFor } from '../../sandbox/confine.js';
+import { isSandboxOn } from '../../sandbox/settings.js';
 import { oneLine } from '../../views/text.js';
 import { commitFiles } from './commit-files.js';
 import { MENDS, squash } from './mend.js';
@@ -67,8 +70,10 @@ export async function passHooks(
   collected: Work,
   authorship: Authorship,
 ): Promise<{ work: Work; message?: string; refusal?: HandoffError } | { objection: Objection }> {
-  const { repository, run } = worktree;
-  const hooks = await CommitHooks.find(repository, { timeoutMs: run.settings.timeoutMs, signal: run.signal });
+  const { repository, run, target } = worktree;
+  const { context, settings, signal } = run;
+  const sandbox = termsFor(context, isSandboxOn(context) ? await policyAt(repository.git, target) : null);
+  const hooks = await CommitHooks.find(context, repository, { timeoutMs: settings.timeoutMs, signal, sandbox });
   let work = collected;
   if (!hooks) return { work };
   for (let round = 1; ; round++) {

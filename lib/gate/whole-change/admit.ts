@@ -5,6 +5,7 @@ import { dispatchTerms, isDispatched } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
 import type { Policy } from '../../project/policy-file.js';
+import { termsFor } from '../../sandbox/confine.js';
 import { observe } from '../../workspace/observe.js';
 import { CommitHooks } from './commit-hooks.js';
 import { allFindings, basicFacts } from './facts.js';
@@ -37,7 +38,7 @@ export async function admit(context: Context, work: Work, offer: Offer): Promise
   }
   const terms = { board, task, landsEachCommit: landsEachCommit(offer) };
   assertFlawless(task, (await allFindings(repository, work, terms)).facts, work.target.name);
-  const hooks = await CommitHooks.find(repository, {});
+  const hooks = await CommitHooks.find(context, repository, { sandbox: termsFor(context, offer.policy) });
   if (!hooks) return undefined;
   const { refusal, message, needsSquash } = await hooks.judge(work, { ...terms, agent, result });
   if (refusal) throw refusal;

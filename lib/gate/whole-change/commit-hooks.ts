@@ -1,19 +1,22 @@
 // Has the project's pre-commit and commit-msg hooks judge an agent's work, as one commit of its whole change. So it makes no
 // difference whether the agent committed with --no-verify, or a run saved the work without hooks.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { type HandoffError, refused } from '../../errors.js';
 import { isRunsOwn } from '../../git/commit-work.js';
 import { Git, splitNul } from '../../git/git.js';
 import { withoutHooks } from '../../git/hooks.js';
 import { type Repository, requireWorktree } from '../../git/repository.js';
+import { withScratchFolder } from '../../git/scratch.js';
 import { locateWorktrees } from '../../git/worktrees.js';
-import { runCommand } from '../../launcher/run-command.js';
+import type { Context } from '../../ledger/context.js';
 import type { Task } from '../../model/state.js';
 import { creditsOf, messageOf, trailersOf } from '../../project/landed-message.js';
+import { runUnder, type SandboxTerms } from '../../sandbox/confine.js';
 import { commitMessageIn } from '../../views/last-words.js';
 import { endOfOutput } from '../../views/output-text.js';
 import { lines, oneLine } from '../../views/text.js';
+import { termsForHook } from '../hook-terms.js';
 import type { Work } from './work.js';
 
 const EVENTS = ['pre-commit', 'commit-msg'] as const;
@@ -24,6 +27,7 @@ const OWN_MESSAGES = 3;
 export interface HookLimits {
   timeoutMs?: number;
   signal?: AbortSignal;
+  sandbox: SandboxTerms | undefined;
 }
 
 export interface HookVerdict {
@@ -43,19 +47,26 @@ export interface Authorship {
 }
 
 export class CommitHooks {
+  private readonly context: Context;
   private readonly repository: Repository;
   private readonly limits: HookLimits;
-  /** For each hook that the project has, the settings with which git finds it. */
-  private readonly settings: Map<Event, string[]>;
+  /** For each hook that the project has, its folder. One that only git's config names has none. */
+  private readonly folders: Map<Event, string | undefined>;
 
-  private constructor(repository: Repository, limits: HookLimits, settings: Map<Event, string[]>) {
+  private constructor(
+    context: Context,
+    repository: Repository,
+    limits: HookLimits,
+    folders: Map<Event, string | undefined>,
+  ) {
+    this.context = context;
     this.repository = repository;
     this.limits = limits;
-    this.settings = settings;
+    this.folders = folders;
   }
 
   /** Undefined if the project has neither hook. */
-  static async find(repository: Repository, limits: HookLimits): Promise<CommitHooks | undefined> {
+  static async find(context: Context, repository: Repository, limits: HookLimits): Promise<CommitHooks | undefined> {
     const root = requireWorktree(repository);
     const query = ['config', '-z', '--type=path', '--get-regexp', '^(core\\.hookspath|hook\\..*\\.event)$'];
     const { stdout } = await new Git(root, repository.git.env).run(query);
@@ -63,15 +74,15 @@ export class CommitHooks {
     const folder = config.findLast(([key]) => key === 'core.hookspath')?.[1] ?? join(repository.commonDir, 'hooks');
     // husky's folder is relative and ignored, so a worktree has it only if set-up has made it.
     const main = isAbsolute(folder) ? undefined : (await locateWorktrees(repository)).find((each) => each.main);
-    const settings = new Map<Event, string[]>();
+    const folders = new Map<Event, string | undefined>();
     for (const event of EVENTS) {
       const found = [root, main?.path ?? root]
         .map((top) => resolve(top, folder))
         .find((each) => existsSync(join(each, event)));
-      if (found) settings.set(event, ['-c', `core.hooksPath=${found}`]);
-      else if (config.some(([key, value]) => key?.startsWith('hook.') && value === event)) settings.set(event, []);
+      if (found || config.some(([key, value]) => key?.startsWith('hook.') && value === event))
+        folders.set(event, found);
     }
-    return settings.size > 0 ? new CommitHooks(repository, limits, settings) : undefined;
+    return folders.size > 0 ? new CommitHooks(context, repository, limits, folders) : undefined;
   }
 
   /** The worktree must be clean. Whatever pre-commit changes is left in the working files. */
@@ -84,7 +95,7 @@ export class CommitHooks {
     try {
       const output = await this.run('pre-commit', []);
       if (output !== undefined) return { refusal: refusalBy('pre-commit', output), needsSquash: false };
-      return this.settings.has('commit-msg') ? await this.judgeMessages(work, authorship) : { needsSquash: false };
+      return this.folders.has('commit-msg') ? await this.judgeMessages(work, authorship) : { needsSquash: false };
     } finally {
       await moveHead(work.head.commit);
     }
@@ -107,20 +118,28 @@ export class CommitHooks {
     return false;
   }
 
-  private async tryMessage(message: string): Promise<{ message: string; output: string | undefined }> {
-    const file = join(this.repository.gitDir, 'COMMIT_EDITMSG');
-    writeFileSync(file, message);
-    const output = await this.run('commit-msg', [file]);
-    return { message: readFileSync(file, 'utf8'), output };
+  private tryMessage(message: string): Promise<{ message: string; output: string | undefined }> {
+    const tryIn = async (folder: string): Promise<{ message: string; output: string | undefined }> => {
+      const file = join(folder, 'COMMIT_EDITMSG');
+      writeFileSync(file, message);
+      const output = await this.run('commit-msg', [file], [folder]);
+      // A confined hook could leave a link there, to a file that it may not read itself.
+      const isFile = lstatSync(file, { throwIfNoEntry: false })?.isFile();
+      return { message: isFile ? readFileSync(file, 'utf8') : message, output };
+    };
+    return this.limits.sandbox ? withScratchFolder(tryIn) : tryIn(this.repository.gitDir);
   }
 
   /** What the hook said, if it refused. */
-  private async run(event: Event, args: string[]): Promise<string | undefined> {
-    const { repository } = this;
-    const settings = this.settings.get(event);
-    if (!settings) return undefined;
-    const { exitStatus, interruption, output } = await runCommand({
-      ...this.limits,
+  private async run(event: Event, args: string[], writable: string[] = []): Promise<string | undefined> {
+    const { context, repository, folders } = this;
+    const { sandbox, ...limits } = this.limits;
+    if (!folders.has(event)) return undefined;
+    const folder = folders.get(event);
+    const settings = folder ? ['-c', `core.hooksPath=${folder}`] : [];
+    const terms = sandbox && (await termsForHook({ ...sandbox, writable }, repository, folder, event));
+    const { exitStatus, interruption, output } = await runUnder(context, repository, terms, {
+      ...limits,
       words: ['git', ...settings, 'hook', 'run', '--ignore-missing', event, '--', ...args],
       cwd: requireWorktree(repository),
       env: { ...repository.git.env, GIT_EDITOR: ':' },

@@ -19,6 +19,8 @@ email = tester@example.com
 defaultBranch = main
 defaultRefFormat = files
 templateDir =
+[handoff]
+sandbox = off
 [gc]
 auto = 0
 [maintenance]
