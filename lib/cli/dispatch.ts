@@ -28,7 +28,7 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
     return helpOutcome((await import('./manual/help.js')).commandHelp(command, output.columns));
   output.json = input.flags.json === true;
   output.identity = input.flags;
-  return command.run(input, new Invocation(output, input.flags, commands));
+  return command.run(input, new Invocation(output, command.name, input.flags, commands));
 }
 
 async function helpWithoutCommand(words: string[], asksForHelp: boolean, columns: number): Promise<Outcome> {

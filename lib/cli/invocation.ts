@@ -1,5 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { connect } from '../agents/connect.js';
+import { type Action, type Performer, performerOf, type Verb } from '../agents/performer.js';
+import { type FoundBroker, findBroker } from '../broker/address.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { parseJson } from '../shapes.js';
@@ -17,19 +19,47 @@ const PARENT_POLL_MS = 200;
 export class Invocation {
   readonly env: Environment = process.env;
   readonly cwd: string = process.cwd();
+  /** Set in a task's sandbox, where the store is reached only through it. */
+  readonly broker: FoundBroker | undefined = findBroker(this.cwd, this.env);
   readonly output: Output;
   readonly commands: CommandTable;
+  private readonly command: string;
   private readonly parent: number = process.ppid;
   private readonly flags: { as?: string; session?: string };
 
-  constructor(output: Output, flags: { as?: string; session?: string }, commands: CommandTable) {
+  constructor(output: Output, command: string, flags: { as?: string; session?: string }, commands: CommandTable) {
     this.output = output;
+    this.command = command;
     this.commands = commands;
     this.flags = flags;
   }
 
-  /** Opens the repository. `defaults` stand in for `--as` and `--session` where those were not given. */
-  async connect(defaults: { as?: string; session?: string } = {}): Promise<Context> {
+  /** Opens the repository. In a sandbox it refuses, so a command that a broker should serve uses `perform` instead. */
+  async connect(): Promise<Context> {
+    return (await this.performer()).direct();
+  }
+
+  /** Carries out one action, here or through the sandbox's broker. */
+  async perform<Request extends object | undefined, Reply>(
+    verb: Verb,
+    action: Action<Request, Reply>,
+    request: NoInfer<Request>,
+  ): Promise<Reply> {
+    return (await this.performer()).perform(verb, action, request);
+  }
+
+  /** `defaults` stand in for `--as` and `--session` where those were not given. A broker has its own. */
+  async performer(defaults: { as?: string; session?: string } = {}): Promise<Performer> {
+    if (!this.broker) return performerOf(await this.open(defaults));
+    const { brokerPerformer } = await import('../broker/client.js');
+    return brokerPerformer(this.broker, {
+      agent: this.flags.as,
+      command: `this use of 'git handoff ${this.command}'`,
+      warn: (message) => this.output.warn(message),
+    });
+  }
+
+  private async open(defaults: { as?: string; session?: string }): Promise<Context> {
     const { as = defaults.as, session = defaults.session } = this.flags;
     const context = await connect({
       cwd: this.cwd,

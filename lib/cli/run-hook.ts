@@ -3,6 +3,7 @@
 import { readSync } from 'node:fs';
 import type { BackgroundCommand } from '../agents/guard/renewal.js';
 import { answerHook } from '../agents/hook.js';
+import { findBroker } from '../broker/address.js';
 import { isSystemError } from '../errors.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import { type AgentFlags, userIdentity } from './identity.js';
@@ -11,6 +12,7 @@ import { type AgentFlags, userIdentity } from './identity.js';
 export async function runHook(flags: AgentFlags): Promise<object | undefined> {
   const { env } = process;
   const { agent = null, session = null } = userIdentity(flags, env);
+  const broker = findBroker('.', env);
   const { reply, background } = await answerHook(readStandardInput(), {
     wiredFor: flags.agent,
     agent,
@@ -18,6 +20,7 @@ export async function runHook(flags: AgentFlags): Promise<object | undefined> {
     cwd: '.',
     env,
     now: new Date(),
+    source: broker && (await import('../broker/hook-source.js')).hookSourceOf(broker),
   });
   for (const errand of background) await start(errand);
   return reply;

@@ -34,7 +34,10 @@ function replacePath(word: string, path: string | null | undefined, replacement:
 }
 
 /** A path that the caller gave, relative to the root of the worktree. Undefined if it lies outside. */
-export function pathInWorktree({ root, folder }: Repository, path: string): string | undefined {
+export function pathInWorktree(
+  { root, folder }: Pick<Repository, 'root' | 'folder'>,
+  path: string,
+): string | undefined {
   const base = root ?? resolve(sep, 'worktree');
   const inside = relative(base, resolve(join(base, folder), path));
   if (inside === '..' || inside.startsWith(`..${sep}`) || isAbsolute(inside)) return undefined;

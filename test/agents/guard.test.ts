@@ -2,6 +2,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TOOLS } from '../../lib/agents/mcp/tools.js';
+import { performerOf } from '../../lib/agents/performer.js';
 import * as handoff from '../../lib/index.js';
 import { sandbox, sharedStore, store } from '../support/sandbox.js';
 import { editOf, handedOff, shell, toolCall, visitor } from './events.js';
@@ -95,7 +96,7 @@ describe('the rightful holder is not locked out', () => {
       const { repo, claude } = await handedOff({ to: 'claude' });
       const next = visitor(repo, 'claude', 's2');
       expect(await next.denial(toolCall(`mcp__handoff__${tool}`, {}))).toBeUndefined();
-      await TOOLS[tool].run(await repo.connect('claude'), {});
+      await TOOLS[tool].run(performerOf(await repo.connect('claude')), {});
       expect(await next.denial()).toBeUndefined();
       expect(await claude.denial()).toBeDefined();
     },

@@ -2,7 +2,7 @@ import { basename, join, resolve } from 'node:path';
 import { invalid, refused } from '../../errors.js';
 import type { Attachment, CaptureReply, CommandLine, CommandRun } from '../../generated/types.js';
 import { requireWorktree } from '../../git/repository.js';
-import { type RunRequest, runCommand } from '../../launcher/run-command.js';
+import { type RunRequest, type RunResult, runCommand } from '../../launcher/run-command.js';
 import type { Context } from '../../ledger/context.js';
 import { withDetachedGit } from '../../ledger/context.js';
 import { updateNote } from '../../ledger/notes.js';
@@ -33,6 +33,8 @@ export interface CaptureStreams extends Pick<RunRequest, 'onOutput' | 'signal'> 
   readFile?: () => Promise<Buffer>;
   /** Called just before the command starts. */
   onStart?: () => void;
+  /** Runs the command in place of the launcher, as in a sandbox. */
+  run?: (request: RunRequest) => Promise<RunResult>;
 }
 
 /** Records a run of a command, or a file. A command that failed is still a capture: see `report.passed`. */
@@ -65,7 +67,8 @@ export async function capture(
     }
     const before = await observe(context);
     streams.onStart?.();
-    const { output, ...outcome } = await runCommand({ ...streams, words, cwd, env: repository.git.env, timeoutMs });
+    const { onOutput, signal, run: execute = runCommand } = streams;
+    const { output, ...outcome } = await execute({ words, cwd, env: repository.git.env, timeoutMs, onOutput, signal });
     workspaces = { before, after: await observe(context) };
     return {
       kind: 'command',

@@ -6,6 +6,7 @@ import { VERSION } from '../../generated/version.js';
 import type { Context } from '../../ledger/context.js';
 import { lines, printable } from '../../views/text.js';
 import type { ConnectOptions } from '../connect.js';
+import { type Performer, performerOf } from '../performer.js';
 import { TOOLS, type Tool } from './tools.js';
 import { Worktrees } from './worktrees.js';
 
@@ -20,17 +21,41 @@ const SHARED_PROPERTIES = {
   'write-memory': {},
 };
 
-/** Serves until the input ends. The agent's name is fixed here, and no call can change it. */
-export function serve(options: ConnectOptions, input: Readable, output: Writable): void {
+export interface ToolCall {
+  name: string;
+  access: Tool['access'];
+  cwd: string | undefined;
+  /** Codex's session id, the same that its shell has. */
+  thread: string | null;
+  warn(message: string): void;
+}
+
+/** Gives what carries out one call. */
+export type PerformerFor = (call: ToolCall) => Promise<Performer>;
+
+/** Carries calls out in this process. The agent's name is fixed here, and no call can change it. */
+export function inThisProcess(options: ConnectOptions): PerformerFor {
   // Only an agent calls tools, and not every agent passes its own variables on to a server.
   const worktrees = new Worktrees({ ...options, isAgent: true });
+  const contextFor = ({ access, cwd }: ToolCall): Promise<Context> => {
+    if (access === 'read') return worktrees.toRead(cwd);
+    return access === 'write' ? worktrees.toWrite(cwd) : worktrees.atLaunch();
+  };
+  return async (call) => {
+    const found = await contextFor(call);
+    return performerOf({ ...found, session: found.session ?? call.thread, warn: call.warn });
+  };
+}
+
+/** Serves until the input ends. */
+export function serve(performerFor: PerformerFor, input: Readable, output: Writable): void {
   // The transport drops unanswered calls when its input ends, so the end is not passed on, and a write still gets its
   // reply.
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
-  serveStdio(() => createServer(worktrees), { transport });
+  serveStdio(() => createServer(performerFor), { transport });
 }
 
-function createServer(worktrees: Worktrees): McpServer {
+function createServer(performerFor: PerformerFor): McpServer {
   const server = new McpServer({ name: 'git-handoff', version: VERSION }, { instructions: INSTRUCTIONS });
   for (const [name, tool] of Object.entries(TOOLS)) {
     const { description, access, required } = tool;
@@ -39,15 +64,15 @@ function createServer(worktrees: Worktrees): McpServer {
     const inputSchema = fromJsonSchema<{ cwd?: string }>(schema as Parameters<typeof fromJsonSchema>[0]);
     const annotations = { readOnlyHint: access.startsWith('read') };
     server.registerTool(name, { description, inputSchema, annotations }, (args, { mcpReq }) =>
-      answer(worktrees, tool, args, mcpReq._meta?.threadId),
+      answer(performerFor, name, tool, args, mcpReq._meta?.threadId),
     );
   }
   return server;
 }
 
-/** `thread` is Codex's session id, the same that its shell has. */
 async function answer(
-  worktrees: Worktrees,
+  performerFor: PerformerFor,
+  name: string,
   tool: Tool,
   { cwd, ...args }: { cwd?: string },
   thread: unknown,
@@ -57,19 +82,18 @@ async function answer(
     content: [{ type: 'text', text: printable(lines(text, ...warnings)) }],
   });
   try {
-    const found = await contextFor(worktrees, tool, cwd);
-    const session = found.session ?? (typeof thread === 'string' && thread !== '' ? thread : null);
-    const context: Context = { ...found, session, warn: (message) => warnings.add(`warning: ${message}`) };
-    return result(await tool.run(context, args as never));
+    const performer = await performerFor({
+      name,
+      access: tool.access,
+      cwd,
+      thread: typeof thread === 'string' && thread !== '' ? thread : null,
+      warn: (message) => warnings.add(`warning: ${message}`),
+    });
+    return result(await tool.run(performer, args as never));
   } catch (thrown) {
     const error = asHandoffError(thrown);
     if (!error) throw thrown;
     const hints = error.hint?.split('\n').map((hint) => `hint: ${hint}`) ?? [];
     return { ...result(lines(`error (${error.code}): ${error.message}`, ...hints)), isError: true };
   }
-}
-
-function contextFor(worktrees: Worktrees, { access }: Tool, cwd: string | undefined): Promise<Context> {
-  if (access === 'read') return worktrees.toRead(cwd);
-  return access === 'write' ? worktrees.toWrite(cwd) : worktrees.atLaunch();
 }

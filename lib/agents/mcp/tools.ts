@@ -18,7 +18,7 @@ import { list } from '../../actions/tasks/list.js';
 import { note } from '../../actions/tasks/note.js';
 import { show } from '../../actions/tasks/show.js';
 import { invalid } from '../../errors.js';
-import type { Caveat, HandoffContext, TaskWriteReply } from '../../generated/types.js';
+import type { Caveat, HandoffContext, PrimeReply, TaskWriteReply } from '../../generated/types.js';
 import { submit } from '../../landing/submit.js';
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
@@ -28,6 +28,7 @@ import { showText } from '../../views/show-text.js';
 import { describeStanding, taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';
 import { forgetMemory, listMemory, readMemory, writeMemory } from '../memory.js';
+import type { Performer } from '../performer.js';
 import { primeFrom } from '../prime.js';
 
 export interface Tool<Args = never> {
@@ -36,7 +37,7 @@ export interface Tool<Args = never> {
   access: 'read' | 'write' | 'read-memory' | 'write-memory';
   properties: Record<string, object>;
   required?: string[];
-  run(context: Context, args: Args): string | Promise<string>;
+  run(performer: Performer, args: Args): string | Promise<string>;
 }
 
 interface TaskArgs {
@@ -51,17 +52,25 @@ const COUNT = { type: 'integer', minimum: 0 };
 const choice = (...values: string[]): object => ({ type: 'string', enum: values });
 const LISTED = 20;
 
-type Update = (context: Context, request: TaskArgs & { generation?: number }, text?: string) => Promise<TaskWriteReply>;
+type Update = (
+  performer: Performer,
+  request: TaskArgs & { generation?: number },
+  text?: string,
+) => Promise<TaskWriteReply>;
 
 const UPDATES = {
-  note: (context, { task, operation }, text) => note(context, { task, operation, text: requireText('text', text) }),
-  renew: (context, request) => renew(context, request),
-  done: (context, request, result) => done(context, { ...request, result }),
-  release: (context, request, reason) => release(context, { ...request, reason }),
-  block: (context, request, text) => block(context, { ...request, reason: requireText('text', text) }),
-  ask_human: (context, request, text) => block(context, { ...request, reason: requireText('text', text), human: true }),
-  abandon: (context, request, text) => abandon(context, { ...request, reason: requireText('text', text) }),
-  close: (context, { task, operation }, reason) => close(context, { task, operation, reason }),
+  note: (performer, { task, operation }, text) =>
+    performer.perform('note', note, { task, operation, text: requireText('text', text) }),
+  renew: (performer, request) => performer.perform('renew', renew, request),
+  done: (performer, request, result) => performer.perform('done', done, { ...request, result }),
+  release: (performer, request, reason) => performer.perform('release', release, { ...request, reason }),
+  block: (performer, request, text) =>
+    performer.perform('block', block, { ...request, reason: requireText('text', text) }),
+  ask_human: (performer, request, text) =>
+    performer.perform('block', block, { ...request, reason: requireText('text', text), human: true }),
+  abandon: (performer, request, text) =>
+    performer.perform('abandon', abandon, { ...request, reason: requireText('text', text) }),
+  close: (performer, { task, operation }, reason) => close(performer.direct(), { task, operation, reason }),
 } satisfies Record<string, Update>;
 
 export const TOOLS: Record<string, Tool> = {
@@ -69,29 +78,31 @@ export const TOOLS: Record<string, Tool> = {
     description: 'What you hold, what is handed off in this worktree, new results, and the top ready tasks.',
     access: 'read',
     properties: {},
-    run: async (context) => primeFrom(context, (await readSnapshot(context)).board).brief,
+    run: async (performer) => (await performer.perform('prime', primeStore, {})).brief,
   },
   list: {
     description: 'List unfinished tasks, all tasks, or those ready to claim.',
     access: 'read',
     properties: { which: choice('unfinished', 'all', 'ready'), labels: TEXTS, search: TEXT, limit: COUNT },
     async run(
-      context,
+      performer,
       { which, labels, search, limit = LISTED }: { which?: string; labels?: string[]; search?: string; limit?: number },
     ) {
       if (which === 'ready' && search !== undefined) throw invalid('usage', 'ready tasks cannot be searched');
       const { tasks, total } = await (which === 'ready'
-        ? ready(context, { labels, limit })
-        : list(context, { all: which === 'all', labels, search, limit }));
-      return lines(tasks.length > 0 && taskTable(tasks, context.now()), `${tasks.length} of ${total} shown.`);
+        ? performer.perform('ready', ready, { labels, limit })
+        : performer.perform('list', list, { all: which === 'all', labels, search, limit }));
+      return lines(tasks.length > 0 && taskTable(tasks, new Date()), `${tasks.length} of ${total} shown.`);
     },
   },
   show: {
     description: 'Read a task with its notes and evidence. With handoff, check its handoff and read the brief instead.',
     access: 'read',
     properties: { task: TEXT, handoff: FLAG },
-    run: async (context, { task, handoff }: { task?: string; handoff?: boolean }) =>
-      handoff ? (await inspect(context, { task })).brief : showText(await show(context, { task }), context.now()),
+    run: async (performer, { task, handoff }: { task?: string; handoff?: boolean }) =>
+      handoff
+        ? (await performer.perform('inspect', inspect, { task })).brief
+        : showText(await performer.perform('show', show, { task }), new Date()),
   },
   add: {
     description:
@@ -110,17 +121,18 @@ export const TOOLS: Record<string, Tool> = {
       claim: FLAG,
     },
     required: ['title'],
-    run: async (context, request: Parameters<typeof add>[1]) => standing(context, await add(context, request)),
+    run: async (performer, request: Parameters<typeof add>[1]) =>
+      standing(await performer.perform('add', add, request)),
   },
   claim: {
     description: 'Become the only holder of a task. With no task, take the first ready one.',
     access: 'write',
     properties: { task: TEXT },
-    async run(context, { task, operation }: TaskArgs) {
+    async run(performer, { task, operation }: TaskArgs) {
       const reply = await (task === undefined
-        ? claimReady(context, { operation })
-        : claim(context, { task, operation }));
-      return lines(standing(context, reply), reply.brief);
+        ? claimReady(performer.direct(), { operation })
+        : claim(performer.direct(), { task, operation }));
+      return lines(standing(reply), reply.brief);
     },
   },
   update: {
@@ -129,16 +141,18 @@ export const TOOLS: Record<string, Tool> = {
     access: 'write',
     properties: { action: choice(...Object.keys(UPDATES)), task: TEXT, text: TEXT, generation: COUNT },
     required: ['action'],
-    run: async (context, { action, text, ...request }: TaskArgs & { action: keyof typeof UPDATES; text?: string }) =>
-      standing(context, await (UPDATES[action] as Update)(context, request, text)),
+    run: async (performer, { action, text, ...request }: TaskArgs & { action: keyof typeof UPDATES; text?: string }) =>
+      standing(await (UPDATES[action] as Update)(performer, request, text)),
   },
   submit: {
     description:
       "Send your committed work to be reviewed and landed. First run 'git handoff capture --required' in the shell.",
     access: 'write',
     properties: { task: TEXT, result: TEXT, decisions: TEXTS, risks: TEXTS },
-    async run(context, { decisions, risks, ...request }: TaskArgs & HandoffContext & { result?: string }) {
-      return submittedText((await submit(context, { ...request, context: { decisions, risks } })).task);
+    async run(performer, { decisions, risks, ...request }: TaskArgs & HandoffContext & { result?: string }) {
+      return submittedText(
+        (await performer.perform('submit', submit, { ...request, context: { decisions, risks } })).task,
+      );
     },
   },
   yield: {
@@ -159,14 +173,14 @@ export const TOOLS: Record<string, Tool> = {
       carry: FLAG,
       generation: COUNT,
     },
-    async run(context, args: TaskArgs & HandoffContext & HandoffContext['progress']) {
+    async run(performer, args: TaskArgs & HandoffContext & HandoffContext['progress']) {
       const { decisions, constraints, risks, blockers, done: finished, in_progress: begun, ...request } = args;
       const progress = finished || begun ? { done: finished, in_progress: begun } : undefined;
-      const reply = await yieldTask(context, {
+      const reply = await performer.perform('yield', yieldTask, {
         ...request,
         context: { decisions, constraints, risks, blockers, progress },
       });
-      return lines(standing(context, reply), `The user starts the receiver with: ${reply.start}`);
+      return lines(standing(reply), `The user starts the receiver with: ${reply.start}`);
     },
   },
   resume: {
@@ -177,32 +191,43 @@ export const TOOLS: Record<string, Tool> = {
       acknowledge: { type: 'array', items: choice('degraded', 'drift', 'stale') },
       apply: FLAG,
     },
-    async run(context, request: TaskArgs & { acknowledge?: Caveat[]; apply?: boolean }) {
-      const reply = await resume(context, request);
-      return lines(standing(context, reply), reply.brief);
+    async run(performer, request: TaskArgs & { acknowledge?: Caveat[]; apply?: boolean }) {
+      const reply = await resume(performer.direct(), request);
+      return lines(standing(reply), reply.brief);
     },
   },
   memory_read: {
     description: 'Read an entry of your private memory. With no name, list them.',
     access: 'read-memory',
     properties: { name: TEXT },
-    run: (context, { name }: { name?: string }) =>
-      name === undefined ? memoryTable(listMemory(context), context.now()) : readMemory(context, { name }).text,
+    run: async (performer, { name }: { name?: string }) =>
+      name === undefined
+        ? memoryTable(await performer.perform('memory list', listMemory, {}), new Date())
+        : (await performer.perform('memory read', readMemory, { name })).text,
   },
   memory_write: {
     description: 'Save or replace an entry of your private memory, or forget it. It is never shared.',
     access: 'write-memory',
     properties: { name: TEXT, text: TEXT, forget: FLAG },
     required: ['name'],
-    run(context, { name, text, forget }: { name: string; text?: string; forget?: boolean }) {
-      if (!forget) return `Saved '${writeMemory(context, { name, text: text ?? '' }).entry.name}'.`;
+    async run(performer, { name, text, forget }: { name: string; text?: string; forget?: boolean }) {
+      if (!forget) {
+        const { entry } = await performer.perform('memory write', writeMemory, { name, text: text ?? '' });
+        return `Saved '${entry.name}'.`;
+      }
       if (text !== undefined) throw invalid('usage', 'text and forget cannot be used together');
-      return `Forgot '${forgetMemory(context, { name }).entry.name}'.`;
+      const { entry } = await performer.perform('memory forget', forgetMemory, { name });
+      return `Forgot '${entry.name}'.`;
     },
   },
 };
 
-function standing(context: Context, { task, receipt }: TaskWriteReply): string {
+/** Unlike `prime`, it says so where there is no store. */
+async function primeStore(context: Context): Promise<PrimeReply> {
+  return primeFrom(context, (await readSnapshot(context)).board);
+}
+
+function standing({ task, receipt }: TaskWriteReply): string {
   const generation = task.claim ? ` (generation ${task.claim.generation})` : '';
-  return `${receipt.replayed ? 'That had already happened. ' : ''}'${task.id}' is now ${describeStanding(task, context.now())}${generation}.`;
+  return `${receipt.replayed ? 'That had already happened. ' : ''}'${task.id}' is now ${describeStanding(task, new Date())}${generation}.`;
 }

@@ -15,7 +15,7 @@ export default defineCommand({
   examples: ['git handoff abandon login --reason "The page is being removed"'],
   async run({ flags, operands: [task] }, invocation) {
     const request = { task, reason: required('--reason', flags.reason), ...holderOptions(flags) };
-    const reply = await abandon(await invocation.connect(), request);
+    const reply = await invocation.perform('abandon', abandon, request);
     const { id, state } = reply.task;
     const asked = `A person will decide whether to abandon '${id}'. Stop working on it.`;
     return taskOutcome(reply, state === 'abandoned' ? `Abandoned '${id}'.` : asked);

@@ -1,6 +1,6 @@
 import { add } from '../../actions/tasks/add.js';
 import type { DefinitionFields } from '../../actions/tasks/definition.js';
-import type { Context } from '../../ledger/context.js';
+import type { Performer } from '../../agents/performer.js';
 import { LIMITS } from '../../limits.js';
 import { pathInWorktree } from '../../workspace/portable.js';
 import { defineCommand } from '../command.js';
@@ -29,9 +29,9 @@ export default defineCommand({
   ],
   async run({ flags, operands: [title] }, invocation) {
     const given = { ...(await definitionFields(flags, invocation)), title };
-    const context = await invocation.connect();
-    const fields = given.spec ? await withSpec(given, given.spec, invocation, context) : given;
-    const reply = await add(context, {
+    const performer = await invocation.performer();
+    const fields = given.spec ? await withSpec(given, given.spec, invocation, performer) : given;
+    const reply = await performer.perform('add', add, {
       ...fields,
       title: required('TITLE', fields.title),
       id: flags.id,
@@ -48,10 +48,10 @@ async function withSpec(
   given: DefinitionFields,
   path: string,
   invocation: Invocation,
-  context: Context,
+  { place }: Performer,
 ): Promise<DefinitionFields> {
   const { parseSpec } = await import('../../actions/tasks/spec.js');
   const { title, body } = await parseSpec(await invocation.readText(path, 'spec', LIMITS.text), given.title);
-  const inside = path !== '-' && pathInWorktree(context.repository, path) !== undefined;
+  const inside = path !== '-' && pathInWorktree(place, path) !== undefined;
   return { ...given, title, body: given.body ?? body, spec: inside ? path : undefined };
 }

@@ -17,7 +17,7 @@ export default defineCommand({
   examples: ['git handoff block login --human --reason "Should guests be redirected too?"'],
   async run({ flags, operands: [task] }, invocation) {
     const request = { task, reason: required('--reason', flags.reason), human: flags.human, ...holderOptions(flags) };
-    const reply = await block(await invocation.connect(), request);
+    const reply = await invocation.perform('block', block, request);
     return taskOutcome(reply, `Blocked '${reply.task.id}'${flags.human ? ', for a person to decide' : ''}.`);
   },
 });

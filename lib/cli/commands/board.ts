@@ -25,12 +25,11 @@ export default defineCommand({
     if (port !== undefined && !serve) throw invalid('usage', '--port needs --serve');
     if (serve) return serveUntilStopped(invocation, port);
     if (html === '-' && invocation.output.json) throw invalid('usage', "--json and '--html -' cannot be used together");
-    const context = await invocation.connect();
     if (html === undefined) {
-      const data = await board(context, { limit });
-      return { data, text: boardText(data, context.now(), invocation.output.columns) };
+      const data = await invocation.perform('board', board, { limit });
+      return { data, text: boardText(data, new Date(), invocation.output.columns) };
     }
-    const { page, ...data } = await boardPage(context, { limit });
+    const { page, ...data } = await boardPage(await invocation.connect(), { limit });
     if (html === '-') return { data, text: Buffer.from(page) };
     try {
       replaceFile(html, page);

@@ -64,19 +64,22 @@ export default defineCommand({
       tell(`${said}: ${outcome}, ${formatBytes(bytes)}, report ${shortId(sha256)}`);
       if (isCut) tell(`For the whole output, run: git handoff cat ${shortId(sha256)}`);
     };
-    const context = await invocation.connect();
+    const performer = await invocation.performer();
     if (flags.required) {
       const { captureRequired } = await import('../../actions/evidence/capture-required.js');
-      const data = await captureRequired(context, request, {
+      const data = await performer.perform('capture required', captureRequired, request, {
         ...streams,
         onReport: (each) => report(`Ran ${oneLine(each.label)}`, each),
       });
       for (const line of data.fresh) tell(`Passed on these files already: ${oneLine(line)}`);
       return { data, text: '', exit: data.passed ? 0 : 1 };
     }
+    const { file } = flags;
     const readFile =
-      flags.file === '-' ? (): Promise<Buffer> => invocation.readBytes('-', 'the report', LIMITS.report) : undefined;
-    const data = await capture(context, { ...request, command, file: flags.file }, { ...streams, readFile });
+      file === undefined || command
+        ? undefined
+        : (): Promise<Buffer> => invocation.readBytes(file, 'the report', LIMITS.report);
+    const data = await performer.perform('capture', capture, { ...request, command, file }, { ...streams, readFile });
     report(`${data.receipt.replayed ? 'Already captured' : 'Captured'} for '${data.task.id}'`, data.report);
     return { data, text: '', exit: data.report.passed || data.report.kind === 'file' ? 0 : 1 };
   },

@@ -9,7 +9,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff cat 3fa9c1d2e07b'],
   async run({ operands: [digest = ''] }, invocation) {
-    const { sha256, content } = await cat(await invocation.connect(), { sha256: digest });
+    const { sha256, content } = await invocation.perform('cat', cat, { sha256: digest });
     return {
       data: invocation.output.json ? { sha256, bytes: content.length, base64: content.toString('base64') } : {},
       text: content,

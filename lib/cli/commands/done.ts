@@ -14,7 +14,7 @@ export default defineCommand({
   writes: 'the ledger, first at the home remote if there is one',
   examples: ['git handoff done login --result "An empty returnTo now goes to /"'],
   async run({ flags, operands: [task] }, invocation) {
-    const reply = await done(await invocation.connect(), {
+    const reply = await invocation.perform('done', done, {
       task,
       result: flags.result,
       reason: flags.reason,

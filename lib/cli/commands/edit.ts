@@ -35,7 +35,7 @@ export default defineCommand({
       reason: flags.reason,
       ...writeOptions(flags),
     };
-    const reply = await edit(await invocation.connect(), request);
+    const reply = await invocation.perform('edit', edit, request);
     return taskOutcome(reply, `Edited '${reply.task.id}', now at revision ${reply.task.revision}.`);
   },
 });

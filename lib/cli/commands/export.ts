@@ -11,7 +11,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff export > tasks.jsonl'],
   async run(_input, invocation) {
-    const data = await exportTasks(await invocation.connect());
+    const data = await invocation.perform('export', exportTasks, {});
     const tasks = invocation.output.json ? [] : data.tasks;
     // The text is given as bytes, since all of it may be more than one string can hold.
     return { data, text: Buffer.concat(tasks.map((task) => Buffer.from(`${printableJson(task)}\n`))) };

@@ -13,8 +13,8 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff inbox --as codex'],
   async run({ flags: { all } }, invocation) {
-    const context = await invocation.connect();
-    const data = await inbox(context, { all });
+    const performer = await invocation.performer();
+    const data = await performer.perform('inbox', inbox, { all });
     const { columns } = invocation.output;
     const rows = taskTable(data.tasks, new Date(), '', columns).split('\n');
     const items = data.tasks.map(({ handoff }, index) =>
@@ -24,7 +24,7 @@ export default defineCommand({
       data,
       text:
         fit(items.join('\n'), columns) ||
-        (all ? 'No handoff is waiting.' : `No handoff is waiting for ${context.agent}.`),
+        (all ? 'No handoff is waiting.' : `No handoff is waiting for ${performer.agent}.`),
     };
   },
 });

@@ -13,7 +13,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff inspect login'],
   async run({ flags: { budget }, operands: [task] }, invocation) {
-    const data = await inspect(await invocation.connect(), { task, budget });
+    const data = await invocation.perform('inspect', inspect, { task, budget });
     const { signature, reports } = data.handoff.checks;
     return { data, text: data.brief, exit: signature.status === 'invalid' || reports.status === 'corrupt' ? 1 : 0 };
   },

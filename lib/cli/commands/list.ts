@@ -25,7 +25,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff list', 'git handoff list --all --search redirect'],
   async run({ flags: { all, state, label, parent, agent, stage, search, limit } }, invocation) {
-    const data = await list(await invocation.connect(), {
+    const data = await invocation.perform('list', list, {
       all,
       states: state,
       labels: label,

@@ -13,7 +13,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff log login', 'git handoff log --type yield --json'],
   async run({ flags: { type, limit }, operands: [task] }, invocation) {
-    const data = await log(await invocation.connect(), {
+    const data = await invocation.perform('log', log, {
       task,
       types: type?.flatMap((each) => each.split(',')),
       limit,

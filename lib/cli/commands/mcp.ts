@@ -13,11 +13,14 @@ export default defineCommand({
   reads: 'the ledger, the working files and your memory',
   writes: 'what the tools that are called write',
   examples: ['git handoff mcp --agent codex'],
-  async run({ flags }, { cwd, env, output }) {
-    const { serve } = await import('../../agents/mcp/server.js');
+  async run({ flags }, { cwd, env, output, broker }) {
+    const { inThisProcess, serve } = await import('../../agents/mcp/server.js');
     // A session that Claude Code names at launch is not used: it goes stale on /clear, while the shell's moves on.
     const options = { cwd, env: { GIT_TERMINAL_PROMPT: '0', ...env }, ...chosenIdentity(flags, env) };
-    serve(options, process.stdin, process.stdout);
+    const performerFor = broker
+      ? (await import('../../broker/tool-calls.js')).throughBroker(broker)
+      : inThisProcess(options);
+    serve(performerFor, process.stdin, process.stdout);
     // By `beforeExit` the input has ended or been given up on, and every call has been answered.
     await once(process, 'beforeExit');
     // Standard output belongs to the protocol.

@@ -18,7 +18,7 @@ export default defineCommand({
     atMostOne({ TEXT: typed, '--file': flags.file });
     const file = typed === '-' ? typed : flags.file;
     const content = file === undefined ? required('TEXT', typed) : await invocation.readText(file, 'note', LIMITS.text);
-    const reply = await note(await invocation.connect(), { task, text: content, ...writeOptions(flags) });
+    const reply = await invocation.perform('note', note, { task, text: content, ...writeOptions(flags) });
     return taskOutcome(reply, `Added a note to '${reply.task.id}'.`);
   },
 });

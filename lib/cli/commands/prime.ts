@@ -13,11 +13,11 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff prime', 'git handoff prime --budget 2000'],
   async run({ flags: { budget } }, invocation) {
-    const context = await invocation.connect().catch((error: unknown) => {
+    const performer = await invocation.performer().catch((error: unknown) => {
       if (error instanceof HandoffError && /^(not-a|unsupported)-repository$/.test(error.code)) return undefined;
       throw error;
     });
-    const data = context ? await prime(context, { budget }) : NOTHING_TO_PRIME;
+    const data = performer ? await performer.perform('prime', prime, { budget }) : NOTHING_TO_PRIME;
     return { data, text: data.brief };
   },
 });

@@ -15,7 +15,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff ready', 'git handoff ready --label backend --as codex'],
   async run({ flags: { label, limit } }, invocation) {
-    const data = await ready(await invocation.connect(), { labels: label, limit });
+    const data = await invocation.perform('ready', ready, { labels: label, limit });
     const now = new Date();
     const hidden = data.total - data.tasks.length;
     return {

@@ -12,7 +12,7 @@ export default defineCommand({
   writes: 'the ledger, first at the home remote if there is one',
   examples: ['git handoff release login'],
   async run({ flags, operands: [task] }, invocation) {
-    const reply = await release(await invocation.connect(), { task, reason: flags.reason, ...holderOptions(flags) });
+    const reply = await invocation.perform('release', release, { task, reason: flags.reason, ...holderOptions(flags) });
     return taskOutcome(reply, `Released '${reply.task.id}'.`);
   },
 });

@@ -12,7 +12,7 @@ export default defineCommand({
   writes: 'the ledger, first at the home remote if there is one',
   examples: ['git handoff renew --ttl 8h'],
   async run({ flags, operands: [task] }, invocation) {
-    const reply = await renew(await invocation.connect(), {
+    const reply = await invocation.perform('renew', renew, {
       task,
       ttlMs: flags.ttl,
       reason: flags.reason,

@@ -60,16 +60,16 @@ export default defineCommand({
 });
 
 async function listQueue(invocation: Invocation, offline: boolean | undefined): Promise<Outcome> {
-  const data = await reviewQueue(await invocation.connect(), { offline });
+  const data = await invocation.perform('review queue', reviewQueue, { offline });
   return { data, text: reviewLines(data.tasks, new Date(), invocation.output.columns, '') || 'Nothing awaits review.' };
 }
 
 async function show(invocation: Invocation, task: string, offline: boolean | undefined): Promise<Outcome> {
   const { output, env, cwd } = invocation;
-  const context = await invocation.connect();
-  const paged = output.isTerminal && !output.json;
-  const colour = paged && (await coloursDiffs(context.repository.git, env));
-  const data = await review(context, { task, offline, colour });
+  const performer = await invocation.performer();
+  const paged = output.isTerminal && !output.json && !invocation.broker;
+  const colour = paged && (await coloursDiffs(performer.direct().repository.git, env));
+  const data = await performer.perform('review', review, { task, offline, colour });
   const facts = reviewText(data, new Date());
   const diffs = diffsText(data, colour);
   if (!paged) return { data, text: `${facts}\n${diffs}` };

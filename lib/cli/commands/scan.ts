@@ -6,6 +6,7 @@ import { branchScanText, scanText } from '../../views/scan-text.js';
 import { lines, shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, duration, HOLDER_FLAGS, holderOptions, repeatable, text, toggle } from '../flags.js';
+import type { Invocation } from '../invocation.js';
 
 export default defineCommand({
   group: 'Evidence',
@@ -32,22 +33,30 @@ export default defineCommand({
   async run({ flags }, invocation) {
     const scope = { repos: flags.repo, timeoutMs: flags.timeout };
     atMostOne({ '--branches': flags.branches, '--repo': flags.repo });
-    const branches = flags.branches
-      ? await (await import('../../actions/evidence/scan-branches.js')).scanBranches(await invocation.connect())
-      : undefined;
+    const branches = flags.branches ? await branchesOf(invocation) : undefined;
     if (flags.task !== undefined) {
       const { scan } = await import('../../actions/evidence/scan.js');
       const request = { ...scope, ...holderOptions(flags), task: flags.task, private: flags.private };
-      return outcome(await scan(await invocation.connect(), request), branches);
+      return outcome(await invocation.perform('scan for task', scan, request), branches);
     }
     const needsTask = (['private', 'generation', 'operation'] as const).find((name) => flags[name] !== undefined);
     if (needsTask) throw invalid('usage', `--${needsTask} needs --task, without which a scan keeps nothing`);
+    // A sandbox cannot see the other worktrees.
+    if (invocation.broker) {
+      const { scan } = await import('../../actions/evidence/scan.js');
+      return outcome(await invocation.perform('scan', scan, scope), branches);
+    }
     const { cwd, env, output } = invocation;
     const warn = output.warn.bind(output);
     const progress = output.progress.bind(output);
     return outcome(await scanRepositories({ cwd, env, warn, progress, now: () => new Date() }, scope), branches);
   },
 });
+
+async function branchesOf(invocation: Invocation): Promise<BranchScan> {
+  const { scanBranches } = await import('../../actions/evidence/scan-branches.js');
+  return invocation.perform('scan branches', scanBranches, {});
+}
 
 function outcome(data: ScanReply, branches: BranchScan | undefined): Outcome {
   const { task, receipt, report, coverage, conclusion } = data;

@@ -13,7 +13,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff show login'],
   async run({ flags: { full }, operands: [task] }, invocation) {
-    const data = await show(await invocation.connect(), { task });
+    const data = await invocation.perform('show', show, { task });
     return { data, text: showText(data, new Date(), { full, columns: invocation.output.columns }) };
   },
 });

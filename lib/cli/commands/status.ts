@@ -9,7 +9,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff status'],
   async run(_, invocation) {
-    const data = await status(await invocation.connect());
+    const data = await invocation.perform('status', status, {});
     return { data, text: statusText(data, new Date(), invocation.output.columns) };
   },
 });

@@ -30,7 +30,7 @@ export default defineCommand({
   async run({ flags, operands: [task] }, invocation) {
     const { fields } = await contextFields(flags, invocation);
     const request = { task, result: flags.result, push: flags.push, context: fields.context, ...holderOptions(flags) };
-    const reply = await submit(await invocation.connect(), request);
+    const reply = await invocation.perform('submit', submit, request);
     return taskOutcome(reply, submittedText(reply.task));
   },
 });

@@ -11,8 +11,7 @@ export default defineCommand({
   writes: "the machine's key, if there is none yet",
   examples: ['git handoff whoami'],
   async run(_, invocation) {
-    const context = await invocation.connect();
-    const data = await whoami(context);
+    const data = await invocation.perform('whoami', whoami, {});
     const { agent, fingerprint, publicKey, store, trusted, admin } = data;
     const standing = trusted ? `may write${admin ? ', and is an admin' : ''}` : 'may only read';
     const facts = [

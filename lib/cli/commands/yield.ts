@@ -29,11 +29,11 @@ export default defineCommand({
   ],
   async run({ flags, operands: [task] }, invocation) {
     const { fields, file } = await contextFields(flags, invocation);
-    const context = await invocation.connect({
+    const performer = await invocation.performer({
       as: file.source_harness ?? undefined,
       session: file.source_session_ref ?? undefined,
     });
-    const reply = await yieldTask(context, {
+    const reply = await performer.perform('yield', yieldTask, {
       ...fields,
       ...holderOptions(flags),
       task,

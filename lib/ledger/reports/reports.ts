@@ -42,6 +42,12 @@ const WHY_WITHHELD: Record<NonNullable<ReportRef['withheld']>, string> = {
   policy: 'this store keeps all reports private',
 };
 
+const OTHER_TASKS: ReportState = {
+  status: 'unavailable',
+  cause: 'private',
+  why: "it is private, and this sandbox may read only its own task's private reports",
+};
+
 /** Stores a report and reads it back, so that no envelope ever names bytes that are not there. */
 export async function storeReport(
   context: Context,
@@ -103,9 +109,15 @@ export async function readReports(
     }
     const stored = shared.map((found) => found.slice(FORMS.length * index, FORMS.length * (index + 1)));
     const withheld = report.withheld ?? (board.store.reports === 'private' ? 'policy' : null);
-    states.push(stateOf(withheld, await copiesOf(context, board, report.sha256, stored)));
+    const isHidden = withheld !== null && !mayReadPrivate(context, board, report.sha256);
+    states.push(isHidden ? OTHER_TASKS : stateOf(withheld, await copiesOf(context, board, report.sha256, stored)));
   }
   return states;
+}
+
+function mayReadPrivate({ privateReportsOf }: Context, board: Board, digest: string): boolean {
+  if (privateReportsOf === undefined) return true;
+  return [...board.entriesByPrefix('report', digest)].some(({ subject }) => subject === privateReportsOf);
 }
 
 /** As `readReports`, for any number of them: only a group that fits in memory is held at a time. */

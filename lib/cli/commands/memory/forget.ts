@@ -9,7 +9,7 @@ export default defineCommand({
   writes: 'your memory; no copy is kept',
   examples: ['git handoff memory forget test-setup --as claude'],
   async run({ operands: [name = ''] }, invocation) {
-    const data = forgetMemory(await invocation.connect(), { name });
+    const data = await invocation.perform('memory forget', forgetMemory, { name });
     return { data, text: `Forgot '${name}'.` };
   },
 });

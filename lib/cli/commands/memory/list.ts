@@ -10,8 +10,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff memory list --as claude'],
   async run(_, invocation) {
-    const context = await invocation.connect();
-    const data = listMemory(context);
-    return { data, text: memoryTable(data, context.now()) };
+    const data = await invocation.perform('memory list', listMemory, {});
+    return { data, text: memoryTable(data, new Date()) };
   },
 });

@@ -9,7 +9,7 @@ export default defineCommand({
   writes: 'nothing',
   examples: ['git handoff memory read test-setup --as claude'],
   async run({ operands: [name = ''] }, invocation) {
-    const data = readMemory(await invocation.connect(), { name });
+    const data = await invocation.perform('memory read', readMemory, { name });
     return { data, text: data.text.replace(/\n$/, '') };
   },
 });

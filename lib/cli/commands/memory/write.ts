@@ -16,7 +16,7 @@ export default defineCommand({
     atMostOne({ TEXT: typed, '--file': flags.file });
     const file = typed === '-' ? typed : flags.file;
     const entry = file === undefined ? typed : await invocation.readText(file, 'the text', LIMITS.text);
-    const data = writeMemory(await invocation.connect(), { name, text: required('TEXT', entry) });
+    const data = await invocation.perform('memory write', writeMemory, { name, text: required('TEXT', entry) });
     return { data, text: `Saved '${name}' in the memory of '${data.agent}'.` };
   },
 });
