@@ -2,6 +2,7 @@
 // functions, and name anything heavy by import().
 import type { HOOK_FILES } from '../generated/hooks.js';
 import type { Environment } from '../git/git.js';
+import type { Needs } from './runners/confined/needs.js';
 import type { LoginCheck } from './runners/logins.js';
 import type { Driver } from './runners/runner.js';
 
@@ -29,6 +30,10 @@ export interface Agent {
   runner?: () => Promise<Driver>;
   /** How it is logged in. Without this, a runner starts it unchecked. */
   login?: LoginCheck;
+  /** What it needs in a sandbox. */
+  needs: Needs;
+  /** Commands that it may run on a task where there is no sandbox, besides those that every worker may. */
+  workerCommands?: string[];
 }
 
 /** How a program can tell that the agent started it. */

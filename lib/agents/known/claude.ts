@@ -1,3 +1,4 @@
+import { sha256 } from '../../signing/canonical.js';
 import { COMMON_HOOK, hookCommand, hookGroup, serverCommand, skillIn } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
 import { claudeLogin } from '../runners/logins.js';
@@ -53,4 +54,37 @@ export const claude: Agent = {
 
   runner: async () => (await import('../runners/claude.js')).claude,
   login: claudeLogin,
+  workerCommands: ['git add', 'git commit'],
+  needs: {
+    folders: [
+      {
+        variable: 'CLAUDE_CONFIG_DIR',
+        usual: '.claude',
+        settings: [
+          { name: 'settings.json', without: ['sandbox', 'permissions.ask'], variables: 'env' },
+          {
+            name: '.claude.json',
+            inHome: true,
+            only: ['oauthAccount', 'primaryApiKey', 'userID', 'hasCompletedOnboarding', 'mcpServers'],
+            servers: 'mcpServers',
+          },
+          { name: /\.md$/ },
+        ],
+        shown: ['agents', 'commands', 'hooks', 'output-styles', 'plugins', 'rules', 'skills'],
+        login: {
+          name: '.credentials.json',
+          under: 'claudeAiOauth',
+          tokens: ['accessToken', 'refreshToken'],
+          times: ['expiresAt', 'refreshTokenExpiresAt'],
+          keychainItem: ({ CLAUDE_CONFIG_DIR: moved }) =>
+            `Claude Code-credentials${moved ? `-${sha256(moved.normalize()).slice(0, 8)}` : ''}`,
+        },
+      },
+    ],
+    loginVariables: ['CLAUDE_CODE_OAUTH_TOKEN'],
+    howToLogIn: "run 'claude setup-token', and set CLAUDE_CODE_OAUTH_TOKEN to the token that it prints",
+    hosts: ['api.anthropic.com', 'platform.claude.com', 'claude.ai'],
+    addressVariables: /^ANTHROPIC_\w*BASE_URL$/,
+    env: { CLAUDE_SECURESTORAGE_CONFIG_DIR: undefined, DISABLE_AUTOUPDATER: '1' },
+  },
 };

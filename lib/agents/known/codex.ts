@@ -61,4 +61,36 @@ export const codex: Agent = {
 
   runner: async () => (await import('../runners/codex.js')).codex,
   login: codexLogin,
+  needs: {
+    folders: [
+      {
+        variable: 'CODEX_HOME',
+        usual: '.codex',
+        settings: [
+          {
+            name: /(^|\.)config\.toml$/,
+            // `projects` would make a reviewer trust the settings among the files under review.
+            without: ['projects', 'notify', 'cli_auth_credentials_store', 'sqlite_home', 'log_dir'],
+            servers: 'mcp_servers',
+            variables: 'shell_environment_policy.set',
+          },
+          { name: /\.md$|^hooks\.json$/ },
+        ],
+        shown: ['agents', 'prompts', 'rules', 'skills'],
+        login: {
+          name: 'auth.json',
+          tokens: ['tokens.access_token', 'tokens.refresh_token', 'tokens.id_token'],
+          times: ['last_refresh'],
+          account: 'tokens.account_id',
+        },
+      },
+    ],
+    loginVariables: ['CODEX_ACCESS_TOKEN'],
+    howToLogIn: `set cli_auth_credentials_store = "file" in Codex's config.toml, and run 'codex login' again`,
+    keychainSetting: /^\s*cli_auth_credentials_store\s*=\s*["'](keyring|auto)/m,
+    keyReferences: /\benv_key\s*=\s*["'](\w+)/g,
+    hosts: ['chatgpt.com', 'api.openai.com', 'auth.openai.com'],
+    addressVariables: /^(OPENAI|CODEX)_\w*BASE_URL$/,
+    env: { CODEX_SQLITE_HOME: undefined },
+  },
 };

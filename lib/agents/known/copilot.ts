@@ -55,4 +55,32 @@ export const copilot: Agent = {
 
   runner: async () => (await import('../runners/copilot.js')).copilot,
   login: copilotLogin,
+  // The login that `copilot login` stores may push to the user's repositories, as that of `gh` may. So neither is taken in.
+  needs: {
+    folders: [
+      {
+        variable: 'COPILOT_HOME',
+        usual: '.copilot',
+        settings: [
+          { name: 'settings.json', without: ['sandbox', 'trustedFolders'] },
+          { name: 'mcp-config.json', servers: 'mcpServers' },
+          { name: /\.md$/ },
+        ],
+        shown: ['agents', 'hooks', 'instructions', 'skills'],
+      },
+      // It unpacks its own code there, which one task must not be able to change for another.
+      { variable: 'COPILOT_CACHE_HOME', usual: '.cache/copilot' },
+    ],
+    loginVariables: ['COPILOT_GITHUB_TOKEN'],
+    objectionTo(token, env) {
+      if (/^gh[opsu]_/.test(token)) return 'is not a fine-grained token, and may be able to push';
+      return [env.GH_TOKEN, env.GITHUB_TOKEN].includes(token) ? 'is also the token of your other tools' : undefined;
+    },
+    howToLogIn:
+      "make a fine-grained personal access token on GitHub with only the 'Copilot Requests' permission and no repository permissions, and set COPILOT_GITHUB_TOKEN to it",
+    keyVariables: /^COPILOT_PROVIDER_/,
+    hosts: ['*.githubcopilot.com', 'api.github.com'],
+    addressVariables: /^COPILOT_(PROVIDER_BASE|API)_URL$/,
+    env: { COPILOT_AUTO_UPDATE: 'false', COPILOT_PKG_CACHE_HOME: undefined },
+  },
 };

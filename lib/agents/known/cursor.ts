@@ -53,4 +53,25 @@ export const cursor: Agent = {
 
   runner: async () => (await import('../runners/cursor.js')).cursor,
   login: cursorLogin,
+  needs: {
+    folders: [
+      {
+        variable: 'CURSOR_CONFIG_DIR',
+        usual: '.cursor',
+        settings: [{ name: 'cli-config.json', without: ['sandbox'] }, { name: 'mcp.json', servers: 'mcpServers' }, { name: 'hooks.json' }],
+        shown: ['commands', 'rules', 'skills'],
+      },
+      { variable: 'CURSOR_DATA_DIR', usual: '.cursor' },
+      {
+        variable: 'XDG_CONFIG_HOME',
+        usual: '.config',
+        below: 'cursor',
+        login: { name: 'auth.json', tokens: ['accessToken', 'refreshToken'], times: [] },
+      },
+    ],
+    loginVariables: ['CURSOR_AUTH_TOKEN'],
+    howToLogIn: 'set CURSOR_API_KEY, and switch allowApiKey on for this agent',
+    hosts: ['*.cursor.sh', '*.cursorapi.com', 'cursor.com'],
+    addressVariables: /^CURSOR_API_(ENDPOINT|BASE_URL)$/,
+  },
 };

@@ -49,4 +49,23 @@ export const gemini: Agent = {
 
   runner: async () => (await import('../runners/gemini.js')).gemini,
   login: geminiLogin,
+  needs: {
+    folders: [
+      {
+        variable: 'GEMINI_CLI_HOME',
+        usual: '.',
+        below: '.gemini',
+        settings: [
+          { name: 'settings.json', without: ['tools.sandbox', 'security.toolSandboxing'], servers: 'mcpServers' },
+          { name: /\.md$|^(\.env|google_accounts\.json|installation_id)$/ },
+        ],
+        shown: ['agents', 'commands', 'policies', 'skills'],
+        login: { name: 'oauth_creds.json', tokens: ['access_token', 'refresh_token', 'id_token'], times: ['expiry_date'] },
+      },
+    ],
+    howToLogIn: "unset GEMINI_FORCE_ENCRYPTED_FILE_STORAGE, run 'gemini' and log in again",
+    hosts: ['generativelanguage', 'cloudcode-pa', 'aiplatform', 'oauth2', 'www'].map((name) => `${name}.googleapis.com`),
+    addressVariables: /^(GOOGLE_(GEMINI|VERTEX)_BASE_URL|CODE_ASSIST_ENDPOINT)$/,
+    env: { GEMINI_FORCE_ENCRYPTED_FILE_STORAGE: undefined, GEMINI_CLI_TRUSTED_FOLDERS_PATH: undefined },
+  },
 };

@@ -1,5 +1,6 @@
 import { COMMON_HOOK, serverCommand, skillIn } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
+import { PROVIDER_HOSTS } from '../runners/confined/needs.js';
 import { opencodeLogin } from '../runners/logins.js';
 
 export const opencode: Agent = {
@@ -47,4 +48,30 @@ export const opencode: Agent = {
 
   runner: async () => (await import('../runners/opencode.js')).opencode,
   login: opencodeLogin,
+  needs: {
+    folders: [
+      {
+        variable: 'XDG_CONFIG_HOME',
+        usual: '.config',
+        below: 'opencode',
+        settings: [{ name: /^(opencode|config)\.jsonc?$/, servers: 'mcp' }, { name: /\.md$|^package(-lock)?\.json$/ }],
+        shown: ['node_modules', ...['agent', 'command', 'plugin', 'skill', 'tool'].flatMap((name) => [name, `${name}s`])],
+      },
+      {
+        variable: 'XDG_DATA_HOME',
+        usual: '.local/share',
+        below: 'opencode',
+        login: { name: 'auth.json', under: '*', tokens: ['access', 'refresh'], times: ['expires'], account: 'accountId' },
+      },
+      { variable: 'XDG_STATE_HOME', usual: '.local/state', below: 'opencode', settings: [{ name: 'model.json' }] },
+      // It installs plugins there, which one task must not be able to change for another.
+      { variable: 'XDG_CACHE_HOME', usual: '.cache', below: 'opencode', settings: [{ name: 'models.json' }] },
+    ],
+    howToLogIn: "run 'opencode auth login'",
+    keyReferences: /"apiKey"\s*:\s*"\{env:(\w+)\}/g,
+    hosts: ['models.dev', '*.opencode.ai'],
+    providers: PROVIDER_HOSTS,
+    addressVariables: /^(ANTHROPIC|OPENAI)_BASE_URL$/,
+    env: { OPENCODE_DISABLE_AUTOUPDATE: '1' },
+  },
 };

@@ -1,5 +1,6 @@
 import { COMMON_HOOK, serverCommand, skillIn } from '../conventions.js';
 import type { Agent } from '../descriptor.js';
+import { PROVIDER_HOSTS } from '../runners/confined/needs.js';
 import { piLogin } from '../runners/logins.js';
 
 export const pi: Agent = {
@@ -34,4 +35,26 @@ export const pi: Agent = {
 
   runner: async () => (await import('../runners/pi.js')).pi,
   login: piLogin,
+  needs: {
+    folders: [
+      {
+        variable: 'PI_CODING_AGENT_DIR',
+        usual: '.pi/agent',
+        settings: [
+          { name: 'settings.json', without: ['sessionDir'] },
+          { name: 'mcp.json', servers: 'mcpServers' },
+          { name: /\.md$|^models(-store)?\.json$/i },
+        ],
+        shown: ['bin', 'extensions', 'git', 'npm', 'prompts', 'skills'],
+        login: { name: 'auth.json', under: '*', tokens: ['access', 'refresh'], times: ['expires'], account: 'accountId' },
+      },
+    ],
+    loginVariables: ['ANTHROPIC_OAUTH_TOKEN'],
+    howToLogIn: "run 'pi', and log in with /login",
+    keyReferences: /"apiKey"\s*:\s*"\$?\{?(\w+)\}?"/g,
+    hosts: [],
+    providers: PROVIDER_HOSTS,
+    addressVariables: /^(ANTHROPIC|(AZURE_)?OPENAI)_BASE_URL$/,
+    env: { PI_CODING_AGENT_SESSION_DIR: undefined },
+  },
 };

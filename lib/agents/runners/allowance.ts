@@ -26,9 +26,11 @@ export function allowanceFor({ name, kind, allow }: Runner, assignment?: Assignm
       ...commands.flatMap((line) => [`${task}${as} -- ${line}`, `${task}${as} --quiet -- ${line}`]),
     ]),
   );
+  const agent = findAgent(kind);
+  const forTask = (assignment && agent?.workerCommands) ?? [];
   return {
-    prefixes: [...verbs.map((verb) => `git handoff ${verb}`), ...allow],
+    prefixes: [...verbs.map((verb) => `git handoff ${verb}`), ...forTask, ...allow],
     lines: [...new Set([...commands, ...captures.map((rest) => `git handoff capture${rest}`)])],
-    mcpPrefixes: findAgent(kind)?.tools.mcpPrefixes ?? [],
+    mcpPrefixes: agent?.tools.mcpPrefixes ?? [],
   };
 }

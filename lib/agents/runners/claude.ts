@@ -1,4 +1,4 @@
-import type { Allowance, Driver } from './runner.js';
+import type { Allowance, Driver, TurnOptions } from './runner.js';
 import { addUsage, noteAnswer, noteFailure, noteFinish, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
 interface ModelUsage {
@@ -26,10 +26,17 @@ interface Event {
   modelUsage?: Record<string, ModelUsage>;
 }
 
+/** The project's settings are among the files under review, and their hooks run commands. */
+const WITHOUT_PROJECT = ['--strict-mcp-config', '--setting-sources=user'];
 const RESTRICTED = {
-  // The project's settings are among the files under review, and their hooks run commands.
-  read: ['--tools=Read,Grep,Glob', '--strict-mcp-config', '--setting-sources=user'],
+  read: ['--tools=Read,Grep,Glob', ...WITHOUT_PROJECT],
   none: ['--tools=', '--strict-mcp-config'],
+};
+const UNASKED = ['--permission-mode', 'bypassPermissions', '--settings', '{"sandbox":{"enabled":false}}'];
+const CONFINED = {
+  write: UNASKED,
+  read: [...UNASKED, '--tools=Read,Grep,Glob,Bash', ...WITHOUT_PROJECT],
+  none: RESTRICTED.none,
 };
 
 export const claude: Driver<Event> = {
@@ -37,10 +44,10 @@ export const claude: Driver<Event> = {
   lostSession: /No conversation found with session ID/,
   countsWholeSession: true,
 
-  commandFor: ({ access, allowed, maxRequests, resume, fork, prompt }, own) => ({
+  commandFor: ({ access, isConfined, allowed, maxRequests, resume, fork, prompt }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
-      ...(access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access]),
+      ...(isConfined ? CONFINED[access] : unconfinedOptions(access, allowed)),
       ...own,
       ...(maxRequests ? ['--max-turns', String(maxRequests)] : []),
       ...(resume ? ['--resume', resume] : []),
@@ -49,6 +56,8 @@ export const claude: Driver<Event> = {
     // It attaches the file that @FILE names, whatever tools it has. A worker needs its other attachments, such as skills.
     prompt: access === 'write' ? prompt.replace(/(?<![\w\\])@/g, '\\@') : prompt,
     env: {
+      // Without this, it refuses to bypass permissions as root.
+      ...(isConfined && { IS_SANDBOX: '1' }),
       ...(access !== 'write' && { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' }),
       ...(maxRequests && { CLAUDE_CODE_MAX_RETRIES: '0' }),
     },
@@ -84,6 +93,10 @@ export const claude: Driver<Event> = {
     };
   },
 };
+
+function unconfinedOptions(access: TurnOptions['access'], allowed: Allowance): string[] {
+  return access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access];
+}
 
 function allowRules({ prefixes, lines, mcpPrefixes }: Allowance): string {
   const commands = [...prefixes.map((prefix) => `${prefix} *`), ...lines].map((command) => `Bash(${command})`);

@@ -57,13 +57,17 @@ export const codex: Driver<Event> = {
   },
 };
 
-/** Codex refuses a second --sandbox. For a worker the user's own replaces ours, and otherwise ours replaces theirs. */
-function withSandbox({ access, writable = [] }: TurnOptions, own: string[]): string[] {
-  if (access !== 'write') {
-    const opens = (word: string, index: number): boolean =>
-      hasOption([word], ...SANDBOX_OPTIONS, ...SANDBOX_SWITCHES) || SANDBOX_OPTIONS.includes(own[index - 1] ?? '');
-    return [...RESTRICTED[access], ...own.filter((word, index) => !opens(word, index))];
+/** Codex refuses a second --sandbox. For a worker outside our sandbox the user's own replaces ours, and otherwise ours theirs. */
+function withSandbox({ access, isConfined, writable = [] }: TurnOptions, own: string[]): string[] {
+  const choosesSandbox = (word: string, index: number): boolean =>
+    hasOption([word], ...SANDBOX_OPTIONS, ...SANDBOX_SWITCHES) || SANDBOX_OPTIONS.includes(own[index - 1] ?? '');
+  const others = own.filter((word, index) => !choosesSandbox(word, index));
+  if (isConfined && access !== 'none') {
+    // The trust is saved only in this task's own settings. With it, Codex loads the project's MCP servers.
+    const trust = access === 'write' && !hasOption(own, '--trust') ? ['--trust'] : [];
+    return ['--dangerously-bypass-approvals-and-sandbox', ...trust, ...others];
   }
+  if (access !== 'write') return [...RESTRICTED[access], ...others];
   if (hasOption(own, ...SANDBOX_OPTIONS)) return own;
   return ['--sandbox', 'workspace-write', ...writable.flatMap((folder) => ['--add-dir', folder]), ...own];
 }

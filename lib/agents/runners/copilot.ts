@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { readFileIfPresent } from '../../files.js';
 import { shellLine } from '../../model/command-line.js';
 import { allowedPattern } from './command-patterns.js';
+import { readUntrusted } from './confined/untrusted-file.js';
 import { type Allowance, type Driver, objectIn, watchedBound } from './runner.js';
 import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
@@ -26,6 +26,12 @@ interface UsageFile {
 
 // An empty list would offer every tool.
 const RESTRICTED = { read: ['--available-tools=view,grep,rg,glob'], none: ['--available-tools=none'] };
+const UNASKED = ['--allow-all', '--no-sandbox'];
+const CONFINED = {
+  write: UNASKED,
+  read: [...UNASKED, '--available-tools=view,grep,rg,glob,bash,read_bash,list_bash,stop_bash'],
+  none: RESTRICTED.none,
+};
 const USAGE_FILE = 'usage.json';
 
 /** Without these it skips the project's hooks, and so the guard. --trust-folder is refused beside a session's id. */
@@ -39,20 +45,21 @@ export const copilot: Driver<Event> = {
   lostSession: /No session, task, or name matched/,
   countsWholeSession: true,
 
-  commandFor({ access, allowed, resume, folder }, own) {
+  commandFor({ access, isConfined, allowed, resume, folder, outputFolder }, own) {
     // It names its session only in its last event, which a kill prevents.
     const session = resume ?? randomUUID();
     const plugin = join(folder, 'plugin');
     const forWorker = ['--allow-tool=write', '--allow-tool=handoff', '--plugin-dir', plugin];
+    const unconfined = access === 'write' ? forWorker : RESTRICTED[access];
     return {
       args: [
-        ...['--output-format', 'json', '--no-ask-user', '--usage-output-file', join(folder, USAGE_FILE)],
+        ...['--output-format', 'json', '--no-ask-user', '--usage-output-file', join(outputFolder, USAGE_FILE)],
         ...own,
-        ...(access === 'write' ? forWorker : RESTRICTED[access]),
+        ...(isConfined ? CONFINED[access] : unconfined),
         `${resume ? '--resume' : '--session-id'}=${session}`,
       ],
       env: access === 'write' ? PROJECT_WIRING : {},
-      files: access === 'write' ? approver(plugin, allowed) : {},
+      files: access === 'write' && !isConfined ? approver(plugin, allowed) : {},
       session,
     };
   },
@@ -76,7 +83,7 @@ export const copilot: Driver<Event> = {
   },
 
   readUsage(folder) {
-    const models = objectIn<UsageFile>(readFileIfPresent(join(folder, USAGE_FILE))?.toString() ?? '')?.modelMetrics;
+    const models = objectIn<UsageFile>(readUntrusted(join(folder, USAGE_FILE)) ?? '')?.modelMetrics;
     if (!models) return null;
     return Object.values(models).reduce(
       (sum, { usage }) => addUsage(sum, usageOf([usage?.inputTokens], usage?.outputTokens)),

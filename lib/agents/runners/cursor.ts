@@ -14,15 +14,19 @@ interface Event {
   usage?: { inputTokens?: number; cacheReadTokens?: number; cacheWriteTokens?: number; outputTokens?: number };
 }
 
+const UNCONFINED = { write: [], read: ['--mode', 'ask'], none: ['--mode', 'ask'] };
+const UNASKED = ['--force', '--sandbox', 'disabled'];
+const CONFINED = { write: [...UNASKED, '--approve-mcps'], read: UNASKED, none: UNCONFINED.none };
+
 export const cursor: Driver<Event> = {
   bound: watchedBound('Cursor'),
 
-  // It has no option that allows single commands, so the user's settings alone say which may run.
-  commandFor: ({ access, resume }, own) => ({
+  // It has no option that allows single commands, so outside a sandbox the user's settings alone say which may run.
+  commandFor: ({ access, isConfined, resume }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--trust'],
       ...own,
-      ...(access === 'write' ? [] : ['--mode', 'ask']),
+      ...(isConfined ? CONFINED : UNCONFINED)[access],
       ...(resume ? ['--resume', resume] : []),
     ],
   }),

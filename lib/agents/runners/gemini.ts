@@ -34,15 +34,18 @@ export const gemini: Driver<Event> = {
   },
 
   commandFor(turn, own) {
-    const { access, resume, folder, prompt } = turn;
+    const { access, isConfined, resume, folder, prompt } = turn;
     const policy = join(folder, 'policy.toml');
-    const mode = hasOption(own, '--approval-mode', '--yolo', '-y') ? [] : ['--approval-mode', 'auto_edit'];
+    const mode = hasOption(own, '--approval-mode', '--yolo', '-y') ? [] : ['--approval-mode', isConfined ? 'yolo' : 'auto_edit'];
     // --policy replaces the user's own policies, and --admin-policy adds to them. --skip-trust loads none of the project's
     // settings, whose hooks run commands.
     const options = access === 'write' ? [...mode, `--admin-policy=${policy}`] : ['--skip-trust', `--policy=${policy}`];
     return {
       args: ['--output-format', 'stream-json', ...options, ...own, ...(resume ? ['--resume', resume] : [])],
-      env: access === 'write' ? { GEMINI_CLI_TRUST_WORKSPACE: 'true' } : {},
+      env: {
+        ...(access === 'write' && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
+        ...(isConfined && { GEMINI_SANDBOX: 'false' }),
+      },
       files: { [policy]: stringify({ rule: rulesFor(turn) }) },
       // It would put the file's content in place of @FILE, whatever tools it has.
       prompt: prompt.replace(/(?<!\\)@/g, '\\@'),
@@ -77,14 +80,16 @@ export const gemini: Driver<Event> = {
   },
 };
 
-function rulesFor({ access, allowed }: TurnOptions): object[] {
+function rulesFor({ access, isConfined, allowed }: TurnOptions): object[] {
   const allow = { decision: 'allow', priority: 999 };
+  const shell = { toolName: 'run_shell_command', ...allow };
+  const anyCommand = isConfined ? [{ ...shell, allowRedirection: true }] : [];
   if (access !== 'write')
     return [
       { toolName: '*', decision: 'deny', priority: 998 },
-      ...(access === 'read' ? [{ toolName: READING_TOOLS, ...allow }] : []),
+      ...(access === 'read' ? [{ toolName: READING_TOOLS, ...allow }, ...anyCommand] : []),
     ];
-  const shell = { toolName: 'run_shell_command', ...allow };
+  if (isConfined) return anyCommand;
   return [
     { toolName: '*', mcpName: 'handoff', ...allow },
     // It judges each part of a compound command, and refuses redirection and substitution.

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
+import type { Environment } from '../../git/git.js';
 import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
 import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
 
@@ -31,6 +32,7 @@ export const opencode: Driver<Event> = {
     return {
       args: [
         ...['run', '--format', 'json'],
+        ...(turn.isConfined && !hasOption(own, '--auto') ? ['--auto'] : []),
         // Without a title, it spends a request on making one up.
         ...(hasOption(own, '--title') ? [] : ['--title', 'git handoff']),
         // --pure would leave out our plugin, and with it the limits on tools.
@@ -45,7 +47,7 @@ export const opencode: Driver<Event> = {
         // The project's plugins are among the files under review.
         ...(turn.access === 'read' && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
       },
-      files: { [path]: plugin(turn) },
+      files: { [path]: plugin(turn, env) },
     };
   },
 
@@ -76,9 +78,12 @@ export const opencode: Driver<Event> = {
 };
 
 /** Rules by tool. Of those that match a call, the last decides. */
-function permissionsFor({ access, allowed: { prefixes, lines, mcpPrefixes } }: TurnOptions): object {
+function permissionsFor({ access, isConfined, allowed }: TurnOptions): object {
+  const { prefixes, lines, mcpPrefixes } = allowed;
   const each = (patterns: string[], action: string): object =>
     Object.fromEntries(patterns.map((pattern) => [pattern, action]));
+  if (isConfined && access === 'write') return {};
+  if (isConfined && access === 'read') return each(['edit', 'task', 'webfetch'], 'deny');
   if (access !== 'write') return each(access === 'read' ? ['edit', 'bash', 'task', 'webfetch'] : ['*'], 'deny');
   const bash = each([...prefixes.map((prefix) => `${prefix} *`), ...lines], 'allow');
   return {
@@ -91,14 +96,26 @@ function permissionsFor({ access, allowed: { prefixes, lines, mcpPrefixes } }: T
 }
 
 const USABLE_TOOLS = { write: null, read: ['read', 'grep', 'glob', 'list'], none: [] };
+const CONFINED_TOOLS = { ...USABLE_TOOLS, read: [...USABLE_TOOLS.read, 'bash'] };
+
+/** In a sandbox these variables lead OpenCode to its own state. The commands that it runs need them as they usually are. */
+function usualFolders({ HOME: home = '', XDG_DATA_HOME: data }: Environment): Environment {
+  return {
+    XDG_CONFIG_HOME: join(home, '.config'),
+    XDG_DATA_HOME: data || join(home, '.local', 'share'),
+    XDG_STATE_HOME: join(home, '.local', 'state'),
+    XDG_CACHE_HOME: join(home, '.cache'),
+  };
+}
 
 /**
  * OpenCode waits out a usage limit in silence, and only a plugin hears of it. Ours also puts our rules after the user's,
  * where merged settings would replace a plain "bash": "ask" and so allow everything.
  */
-function plugin(turn: TurnOptions): string {
+function plugin(turn: TurnOptions, env: Environment): string {
   return `const permissions = ${JSON.stringify(permissionsFor(turn))};
-const usable = ${JSON.stringify(USABLE_TOOLS[turn.access])};
+const usable = ${JSON.stringify((turn.isConfined ? CONFINED_TOOLS : USABLE_TOOLS)[turn.access])};
+const folders = ${JSON.stringify(turn.isConfined ? usualFolders(env) : {})};
 const expand = (rules) => (typeof rules === 'string' ? { '*': rules } : { ...rules });
 const print = (event) => console.log(JSON.stringify(event));
 
@@ -112,6 +129,9 @@ export const GitHandoffRunner = async () => ({
     }
     // Otherwise the first call that needs approval ends the turn.
     config.experimental = { continue_loop_on_deny: true, ...config.experimental };
+  },
+  'shell.env'(_, { env }) {
+    Object.assign(env, folders);
   },
   'tool.execute.before'({ tool }) {
     if (usable && !usable.includes(tool)) throw new Error('This run may not use ' + tool);

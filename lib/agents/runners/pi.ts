@@ -21,18 +21,20 @@ interface Event {
 }
 
 const TOOLS = { write: [], read: ['--tools', 'read,grep,find,ls'], none: ['--no-tools'] };
+/** The project's extensions are among the files that a reviewer is to judge, so only a worker loads them. */
+const CONFINED = { write: ['--approve'], read: ['--no-approve', '--tools', 'read,grep,find,ls,bash'], none: TOOLS.none };
 
 export const pi: Driver<Event> = {
   bound: { exact: true, how: 'an extension that aborts Pi before one more request, or any retry' },
   lostSession: /No session found matching/,
 
-  commandFor({ access, maxRequests, resume, fork, folder }, own) {
+  commandFor({ access, isConfined, maxRequests, resume, fork, folder }, own) {
     const limiterPath = join(folder, 'limit.js');
     return {
       args: [
         ...['-p', '--mode', 'json'],
         ...own,
-        ...TOOLS[access],
+        ...(isConfined ? CONFINED : TOOLS)[access],
         ...(maxRequests ? ['-e', limiterPath] : []),
         ...(resume ? ['--session', resume] : []),
         ...(fork ? ['--fork', fork] : []),

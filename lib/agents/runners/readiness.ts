@@ -6,6 +6,7 @@ import { probe } from '../../launcher/probe.js';
 import { findAgent } from '../registry.js';
 import { versionProblem } from '../version.js';
 import { configCommand } from './choose.js';
+import { confinedObstacle } from './confined/obstacle.js';
 import { environmentFor } from './environment.js';
 import type { Ask, Login } from './logins.js';
 import type { Runner } from './runner.js';
@@ -19,7 +20,7 @@ export interface Readiness {
 
 const ANSWER_WITHIN_MS = 30_000;
 
-export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environment): Readiness {
+export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environment, { isConfined = false } = {}): Readiness {
   const env = environmentFor(runner, parentEnv);
   const [program = ''] = runner.command;
   if (!findProgram(program, cwd, env)) return { installed: false, login: 'unknown', obstacle: notInstalled(runner) };
@@ -27,6 +28,8 @@ export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environme
   const agent = findAgent(runner.kind);
   if (!agent?.login) return { installed: true, login: 'unknown', obstacle: null };
   const login = agent.login(ask, runner.args, env);
+  const inSandbox = isConfined ? confinedObstacle(runner.name, agent.needs, login, env) : null;
+  if (inSandbox) return { installed: true, login, obstacle: inSandbox };
   const obstacle = loginObstacle(runner, agent.program, login);
   // An old program may not understand the question, so its age is the likelier cause.
   const tooOld = obstacle && login === 'unknown' && versionProblem(agent, ask(['--version']).stdout);

@@ -23,8 +23,10 @@ export interface Conversation {
 
 export type Activity = Pick<Transcript, 'session' | 'message' | 'tool' | 'usage' | 'trouble'>;
 
-export interface AgentRequest extends Omit<TurnOptions, 'allowed' | 'resume'>, Controls {
+export interface AgentRequest extends Omit<TurnOptions, 'allowed' | 'resume' | 'outputFolder'>, Controls {
   cwd: string;
+  /** For a confined agent, which cannot reach `folder`: one folder that it can read, and one that it can write. */
+  exchange?: { given: string; left: string };
   /** Variables for this run, besides those that it inherits. */
   env?: Environment;
   /** The variables that `handoff.passEnv` lets through. */
@@ -63,7 +65,13 @@ export async function planRun(
 ): Promise<AgentCommand & { words: string[]; env: Environment }> {
   // OpenCode takes its folder from PWD.
   const inherited = { ...environmentFor(runner, parentEnv, request.passEnv), PWD: request.cwd, ...request.env };
-  const turn = { ...request, allowed: allowanceFor(runner, request.assignment), resume: request.resume?.session };
+  const turn: TurnOptions = {
+    ...request,
+    folder: request.exchange?.given ?? request.folder,
+    outputFolder: request.exchange?.left ?? request.folder,
+    allowed: allowanceFor(runner, request.assignment),
+    resume: request.resume?.session,
+  };
   const command = (await runner.loadDriver()).commandFor(turn, runner.args, inherited);
   return { ...command, words: [...runner.command, ...command.args], env: { ...inherited, ...command.env } };
 }
@@ -115,7 +123,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
   });
   // The last event may lack its newline.
   if (driver.reader) stdout('\n');
-  transcript.usage = driver.readUsage?.(folder) ?? transcript.usage;
+  transcript.usage = driver.readUsage?.(request.exchange?.left ?? folder) ?? transcript.usage;
 
   const conclusion = conclude(
     driver,

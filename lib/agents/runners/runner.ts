@@ -35,7 +35,9 @@ export interface TurnOptions {
   /** `write` is for a worker. `read` is for a reviewer, who can change nothing. With `none` it can only answer. */
   access: 'write' | 'read' | 'none';
   prompt: string;
-  /** It applies only with `write`. */
+  /** In our sandbox it may run any command without asking, a reviewer too, and its own sandbox is off. */
+  isConfined?: boolean;
+  /** It applies only with `write`, and outside a sandbox. */
   allowed: Allowance;
   /** Folders outside the worktree that it must be able to write. */
   writable?: string[];
@@ -45,8 +47,10 @@ export interface TurnOptions {
   resume?: string;
   /** An earlier session to continue in a copy, which leaves that one as it was. Claude Code, Codex and Pi can. */
   fork?: string;
-  /** A private folder for the run's prompt and output. */
+  /** A private folder for the files that the program's options name. */
   folder: string;
+  /** A private folder that the program can write. */
+  outputFolder: string;
 }
 
 /** The command line, variables and files that start the program for one turn. */
@@ -99,7 +103,7 @@ export interface Driver<Event = never> {
   reader?(transcript: Transcript): (event: Event) => void;
   /** Reads a line of standard error, for a program that announces its retries only there. */
   readErrorLine?(line: string, transcript: Transcript): void;
-  /** Reads the usage from a file that the program left in the run's folder. */
+  /** Reads the usage from a file that the program left in `outputFolder`. */
   readUsage?(folder: string): Usage | null;
   /** Whether the usage that it reports includes the earlier runs of a session. */
   countsWholeSession?: boolean;

@@ -20,7 +20,7 @@ export interface SessionEvents {
 }
 
 export interface SessionRequest
-  extends Omit<AgentRequest, 'access' | 'folder' | 'writable' | 'passEnv' | 'spentMs' | 'onSpawn' | 'onActivity'> {
+  extends Omit<AgentRequest, 'access' | 'isConfined' | 'folder' | 'writable' | 'passEnv' | 'spentMs' | 'onSpawn' | 'onActivity'> {
   /** `write` by default. */
   access?: AgentRequest['access'];
   /** Where to keep the log. Each later turn has a folder in it, named by its number. Without it, no log is kept. */
@@ -115,6 +115,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       ...request,
       ...turn,
       access: request.access ?? 'write',
+      isConfined: request.confinement !== undefined,
       writable: storeFolders(repository),
       passEnv: passedVariables(repository),
       signal: AbortSignal.any([this.signal, this.interruption.signal]),

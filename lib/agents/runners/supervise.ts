@@ -8,7 +8,7 @@ import { type Exit, type Launched, launch, type Program } from '../../launcher/l
 import { LIMITS } from '../../limits.js';
 
 /** What a caller may ask of the supervision. */
-export interface Controls extends Pick<Program, 'timeoutMs' | 'signal' | 'unattended'> {
+export interface Controls extends Pick<Program, 'timeoutMs' | 'signal' | 'unattended' | 'confinement'> {
   /** Ends the agent when it has printed nothing for this long. Most print nothing while one of their commands runs. */
   silenceMs?: number;
   /** Except on Windows, the process leads a group of the same id. */

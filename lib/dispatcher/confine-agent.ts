@@ -1,0 +1,78 @@
+// Puts one of a run's agents in a sandbox, with its own state and login inside and a broker outside.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { programFiles } from '../agents/runners/confined/program-files.js';
+import { type AgentState, openState } from '../agents/runners/confined/state.js';
+import type { AgentRequest } from '../agents/runners/run-agent.js';
+import { serveTask } from '../broker/serve.js';
+import { requireWorktree } from '../git/repository.js';
+import { type RunRequest, type RunResult, runCommand } from '../launcher/run-command.js';
+import type { Context } from '../ledger/context.js';
+import type { Task } from '../model/state.js';
+import { confined } from '../sandbox/confine.js';
+import type { PrivateGit } from '../sandbox/git/private-git.js';
+import { isSandboxOn } from '../sandbox/settings.js';
+import type { Run } from './job.js';
+import type { Member } from './roster.js';
+
+export interface Placement {
+  member: Member;
+  task: Task;
+  /** The agent in its worktree. */
+  there: Context;
+  /** The policy's hosts. */
+  network: string[];
+  /** The folder of this session's log. The sandbox sees only the two folders that are made in it here. */
+  logs: string;
+  signal: AbortSignal;
+}
+
+export interface Ending<Result> {
+  result: Result;
+  /** The copy of the login that the agent had, if any. It is closed. */
+  login?: AgentState['login'];
+}
+
+/** `work` starts the agent with the fields that it is given, which are none where the sandbox is off. */
+export async function confineAgent<Result>(
+  run: Run,
+  { member, task, there, network, logs, signal }: Placement,
+  work: (fields: Pick<AgentRequest, 'confinement' | 'exchange'>) => Promise<Result>,
+): Promise<Ending<Result>> {
+  const { context } = run;
+  if (!isSandboxOn(context)) return { result: await work({}) };
+  const { runner, role } = member;
+  const worktree = there.repository;
+  const exchange = { given: join(logs, 'given'), left: join(logs, 'left') };
+  for (const folder of Object.values(exchange)) mkdirSync(folder, { mode: 0o700 });
+  // A reviewer's worktree is thrown away, so its tests may write there, and the work stays as it was submitted.
+  const common = { worktree, access: 'write' as const, network };
+  const runConfined = (request: RunRequest): Promise<RunResult> =>
+    confined(context, common, (confinement) => runCommand({ ...request, unattended: context.repository, confinement }));
+  let privateGit: PrivateGit | undefined;
+  const takeIn = async (): Promise<void> => (role === 'worker' ? privateGit?.takeIn() : undefined);
+
+  const state = await openState(context, runner, task.uid, role);
+  try {
+    const broker = serveTask(there, { task, role, takeIn, runConfined, signal });
+    const programs = programFiles(runner, context.repository, requireWorktree(worktree));
+    const request = {
+      ...common,
+      hosts: state.hosts,
+      readable: [...state.readable, ...broker.readable, ...programs, exchange.given],
+      writable: [...state.writable, ...broker.writable, exchange.left],
+      env: state.env,
+      keepsVariables: state.keepsVariables,
+      keepsCommits: role === 'worker',
+    };
+    const result = await confined(context, request, async (confinement, place) => {
+      privateGit = place.privateGit as PrivateGit;
+      broker.announceIn(privateGit.path);
+      // The broker must have finished with the private git folder before that is closed.
+      return work({ confinement, exchange }).finally(() => broker.close());
+    }).finally(() => broker.close());
+    return { result, login: state.login };
+  } finally {
+    await state.close();
+  }
+}
