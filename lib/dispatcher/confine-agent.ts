@@ -2,18 +2,20 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { programFiles } from '../agents/runners/confined/program-files.js';
-import { type AgentState, openState } from '../agents/runners/confined/state.js';
+import { type AgentState, openState, sweepStates } from '../agents/runners/confined/state.js';
 import type { AgentRequest } from '../agents/runners/run-agent.js';
 import { serveTask } from '../broker/serve.js';
 import { requireWorktree } from '../git/repository.js';
-import { type RunRequest, type RunResult, runCommand } from '../launcher/run-command.js';
+import type { RunRequest, RunResult } from '../launcher/run-command.js';
 import type { Context } from '../ledger/context.js';
 import type { Task } from '../model/state.js';
-import { confined } from '../sandbox/confine.js';
+import { confined, runUnder } from '../sandbox/confine.js';
 import type { PrivateGit } from '../sandbox/git/private-git.js';
 import { isSandboxOn } from '../sandbox/settings.js';
+import { SecretVariables } from '../workspace/secret-variables.js';
 import type { Run } from './job.js';
 import type { Member } from './roster.js';
+import { Workplace } from './workplace.js';
 
 export interface Placement {
   member: Member;
@@ -45,19 +47,20 @@ export async function confineAgent<Result>(
   const worktree = there.repository;
   const exchange = { given: join(logs, 'given'), left: join(logs, 'left') };
   for (const folder of Object.values(exchange)) mkdirSync(folder, { mode: 0o700 });
-  // A reviewer's worktree is thrown away, so its tests may write there, and the work stays as it was submitted.
-  const common = { worktree, access: 'write' as const, network };
   const runConfined = (request: RunRequest): Promise<RunResult> =>
-    confined(context, common, (confinement) => runCommand({ ...request, unattended: context.repository, confinement }));
+    runUnder(context, worktree, { network }, { ...request, unattended: context.repository });
   let privateGit: PrivateGit | undefined;
   const takeIn = async (): Promise<void> => (role === 'worker' ? privateGit?.takeIn() : undefined);
 
   const state = await openState(context, runner, task.uid, role);
   try {
-    const broker = serveTask(there, { task, role, takeIn, runConfined, signal });
+    const broker = serveTask(knowingLogin(there, state), { task, role, takeIn, runConfined, signal });
     const programs = programFiles(runner, context.repository, requireWorktree(worktree));
     const request = {
-      ...common,
+      worktree,
+      // A reviewer's worktree is thrown away, so its tests may write there, and the work stays as it was submitted.
+      access: 'write' as const,
+      network,
       hosts: state.hosts,
       readable: [...state.readable, ...broker.readable, ...programs, exchange.given],
       writable: [...state.writable, ...broker.writable, exchange.left],
@@ -75,4 +78,17 @@ export async function confineAgent<Result>(
   } finally {
     await state.close();
   }
+}
+
+/** Takes back the logins that a killed run has left, and removes the agents' state for each task that has no worktree. */
+export function sweepAgentStates(context: Context): Promise<void> {
+  const tasks = Workplace.all(context).map(({ mark }) => mark.task);
+  return sweepStates(context, tasks);
+}
+
+/** With this, the broker refuses a text that holds the agent's own login, as it does one with a secret variable's value. */
+function knowingLogin(there: Context, { login }: AgentState): Context {
+  const { git } = there.repository;
+  const digests = new SecretVariables({ ...git.env, ...login?.asVariables() }).forChild();
+  return { ...there, repository: { ...there.repository, git: git.with([], digests) } };
 }

@@ -13,6 +13,7 @@ import { requiredCommands } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { requireTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
+import { isSandboxOn } from '../sandbox/settings.js';
 import type { Run } from './job.js';
 import { type PretendedStart, pretendRun } from './pretended-run.js';
 import type { Scope } from './scope.js';
@@ -37,6 +38,7 @@ export async function dryRun(
     const { words } = await planRun(runner, repository.git.env, {
       prompt: '',
       access: isWorker ? 'write' : 'read',
+      isConfined: isSandboxOn(context),
       writable: storeFolders(repository),
       cwd: join(worktreesFolder(repository), 'TASK'),
       folder: join(logs, 'TASK'),

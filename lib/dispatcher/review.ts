@@ -1,9 +1,17 @@
 // One agent's review of a submission, in a worktree of its own that is thrown away.
+import type { AgentRun } from '../agents/runners/run-agent.js';
+import type { RunningOptions } from '../checkouts/check-run.js';
+import type { ReviewReply } from '../generated/types.js';
 import { review } from '../landing/review.js';
 import { approve, reject } from '../landing/verdict.js';
 import { readSnapshot } from '../ledger/snapshot.js';
+import { commandText } from '../model/command-line.js';
 import { liveSubmission, verdictsOn } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
+import { policyAt } from '../project/policy.js';
+import { fetchTarget } from '../project/target.js';
+import { unattendedPolicy } from '../project/unattended-policy.js';
+import { termsFor } from '../sandbox/confine.js';
 import { reviewerPrompt, verdictIn } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import { noteAttempt, storable } from './claims.js';
@@ -20,13 +28,7 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
   const shown = await review(context, { task: task.name });
   if (shown.task.submission?.id !== id) return;
   const place = await Workplace.make(context, task, commit, { forReview: true });
-  await place.fill(commit);
-  const there = await place.contextOf(agent);
-  run.tell(task.name, `review, by ${agent} in slot ${job.slot}`);
-  const request = { prompt: reviewerPrompt(shown, context.now()), access: 'read' as const };
-  const result = await start(run, job, run.roster.member('reviewer', agent), there, request).finally(() =>
-    place.remove([]),
-  );
+  const result = await reviewIn(place, run, job, { task, agent, shown }).finally(() => place.remove([]));
   if (isUnavailable(result) || result.stopped === 'interrupted') return;
 
   // The user's own program may have signed its verdict itself.
@@ -47,4 +49,34 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
   const note = `${ending}; its words are in the log of the clone that ran it`;
   await noteAttempt(reviewer, task, note, { outcome: 'no-verdict', charged: false, evidence: null });
   run.tell(task.name, oneLine(`${ending}: ${result.text}`, 300));
+}
+
+async function reviewIn(
+  place: Workplace,
+  run: Run,
+  job: Job,
+  { task, agent, shown }: { task: Task; agent: string; shown: ReviewReply },
+): Promise<AgentRun> {
+  const { context, settings } = run;
+  const { git } = context.repository;
+  await place.fill((task.submission as Submission).commit);
+  const there = await place.contextOf(agent);
+  const target = await retryThroughOutage(run, () => fetchTarget(context));
+  const policy = await unattendedPolicy(git, target, await policyAt(git, target), task);
+  const sandbox = termsFor(context, policy);
+  const options: RunningOptions = {
+    signal: run.signal,
+    timeoutMs: settings.timeoutMs,
+    sandbox,
+    onStart: (command) => show(job, commandText(command)),
+  };
+  // Outside a sandbox a reviewer runs nothing, and so needs no dependencies.
+  const setupFailure = sandbox && (await place.setUp(there, policy, options));
+  run.tell(task.name, `review, by ${agent} in slot ${job.slot}`);
+  return start(run, job, run.roster.member('reviewer', agent), there, {
+    task,
+    network: policy?.network ?? [],
+    prompt: reviewerPrompt(shown, context.now(), { isConfined: sandbox !== undefined, setupFailure }),
+    access: 'read',
+  });
 }

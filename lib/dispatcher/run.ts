@@ -20,6 +20,7 @@ import type { RunEvent, RunState } from '../views/run-text.js';
 import { plural } from '../views/text.js';
 import { DISPATCHER, letGo } from './carry-out.js';
 import { ClaimRenewer } from './claim-renewer.js';
+import { sweepAgentStates } from './confine-agent.js';
 import type { Decision } from './decide.js';
 import { DroppedTasks } from './dropped-tasks.js';
 import { dryRun } from './dry-run.js';
@@ -52,7 +53,8 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   const { repository } = caller;
   const roster = new Roster(membersOf(caller, settings), settings);
   for (const { runner } of new Map(roster.members.map((member) => [member.name, member])).values()) {
-    const { obstacle } = checkReadiness(runner, repository.root ?? repository.commonDir, repository.git.env);
+    const cwd = repository.root ?? repository.commonDir;
+    const { obstacle } = checkReadiness(runner, cwd, repository.git.env, { isConfined: isSandboxOn(caller) });
     if (obstacle && !settings.dryRun) throw obstacle;
     if (obstacle) caller.warn(obstacle.message);
   }
@@ -90,6 +92,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   try {
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
     await Workplace.sweep(context);
+    await sweepAgentStates(context);
     const loop = new Loop(state, scope);
     streams.onStart?.(() => loop.state());
     const [first] = scope.unfinished(board);

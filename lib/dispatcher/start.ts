@@ -8,11 +8,13 @@ import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { clockTime, oneLine } from '../views/text.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
+import { confineAgent, type Ending, type Placement } from './confine-agent.js';
 import { type Job, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 
 type StartRequest = Pick<SessionRequest, 'prompt' | 'assignment' | 'resume' | 'access'> &
-  Pick<AgentRequest, 'onActivity'>;
+  Pick<AgentRequest, 'onActivity'> &
+  Pick<Placement, 'task' | 'network'>;
 
 /** In a task's logs: what the last worker that failed said of it. */
 const LAST_FAILURE = 'last-failure';
@@ -35,30 +37,39 @@ export async function start(
   job: Job,
   member: Member,
   there: Context,
-  { onActivity, ...request }: StartRequest,
+  { task, network, onActivity, ...request }: StartRequest,
 ): Promise<AgentRun> {
   const { timeoutMs, silenceMs } = run.settings;
-  const secrets = new SecretVariables(there.repository.git.env);
+  const { env } = there.repository.git;
+  const secrets = new SecretVariables(env);
+  const logs = newLogFolder(logsOf(run, job), member, there.now());
+  const signal = AbortSignal.any([run.signal, job.stop.signal]);
   show(job, 'starting');
-  const session = startAgent(there, member.runner, {
-    ...request,
-    folder: newLogFolder(logsOf(run, job), member, there.now()),
-    timeoutMs,
-    silenceMs,
-    cwd: there.repository.root as string,
-    env: variablesOf(run, job),
-    unattended: run.context.repository,
-    signal: AbortSignal.any([run.signal, job.stop.signal]),
+  const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox) => {
+    const session = startAgent(there, member.runner, {
+      ...request,
+      ...sandbox,
+      folder: logs,
+      timeoutMs,
+      silenceMs,
+      cwd: there.repository.root as string,
+      env: variablesOf(run, job),
+      unattended: run.context.repository,
+      signal,
+    });
+    session.on('activity', (activity) => {
+      const { trouble, tool, message, usage } = activity;
+      job.costUsd = usage?.costUsd ?? 0;
+      show(job, secrets.mask(trouble?.message ?? tool ?? (message.trim().split('\n').at(-1) || 'working')));
+      onActivity?.(activity);
+    });
+    const result = await session.result;
+    for (const hint of sandbox.confinement?.explain(result.text) ?? []) run.tell(job.name, secrets.mask(hint));
+    return result;
   });
-  session.on('activity', (activity) => {
-    const { trouble, tool, message, usage } = activity;
-    job.costUsd = usage?.costUsd ?? 0;
-    show(job, secrets.mask(trouble?.message ?? tool ?? (message.trim().split('\n').at(-1) || 'working')));
-    onActivity?.(activity);
-  });
-  const result = await session.result;
+  const result = withLostRaceExcused(ending);
   job.costUsd = 0;
-  const text = secrets.mask(result.text);
+  const text = new SecretVariables({ ...env, ...ending.login?.asVariables() }).mask(result.text);
   const until = run.roster.record(member, result, Date.now());
   const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
@@ -68,6 +79,11 @@ export async function start(
   if (request.assignment && ['failed', 'killed'].includes(result.outcome) && result.stopped !== 'interrupted')
     savePrivateFile(join(logsOf(run, job), LAST_FAILURE), text === result.summary ? '' : text, { durable: false });
   return { ...result, text: result.summary };
+}
+
+/** Of two slots that refresh one login at the same moment, one is refused. The login is good all the same. */
+function withLostRaceExcused({ result, login }: Ending<AgentRun>): AgentRun {
+  return result.outcome === 'not-logged-in' && login?.wasOvertaken ? { ...result, outcome: 'outage' } : result;
 }
 
 /** What the last worker that crashed on this task in this clone said, for the next one's brief. */

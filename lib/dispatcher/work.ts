@@ -14,6 +14,7 @@ import { policyAt } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { fetchTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
+import { isSandboxOn } from '../sandbox/settings.js';
 import { briefText, claimBrief } from '../views/brief.js';
 import { isEvidence } from '../views/entries.js';
 import { type Setback, workerPrompt } from '../views/run-prompts.js';
@@ -59,12 +60,23 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
     setbackOf(holder, snapshot.board, past, privateOutput),
     observe(holder),
   ]);
+  const isConfined = isSandboxOn(run.context);
   const { conversation } = place.mark;
   const resume = conversation?.agent === agent ? conversation : undefined;
   run.tell(task.name, `attempt ${job.attempt}, by ${agent} in slot ${job.slot}`);
   const startAgent = (): Promise<AgentRun> =>
     start(run, job, member, holder, {
-      prompt: workerPrompt({ task: task.name, target: target.name, brief, setback, conflicts, setupFailure }),
+      task,
+      network: policy?.network ?? [],
+      prompt: workerPrompt({
+        task: task.name,
+        target: target.name,
+        brief,
+        setback,
+        conflicts,
+        setupFailure,
+        isConfined,
+      }),
       assignment: assignmentFor(task, policy),
       resume,
       // Saved at once, so that the conversation goes on even if this process is killed.

@@ -58,7 +58,11 @@ export const cursor: Agent = {
       {
         variable: 'CURSOR_CONFIG_DIR',
         usual: '.cursor',
-        settings: [{ name: 'cli-config.json', without: ['sandbox'] }, { name: 'mcp.json', servers: 'mcpServers' }, { name: 'hooks.json' }],
+        settings: [
+          { name: 'cli-config.json', without: ['sandbox'] },
+          { name: 'mcp.json', servers: 'mcpServers' },
+          { name: 'hooks.json' },
+        ],
         shown: ['commands', 'rules', 'skills'],
       },
       { variable: 'CURSOR_DATA_DIR', usual: '.cursor' },

@@ -55,13 +55,22 @@ export const opencode: Agent = {
         usual: '.config',
         below: 'opencode',
         settings: [{ name: /^(opencode|config)\.jsonc?$/, servers: 'mcp' }, { name: /\.md$|^package(-lock)?\.json$/ }],
-        shown: ['node_modules', ...['agent', 'command', 'plugin', 'skill', 'tool'].flatMap((name) => [name, `${name}s`])],
+        shown: [
+          'node_modules',
+          ...['agent', 'command', 'plugin', 'skill', 'tool'].flatMap((name) => [name, `${name}s`]),
+        ],
       },
       {
         variable: 'XDG_DATA_HOME',
         usual: '.local/share',
         below: 'opencode',
-        login: { name: 'auth.json', under: '*', tokens: ['access', 'refresh'], times: ['expires'], account: 'accountId' },
+        login: {
+          name: 'auth.json',
+          under: '*',
+          tokens: ['access', 'refresh'],
+          times: ['expires'],
+          account: 'accountId',
+        },
       },
       { variable: 'XDG_STATE_HOME', usual: '.local/state', below: 'opencode', settings: [{ name: 'model.json' }] },
       // It installs plugins there, which one task must not be able to change for another.

@@ -36,7 +36,9 @@ export const gemini: Driver<Event> = {
   commandFor(turn, own) {
     const { access, isConfined, resume, folder, prompt } = turn;
     const policy = join(folder, 'policy.toml');
-    const mode = hasOption(own, '--approval-mode', '--yolo', '-y') ? [] : ['--approval-mode', isConfined ? 'yolo' : 'auto_edit'];
+    const mode = hasOption(own, '--approval-mode', '--yolo', '-y')
+      ? []
+      : ['--approval-mode', isConfined ? 'yolo' : 'auto_edit'];
     // --policy replaces the user's own policies, and --admin-policy adds to them. --skip-trust loads none of the project's
     // settings, whose hooks run commands.
     const options = access === 'write' ? [...mode, `--admin-policy=${policy}`] : ['--skip-trust', `--policy=${policy}`];

@@ -22,7 +22,11 @@ interface Event {
 
 const TOOLS = { write: [], read: ['--tools', 'read,grep,find,ls'], none: ['--no-tools'] };
 /** The project's extensions are among the files that a reviewer is to judge, so only a worker loads them. */
-const CONFINED = { write: ['--approve'], read: ['--no-approve', '--tools', 'read,grep,find,ls,bash'], none: TOOLS.none };
+const CONFINED = {
+  write: ['--approve'],
+  read: ['--no-approve', '--tools', 'read,grep,find,ls,bash'],
+  none: TOOLS.none,
+};
 
 export const pi: Driver<Event> = {
   bound: { exact: true, how: 'an extension that aborts Pi before one more request, or any retry' },

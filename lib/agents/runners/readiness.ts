@@ -20,7 +20,12 @@ export interface Readiness {
 
 const ANSWER_WITHIN_MS = 30_000;
 
-export function checkReadiness(runner: Runner, cwd: string, parentEnv: Environment, { isConfined = false } = {}): Readiness {
+export function checkReadiness(
+  runner: Runner,
+  cwd: string,
+  parentEnv: Environment,
+  { isConfined = false } = {},
+): Readiness {
   const env = environmentFor(runner, parentEnv);
   const [program = ''] = runner.command;
   if (!findProgram(program, cwd, env)) return { installed: false, login: 'unknown', obstacle: notInstalled(runner) };

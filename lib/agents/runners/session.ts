@@ -20,7 +20,10 @@ export interface SessionEvents {
 }
 
 export interface SessionRequest
-  extends Omit<AgentRequest, 'access' | 'isConfined' | 'folder' | 'writable' | 'passEnv' | 'spentMs' | 'onSpawn' | 'onActivity'> {
+  extends Omit<
+    AgentRequest,
+    'access' | 'isConfined' | 'folder' | 'writable' | 'passEnv' | 'spentMs' | 'onSpawn' | 'onActivity'
+  > {
   /** `write` by default. */
   access?: AgentRequest['access'];
   /** Where to keep the log. Each later turn has a folder in it, named by its number. Without it, no log is kept. */

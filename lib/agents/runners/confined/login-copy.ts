@@ -3,6 +3,7 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, readFileIfPresent, savePrivateFile } from '../../../files.js';
+import type { Environment } from '../../../git/git.js';
 import { removeUsedFolder } from '../../../sandbox/remove.js';
 import type { Fields } from '../../descriptor.js';
 import { objectIn } from '../runner.js';
@@ -29,7 +30,7 @@ export class LoginCopy {
   /** Whether the login was refreshed elsewhere while this copy was in use. */
   wasOvertaken = false;
   /** Every token that the copy is known to have held. */
-  readonly tokens = new Set<string>();
+  private readonly tokens = new Set<string>();
   private readonly record: string;
   private readonly loan: Loan;
   private timer: NodeJS.Timeout | undefined;
@@ -59,6 +60,11 @@ export class LoginCopy {
 
   private static syncAll(): void {
     for (const copy of open) copy.trySync();
+  }
+
+  /** Those tokens as secret variables, so that a text can be checked for them. */
+  asVariables(): Environment {
+    return Object.fromEntries([...this.tokens].map((token, index) => [`LOGIN_${index + 1}_TOKEN`, token]));
   }
 
   /** Throws if a refreshed login cannot be saved. The copy then stays, for the next run to try again. */

@@ -42,7 +42,8 @@ export function findLoginStore(
   const path = followLinks(join(folder, file.name));
   const service = file.keychainItem?.(env);
   const stores: LoginStore[] = [{ path }];
-  if (program && service) stores.unshift({ path, keychain: { program, service, account: env.USER || userInfo().username } });
+  if (program && service)
+    stores.unshift({ path, keychain: { program, service, account: env.USER || userInfo().username } });
   return stores.find((store) => readLogin(store));
 }
 
@@ -76,7 +77,10 @@ export function changeLogin(store: LoginStore, change: (content: Fields) => Fiel
 
 function writeLogin(store: LoginStore, content: Fields): void {
   const { path, keychain } = store;
-  if (!keychain) return replaceFile(path, `${JSON.stringify(content, null, 2)}\n`, 0o600);
+  if (!keychain) {
+    replaceFile(path, `${JSON.stringify(content, null, 2)}\n`, 0o600);
+    return;
+  }
   const text = JSON.stringify(content);
   const hex = Buffer.from(text).toString('hex');
   const words = ['add-generic-password', '-U', '-a', keychain.account, '-s', keychain.service, '-X', hex];

@@ -2,6 +2,7 @@
 // task, so what it writes there never runs outside a sandbox, and reaches no other task and no reviewer.
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { refused } from '../../../errors.js';
 import type { Environment } from '../../../git/git.js';
 import { passedVariables } from '../../../launcher/environment.js';
 import { type Context, privatePath } from '../../../ledger/context.js';
@@ -53,19 +54,23 @@ export async function openState(
   const surroundings: Surroundings = {
     env,
     allowApiKey: runner.allowApiKey,
-    settings: [...folders.flatMap((folder) => readUserFiles(folder, env)).map(({ text }) => text), ...runner.args].join('\n'),
+    settings: [...folders.flatMap((folder) => readUserFiles(folder, env)).map(({ text }) => text), ...runner.args].join(
+      '\n',
+    ),
     logins: Object.keys((store && readLogin(store)) ?? {}),
   };
   const keepsVariables = keptVariables(needs, surroundings);
   const passed = passedVariables(repository);
   const isKept = (name: string): boolean => passed.includes(name) || keepsVariables.some((names) => names.test(name));
 
-  await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)));
+  inUse.add(root);
+  if (!(await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)))))
+    throw refused('cannot-run', `cannot start '${runner.name}': its refreshed login has not been saved`);
   if (role === 'reviewer') removeUsedFolder(root);
   const shown = folders.flatMap((folder) => furnish(placeOf(folder), folder, env, isKept));
   const file = withLogin?.login;
-  const login = file && store && LoginCopy.make(join(root, LOGIN_RECORD), file, store, join(placeOf(withLogin), file.name));
-  inUse.add(root);
+  const login =
+    file && store && LoginCopy.make(join(root, LOGIN_RECORD), file, store, join(placeOf(withLogin), file.name));
   return {
     readable: needs ? [...shown, ...withLinkedEntries(join(baseOf({ root: null, env }), COMMON_SKILLS))] : [],
     writable: folders.map(placeOf),

@@ -44,7 +44,8 @@ export function namesIn(folder: string): string[] {
 
 /** `isKept` names the secret variables that the agent may have. */
 export function copyOf({ kind, path, text }: UserFile, isKept: (name: string) => boolean): string {
-  const mayPass = (name: string, value: unknown): boolean => name in confinedVariables({ [name]: String(value) }, isKept);
+  const mayPass = (name: string, value: unknown): boolean =>
+    name in confinedVariables({ [name]: String(value) }, isKept);
   if (basename(path) === '.env') {
     const assignments = [...text.matchAll(/^(?:export +)?(\w+) *=(.*)$/gm)];
     return assignments.flatMap(([line, name = '', value]) => (mayPass(name, value) ? `${line}\n` : [])).join('');
@@ -64,7 +65,9 @@ export function copyOf({ kind, path, text }: UserFile, isKept: (name: string) =>
 
 function parsed(path: string, text: string): Fields {
   try {
-    const settings: unknown = path.endsWith('.toml') ? parseToml(text, { integersAsBigInt: 'asNeeded' }) : parseJson(text);
+    const settings: unknown = path.endsWith('.toml')
+      ? parseToml(text, { integersAsBigInt: 'asNeeded' })
+      : parseJson(text);
     return isTable(settings) ? settings : {};
   } catch {
     // The parser's message quotes the file, which may hold a key.
