@@ -52,6 +52,7 @@ export async function confineAgent<Result>(
   let privateGit: PrivateGit | undefined;
   const takeIn = async (): Promise<void> => (role === 'worker' ? privateGit?.takeIn() : undefined);
 
+  await sweepAgentStates(context);
   const state = await openState(context, runner, task.uid, role);
   try {
     const broker = serveTask(knowingLogin(there, state), { task, role, takeIn, runConfined, signal });

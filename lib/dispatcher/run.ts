@@ -128,6 +128,7 @@ async function windDown(state: Run, loop: Loop, isCutShort: boolean): Promise<vo
     });
   }
   await orWarn(context, 'its spare worktrees stay until the next run', () => Workplace.sweep(context));
+  await orWarn(context, "its agents' folders stay until the next run", () => sweepAgentStates(context));
   await orWarn(context, 'the record of this run is not all shared yet', async () => {
     await renewer.dropReplaced();
     if (homeOf(context.repository) && loop.jobs.endedAt > 0) await sync(context);
