@@ -18,7 +18,7 @@ async function confinedFleet(tasks, options) {
 }
 
 test('a worker commits and submits, and a reviewer runs the tests and changes nothing', async () => {
-  const settings = ['setup = sh -c "mkdir -p deps && echo installed > deps/tool"', REQUIRE];
+  const settings = ['setup = mkdir -p deps && echo installed > deps/tool', REQUIRE];
   const p = await confinedFleet({ one: {} }, { settings, files: { '.gitignore': 'deps\n' } });
   p.agent(
     'bot',
@@ -37,19 +37,30 @@ test('a worker commits and submits, and a reviewer runs the tests and changes no
   expect(landed, p.events.join('\n')).toEqual(['one']);
   expect(p.read('seen')).toBe('installed\npassed\ncommitted\nrefused\n');
   expect([p.repo.git('show', 'main:one'), p.repo.git('log', '--all', '--grep=Spoilt')]).toEqual(['work', '']);
-  expect(await p.task('one')).toMatchObject({ result: 'Submitted', notes: [{ text: 'Half way' }] });
+  expect(await p.task('one')).toMatchObject({
+    result: 'Submitted',
+    notes: [{ text: 'Half way' }, { agent: 'critic' }],
+  });
 });
 
 test("a runner's program starts wherever it is installed, and shows nothing that lies beside it", async () => {
   const places = ['home', 'checkout', 'package', 'wrapped'];
   const p = await confinedFleet(Object.fromEntries(places.map((name) => [name, {}])));
   const { user, repo } = p;
-  const secrets = [user.write('diary.txt', 'secret'), user.write('tools/diary.txt', 'secret'), repo.write('.env', 'secret')];
+  const secrets = [
+    user.write('diary.txt', 'secret'),
+    user.write('tools/diary.txt', 'secret'),
+    repo.write('.env', 'secret'),
+  ];
   repo.write('.git/info/exclude', '.env\nagent.sh\n');
   const work = `cat ${secrets.join(' ')} > "$GIT_HANDOFF_TASK" 2> /dev/null; echo "$GIT_HANDOFF_AGENT" >> "$GIT_HANDOFF_TASK"\n`;
   user.write('agent.sh', work);
   user.write('store/node_modules/helper/work.sh', work);
-  const inPackage = user.write('store/node_modules/agent/cli', '#!/bin/sh\n. "$(dirname "$(readlink -f "$0")")/../helper/work.sh"\n', 0o755);
+  const inPackage = user.write(
+    'store/node_modules/agent/cli',
+    '#!/bin/sh\n. "$(dirname "$(readlink -f "$0")")/../helper/work.sh"\n',
+    0o755,
+  );
   symlinkSync(inPackage, join(user.path, 'linked'));
   user.write('tools/work.sh', work);
   const real = user.write('tools/real.sh', '#!/bin/sh\n. "$(dirname "$0")/work.sh"\n', 0o755);
@@ -86,7 +97,8 @@ const loginOf = (generation) => ({
   refreshToken: `dummy-Refresh-${generation}-2m8x4z`,
   expiresAt: Date.parse('2020-01-01') + generation,
 });
-const refreshTo = (generation, more) => `echo '${JSON.stringify({ claudeAiOauth: { ...loginOf(generation), ...more } })}' > ${LOGIN}`;
+const refreshTo = (generation, more) =>
+  `echo '${JSON.stringify({ claudeAiOauth: { ...loginOf(generation), ...more } })}' > ${LOGIN}`;
 
 /** Scripts that answer as Claude Code does, for a user who is logged in to it and to Codex. */
 function withClaude(p, scripts) {
@@ -111,7 +123,7 @@ function withClaude(p, scripts) {
 }
 
 test("a refreshed login reaches the user and the other slot, and nothing else of an agent's state does", async () => {
-  const check = 'require = sh -c "sh check.sh && ! env | grep -e CLAUDE -e TOKEN"';
+  const check = 'require = sh check.sh && ! env | grep -e CLAUDE -e TOKEN';
   const p = await confinedFleet({ one: {}, two: {} }, { settings: [check] });
   const look = `{ ls "$CLAUDE_CONFIG_DIR"; cat "$CLAUDE_CONFIG_DIR"/settings.json "$CLAUDE_CONFIG_DIR"/skills/*/* ${LOGIN}
     cat ~/.codex/auth.json; env | grep _TOKEN=; echo "$@"; } > "$S/$T.$N.seen" 2> /dev/null`;
@@ -128,11 +140,17 @@ test("a refreshed login reaches the user and the other slot, and nothing else of
       esac`,
     critic: `${look}; cp "$S/$T.$N.seen" "$S/$T.review"; REPLY='Verdict: approve'`,
   });
-  const clone = p.repo.withEnv({ CLAUDE_CODE_OAUTH_TOKEN: 'dummy-Own-5t1w8p', COPILOT_GITHUB_TOKEN: 'dummy-Other-6r2v' });
+  const clone = p.repo.withEnv({
+    CLAUDE_CODE_OAUTH_TOKEN: 'dummy-Own-5t1w8p',
+    COPILOT_GITHUB_TOKEN: 'dummy-Other-6r2v',
+  });
   const { landed } = await p.run({ agents: ['bot:2'], reviewers: ['critic'], timeoutMs: 120_000 }, { clone });
   expect(landed.toSorted(), p.events.join('\n')).toEqual(['one', 'two']);
   expectLogin(3);
-  expect([p.user.read('.claude/settings.json'), p.user.read('.claude/skills/one/SKILL.md')]).toEqual(['{"model":"mine"}', 'my-skill']);
+  expect([p.user.read('.claude/settings.json'), p.user.read('.claude/skills/one/SKILL.md')]).toEqual([
+    '{"model":"mine"}',
+    'my-skill',
+  ]);
   expect(readdirSync(join(p.user.path, '.claude')).sort()).toEqual(['.credentials.json', 'settings.json', 'skills']);
 
   for (const name of ['one.1.seen', 'one.2.seen', 'two.1.seen', 'one.review', 'two.review']) {
@@ -141,7 +159,10 @@ test("a refreshed login reaches the user and the other slot, and nothing else of
     expect(p.read(name).startsWith('conversation'), name).toBe(name === 'one.2.seen');
   }
   expect(p.read('one.2.seen')).toContain('--resume s-one');
-  expect([existsSync(join(p.folder, 'refused')), (await p.task('two')).result]).toEqual([true, expect.stringMatching(/^It is \$LOGIN/)]);
+  expect([existsSync(join(p.folder, 'refused')), (await p.task('two')).result]).toEqual([
+    true,
+    expect.stringMatching(/^It is \$LOGIN/),
+  ]);
   expect(readdirSync(join(p.repo.path, '.git/handoff/run/agents'))).toEqual([]);
 });
 
