@@ -1,6 +1,6 @@
 // `run` with agents that misbehave, alone and combined. night/agent.sh has the agents, and night/play.js the oracle.
 import fc from 'fast-check';
-import { describe, test } from 'vitest';
+import { afterAll, describe, test } from 'vitest';
 import { anyPlan, CHEATS, ENDINGS, EXTRAS, HONEST, STATES } from './night/plans.js';
 import { playNight } from './night/play.js';
 
@@ -14,19 +14,20 @@ const anyNight = fc.record({
   method: fc.constantFrom('squash', 'squash', 'rebase'),
 });
 
-test(`${TASKS} tasks of agents that misbehave together, from seed ${SEED}`, {
-  timeout: 300_000 + TASKS * 30_000,
-}, async () => {
+// A night is too slow to shrink, so each is a test of its own. One that fails prints every plan and event.
+describe(`agents that misbehave together, from seed ${SEED}`, () => {
+  const nights = fc.sample(anyNight, { seed: SEED, numRuns: Math.ceil(TASKS / TASKS_A_NIGHT), unbiased: true });
   const total = { tasks: 0, landed: 0, mustLand: 0, tips: 0 };
-  const holds = fc.asyncProperty(anyNight, async ({ plans, ...options }) => {
+  test.each(nights.map((night, index) => [index + 1, night]))('(night %i)', async (_, { plans, ...options }) => {
     const played = await playNight(plans, options);
     for (const key of Object.keys(total)) total[key] += played[key];
   });
-  // A night is too slow to shrink. Its failure prints every plan and event.
-  await fc.assert(holds, { seed: SEED, numRuns: Math.ceil(TASKS / TASKS_A_NIGHT), unbiased: true, endOnFailure: true });
-  console.log(
-    `${total.tasks} tasks: ${total.landed} landed whole, of which ${total.mustLand} had to; ${total.tips} tips were cloned`,
-  );
+  afterAll(() => {
+    const { tasks, landed, mustLand, tips } = total;
+    console.log(
+      `${tasks} tasks in sound nights: ${landed} landed whole, of which ${mustLand} had to; ${tips} tips were cloned`,
+    );
+  });
 });
 
 describe('one agent alone, which insists that it is done', () => {
