@@ -29,8 +29,10 @@ export async function leaseCheckout(main: Repository, commit: string, isConfined
     const release = (): void => presence.leave();
     try {
       const path = checkCheckoutPath(main, slot);
-      if (presence.others().length === 0 && !isForeign(main, path))
-        return { checkout: (await reuse(main, path, commit)) ?? (await make(main, path, commit)), release };
+      if (presence.others().length === 0 && !isForeign(main, path)) {
+        const kept = await reuse(main, path, commit, isConfined);
+        return { checkout: kept ?? (await make(main, path, commit, isConfined)), release };
+      }
     } catch (error) {
       release();
       throw error;
@@ -60,18 +62,23 @@ function isForeign(main: Repository, path: string): boolean {
   return found !== undefined && found.root === realPath(path) && found.commonDir !== main.commonDir;
 }
 
-async function make(main: Repository, path: string, commit: string): Promise<Checkout> {
+async function make(main: Repository, path: string, commit: string, isConfined: boolean): Promise<Checkout> {
   rmSync(path, { recursive: true, force: true });
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const checkout = await Checkout.add(main, path, { at: { commit }, replace: true });
+  const checkout = await Checkout.add(main, path, { at: { commit }, replace: true, isConfined });
   await checkout.switchTo(commit);
   return checkout;
 }
 
-async function reuse(main: Repository, path: string, commit: string): Promise<Checkout | undefined> {
+async function reuse(
+  main: Repository,
+  path: string,
+  commit: string,
+  isConfined: boolean,
+): Promise<Checkout | undefined> {
   if (!existsSync(join(path, '.git'))) return undefined;
   try {
-    const checkout = await Checkout.open(main, path);
+    const checkout = await Checkout.open(main, path, isConfined);
     const { commonDir, gitDir } = checkout.repository;
     if (commonDir !== main.commonDir || gitDir === commonDir) return undefined;
     removeStaleLocks(gitDir);

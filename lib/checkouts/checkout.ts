@@ -1,14 +1,23 @@
 // Every worktree that this program makes, for a check, an agent or a move, is made, filled and removed here. So they
 // behave alike: a whole tree whatever the caller's sparse cone, with its submodules and large files, and no hook run.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import { refused } from '../errors.js';
 import { ifPresent } from '../files.js';
+import { asConfined, confinedOwnerOf, markConfined } from '../git/confined.js';
 import { diskFailure } from '../git/disk-failure.js';
 import { complaintOf, type Git, type GitResult, gitFailure } from '../git/git.js';
 import { withoutHooks } from '../git/hooks.js';
+import { submoduleGitDir } from '../git/nested.js';
+import { realPath } from '../git/paths.js';
 import { anchoredPath } from '../git/relative-remotes.js';
 import { openRepository, type Repository } from '../git/repository.js';
+import { registeredGitDir } from '../git/worktrees.js';
+import { policyAt } from '../project/policy.js';
+import { findTarget } from '../project/target.js';
+import { recoverPrivateGit } from '../sandbox/git/private-git.js';
+import { submodulesOf } from '../sandbox/git/real-git.js';
+import { updateConfinedSubmodules } from './confined-submodules.js';
 
 export interface NewCheckout {
   /** With a branch, which must exist, it gets its files at once. With a commit it has none until `switchTo`. */
@@ -17,6 +26,8 @@ export interface NewCheckout {
   lock?: string;
   /** Replaces git's record of an earlier worktree at this path, whose folder is gone. */
   replace?: boolean;
+  /** Its files will be a confined program's, so git must run nothing that lies among them. Only with a commit. */
+  isConfined?: boolean;
 }
 
 /** A sparse cone belongs to the worktree in which a person chose it. */
@@ -38,11 +49,13 @@ export class Checkout {
     this.git = withoutHooks(repository);
   }
 
-  static async open(main: Repository, path: string): Promise<Checkout> {
-    return new Checkout(main, await openRepository(path, main.git.env), path);
+  /** A worktree that has once been confined stays so. If a kill has left its sandbox open, that is closed first. */
+  static async open(main: Repository, path: string, isConfined = false): Promise<Checkout> {
+    const gitDir = await recovered(main, path, isConfined);
+    return new Checkout(main, await openRepository(path, main.git.env, gitDir), path);
   }
 
-  static async add(main: Repository, path: string, { at, lock, replace }: NewCheckout): Promise<Checkout> {
+  static async add(main: Repository, path: string, { at, lock, replace, isConfined }: NewCheckout): Promise<Checkout> {
     const flags = [
       ...('commit' in at ? ['--detach', '--no-checkout'] : []),
       ...(lock ? ['--lock', `--reason=${lock}`] : []),
@@ -51,13 +64,16 @@ export class Checkout {
     const start = 'commit' in at ? at.commit : at.branch;
     const args = [...WHOLE_TREE, 'worktree', 'add', '--quiet', ...flags, '--', path, start];
     assertCheckedOut(path, args, await withoutHooks(main).run(args, { network: true }));
-    return Checkout.open(main, path);
+    return Checkout.open(main, path, isConfined);
   }
 
   /** With `force`, uncommitted changes and submodules go too. Says whether it is gone. */
   static async remove(main: Repository, path: string, force: 'none' | 'changes' | 'lock'): Promise<boolean> {
     const flags = { none: [], changes: ['--force'], lock: ['--force', '--force'] }[force];
-    return (await withoutHooks(main).run(['worktree', 'remove', ...flags, '--', path])).status === 0;
+    const gitDir = await recovered(main, path, false);
+    // git looks for changes in the worktree, with the settings that it is given here.
+    const git = gitDir ? asConfined(main, gitDir).git : withoutHooks(main);
+    return (await git.run(['worktree', 'remove', ...flags, '--', path])).status === 0;
   }
 
   get hasSubmodules(): boolean {
@@ -79,28 +95,58 @@ export class Checkout {
   /** Checks out the commit that HEAD names in each submodule. Returns git's complaint if one cannot be had. */
   async updateSubmodules({ force = false } = {}): Promise<string | undefined> {
     if (!this.hasSubmodules) return undefined;
-    await this.anchorSubmodules();
+    const anchors = this.submoduleAnchors();
+    if (this.repository.confinedBy) return this.updateConfinedSubmodules(anchors, force);
+    if (anchors.length > 0) await this.git.run([...anchors, 'submodule', '--quiet', 'init']);
     const flags = ['--init', '--recursive', '--checkout', ...(force ? ['--force'] : [])];
     const result = await this.git.run(['submodule', '--quiet', 'update', ...flags], { network: true });
     return result.status === 0 ? undefined : complaintOf(result);
   }
 
+  private async updateConfinedSubmodules(anchors: string[], force: boolean): Promise<string | undefined> {
+    const { main } = this;
+    const target = await findTarget(main);
+    const policy = target && (await policyAt(main.git, target));
+    const trusted = target ? [target.commit] : [];
+    const reachesStrangers = !policy?.network.length;
+    return updateConfinedSubmodules(this.repository, { trusted, reachesStrangers, force, anchors });
+  }
+
   /** A submodule's relative URL starts at the remote's. Where that is a relative path too, it holds only in the main worktree. */
-  private async anchorSubmodules(): Promise<void> {
+  private submoduleAnchors(): string[] {
     const settings = [...this.main.remotes].flatMap(([name, { url = '' }]) => {
       const path = anchoredPath(this.main, url);
       return path ? ['-c', `remote.${name}.url=${path}`] : [];
     });
     // With no remote, git starts at the worktree itself.
     if (this.main.remotes.size === 0 && this.main.root) settings.push('-c', `remote.origin.url=${this.main.root}`);
-    if (settings.length > 0) await this.git.run([...settings, 'submodule', '--quiet', 'init']);
+    return settings;
   }
 
   /** The paths of the submodules that are checked out, at any depth. */
   async submodules(): Promise<string[]> {
     if (!this.hasSubmodules) return [];
+    const { gitDir, commonDir, confinedBy, git } = this.repository;
+    // git would follow a link that has taken a submodule's place, into any repository.
+    if (confinedBy) {
+      return submodulesOf({ root: this.path, gitDir, commonDir, env: git.env })
+        .filter((module) => submoduleGitDir(confinedBy, module.root) === module.gitDir)
+        .map(({ root }) => relative(this.path, root).replaceAll(sep, '/'));
+    }
     return this.git.lines(['submodule', '--quiet', 'foreach', '--recursive', 'printf "%s\\n" "$displaypath"']);
   }
+}
+
+/** The real git folder of the worktree at `path`, if that is confined. */
+async function recovered(main: Repository, path: string, isConfined: boolean): Promise<string | undefined> {
+  const gitDir = registeredGitDir(main, path);
+  if (gitDir && isConfined) markConfined(gitDir);
+  if (!gitDir || !confinedOwnerOf(gitDir)) return undefined;
+  const stats = ifPresent(() => lstatSync(path));
+  if (stats?.isDirectory() === false)
+    throw refused('checkout-failed', `the worktree '${path}' is no longer a folder`, { hint: 'delete what is there' });
+  if (stats) await recoverPrivateGit({ root: realPath(path), gitDir, commonDir: main.commonDir, env: main.git.env });
+  return gitDir;
 }
 
 /** Removes the locks that a killed git left in a worktree's git folder. Call it only while nothing runs there. */

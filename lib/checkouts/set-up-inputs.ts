@@ -3,6 +3,7 @@ import { lstatSync, lutimesSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ignoring } from '../files.js';
 import type { CommandLine } from '../generated/types.js';
+import { realPath } from '../git/paths.js';
 import { digestOf } from '../signing/canonical.js';
 import { foldersAbove } from './untracked.js';
 
@@ -37,7 +38,13 @@ export function digestOfInputs(files: Files, commands: CommandLine[], read: stri
  */
 export function watchReads(root: string, files: Files, commands: CommandLine[]): () => string[] {
   const folders = new Set(['.', ...[...files.keys()].flatMap(foldersAbove)]);
-  const before = new Map([...files.keys(), ...folders].map((path) => [path, primeAccessTime(join(root, path))]));
+  // A link in a folder's place could lead to anyone's files, whose times must stay as they are.
+  const realRoot = realPath(root);
+  const isOwn = (folder: string): boolean =>
+    ignoring([], () => realPath(join(root, folder))) === join(realRoot, folder);
+  const ownFolders = new Set([...folders].filter(isOwn));
+  const paths = [...files.keys(), ...folders].filter((path) => ownFolders.has(posix.dirname(path)));
+  const before = new Map(paths.map((path) => [path, primeAccessTime(join(root, path))]));
   const wasRead = (path: string): boolean =>
     ignoring([], () => lstatSync(join(root, path)).atimeMs) !== before.get(path);
   return () => {

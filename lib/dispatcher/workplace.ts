@@ -10,8 +10,10 @@ import { worktreesFolder } from '../checkouts/location.js';
 import { isSetUp, removeLeftovers, type SetUpPolicy, setUp } from '../checkouts/set-up.js';
 import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
 import { deleteBranch, readBranchTip } from '../git/branches.js';
+import { openSandboxes } from '../git/confined.js';
 import type { Environment } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
+import { forgetKeptRefs, hasKeptWork } from '../git/kept-refs.js';
 import { operationIn } from '../git/operation.js';
 import { applyWork } from '../git/work-apply.js';
 import type { WorkSnapshot } from '../git/work-snapshot.js';
@@ -19,6 +21,7 @@ import { locateWorktrees, registeredWorktrees } from '../git/worktrees.js';
 import { type Context, worktreeId } from '../ledger/context.js';
 import { withLock } from '../ledger/lock.js';
 import type { Task } from '../model/state.js';
+import { isSandboxOn } from '../sandbox/settings.js';
 import { observe } from '../workspace/observe.js';
 
 const MARK_FILE = 'handoff-run';
@@ -65,6 +68,9 @@ export class Workplace {
 
   /** Removes the spare worktrees, and what a killed run had only begun to make. Call it while this run makes none. */
   static async sweep(main: Context): Promise<void> {
+    // Opening a worktree closes the sandbox that a killed run has left open there, and takes in its commits.
+    for (const place of Workplace.marked(main))
+      if (openSandboxes(place.gitDir).length > 0 && existsSync(place.path)) await place.checkout();
     const unwanted = Workplace.find(main, (read) =>
       read('locked') === BEING_MADE || objectIn<Mark>(read(MARK_FILE))?.state === 'spare' ? SPARE : undefined,
     );
@@ -101,7 +107,7 @@ export class Workplace {
       const path = pathOf(reusable ? await firstOf((number) => `work.${number}`, isVacant) : name);
       const place = Workplace.of(
         main,
-        await Checkout.add(repository, path, { at: { commit }, lock: BEING_MADE }),
+        await Checkout.add(repository, path, { at: { commit }, lock: BEING_MADE, isConfined: isSandboxOn(main) }),
         mark,
       );
       rmSync(join(place.gitDir, 'locked'));
@@ -116,7 +122,7 @@ export class Workplace {
         each.gitDir && !each.main && worktreeId({ ...main.repository, gitDir: each.gitDir }) === handoff?.worktree,
     );
     const mark: Mark = { task: uid, branch: null, state: 'borrowed' };
-    return moved && Workplace.of(main, await Checkout.open(main.repository, moved.path), mark);
+    return moved && Workplace.of(main, await Checkout.open(main.repository, moved.path, isSandboxOn(main)), mark);
   }
 
   private static of(main: Context, checkout: Checkout, mark: Mark): Workplace {
@@ -147,7 +153,7 @@ export class Workplace {
   }
 
   checkout(): Promise<Checkout> {
-    this.opened ??= Checkout.open(this.main.repository, this.path);
+    this.opened ??= Checkout.open(this.main.repository, this.path, isSandboxOn(this.main));
     return this.opened;
   }
 
@@ -166,6 +172,7 @@ export class Workplace {
   async fill(commit: string, work?: WorkSnapshot): Promise<void> {
     const checkout = await this.checkout();
     const { branch } = this.mark;
+    await forgetKeptRefs(checkout.git, this.gitDir);
     await checkout.switchTo(work?.head ?? commit, branch);
     await this.updateSubmodules();
     if (!branch) return;
@@ -227,6 +234,8 @@ export class Workplace {
     const isLanded = await hasLanded(head);
     const isLocked = existsSync(join(this.gitDir, 'locked'));
     if (dirty || content === null || head === null || isLocked || !(isLanded || branch)) return false;
+    // A confined agent's other branches and its stash would go with the worktree.
+    if (!isLanded && hasKeptWork(this.gitDir)) return false;
     // The commits of a submodule are kept in this worktree's git folder, and may be nowhere else.
     if (checkout.hasSubmodules && !(isLanded && (await hasOnlyPushedSubmodules(checkout)))) return false;
     await beforehand?.(checkout);

@@ -1,12 +1,13 @@
 // Commits and merges in a worktree on behalf of a worker that may not run git itself. No hook runs and nothing is signed:
 // either could wait for a person. The project's hooks judge the finished work as a whole, and `land` makes the commits
 // that reach the target.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';
 import { type Git, splitNul } from './git.js';
 import { withoutHooks } from './hooks.js';
 import { readLog } from './log.js';
+import { mayContinue } from './may-continue.js';
 import { committerSettings, type Merge, type Person, writeCommit } from './merge.js';
 import { readObjects } from './objects.js';
 import { operationIn } from './operation.js';
@@ -75,7 +76,10 @@ export async function commitMerge(repository: Repository, merge: Replacement, th
   const unmarked = paths.filter((_, index) => !/^>+ [0-9a-f]{40}/m.test(blobs[index]?.bytes.toString('latin1') ?? ''));
   if (unmarked.length > 0) {
     const file = `CONFLICTS-${theirs.slice(0, 12)}.txt`;
-    writeFileSync(join(requireWorktree(repository), file), standInMarker(theirs, unmarked));
+    const path = join(requireWorktree(repository), file);
+    // The name can be foreseen, so a link to another file may be waiting there.
+    rmSync(path, { recursive: true, force: true });
+    writeFileSync(path, standInMarker(theirs, unmarked), { flag: 'wx' });
     await git.bytes(['add', '--force', '--sparse', '--', file]);
     paths.push(file);
   }
@@ -115,7 +119,7 @@ export async function continueOperation(repository: Repository): Promise<string[
     const operation = operationIn(repository);
     if (unresolved.length > 0 || !operation || operation === 'am') return unresolved;
     const steps = ifPresent(() => readFileSync(join(repository.gitDir, 'rebase-merge', 'git-rebase-todo'), 'utf8'));
-    if (EXEC_STEP.test(steps ?? '')) return [];
+    if (EXEC_STEP.test(steps ?? '') || !mayContinue(repository)) return [];
     const git = await unattended(repository);
     if (operation !== 'bisect') await git.bytes(['add', '--update']);
     const next = operation === 'bisect' ? 'reset' : '--continue';
@@ -137,7 +141,8 @@ async function stageResolved(repository: Repository): Promise<string[]> {
   for (const [path, stages] of sides) {
     const file = join(requireWorktree(repository), path);
     const hasBothSides = stages.has('2') && stages.has('3');
-    const text = hasBothSides ? ignoring([], () => readFileSync(file, 'latin1')) : undefined;
+    const isText = hasBothSides && ignoring([], () => lstatSync(file).isFile());
+    const text = isText ? ignoring([], () => readFileSync(file, 'latin1')) : undefined;
     const isClear = text !== undefined && !/\0|^(<{3,}|>{3,}) /m.test(text);
     // Where git could not merge at all, it leaves our side as it was, so that is no sign of a decision.
     if (isClear && (await git.text(['hash-object', '--', path])) !== stages.get('2'))

@@ -8,11 +8,12 @@ import { hashRemembering } from './hash-memo.js';
 import { diffTrees, type TreeChange } from './history.js';
 import { withoutHooks } from './hooks.js';
 import { isMasked } from './masks.js';
+import { openNestedRepository } from './nested.js';
 import { EMPTY_TREE, treeOfTip } from './objects.js';
 import { peekRef } from './on-disk.js';
 import { objectsIn } from './quarantine.js';
 import { readSymbolicRef } from './refs.js';
-import { openRepository, type Repository, requireWorktree } from './repository.js';
+import { type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
 import { listWorkingFiles, type WorkingFiles } from './working-files.js';
 
@@ -158,8 +159,9 @@ function existenceIn(root: string): (path: Buffer) => boolean {
 /** Leaves out the repository's own worktrees, whose files are other workers', and any broken .git that leads back to it. */
 async function openNested(outer: Repository, paths: string[]): Promise<NestedRepository[]> {
   const open = async (path: string): Promise<NestedRepository[]> => {
-    const repository = await openRepository(join(outer.git.cwd, path), outer.git.env);
-    return repository.commonDir === outer.commonDir ? [] : [{ path, repository, head: await readHead(repository.git) }];
+    const repository = await openNestedRepository(outer, path);
+    if (!repository || repository.commonDir === outer.commonDir) return [];
+    return [{ path, repository, head: await readHead(repository.git) }];
   };
   return (await pMap(paths, open, { concurrency: NESTED_AT_ONCE })).flat();
 }

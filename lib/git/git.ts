@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { delimiter, isAbsolute } from 'node:path';
 import { Readable } from 'node:stream';
 import { type HandoffError, isSystemError, storageError, unavailable } from '../errors.js';
 
@@ -85,7 +86,7 @@ export class Git {
       const child = spawn('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
         cwd: this.cwd,
         // Some outcomes can be told apart only by git's words, so they must not be translated.
-        env: { ...this.env, LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
+        env: { ...withAbsolutePath(this.env), LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
         detached: (finishRegardless || this.options.isDetached) && process.platform !== 'win32',
         windowsHide: true,
@@ -148,6 +149,13 @@ export class Git {
     if (result.status !== 0) throw gitFailure(args, result);
     return result.stdout.toString().replace(/\n$/, '');
   }
+}
+
+/** A relative folder in PATH, such as `node_modules/.bin`, would let the files of a worktree stand in for git or a filter. */
+function withAbsolutePath(env: Environment): Environment {
+  const folders = env.PATH?.split(delimiter) ?? [];
+  if (process.platform === 'win32' || folders.every((folder) => isAbsolute(folder))) return env;
+  return { ...env, PATH: folders.filter((folder) => isAbsolute(folder)).join(delimiter) || '/dev/null' };
 }
 
 export function gitFailure(args: string[], result: GitResult): HandoffError {

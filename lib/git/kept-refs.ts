@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Git } from './git.js';
+import type { ReflogEntry } from './reflog.js';
 import { readRefs, swapRefs } from './refs.js';
 
 const FILE = 'handoff-kept-refs';
@@ -54,6 +55,20 @@ export async function readBranchesAsLeft(git: Git, gitDir: string): Promise<Map<
     else refs.delete(ref);
   }
   return refs;
+}
+
+/** Oldest first. */
+export async function readKeptStashes(git: Git, gitDir: string): Promise<ReflogEntry[]> {
+  const { stash } = readKeptRefs(gitDir);
+  if (stash.length === 0) return [];
+  const input = stash.map((line) => `${line.slice(41, 81)}\n`).join('');
+  const rows = await git.lines(['rev-list', '--no-walk', '--parents', '--ignore-missing', '--stdin'], { input });
+  const parentsOf = new Map(rows.map((row) => [row.slice(0, 40), row.split(' ').slice(1)]));
+  return stash.flatMap((line) => {
+    const [, commit = '', time, action = ''] = /^\w+ (\w+) [^>]*> (\d+) \S+\t?(.*)$/s.exec(line) ?? [];
+    const parents = parentsOf.get(commit);
+    return parents?.length ? { commit, parents, time: Number(time), action } : [];
+  });
 }
 
 function objectsOf({ refs, stash }: KeptRefs): Set<string> {

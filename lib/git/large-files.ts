@@ -1,7 +1,8 @@
 // Git LFS. Its own hook uploads large files during a push, and our pushes run no hook, so we ask for the upload ourselves.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { complaintOf, type Git } from './git.js';
+import { personsFolder } from './confined.js';
+import { complaintOf, Git } from './git.js';
 import { listObjects } from './listing.js';
 import { requireObjects } from './objects.js';
 import type { Repository } from './repository.js';
@@ -41,10 +42,18 @@ export async function uploadLargeFiles(
   if (pointers.length === 0) return undefined;
   const bytes = pointers.reduce((sum, { size }) => sum + size, 0);
   const allowedMs = Math.min(timeoutMs + bytes / SLOWEST_BYTES_PER_MS, 2 ** 31 - 1);
-  const result = await git.run(['lfs', 'push', remote, commit], { network: true, timeoutMs: allowedMs });
+  const result = await uploader(repository).run(['lfs', 'push', remote, commit], {
+    network: true,
+    timeoutMs: allowedMs,
+  });
   if (result.status === 0) return undefined;
   // Git LFS names the files that it lacks on its standard output.
   return complaintOf({ ...result, stderr: result.stderr.trim() || result.stdout.toString() });
+}
+
+/** Git LFS sends the files wherever the worktree's .lfsconfig says, so a confined worktree's is not the one that it reads. */
+function uploader({ git, commonDir, confinedBy }: Repository): Git {
+  return confinedBy ? new Git(personsFolder(commonDir), git.env, [`--git-dir=${commonDir}`]) : git;
 }
 
 async function pointersIn(git: Git, revisions: string[]): Promise<LargeFilePointer[]> {

@@ -24,19 +24,22 @@ const STATUS = [
   '--no-ahead-behind',
   '--no-renames',
   '--untracked-files=all',
-  '--ignore-submodules=none',
 ];
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 const SKIPPED = /^(warning: could not open directory |(?!warning: ).*: (Permission denied|Input\/output error)$)/m;
 
-/** `scratch` takes what Git LFS would write while git compares a file: its objects, and the hooks that it installs. */
-export async function readStatus(git: Git, scratch: string, timeoutMs: number): Promise<Status> {
+/**
+ * `scratch` takes what Git LFS would write while git compares a file: its objects, and the hooks that it installs. In a
+ * confined worktree, a nested repository counts by its commit alone, as git would run what its config names.
+ */
+export async function readStatus(git: Git, scratch: string, timeoutMs: number, isConfined = false): Promise<Status> {
   const settings = [
     'core.fsmonitor=false',
     `core.hooksPath=${join(scratch, 'hooks')}`,
     `lfs.storage=${join(scratch, 'lfs')}`,
   ];
-  const result = await git.run([...settings.flatMap((setting) => ['-c', setting]), ...STATUS], { timeoutMs });
+  const args = [...STATUS, `--ignore-submodules=${isConfined ? 'dirty' : 'none'}`];
+  const result = await git.run([...settings.flatMap((setting) => ['-c', setting]), ...args], { timeoutMs });
   if (result.status !== 0) throw unavailable(result.timedOut ? 'timeout' : 'status-failed', complaintOf(result));
   const records = splitNul(result.stdout);
   return {

@@ -2,13 +2,16 @@
 import { constants, cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { ifPresent, readFileIfPresent } from '../files.js';
+import { confinedOwnerOf } from '../git/confined.js';
 import { Git, splitNul } from '../git/git.js';
+import { readObjects } from '../git/objects.js';
 import { worktreesAround } from '../git/on-disk.js';
 import type { Repository } from '../git/repository.js';
 import { withScratchFolder } from '../git/scratch.js';
-import { locateWorktrees } from '../git/worktrees.js';
+import { locateWorktrees, registeredGitDir } from '../git/worktrees.js';
 import { digestOf } from '../signing/canonical.js';
 import { decodeText } from '../workspace/input.js';
+import { findTarget } from './target.js';
 
 export const INCLUDE_FILE = '.worktreeinclude';
 
@@ -69,12 +72,17 @@ export class Included {
   }
 }
 
-/** The main worktree's own `.worktreeinclude` counts, or else the one in `root`. */
+/**
+ * The main worktree's own `.worktreeinclude` counts, or else the one in `root`. A confined program could name any of the
+ * person's files there, so for its worktree the target's counts instead.
+ */
 export async function findIncluded(from: Repository, root: string): Promise<Included> {
   const source = await mainWorktreeOf(from, root);
+  if (!source || isConfined(from, source)) return new Included(root, []);
   const patterns =
-    source && (readFileIfPresent(join(source, INCLUDE_FILE)) ?? readFileIfPresent(join(root, INCLUDE_FILE)));
-  if (!source || !patterns) return new Included(root, []);
+    readFileIfPresent(join(source, INCLUDE_FILE)) ??
+    (isConfined(from, root) ? await patternsOfTarget(from) : readFileIfPresent(join(root, INCLUDE_FILE)));
+  if (!patterns) return new Included(root, []);
   const named = await withScratchFolder((folder) => {
     const file = join(folder, 'patterns');
     writeFileSync(file, decodeText(patterns, INCLUDE_FILE));
@@ -90,6 +98,17 @@ export async function findIncluded(from: Repository, root: string): Promise<Incl
     source,
     paths.filter((path) => !isWorktree(path)),
   );
+}
+
+function isConfined(from: Repository, root: string): boolean {
+  const gitDir = registeredGitDir(from, root);
+  return gitDir !== undefined && confinedOwnerOf(gitDir) !== undefined;
+}
+
+async function patternsOfTarget(from: Repository): Promise<Buffer | undefined> {
+  const target = await findTarget(from);
+  const [file] = target ? await readObjects(from.git, [`${target.commit}:${INCLUDE_FILE}`]) : [];
+  return file?.type === 'blob' ? file.bytes : undefined;
 }
 
 /** Null without asking git, where the usual layout shows that no worktree has the file. */

@@ -6,8 +6,9 @@ import pMap from 'p-map';
 import { asHandoffError } from '../errors.js';
 import { ignoring } from '../files.js';
 import type { ScanProblem } from '../generated/types.js';
+import { confinedOwnerOf } from '../git/confined.js';
 import { Git } from '../git/git.js';
-import type { Repository } from '../git/repository.js';
+import { openRepository, type Repository } from '../git/repository.js';
 import { withScratchFolder } from '../git/scratch.js';
 import { readStatus, type Status } from '../git/status.js';
 import { type LocatedWorktree, locateWorktrees, registeredWorktrees } from '../git/worktrees.js';
@@ -72,8 +73,10 @@ async function look(
   if (!gitDir)
     return { trouble: { code: 'worktree-unreadable', detail: "its '.git' does not lead to the repository" } };
   try {
-    const git = gitDir === repository.gitDir ? repository.git : new Git(path, repository.git.env);
-    const status = await readStatus(git, scratch, timeoutMs);
+    const isConfined = confinedOwnerOf(gitDir) !== undefined;
+    const found = gitDir === repository.gitDir ? repository.git : new Git(path, repository.git.env);
+    const git = isConfined ? (await openRepository(path, found.env, gitDir)).git : found;
+    const status = await readStatus(git, scratch, timeoutMs, isConfined);
     if (status.skipped) return { status, trouble: { code: 'worktree-unreadable', detail: status.skipped } };
     return { status, stamps: stampsOf(path, status.paths) };
   } catch (error) {

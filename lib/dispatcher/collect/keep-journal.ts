@@ -55,7 +55,7 @@ export async function duringAttempt<Result>(
     const state = stashState(repository);
     if (state === seen) return;
     seen = state;
-    const stashes = await readStashes(repository.git).catch(() => []);
+    const stashes = await readStashes(repository.git, repository.gitDir).catch(() => []);
     journal.stashes.push(...stashes.filter(({ commit }) => !journal.stashes.some((each) => each.commit === commit)));
     saveJournal(repository, journal);
   };

@@ -50,7 +50,7 @@ export async function readWork(
     readMoves(repository, journal),
     baseTree === head.tree ? [] : diffTrees(git, [[baseTree, head.tree]]),
   ]);
-  return { ...known, git, changes, journal, moves };
+  return { ...known, git, gitDir: repository.gitDir, changes, journal, moves };
 }
 
 /** What no submission may have, whoever makes it. */

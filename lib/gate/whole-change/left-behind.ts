@@ -1,9 +1,10 @@
 // Commits that a worker made on another branch or a detached HEAD, and then left.
+
+import { readBranchesAsLeft } from '../../git/kept-refs.js';
 import { type LoggedCommit, readLog } from '../../git/log.js';
 import { changedPaths, mergeBase, mergeCommits } from '../../git/merge.js';
 import { pathLabel } from '../../git/paths.js';
 import { commitsMadeIn, type ReflogEntry, switchIn } from '../../git/reflog.js';
-import { readRefs } from '../../git/refs.js';
 import type { Journal } from './journal.js';
 import type { Work } from './work.js';
 
@@ -32,7 +33,7 @@ export async function leftBehind(work: Work, journal: Journal): Promise<Place[]>
   // HEAD leaves a branch only by a switch, or by a rebase that never returns.
   if (!moves.some((move) => switchIn(move) || move.action.includes('(start)'))) return [];
   const positions = [journal.head, ...moves.map(({ commit }) => commit)];
-  const refs = await readRefs(git, 'refs/heads/');
+  const refs = await readBranchesAsLeft(git, work.gitDir);
   const found = new Map<string, Place>();
   const consider = async (branch: string | null, tip: string | undefined, leftAt: number): Promise<void> => {
     if (!tip || tip === head.commit || !own.has(tip)) return;

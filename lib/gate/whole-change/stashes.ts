@@ -1,5 +1,6 @@
 // Work that is in the stash. All worktrees share it, so `git stash pop` may take another worker's entry, or a person's.
 import { type Git, splitNul } from '../../git/git.js';
+import { readKeptStashes } from '../../git/kept-refs.js';
 import { changedPaths, mergeInto } from '../../git/merge.js';
 import { readObjects } from '../../git/objects.js';
 import { pathLabel } from '../../git/paths.js';
@@ -12,12 +13,14 @@ import { branchesVisited } from './left-behind.js';
 import { suspectsAmong } from './litter.js';
 import type { Work } from './work.js';
 
-export async function readStashes(git: Git): Promise<ReflogEntry[]> {
-  return (await readRef(git, 'refs/stash')) ? readReflog(git, 'refs/stash') : [];
+/** The repository's entries, and then those that a confined agent has made in this worktree. */
+export async function readStashes(git: Git, gitDir: string): Promise<ReflogEntry[]> {
+  const shared = (await readRef(git, 'refs/stash')) ? await readReflog(git, 'refs/stash') : [];
+  return [...shared, ...(await readKeptStashes(git, gitDir))];
 }
 
 export async function stashFacts(work: Work, journal: Journal): Promise<Facts> {
-  const listed = await readStashes(work.git);
+  const listed = await readStashes(work.git, work.gitDir);
   const gone = journal.stashes.filter(({ commit }) => !listed.some((each) => each.commit === commit));
   const changed = new Set(work.changes.map(({ path }) => pathLabel(path)));
   const stashed: string[] = [];

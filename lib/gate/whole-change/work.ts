@@ -9,6 +9,7 @@ import type { Journal } from './journal.js';
 
 export interface Work {
   git: Git;
+  gitDir: string;
   head: CodeCommit;
   target: Target;
   change: Change;

@@ -3,10 +3,13 @@
 import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
+  closeSync,
+  constants,
   cpSync,
   type Dirent,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   renameSync,
   rmSync,
@@ -55,7 +58,12 @@ export function pointAt(root: string, gitDir: string, aside: (path: string) => v
   if (targetOf(path) === gitDir) return;
   const stats = ifPresent(() => lstatSync(path));
   if (stats && !(stats.isFile() && stats.nlink === 1 && stats.mode & 0o200)) aside(path);
-  writeFileSync(path, `gitdir: ${gitDir}\n`);
+  const fd = openSync(path, constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NOFOLLOW);
+  try {
+    writeFileSync(fd, `gitdir: ${gitDir}\n`);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 export function setAside(gitDir: string, path: string | Buffer): void {

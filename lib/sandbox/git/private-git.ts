@@ -1,15 +1,16 @@
 // A sandbox's own git folder. Git inside finds it through the worktree's `.git` file, so nothing of the shared git folder
 // need be writable, and only its objects readable. It is made anew for each sandbox, and so shows all that was done outside.
 import { randomUUID } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { HandoffError, invalid } from '../../errors.js';
-import { ignoring, readFileIfPresent, savePrivateFile } from '../../files.js';
+import { readFileIfPresent, savePrivateFile } from '../../files.js';
 import { markConfined, openSandboxes, sandboxFolder } from '../../git/confined.js';
 import type { Environment } from '../../git/git.js';
 import { readRef } from '../../git/refs.js';
 import { type Repository, requireWorktree } from '../../git/repository.js';
 import { Presence } from '../../launcher/presence.js';
+import { removeUsedFolder } from '../remove.js';
 import { type Copy, makeCopy } from './copy.js';
 import { disarmNested, pointAt, setAside } from './nested.js';
 import { type RealGit, submodulesOf } from './real-git.js';
@@ -147,13 +148,13 @@ class Session {
       });
       this.restoreWorktree();
       if (isRefusal(failure)) {
-        removeFolder(sandboxFolder(real.gitDir, 'refused'));
+        removeUsedFolder(sandboxFolder(real.gitDir, 'refused'));
         renameSync(folder, sandboxFolder(real.gitDir, 'refused'));
       }
       if (failure) throw failure;
       // The record goes first, so that a half removed folder is never taken for an agent's work.
       rmSync(join(folder, RECORD_FILE), { force: true });
-      removeFolder(folder);
+      removeUsedFolder(folder);
     } finally {
       this.presence.leave();
     }
@@ -218,17 +219,4 @@ function presenceIn({ gitDir }: RealGit, id: string): Presence {
 
 function isRefusal(error: unknown): boolean {
   return error instanceof HandoffError && error.kind === 'refused';
-}
-
-/** A confined program may have left folders that their owner may not change. */
-function removeFolder(folder: string): void {
-  const remove = (): true => rmSync(folder, { recursive: true, force: true }) ?? true;
-  if (ignoring(['EACCES', 'EPERM', 'ENOTEMPTY'], remove)) return;
-  const pending = [folder];
-  for (const each of pending) {
-    chmodSync(each, 0o700);
-    for (const entry of readdirSync(each, { withFileTypes: true }))
-      if (entry.isDirectory()) pending.push(join(each, entry.name));
-  }
-  remove();
 }
