@@ -12,7 +12,7 @@ export const standIns = {
     const on = (filter, answer) =>
       bundler.onResolve({ filter }, (args) => (args.pluginData ? undefined : answer(args)));
 
-    on(/^(pako|string-width)$/, ({ path }) => ({ path: standIn(path) }));
+    on(/^(node-forge|pako|string-width)$/, ({ path }) => ({ path: standIn(path) }));
     on(/^yargs\/helpers$/, () => ({ path: standIn('yargs-helpers') }));
     on(/^real:/, ({ path, resolveDir }) => real(path.slice('real:'.length), resolveDir));
     // Its main file is UMD, which a bundler cannot follow.

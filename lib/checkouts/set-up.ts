@@ -9,6 +9,7 @@ import { listFiles } from '../git/revisions.js';
 import type { Context } from '../ledger/context.js';
 import { findIncluded, type Included } from '../project/include.js';
 import type { Policy } from '../project/policy-file.js';
+import { removePackages } from '../sandbox/python-packages.js';
 import { digestOf, sha256 } from '../signing/canonical.js';
 import { type Failure, type RunningOptions, runChecks } from './check-run.js';
 import type { Checkout } from './checkout.js';
@@ -141,6 +142,7 @@ class SetUp {
     rmSync(recordPath(checkout), { force: true });
     const untracked = await this.untracked();
     if (options.clean) untracked.remove(untracked.compareWith(new Map()).added);
+    if (options.clean && options.sandbox) removePackages(checkout.repository);
     const made = new Map(this.record?.inventory);
     this.foreign ??= new Map(options.clean ? [] : [...untracked.inventory()].filter(([path]) => !made.has(path)));
     await included.copyTo(checkout);
@@ -152,7 +154,8 @@ class SetUp {
       for (const path of readSince()) read.add(path);
       return result;
     };
-    const failure = await runChecks(context, checkout, policy.setup, { ...options, around });
+    const sandbox = options.sandbox && { ...options.sandbox, installs: true };
+    const failure = await runChecks(context, checkout, policy.setup, { ...options, sandbox, around });
     const inventory =
       policy.setup.length > 0 || included.paths.length > 0 ? [...(await this.untracked()).inventory()] : [];
     writeRecord(checkout, {

@@ -1,7 +1,7 @@
 // Chooses this machine's sandbox and tries it, so that a machine which has none is told so before any work starts.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, sep } from 'node:path';
-import { type HandoffError, unavailable } from '../errors.js';
+import { type HandoffError, refused } from '../errors.js';
 import { ignoring } from '../files.js';
 import { findProgram } from '../launcher/paths.js';
 import { probe } from '../launcher/probe.js';
@@ -110,5 +110,5 @@ function complaintOf({ repository }: Context, words: string[]): string | undefin
 }
 
 function noSandbox(cause: string, mend: string): HandoffError {
-  return unavailable('no-sandbox', `the sandbox cannot start: ${cause}`, { hint: lines(mend, WITHOUT) });
+  return refused('no-sandbox', `the sandbox cannot start: ${cause}`, { hint: lines(mend, WITHOUT) });
 }

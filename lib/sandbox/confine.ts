@@ -19,6 +19,7 @@ import { openPrivateGit, type PrivateGit } from './git/private-git.js';
 import { gitConfigFor, readGitSettings } from './git-settings.js';
 import type { Network } from './network.js';
 import { findPlaces, type Given, homesOf } from './places.js';
+import { packagesFolder, withPackages } from './python-packages.js';
 import { removeUsedFolder } from './remove.js';
 import { rulesFor } from './rules.js';
 import { isSandboxOn } from './settings.js';
@@ -41,10 +42,12 @@ export interface ConfineRequest {
   keepsVariables?: RegExp[];
   /** Whether what is committed inside becomes the worktree's own history afterwards. */
   keepsCommits?: boolean;
+  /** Whether what pip installs outside a virtualenv lasts for later commands there. By default, as `keepsCommits`. */
+  installs?: boolean;
 }
 
 /** What a check, a set-up or a hook asks of its sandbox. */
-export type SandboxTerms = Pick<ConfineRequest, 'network' | 'readable' | 'writable'>;
+export type SandboxTerms = Pick<ConfineRequest, 'network' | 'readable' | 'writable' | 'installs'>;
 
 /** Undefined where commands run unconfined: the sandbox is off, or `run` neither starts them nor made the work. */
 export function termsFor(
@@ -121,7 +124,7 @@ async function prepare(
   { backend, folder, network }: { backend: Backend; folder: string; network: Network | undefined },
 ): Promise<(privateGit: PrivateGit) => Confinement> {
   const { repository } = context;
-  const { worktree, access, keepsVariables = [] } = request;
+  const { worktree, access, keepsVariables = [], installs = request.keepsCommits ?? false } = request;
   const root = followLinks(requireWorktree(worktree));
   const homes = homesOf(context);
   const temporary = join(folder, 'tmp');
@@ -132,6 +135,7 @@ async function prepare(
   const settings = copySettings(copies, homes, repository.git.env, gitConfigFor(gitSettings));
   const links = [...settings.links, ...linkCaches(caches, homes)];
   const alsoShown = [...settings.certificates, ...(await findIncluded(worktree, root)).linkTargets()];
+  const packages = backend.proxyAt && packagesFolder(worktree, homes[0] ?? root, installs);
   const passed = passedVariables(repository);
   const isKept = (name: string): boolean => passed.includes(name) || keepsVariables.some((names) => names.test(name));
 
@@ -142,6 +146,7 @@ async function prepare(
         root,
         folder,
         standInsFolder(repository),
+        packages ?? [],
         privateGit.readable,
         privateGit.readOnly,
         request.readable ?? [],
@@ -151,6 +156,7 @@ async function prepare(
         temporary,
         copies,
         caches,
+        (installs && packages) || [],
         privateGit.writable,
         request.writable ?? [],
       ].flat(),
@@ -165,7 +171,7 @@ async function prepare(
         const tools = backend.proxyAt
           ? toolVariables(command.env, temporary, caches, process.getuid?.() === 0)
           : { TMPDIR: temporary };
-        const env = { ...confinedVariables(command.env, isKept), ...tools, ...request.env };
+        const env = { ...withPackages({ ...confinedVariables(command.env, isKept), ...tools }, packages), ...request.env };
         return backend.wrap({ ...command, env }, { root, rules, home: homes[0] ?? root, folder, network });
       },
       explain(output) {

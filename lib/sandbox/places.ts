@@ -33,20 +33,35 @@ export function homesOf({ home }: Context): string[] {
   return [...new Set(homes.filter((path) => isAbsolute(path) && dirname(path) !== path).map(followLinks))];
 }
 
-export function findPlaces(context: Context, given: Given, gitSettings: GitSetting[]): Places {
+export function findPlaces(context: Context, asked: Given, gitSettings: GitSetting[]): Places {
   const { repository, keyPath } = context;
   const { commonDir, git, remotes, config } = repository;
   const { env } = git;
   const homes = homesOf(context);
   const [home = ''] = homes;
-  const user = sandboxSettings(context);
-  const checkouts = new Checkouts(repository, given.root).others;
-  const changeable = [given.root, ...checkouts, ...existing(user.writable).filter((path) => !homes.includes(path))];
-  const toolchains = findToolchains(env, homes, (path) => !changeable.some((folder) => isWithin(path, folder)));
+  const settings = sandboxSettings(context);
+  const checkouts = new Checkouts(repository, asked.root).others;
+  const writable = existing([...asked.writable, ...settings.writable]);
+  // A home folder is hidden even inside a writable one.
+  const isChangeable = (path: string): boolean =>
+    writable.some((folder) => isWithin(path, folder) && !homes.some((each) => each !== folder && isWithin(path, each) && isWithin(each, folder)));
+  // A confined program could have made such a link, to have the next sandbox show what it leads to.
+  const isSound = (path: string): boolean => !linksOnWayTo(path).some((link) => isChangeable(link.path));
+  const user = { readable: settings.readable.filter(isSound), writable: settings.writable.filter(isSound) };
+  const given = {
+    ...asked,
+    readable: asked.readable.filter(isSound),
+    writable: asked.writable.filter(isSound),
+  };
+  const isInstalled = (path: string): boolean => {
+    const real = followLinks(path);
+    return isSound(path) && !isChangeable(real) && ![given.root, ...checkouts].some((root) => isWithin(real, root));
+  };
+  const toolchains = findToolchains(env, homes, isInstalled);
   // A home that the user shows is shown entry by entry, which leaves room for the links to caches and settings.
   const isHome = (path: string): boolean => homes.includes(followLinks(path));
   const inShownHomes = user.readable.filter(isHome).flatMap(entriesOf);
-  const shown = [...toolchains.shown, ...given.alsoShown, ...filesNamedIn(gitSettings, home), ...inShownHomes];
+  const shown = [...toolchains.shown, ...given.alsoShown, ...filesNamedIn(gitSettings, home), ...inShownHomes].filter(isSound);
   const personal = [...PERSONAL, ...homes, env.TMPDIR ?? tmpdir(), env.XDG_CONFIG_HOME, env.XDG_DATA_HOME];
   const addresses = [...remotes.values()].flatMap(({ url, pushUrl }) => [url ?? [], pushUrl ?? []].flat());
   const onDisk = addresses.map((url) => resolve(dirname(commonDir), url.replace(/^file:\/\//, '')));

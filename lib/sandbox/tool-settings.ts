@@ -31,7 +31,7 @@ export function certificatesNamedIn(text: string): string[] {
 }
 
 function mustGo(line: string): boolean {
-  if (/^[[#;]/.test(line)) return false;
+  if (/^[[#;]|^"?@[\w.-]+:registry\b/.test(line)) return false;
   // npm puts a registry's address before a key, and a table may have all its keys in one line.
   const [key = ''] = line.replace(/^"?\/\/\S*\/:/, '').split(/[=\s]|:\s/);
   const innerKeys = line.match(/(?<=[{,]\s*)["\w-]+(?=\s*[=:])/g) ?? [];

@@ -22,7 +22,7 @@ const LOGIN_FILE = /credential|token|auth|secret|passw|^\.env|^config(\.(json|ya
 
 /** `isTrusted` is false where a confined program could have put a link, which must not decide what the next one sees. */
 export function findToolchains(env: Environment, homes: string[], isTrusted: (path: string) => boolean): Toolchains {
-  const isUsable = (path: string): boolean => isAbsolute(path) && isTrusted(followLinks(path));
+  const isUsable = (path: string): boolean => isAbsolute(path) && isTrusted(path);
   const folders = [...new Set(searchPath(env))].filter(isUsable);
   const linked = folders.filter((folder) => !SYSTEM_FOLDER.test(folder)).flatMap(linksIn);
   // A tool in a virtualenv of its own, as pipx makes, starts a Python that lies in yet another place.

@@ -40,7 +40,7 @@ test('the network is open until the policy lists hosts, and then only those answ
 
   expect((await p.run({ tasks: ['b'], attempts: 2 })).landed).toEqual([]);
   const seen = { own: true, listed: true, listedByProxy: true, unlisted: false, unlistedByProxy: false };
-  expect(p.prompt('b', 2)).toContain(JSON.stringify(seen));
+  expect(p.prompt('b', 2), p.events.join('\n')).toContain(JSON.stringify(seen));
   expect(p.prompt('b', 2)).toContain(`add 'network = 127.0.0.1:${unlisted.port}' to .handoffconfig`);
   expect(listed.requests).toBeGreaterThan(0);
   expect(unlisted.requests).toBe(0);

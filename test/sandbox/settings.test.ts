@@ -40,7 +40,7 @@ test("a run's work is checked confined whoever lands it, and a person's own work
   const p = await witnessed({ a: {} }, 'protect = a');
   expect((await p.run({ noSandbox: true })).needsHuman).toHaveLength(1);
   expect(p.newChecks()).toEqual(['free on free']);
-  await handoff.review(p.person, { task: 'a', verdict: 'approve' });
+  await handoff.approve(p.person, { task: 'a' });
 
   const broken = withBrokenSandbox(p);
   const { hint } = await broken.rejects('no-sandbox', async () => handoff.land(await broken.connect('person')));
@@ -59,7 +59,7 @@ test("a run's work is checked confined whoever lands it, and a person's own work
 test('a pass without the sandbox does not stand in for a confined one', async () => {
   const p = await witnessed({ a: {} }, 'protect = a');
   await p.run({ noSandbox: true });
-  await handoff.review(p.person, { task: 'a', verdict: 'approve' });
+  await handoff.approve(p.person, { task: 'a' });
   p.newChecks();
   expect(outcomeOf(await p.land())).toEqual(['a']);
   expect(p.newChecks()).toEqual(['confined on confined']);
@@ -118,6 +118,11 @@ test('a denied path names its setting, which then allows it, and a stopped comma
   p.repo.git('config', 'handoff.sandboxWrite', folder);
   expect(await inside(`touch ${folder}/new && git config --global user.name Other`)).toMatchObject({ exitStatus: 0 });
   expect(p.repo.git('config', 'user.name')).toBe('Tester');
+  // A link that a sandbox has left in place of a named path shows the next one nothing.
+  const hidden = p.repo.write('../home-machine/hidden/notes', 'private words');
+  p.repo.git('config', '--add', 'handoff.sandboxRead', `${folder}/later`);
+  await inside(`ln -s ${hidden} ${folder}/later`);
+  expect((await inside(`cat ${folder}/later`)).output).not.toContain('private words');
   expect((await inside('exec no-such-program')).exitStatus).toBe(127);
 
   const stop = new AbortController();

@@ -69,7 +69,8 @@ export class CommitHooks {
   static async find(context: Context, repository: Repository, limits: HookLimits): Promise<CommitHooks | undefined> {
     const root = requireWorktree(repository);
     const query = ['config', '-z', '--type=path', '--get-regexp', '^(core\\.hookspath|hook\\..*\\.event)$'];
-    const { stdout } = await new Git(root, repository.git.env).run(query);
+    // The worktree's `.git` file may lead to a sandbox's git folder, whose settings are the worker's.
+    const { stdout } = await new Git(root, repository.git.env, [`--git-dir=${repository.gitDir}`]).run(query);
     const config = splitNul(stdout).map((entry) => String(entry).split('\n'));
     const folder = config.findLast(([key]) => key === 'core.hookspath')?.[1] ?? join(repository.commonDir, 'hooks');
     // husky's folder is relative and ignored, so a worktree has it only if set-up has made it.
