@@ -145,6 +145,7 @@ async function prepare(
       readable: [
         root,
         folder,
+        network?.address ?? [],
         standInsFolder(repository),
         packages ?? [],
         privateGit.readable,
@@ -171,7 +172,10 @@ async function prepare(
         const tools = backend.proxyAt
           ? toolVariables(command.env, temporary, caches, process.getuid?.() === 0)
           : { TMPDIR: temporary };
-        const env = { ...withPackages({ ...confinedVariables(command.env, isKept), ...tools }, packages), ...request.env };
+        const env = {
+          ...withPackages({ ...confinedVariables(command.env, isKept), ...tools }, packages),
+          ...request.env,
+        };
         return backend.wrap({ ...command, env }, { root, rules, home: homes[0] ?? root, folder, network });
       },
       explain(output) {

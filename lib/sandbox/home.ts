@@ -39,7 +39,14 @@ export const CACHES = [
     '.nuget/packages',
   ],
   ...['.m2/repository', '.m2/wrapper', '.gradle/caches', '.gradle/wrapper', '.ivy2/cache', '.pub-cache/hosted'],
-  ...['.local/share/virtualenvs', '.local/share/uv/python', '.local/share/gem', '.gem/ruby', 'go/bin', 'Library/Caches'],
+  ...[
+    '.local/share/virtualenvs',
+    '.local/share/uv/python',
+    '.local/share/gem',
+    '.gem/ruby',
+    'go/bin',
+    'Library/Caches',
+  ],
 ];
 
 /** Files by which the users of one cache take turns. */

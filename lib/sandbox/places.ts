@@ -44,7 +44,11 @@ export function findPlaces(context: Context, asked: Given, gitSettings: GitSetti
   const writable = existing([...asked.writable, ...settings.writable]);
   // A home folder is hidden even inside a writable one.
   const isChangeable = (path: string): boolean =>
-    writable.some((folder) => isWithin(path, folder) && !homes.some((each) => each !== folder && isWithin(path, each) && isWithin(each, folder)));
+    writable.some(
+      (folder) =>
+        isWithin(path, folder) &&
+        !homes.some((each) => each !== folder && isWithin(path, each) && isWithin(each, folder)),
+    );
   // A confined program could have made such a link, to have the next sandbox show what it leads to.
   const isSound = (path: string): boolean => !linksOnWayTo(path).some((link) => isChangeable(link.path));
   const user = { readable: settings.readable.filter(isSound), writable: settings.writable.filter(isSound) };
@@ -61,7 +65,9 @@ export function findPlaces(context: Context, asked: Given, gitSettings: GitSetti
   // A home that the user shows is shown entry by entry, which leaves room for the links to caches and settings.
   const isHome = (path: string): boolean => homes.includes(followLinks(path));
   const inShownHomes = user.readable.filter(isHome).flatMap(entriesOf);
-  const shown = [...toolchains.shown, ...given.alsoShown, ...filesNamedIn(gitSettings, home), ...inShownHomes].filter(isSound);
+  const shown = [...toolchains.shown, ...given.alsoShown, ...filesNamedIn(gitSettings, home), ...inShownHomes].filter(
+    isSound,
+  );
   const personal = [...PERSONAL, ...homes, env.TMPDIR ?? tmpdir(), env.XDG_CONFIG_HOME, env.XDG_DATA_HOME];
   const addresses = [...remotes.values()].flatMap(({ url, pushUrl }) => [url ?? [], pushUrl ?? []].flat());
   const onDisk = addresses.map((url) => resolve(dirname(commonDir), url.replace(/^file:\/\//, '')));

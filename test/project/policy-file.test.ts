@@ -112,3 +112,11 @@ test('a shell line is captured, submitted and landed, and each of its commands c
   await p.submit('task');
   expect(outcomeOf(await p.land())).toEqual(['task']);
 });
+
+test('network takes one host to a line', async () => {
+  const hosts = ['Example.com', '*.example.com', 'localhost:5432', '[::1]:80'];
+  const { network } = await parse(...hosts.map((host) => `network = ${host}`));
+  expect(network).toEqual(hosts.map((host) => host.toLowerCase()));
+  for (const value of ['a.com b.com', 'a.com; b.com', 'https://a.com', '*', 'a.com:70000'])
+    expect((await refusalOf(`network = ${value}`)).message).toContain("line 3: 'network' takes one host");
+});

@@ -47,7 +47,12 @@ test.each([
   ['PATH cannot show a whole home', '/home/me/notes', { toolchains: ['/home/me'] }, 'scratch'],
   ['nor a folder of credentials', '/home/me/.ssh/id', { toolchains: ['/home/me/.ssh'] }, 'scratch'],
   ["a cache is the project's", '/home/me/.cache/pip/x', {}, 'link'],
-  ['a cache gives way to a toolchain in it', '/home/me/.cache/other', { toolchains: ['/home/me/.cache/env'] }, 'scratch'],
+  [
+    'a cache gives way to a toolchain in it',
+    '/home/me/.cache/other',
+    { toolchains: ['/home/me/.cache/env'] },
+    'scratch',
+  ],
   ['and its parts are then linked', '/home/me/.cache/pip', { toolchains: ['/home/me/.cache/env'] }, 'link'],
   ['caches are writable inside private state', `${CACHES}/x`, {}, 'write'],
   ['objects are readable', '/w/app/.git/objects/pack', {}, 'read'],
@@ -115,7 +120,11 @@ test.each([
 });
 
 test.each([
-  ['.npmrc', 'registry=https://m/\n//m:8/a/:_authToken=S3CRET\n_auth = S3CRET\n; was S3CRET\ncache=/c', 'registry=https://m/'],
+  [
+    '.npmrc',
+    'registry=https://m/\n//m:8/a/:_authToken=S3CRET\n_auth = S3CRET\n; was S3CRET\ncache=/c',
+    'registry=https://m/',
+  ],
   ['.npmrc', '@auth0:registry=https://m/', '@auth0:registry=https://m/'],
   ['.yarnrc', 'registry "https://m/"\n"//m/:_authToken" "S3CRET"', 'registry "https://m/"'],
   ['.yarnrc.yml', 'npmAuthToken: >\n  S3CRET\nnpmRegistryServer: "https://m"', 'npmRegistryServer: "https://m"'],
@@ -175,5 +184,7 @@ test.each([
   [{}, 'user.max_user_namespaces'],
   [{ platform: 'win32', missing: ['bubblewrap'] }, 'WSL 2'],
 ])('a machine with %j is told to use: %s', (machine, mend) => {
-  expect(diagnose({ platform: 'linux', missing: [], complaint: 'denied', release: '', ...machine }).mend).toContain(mend);
+  expect(diagnose({ platform: 'linux', missing: [], complaint: 'denied', release: '', ...machine }).mend).toContain(
+    mend,
+  );
 });

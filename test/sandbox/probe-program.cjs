@@ -26,7 +26,9 @@ async function connect(address) {
 async function serveItself(address) {
   const server = net.createServer((socket) => socket.destroy());
   await once(server.listen(address), 'listening');
-  await connect(address.path ? address : { host: address.host, port: server.address().port }).finally(() => server.close());
+  await connect(address.path ? address : { host: address.host, port: server.address().port }).finally(() =>
+    server.close(),
+  );
 }
 
 function writeAndRemove(folder) {

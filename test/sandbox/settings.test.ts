@@ -108,13 +108,17 @@ test('a denied path names its setting, which then allows it, and a stopped comma
     const context = await p.repo.connect();
     const request = { worktree: p.worker.repository, access: 'write', network: [] };
     const program = { words: ['sh', '-c', script], cwd: p.desk.path, env: p.repo.env, unattended: context.repository };
-    const result = await confined(context, request, (confinement) => runCommand({ ...program, ...options, confinement }));
+    const result = await confined(context, request, (confinement) =>
+      runCommand({ ...program, ...options, confinement }),
+    );
     return { ...result, output: result.output.toString() };
   };
 
   expect((await inside(`cat ${linked} ${data}`)).output).toMatch(new RegExp(`^linked\n.*sandboxRead ${data}\n$`, 's'));
   p.repo.git('config', 'handoff.sandboxRead', '~/data');
-  expect((await inside(`cat ${data}; touch ${folder}/new`)).output).toMatch(new RegExp(`^rows\n.*sandboxWrite ${folder}\n$`, 's'));
+  expect((await inside(`cat ${data}; touch ${folder}/new`)).output).toMatch(
+    new RegExp(`^rows\n.*sandboxWrite ${folder}\n$`, 's'),
+  );
   p.repo.git('config', 'handoff.sandboxWrite', folder);
   expect(await inside(`touch ${folder}/new && git config --global user.name Other`)).toMatchObject({ exitStatus: 0 });
   expect(p.repo.git('config', 'user.name')).toBe('Tester');
@@ -128,5 +132,9 @@ test('a denied path names its setting, which then allows it, and a stopped comma
   const stop = new AbortController();
   const patient = `trap 'sleep 0.1; echo saved; exit 7' TERM; echo up; while :; do sleep 0.05; done`;
   const stopped = await inside(patient, { signal: stop.signal, onOutput: () => stop.abort() });
-  expect(stopped).toMatchObject({ exitStatus: 7, interruption: 'interrupted', output: expect.stringContaining('saved') });
+  expect(stopped).toMatchObject({
+    exitStatus: 7,
+    interruption: 'interrupted',
+    output: expect.stringContaining('saved'),
+  });
 });

@@ -15,7 +15,10 @@ export default function sandbox() {
     ['an open network', []],
     ['a list of hosts', ['network = example.com']],
   ]) {
-    const added = Array.from({ length: ROUNDS }, () => timeOfCommands('on', settings) - timeOfCommands('off', settings));
+    const added = Array.from(
+      { length: ROUNDS },
+      () => timeOfCommands('on', settings) - timeOfCommands('off', settings),
+    );
     report(`What the sandbox adds to a command, with ${network}`, median(added), ' ms', { limit: 1000 });
   }
   const place = project('on', ['require = true'], TASKS, AGENT_SECONDS);
