@@ -3,7 +3,7 @@
 import { packWork } from '../actions/handoff/carry.js';
 import { expiry, lifecycle } from '../actions/task-write.js';
 import { HandoffError, refused } from '../errors.js';
-import { operationIn } from '../git/operation.js';
+import { isMidOperation } from '../git/operation.js';
 import { readRefs, swapRefs } from '../git/refs.js';
 import { pushRefs } from '../git/transport.js';
 import { noteStatement } from '../landing/statements.js';
@@ -130,7 +130,7 @@ export class ClaimRenewer {
     if (place.mark.state === 'empty' || !place.exists) return undefined;
     const there = await place.contextOf(this.context.agent);
     // Halfway through a rebase, the worktree has only a part of the work, and the last save is the better one.
-    if (operationIn(there.repository)) return undefined;
+    if (isMidOperation(there.repository)) return undefined;
     const workspace = await observe(there);
     const state = `${workspace.fingerprint.head} ${workspace.fingerprint.content}`;
     if (state === this.saves.get(task.uid)?.state || !(await hasWork(there))) return undefined;

@@ -1,6 +1,7 @@
 // Operations of git that can stop halfway, such as a rebase at a conflict.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { openSandboxes, sandboxFolder } from './confined.js';
 import type { Repository } from './repository.js';
 
 export type Operation = 'am' | 'rebase' | 'merge' | 'cherry-pick' | 'revert' | 'bisect';
@@ -20,4 +21,10 @@ const SIGNS: [path: string, operation: Operation][] = [
 /** The operation that is under way in this worktree, if any. HEAD may then hold only a part of the work. */
 export function operationIn({ gitDir }: Pick<Repository, 'gitDir'>): Operation | undefined {
   return SIGNS.find(([path]) => existsSync(join(gitDir, path)))?.[1];
+}
+
+/** Also looks in the private git folder of a sandbox that is running there. */
+export function isMidOperation({ gitDir }: Pick<Repository, 'gitDir'>): boolean {
+  const privateFolders = openSandboxes(gitDir).map((id) => sandboxFolder(gitDir, 'open', id, 'git'));
+  return [gitDir, ...privateFolders].some((folder) => operationIn({ gitDir: folder }));
 }

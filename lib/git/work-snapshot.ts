@@ -3,6 +3,7 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type HandoffError, refused } from '../errors.js';
+import { openSandboxes } from './confined.js';
 import { readHead, readWorkingTree, scratchGit } from './content.js';
 import { type Git, splitNul } from './git.js';
 import type { TreeChange } from './history.js';
@@ -13,6 +14,7 @@ import { pathLabel } from './paths.js';
 import { objectsIn } from './quarantine.js';
 import { type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
+import { storeUntrusted } from './store-untrusted.js';
 
 export interface WorkSnapshot {
   /** The last of the three commits. It reaches everything else. */
@@ -156,7 +158,7 @@ async function storeFiles(
   changes: TreeChange[],
   checkSizes: SnapshotOptions['checkSizes'],
 ): Promise<IndexEntry[]> {
-  const { git } = repository;
+  const { git, confinedBy } = repository;
   const root = Buffer.from(`${requireWorktree(repository)}/`);
   const files: (IndexEntry & { size: number })[] = [];
   for (const { path, after } of changes) {
@@ -173,9 +175,15 @@ async function storeFiles(
   const attributes = splitNul(await git.bytes(['check-attr', '-z', '--stdin', 'filter'], { input }));
   const unfiltered = files.filter((_, index) => /^un(specified|set)$/.test(String(attributes[3 * index + 2])));
   await checkSizes?.(unfiltered.map(({ path, oid, size }) => ({ path: pathLabel(path), oid, size })));
-  await hashFiles(git, ['-c', 'core.safecrlf=false', 'hash-object'], files);
-  const oids = await hashFiles(git, ['hash-object', '--no-filters'], unfiltered);
+  const isContested = confinedBy && openSandboxes(confinedBy).length > 0;
+  const oids = await (isContested ? storeUntrusted : storeByPath)(git, files, unfiltered);
+  if (!oids) throw filesChanged();
   return unfiltered.flatMap((file, index) => (oids[index] === file.oid ? [] : { ...file, oid: oids[index] as string }));
+}
+
+async function storeByPath(git: Git, files: IndexEntry[], unfiltered: IndexEntry[]): Promise<string[]> {
+  await hashFiles(git, ['-c', 'core.safecrlf=false', 'hash-object'], files);
+  return hashFiles(git, ['hash-object', '--no-filters'], unfiltered);
 }
 
 function hashFiles(git: Git, command: string[], files: IndexEntry[]): Promise<string[]> {

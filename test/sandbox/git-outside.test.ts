@@ -11,6 +11,7 @@ import { mergeCommits } from '../../lib/git/merge.js';
 import { swapRefs } from '../../lib/git/refs.js';
 import { openRepository } from '../../lib/git/repository.js';
 import { readStatus } from '../../lib/git/status.js';
+import { snapshotWork } from '../../lib/git/work-snapshot.js';
 import { findIncluded } from '../../lib/project/include.js';
 import { confinedTask, marker } from '../support/private-git.js';
 import { sandbox } from '../support/sandbox.js';
@@ -167,4 +168,27 @@ test("a worker's .worktreeinclude does not choose among the person's ignored fil
   for (const name of ['.env.test', '.env.production']) repo.write(name, 'dummy');
   place.write('.worktreeinclude', '*\n');
   expect((await findIncluded(main, place.path)).paths).toEqual(['.env.test']);
+});
+
+test('a save holds the working files of a running agent, and no file that a link has replaced one with', async () => {
+  const repo = sandbox().repo();
+  const { place, attempt, repository } = await confinedTask(repo);
+  const secret = repo.write('../secret', 'dummy');
+  await attempt(async () => {
+    place.write('.gitattributes', 'lines text\n');
+    place.write('lines', 'one\r\n');
+    place.commit();
+    place.write('draft', 'draft');
+    const { trees } = await snapshotWork(repository, new Date());
+    const stored = (tree, name) => repository.git.bytes(['cat-file', 'blob', `${tree}:${name}`]).then(String);
+    expect(await stored(trees.files, 'draft')).toBe('draft');
+    expect([await stored(trees.files, 'lines'), await stored(trees.exact, 'lines')]).toEqual(['one\n', 'one\r\n']);
+    // This is called between the look at the files and their reading.
+    const checkSizes = async () => {
+      rmSync(join(place.path, 'draft'));
+      symlinkSync(secret, join(place.path, 'draft'));
+    };
+    await expect(snapshotWork(repository, new Date(), { checkSizes })).rejects.toMatchObject({ code: 'files-changed' });
+  });
+  expect(() => repo.git('cat-file', '-e', repo.git('hash-object', secret))).toThrow();
 });

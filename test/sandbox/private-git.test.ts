@@ -8,7 +8,7 @@ import { continueOperation } from '../../lib/git/commit-work.js';
 import { sandboxFolder } from '../../lib/git/confined.js';
 import { readHead, readWorkingTree } from '../../lib/git/content.js';
 import { readBranchesAsLeft } from '../../lib/git/kept-refs.js';
-import { operationIn } from '../../lib/git/operation.js';
+import { isMidOperation, operationIn } from '../../lib/git/operation.js';
 import { readReflog } from '../../lib/git/reflog.js';
 import { openRepository } from '../../lib/git/repository.js';
 import { confinedTask } from '../support/private-git.js';
@@ -86,6 +86,7 @@ test.each(['files', ...(hasReftable ? ['reftable'] : [])])(
       place.write('stashed', '');
       place.git('stash', '-qu');
       expect(() => place.git('rebase', 'main')).toThrow();
+      expect(isMidOperation(repository)).toBe(true);
       return made;
     });
     const { git, gitDir } = repository;

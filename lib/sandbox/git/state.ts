@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { savePrivateFile } from '../../files.js';
-import { UntrustedFolder } from './untrusted-folder.js';
+import { UntrustedFolder } from '../../git/untrusted-folder.js';
 
 const MOST_STATE_BYTES = 512 * 1024 * 1024;
 export const OBJECT_ID = /^(?!0{40})[0-9a-f]{40}$/;

@@ -6,6 +6,7 @@ import { savePrivateFile } from '../../files.js';
 import type { Environment, Git } from '../../git/git.js';
 import { type KeptRefs, saveKeptRefs } from '../../git/kept-refs.js';
 import { WAIT_FOR_LOCKS } from '../../git/locks.js';
+import { peekRef } from '../../git/on-disk.js';
 import { openRepository } from '../../git/repository.js';
 import { type Copy, sharedIndexesIn } from './copy.js';
 import { type RealGit, readRealRefs, usesReftable } from './real-git.js';
@@ -18,7 +19,9 @@ export async function takeIn(copy: Copy, env: Environment, scratch: string): Pro
   // The state is read before the objects, as git writes an object before it names it.
   const state = readState(copy.path, sharedIndexesIn(copy.path));
   const digest = digestOfState(state);
-  if (digest === copy.taken) return false;
+  // The real HEAD is moved aside for the project's hooks, and a kill can leave it there.
+  const realHead = peekRef({ ...copy, takesLooseObjects: false }, 'HEAD');
+  if (digest === copy.taken && (!realHead || realHead.id === copy.commit)) return false;
   const real = { ...copy, env };
   const opened = await openRepository(copy.root, env, copy.gitDir);
   const git = opened.git.with(WAIT_FOR_LOCKS).detached();

@@ -9,8 +9,8 @@ import { complaintOf, Git, type GitResult } from '../../git/git.js';
 import { largeFilePath } from '../../git/large-files.js';
 import { objectsIn } from '../../git/quarantine.js';
 import type { Repository } from '../../git/repository.js';
+import { tooLarge, UntrustedFolder } from '../../git/untrusted-folder.js';
 import { textOf, writeFiles } from './state.js';
-import { tooLarge, UntrustedFolder } from './untrusted-folder.js';
 
 const GIB = 1024 * 1024 * 1024;
 /** The limit on the objects as they are stored, and again on the new ones as they would be checked out. */

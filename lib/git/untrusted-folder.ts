@@ -2,9 +2,9 @@
 // link is followed, at any step of a path, and no FIFO or device is waited on. Anything else counts as absent.
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { type HandoffError, refused } from '../../errors.js';
-import { ignoring } from '../../files.js';
-import { realPath } from '../../git/paths.js';
+import { type HandoffError, refused } from '../errors.js';
+import { ignoring } from '../files.js';
+import { realPath } from './paths.js';
 
 const MIB = 1024 * 1024;
 const MOST_ENTRIES = 500_000;
