@@ -49,7 +49,9 @@ test('only a regular file within the limit is read', async () => {
   fs.writeFileSync(path(5), 'x'.repeat(LIMIT + 1));
   fs.writeFileSync(path(6), 'x'.repeat(LIMIT));
   const refusals = [...Array(4).fill('malformed-request'), 'too-large'];
-  await eventually(() => [1, 2, 3, 4, 5, 6].map(reply)).toEqual([...refusals, 'x'.repeat(LIMIT)]);
+  const replies = () => [1, 2, 3, 4, 5, 6].map(reply);
+  await eventually(replies).toHaveLength(6);
+  expect(replies()).toEqual([...refusals, 'x'.repeat(LIMIT)]);
   expect((await ask()).text).toContain('"verb":"show"');
 });
 

@@ -8,10 +8,15 @@ export const BROKER = {
   'lib/broker/decide.ts': [
     ['broker: one name', 'agent !== mandate.agent', 'false', decision('another name')],
     ['broker: a reviewer only reads', "mandate.role === 'reviewer'", 'false', decision('a reviewer has none')],
-    ['broker: only listed fields', 'if (extra)', 'if (false)', decision('not-served')],
+    ['broker: only listed fields', 'if (extra)', 'if (false)', decision('allowSecret')],
     ['broker: one task', 'if (!isInReach)', 'if (false)', decision('reaches another task')],
-    ['broker: one claim', 'fields.generation !== undefined && ', 'false && ', decision('generation')],
-    ['broker: no part for another', '!isFamily(parent, mandate, board)', 'false', decision('foreign-request')],
+    ['broker: one claim', 'fields.generation !== undefined && ', 'false && ', decision('"generation":2')],
+    [
+      'broker: no part for another',
+      '!isFamily(parent, mandate, board)',
+      'false',
+      decision('edit with {"parent":"twin"}'),
+    ],
     ['broker: submitted work stays', 'if (liveSubmission(task))', 'if (false)', serving('what the library gives')],
   ],
   'lib/broker/channel.ts': [
