@@ -65,7 +65,7 @@ const DEFINITION: Field[] = [
   'foundDuring',
 ];
 
-export const SERVED: Record<Verb, Row> = {
+const ROWS = {
   board: { action: board, changes: 'nothing', fields: ['limit'] },
   cat: { action: cat, changes: 'nothing', fields: ['sha256'], required: ['sha256'] },
   export: { action: exportTasks, changes: 'nothing', fields: [] },
@@ -80,7 +80,7 @@ export const SERVED: Record<Verb, Row> = {
   log: { action: log, changes: 'nothing', fields: ['task', 'types', 'limit'] },
   prime: { action: prime, changes: 'nothing', fields: ['budget'] },
   ready: { action: ready, changes: 'nothing', fields: ['labels', 'limit'] },
-  review: { action: review, changes: 'nothing', fields: ['task', 'offline'], required: ['task'] },
+  review: { action: review, changes: 'nothing', fields: ['task', 'offline', 'colour'], required: ['task'] },
   'review queue': { action: reviewQueue, changes: 'nothing', fields: ['offline'] },
   'scan branches': { action: scanBranches, changes: 'nothing', fields: [], looksAtGit: true },
   show: { action: show, changes: 'nothing', fields: ['task'] },
@@ -118,4 +118,12 @@ export const SERVED: Record<Verb, Row> = {
     looksAtGit: true,
     sparesOthersWork: true,
   },
-};
+} satisfies Record<Verb, Row>;
+
+type RequestOf<Each> = Each extends Action<infer Request, object> ? NonNullable<Request> : never;
+
+/** The verbs whose action takes a field that the schema of a request lacks. */
+type Unfit = { [Each in Verb]: keyof RequestOf<(typeof ROWS)[Each]['action']> extends Field ? never : Each }[Verb];
+
+/** Its type fails the build for such a verb, which would otherwise work outside a sandbox and be refused inside. */
+export const SERVED: Record<Verb, Row> & Record<Unfit, never> = ROWS;

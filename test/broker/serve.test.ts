@@ -47,6 +47,7 @@ test('a worker without a key does its task through the command line, MCP and the
     expect.stringContaining('error (other-repository)'),
     expect.stringContaining("Submitted 'login'"),
   ]);
+  expect((await inside.run('review', 'login')).stdout).toContain('+fixed');
   const { entries } = await handoff.log(scene.person, { task: 'login' });
   expect(entries.map(({ type }) => type).join()).toBe('add,claim,note,capture,capture,capture,yield');
   expect(new Set(entries.map(({ agent }) => agent))).toEqual(new Set(['claude']));
