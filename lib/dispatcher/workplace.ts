@@ -18,6 +18,7 @@ import { operationIn } from '../git/operation.js';
 import { applyWork } from '../git/work-apply.js';
 import type { WorkSnapshot } from '../git/work-snapshot.js';
 import { locateWorktrees, registeredWorktrees } from '../git/worktrees.js';
+import { orWarn } from '../ledger/aftermath.js';
 import { type Context, worktreeId } from '../ledger/context.js';
 import { withLock } from '../ledger/lock.js';
 import type { Task } from '../model/state.js';
@@ -69,8 +70,10 @@ export class Workplace {
   /** Removes the spare worktrees, and what a killed run had only begun to make. Call it while this run makes none. */
   static async sweep(main: Context): Promise<void> {
     // Opening a worktree closes the sandbox that a killed run has left open there, and takes in its commits.
-    for (const place of Workplace.marked(main))
-      if (openSandboxes(place.gitDir).length > 0 && existsSync(place.path)) await place.checkout();
+    for (const place of Workplace.marked(main)) {
+      if (openSandboxes(place.gitDir).length === 0 || !existsSync(place.path)) continue;
+      await orWarn(main, `the sandbox in '${place.path}' is not closed yet`, () => place.checkout());
+    }
     const unwanted = Workplace.find(main, (read) =>
       read('locked') === BEING_MADE || objectIn<Mark>(read(MARK_FILE))?.state === 'spare' ? SPARE : undefined,
     );

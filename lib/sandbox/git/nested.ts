@@ -2,6 +2,7 @@
 // itself, even for `git status`, and then runs whatever that one's config names. Their commits and files are left alone.
 import { randomUUID } from 'node:crypto';
 import {
+  accessSync,
   chmodSync,
   closeSync,
   constants,
@@ -102,8 +103,9 @@ function findGitEntries(root: Buffer): Buffer[] {
   return found;
 }
 
-/** Git can enter a folder that cannot be listed, so such a folder is opened up. */
+/** A folder that can be entered but not listed is opened up. One that cannot be entered is closed to git too. */
 function entriesOf(folder: Buffer): Dirent<Buffer>[] {
+  if (!ignoring(['EACCES', 'ENOENT'], () => accessSync(folder, constants.X_OK) ?? true)) return [];
   const list = (): Dirent<Buffer>[] => readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
   const entries = ignoring(['EACCES', 'ENOENT'], list);
   if (entries) return entries;
@@ -130,11 +132,12 @@ function embed({ root, gitDir }: RealGit, path: string, aside: (path: string) =>
 }
 
 function disarm(gitDir: string, aside: (path: string) => void): void {
-  for (const folder of [dirname(gitDir), gitDir]) if (!(lstatSync(folder).mode & 0o200)) chmodSync(folder, 0o700);
+  for (const folder of [dirname(gitDir), gitDir])
+    if ((lstatSync(folder).mode & 0o700) !== 0o700) chmodSync(folder, 0o700);
   const has = (name: string): boolean => ifPresent(() => lstatSync(join(gitDir, name))) !== undefined;
   const hasOnlySamples = (): boolean =>
     lstatSync(join(gitDir, 'hooks')).isDirectory() &&
-    readdirSync(join(gitDir, 'hooks')).every((name) => name.endsWith('.sample'));
+    ignoring([], () => readdirSync(join(gitDir, 'hooks')))?.every((name) => name.endsWith('.sample')) === true;
   for (const name of ACTIVE_PARTS.filter(has)) if (name !== 'hooks' || !hasOnlySamples()) aside(join(gitDir, name));
   if (!has('config')) return;
   const isSmall = lstatSync(join(gitDir, 'config')).size < 1024 * 1024;
