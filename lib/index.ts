@@ -69,7 +69,7 @@ export { initRelay, type RelayInitRequest } from './relay/init.js';
 export { previewStage } from './relay/plan.js';
 export { listRelays, relayStatus } from './relay/status.js';
 export { type BoardRequest, board, boardPage } from './reporting/board.js';
-export { type CheckRequest, check } from './reporting/check.js';
+export { type CheckRequest, check } from './reporting/check-commit.js';
 export { type SummaryRequest, summary } from './reporting/summary.js';
 export { type WatchRequest, type WatchStreams, watch } from './reporting/watch.js';
 export { type PublishRequest, publish } from './sharing/publish.js';

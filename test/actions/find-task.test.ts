@@ -21,7 +21,7 @@ test.each([
   const board = {
     uidNamed: () => undefined,
     uidsWithNamePrefix: () => tasks.map(({ uid }) => uid),
-    task: (uid) => tasks.find((task) => task.uid === uid),
+    requireTask: (uid) => tasks.find((task) => task.uid === uid),
   };
   if (meant) expect(findTask(board, prefix).name).toBe(meant);
   else expect(() => findTask(board, prefix)).toThrow(`it is near ${names.join(', ')}`);

@@ -31,6 +31,11 @@ export async function drainGraph(size) {
   const repo = await storeWith(waitsFor);
   const [granted, finished, busy] = [new Map(), new Map(), new Set()];
   const drained = new AbortController();
+  let allAreBusy;
+  const everyoneBusy = new Promise((resolve) => {
+    allAreBusy = resolve;
+    drained.signal.addEventListener('abort', resolve);
+  });
 
   const work = async (agent) => {
     const context = await repo.connect(agent);
@@ -39,6 +44,9 @@ export async function drainGraph(size) {
       expect(granted.has(task.id), task.id).toBe(false);
       granted.set(task.id, receipt.sequence);
       busy.add(agent);
+      // Each worker keeps its first task until all have one, so that none is left out by chance.
+      if (busy.size === WORKERS.length) allAreBusy();
+      await everyoneBusy;
       finished.set(task.id, (await handoff.done(context, { task: task.id })).receipt.sequence);
       if (finished.size === waitsFor.size) drained.abort();
     }

@@ -1,4 +1,4 @@
-import { check } from '../../reporting/check.js';
+import { check } from '../../reporting/check-commit.js';
 import { checkText } from '../../views/review-text.js';
 import { defineCommand } from '../command.js';
 import { repeatable, text } from '../flags.js';

@@ -39,7 +39,7 @@ test('under a policy no worker takes a question, and status leads with it and th
   await repo.rejects('needs-human', () => handoff.claim(claude, { task: 'login' }));
   await repo.rejects('needs-human', () => handoff.move(claude, { task: 'login', branch: 'login' }));
   expect(statusText(await handoff.status(claude), new Date(), 200)).toMatch(
-    /^Waiting for a person.*\n {2}login .*\n {4}> Which page\?\n\nWaiting for review.*\n {2}search .*\n\nHeld by you.*\n {2}held .*\n\nTasks:/,
+    /^Waiting for a person.*\n {2}login .*\n {4}> Which page\?\n\nWaiting for review.*\n {2}search .*\n {4}.*the policy asks for 1 approval\n\nHeld by you.*\n {2}held .*\n\nTasks:/,
   );
   await handoff.answer(claude, { task: 'login', text: 'Any' });
   expect((await handoff.claim(claude, { task: 'login' })).brief).toContain('"claude" answered its own question');

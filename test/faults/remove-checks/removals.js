@@ -10,7 +10,7 @@ const forgery = (name) => ['test/ledger/forgeries.test.ts', name];
 const vouching = (name) => ['test/model/evidence.test.ts', name];
 const signing = (name) => ['test/fuzz/signing.test.ts', name];
 const finishing = (name) => ['test/actions/ownership/done.test.ts', name];
-const checking = (name) => ['test/reporting/check.test.ts', name];
+const checking = (name) => ['test/reporting/check-commit.test.ts', name];
 const landing = (name) => ['test/landing/failures.test.ts', name];
 const rule = (name) => ['test/gate/rules.test.ts', name];
 const holding = (name) => ['test/gate/holds.test.ts', name];
@@ -169,7 +169,7 @@ const BY_FILE = {
     ["the scan's conclusion", 'observation.conclusion !== conclusion', 'false', vouching('another conclusion')],
     ['an observation after a resume', 'if (task.mustObserve)', 'if (false)', finishing('after a resume')],
   ],
-  'lib/reporting/check.ts': [
+  'lib/reporting/check-commit.ts': [
     [
       'check takes the latest run',
       'runs.findLast(({ body }) => sameCommand',

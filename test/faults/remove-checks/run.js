@@ -1,5 +1,7 @@
 // npm run test:checks [-- TEXT...]. Takes each safety check out of a copy of the tree, and requires that its test then
 // fail by an assertion, and pass with the check in place. TEXT picks the checks whose names hold it.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import {
   cpSync,
   mkdtempSync,
@@ -10,7 +12,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createVitest } from 'vitest/node';
@@ -72,33 +74,57 @@ async function prove(vitest, removal) {
   passedBefore.add(test);
 }
 
+/** Returns how many of these were caught. */
+async function proveAll(removals) {
+  const copy = realpathSync(mkdtempSync(join(tmpdir(), 'handoff-checks-')));
+  let caught = 0;
+  try {
+    copyProject(copy);
+    const config = join(copy, 'test/vitest.config.ts');
+    const vitest = await createVitest('test', {
+      config,
+      root: copy,
+      project: ['default', 'faults'],
+      watch: false,
+      reporters: [{}],
+    });
+    for (const removal of removals) {
+      try {
+        await prove(vitest, removal);
+        caught++;
+        console.log(`caught  ${removal.check}`);
+      } catch (error) {
+        console.log(`MISSED  ${removal.check}: ${error.message}`);
+      }
+    }
+    await vitest.close();
+  } finally {
+    rmSync(copy, { recursive: true, force: true });
+  }
+  return caught;
+}
+
+/** Each share of the removals gets a process and a copy of its own. Resolves to how many it caught. */
+async function proveInChild(share) {
+  const child = fork(fileURLToPath(import.meta.url), wanted, { env: { ...process.env, REMOVALS_SHARE: share } });
+  let caught = 0;
+  child.on('message', (count) => {
+    caught = count;
+  });
+  await once(child, 'close');
+  return caught;
+}
+
 const wanted = process.argv.slice(2);
 const chosen = REMOVALS.filter(({ check }) => wanted.length === 0 || wanted.some((text) => check.includes(text)));
-const copy = realpathSync(mkdtempSync(join(tmpdir(), 'handoff-checks-')));
-let caught = 0;
-try {
-  copyProject(copy);
-  const config = join(copy, 'test/vitest.config.ts');
-  const vitest = await createVitest('test', {
-    config,
-    root: copy,
-    project: ['default', 'faults'],
-    watch: false,
-    reporters: [{}],
-  });
-  for (const removal of chosen) {
-    try {
-      await prove(vitest, removal);
-      caught++;
-      console.log(`caught  ${removal.check}`);
-    } catch (error) {
-      console.log(`MISSED  ${removal.check}: ${error.message}`);
-    }
-  }
-  await vitest.close();
-} finally {
-  rmSync(copy, { recursive: true, force: true });
+const shares = Math.min(availableParallelism(), 4, chosen.length);
+const { REMOVALS_SHARE: own } = process.env;
+if (own === undefined) {
+  const counts = await Promise.all(Array.from({ length: shares }, (_, share) => proveInChild(share)));
+  const caught = counts.reduce((sum, count) => sum + count, 0);
+  console.log(`${caught} of ${chosen.length} removals failed a test by assertion`);
+  process.exitCode = caught > 0 && caught === chosen.length ? 0 : 1;
+} else {
+  const caught = await proveAll(chosen.filter((_, index) => index % shares === Number(own)));
+  process.send(caught, () => process.disconnect());
 }
-console.log(`${caught} of ${chosen.length} removals failed a test by assertion`);
-// vitest has set a status of its own, for the failures that we asked for.
-process.exitCode = caught > 0 && caught === chosen.length ? 0 : 1;
