@@ -18,13 +18,17 @@ import type { Project } from '../project/project.js';
 import { findTarget } from '../project/target.js';
 import { listOf, shortId } from '../views/text.js';
 import { requireSubmission } from './find-submission.js';
+import { forgetRead, holdLastRead } from './last-read.js';
 import { noteStatement, returnStatement } from './statements.js';
 
 export interface VerdictRequest extends WriteOptions {
   task: string;
   /** The id of the submission, or its commit, as the reviewer saw it. A prefix will do. Any other is then refused. */
   expect?: string;
-  /** The hold that the reviewer saw, or null for none. An approval is then refused if the submission has another. */
+  /**
+   * The hold that the reviewer saw, or null for none. An approval is refused if the submission has another. By default it is
+   * the one that the `review` command last showed the caller in this clone.
+   */
   expectHold?: string | null;
   /** What the reviewer has to say. A rejection needs it. */
   text?: string;
@@ -38,7 +42,8 @@ export async function approve(context: Context, request: VerdictRequest): Promis
   return giveVerdict(context, 'approve', request, async (board, caller, task, submission) => {
     const { id, commit, gate } = submission;
     assertReviewer(board, caller, task, project.policy);
-    assertHoldSeen(task, submission, request.expectHold);
+    const holdSeen = request.expectHold === undefined ? holdLastRead(context, id) : request.expectHold;
+    assertHoldSeen(task, submission, holdSeen);
     const personsGate = context.isAgent && (await gateForPerson(context, board, task, project));
     if (personsGate) {
       const text = `Advice, since only a person can approve commit ${shortId(commit)}: it may land${comment}`;
@@ -133,7 +138,9 @@ async function giveVerdict(
       return steps(board, caller, task, submission);
     },
   });
-  return taskReply(context, written);
+  const reply = await taskReply(context, written);
+  if (reply.task.submission) forgetRead(context, reply.task.submission.id);
+  return reply;
 }
 
 function assertAsSeen({ name }: Task, { id, commit }: Submission, seen: string | undefined): void {

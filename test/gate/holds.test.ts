@@ -44,6 +44,17 @@ test("a change that fails the target's tests waits for a reviewer who saw that, 
   expect(await p.land()).toMatchObject({ landed: [{ task: 'task' }], rounds: 1 });
 });
 
+test('an approval from the command line is refused if the work was held after it was read', async () => {
+  const p = await agentsProject();
+  await p.submitted('task', WEAKENED);
+  const { commit } = (await p.repo.ok('review', 'task', '--as', 'ada')).task.submission;
+  await p.landFails('nothing-to-land');
+  const approval = ['review', 'task', '--as', 'ada', '--approve', '--expect', commit];
+  await p.repo.fails(3, 'submission-changed', ...approval);
+  await p.repo.ok('review', 'task', '--as', 'ada');
+  expect((await p.repo.ok(...approval)).task.stage).toBe('queued');
+});
+
 test('of changes that only together weaken a test, the last is held', async () => {
   const p = await agentsProject();
   await p.submitted('loosen', { 'test/sum.sh': testOf('.') });

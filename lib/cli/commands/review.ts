@@ -1,4 +1,5 @@
 import { invalid } from '../../errors.js';
+import { rememberRead } from '../../landing/last-read.js';
 import { review, reviewQueue } from '../../landing/review.js';
 import { approve, reject } from '../../landing/verdict.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
@@ -24,7 +25,7 @@ export default defineCommand({
     ...WRITE_FLAGS,
   },
   reads: 'the ledger and the submitted commits, after fetching them',
-  writes: 'nothing; with a verdict, the ledger, first at the home remote if there is one',
+  writes: 'a private note of what you were shown; with a verdict, the ledger, first at the home remote if there is one',
   examples: [
     'git handoff review',
     'git handoff review login',
@@ -70,6 +71,7 @@ async function show(invocation: Invocation, task: string, offline: boolean | und
   const paged = output.isTerminal && !output.json && !invocation.broker;
   const colour = paged && (await coloursDiffs(performer.direct().repository.git, env));
   const data = await performer.perform('review', review, { task, offline, colour });
+  if (!invocation.broker) rememberRead(performer.direct(), data);
   const facts = reviewText(data, new Date());
   const diffs = diffsText(data, colour);
   if (!paged) return { data, text: `${facts}\n${diffs}` };

@@ -29,7 +29,7 @@ const BY_FILE = {
       landing('under an earlier approval'),
     ],
     ["an agent's approval is advice", 'context.isAgent && (await', 'false && (await', holding('is advice')],
-    ['the hold that was seen', 'assertHoldSeen(task, submission, request.expectHold);', '', holding('held only once')],
+    ['the hold that was seen', 'assertHoldSeen(task, submission, holdSeen);', '', holding('held only once')],
   ],
   'lib/agents/connect.ts': [
     ['a caller that run started is no person', 'UNATTENDED.some((name) => env[name])', 'false', holding('is advice')],
