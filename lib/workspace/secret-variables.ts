@@ -20,6 +20,10 @@ export class SecretVariables {
   constructor(env: Environment) {
     const inherited = inheritedDigests(env);
     this.values = secretValues(env).map((value) => ({ ...value, forms: value.forms.map(plainText).filter(Boolean) }));
+    // A weak password can be guessed from its digest, so the digests are a secret too.
+    const encoded = env[SECRET_DIGESTS];
+    if (encoded && inherited.length > 0)
+      this.values.push({ name: SECRET_DIGESTS, forms: [encoded], literals: [encoded] });
     const known = new Set(inherited.length > 0 ? this.ownDigests().map(String) : []);
     this.digests = inherited.filter((digest) => !known.has(String(digest)));
     this.areBinding = inherited.length > 0;

@@ -27,6 +27,11 @@ test('a child and its own child know a value that they do not hold', () => {
   expect([grandchild.areBinding, new SecretVariables(env).areBinding]).toEqual([true, false]);
 });
 
+test('the digests are themselves a secret', () => {
+  const childEnv = new SecretVariables(env).forChild();
+  expect(new SecretVariables(childEnv).mask(`has ${childEnv.GIT_HANDOFF_DIGESTS}`)).toBe('has $GIT_HANDOFF_DIGESTS');
+});
+
 test.each(['not digests', Buffer.from('[["A","",1,"b"],3]').toString('base64url')])(
   'damaged digests, %s, find nothing',
   (damaged) => {
