@@ -14,7 +14,7 @@ import { noteStatement } from '../landing/statements.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
-import { recordedTips } from '../model/attempts.js';
+import { pastAttemptsOf, recordedTips } from '../model/attempts.js';
 import type { Target } from '../project/target.js';
 import { shortId } from '../views/text.js';
 import { commitFiles } from './collect/commit-files.js';
@@ -23,12 +23,20 @@ import { MENDS, markInStep } from './collect/mend.js';
 import { type TaskWorktree, workOn } from './collect/task-worktree.js';
 import type { HeldTask } from './held-task.js';
 import type { Run } from './job.js';
+import { isOwnProgram, takeBack, untouchedMerge } from './offered-merge.js';
 
-export interface CaughtUp {
-  journal: Journal;
+interface Merged {
   /** The paths that are left with conflict markers. */
   conflicts: string[];
+  /** Whether an earlier merge was taken back, so that the agent can make it itself. */
+  isTakenBack?: boolean;
 }
+
+export interface CaughtUp extends Merged {
+  journal: Journal;
+}
+
+const NOT_MERGED: Merged = { conflicts: [] };
 
 export async function catchUp(run: Run, holder: Context, { task, place }: HeldTask, target: Target): Promise<CaughtUp> {
   const { repository } = holder;
@@ -44,42 +52,57 @@ export async function catchUp(run: Run, holder: Context, { task, place }: HeldTa
     journal.reported.push(
       ...(await ownCommitsOnTarget(repository.git, target, journal, await readMoves(repository, journal))),
     );
-  const conflicts = isFresh && journal.base === target.commit ? [] : await bringUp(worktree);
+  const merged = isFresh && journal.base === target.commit ? NOT_MERGED : await bringUp(worktree, holder.agent);
   saveJournal(repository, journal);
   if (journal.base === target.commit && recordedTips(history).at(-1) !== target.commit) {
     const text = `The work goes on from ${target.name} at ${shortId(target.commit)}`;
     const note = noteStatement(task, text, { based: { tip: target.commit } });
     await transact({ ...run.context, agent: holder.agent }, { verb: 'run', request: {}, decide: () => [note] });
   }
-  return { journal, conflicts };
+  return { journal, ...merged };
 }
 
-async function bringUp(worktree: TaskWorktree): Promise<string[]> {
-  const { repository, board, task, target, journal, place } = worktree;
+async function bringUp(worktree: TaskWorktree, agent: string): Promise<Merged> {
+  const { run, repository, board, task, target, journal, place } = worktree;
   const { git } = repository;
-  if (journal.base === target.commit && (await isAncestor(git, target.commit, 'HEAD'))) return [];
+  const { returned, last } = pastAttemptsOf(board.effectiveHistory(task.uid));
+  const mayMergeItself = isOwnProgram(run, agent);
+  const hasFallenShort = returned === 'conflict' && last?.annotations?.attempt !== undefined;
+  const untouched = mayMergeItself && hasFallenShort ? await untouchedMerge(worktree) : undefined;
+  if (!untouched && journal.base === target.commit && (await isAncestor(git, target.commit, 'HEAD'))) return NOT_MERGED;
   const { branch } = await readHead(git);
   // The agent was in the middle of something, which is its own to finish.
-  if (!branch || branch === target.branch || operationIn(repository) || (await hasConflicts(git))) return [];
-  if (decide(await commitFiles(worktree, `Work in progress on ${task.name}`), target.name).step !== 'accept') return [];
+  if (!branch || branch === target.branch || operationIn(repository) || (await hasConflicts(git))) return NOT_MERGED;
+  if (decide(await commitFiles(worktree, `Work in progress on ${task.name}`), target.name).step !== 'accept')
+    return NOT_MERGED;
+  if (untouched) {
+    await takeBack(worktree, untouched);
+    return { conflicts: [], isTakenBack: true };
+  }
   const conflicts: string[] = [];
   // An undoing is mended first, and may then show commits that the target has dropped.
   for (let mends = 0; mends < 2; mends++) {
     const work = await workOn(worktree);
-    if (!work) return conflicts;
+    if (!work) return { conflicts };
     const findings = await targetFindings(work, board, task);
     const decision = decide(findings.facts, target.name);
     if (decision.step !== 'mend') break;
     const { newConflicts = [] } = await MENDS[decision.flaw](worktree, work, findings);
     conflicts.push(...newConflicts);
   }
-  conflicts.push(...(await mergeTarget(worktree)));
+  // Only a submitted commit is known to be the whole change, so only a merge into one can be taken back.
+  const marked = await mergeTarget(worktree, { mayConflict: !mayMergeItself || returned === 'conflict' });
+  if (!marked) return { conflicts };
   await markInStep(worktree, target.commit);
   await place.updateSubmodules();
-  return [...new Set(conflicts)];
+  return { conflicts: [...new Set([...conflicts, ...marked])] };
 }
 
-async function mergeTarget({ repository, target, journal }: TaskWorktree): Promise<string[]> {
+/** Returns the paths in conflict, or undefined if it has not merged. */
+async function mergeTarget(
+  { repository, target, journal }: TaskWorktree,
+  { mayConflict }: { mayConflict: boolean },
+): Promise<string[] | undefined> {
   const git = withoutHooks(repository);
   const head = (await readHead(git)).commit as string;
   let conflicts: string[] = [];
@@ -88,6 +111,7 @@ async function mergeTarget({ repository, target, journal }: TaskWorktree): Promi
     await git.bytes(['-c', 'maintenance.auto=false', 'merge', ...flags, target.commit], { network: true });
   } else if (!(await isAncestor(git, target.commit, head))) {
     const merge = await mergeCommits(git, head, target.commit);
+    if (merge.conflicts.length > 0 && !mayConflict) return undefined;
     const message = `Merge ${target.name}${merge.conflicts.length > 0 ? ', with conflicts to resolve' : ''}\n\n${RUN_TRAILER}\n`;
     conflicts = await commitMerge(repository, { ...merge, parents: [head, target.commit], message }, target.commit);
   }

@@ -46,7 +46,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   const heldTask = await occupy(run, job, board, chosen, agent, target, policy);
   const { place } = heldTask;
   const holder = await place.contextOf(agent, variablesOf(run, job));
-  const { journal, conflicts } = await catchUp(run, holder, heldTask, target);
+  const { journal, conflicts, isTakenBack } = await catchUp(run, holder, heldTask, target);
   const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
 
   const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), past);
@@ -74,6 +74,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
         brief,
         setback,
         conflicts,
+        isTakenBack,
         setupFailure,
         isConfined,
       }),

@@ -23,12 +23,14 @@ interface Briefing {
   setback: Setback | undefined;
   /** The paths that a merge of the target left with conflict markers. */
   conflicts: string[];
+  /** Whether the run has taken its merge of the target back. */
+  isTakenBack?: boolean;
   setupFailure: { check: { command: CommandLine; output: Buffer }; how: string } | undefined;
   isConfined: boolean;
 }
 
 export function workerPrompt(briefing: Briefing): string {
-  const { task, target, brief, setback, conflicts, setupFailure, isConfined } = briefing;
+  const { task, target, brief, setback, conflicts, isTakenBack, setupFailure, isConfined } = briefing;
   const sections = [
     'You work unattended on one task, in this worktree. The claim is already yours, and any earlier work is in the files.',
     brief,
@@ -38,6 +40,8 @@ export function workerPrompt(briefing: Briefing): string {
         `${target} has been merged in. Edit these files so that they keep what both sides meant, with no conflict markers:`,
         quoted(conflicts.join('\n'), '  '),
       ),
+    isTakenBack &&
+      `The files are now as they were submitted, without the markers. Merge ${target} yourself, and resolve the conflicts.`,
     setupFailureText(setupFailure),
     isConfined &&
       lines(

@@ -233,7 +233,7 @@ test('a conflict that can hold no markers does not land until the agent has deci
   p.commitToMain({ logo: 'theirs\0', legacy: null });
   p.open('moved');
   expect([(await running).landed, p.runs().length, p.files()]).toEqual([['one'], 4, ['logo']]);
-  expect(p.prompt('one', 4)).toMatch(/markers are still in CONFLICTS-\w+\.txt/);
+  expect(p.prompt('one', 3)).toMatch(/markers are still in CONFLICTS-\w+\.txt/);
 });
 
 test('a worktree stays if its submodule has a commit that is nowhere else, and goes if not', async () => {

@@ -53,6 +53,17 @@ test('work that conflicts comes back, and the worker that cannot merge is given 
   expect(p.repo.read('list').split('\n').sort()).toEqual(['', 'one', 'start', 'two']);
 });
 
+test('a program that merges the target itself gets to, at no cost and without its edits among the markers', async () => {
+  const p = await fleet({ one: {} }, { files: { list: 'start\n' } });
+  p.agent('bot', 'if test $N = 1; then pause go; else git merge -q --no-edit -X theirs main; fi; echo one >> list');
+  const running = p.run({ attempts: 1 });
+  await p.paused('one');
+  p.commitToMain({ list: 'start\nnews\n' });
+  p.open('go');
+  expect([(await running).landed, p.repo.read('list')], p.events.join('\n')).toEqual([['one'], 'start\nnews\none\n']);
+  expect(p.events.join('\n')).toMatch(/the edits of list since then are in \w+/);
+});
+
 test('a question frees the slot, and --wait goes on with the answer and with new tasks', async () => {
   const p = await fleet({ one: {} }, { shared: true });
   p.agent('bot', `if test $T$N = one1; then touch half; echo 'Question: Red or blue?'; else ${WRITES_A_FILE}; fi`);

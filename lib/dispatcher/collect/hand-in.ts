@@ -14,6 +14,7 @@ import { SecretVariables } from '../../workspace/secret-variables.js';
 import type { Attempt, Shortfall } from '../attempt.js';
 import { checkAttempt } from '../check.js';
 import { retryThroughOutage, show } from '../job.js';
+import { isOwnProgram, untouchedMerge } from '../offered-merge.js';
 import { collect, passHooks } from './collect.js';
 import type { TaskWorktree } from './task-worktree.js';
 
@@ -50,7 +51,12 @@ async function collectAndSubmit(
   const eachLands = landsEachCommit({ board, task, policy, push });
   show(job, 'committing');
   const collected = await collect(worktree, eachLands);
-  if ('objection' in collected) return shortfallOf(collected.objection);
+  if ('objection' in collected) {
+    const shortfall = shortfallOf(collected.objection);
+    return (await getsToMerge(worktree, attempt, collected.objection))
+      ? { ...shortfall, isBlameless: true }
+      : shortfall;
+  }
   if (await isIdle(attempt, collected.work, collected.isMended))
     return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
@@ -66,6 +72,12 @@ async function collectAndSubmit(
   const request = { task: task.name, result: result || undefined, push, operation: randomUUID() };
   await retryThroughOutage(run, () => submitCommit(holder, request, { commit: work.head.commit, message }));
   return undefined;
+}
+
+/** A program that makes its own merges could do nothing with the run's. Its next attempt starts without that. */
+async function getsToMerge(worktree: TaskWorktree, { holder, past }: Attempt, { code }: Objection): Promise<boolean> {
+  if (code !== 'unresolved-conflict' || past.returned !== 'conflict') return false;
+  return isOwnProgram(worktree.run, holder.agent) && (await untouchedMerge(worktree)) !== undefined;
 }
 
 function withHint(problem: string, hint: string | null): string {
