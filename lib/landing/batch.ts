@@ -9,10 +9,11 @@ import type { CodeCommit } from '../git/revisions.js';
 import { isShallow } from '../git/transport.js';
 import type { Board } from '../model/board.js';
 import { conflictsOf, isRequirement } from '../model/edit-conflicts.js';
-import { unfinishedBefore } from '../model/graph.js';
-import { countedApprovals } from '../model/stage.js';
+import { prerequisitesOf, unfinishedBefore } from '../model/graph.js';
+import { countedApprovals, landingOf } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { baseOf, type Change, mergeChange, readChange, rebaseLine } from '../project/change.js';
+import { findDropped } from '../project/dropped-landings.js';
 import { policyAt } from '../project/policy.js';
 import { POLICY_FILE, type Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
@@ -53,6 +54,7 @@ export interface Batch {
 
 export interface Stacking extends Committing {
   board: Board;
+  /** Fetched after the board was read, so it is no older than any landing there. */
   target: Target;
   policy: Policy | null;
   method: Policy['method'];
@@ -72,7 +74,7 @@ interface Candidate {
 
 /** A task that is in none of the lists depends on how this batch fares, and belongs in the next. */
 export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batch> {
-  const stack = new Stack(stacking);
+  const stack = new Stack(stacking, await droppedTasks(stacking, tasks));
   const changes = await readChanges(stacking, tasks);
   for (const [index, task] of tasks.entries()) {
     await stack.offer(task, changes[index]);
@@ -80,6 +82,12 @@ export async function planBatch(stacking: Stacking, tasks: Task[]): Promise<Batc
     if (stack.batch.members.at(-1)?.newPolicy !== undefined) break;
   }
   return stack.batch;
+}
+
+/** The landed tasks that a force-push has dropped. They are looked for only if one of `tasks` could need them. */
+async function droppedTasks({ git, board, target }: Stacking, tasks: Task[]): Promise<Task[]> {
+  const buildsOnLanded = tasks.some((task) => board.tasks(prerequisitesOf(board, task)).some(landingOf));
+  return buildsOnLanded ? findDropped(git, board, target, { isFetched: true }) : [];
 }
 
 /** Undefined for a submission whose commit this clone lacks. */
@@ -103,10 +111,12 @@ class Stack {
   readonly batch: Batch;
   private readonly stacking: Stacking;
   private readonly policies: SubmissionPolicies;
+  private readonly dropped: Task[];
 
-  constructor(stacking: Stacking) {
+  constructor(stacking: Stacking, dropped: Task[]) {
     const { git, board, target, policy } = stacking;
     this.stacking = stacking;
+    this.dropped = dropped;
     this.policies = new SubmissionPolicies(git, board, target, policy);
     this.batch = { members: [], policy, conflicts: [], heldBack: [] };
   }
@@ -142,6 +152,7 @@ class Stack {
       bar: barTo(task),
       hasEditConflict: conflictsOf(board, task).some(isRequirement),
       unfinished: unfinishedBefore(board, task).map(({ name }) => name),
+      lost: this.dropped.filter(({ uid }) => prerequisitesOf(board, task).includes(uid)).map(({ name }) => name),
       history: change && historyFacts(change, submission, target),
     };
   }

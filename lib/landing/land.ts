@@ -142,10 +142,10 @@ class Landing {
     const { lander, results } = this;
     const { reply, left } = results;
     const { context } = lander;
+    const { board } = await readSnapshot(context, { quiet: true });
     const target = await fetchTarget(context, { work: true });
-    const [policy, { board }, { user, sign }] = await Promise.all([
+    const [policy, { user, sign }] = await Promise.all([
       policyAt(context.repository.git, target),
-      readSnapshot(context, { quiet: true }),
       committerSettings(context.repository.git),
     ]);
     const halted = this.halts.flatMap((halt) => halt.tasks);

@@ -21,6 +21,8 @@ export interface KnownFacts {
   hasEditConflict: boolean;
   /** The names of its prerequisites that are not done. */
   unfinished: string[];
+  /** The names of its prerequisites whose change a force-push has taken off the target. */
+  lost: string[];
   /** Undefined if this clone lacks the commit. */
   history: HistoryFacts | undefined;
 }
@@ -82,10 +84,11 @@ export function addsToBatch({ merged, onto }: Pick<Facts, 'merged' | 'onto'>): b
   return merged !== undefined && merged.conflicts.length === 0 && merged.tree !== onto.tree;
 }
 
-function refusalOf({ bar, submission, target, hasEditConflict }: Facts): Decision | undefined {
+function refusalOf({ bar, submission, target, hasEditConflict, lost }: Facts): Decision | undefined {
   if (bar) return holdBack('execute-from', bar);
   if (submission.target !== target.branch)
     return holdBack('other-target', `it was submitted for ${submission.target}, not ${target.branch}`);
+  if (lost.length > 0) return holdBack('prerequisite', `it needs ${quoted(lost)}, which ${target.name} no longer has`);
   const conflict = "two edits of its requirements conflict; 'git handoff status' says how to settle that";
   return hasEditConflict ? holdBack('edit-conflict', conflict) : undefined;
 }
@@ -101,7 +104,7 @@ function whileShallow({ isShallow }: Facts, { isUprooted }: HistoryFacts): Decis
 function afterOthers(facts: Facts, history: HistoryFacts): Decision | undefined {
   const { unfinished, members, submission, target, merged, found } = facts;
   const awaited = [...new Set([...unfinished, ...(history.isEntangled ? [] : history.pending)])];
-  const waiting = holdBack('prerequisite', `it waits for ${listOf(awaited.map((name) => `'${name}'`))}`);
+  const waiting = holdBack('prerequisite', `it waits for ${quoted(awaited)}`);
   if (awaited.length > 0 && awaited.every((name) => members.includes(name))) return NEXT_BATCH;
   if (unfinished.length > 0) return waiting;
   if (awaited.length === 0 && !obstacleTo(facts, history) && !merged) return learn('merged');
@@ -175,6 +178,10 @@ function pullRequestText({ task, submission, target, merged }: Facts): string {
     `${waiting} as it was submitted, and conflicts in ${listOf(merged.conflicts)}; 'git handoff close ${task}' frees it for a worker, ` +
     `and if it was merged with edits, claim it then on a checkout of ${target.name} and run 'git handoff done'`
   );
+}
+
+function quoted(names: string[]): string {
+  return listOf(names.map((name) => `'${name}'`));
 }
 
 function learn(fact: keyof CostlyFacts): Decision {

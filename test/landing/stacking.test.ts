@@ -16,6 +16,7 @@ function decide({ submission, history, world, ...known }) {
     members: [],
     hasEditConflict: false,
     unfinished: [],
+    lost: [],
     history: history === null ? undefined : { pending: [], rebaseLine: 'git rebase main', ...history },
     ...known,
   };
@@ -57,6 +58,7 @@ test.each([
   ['a change on dropped work goes back', { history: { dropped: 'other' } }, goesBack('did not land'), 'found approval'],
   ['entangled work goes back, and waits for nobody', { history: { isEntangled: true, pending: ['other'] } }, goesBack('mixed'), 'found approval'],
   ['an unfinished prerequisite is awaited', { unfinished: ['other'] }, waits('prerequisite'), ''],
+  ['a prerequisite that a force-push dropped is awaited', { lost: ['other'] }, waits('prerequisite'), ''],
   ['submitted work underneath is awaited', { history: { pending: ['other'] } }, waits('prerequisite'), 'found'],
   ['a prerequisite in this batch lands first', { ...AFTER_OTHER, unfinished: ['other'] }, next, ''],
   ['a change that the target has is finished', { submission: moved, world: { found: 'there' } }, { kind: 'finish', commit: 'there' }, 'merged found wasUndone approval sharesPolicy'],

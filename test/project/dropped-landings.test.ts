@@ -65,6 +65,20 @@ test('status names the landed tasks that a rewritten target lacks, and none that
   expect((await handoff.status(p.person)).dropped).toEqual([]);
 });
 
+test('land holds back a task that needs a dropped one, until a person goes on without that', async () => {
+  const p = await project();
+  const start = p.tip();
+  await p.submitted('one', { one: 'one\n' });
+  await p.land();
+  p.repo.git('reset', '-q', '--hard', start);
+  await p.submitted('two', { two: 'two\n' }, { after: ['one'] });
+  expect((await p.landFails('nothing-to-land')).data.heldBack).toEqual([
+    { task: 'two', why: 'prerequisite', detail: "it needs 'one', which main no longer has" },
+  ]);
+  await handoff.abandon(p.person, { task: 'one', reason: 'Dropped on purpose' });
+  expect((await p.land()).landed).toMatchObject([{ task: 'two' }]);
+});
+
 test('a clone that has the ledger and not yet the target sees nothing dropped', async () => {
   const p = await project([], { shared: true });
   const start = p.tip();
