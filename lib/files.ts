@@ -8,6 +8,7 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -85,6 +86,24 @@ function withDraft(
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** Removes a file or a whole folder, even with read-only folders in it, as Go's cache has. No link is followed. */
+export function removeTree(path: string | Buffer): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    if (!isSystemError(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error;
+    unlockFolders(Buffer.from(path));
+    rmSync(path, { recursive: true, force: true });
+  }
+}
+
+/** Paths are bytes here, since a name need not be UTF-8. */
+function unlockFolders(path: Buffer): void {
+  if (!lstatSync(path).isDirectory()) return;
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path, 'buffer')) unlockFolders(Buffer.concat([path, Buffer.from('/'), name]));
 }
 
 export function readFileIfPresent(path: string): Buffer | undefined {

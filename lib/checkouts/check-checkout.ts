@@ -1,9 +1,9 @@
 // The checkouts in which checks run. One is kept between landings, for its dependencies. Nothing in it is anyone's work,
 // so a damaged one is made again.
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HandoffError } from '../errors.js';
-import { ifPresent, ignoring } from '../files.js';
+import { ifPresent, ignoring, removeTree } from '../files.js';
 import { worktreesAround } from '../git/on-disk.js';
 import { realPath } from '../git/paths.js';
 import type { Repository } from '../git/repository.js';
@@ -63,7 +63,7 @@ function isForeign(main: Repository, path: string): boolean {
 }
 
 async function make(main: Repository, path: string, commit: string, isConfined: boolean): Promise<Checkout> {
-  rmSync(path, { recursive: true, force: true });
+  removeTree(path);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const checkout = await Checkout.add(main, path, { at: { commit }, replace: true, isConfined });
   await checkout.switchTo(commit);

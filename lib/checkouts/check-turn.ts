@@ -7,6 +7,7 @@ import { ignoring } from '../files.js';
 import type { Repository } from '../git/repository.js';
 import { Presence } from '../launcher/presence.js';
 import { homeOf } from '../ledger/sync/home.js';
+import { MINUTE } from '../limits.js';
 import { sha256 } from '../signing/canonical.js';
 
 /** Set for a check's commands. One that runs this program itself must not wait for its own turn to end. */
@@ -14,6 +15,8 @@ export const IN_CHECK = 'GIT_HANDOFF_CHECK';
 
 const ALONE = 'alone';
 const POLL_MS = 200;
+/** A process that was suspended, or killed in another container, must not hold up every check on the machine. */
+const SILENT_MS = 2 * MINUTE;
 
 export interface TurnRequest {
   /** Wait for the checks of other projects too, and make them wait. */
@@ -28,9 +31,11 @@ export async function inCheckTurn<Result>(
   work: () => Promise<Result>,
 ): Promise<Result> {
   const turn = repository.git.env[IN_CHECK] ? undefined : await awaitTurn(repository, request);
+  const heartbeat = setInterval(() => turn?.touch(), SILENT_MS / 8);
   try {
     return await work();
   } finally {
+    clearInterval(heartbeat);
     turn?.leave();
   }
 }
@@ -48,10 +53,13 @@ async function awaitTurn(repository: Repository, { alone, whileWaiting }: TurnRe
     const presence = ignoring([], () => new Presence(folder, alone ? ALONE : project));
     if (!presence) return undefined;
     const mustYield = (): boolean =>
-      presence.others().some((label) => label === ALONE || (!alone && label === project));
+      presence.others(SILENT_MS).some((label) => label === ALONE || (!alone && label === project));
     try {
       // It stays present while it waits to be alone, so that no new check starts meanwhile.
-      while (alone && !mustYield() && presence.others().length > 0) await pause();
+      while (alone && !mustYield() && presence.others(SILENT_MS).length > 0) {
+        presence.touch();
+        await pause();
+      }
       if (!mustYield()) return presence;
     } catch (error) {
       presence.leave();

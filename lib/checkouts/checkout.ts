@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { refused } from '../errors.js';
-import { ifPresent } from '../files.js';
+import { ifPresent, ignoring, removeTree } from '../files.js';
 import { asConfined, confinedOwnerOf, markConfined } from '../git/confined.js';
 import { diskFailure } from '../git/disk-failure.js';
 import { complaintOf, type Git, type GitResult, gitFailure } from '../git/git.js';
@@ -73,7 +73,12 @@ export class Checkout {
     const gitDir = await recovered(main, path, false);
     // git looks for changes in the worktree, with the settings that it is given here.
     const git = gitDir ? asConfined(main, gitDir).git : withoutHooks(main);
-    return (await git.run(['worktree', 'remove', ...flags, '--', path])).status === 0;
+    const registered = registeredGitDir(main, path);
+    if ((await git.run(['worktree', 'remove', ...flags, '--', path])).status === 0) return true;
+    // git keeps its record of a worktree that it refuses to remove. Without the record, it gave up at a read-only folder.
+    if (!registered || existsSync(registered)) return false;
+    ignoring([], () => removeTree(path));
+    return !existsSync(path);
   }
 
   get hasSubmodules(): boolean {

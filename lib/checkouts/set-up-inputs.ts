@@ -1,5 +1,5 @@
 // What the set-up commands read. While that is unchanged, so is what they would install.
-import { lstatSync, lutimesSync } from 'node:fs';
+import { lstatSync, lutimesSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ignoring } from '../files.js';
 import type { CommandLine } from '../generated/types.js';
@@ -34,10 +34,11 @@ export function digestOfInputs(files: Files, commands: CommandLine[], read: stri
 
 /**
  * Starts to watch the tracked files of a checkout, and returns a function that says which have been read since. It goes
- * by their access times, so on a disk that keeps none it finds nothing, and the manifests alone decide.
+ * by their access times. Where those cannot tell, as inside a submodule or on a disk that keeps none, all counts as read.
  */
 export function watchReads(root: string, files: Files, commands: CommandLine[]): () => string[] {
   const folders = new Set(['.', ...[...files.keys()].flatMap(foldersAbove)]);
+  if (!keepsAccessTimes(root)) return () => [...files.keys(), ...[...folders].map((folder) => `${folder}/`)];
   // A link in a folder's place could lead to anyone's files, whose times must stay as they are.
   const realRoot = realPath(root);
   const isOwn = (folder: string): boolean =>
@@ -47,13 +48,27 @@ export function watchReads(root: string, files: Files, commands: CommandLine[]):
   const before = new Map(paths.map((path) => [path, primeAccessTime(join(root, path))]));
   const wasRead = (path: string): boolean =>
     ignoring([], () => lstatSync(join(root, path)).atimeMs) !== before.get(path);
+  const submodules = [...files.keys()].filter((path) => ignoring([], () => lstatSync(join(root, path)).isDirectory()));
   return () => {
     const named = namedBy(commands);
     const sources = [...files.keys()].filter((path) => !MANIFEST.test(path) && !named.has(path) && wasRead(path));
     // Package managers list folders in search of manifests. A new file matters only where the set-up went on to read others.
     const searched = new Set(sources.flatMap((path) => ['.', ...foldersAbove(path)]));
-    return [...sources, ...[...searched].filter(wasRead).map((folder) => `${folder}/`)];
+    return [...submodules, ...sources, ...[...searched].filter(wasRead).map((folder) => `${folder}/`)];
   };
+}
+
+/** Tries it on the `.git` file, which each of our checkouts has. */
+function keepsAccessTimes(root: string): boolean {
+  const path = join(root, '.git');
+  const recordsRead = (): boolean => {
+    const stats = lstatSync(path);
+    if (!stats.isFile()) return false;
+    lutimesSync(path, 0, stats.mtimeMs / 1000);
+    readFileSync(path);
+    return lstatSync(path).atimeMs > 0;
+  };
+  return ignoring([], recordsRead) ?? false;
 }
 
 /** Most systems record a read only while the access time is no later than the last change. Returns the access time. */

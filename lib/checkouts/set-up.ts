@@ -27,6 +27,8 @@ interface SetUpRecord extends SetUpPolicy {
   stamp: string;
   /** What it made. */
   inventory: [string, string][];
+  /** It found other ignored files, such as a package that an agent had installed, and may rest on those too. */
+  foundOthers: boolean;
 }
 
 export interface SetUpOptions extends RunningOptions {
@@ -106,7 +108,7 @@ class SetUp {
   private readonly included: Included;
   private readonly options: SetUpOptions;
   private readonly record: SetUpRecord | undefined;
-  /** The ignored files that no set-up made. They must not be taken for dependencies, which are deleted unnamed. */
+  /** The ignored files that no set-up made, or that were edited since. They must not be taken for dependencies, which are deleted unnamed. */
   private foreign: Inventory | undefined;
 
   constructor(
@@ -131,6 +133,7 @@ class SetUp {
     const { record, options } = this;
     if (!record || options.afresh || record.stamp !== this.stampFor(record.read)) return false;
     if (!options.clean) return true;
+    if (record.foundOthers) return false;
     const untracked = await this.untracked();
     const { added, altered } = untracked.compareWith(new Map(record.inventory));
     untracked.remove(added);
@@ -144,10 +147,13 @@ class SetUp {
     if (options.clean) untracked.remove(untracked.compareWith(new Map()).added);
     if (options.clean && options.sandbox) removePackages(checkout.repository);
     const made = new Map(this.record?.inventory);
-    this.foreign ??= new Map(options.clean ? [] : [...untracked.inventory()].filter(([path]) => !made.has(path)));
+    const found = options.clean ? [] : [...untracked.inventory()];
+    this.foreign ??= new Map(found.filter(([path, signature]) => made.get(path) !== signature));
     await included.copyTo(checkout);
 
-    const read = new Set<string>();
+    // A build that finds its earlier output reads only what has changed, but its result still rests on the rest.
+    const startsFromNothing = options.clean && policy.keep.length === 0;
+    const read = new Set(startsFromNothing ? [] : this.record?.read);
     const around = async <Result>(run: () => Promise<Result>): Promise<Result> => {
       const readSince = watchReads(checkout.path, this.files, policy.setup);
       const result = await run();
@@ -163,6 +169,7 @@ class SetUp {
       read: [...read],
       stamp: failure ? 'failed' : this.stampFor([...read]),
       inventory: inventory.filter(([path]) => !this.foreign?.has(path)),
+      foundOthers: this.foreign.size > 0,
     });
     return failure && { ...failure, isSetup: true };
   }

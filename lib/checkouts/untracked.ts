@@ -1,7 +1,7 @@
 // The files of a checkout that git does not track: which there are, whether they have changed, and their removal.
-import { lstatSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../files.js';
+import { ifPresent, ignoring, removeTree } from '../files.js';
 import { Git, splitNul } from '../git/git.js';
 import type { Checkout } from './checkout.js';
 
@@ -78,7 +78,7 @@ export class UntrackedFiles {
   }
 
   remove(paths: RawPath[]): void {
-    for (const path of paths) rmSync(onDisk(this.root, path), { recursive: true, force: true });
+    for (const path of paths) removeTree(onDisk(this.root, path));
   }
 
   /** `visit` says whether to look into a folder. No link is followed. */
@@ -88,7 +88,8 @@ export class UntrackedFiles {
       const location = onDisk(this.root, path);
       const stats = this.kept.has(path) ? undefined : ifPresent(() => lstatSync(location));
       if (!stats || !visit(path, signatureOf(stats)) || !stats.isDirectory()) continue;
-      for (const name of readdirSync(location, 'latin1')) pending.push(`${path}/${name}`);
+      const names = ignoring(['EACCES'], () => readdirSync(location, 'latin1')) ?? [];
+      for (const name of names) pending.push(`${path}/${name}`);
     }
   }
 }

@@ -55,7 +55,8 @@ function sizeOf(path: string): number {
   for (let next = pending.pop(); next && bytes <= MOST_KEPT_BYTES; next = pending.pop()) {
     const stats = ignoring([], () => lstatSync(next));
     bytes += Math.max(stats?.size ?? 0, BLOCK_BYTES);
-    if (stats?.isDirectory()) for (const name of readdirSync(next)) pending.push(join(next, name));
+    const names = stats?.isDirectory() ? ignoring([], () => readdirSync(next)) : undefined;
+    for (const name of names ?? []) pending.push(join(next, name));
   }
   return bytes;
 }

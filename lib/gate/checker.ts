@@ -139,8 +139,13 @@ export class Checker {
       if (!sameCommand(command, LOOK_AT_COMMIT)) onProgress(`${what}: ${commandText(command)}`);
     };
     const options = { signal, timeoutMs, onStart, sandbox: termsFor(context, policy, this.checksRunsWork) };
-    const turn = { alone: confirms, whileWaiting: (): void => assertNotStopped(signal) };
-    return inCheckTurn(context.repository, turn, async () => {
+    let hasWaited = false;
+    const whileWaiting = (): void => {
+      assertNotStopped(signal);
+      if (!hasWaited) onProgress(`${what}: waiting for another check on this machine`);
+      hasWaited = true;
+    };
+    return inCheckTurn(context.repository, { alone: confirms, whileWaiting }, async () => {
       const checkout = await this.checkoutAt(commit);
       this.untouchedAt.delete(this.isConfined);
       return (

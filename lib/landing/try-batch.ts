@@ -60,21 +60,23 @@ export async function tryBatch(round: Round, members: Member[]): Promise<Halt | 
   }
   if (!culprit) return undefined;
   const { change, failure } = culprit;
-  const what = `'${commandText(failure.check.command)}'`;
-  if (!isNetworkFault(failure)) return sendBack(round, change, failure, `${what} ${failure.how}`);
-  const error = refused(
-    'setup-failed',
-    `${what} could not reach the network for '${change.task.name}', which stays queued`,
-    {
-      data: { task: change.task.name, output: endOfOutput(failure.check.output) },
-      hint: "run 'git handoff land' again once it can",
-    },
-  );
-  return { tasks: [change.task.uid], error };
+  if (isNetworkFault(failure)) return { tasks: [change.task.uid], error: networkError(change, failure) };
+  return sendBack(round, change, failure, `'${commandText(failure.check.command)}' ${failure.how}`);
+}
+
+function networkError({ task }: Member, { check }: Failure): HandoffError {
+  const message = `'${commandText(check.command)}' could not reach the network for '${task.name}', which stays queued`;
+  return refused('setup-failed', message, {
+    data: { task: task.name, output: endOfOutput(check.output) },
+    hint: "run 'git handoff land' again once it can",
+  });
 }
 
 async function haltFor({ lander, target, policy }: Round, members: Member[], failure: Failure): Promise<Halt> {
-  const error = await reportRedTarget(lander, target, failure);
+  // An outage leaves nothing on the target for a person to mend.
+  const error = isNetworkFault(failure)
+    ? networkError(members[0] as Member, failure)
+    : await reportRedTarget(lander, target, failure);
   const failed = (command: CommandLine): boolean => sameCommand(command, failure.check.command);
   if (failure.isSetup || policy?.require.some(failed)) throw error;
   return {

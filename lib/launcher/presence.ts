@@ -1,7 +1,16 @@
 // Lets processes see who else is using something. Each puts a file of its own in a folder, and only then looks at the
 // others', so of two that arrive together at least one sees the other. Unlike a lock, a presence is never taken over.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { ignoring } from '../files.js';
@@ -27,12 +36,21 @@ export class Presence {
     ownNames.add(this.name);
   }
 
-  /** The labels of the others that are there. What a dead process left is removed. */
-  others(): string[] {
+  /**
+   * The labels of the others that are there. What a dead process left is removed. With `touchedWithinMs`, one that has not
+   * called `touch` for so long is passed over.
+   */
+  others(touchedWithinMs?: number): string[] {
     const names = readdirSync(this.folder).filter((name) => name !== this.name);
     const gone = names.filter((name) => !this.isAlive(name));
     for (const name of gone) rmSync(join(this.folder, name), { force: true });
-    return names.filter((name) => !gone.includes(name)).map((name) => name.split('_')[3] ?? '');
+    return names
+      .filter((name) => !gone.includes(name) && (!touchedWithinMs || this.ageOf(name) < touchedWithinMs))
+      .map((name) => name.split('_')[3] ?? '');
+  }
+
+  touch(): void {
+    ignoring([], () => utimesSync(join(this.folder, this.name), new Date(), new Date()));
   }
 
   leave(): void {
@@ -45,8 +63,12 @@ export class Presence {
     const pid = Number(id);
     if (system === systemId())
       return pid === process.pid ? ownNames.has(name) : isRunning(pid) && startOf(pid) === start;
+    return this.ageOf(name) < FOREIGN_MS;
+  }
+
+  private ageOf(name: string): number {
     const stats = statSync(join(this.folder, name), { throwIfNoEntry: false });
-    return stats !== undefined && Date.now() - stats.mtimeMs < FOREIGN_MS;
+    return stats ? Date.now() - stats.mtimeMs : Infinity;
   }
 }
 

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { leaseCheckout } from '../../lib/checkouts/check-checkout.js';
+import { leaseCheckout, removeCheckCheckouts } from '../../lib/checkouts/check-checkout.js';
+import { changesSinceSetUp, setUp } from '../../lib/checkouts/set-up.js';
 import { withChecker } from '../../lib/gate/checker.js';
 import { requireCommit } from '../../lib/git/revisions.js';
 import * as handoff from '../../lib/index.js';
@@ -41,6 +42,38 @@ test('a check finds only the commit, the dependencies and what the policy keeps'
   expect(setups()).toBe(4);
 });
 
+test("read-only folders, as in Go's cache, stop neither the next check nor the checkout's removal", async () => {
+  const repo = await store();
+  const check = checksIn(repo, null);
+  const litter = 'test ! -e out && mkdir -p out/a out/b && touch out/a/file && chmod 555 out/a && chmod 0 out/b';
+  await check({ '.gitignore': 'out\n' }, litter);
+  expect(await check({ source: '' }, litter)).toBe('');
+  await removeCheckCheckouts((await repo.connect()).repository);
+  expect(existsSync(`${repo.path}.worktrees`)).toBe(false);
+});
+
+test('what the set-up built is built again after a submodule has moved', async () => {
+  const repo = await store();
+  const library = repo.box.repo('library');
+  repo.git('config', '--global', 'protocol.file.allow', 'always');
+  repo.git('submodule', '-q', 'add', '../library', 'lib');
+  const check = checksIn(repo, { setup: [sh('cat lib/README.md > built')], keep: [] });
+  await check({ '.gitignore': 'built\n' }, 'true');
+  commitFiles(library, { 'README.md': 'newer\n' }, 'Change');
+  repo.git('submodule', '-q', 'update', '--remote');
+  expect(await check({}, 'cat built')).toBe('newer');
+});
+
+test('a source still counts after a set-up with a kept cache had no need to read it', async () => {
+  const repo = await store();
+  const build =
+    'mkdir -p cache; for f in a b; do test cache/$f -nt $f.c || cp $f.c cache/$f; done; cat cache/* > built';
+  const check = checksIn(repo, { setup: [sh(build)], keep: ['cache/'] });
+  await check({ '.gitignore': 'built\ncache\n', 'a.c': 'a1\n', 'b.c': 'b1\n' }, 'true');
+  await check({ 'a.c': 'a2\n' }, 'true');
+  expect(await check({ 'b.c': 'b2\n' }, 'cat built')).toBe('a2 b2');
+});
+
 test('a tree that has passed is not checked again, and one that lacks a pass gets every command', async () => {
   const repo = await store();
   const context = await repo.connect();
@@ -57,6 +90,23 @@ test('a tree that has passed is not checked again, and one that lacks a pass get
   for (const name of readdirSync(join(repo.path, '.git/handoff/passes')))
     repo.write(`.git/handoff/passes/${name}`, '{}');
   expect(await rounds([build])).toBe(1);
+});
+
+test("a set-up among an agent's files does not take those for its own, and does not serve the next task", async () => {
+  const repo = await store();
+  const commit = commitFiles(repo, { '.gitignore': 'deps\n' }, 'Ignore');
+  const context = await repo.connect();
+  const { checkout } = await leaseCheckout(context.repository, commit);
+  const install = (names, clean) => {
+    const setup = [sh(`mkdir -p deps; for name in ${names}; do test -e deps/$name || touch deps/$name; done`)];
+    return setUp(context, checkout, commit, { setup, keep: [] }, { clean, onStart() {} });
+  };
+  await install('old', true);
+  await repo.exec('sh', ['-c', 'echo patched > deps/old; touch deps/new'], { cwd: checkout.path });
+  await install('old new', false);
+  expect.soft((await changesSinceSetUp(checkout)).added.sort()).toEqual(['deps/new', 'deps/old']);
+  await install('old new', true);
+  expect(readdirSync(join(checkout.path, 'deps'))).toEqual(['new', 'old']);
 });
 
 test('two landers never share a checkout', async () => {
@@ -161,4 +211,8 @@ test('a change whose check cannot reach the network stays queued, and holds up n
     'setup-failed',
     ['queued'],
   ]);
+
+  p.commitToMain({ 'check.sh': files['check.sh'], fetches: '' });
+  expect((await p.landFails('setup-failed')).message).toContain('could not reach the network');
+  await p.repo.rejects('task-not-found', () => p.task('red-target'));
 });

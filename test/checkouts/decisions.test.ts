@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inCheckTurn } from '../../lib/checkouts/check-turn.js';
 import { checkCheckoutPath, worktreesFolder } from '../../lib/checkouts/location.js';
 import { isNetworkFault } from '../../lib/checkouts/network-fault.js';
-import { digestOfInputs } from '../../lib/checkouts/set-up-inputs.js';
+import { digestOfInputs, watchReads } from '../../lib/checkouts/set-up-inputs.js';
 import { Presence } from '../../lib/launcher/presence.js';
 import { sandbox } from '../support/sandbox.js';
 
@@ -59,6 +59,12 @@ test.each([
   expect(digest({ ...before, ...change }) !== digest(before)).toBe(outdates);
 });
 
+test('where access times cannot be shown to work, the set-up counts as having read everything', () => {
+  const folder = sandbox().folder('checkout');
+  folder.write('src/a.js', '');
+  expect(watchReads(folder.path, new Map([['src/a.js', 'a']]), [])()).toEqual(['src/a.js', './', 'src/']);
+});
+
 test.each([
   ['npm error code EAI_AGAIN', false, true],
   ["fatal: unable to access 'https://example.com/': Could not resolve host: example.com", false, true],
@@ -97,4 +103,18 @@ test.each([
   const arrive = () => inCheckTurn(repositoryAt(project, path), { ...second, whileWaiting }, async () => 'runs');
   const during = await inCheckTurn(repositoryAt('app', path), { ...first, whileWaiting }, () => arrive().catch(String));
   expect([during, await arrive()]).toEqual([waits ? 'waits' : 'runs', 'runs']);
+});
+
+test('a check does not wait for a process that has fallen silent, as a suspended one does', async () => {
+  const { path } = sandbox();
+  const folder = join(path, '.cache/git-handoff/checks');
+  const whileWaiting = () => {
+    throw 'waits';
+  };
+  const inTurn = (work) => inCheckTurn(repositoryAt('app', path), { whileWaiting }, work);
+  const during = await inTurn(() => {
+    utimesSync(join(folder, readdirSync(folder)[0]), 0, Date.now() / 1000 - 180);
+    return inTurn(async () => 'runs');
+  });
+  expect(during).toBe('runs');
 });
