@@ -69,10 +69,9 @@ test.each([
   ['vite.config.ts', edit('vite.config.ts', '1', '2'), edit('vite.config.ts', 'globals: true', 'include: []')],
   [RS, edit(RS, 'a + b', 'a - b'), edit(RS, '2), 3', '2), -1')],
 ])("%s is tried with the change's own part and the target's part for tests", (path, own, ofTests) => {
-  const [restored, ...others] = planOf(all(own, ofTests));
-  expect(others).toEqual([]);
-  expect(restored.path).toBe(path);
-  expect(restored.text.replace(/\s/g, '')).toBe(own(PROJECT)[path].replace(/\s/g, ''));
+  const plan = planOf(all(own, ofTests));
+  expect(plan).toMatchObject([{ path }]);
+  expect(plan[0].text.replace(/\s/g, '')).toBe(own(PROJECT)[path].replace(/\s/g, ''));
 });
 
 test("Rust's deleted tests and edited examples are put back", () => {
