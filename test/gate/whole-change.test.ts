@@ -68,7 +68,19 @@ test.each([
   ],
   [['test/fixtures/app/node_modules/a.js', 'testdata/access.log'], []],
   [['src/core/a.js', 'src/log.js', 'lib/venv/create.py', 'core', 'origin.js'], []],
-])('litter among %j', (added, litter) => expect(suspectsAmong(added)).toEqual(litter));
+  [
+    ['coverage/lcov.info', 'coverage/index.html', 'cart/lcov.info', 'cart/cart.js'],
+    ['coverage', 'cart/lcov.info'],
+  ],
+  [
+    ['out/CMakeCache.txt', 'out/Makefile', 'new/CMakeCache.txt', 'new/CMakeLists.txt'],
+    ['out', 'new/CMakeCache.txt'],
+  ],
+  [
+    ['old/CMakeCache.txt', 'old/CMakeFiles/a.d', 'old/more.c'],
+    ['old/CMakeCache.txt', 'old/CMakeFiles'],
+  ],
+])('litter among %j', (added, litter) => expect(suspectsAmong(added, ['old/main.c'])).toEqual(litter));
 
 test.each([
   ['node_modules', ['node_modules/a/index.js'], true],

@@ -10,21 +10,28 @@ export const FIXTURE_PATH =
 
 /** Each matches a path up to the end of its litter. No project wants these. */
 const CACHES =
-  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.tox|\.nox|\.hypothesis|\.nyc_output|\.gradle|\.turbo|\.parcel-cache|\.pnpm-store|\.ipynb_checkpoints|\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|nohup\.out|\.[^/]+\.sw[op])(?=\/|$)/;
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.tox|\.nox|\.hypothesis|\.nyc_output|\.gradle|CMakeFiles|\.turbo|\.parcel-cache|\.pnpm-store|\.ipynb_checkpoints|\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|nohup\.out|\.[^/]+\.sw[op])(?=\/|$)/;
 /** These are litter except as fixtures. */
 const PACKAGES =
   /(^|\/)((node_modules|bower_components|\.venv|[^/]+\.egg-info)(?=\/|$)|venv(?=$|\/(bin|lib|lib64|Lib|Scripts)\/))/;
-const LEFTOVERS = /(\.(orig|rej|bak|log|log\.\d+|pid|py[co]|o|class|tsbuildinfo|stackdump)|~|(^|\/)core\.\d+)$/;
-/** A file that shows its whole folder to be generated, whatever the folder is called. */
-const FOLDER_SIGN = /^(.+)\/(pyvenv\.cfg|CACHEDIR\.TAG|CMakeCache\.txt|lcov\.info)$/;
+const LEFTOVERS =
+  /(\.(orig|rej|bak|log|log\.\d+|pid|py[co]|o|class|tsbuildinfo|stackdump)|~|(^|\/)(core\.\d+|lcov\.info|CMakeCache\.txt))$/;
+/** A file that shows its whole folder to be generated. A report of coverage may also lie among the source. */
+const FOLDER_SIGN = /\/(pyvenv\.cfg|CACHEDIR\.TAG|CMakeCache\.txt)$|(^|[/._-])l?cov(erage)?\/lcov\.info$/;
 
 export function isPackageOrCache(path: string): boolean {
   return CACHES.test(path) || PACKAGES.test(path);
 }
 
 /** The files and folders among some new paths that look like litter, by their names alone. */
-export function suspectsAmong(added: string[]): string[] {
-  const generated = added.flatMap((path) => FOLDER_SIGN.exec(path)?.[1] ?? []);
+export function suspectsAmong(added: string[], tracked: string[] = []): string[] {
+  // A build may write its files into a folder of source, which must neither go with them nor hide them.
+  const holdsSource = (folder: string): boolean =>
+    added.includes(`${folder}/CMakeLists.txt`) || tracked.some((path) => path.startsWith(`${folder}/`));
+  const generated = added
+    .filter((path) => FOLDER_SIGN.test(path))
+    .map((path) => posix.dirname(path))
+    .filter((folder) => !holdsSource(folder));
   const upTo = (pattern: RegExp, path: string): string | undefined => {
     const match = pattern.exec(path);
     return match ? path.slice(0, match.index + match[0].length) : undefined;
@@ -49,14 +56,11 @@ export function hasPrecedent(suspect: string, tracked: string[]): boolean {
 /** The litter among paths that a worktree adds. A file that `taskText` names, or that .gitignore excepts with `!`, is wanted. */
 export async function litterAmong(git: Git, added: string[], target: string, taskText: string): Promise<string[]> {
   const cores = added.filter((path) => posix.basename(path) === 'core' && isProgramImage(join(git.cwd, path)));
-  const suspects = [...suspectsAmong(added), ...cores];
-  if (suspects.length === 0) return [];
+  if (cores.length === 0 && suspectsAmong(added).length === 0) return [];
+  const tracked = splitNul(await git.bytes(['ls-tree', '-r', '-z', '--name-only', target])).map(String);
+  const suspects = [...suspectsAmong(added, tracked), ...cores];
   const input = suspects.map((path) => `./${path}\0`).join('');
-  const [listing, rules] = await Promise.all([
-    git.bytes(['ls-tree', '-r', '-z', '--name-only', target]),
-    git.run(['check-ignore', '-z', '--verbose', '--no-index', '--stdin'], { input }),
-  ]);
-  const tracked = splitNul(listing).map(String);
+  const rules = await git.run(['check-ignore', '-z', '--verbose', '--no-index', '--stdin'], { input });
   // Each answer is a source, a line number, a pattern and the path.
   const fields = splitNul(rules.stdout).map(String);
   const excepted = fields.filter((_, index) => index % 4 === 3 && fields[index - 1]?.startsWith('!'));
