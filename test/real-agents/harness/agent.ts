@@ -45,7 +45,8 @@ export interface Agent {
 /** Gives a real agent a throwaway HOME and its own mock model. Call it inside a test; both go when the test ends. */
 export async function createAgent(name: AgentName): Promise<Agent> {
   assertOnlyLoopback();
-  const program = installedProgram(name);
+  const program = installedPrograms()[name];
+  if (!program) throw new Error(`HANDOFF_TEST_AGENTS leaves out ${name}.`);
   const root = mkdtempSync(join(tmpdir(), `handoff-${name}-`));
   const profile = PROFILES[name];
   const model = await MockModel.start(profile.protocol);
@@ -94,10 +95,11 @@ const GIT_CONFIG = '[user]\nname = Test\nemail = test@example.invalid\n[init]\nd
 
 const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
-function installedProgram(name: AgentName): string[] {
+/** The words that start each agent that was installed for this run of the suite. */
+export function installedPrograms(): Record<string, string[]> {
   const programs = process.env.HANDOFF_TEST_AGENT_PROGRAMS;
   if (!programs) throw new Error(`The agent programs are not installed. ${LAUNCHER_ADVICE}`);
-  return JSON.parse(programs)[name];
+  return JSON.parse(programs);
 }
 
 function parseEvents(stdout: string): AgentRun['events'] {

@@ -1,3 +1,3 @@
-export { type Agent, type AgentRun, createAgent, type RunOptions, writeFiles } from './agent.js';
+export { type Agent, type AgentRun, createAgent, installedPrograms, type RunOptions, writeFiles } from './agent.js';
 export { AGENT_NAMES, type AgentName } from './profiles.js';
 export * from './script.js';

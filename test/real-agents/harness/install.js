@@ -62,10 +62,9 @@ function nodeForPi(cache) {
   return join(folder, 'bin', 'node');
 }
 
-/** Returns, for each agent, the words that start it. */
+/** Returns, for each agent, the words that start it. HANDOFF_TEST_AGENTS can name some of them, with commas between. */
 export function installAgents() {
   const cache = cacheFolder();
-  const piNode = nodeForPi(cache);
   const install = (name) => {
     const { package: pkg, version, needsScripts } = PINNED[name];
     const folder = join(cache, `${name}-${version}`);
@@ -74,12 +73,16 @@ export function installAgents() {
     installOnce(folder, 'npm', ['install', '--prefix', folder, ...flags, scripts, `${pkg}@${version}`]);
     return join(folder, 'node_modules', '.bin', name);
   };
-  return {
-    claude: [install('claude')],
-    codex: [process.execPath, install('codex')],
-    pi: [piNode, install('pi')],
-    gemini: [process.execPath, install('gemini')],
-    opencode: [install('opencode')],
-    copilot: [process.execPath, install('copilot')],
+  const interpreters = {
+    claude: () => [],
+    codex: () => [process.execPath],
+    pi: () => [nodeForPi(cache)],
+    gemini: () => [process.execPath],
+    opencode: () => [],
+    copilot: () => [process.execPath],
   };
+  const names = process.env.HANDOFF_TEST_AGENTS?.split(',') ?? Object.keys(PINNED);
+  const unknown = names.find((name) => !Object.hasOwn(PINNED, name));
+  if (unknown !== undefined) throw new Error(`HANDOFF_TEST_AGENTS names '${unknown}', which is no agent of this suite.`);
+  return Object.fromEntries(names.map((name) => [name, [...interpreters[name](), install(name)]]));
 }
