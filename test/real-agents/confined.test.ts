@@ -55,10 +55,13 @@ test.each(Object.keys(installedPrograms()))(
       shell('node app.js > output; cat output; echo spoilt > app.js'),
       say('It runs.\nVerdict: approve'),
     ]);
-    const { status, stderr, data } = await repo.json('run', '--agent', name, '--reviewer', 'critic', '--attempts', '2');
+    const running = repo.run('run', '--agent', name, '--reviewer', 'critic', '--attempts', '2');
+    // A run would wait for an agent that cannot reach its model.
+    running.child.stderr.on('data', (text) => text.includes('rests until') && running.child.kill('SIGINT'));
+    const { status, stderr } = await running;
     const { requests, faults } = agent.model;
     const told = [stderr, ...new Set(requests.flatMap(({ toolResults }) => toolResults))].join('\n---\n');
-    expect([status, data?.landed, faults], told).toEqual([0, ['greet'], []]);
+    expect([status, faults], told).toEqual([0, []]);
 
     expect(repo.git('show', 'main:app.js')).toBe("console.log(require('greet'));");
     expect(repo.git('show', 'main:package.json'), told).toContain('greet.tgz');
