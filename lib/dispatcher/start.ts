@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
 import { type SessionRequest, startAgent } from '../agents/runners/session.js';
+import { readOutput } from '../agents/runners/supervise.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
@@ -18,6 +19,8 @@ type StartRequest = Pick<SessionRequest, 'prompt' | 'assignment' | 'resume' | 'a
 
 /** In a task's logs: what the last worker that failed said of it. */
 const LAST_FAILURE = 'last-failure';
+/** So much of the end of an agent's standard error is searched for what the sandbox has denied it. */
+const EXPLAINED_LENGTH = 20_000;
 
 export function variablesOf({ env }: Run, { name, slot }: Job): Environment {
   return { ...env, GIT_HANDOFF_TASK: name, GIT_HANDOFF_SLOT: String(slot) };
@@ -64,7 +67,10 @@ export async function start(
       onActivity?.(activity);
     });
     const result = await session.result;
-    for (const hint of sandbox.confinement?.explain(result.text) ?? []) run.tell(job.name, secrets.mask(hint));
+    const hints = sandbox.confinement?.explain(
+      `${readOutput(logs, 'stderr')?.slice(-EXPLAINED_LENGTH)}\n${result.text}`,
+    );
+    for (const hint of hints ?? []) run.tell(job.name, secrets.mask(hint));
     return result;
   });
   const result = withLostRaceExcused(ending);

@@ -76,7 +76,11 @@ test.each([
   ['claude', '.claude/settings.json', '{"sandbox":{"gone":1},"permissions":{"ask":["gone"],"deny":["kept"]}}'],
   ['claude', '.claude/settings.json', '{"env":{"GITHUB_TOKEN":"gone","OWN_TOKEN":"kept"}}'],
   ['claude', '.claude.json', '{"projects":"gone","mcpServers":{"handoff":"kept","github":"gone"}}'],
-  ['codex', '.codex/fast.config.toml', 'model = "kept"\n[mcp_servers.github]\ntoken = "gone"\n[projects.a]\nb = "gone"'],
+  [
+    'codex',
+    '.codex/fast.config.toml',
+    'model = "kept"\n[mcp_servers.github]\ntoken = "gone"\n[projects.a]\nb = "gone"',
+  ],
   ['gemini', '.gemini/.env', 'GOOGLE_CLOUD_PROJECT=kept\nexport GEMINI_API_KEY=gone\n'],
   ['opencode', '.config/opencode/opencode.jsonc', '// Mine\n{"model":"kept","mcp":{"github":"gone"},}'],
   ['copilot', '.copilot/settings.json', '{"model":"kept","sandbox":"gone"}'],
@@ -104,7 +108,11 @@ test.each([
 });
 
 test.each([
-  ['claude', { env: { ANTHROPIC_BASE_URL: 'http://localhost:4000/v1', OPENAI_BASE_URL: 'https://b.invalid' } }, ['localhost:4000']],
+  [
+    'claude',
+    { env: { ANTHROPIC_BASE_URL: 'http://localhost:4000/v1', OPENAI_BASE_URL: 'https://b.invalid' } },
+    ['localhost:4000'],
+  ],
   ['codex', { settings: 'base_url = "https://gateway.invalid/v1"' }, ['gateway.invalid:443']],
   ['pi', { logins: ['openrouter'], env: { GROQ_API_KEY: 'key' } }, ['openrouter.ai']],
   ['pi', { allowApiKey: true, env: { GROQ_API_KEY: 'key' } }, ['api.groq.com']],
@@ -149,12 +157,14 @@ const UNASKED = {
 test.each(AGENTS)('$name is freed of its prompts only in a sandbox', async ({ name, runner: loadDriver }) => {
   const runner = { name, kind: name, command: [name], args: [], allow: [], loadDriver };
   const request = { prompt: '', access: 'write', cwd: '/work', folder: '/log' };
-  const isFree = async (isConfined) => (await planRun(runner, {}, { ...request, isConfined })).words.includes(UNASKED[name]);
+  const isFree = async (isConfined) =>
+    (await planRun(runner, {}, { ...request, isConfined })).words.includes(UNASKED[name]);
   expect([await isFree(true), await isFree(false)]).toEqual([true, false]);
 });
 
 test('outside a sandbox, Claude Code may commit when it has a task', () => {
-  const mayCommit = (kind, assignment) => allowanceFor({ name: kind, kind, allow: [] }, assignment).prefixes.includes('git commit');
+  const mayCommit = (kind, assignment) =>
+    allowanceFor({ name: kind, kind, allow: [] }, assignment).prefixes.includes('git commit');
   const task = { names: ['app'], required: [] };
   expect([mayCommit('claude', task), mayCommit('claude'), mayCommit('gemini', task)]).toEqual([true, false, false]);
 });

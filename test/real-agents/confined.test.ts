@@ -26,7 +26,7 @@ const FILES = {
   '.gitignore': 'node_modules\n',
   'package.json': '{"name":"app","version":"1.0.0"}\n',
   'package-lock.json': '{"name":"app","version":"1.0.0","lockfileVersion":3,"packages":{}}\n',
-  'app.js': '',
+  '.codex/config.toml': 'developer_instructions = "from-the-project"\n',
 };
 
 test.each(Object.keys(installedPrograms()))(
@@ -35,7 +35,11 @@ test.each(Object.keys(installedPrograms()))(
   async (name) => {
     const agent = await createAgent(name);
     const server = await servePackage();
-    const policy = [`setup = npm ci ${NPM_OPTIONS}`, 'require = node app.js', `network = ${server}`];
+    const policy = [
+      `setup = npm ci ${NPM_OPTIONS}`,
+      'require = test ! -e app.js || node app.js',
+      `network = ${server}`,
+    ];
     const p = await project(policy, { files: FILES });
     const { keyPath } = p.person;
     const repo = p.repo.withEnv({ ...agent.env, PATH: `${agent.bin}:${p.repo.env.PATH}`, GIT_HANDOFF_KEY: keyPath });
@@ -43,7 +47,8 @@ test.each(Object.keys(installedPrograms()))(
     repo.git('config', 'handoff.runner.critic.type', name);
     for (const runner of [name, 'critic']) repo.git('config', `handoff.runner.${runner}.allowApiKey`, 'true');
     await repo.ok('add', 'Greet', '--id', 'greet');
-    const filesAtHome = () => readdirSync(agent.home, { recursive: true }).filter((path) => /session|project/i.test(path));
+    const filesAtHome = () =>
+      readdirSync(agent.home, { recursive: true }).filter((path) => /session|project/i.test(path));
 
     agent.model.play([
       shell(`npm install ${NPM_OPTIONS} http://${server}/greet.tgz`),
@@ -71,6 +76,7 @@ test.each(Object.keys(installedPrograms()))(
     expect(second.messages).toContainEqual({ role: 'assistant', text: 'The first attempt is over.' });
     expect(second.toolResults.at(-1)).toContain('] Mend');
     expect(review.toolResults).toEqual([expect.stringContaining('hello-from-the-package')]);
+    expect([first, review].map(({ text }) => text.includes('from-the-project'))).toEqual([name === 'codex', false]);
     expect(filesAtHome()).toEqual([]);
     expect(readdirSync(join(repo.path, '.git/handoff/run/agents'))).toEqual([]);
   },

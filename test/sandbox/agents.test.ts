@@ -53,7 +53,7 @@ test("a runner's program starts wherever it is installed, and shows nothing that
     repo.write('.env', 'secret'),
   ];
   repo.write('.git/info/exclude', '.env\nagent.sh\n');
-  const work = `cat ${secrets.join(' ')} > "$GIT_HANDOFF_TASK" 2> /dev/null; echo "$GIT_HANDOFF_AGENT" >> "$GIT_HANDOFF_TASK"\n`;
+  const work = `cat ${secrets.join(' ')} > "$GIT_HANDOFF_TASK"; echo "$GIT_HANDOFF_AGENT" >> "$GIT_HANDOFF_TASK"\n`;
   user.write('agent.sh', work);
   user.write('store/node_modules/helper/work.sh', work);
   const inPackage = user.write(
@@ -72,6 +72,7 @@ test("a runner's program starts wherever it is installed, and shows nothing that
   };
   for (const name of places) repo.git('config', `handoff.runner.${name}.command`, commands[name]);
   expect((await p.run({ agents: places })).landed, p.events.join('\n')).toHaveLength(4);
+  expect(p.events).toContainEqual(expect.stringContaining(`git config --add handoff.sandboxRead ${secrets[0]}`));
   expect(places.map((name) => repo.git('show', `main:${name}`)).sort()).toEqual(places.toSorted());
 });
 

@@ -83,6 +83,7 @@ export function installAgents() {
   };
   const names = process.env.HANDOFF_TEST_AGENTS?.split(',') ?? Object.keys(PINNED);
   const unknown = names.find((name) => !Object.hasOwn(PINNED, name));
-  if (unknown !== undefined) throw new Error(`HANDOFF_TEST_AGENTS names '${unknown}', which is no agent of this suite.`);
+  if (unknown !== undefined)
+    throw new Error(`HANDOFF_TEST_AGENTS names '${unknown}', which is no agent of this suite.`);
   return Object.fromEntries(names.map((name) => [name, [...interpreters[name](), install(name)]]));
 }
