@@ -23,17 +23,18 @@ export function bridgesFor({ hosts, address }: Pick<Network, 'hosts' | 'address'
   const bridges = new Map([[listen('127.0.0.1', proxyPort), `UNIX-CONNECT:"${address}"`]]);
   for (const entry of hosts) {
     const [, host, port] = LOOPBACK_PORT.exec(entry) ?? [];
-    if (!host || !port) continue;
+    if (!host || !isBridged(entry)) continue;
     const own = host === 'localhost' ? '127.0.0.1' : host;
-    bridges.set(listen(own, port), `PROXY:127.0.0.1:${host}:${port},proxyport=${proxyPort}`);
+    bridges.set(listen(own, Number(port)), `PROXY:127.0.0.1:${host}:${port},proxyport=${proxyPort}`);
   }
   return [...bridges];
 }
 
 export function proxyVariables(hosts: string[], port: number, env: Environment): Environment {
   const url = `http://127.0.0.1:${port}`;
-  // A loopback name that is listed with no port means this machine, and not the sandbox.
-  const direct = LOOPBACK_NAMES.filter((name) => !hosts.includes(name)).join(',');
+  // A loopback name that is listed and has no bridge means this machine, and not the sandbox.
+  const byProxy = hosts.filter((entry) => !isBridged(entry)).map((entry) => entry.replace(/:\d+$|[[\]]/g, ''));
+  const direct = LOOPBACK_NAMES.filter((name) => !byProxy.includes(name)).join(',');
   const forJava = ['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
   const withJava = (options = ''): string => [options, ...forJava].join(' ').trim();
   const variables: Environment = {
@@ -46,4 +47,9 @@ export function proxyVariables(hosts: string[], port: number, env: Environment):
     variables[name.toLowerCase()] = value;
   }
   return variables;
+}
+
+/** Nothing inside has the right to listen on a port below 1024. */
+function isBridged(entry: string): boolean {
+  return Number(LOOPBACK_PORT.exec(entry)?.[2]) >= 1024;
 }

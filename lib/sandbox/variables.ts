@@ -38,6 +38,8 @@ export function toolVariables(env: Environment, temporary: string, caches: strin
     GIT_CONFIG_NOSYSTEM: '1',
     // pnpm would otherwise keep its store in the worktree, the only folder that it can link from.
     PNPM_HOME: `${caches}/pnpm-home`,
+    // As root, pip refuses a cache that is reached through a link.
+    PIP_CACHE_DIR: `${caches}/cache-pip`,
     // Root inside cannot give files to other users, as tar would try to.
     TAR_OPTIONS: env.TAR_OPTIONS ?? (isRoot ? '--no-same-owner' : undefined),
   };

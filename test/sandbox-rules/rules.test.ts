@@ -155,9 +155,10 @@ test("git inside gets the person's name and mirrors, and no credential", () => {
 });
 
 test('a listed port of this machine answers at its own address, and a listed loopback name goes by the proxy', () => {
-  const bridges = bridgesFor({ hosts: ['example.com:443', 'localhost:5432'], address: '/proxy' }, 9);
+  const bridges = bridgesFor({ hosts: ['example.com:443', 'localhost:5432', 'localhost:80'], address: '/proxy' }, 9);
   expect(bridges.map(([listen]) => listen.split(',')[0])).toEqual(['TCP4-LISTEN:9', 'TCP4-LISTEN:5432']);
   expect(proxyVariables(['localhost:5432'], 9, {}).no_proxy).toBe('localhost,127.0.0.1,::1');
+  expect(proxyVariables(['localhost:80', '[::1]:5432'], 9, {}).no_proxy).toBe('127.0.0.1');
   expect(proxyVariables(['localhost'], 9, {}).no_proxy).toBe('127.0.0.1,::1');
 });
 
