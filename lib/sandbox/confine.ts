@@ -14,7 +14,7 @@ import { findIncluded } from '../project/include.js';
 import { adviceFor } from './advice.js';
 import { findBackend } from './availability.js';
 import type { Backend } from './backend.js';
-import { cachesFolder, copySettings, linkCaches } from './furnish.js';
+import { cachesFolder, copySettings, linkCaches, skipRehashing } from './furnish.js';
 import { openPrivateGit, type PrivateGit } from './git/private-git.js';
 import { gitConfigFor, readGitSettings } from './git-settings.js';
 import type { Network } from './network.js';
@@ -136,6 +136,7 @@ async function prepare(
   const links = [...settings.links, ...linkCaches(caches, homes)];
   const alsoShown = [...settings.certificates, ...(await findIncluded(worktree, root)).linkTargets()];
   const packages = backend.proxyAt && packagesFolder(worktree, homes[0] ?? root, installs);
+  const rehashing = backend.canMount ? skipRehashing(folder, repository.git.env) : [];
   const passed = passedVariables(repository);
   const isKept = (name: string): boolean => passed.includes(name) || keepsVariables.some((names) => names.test(name));
 
@@ -161,7 +162,7 @@ async function prepare(
         privateGit.writable,
         request.writable ?? [],
       ].flat(),
-      placed: privateGit.placed,
+      placed: [...privateGit.placed, ...rehashing],
       alsoShown,
       links,
     });

@@ -1,13 +1,16 @@
 // Prepares what a sandbox's empty home folder links to: the project's caches, and settings without their credentials.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
 import { ignoring } from '../files.js';
 import type { Environment } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
+import { followLinks, searchPath } from '../launcher/paths.js';
 import { privatePath } from '../ledger/context.js';
 import { CACHE_LOCKS, CACHES, locate, SETTINGS } from './home.js';
 import type { Placed } from './rules.js';
 import { certificatesNamedIn, withoutCredentials } from './tool-settings.js';
+
+const SHIM_MANAGERS = ['pyenv', 'rbenv', 'nodenv', 'goenv'];
 
 /** All sandboxes of a clone share it, and no unconfined program uses what is in it. */
 export function cachesFolder(repository: Pick<Repository, 'commonDir'>): string {
@@ -47,6 +50,20 @@ export function copySettings(
     }
   }
   return { links, certificates };
+}
+
+/**
+ * pyenv and its kin rewrite their shims after each installation, and fail the command if they cannot. Nothing is installed
+ * among their versions from inside, so a script in `folder` that does nothing takes that step's place.
+ */
+export function skipRehashing(folder: string, env: Environment): Placed[] {
+  const source = join(folder, 'rehash');
+  const managers = searchPath(env).filter((path) => isAbsolute(path) && basename(path) === 'shims');
+  const steps = managers
+    .flatMap((shims) => SHIM_MANAGERS.map((name) => followLinks(join(shims, '..', 'libexec', `${name}-rehash`))))
+    .filter((path) => existsSync(path));
+  if (steps.length > 0) writeFileSync(source, '#!/bin/sh\n', { mode: 0o700 });
+  return steps.map((path) => ({ path, source }));
 }
 
 function flatName(name: string): string {

@@ -1,10 +1,11 @@
 // The variables of a confined program.
 import { delimiter, sep } from 'node:path';
+import { ignoring, readFileIfPresent } from '../files.js';
 import type { Environment } from '../git/git.js';
 import { findProgram } from '../launcher/paths.js';
 import { looksSecret } from '../workspace/secret-values.js';
 import { CREDENTIAL_VARIABLE, SOCKET_VARIABLE } from './credentials.js';
-import { movesHomeFiles } from './home.js';
+import { locate, movesHomeFiles } from './home.js';
 import { withoutUserInfo } from './tool-settings.js';
 import { ownPackage } from './toolchains.js';
 
@@ -38,9 +39,17 @@ export function toolVariables(env: Environment, temporary: string, caches: strin
     GIT_CONFIG_NOSYSTEM: '1',
     // pnpm would otherwise keep its store in the worktree, the only folder that it can link from.
     PNPM_HOME: `${caches}/pnpm-home`,
+    GOFLAGS: goFlags(env),
     // As root, pip refuses a cache that is reached through a link.
     PIP_CACHE_DIR: `${caches}/cache-pip`,
     // Root inside cannot give files to other users, as tar would try to.
     TAR_OPTIONS: env.TAR_OPTIONS ?? (isRoot ? '--no-same-owner' : undefined),
   };
+}
+
+/** Go makes its cache read-only, which would keep `rm -r` from removing the clone. The variable overrides Go's own file. */
+function goFlags(env: Environment): string {
+  const saved = ignoring([], () => readFileIfPresent(locate('.config/go/env', env.HOME ?? '', env)));
+  const flags = env.GOFLAGS || /^GOFLAGS=(.*)$/m.exec(saved?.toString() ?? '')?.[1];
+  return flags ? `${flags} -modcacherw` : '-modcacherw';
 }

@@ -141,13 +141,17 @@ test('a denied path names its setting, which then allows it, and a stopped comma
 
 test("what a set-up installs in Python's user folder reaches the checks, which cannot change it", async () => {
   const files = {
-    'setup.sh': 'site=$(python3 -m site --user-site); mkdir -p "$site" && touch "$site/installed.py"',
+    'setup.sh': 'site=$(python3 -m site --user-site); mkdir -p "$site" && touch "$site/installed.py" && rehash',
     'check.sh': 'python3 -c "import installed" && ! touch "$(python3 -m site --user-site)/planted.py"',
   };
   const p = await fleet({ a: {} }, { settings: ['setup = sh setup.sh', 'require = sh check.sh'], files });
   p.repo.git('config', 'handoff.sandbox', 'on');
   p.repo.git('config', 'handoff.sandboxWrite', p.folder);
   p.agent('bot');
-  expect((await p.run({ attempts: 1 })).landed, p.events.join('\n')).toHaveLength(1);
+  // As pyenv does after pip has run.
+  p.repo.write('../home-machine/.pyenv/libexec/pyenv-rehash', '#!/bin/sh\ntouch ~/.pyenv/shims/new\n', 0o755);
+  const shim = p.repo.write('../home-machine/.pyenv/shims/rehash', '#!/bin/sh\n~/.pyenv/libexec/pyenv-rehash\n', 0o755);
+  const clone = p.repo.withEnv({ PATH: `${join(shim, '..')}:${p.repo.env.PATH}` });
+  expect((await p.run({ attempts: 1 }, { clone })).landed, p.events.join('\n')).toHaveLength(1);
   expect(existsSync(join(p.repo.env.HOME, '.local'))).toBe(false);
 });
