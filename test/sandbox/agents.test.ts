@@ -185,3 +185,41 @@ test('a login that was refreshed just before a kill is taken back by the next ru
   expectLogin(2);
   expect(readFileSync(join(p.folder, 'seen'), 'utf8')).toContain('Refresh-2');
 });
+
+test("Cursor's stand-in gets its login, and its commands still find the user's mirror", async () => {
+  const p = await confinedFleet({ one: {} });
+  p.user.write('.config/cursor/auth.json', '{"accessToken":"dummy-1","refreshToken":"dummy-2"}');
+  p.user.write('.config/pip/pip.conf', '[global]\nindex-url = https://mirror.invalid/simple\n');
+  const script = `test "$1" = status && echo 'Logged in' && exit
+    cat "$XDG_CONFIG_HOME/pip/pip.conf" > one; sed -i s/dummy-/renewed-/g "$XDG_CONFIG_HOME/cursor/auth.json"
+    echo '{"type":"result","subtype":"success","result":"Done"}'`;
+  p.repo.git('config', 'handoff.runner.bot.command', `sh ${p.user.write('cursor.sh', script)}`);
+  p.repo.git('config', 'handoff.runner.bot.type', 'cursor');
+  expect((await p.run()).landed, p.events.join('\n')).toEqual(['one']);
+  expect(p.repo.git('show', 'main:one')).toContain('mirror.invalid');
+  expect(JSON.parse(p.user.read('.config/cursor/auth.json'))).toEqual({
+    accessToken: 'renewed-1',
+    refreshToken: 'renewed-2',
+  });
+});
+
+test("a worker captures and submits through the broker under the user's own wrapper", async () => {
+  const p = await confinedFleet({ one: {} });
+  p.repo.git('config', 'handoff.sandboxCommand', 'env WRAPPED=yes');
+  p.agent(
+    'bot',
+    'set -e; echo $WRAPPED > one; git add one; git commit -qm Mine; git handoff capture --required; git handoff submit --result Mine',
+  );
+  expect((await p.run()).landed, p.events.join('\n')).toEqual(['one']);
+  expect([p.repo.git('show', 'main:one'), (await p.task('one')).result]).toEqual(['yes', 'Mine']);
+});
+
+test("run refuses Copilot with only gh's token, before it starts anything", async () => {
+  const p = await confinedFleet({ one: {} });
+  p.agent('bot');
+  p.repo.git('config', 'handoff.runner.bot.type', 'copilot');
+  const error = await p.repo.rejects('agent-not-logged-in', () =>
+    p.run({}, { clone: p.repo.withEnv({ GH_TOKEN: 'dummy' }) }),
+  );
+  expect([error.hint, p.runs()]).toEqual([expect.stringContaining('Copilot Requests'), []]);
+});

@@ -70,6 +70,7 @@ export const cursor: Agent = {
         variable: 'XDG_CONFIG_HOME',
         usual: '.config',
         below: 'cursor',
+        neighbours: ['git', 'go', 'mise', 'pip', 'pnpm', 'uv'],
         login: { name: 'auth.json', tokens: ['accessToken', 'refreshToken'], times: [] },
       },
     ],

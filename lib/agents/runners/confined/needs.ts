@@ -37,6 +37,8 @@ export interface StateFolder {
   /** The user's folders that it can read, and not change. */
   shown?: string[];
   login?: LoginFile;
+  /** The folders of other tools that the variable would move too. Links lead those tools back to the usual place. */
+  neighbours?: string[];
 }
 
 /** A file in JSON or TOML is copied without the parts named here. A field's path has dots between its keys. */

@@ -3,6 +3,7 @@
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { refused } from '../../../errors.js';
+import { ignoring } from '../../../files.js';
 import type { Environment } from '../../../git/git.js';
 import { passedVariables } from '../../../launcher/environment.js';
 import { type Context, privatePath } from '../../../ledger/context.js';
@@ -67,7 +68,10 @@ export async function openState(
   if (!(await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)))))
     throw refused('cannot-run', `cannot start '${runner.name}': its refreshed login has not been saved`);
   if (role === 'reviewer') removeUsedFolder(root);
-  const shown = folders.flatMap((folder) => furnish(placeOf(folder), folder, env, isKept));
+  const shown = folders.flatMap((folder) => [
+    ...furnish(placeOf(folder), folder, env, isKept),
+    ...linkNeighbours(join(root, folder.variable), folder, env),
+  ]);
   const file = withLogin?.login;
   const login =
     file && store && LoginCopy.make(join(root, LOGIN_RECORD), file, store, join(placeOf(withLogin), file.name));
@@ -132,6 +136,14 @@ function furnish(place: string, folder: StateFolder, env: Environment, isKept: (
   const shown = (folder.shown ?? []).map((name) => join(userFolder(folder, env), name)).filter(existsSync);
   for (const path of shown) symlinkSync(path, join(place, basename(path)));
   return shown.flatMap(withLinkedEntries);
+}
+
+/** `parent` is the variable's value inside, which no sandbox can write. Returns the paths that must be readable. */
+function linkNeighbours(parent: string, { usual, neighbours }: StateFolder, env: Environment): string[] {
+  if (!neighbours) return [];
+  for (const name of neighbours)
+    ignoring(['EEXIST'], () => symlinkSync(join(baseOf({ root: null, env }), usual, name), join(parent, name)));
+  return [parent];
 }
 
 /** A skill or a plugin is often a link to the place where it is really kept. */
