@@ -4,7 +4,7 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { ignoring } from '../files.js';
 import type { Environment } from '../git/git.js';
-import { worktreesAround } from '../git/on-disk.js';
+import { gitDirNamedAt, worktreesAround } from '../git/on-disk.js';
 
 export const ADDRESS_FILE = 'handoff-broker';
 
@@ -23,7 +23,9 @@ export interface FoundBroker extends Address {
 
 /** Undefined outside a sandbox, and in any other repository inside one, such as one that a test has made. */
 export function findBroker(cwd: string, env: Environment): FoundBroker | undefined {
-  for (const { root, gitDir } of worktreesAround(cwd)) {
+  for (const { root, gitDir: usual } of worktreesAround(cwd)) {
+    // The user's own wrapper may leave the real git folder in sight, which alone would pass for being outside.
+    const gitDir = (env.GIT_HANDOFF_SANDBOX_WORKTREE === root && gitDirNamedAt(root)) || usual;
     const address = addressIn(gitDir);
     if (!address) continue;
     // Git outside names the worktree's real git folder, and so do the hooks that it starts.

@@ -16,7 +16,7 @@ export function throughBroker(launch: FoundBroker): PerformerFor {
 
 function sameBrokerAt(cwd: string, launch: FoundBroker): FoundBroker {
   if (!isAbsolute(cwd)) throw invalid('invalid-field', 'cwd must be an absolute path', { data: { field: 'cwd' } });
-  const found = findBroker(cwd, {});
+  const found = findBroker(cwd, { GIT_HANDOFF_SANDBOX_WORKTREE: launch.root });
   if (found?.channel === launch.channel) return found;
   throw invalid('other-repository', `'${cwd}' is not in the worktree of '${launch.task}', which this server serves`);
 }

@@ -37,12 +37,16 @@ function nearestExisting(path: string): string {
 }
 
 function worktreeAt(root: string): WorktreeLocation | undefined {
+  const named = gitDirNamedAt(root);
+  return named === undefined ? undefined : worktreeWith(root, realGitDirOf(named) ?? named);
+}
+
+/** Where `.git` leads, even if that is a sandbox's private git folder. */
+export function gitDirNamedAt(root: string): string | undefined {
   const dotGit = join(root, '.git');
   const found = statSync(dotGit, { throwIfNoEntry: false });
   const target = found?.isFile() ? /^gitdir: (.+)/.exec(readFileSync(dotGit, 'utf8'))?.[1] : found && dotGit;
-  if (!target) return undefined;
-  const named = realPath(resolve(root, target));
-  return worktreeWith(root, realGitDirOf(named) ?? named);
+  return target ? realPath(resolve(root, target)) : undefined;
 }
 
 export function worktreeWith(root: string, gitDir: string): WorktreeLocation {
