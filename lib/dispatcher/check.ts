@@ -9,6 +9,7 @@ import { withChecker } from '../gate/checker.js';
 import { type CodeCommit, requireCommit } from '../git/revisions.js';
 import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL, reportRedTarget } from '../landing/red-target.js';
+import type { RunRequest, RunResult } from '../launcher/run-command.js';
 import type { Proposal, Step } from '../ledger/compose.js';
 import { storeReport } from '../ledger/reports/reports.js';
 import { readSnapshot } from '../ledger/snapshot.js';
@@ -18,6 +19,7 @@ import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import { passed } from '../model/rules/evidence.js';
 import type { Claim } from '../model/state.js';
+import { runUnder, termsFor } from '../sandbox/confine.js';
 import type { Attempt, Shortfall } from './attempt.js';
 import { type Run, retryThroughOutage, show } from './job.js';
 
@@ -105,9 +107,13 @@ async function record({ holder, task }: Attempt, { checks, earlierFailures }: Fi
 }
 
 /** A scan is about this clone's worktrees, so it runs in the task's own. */
-async function scanShortfall(run: Run, { holder, task }: Attempt): Promise<Shortfall | undefined> {
+async function scanShortfall(run: Run, { holder, task, policy }: Attempt): Promise<Shortfall | undefined> {
   if (!task.definition.scan) return undefined;
-  const result = await captureRequired(holder, { task: task.name }, { signal: run.signal });
+  const { context, signal } = run;
+  // This also runs any command that has become required since the attempt began.
+  const execute = (request: RunRequest): Promise<RunResult> =>
+    runUnder(context, holder.repository, termsFor(context, policy), { ...request, unattended: context.repository });
+  const result = await captureRequired(holder, { task: task.name }, { signal, run: execute });
   if (result.passed) return undefined;
   const report = result.reports.at(-1);
   return {

@@ -1,5 +1,5 @@
 // Scripted agents under a real run, in the real sandbox, which reach the store only through their broker.
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
@@ -138,4 +138,13 @@ test('a confined worker cannot approve, land, sign as another or forge a pass', 
   expect(p.reply('attached').data.report.passed).toBe(false);
   expect(['green', 'pushed'].map(p.outcome)).toEqual(['0 ok', '0 ok']);
   expect(p.read('pre-push')).toBe('confined\n');
+});
+
+test('a command that a worker requires of a task with a scan runs confined', async () => {
+  const p = await confinedFleet({ one: { requireScan: 'clear' } });
+  hookIn(p, 'probe');
+  p.agent('bot', `echo one > one; cp "$S/probe.sh" tool; git handoff edit one --require 'sh tool'`);
+  copyFileSync(join(p.repo.path, '.git/hooks/probe'), join(p.folder, 'probe.sh'));
+  await p.run({ attempts: 1 });
+  expect(new Set(p.read('probe').trim().split('\n')), p.events.join('\n')).toEqual(new Set(['confined']));
 });
