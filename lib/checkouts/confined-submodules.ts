@@ -115,7 +115,8 @@ async function updateAsStranger(
     };
     // Nothing is registered, since the repository's config would then vouch for the address.
     const settings = ['-c', `submodule.${name}.url=${value}`, '-c', `submodule.${name}.active=true`];
-    return update(git.with(settings, env), path, force ? ['--force'] : []);
+    const noLogins = ['-c', 'credential.helper=', '-c', 'core.askPass='];
+    return update(git.with([...settings, ...noLogins], env), path, force ? ['--force'] : []);
   });
 }
 

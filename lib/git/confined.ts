@@ -1,8 +1,9 @@
 // Worktrees whose files a confined program may write. Git outside the sandbox takes those files for data: it uses the real
 // git folder whatever `.git` says, and starts no program that lies among them or that they name.
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';
+import type { Environment } from './git.js';
 import { hookSwitches } from './hooks.js';
 import type { Repository } from './repository.js';
 
@@ -23,6 +24,11 @@ const CAUTIONS = [
 ];
 /** The commands that git runs at the root of a worktree. */
 const DRIVER = /^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.(textconv|command)|core\.sshcommand)$/;
+/** These name one program, which no shell reads. */
+const PROGRAM_SETTING = /^(core\.askpass|gpg\.(.*\.)?program)$/;
+const PROGRAM_VARIABLES = ['GIT_ASKPASS', 'SSH_ASKPASS', 'GIT_SSH'];
+const RELATIVE_PROGRAM = /^[\w.-]+\//;
+const NAMES_RELATIVE_PATH = /(^|[\s'"=])[\w.-]+\//;
 const GIT_LFS = /^\S*git[- ]lfs(\.exe)? /;
 
 export function sandboxFolder(gitDir: string, ...names: string[]): string {
@@ -54,10 +60,40 @@ export function realGitDirOf(gitDir: string): string | undefined {
 export function asConfined(repository: Repository, owner: string): Repository {
   const drivers = [...repository.config]
     .filter(([key, command]) => DRIVER.test(key) && command !== '')
-    .filter(([key, command]) => key !== 'core.sshcommand' || /(^|[\s'"=])[\w.-]+\//.test(command))
+    .filter(([key, command]) => key !== 'core.sshcommand' || NAMES_RELATIVE_PATH.test(command))
     .map(([key, command]) => `${key}=${anchored(key, command, repository, owner)}`);
-  const settings = [...CAUTIONS, ...hookSwitches(repository), ...drivers];
-  return { ...repository, confinedBy: owner, git: repository.git.with(settings.flatMap((each) => ['-c', each])) };
+  const settings = [...CAUTIONS, ...hookSwitches(repository), ...drivers, ...loginSettings(repository, owner)];
+  const args = settings.flatMap((each) => ['-c', each]);
+  return { ...repository, confinedBy: owner, git: repository.git.with(args, loginVariables(repository, owner)) };
+}
+
+/** A program that asks for a password or signs is the person's copy too. */
+function loginSettings(repository: Repository, owner: string): string[] {
+  const programs = [...repository.config]
+    .filter(([key, program]) => PROGRAM_SETTING.test(key) && RELATIVE_PROGRAM.test(program))
+    .map(([key, program]) => `${key}=${resolve(personsFolder(dirname(dirname(owner))), program)}`);
+  const helpers = repository.configEntries.filter(([key]) => /^credential\..*helper$/.test(key));
+  if (!helpers.some(([, helper]) => /^!|\s/.test(helper))) return programs;
+  // A helper's line may hold a password, so it is not repeated in our arguments. Git in the person's worktree is asked
+  // instead, with this setting cut from those that it inherits.
+  const relay = [
+    `GIT_CONFIG_PARAMETERS=\${GIT_CONFIG_PARAMETERS%" 'credential.helper'='' "*}`,
+    'case $1 in get) git credential fill;; store) git credential approve;; erase) git credential reject;; esac',
+  ].join('; ');
+  const helper = `!f() { ${anchored('credential.helper', relay, repository, owner)}; }; f`;
+  return [...programs, 'credential.helper=', `credential.helper=${helper}`];
+}
+
+function loginVariables(repository: Repository, owner: string): Environment {
+  const { env } = repository.git;
+  const variables: Environment = {};
+  for (const name of PROGRAM_VARIABLES) {
+    const program = env[name] ?? '';
+    if (RELATIVE_PROGRAM.test(program)) variables[name] = resolve(personsFolder(dirname(dirname(owner))), program);
+  }
+  const ssh = env.GIT_SSH_COMMAND ?? '';
+  if (NAMES_RELATIVE_PATH.test(ssh)) variables.GIT_SSH_COMMAND = anchored('core.sshcommand', ssh, repository, owner);
+  return variables;
 }
 
 /** The person's own worktree, or the repository's folder where it has none. */

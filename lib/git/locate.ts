@@ -34,6 +34,8 @@ const WANTED_KEYS = [
   'filter\\..*\\.(clean|smudge|process)',
   'merge\\..*\\.driver',
   'diff\\..*\\.(textconv|command)',
+  'credential\\.(.*\\.)?helper',
+  'gpg\\.(.*\\.)?program',
   'lfs\\.storage',
   'user\\.name',
   'remote\\..*\\.(url|pushurl|fetch)',

@@ -103,6 +103,29 @@ test("the user's relative hooks, monitor, drivers and PATH lead to their own cop
   expect(ran()).toEqual(['own filter']);
 });
 
+test.each([
+  ['credential.helper', '!sh login', 'echo password=own'],
+  ['credential.https://example.invalid.helper', '!./login', 'echo password=own'],
+  ['core.askPass', './login', 'echo own'],
+  ['GIT_ASKPASS', './login', 'echo own'],
+])("a relative program in %s is the user's own copy", async (name, value, answer) => {
+  const repo = sandbox().repo();
+  const { script, ran } = marker(repo);
+  repo.write('login', `${script('$1 | cut -d" " -f1')}${answer}\n`, 0o755);
+  if (name.includes('.')) repo.git('config', name, value);
+  const { place } = await confinedTask(repo);
+  place.write('login', script('worker'), 0o755);
+  const { git } = await openRepository(place.path, {
+    ...place.env,
+    GIT_ASKPASS: name.includes('.') ? undefined : value,
+  });
+  const input = 'url=https://me@example.invalid\n';
+  const login = await git.text(['credential', 'fill'], { input });
+  expect(login).toContain('password=own');
+  for (const verb of ['approve', 'reject']) await git.text(['credential', verb], { input: `${login}\n` });
+  expect(ran()).toEqual(name.endsWith('helper') ? ['get', 'store', 'erase'] : ['Password']);
+});
+
 test("an address in a worker's .gitmodules or .lfsconfig gets nothing of the user's", async () => {
   const box = sandbox();
   const hidden = box.repo('hidden');
