@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ignoring } from '../files.js';
+import { ignoring, removeTree } from '../files.js';
 import type { Environment } from '../git/git.js';
 import { type Repository, requireWorktree } from '../git/repository.js';
 import { passedVariables, standInsFolder } from '../launcher/environment.js';
@@ -20,7 +20,6 @@ import { gitConfigFor, readGitSettings } from './git-settings.js';
 import type { Network } from './network.js';
 import { findPlaces, type Given, homesOf } from './places.js';
 import { packagesFolder, withPackages } from './python-packages.js';
-import { removeUsedFolder } from './remove.js';
 import { rulesFor } from './rules.js';
 import { isSandboxOn } from './settings.js';
 import { confinedVariables, toolVariables } from './variables.js';
@@ -100,7 +99,7 @@ export async function confined<Result>(
   } finally {
     network?.close();
     // A folder that cannot be removed is no reason to lose the result.
-    ignoring([], () => removeUsedFolder(folder));
+    ignoring([], () => removeTree(folder));
     await privateGit?.close();
   }
 }

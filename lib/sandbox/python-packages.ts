@@ -2,11 +2,10 @@
 // and those must last from a set-up to its checks. They belong to one worktree, as an editable install names its files.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { ignoring } from '../files.js';
+import { ignoring, removeTree } from '../files.js';
 import { sandboxFolder } from '../git/confined.js';
 import type { Environment } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
-import { removeUsedFolder } from './remove.js';
 
 /** Undefined if the person has such packages, which are then shown instead, or if there are none to read. */
 export function packagesFolder(worktree: Repository, home: string, installs: boolean): string | undefined {
@@ -22,7 +21,7 @@ export function withPackages(env: Environment, folder: string | undefined): Envi
 }
 
 export function removePackages(worktree: Repository): void {
-  removeUsedFolder(folderOf(worktree));
+  removeTree(folderOf(worktree));
 }
 
 function folderOf({ gitDir }: Repository): string {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { removeCheckCheckouts } from '../checkouts/check-checkout.js';
 import { unavailable } from '../errors.js';
+import { removeTree } from '../files.js';
 import type { UninstallReply } from '../generated/types.js';
 import { configValues, setConfig } from '../git/config.js';
 import { readRefs, swapRefs } from '../git/refs.js';
@@ -8,7 +9,6 @@ import type { Repository } from '../git/repository.js';
 import { type Context, privatePath } from '../ledger/context.js';
 import { BRANCH_PREFIX } from '../ledger/sync/home.js';
 import { FETCHED_REFS, LOCAL_REFS, NOTES_REF } from '../model/layout.js';
-import { removeUsedFolder } from '../sandbox/remove.js';
 import { removeRefspecs } from '../sharing/configure.js';
 import { removePushHook } from '../sharing/push-hook.js';
 import { plural } from '../views/text.js';
@@ -38,7 +38,7 @@ async function deleteData(repository: Repository): Promise<string[]> {
   if (!(await swapRefs(repository.git, ...refs.map(([ref, from]) => ({ ref, from, to: null })))))
     throw unavailable('contended', 'another process changed the store meanwhile', { hint: 'run the command again' });
   const hadFolder = existsSync(privatePath(repository));
-  removeUsedFolder(privatePath(repository));
+  removeTree(privatePath(repository));
   return [
     ...(refs.length > 0 ? [`deleted ${plural(refs.length, 'ref')}`] : []),
     ...(hadFolder ? ['deleted handoff/ from the git folder'] : []),

@@ -4,13 +4,12 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { HandoffError, invalid } from '../../errors.js';
-import { readFileIfPresent, savePrivateFile } from '../../files.js';
+import { readFileIfPresent, removeTree, savePrivateFile } from '../../files.js';
 import { markConfined, openSandboxes, sandboxFolder } from '../../git/confined.js';
 import type { Environment } from '../../git/git.js';
 import { readRef } from '../../git/refs.js';
 import { type Repository, requireWorktree } from '../../git/repository.js';
 import { Presence } from '../../launcher/presence.js';
-import { removeUsedFolder } from '../remove.js';
 import { type Copy, makeCopy } from './copy.js';
 import { disarmNested, pointAt, setAside } from './nested.js';
 import { type RealGit, submodulesOf } from './real-git.js';
@@ -148,13 +147,13 @@ class Session {
       });
       this.restoreWorktree();
       if (isRefusal(failure)) {
-        removeUsedFolder(sandboxFolder(real.gitDir, 'refused'));
+        removeTree(sandboxFolder(real.gitDir, 'refused'));
         renameSync(folder, sandboxFolder(real.gitDir, 'refused'));
       }
       if (failure) throw failure;
       // The record goes first, so that a half removed folder is never taken for an agent's work.
       rmSync(join(folder, RECORD_FILE), { force: true });
-      removeUsedFolder(folder);
+      removeTree(folder);
     } finally {
       this.presence.leave();
     }

@@ -2,9 +2,8 @@
 // to the other slots. The copy is deleted when the agent ends, or else by the next run.
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ignoring, readFileIfPresent, savePrivateFile } from '../../../files.js';
+import { ignoring, readFileIfPresent, removeTree, savePrivateFile } from '../../../files.js';
 import type { Environment } from '../../../git/git.js';
-import { removeUsedFolder } from '../../../sandbox/remove.js';
 import type { Fields } from '../../descriptor.js';
 import { objectIn } from '../runner.js';
 import { changeLogin, type LoginStore, readLogin } from './login-store.js';
@@ -44,7 +43,7 @@ export class LoginCopy {
   static make(record: string, file: LoginFile, store: LoginStore, path: string): LoginCopy {
     LoginCopy.syncAll();
     const copy = new LoginCopy(record, { file, store, path, given: {} });
-    removeUsedFolder(path);
+    removeTree(path);
     copy.give();
     copy.wasOvertaken = false;
     copy.timer = setInterval(() => copy.trySync(), POLL_MS).unref();
@@ -77,7 +76,7 @@ export class LoginCopy {
       await sleep(POLL_MS);
     }
     this.give();
-    removeUsedFolder(this.loan.path);
+    removeTree(this.loan.path);
     rmSync(this.record, { force: true });
   }
 

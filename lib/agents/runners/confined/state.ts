@@ -3,11 +3,10 @@
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { refused } from '../../../errors.js';
-import { ignoring } from '../../../files.js';
+import { ignoring, removeTree } from '../../../files.js';
 import type { Environment } from '../../../git/git.js';
 import { passedVariables } from '../../../launcher/environment.js';
 import { type Context, privatePath } from '../../../ledger/context.js';
-import { removeUsedFolder } from '../../../sandbox/remove.js';
 import { sha256 } from '../../../signing/canonical.js';
 import { baseOf } from '../../places.js';
 import { findAgent } from '../../registry.js';
@@ -67,7 +66,7 @@ export async function openState(
   inUse.add(root);
   if (!(await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)))))
     throw refused('cannot-run', `cannot start '${runner.name}': its refreshed login has not been saved`);
-  if (role === 'reviewer') removeUsedFolder(root);
+  if (role === 'reviewer') removeTree(root);
   const shown = folders.flatMap((folder) => [
     ...furnish(placeOf(folder), folder, env, isKept),
     ...linkNeighbours(join(root, folder.variable), folder, env),
@@ -84,7 +83,7 @@ export async function openState(
     login,
     async close() {
       const isReturned = await returnLogin(context, login);
-      if (isReturned && role === 'reviewer') removeUsedFolder(root);
+      if (isReturned && role === 'reviewer') removeTree(root);
       inUse.delete(root);
     },
   };
@@ -100,7 +99,7 @@ export async function sweepStates(context: Context, liveTasks: string[]): Promis
     if (inUse.has(root)) continue;
     const isReturned = await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)));
     const isLive = inUse.has(root) || liveTasks.some((task) => name.startsWith(keyOf(task)));
-    if (isReturned && !isLive) removeUsedFolder(root);
+    if (isReturned && !isLive) removeTree(root);
   }
 }
 
@@ -124,12 +123,12 @@ async function returnLogin(context: Context, login: LoginCopy | undefined): Prom
 
 /** Puts the user's settings in place of whatever an earlier attempt left. Returns the user's paths that must be readable. */
 function furnish(place: string, folder: StateFolder, env: Environment, isKept: (name: string) => boolean): string[] {
-  if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) removeUsedFolder(place);
+  if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) removeTree(place);
   mkdirSync(place, { recursive: true, mode: 0o700 });
   const patterns = [...(folder.settings ?? []).map(({ name }) => name), ...(folder.shown ?? [])];
   const isSetting = (name: string): boolean =>
     patterns.some((pattern) => (typeof pattern === 'string' ? pattern === name : pattern.test(name)));
-  for (const name of namesIn(place).filter(isSetting)) removeUsedFolder(join(place, name));
+  for (const name of namesIn(place).filter(isSetting)) removeTree(join(place, name));
 
   for (const file of readUserFiles(folder, env))
     writeFileSync(join(place, basename(file.path)), copyOf(file, isKept), { flag: 'wx', mode: 0o600 });
