@@ -54,7 +54,7 @@ export class Broker {
     const folder = privatePath(repository, 'channels', sha256(repository.gitDir).slice(0, 16));
     this.readable = [folder];
     this.writable = [requestsIn(folder)];
-    this.holder = { ...holder, session: null, isAgent: true };
+    this.holder = { ...holder, session: null, isAgent: true, isSandboxed: true };
     this.options = options;
     this.mandate = { role, agent, task, added: new Set() };
     this.address = { channel: folder, agent, task: task.name };

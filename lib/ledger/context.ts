@@ -20,6 +20,8 @@ export interface Context {
   isAgent: boolean;
   /** The only task whose private reports it may read, by identity. A sandbox's broker sets it. */
   privateReportsOf?: string;
+  /** It acts for a confined agent. A sandbox's broker sets it. */
+  isSandboxed?: boolean;
   /** The file that holds this machine's key. */
   keyPath: string;
   /** The user's home folder, which is kept out of stored commands. */

@@ -94,3 +94,26 @@ test('a capture that is stopped is no pass, and the guard denies a change after 
   nested.git('init', '-q');
   expect(findBroker(nested.path, {})).toBeUndefined();
 });
+
+test('a command that a confined worker requires runs outside only after its holder has named it', async () => {
+  const { repo, ask, calls } = await served();
+  await ask('add', { title: 'Added', id: 'added', require: ['git tag by-add'] });
+  await ask('add', { title: 'Edited', id: 'edited' });
+  await ask('edit', { task: 'edited', require: ['git tag by-edit'] });
+  await ask('edit', { require: ['git version'] });
+  await ask('capture required');
+  expect(calls).toContain('git version');
+
+  const person = await repo.connect('person');
+  await handoff.edit(person, { task: 'added', title: 'Renamed' });
+  for (const task of ['added', 'edited']) {
+    await handoff.claim(person, { task });
+    await expect(handoff.captureRequired(person, { task })).rejects.toMatchObject({
+      code: 'evidence-missing',
+      hint: expect.stringContaining('-- git tag by-'),
+    });
+  }
+  expect(repo.git('tag')).toBe('');
+  await handoff.capture(person, { task: 'added', command: ['git', 'tag', 'by-add'] });
+  expect(await handoff.captureRequired(person, { task: 'added' })).toMatchObject({ passed: true });
+});

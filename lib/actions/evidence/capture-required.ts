@@ -6,8 +6,8 @@ import { readSnapshot } from '../../ledger/snapshot.js';
 import { isDispatched } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
-import { sameCommand, shortfall } from '../../model/rules/evidence.js';
-import type { Task } from '../../model/state.js';
+import { captureLine, sameCommand, shortfall } from '../../model/rules/evidence.js';
+import type { Entry, Task } from '../../model/state.js';
 import { knownPolicy, requiredCommands } from '../../project/policy.js';
 import type { Policy } from '../../project/policy-file.js';
 import { requireTarget } from '../../project/target.js';
@@ -36,7 +36,9 @@ export async function captureRequired(
     throw invalid('usage', '--required needs no --operation: a repeat runs only what has not passed');
   const { board: before } = await readSnapshot(context);
   const { task } = asHolder({ board: before, caller: callerOf(context) }, 'capture for', request);
-  const commands = requiredCommands(await policyFor(context, before, task), task);
+  const policy = await policyFor(context, before, task);
+  const commands = requiredCommands(policy, task);
+  if (!streams.run && !context.repository.git.env.GIT_HANDOFF_RUN) assertNoneFromSandbox(context, before, task, policy);
   const contentNow = async (): Promise<string | null> => (await observe(context)).fingerprint.content;
   const reports: EvidenceView[] = [];
   const fresh: string[] = [];
@@ -80,6 +82,31 @@ async function policyFor(context: Context, board: Board, task: Task): Promise<Po
   const policy = await knownPolicy(context);
   if (!isDispatched(board, task)) return policy;
   return unattendedPolicy(repository.git, await requireTarget(repository), policy, task);
+}
+
+/** A command that a confined agent chose runs outside a sandbox only once the holder has captured it by its own words. */
+function assertNoneFromSandbox({ agent, repository }: Context, board: Board, task: Task, policy: Policy | null): void {
+  const captured = isDispatched(board, task) ? [] : task.observations;
+  const accepted = [
+    ...requiredCommands(policy),
+    ...captured.flatMap(({ observation }) => (observation.kind === 'command' ? observation.command : [])),
+  ];
+  const command = task.definition.commands.find(
+    (each) => !accepted.some((other) => sameCommand(each, other)) && isFromSandbox(board, task, each),
+  );
+  if (!command) return;
+  const line = captureLine({ task: task.name, agent, folder: repository.folder }, command);
+  throw refused('evidence-missing', `'${task.name}' requires a command that an agent chose inside a sandbox`, {
+    data: { task: task.name },
+    hint: `read it, and if it may run with your rights, run: ${line}`,
+  });
+}
+
+function isFromSandbox(board: Board, { uid }: Task, command: CommandLine): boolean {
+  const requires = (entry: Entry): boolean =>
+    (entry.type === 'add' || entry.type === 'edit') &&
+    entry.body.definition.commands.some((each) => sameCommand(each, command));
+  return board.history(uid).find(requires)?.annotations?.sandboxed !== undefined;
 }
 
 /** Under `run`, other workers and the clean checks run the same commands, and could meet these over a port. */

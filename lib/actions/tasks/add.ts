@@ -6,6 +6,7 @@ import type { Proposal, Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
+import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
 import { policyOrWarn } from '../../project/policy.js';
 import { claimReply } from '../briefing.js';
@@ -35,7 +36,10 @@ export async function add(context: Context, request: AddRequest): Promise<AddRep
     request,
     ownership: request.claim,
     decide: ({ board, time }) => {
-      const steps: Step[] = [addStatement(board, request.id, { ...fields, ...resolveLinks(board, request) })];
+      const statement = addStatement(board, request.id, { ...fields, ...resolveLinks(board, request) });
+      const steps: Step[] = [
+        context.isSandboxed && fields.commands ? { ...statement, ...annotate({ sandboxed: {} }) } : statement,
+      ];
       for (const note of markStatements(board, '', request))
         steps.push(([subject = '']) => ({ ...note, subject }) as Proposal);
       if (request.claim) steps.push(([uid = ''], next) => claimStatement(next.requireTask(uid), time, branch, request));

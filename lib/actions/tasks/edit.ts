@@ -49,6 +49,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
       const annotations = {
         ...(settled.length > 0 && { resolves: settled.map(({ edit: { id }, field }) => ({ edit: id, field })) }),
         ...(request.expectRevision !== undefined && { pinned: { revision: expectRevision } }),
+        ...(context.isSandboxed && fields.commands && { sandboxed: {} }),
       };
       const takenScan = resolve === 'take' && !('scan' in fields) && settled.findLast(({ field }) => field === 'scan');
       const takenPaths =
