@@ -39,6 +39,13 @@ git handoff abandon --reason 'Too hard' > "$S/said"; git handoff abandon check -
   expect((await p.run({ dryRun: true })).plan.order).toMatchObject([{ task: 'drop' }]);
 });
 
+test('an agent under run cannot abandon a task through the library either', async () => {
+  const p = await fleet({ copy: {} });
+  const agent = await p.repo.withEnv({ GIT_HANDOFF_RUN: 'a-run' }).connect('bot');
+  const { task } = await handoff.abandon(agent, { task: 'copy', reason: 'Too hard' });
+  expect(task).toMatchObject({ state: 'blocked', block: { human: true } });
+});
+
 test('an agent whose starts are charged to nobody is not started for ever', async () => {
   const p = await fleet({ one: {} });
   p.agent('bot', 'test $N -gt 6 && exit; git handoff block --reason Later; git handoff reopen one');

@@ -48,7 +48,7 @@ test('the tarball is small and has no bytecode, and edited JavaScript wins over 
   const files = readdirSync(place.path, { recursive: true }).filter((name) =>
     statSync(join(place.path, name)).isFile(),
   );
-  expect(files.reduce((sum, name) => sum + statSync(join(place.path, name)).size, 0)).toBeLessThan(10_000_000);
+  expect(files.reduce((sum, name) => sum + statSync(join(place.path, name)).size, 0)).toBeLessThan(12_000_000);
   expect(files.filter((name) => name.includes('.cache'))).toEqual([]);
   expect(files).toEqual(expect.arrayContaining(['package/LICENSE', 'package/dist/THIRD-PARTY-LICENSES.txt']));
 

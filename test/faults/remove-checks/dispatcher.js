@@ -73,15 +73,15 @@ export const DISPATCHER = {
       ending('a force-push drops'),
     ],
   ],
-  'lib/dispatcher/carry-out.ts': [
-    ['run: no landing without a prerequisite', 'await dropped.fetchTarget();', '', ending('while its agent worked')],
+  'lib/landing/stacking.ts': [
+    ['run: no landing without a prerequisite', 'if (lost.length > 0)', 'if (false)', dropped('land holds back a task')],
   ],
   'lib/actions/ownership/abandon.ts': [
     [
       "run: an agent's abandon asks a person",
       'needsPerson(context, input, task)',
       'false',
-      ending("an agent's abandon"),
+      ending('through the library'),
     ],
   ],
   'lib/project/dropped-landings.ts': [
