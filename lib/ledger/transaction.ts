@@ -14,6 +14,7 @@ import type { SigningKey } from '../signing/keys.js';
 import { keyName, trustCommand } from '../views/trust.js';
 import { admit, storableStep, substanceOf, type WriteOptions } from './admission.js';
 import { Appender } from './appender.js';
+import { startUpkeepIfDue } from './auto-maintenance.js';
 import { Cache, type Ledger } from './cache/cache.js';
 import { compose, type Signer, type Step } from './compose.js';
 import { type Context, callerOf, ensureCloneId, requireKey } from './context.js';
@@ -27,7 +28,6 @@ import { LOCAL_TYPES } from './sync/backlog.js';
 import { type Home, homeOf, requireHome } from './sync/home.js';
 import { integrate } from './sync/integrate.js';
 import { assertNameIsSettled } from './sync/name-clash.js';
-import { startUpkeepIfDue } from './auto-maintenance.js';
 
 /** What a decision may look at. */
 export interface DecisionInput {
