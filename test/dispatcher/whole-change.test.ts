@@ -65,7 +65,8 @@ test("an agent's own submit meets the same checks, and a question in it goes to 
     expect(await codeOf('debug.log', '')).toBe('foreign-changes');
     expect(await codeOf('cart', 'FORBIDDEN\n')).toBe('hook-refused');
     const question = `Which one?\n${'- An option\n'.repeat(300)}- The last`;
-    await handoff.submit(agent, { task: 'one', result: `Question: ${question}` });
+    const asked = await handoff.submit(agent, { task: 'one', result: `Question: ${question}` }).catch((error) => error);
+    expect(asked).toMatchObject({ task: { state: 'blocked' } });
     expect((await p.task('one')).block).toMatchObject({ human: true, reason: question });
   } finally {
     p.open('go');

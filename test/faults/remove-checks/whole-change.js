@@ -34,7 +34,7 @@ export const WHOLE_CHANGE = {
     ["change: an agent's own submit", '!isDispatched(board, task)', 'true', OWN_SUBMIT],
     ["change: hooks on an agent's own submit", 'if (refusal) throw refusal;', '', OWN_SUBMIT],
   ],
-  'lib/gate/whole-change/commit-hooks.ts': [['change: commit-msg', "this.settings.has('commit-msg')", 'false', HOOKS]],
+  'lib/gate/whole-change/commit-hooks.ts': [['change: commit-msg', "this.folders.has('commit-msg')", 'false', HOOKS]],
   'lib/dispatcher/collect/hand-in.ts': [['change: pre-commit', 'if (refusal) throw refusal;', '', HOOKS]],
   'lib/dispatcher/collect/collect.ts': [
     ['change: a rebase is finished', 'await continueOperation(repository)', '[]', alone('rebase_resolved')],
