@@ -1,4 +1,5 @@
 // What the jobs of a run share, and what each shows of itself while it runs.
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HandoffError } from '../errors.js';
 import type { Environment } from '../git/git.js';
@@ -53,6 +54,11 @@ export interface Job {
 }
 
 /** Sets what the live table says that the job is doing. */
+/** The folder of one task's logs. */
+export function logsOf({ logs }: Run, task: string): string {
+  return join(logs, task.replaceAll('.', '-'));
+}
+
 export function show(job: Job, activity: string): void {
   job.activity = activity;
   job.activeAt = Date.now();

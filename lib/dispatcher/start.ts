@@ -10,7 +10,7 @@ import type { Context } from '../ledger/context.js';
 import { clockTime, oneLine } from '../views/text.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 import { confineAgent, type Ending, type Placement } from './confine-agent.js';
-import { type Job, type Run, show } from './job.js';
+import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 
 type StartRequest = Pick<SessionRequest, 'prompt' | 'assignment' | 'resume' | 'access'> &
@@ -45,7 +45,7 @@ export async function start(
   const { timeoutMs, silenceMs } = run.settings;
   const { env } = there.repository.git;
   const secrets = new SecretVariables(env);
-  const logs = newLogFolder(logsOf(run, job), member, there.now());
+  const logs = newLogFolder(logsOf(run, job.name), member, there.now());
   const signal = AbortSignal.any([run.signal, job.stop.signal]);
   show(job, 'starting');
   const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox) => {
@@ -83,7 +83,7 @@ export async function start(
   else if (result.outcome === 'failed') run.tell(job.name, `${member.name} failed: ${why}`);
   if (result.outcome === 'finished') return { ...result, text };
   if (request.assignment && ['failed', 'killed'].includes(result.outcome) && result.stopped !== 'interrupted')
-    savePrivateFile(join(logsOf(run, job), LAST_FAILURE), text === result.summary ? '' : text, { durable: false });
+    savePrivateFile(join(logsOf(run, job.name), LAST_FAILURE), text === result.summary ? '' : text, { durable: false });
   return { ...result, text: result.summary };
 }
 
@@ -94,11 +94,7 @@ function withLostRaceExcused({ result, login }: Ending<AgentRun>): AgentRun {
 
 /** What the last worker that crashed on this task in this clone said, for the next one's brief. */
 export function lastFailureOf(run: Run, job: Job): string | null {
-  return readFileIfPresent(join(logsOf(run, job), LAST_FAILURE))?.toString() || null;
-}
-
-function logsOf({ logs }: Run, { name }: Job): string {
-  return join(logs, name.replaceAll('.', '-'));
+  return readFileIfPresent(join(logsOf(run, job.name), LAST_FAILURE))?.toString() || null;
 }
 
 function newLogFolder(taskLogs: string, { name }: Member, now: Date): string {

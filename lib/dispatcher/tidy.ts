@@ -8,7 +8,7 @@ import { ignoring } from '../files.js';
 import type { Board } from '../model/board.js';
 import { landingOf } from '../model/stage.js';
 import { listOf, oneLine } from '../views/text.js';
-import type { Run } from './job.js';
+import { logsOf, type Run } from './job.js';
 import { spentPlaces } from './spent-places.js';
 import type { Workplace } from './workplace.js';
 
@@ -27,11 +27,11 @@ export async function tidy(run: Run, board: Board, places: Workplace[]): Promise
 }
 
 /** Copies the ignored files that no set-up made to the task's logs, and names them. */
-async function keepLeftovers({ logs, tell }: Run, task: string, checkout: Checkout): Promise<void> {
+async function keepLeftovers(run: Run, task: string, checkout: Checkout): Promise<void> {
   const { added, altered } = await changesSinceSetUp(checkout);
   const paths = [...added, ...altered].map(fromRaw).sort();
   if (paths.length === 0) return;
-  const taskLogs = join(logs, task.replaceAll('.', '-'));
+  const taskLogs = logsOf(run, task);
   mkdirSync(taskLogs, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(taskLogs, 'ignored-'));
   writeFileSync(join(folder, 'names'), paths.map((path) => `${path}\n`).join(''));
@@ -45,7 +45,7 @@ async function keepLeftovers({ logs, tell }: Run, task: string, checkout: Checko
     ignoring([], () => cpSync(join(checkout.path, path), join(folder, 'files', path), options));
   }
   const named = listOf([...new Set(paths.map((path) => oneLine(path, 80)))], 4);
-  tell(task, `left ignored files, which do not land: ${named}; the list and the small ones are in ${folder}`);
+  run.tell(task, `left ignored files, which do not land: ${named}; the list and the small ones are in ${folder}`);
 }
 
 /** Stops counting once the limit is passed. */

@@ -1,4 +1,5 @@
 // Commits the files that an agent has left, less its litter.
+
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { includedAmong } from '../../checkouts/include.js';
@@ -12,6 +13,7 @@ import { withoutHooks } from '../../git/hooks.js';
 import { pathLabel } from '../../git/paths.js';
 import { requireWorktree } from '../../git/repository.js';
 import { listOf } from '../../views/text.js';
+import { logsOf } from '../job.js';
 import type { TaskWorktree } from './task-worktree.js';
 
 /** Returns what stands in the way, and then commits nothing. */
@@ -58,7 +60,7 @@ async function setAside(worktree: TaskWorktree, paths: string[]): Promise<void> 
   const kept = paths.filter((path) => !isPackageOrCache(path) && !existsSync(join(root, path, 'pyvenv.cfg')));
   let where = '';
   if (kept.length > 0) {
-    const logs = join(run.logs, task.name.replaceAll('.', '-'));
+    const logs = logsOf(run, task.name);
     mkdirSync(logs, { recursive: true, mode: 0o700 });
     const folder = mkdtempSync(join(logs, 'left-out-'));
     for (const path of kept.filter((each) => existsSync(join(root, each)))) {
