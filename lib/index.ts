@@ -56,7 +56,7 @@ export { type LandRequest, type LandStreams, land } from './landing/land.js';
 export { revert } from './landing/revert.js';
 export { type ReviewRequest, review, reviewQueue } from './landing/review.js';
 export { type SubmitRequest, submit } from './landing/submit.js';
-export { approve, reject, type VerdictRequest } from './landing/verdict.js';
+export { approve, type RejectRequest, reject, type VerdictRequest } from './landing/verdict.js';
 export type { WriteOptions } from './ledger/admission.js';
 export type { Context } from './ledger/context.js';
 export { serveBoard } from './live-board/server.js';

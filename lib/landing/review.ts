@@ -19,6 +19,7 @@ import { formatBytes, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { summarize } from '../model/indexes.js';
+import { commentsOn } from '../model/line-comments.js';
 import { liveSubmission, submittedTasks } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { baseOf, readChange } from '../project/change.js';
@@ -149,6 +150,7 @@ async function previousRound(
     commit: earlier.commit,
     why: end?.annotations?.returned?.why ?? null,
     reason: (end && 'reason' in end.body && end.body.reason) || null,
+    comments: commentsOn(before, round.id),
   };
   if (!(await hasCommits(git, earlier.commit, earlier.base))) return { ...outcome, diff: null };
   const moved =

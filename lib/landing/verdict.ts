@@ -2,7 +2,7 @@ import { findTask } from '../actions/find-task.js';
 import { requireText, taskReply } from '../actions/task-write.js';
 import { refused } from '../errors.js';
 import { gateOf, reviewerKeys, touchedBy } from '../gate/gate.js';
-import type { Author, Gate, TaskWriteReply } from '../generated/types.js';
+import type { Author, Gate, LineComment, TaskWriteReply } from '../generated/types.js';
 import { readObjects } from '../git/objects.js';
 import type { WriteOptions } from '../ledger/admission.js';
 import type { Step } from '../ledger/compose.js';
@@ -19,7 +19,8 @@ import { findTarget } from '../project/target.js';
 import { listOf, shortId } from '../views/text.js';
 import { requireSubmission } from './find-submission.js';
 import { forgetRead, holdLastRead } from './last-read.js';
-import { noteStatement, returnStatement } from './statements.js';
+import { checkComments, rejectionStatements, warnOfUnknownLines } from './rejection.js';
+import { noteStatement } from './statements.js';
 
 export interface VerdictRequest extends WriteOptions {
   task: string;
@@ -32,6 +33,12 @@ export interface VerdictRequest extends WriteOptions {
   expectHold?: string | null;
   /** What the reviewer has to say. A rejection needs it. */
   text?: string;
+}
+
+export interface RejectRequest extends VerdictRequest {
+  text: string;
+  /** The next worker gets each with its line of code. */
+  comments?: LineComment[];
 }
 
 /** Signs an approval of the task's present submission. Where only a person may approve, an agent's is stored as advice. */
@@ -93,9 +100,10 @@ function assertHoldSeen({ name }: Task, { id, commit, gate }: Submission, seen: 
 }
 
 /** Sends the submission back to the workers, with the reason. */
-export async function reject(context: Context, request: VerdictRequest & { text: string }): Promise<TaskWriteReply> {
+export async function reject(context: Context, request: RejectRequest): Promise<TaskWriteReply> {
   const text = requireText('the reason for a rejection', request.text);
-  return giveVerdict(context, 'reject', request, (board, _, task, { commit }) => {
+  const comments = checkComments(context, request.comments);
+  const reply = await giveVerdict(context, 'reject', request, (board, _, task) => {
     if (stageOf(task) === 'landing' && task.claim) {
       const late = hasExpired(task.claim, context.now().toISOString());
       throw refused('being-landed', `cannot reject '${task.name}': it is being landed`, {
@@ -103,12 +111,10 @@ export async function reject(context: Context, request: VerdictRequest & { text:
         hint: `to stop that, run: git handoff claim ${task.name}${late ? '' : ' --takeover --reason TEXT'}`,
       });
     }
-    // The note is for a program that knows no annotations, whose brief would not show a redirect's reason.
-    return [
-      noteStatement(task, `Rejected commit ${shortId(commit)}: ${text}`),
-      returnStatement(board, task, text, { why: 'rejected', evidence: null }),
-    ];
+    return rejectionStatements(board, task, text, comments);
   });
+  if (reply.task.submission) await warnOfUnknownLines(context, reply.task.submission, comments);
+  return reply;
 }
 
 async function giveVerdict(

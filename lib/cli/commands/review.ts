@@ -1,12 +1,14 @@
 import { invalid } from '../../errors.js';
+import type { LineComment } from '../../generated/types.js';
 import { rememberRead } from '../../landing/last-read.js';
 import { review, reviewQueue } from '../../landing/review.js';
 import { approve, reject } from '../../landing/verdict.js';
+import { parseLineComment } from '../../model/line-comments.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
 import { reviewLines } from '../../views/status-text.js';
-import { shortId } from '../../views/text.js';
+import { oneLine, shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
-import { atMostOne, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
+import { atMostOne, repeatable, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
 import type { Invocation } from '../invocation.js';
 import { coloursDiffs, page } from '../pager.js';
 import { taskOutcome } from '../task-outcome.js';
@@ -19,7 +21,7 @@ export default defineCommand({
   operands: ['[ID]'],
   flags: {
     approve: toggle('Approve it'),
-    comment: text('With --approve: something to say'),
+    comment: repeatable('With --reject: FILE:LINE:TEXT, a comment on one line. With --approve: something to say'),
     reject: text('Send it back, for this reason'),
     expect: text('Refuse the verdict unless the submission is still this commit'),
     ...WRITE_FLAGS,
@@ -31,21 +33,26 @@ export default defineCommand({
     'git handoff review login',
     'git handoff review login --approve',
     'git handoff review login --reject "Add a test for guests"',
+    'git handoff review login --reject "Nearly" --comment "src/auth.ts:42:This is null for a guest"',
   ],
   async run({ flags, operands: [task] }, invocation) {
     atMostOne({ '--approve': flags.approve, '--reject': flags.reject });
-    if (flags.comment !== undefined && !flags.approve) throw invalid('usage', '--comment needs --approve');
     if (!flags.approve && flags.reject === undefined) {
+      if (flags.comment !== undefined) throw invalid('usage', '--comment needs --approve or --reject');
       if (flags.expect !== undefined) throw invalid('usage', '--expect needs --approve or --reject');
       return task === undefined ? listQueue(invocation, flags.offline) : show(invocation, task, flags.offline);
     }
     const request = { task: required('ID', task), expect: flags.expect, ...writeOptions(flags) };
     const context = await invocation.connect();
     if (flags.reject !== undefined) {
-      const reply = await reject(context, { ...request, text: flags.reject });
+      const reply = await reject(context, {
+        ...request,
+        text: flags.reject,
+        comments: flags.comment?.map(lineComment),
+      });
       return taskOutcome(reply, `Sent '${reply.task.id}' back. Its next worker reads why in the brief.`);
     }
-    const reply = await approve(context, { ...request, text: flags.comment });
+    const reply = await approve(context, { ...request, text: flags.comment?.join('\n\n') });
     const { id, stage, submission } = reply.task;
     if (context.isAgent && submission?.approvals.person)
       return taskOutcome(
@@ -59,6 +66,18 @@ export default defineCommand({
     );
   },
 });
+
+function lineComment(words: string): LineComment {
+  const comment = parseLineComment(words);
+  if (comment) return comment;
+  throw invalid(
+    'usage',
+    `--comment needs --approve, unless it is FILE:LINE:TEXT, which '${oneLine(words, 60)}' is not`,
+    {
+      hint: 'put what is about no one line in the text of --reject',
+    },
+  );
+}
 
 async function listQueue(invocation: Invocation, offline: boolean | undefined): Promise<Outcome> {
   const data = await invocation.perform('review queue', reviewQueue, { offline });
