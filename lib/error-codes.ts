@@ -205,6 +205,13 @@ export const ERROR_CODES = {
     'branch-checked-out': 'The branch to publish to is checked out',
     'foreign-branch': 'The branch to publish to holds other work',
   },
+  "The host's API": {
+    'forge-unreachable': 'The host did not answer, or its answer could not be read',
+    'forge-rate-limited': 'The host asks for a pause; `data.retryAt` says until when',
+    'forge-unauthorized': 'The host does not accept the token',
+    'forge-forbidden': 'The token lacks a right, or does not see the repository',
+    'forge-refused': 'The host refused the request',
+  },
   Relays: {
     'relay-not-found': 'No relay has that name',
     'ambiguous-relay': 'Several relays could be meant',

@@ -1,0 +1,62 @@
+// Makes a user's or an agent's words do nothing at a host but be read.
+//
+// Hosts differ in what they take for code, and GitHub reads a description again as a commit message, where nothing is code.
+// So no rule here depends on parsing Markdown. An invisible character breaks each active form, wherever it stands.
+
+/** WORD JOINER: it has no width, and no host takes it for a space or a letter. */
+const BREAK = '\u2060';
+
+/** Each matches the place at which a form is broken. */
+const ACTIVE_FORMS = [
+  // A mention.
+  /(?<=@)(?=[\w"])/g,
+  // An issue, and GitLab's merge requests and epics. Without its number, a closing keyword closes nothing.
+  /(?<=[#!&])(?=\d)|(?<=\b(?:GH|GL)-)(?=\d)|(?<=\[(?:issue|work_item|epic):)/gi,
+  // An entity, which could spell any of the others.
+  /(?<=&)(?=#|\w+;)/g,
+  // The address of an issue or a pull request.
+  /(?<=\/(?:issues?|pulls?|merge_requests|work_items|epics|discussions|incident)\\?\/)(?=\\?[\d%])/gi,
+  // An issue of a tracker that the host is linked to, after a closing keyword.
+  /(?<=\b(?:clos|fix|resolv|implement|reopen))(?=\w{0,3}:? +(?:issues? +)?[A-Z][A-Z\d_]+-\d)/gi,
+  // HTML, a hidden comment, and an image.
+  /(?<=<)(?=[a-z/!?])|(?<=!)(?=\[)/gi,
+  // GitLab's quick actions.
+  /(?<=^[ \t]{0,16})(?=\/[a-z])/gim,
+];
+
+/** Markdown keeps its lists, emphasis and code. It mentions nobody, names and closes no issue, and has no HTML or image. */
+export function inertText(text: string): string {
+  return withFenceClosed(broken(text));
+}
+
+/** One line, which also does not make a draft of the pull request, or keep CI from running on its merge. */
+export function inertTitle(text: string): string {
+  return broken(text.replace(/\s+/g, ' ').trim())
+    .replace(/^([[(]?[dw])(?=raft\b|ip\b)/i, `$1${BREAK}`)
+    .replace(/\[(?=(?:skip|no)[ -](?:ci|actions)\]|(?:ci|actions)[ -]skip\])/gi, `[${BREAK}`);
+}
+
+/** A block of code, such as a command's output, that nothing in it can end. */
+export function inertBlock(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${broken(text).trimEnd()}\n${fence}`;
+}
+
+function broken(text: string): string {
+  // Hosts drop some control characters, which would join what stood apart.
+  const plain = text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n\t]/gu, '');
+  // A backslash before punctuation vanishes when the text is rendered, so `GH\-1` would become a reference.
+  const unescaped = plain.replace(/\b(GH|GL)\\-/gi, '$1-');
+  return ACTIVE_FORMS.reduce((rest, form) => rest.replace(form, BREAK), unescaped);
+}
+
+/** A block of code that is left open would swallow whatever follows the text, such as `Closes #1`. */
+function withFenceClosed(text: string): string {
+  let open: string | undefined;
+  for (const [, fence = '', rest = ''] of text.matchAll(/^ {0,3}(`{3,}|~{3,})(.*)$/gm)) {
+    if (open === undefined) open = fence.startsWith('`') && rest.includes('`') ? undefined : fence;
+    else if (fence.startsWith(open) && rest.trim() === '') open = undefined;
+  }
+  return open === undefined ? text : `${text}\n${open}`;
+}
