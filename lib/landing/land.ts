@@ -195,7 +195,7 @@ class Landing {
   private async noteGates(board: Board, { heldBack }: Batch): Promise<void> {
     for (const { uid, gate } of heldBack) {
       const task = board.requireTask(uid);
-      const isNews = stageOf(task) === 'queued' || digestOf(gate ?? null) !== digestOf(task.submission?.gate ?? null);
+      const isNews = stageOf(task) !== 'review' || digestOf(gate ?? null) !== digestOf(task.submission?.gate ?? null);
       if (gate && isNews) await this.lander.noteGate(task, gate);
     }
   }

@@ -8,7 +8,7 @@ import { sha256 } from '../signing/canonical.js';
 
 /** A clone that cannot be written to can still be read. */
 export function rememberRead(context: Context, { task, hold }: ReviewReply): void {
-  if (!task.submission || (task.stage !== 'review' && task.stage !== 'queued')) return;
+  if (!task.submission || !['review', 'queued', 'pull-request'].includes(task.stage ?? '')) return;
   const path = pathOf(context, task.submission.id);
   ignoring([], () => savePrivateFile(path, hold ?? '', { durable: false }));
 }

@@ -9,6 +9,7 @@ const BY_ANNOTATION: Partial<Record<keyof Annotations, EventName>> = {
   held: 'held',
   approval: 'approved',
   landing: 'landed',
+  'pull-request': 'pull-request',
   stuck: 'stuck',
 };
 

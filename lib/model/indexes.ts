@@ -1,6 +1,7 @@
 // Saves tasks and entries together with the rows that point at them, so that the two never disagree.
 
 import { type Draft, type EntryIndex, operationKey, ordinal } from './board.js';
+import { pullRequestOf } from './pull-request.js';
 import { indexReadiness } from './ready-index.js';
 import { landingOf, stageOf } from './stage.js';
 import { type Entry, hasEnded, type Task, type TaskSummary, taskOf } from './state.js';
@@ -37,6 +38,7 @@ export function summarize(task: Task): TaskSummary {
     block,
     stage: stageOf(task),
     landed: landingOf(task),
+    pullRequest: pullRequestOf(task),
     deferredUntil,
     createdAt,
     updatedAt,

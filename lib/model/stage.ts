@@ -16,7 +16,7 @@ export function landingOf(task: Task): LandingAnnotation | null {
 }
 
 export function isInQueue(stage: Stage | null): boolean {
-  return stage === 'review' || stage === 'queued' || stage === 'landing';
+  return stage === 'review' || stage === 'queued' || stage === 'pull-request' || stage === 'landing';
 }
 
 /** The submission that is on its way to the target, if there is one. With `id`, only if it is that one. */
@@ -81,5 +81,10 @@ export function isApproved(board: Board, submission: Submission, gate: Gate = su
 
 /** The stage of a submission that no lander holds. */
 export function waitingStage(board: Board, submission: Submission): Stage {
-  return isApproved(board, submission) ? 'queued' : 'review';
+  return isApproved(board, submission) ? approvedStage(submission) : 'review';
+}
+
+/** Where a submission that lacks no approval waits: at the host if its branch was pushed, and else in the merge queue. */
+export function approvedStage({ pushed }: Pick<Submission, 'pushed'>): Stage {
+  return pushed ? 'pull-request' : 'queued';
 }

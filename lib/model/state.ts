@@ -11,6 +11,8 @@ import type {
   Imported,
   LandingAnnotation,
   Operation,
+  PullRequestAnnotation,
+  PullRequestView,
   ScanStatement,
   ShareStatement,
   Stage,
@@ -133,6 +135,8 @@ export interface Task {
   result: string | null;
   /** The latest one. `stageOf` says whether it still stands. */
   submission: Submission | null;
+  /** The latest word on its pull request. */
+  pullRequest?: PullRequestAnnotation;
   /** It is not offered before this time. */
   deferredUntil?: string;
   /** The task during which it came to light. */
@@ -158,6 +162,7 @@ export type TaskSummary = Pick<
   Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'> & {
     stage: Stage | null;
     landed: LandingAnnotation | null;
+    pullRequest?: PullRequestView;
   };
 
 /** An envelope at its place in the ledger. */

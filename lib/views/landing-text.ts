@@ -119,7 +119,7 @@ export function diffsText({ task, previous, diff }: ReviewReply, coloured: boole
   return lines(
     previous?.diff ? `\nSince the round before\n${safe(previous.diff)}` : null,
     `\n${previous?.diff ? 'The whole change' : 'The change'}\n${safe(diff) || '  It changes no file.'}`,
-    (task.stage === 'review' || task.stage === 'queued') &&
+    ['review', 'queued', 'pull-request'].includes(task.stage ?? '') &&
       `\nTo approve it:    ${verdict} --approve\nTo send it back:  ${verdict} --reject TEXT`,
   );
 }

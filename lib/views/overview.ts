@@ -17,6 +17,7 @@ export const COLUMNS = {
 export const STAGES: Record<Stage, string> = {
   review: 'in review',
   queued: 'queued to land',
+  'pull-request': 'pull request',
   landing: 'landing',
   returned: 'sent back',
   landed: 'landed',

@@ -3,6 +3,7 @@ import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
 import { droppedRemedy } from './dropped-text.js';
 import { awaitedText } from './landing-text.js';
+import { pullRequestLine } from './pull-request-text.js';
 import { table } from './table.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
 import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
@@ -27,7 +28,11 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     section("Waiting for review (run 'git handoff review ID')", reviewLines(status.reviews, now, columns)),
     section('Landed, but dropped from the target by a force-push', dropped.join('\n')),
     section('Edits that conflict', conflictLines(status.conflicts)),
-    list("Merge queue (run 'git handoff land')", status.queue),
+    section('Pull requests', reviewLines(status.queue.filter(isAtHost), now, columns)),
+    list(
+      "Merge queue (run 'git handoff land')",
+      status.queue.filter((task) => !isAtHost(task)),
+    ),
     list(`Held by you (${status.agent})`, status.held),
     list('Handed off', unsubmitted(status.waiting)),
     section('Claimed by others', table(fleetRows(status, now), '  ', columns)),
@@ -44,11 +49,16 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
 export function reviewLines(tasks: TaskSummaryView[], now: Date, columns: number, indent = '  '): string {
   const rows = taskTable(tasks, now, indent, columns).split('\n');
   return lines(
-    ...tasks.flatMap(({ approvals }, index) => [
+    ...tasks.flatMap((task, index) => [
       rows[index],
-      approvals && `${indent}  ${oneLine(awaitedText(approvals), 400)}`,
+      task.approvals && `${indent}  ${oneLine(awaitedText(task.approvals), 400)}`,
+      isAtHost(task) && `${indent}  ${task.approvals ? task.pullRequest?.url : pullRequestLine(task)}`,
     ]),
   );
+}
+
+function isAtHost({ stage, pullRequest }: TaskSummaryView): boolean {
+  return stage === 'pull-request' || pullRequest !== null;
 }
 
 function fleetRows({ fleet, claimed }: StatusReply, now: Date): string[][] {

@@ -13,6 +13,7 @@ import { formatBytes } from '../limits.js';
 import { commandText } from '../model/command-line.js';
 import { plainSummary } from './entries.js';
 import { countsLine, STAGES } from './overview.js';
+import { pullRequestLine } from './pull-request-text.js';
 import type { Section } from './sections.js';
 import { table } from './table.js';
 import { lines, listOf, oneLine, quoted, relativeTime, shortId } from './text.js';
@@ -94,6 +95,7 @@ export function taskSections(task: TaskView, now: Date, reason: string | null): 
       'Submitted',
       submission && task.stage ? `commit ${shortId(submission.commit)} by ${oneLine(submission.agent)}` : '',
     ],
+    ['Pull request', task.pullRequest || task.stage === 'pull-request' ? pullRequestLine(task) : ''],
     ['Landed', landed ? `on ${oneLine(landed.target)} as ${shortId(landed.commit)}` : ''],
     ['Put off until', task.deferredUntil && task.deferredUntil > now.toISOString() ? task.deferredUntil : ''],
     ['Found during', links(task.foundDuring ? [task.foundDuring] : [])],

@@ -48,6 +48,7 @@ export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
     handoff: handoff && toHandoffView(handoff),
     block,
     stage,
+    pullRequest: task.pullRequest ?? null,
     landed: landed && { commit: landed.commit, target: landed.target, tested: landed.tested },
     createdAt,
     updatedAt,

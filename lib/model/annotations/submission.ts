@@ -1,6 +1,6 @@
 import type { SubmissionAnnotation } from '../../generated/types.js';
 import type { AnnotationKind } from '../annotation.js';
-import { MERGE_QUEUE } from '../stage.js';
+import { approvedStage, MERGE_QUEUE } from '../stage.js';
 
 /** Starts a round of review. Approvals of an earlier round do not carry over. */
 const submission: AnnotationKind<SubmissionAnnotation> = {
@@ -9,6 +9,7 @@ const submission: AnnotationKind<SubmissionAnnotation> = {
     if (task.handoff?.to !== MERGE_QUEUE) return;
     const { id, author, position } = entry;
     const earlier = task.submission?.landing ? [] : (task.submission?.authors ?? []);
+    if (!pushed || task.submission?.landing || task.pullRequest?.isClosed) delete task.pullRequest;
     task.submission = {
       id,
       commit,
@@ -20,7 +21,7 @@ const submission: AnnotationKind<SubmissionAnnotation> = {
       gate,
       authors: [...earlier, author],
       approvals: [],
-      stage: gate.approvals > 0 ? 'review' : 'queued',
+      stage: gate.approvals > 0 ? 'review' : approvedStage({ pushed }),
       ownership: id,
       landing: null,
     };

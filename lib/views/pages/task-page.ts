@@ -145,6 +145,7 @@ export function agentsOf({ runs, claim }: Task): string[] {
 const TONES: Record<Stage, string> = {
   review: 'waiting',
   queued: 'waiting',
+  'pull-request': 'waiting',
   landing: 'claimed',
   returned: 'blocked',
   landed: 'done',
