@@ -12,6 +12,7 @@ import type { Entry, Store, Task, TaskSummary, TrustedKey } from './state.js';
  *     name/NAME                        uid
  *     queue/STATE/ORDER                TaskSummary
  *     worktree/ID/UID                  uid
+ *     goal/ended|unfinished/ORDER      uid
  *     entry/POSITION                   Entry
  *     commit/SEQUENCE                  commit id
  *     envelope/ID, operation/KEY       position

@@ -52,6 +52,7 @@ export function foldEnvelope(board: Draft, envelope: SignedEnvelope): void {
   applyStatement(board, entry);
   append(board, entry);
   if (before) foldAnnotations(board, entry, before);
+  else if (entry.type === 'add' && entry.annotations) foldAnnotations(board, entry, board.requireTask(entry.id));
 }
 
 function keepAside(board: Draft, envelope: SignedEnvelope, reason: string): void {

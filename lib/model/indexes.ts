@@ -38,6 +38,7 @@ export function summarize(task: Task): TaskSummary {
     block,
     stage: stageOf(task),
     landed: landingOf(task),
+    isGoal: task.goal && true,
     pullRequest: pullRequestOf(task),
     deferredUntil,
     createdAt,
@@ -51,6 +52,10 @@ function rowsOf(task: Task): Map<string, unknown> {
     [`name/${task.name}`, task.uid],
     [`queue/${task.state}/${queueOrder(task)}/${ordinal(task.position)}`, summarize(task)],
   ]);
+  if (task.goal) {
+    const order = hasEnded(task) ? `ended/${queueOrder(task)}` : 'unfinished';
+    rows.set(`goal/${order}/${ordinal(task.position)}`, task.uid);
+  }
   for (const worktree of worktreesOf(task)) if (worktree) rows.set(`worktree/${worktree}/${task.uid}`, task.uid);
   return rows;
 }

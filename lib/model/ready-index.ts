@@ -1,6 +1,6 @@
 // Keeps the open tasks that can start apart from those that wait, so that the queue costs the same in a store of any size.
 //
-//     ready/PRIORITY/CREATED/POSITION  TaskSummary, for an open task that waits for nothing
+//     ready/PRIORITY/CREATED/POSITION  TaskSummary, for an open task that waits for nothing and is no goal
 //     count/ready                      how many of those there are
 //     under/PARENT                     how many of those are children of one task, with that task's identity
 //     deferred/UNTIL/UID               TaskSummary, for one of those that was put off
@@ -60,7 +60,7 @@ function holdUp(board: Draft, uid: string, change: number): void {
 }
 
 function refresh(board: Draft, task: Task): void {
-  const ready = task.state === 'open' && waitsForNothing(board, task.uid);
+  const ready = task.state === 'open' && !task.goal && waitsForNothing(board, task.uid);
   setRow(board, readyKey(task), ready ? board.read(`queue/open/${orderOf(task)}`) : undefined);
 }
 

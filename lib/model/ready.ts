@@ -57,7 +57,7 @@ function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
   // handoff.
   const isDelayed = (task: TaskSummary): boolean => ['deferred', 'abandoned'].includes(delays.on(task)?.why ?? '');
   return [...handedOff.filter((task) => !isDelayed(task)), ...expired.filter((task) => !delays.on(task))]
-    .filter((task) => hasLabels(task, labels))
+    .filter((task) => !task.isGoal && hasLabels(task, labels))
     .sort(byUrgency);
 }
 

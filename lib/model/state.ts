@@ -6,6 +6,7 @@ import type {
   CaptureStatement,
   Definition,
   Gate,
+  GoalAnnotation,
   HandoffOrigin,
   HandoffStatus,
   Imported,
@@ -139,6 +140,10 @@ export interface Task {
   pullRequest?: PullRequestAnnotation;
   /** It is not offered before this time. */
   deferredUntil?: string;
+  /** It is a goal, which no worker gets. */
+  goal?: GoalAnnotation;
+  /** An agent proposed it. `stageOf` says whether it still waits for a person. */
+  wasProposed?: true;
   /** The task during which it came to light. */
   foundDuring?: string;
   /** What a required scan must cover, and what the latest scan that named its repositories did cover. */
@@ -162,6 +167,7 @@ export type TaskSummary = Pick<
   Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'> & {
     stage: Stage | null;
     landed: LandingAnnotation | null;
+    isGoal?: true;
     pullRequest?: PullRequestView;
   };
 

@@ -15,6 +15,7 @@ export const COLUMNS = {
 } as const;
 
 export const STAGES: Record<Stage, string> = {
+  proposed: 'proposed',
   review: 'in review',
   queued: 'queued to land',
   'pull-request': 'pull request',

@@ -12,6 +12,7 @@ import type {
   TaskView,
 } from '../generated/types.js';
 import type { Board } from '../model/board.js';
+import { goalOf } from '../model/goals.js';
 import { summarize } from '../model/indexes.js';
 import { questionsIn } from '../model/questions.js';
 import { countedApprovals, submitterOf } from '../model/stage.js';
@@ -25,6 +26,7 @@ import {
   type TaskSummary,
 } from '../model/state.js';
 import { type EvidenceEntry, isEvidence, taskNameOf, toEntryView, toEvidenceView } from './entries.js';
+import { toGoalView } from './goal-view.js';
 
 export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
   const { name, uid, title, state, priority, labels, claim, handoff, block, stage, landed, createdAt, updatedAt } =
@@ -48,6 +50,7 @@ export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
     handoff: handoff && toHandoffView(handoff),
     block,
     stage,
+    ...(task.isGoal && { isGoal: true }),
     pullRequest: task.pullRequest ?? null,
     landed: landed && { commit: landed.commit, target: landed.target, tested: landed.tested },
     createdAt,
@@ -58,6 +61,7 @@ export function toSummaryView(task: TaskSummary, now: Date): TaskSummaryView {
 export function toTaskView(board: Board, task: Task, now: Date): TaskView {
   const { body, spec, after, parent, commands, scan } = task.definition;
   const history = board.history(task.uid);
+  const goal = goalOf(board, task);
   const notes = history.filter((entry): entry is EntryOf<'note'> => entry.type === 'note' && !entry.setAside);
   return {
     ...toSummaryView(summarize(task), now),
@@ -70,6 +74,7 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
     parent: parent ? toLink(board.requireTask(parent)) : null,
     children: board.tasks(task.children).map(toLink),
     requires: { commands, scan, ...(scan && task.scanRepositories?.length && { repositories: task.scanRepositories }) },
+    goal: goal ? toGoalView(board, goal) : null,
     deferredUntil: task.deferredUntil ?? null,
     foundDuring: task.foundDuring ? toLink(board.requireTask(task.foundDuring)) : null,
     result: task.result,

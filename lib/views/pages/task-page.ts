@@ -143,6 +143,7 @@ export function agentsOf({ runs, claim }: Task): string[] {
 }
 
 const TONES: Record<Stage, string> = {
+  proposed: 'blocked',
   review: 'waiting',
   queued: 'waiting',
   'pull-request': 'waiting',
