@@ -12,6 +12,7 @@ import { observe } from '../workspace/observe.js';
 import { localWords } from '../workspace/portable.js';
 import { IN_CHECK } from './check-turn.js';
 import type { Checkout } from './checkout.js';
+import { type CommandLogging, withCommandLog } from './command-log.js';
 
 /** One run of a command. Its output is stored only if the ledger is to name it, which most runs of a bisection are not. */
 export interface Check extends Omit<CommandRun, 'report'> {
@@ -30,6 +31,8 @@ export interface RunningOptions extends Pick<RunRequest, 'signal' | 'timeoutMs'>
   onEnd?(check: Check, passed: boolean): void;
   /** Each command gets a sandbox on these terms. Without them it is not confined. */
   sandbox: SandboxTerms | undefined;
+  /** Says whose logs get a command's output, if anyone's. */
+  loggingOf?(command: CommandLine): CommandLogging | undefined;
   /** More variables for the commands. */
   env?: Environment;
   /** Wraps each command's run, with no look of ours at the files in between. */
@@ -51,7 +54,9 @@ export async function runChecks(
   for (const command of commands) {
     options.onStart(command);
     const before = workspace.fingerprint;
-    const start = (): Promise<RunResult> => run(context, checkout, command, options);
+    const start = (): Promise<RunResult> =>
+      withCommandLog(context, command, options.loggingOf?.(command), (onOutput) =>
+ run(context, checkout, command, options, onOutput));
     const result = await (options.around?.(start) ?? start());
     workspace = await observe(there);
     const check: Check = { kind: 'command', command, ...result, before, after: workspace.fingerprint };
@@ -76,6 +81,7 @@ async function run(
   checkout: Checkout,
   command: CommandLine,
   { signal, timeoutMs, env, sandbox }: RunningOptions,
+  onOutput: RunRequest['onOutput'],
 ): Promise<RunResult> {
   const { repository, home } = context;
   const request = {
@@ -85,11 +91,13 @@ async function run(
     unattended: checkout.main,
     signal,
     timeoutMs,
+    onOutput,
   };
   const result = await runUnder(context, checkout.repository, sandbox, request).catch((error: unknown): RunResult => {
     // A change can delete the program or its folder. A shell would say so and exit 127.
     if (!(error instanceof HandoffError && error.code === 'cannot-run')) throw error;
     const output = Buffer.from(`${error.message}\n`);
+    onOutput?.(output);
     return { exitStatus: 127, signal: null, interruption: null, durationMs: 0, output };
   });
   assertNotStopped(signal);

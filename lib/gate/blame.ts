@@ -49,7 +49,8 @@ export async function checkStack<Change extends Stacked>(ground: Ground, stack: 
     }
     const tested = stack.slice(0, next.test);
     const { tip, newPolicy } = tested.at(-1) as Change;
-    const what = `${target.name} + ${listOf(tested.map(({ task }) => task.name))}`;
+    checker.tasks = tested.map(({ task }) => task.name);
+    const what = `${target.name} + ${listOf(checker.tasks)}`;
     const failure = await checker.test(tip, commandsFor(policy, tested), newPolicy ?? policy, what);
     probes.push({ size: next.test, passed: !failure });
     if (!failure) continue;

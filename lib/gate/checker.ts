@@ -4,6 +4,7 @@ import { type Lease, leaseCheckout } from '../checkouts/check-checkout.js';
 import { assertNotStopped, type Check, type Failure, type RunningOptions, runChecks } from '../checkouts/check-run.js';
 import { inCheckTurn } from '../checkouts/check-turn.js';
 import type { Checkout } from '../checkouts/checkout.js';
+import type { CommandLogging } from '../checkouts/command-log.js';
 import { type SetUpPolicy, setUp } from '../checkouts/set-up.js';
 import type { CommandLine } from '../generated/types.js';
 import type { CodeCommit } from '../git/revisions.js';
@@ -70,6 +71,8 @@ export class Checker {
   rounds = 0;
   /** Commands that failed and then passed on the same content. The caller takes them out to record them. */
   readonly flaky: { failed: Check; passed: Check }[] = [];
+  /** The names of the tasks that the next checks are about. Their logs get the output. */
+  tasks: string[] = [];
   private readonly context: Context;
   private readonly options: CheckOptions;
   private readonly passes: Passes;
@@ -138,7 +141,12 @@ export class Checker {
     const onStart = (command: CommandLine): void => {
       if (!sameCommand(command, LOOK_AT_COMMIT)) onProgress(`${what}: ${commandText(command)}`);
     };
-    const options = { signal, timeoutMs, onStart, sandbox: termsFor(context, policy, this.checksRunsWork) };
+    const loggingOf = (command: CommandLine): CommandLogging | undefined => {
+      const isSetUp = policy?.setup.some((each) => sameCommand(each, command));
+      const logging = { tasks: this.tasks, kind: isSetUp ? ('set-up' as const) : ('check' as const), on: what };
+      return sameCommand(command, LOOK_AT_COMMIT) ? undefined : logging;
+    };
+    const options = { signal, timeoutMs, onStart, loggingOf, sandbox: termsFor(context, policy, this.checksRunsWork) };
     let hasWaited = false;
     const whileWaiting = (): void => {
       assertNotStopped(signal);

@@ -1,12 +1,28 @@
 import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
-import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+import { noteAnswer, noteFailure, noteRetry, noteToolCall, noteToolResult, usageOf } from './transcript.js';
+
+interface Item {
+  id?: string;
+  type?: string;
+  text?: string;
+  status?: string;
+  command?: string;
+  aggregated_output?: string;
+  changes?: { path?: string }[];
+  query?: string;
+  server?: string;
+  tool?: string;
+  arguments?: unknown;
+  result?: unknown;
+  error?: unknown;
+}
 
 interface Event {
   type?: string;
   thread_id?: string;
   message?: string;
   error?: { message?: string };
-  item?: { id?: string; type?: string; text?: string; command?: string };
+  item?: Item;
   usage?: { input_tokens?: number; output_tokens?: number };
 }
 
@@ -47,8 +63,10 @@ export const codex: Driver<Event> = {
       else if (item?.type === 'reasoning') noteAnswer(transcript);
       else if (item && item.type !== 'error' && !calls.has(item.id)) {
         calls.add(item.id);
-        noteToolCall(transcript, item.type, item);
+        noteToolCall(transcript, ...callOf(item));
       }
+      if (item && type === 'item.completed')
+        noteToolResult(transcript, item.aggregated_output ?? item.error ?? item.result, item.status === 'failed');
       if (type === 'error' && message?.startsWith('Reconnecting')) noteRetry(transcript, message);
       if (type === 'turn.failed') noteFailure(transcript, error?.message ?? 'it failed');
       if (type === 'turn.completed') transcript.end = 'finished';
@@ -56,6 +74,12 @@ export const codex: Driver<Event> = {
     };
   },
 };
+
+function callOf(item: Item): [name: string | undefined, input: unknown] {
+  if (item.type === 'command_execution') return ['shell', item.command];
+  if (item.type === 'file_change') return ['edit', item.changes?.map(({ path }) => path).join(', ')];
+  return item.tool ? [[item.server, item.tool].filter(Boolean).join('.'), item.arguments] : [item.type, item.query];
+}
 
 /** Codex refuses a second --sandbox. For a worker outside our sandbox the user's own replaces ours, and otherwise ours theirs. */
 function withSandbox({ access, isConfined, writable = [] }: TurnOptions, own: string[]): string[] {

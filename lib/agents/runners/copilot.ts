@@ -4,7 +4,7 @@ import { shellLine } from '../../model/command-line.js';
 import { allowedPattern } from './command-patterns.js';
 import { readUntrusted } from './confined/untrusted-file.js';
 import { type Allowance, type Driver, objectIn, watchedBound } from './runner.js';
-import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, noteToolResult, usageOf } from './transcript.js';
 
 interface Event {
   type?: string;
@@ -14,6 +14,9 @@ interface Event {
     content?: string;
     toolName?: string;
     arguments?: object;
+    success?: boolean;
+    result?: unknown;
+    error?: unknown;
     statusCode?: number;
     errorMessage?: string;
     message?: string;
@@ -69,6 +72,7 @@ export const copilot: Driver<Event> = {
     return ({ type, sessionId, exitCode, data = {} }) => {
       if (type === 'assistant.message') noteAnswer(transcript, data.content);
       if (type === 'tool.execution_start') noteToolCall(transcript, data.toolName, data.arguments);
+      if (type === 'tool.execution_complete') noteToolResult(transcript, data.error ?? data.result, data.success === false);
       if (type === 'model.call_failure') failedCall = data;
       if (type === 'assistant.turn_retry')
         noteRetry(transcript, failedCall?.errorMessage ?? 'a request failed', failedCall?.statusCode);

@@ -1,6 +1,6 @@
 // Written from Cursor's documentation and its users' reports. It has never been run against the real program.
 import { type Driver, watchedBound } from './runner.js';
-import { noteAnswer, noteFailure, noteToolCall, usageOf } from './transcript.js';
+import { noteAnswer, noteFailure, noteToolCall, noteToolResult, usageOf } from './transcript.js';
 
 interface Event {
   type?: string;
@@ -8,7 +8,7 @@ interface Event {
   session_id?: string;
   message?: { content?: { text?: string }[] };
   /** Its one key names the tool, such as `shellToolCall`. */
-  tool_call?: Record<string, { args?: object }>;
+  tool_call?: Record<string, { args?: object; result?: { success?: { stdout?: string }; error?: unknown } }>;
   is_error?: boolean;
   result?: string;
   usage?: { inputTokens?: number; cacheReadTokens?: number; cacheWriteTokens?: number; outputTokens?: number };
@@ -40,6 +40,10 @@ export const cursor: Driver<Event> = {
       if (type === 'tool_call' && subtype === 'started') {
         const [name, call] = Object.entries(tool_call)[0] ?? [];
         noteToolCall(transcript, name?.replace(/ToolCall$/, ''), call?.args);
+      }
+      if (type === 'tool_call' && subtype === 'completed') {
+        const { success, error } = Object.values(tool_call)[0]?.result ?? {};
+        noteToolResult(transcript, error ?? success?.stdout, error !== undefined);
       }
       if (type !== 'result') return;
       if (usage)

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { literalPattern } from './command-patterns.js';
 import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
-import { noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+import { noteFailure, notePiece, noteRetry, noteToolCall, noteToolResult, usageOf } from './transcript.js';
 
 interface Event {
   type?: string;
@@ -12,6 +12,7 @@ interface Event {
   tool_name?: string;
   parameters?: object;
   status?: string;
+  output?: string;
   message?: string;
   error?: { type?: string; message?: string };
   stats?: { input_tokens?: number; output_tokens?: number };
@@ -56,16 +57,19 @@ export const gemini: Driver<Event> = {
 
   reader(transcript) {
     // A message arrives in pieces, and only a tool call marks its end.
-    let pieces = '';
+    let isNewMessage = true;
     let lastError = 'it failed';
-    return ({ type, session_id, role, content = '', tool_name, parameters, status, message, error, stats }) => {
+    return (event) => {
+      const { type, session_id, role, content = '', status, message, error, stats } = event;
       transcript.session ??= session_id ?? null;
       if (type === 'message' && role === 'assistant') {
-        pieces += content;
-        noteAnswer(transcript, pieces);
+        notePiece(transcript, content, isNewMessage);
+        isNewMessage = false;
       } else if (type === 'tool_use') {
-        pieces = '';
-        noteToolCall(transcript, tool_name, parameters);
+        isNewMessage = true;
+        noteToolCall(transcript, event.tool_name, event.parameters);
+      } else if (type === 'tool_result') {
+        noteToolResult(transcript, error?.message ?? event.output, status === 'error');
       } else if (type === 'error') {
         lastError = message ?? lastError;
       } else if (type === 'result') {

@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
 import type { Environment } from '../../git/git.js';
 import { type Driver, hasOption, type TurnOptions, watchedBound } from './runner.js';
-import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, usageOf } from './transcript.js';
+import { addUsage, noteAnswer, noteFailure, noteRetry, noteToolCall, noteToolResult, usageOf } from './transcript.js';
 
 interface Event {
   type?: string;
@@ -11,7 +11,7 @@ interface Event {
   part?: {
     text?: string;
     tool?: string;
-    state?: { input?: object };
+    state?: { input?: object; status?: string; output?: string; error?: string };
     reason?: string;
     tokens?: { input?: number; output?: number; reasoning?: number; cache?: { read?: number; write?: number } };
     cost?: number;
@@ -58,7 +58,10 @@ export const opencode: Driver<Event> = {
       transcript.session ??= sessionID ?? null;
       if (type === 'step_start' || type === 'text') noteAnswer(transcript, part.text);
       if (type === 'answer') transcript.trouble = null;
-      if (type === 'tool_use') noteToolCall(transcript, part.tool, part.state?.input);
+      if (type === 'tool_use') {
+        noteToolCall(transcript, part.tool, part.state?.input);
+        noteToolResult(transcript, part.state?.error ?? part.state?.output, part.state?.status === 'error');
+      }
       if (type === 'retry') noteRetry(transcript, String(message), null, next);
       if (type === 'error')
         noteFailure(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Driver } from './runner.js';
-import { addUsage, noteAnswer, noteFailure, noteFinish, noteToolCall, usageOf } from './transcript.js';
+import { addUsage, noteAnswer, noteFailure, noteFinish, noteToolCall, noteToolResult, usageOf } from './transcript.js';
 import { troubleIn } from './trouble.js';
 
 interface Message {
@@ -17,6 +17,8 @@ interface Event {
   message?: Message;
   toolName?: string;
   args?: object;
+  result?: unknown;
+  isError?: boolean;
   willRetry?: boolean;
 }
 
@@ -52,9 +54,10 @@ export const pi: Driver<Event> = {
     let last: Message | undefined;
     let requests = 0;
     transcript.requests = 0;
-    return ({ type, id, message, toolName, args, willRetry }) => {
+    return ({ type, id, message, toolName, args, result, isError, willRetry }) => {
       if (type === 'session') transcript.session ??= id ?? null;
       if (type === 'tool_execution_start') noteToolCall(transcript, toolName, args);
+      if (type === 'tool_execution_end') noteToolResult(transcript, result, isError);
       if (type === 'message_end' && message?.role === 'assistant' && message.stopReason !== 'aborted') {
         last = message;
         transcript.requests = ++requests;

@@ -6,6 +6,7 @@ import { savePrivateFile } from '../../files.js';
 import type { Environment } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { findProgram } from '../../launcher/paths.js';
+import type { LogSink } from '../../ledger/logs/writer.js';
 import { MINUTE } from '../../limits.js';
 import { allowanceFor } from './allowance.js';
 import { type Conclusion, conclude } from './conclude.js';
@@ -41,6 +42,8 @@ export interface AgentRequest extends Omit<TurnOptions, 'allowed' | 'resume' | '
   patienceMs?: number;
   /** Called when the agent has printed something, a few times a second at most. */
   onActivity?: (activity: Activity) => void;
+  /** Is told what the agent says and does. */
+  log?: LogSink;
 }
 
 export interface AgentRun
@@ -92,7 +95,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
   } = await planRun(runner, parentEnv, request);
   for (const [path, content] of Object.entries(files)) savePrivateFile(path, content, { durable: false });
 
-  const { transcript, stdout, stderr } = startReading(driver, chosen);
+  const { transcript, stdout, stderr } = startReading(driver, chosen, request.log);
   const isStuck = stuckAfter(patienceMs, transcript);
   const earlier = resume?.usage ?? null;
   const ownUsage = (): Usage | null =>

@@ -1,5 +1,6 @@
 // What git-handoff needs to know about a program that runs an agent without a terminal.
 import type { Environment } from '../../git/git.js';
+import type { LogSink } from '../../ledger/logs/writer.js';
 import type { Trouble } from './trouble.js';
 
 /** An agent's program, as this machine's git config describes it. */
@@ -87,10 +88,12 @@ export interface Transcript {
   /** Null where the output does not show them. */
   requests: number | null;
   toolCalls: number;
-  /** The tool that it called last, with its command if it has one. */
+  /** The tool that it called last, with its command or its file. */
   tool: string | null;
   /** Why it is repeating a request, once it has said that it is. */
   retry: string | null;
+  /** Is told all that the agent says and does, of which the fields above keep only the latest. */
+  log?: LogSink;
 }
 
 /** One kind of program's options and output. */

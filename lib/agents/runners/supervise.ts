@@ -6,6 +6,7 @@ import { HandoffError, refused } from '../../errors.js';
 import { readFileIfPresent, savePrivateFile } from '../../files.js';
 import { type Exit, type Launched, launch, type Program } from '../../launcher/launch.js';
 import { LIMITS } from '../../limits.js';
+import { every } from '../../ticker.js';
 
 /** What a caller may ask of the supervision. */
 export interface Controls extends Pick<Program, 'timeoutMs' | 'signal' | 'unattended' | 'confinement'> {
@@ -100,9 +101,9 @@ async function pollUntilExit(
     heardAt = performance.now();
     return request.afterOutput();
   };
-  let timer: NodeJS.Timeout | undefined;
+  let stopPolling = (): void => {};
   const failed = new Promise<never>((_, reject) => {
-    timer = setInterval(() => {
+    stopPolling = every(pollMs, () => {
       try {
         const reason = reasonToStop();
         // An agent that is over its bound gets no time in which to make one more request.
@@ -110,17 +111,17 @@ async function pollUntilExit(
       } catch (error) {
         reject(error);
       }
-    }, pollMs);
+    });
   });
   try {
     if (agent.child.pid !== undefined) request.onSpawn?.(agent.child.pid);
     return await Promise.race([agent.exited, failed]);
   } catch (error) {
-    clearInterval(timer);
+    stopPolling();
     agent.stop('trouble');
     await agent.exited;
     throw error;
   } finally {
-    clearInterval(timer);
+    stopPolling();
   }
 }
