@@ -56,7 +56,8 @@ export async function runChecks(
     const before = workspace.fingerprint;
     const start = (): Promise<RunResult> =>
       withCommandLog(context, command, options.loggingOf?.(command), (onOutput) =>
- run(context, checkout, command, options, onOutput));
+        run(context, checkout, command, options, onOutput),
+      );
     const result = await (options.around?.(start) ?? start());
     workspace = await observe(there);
     const check: Check = { kind: 'command', command, ...result, before, after: workspace.fingerprint };

@@ -26,7 +26,12 @@ export async function withCommandLog(
   const { tasks, kind, on } = logging;
   const secrets = new SecretVariables(repository.git.env);
   const mask = (text: string): string => secrets.mask(text);
-  const subject = { kind, agent: null, attempt: null, command: mask(`${commandText(command)}${on ? `, on ${on}` : ''}`) };
+  const subject = {
+    kind,
+    agent: null,
+    attempt: null,
+    command: mask(`${commandText(command)}${on ? `, on ${on}` : ''}`),
+  };
   const logs = tasks.flatMap((task) => ignoring([], () => new LogWriter(repository, { ...subject, task }, mask)) ?? []);
   const decoder = new StringDecoder();
   let ending = 'it was cut short';

@@ -39,7 +39,7 @@ export interface Ending<Result> {
 export async function confineAgent<Result>(
   run: Run,
   { member, task, there, network, logs, signal }: Placement,
-  work: (fields: Pick<AgentRequest, 'confinement' | 'exchange'>) => Promise<Result>,
+  work: (fields: Pick<AgentRequest, 'confinement' | 'exchange'>, login?: AgentState['login']) => Promise<Result>,
 ): Promise<Ending<Result>> {
   const { context } = run;
   if (!isSandboxOn(context)) return { result: await work({}) };
@@ -73,7 +73,7 @@ export async function confineAgent<Result>(
       privateGit = place.privateGit as PrivateGit;
       broker.announceIn(privateGit.path);
       // The broker must have finished with the private git folder before that is closed.
-      return work({ confinement, exchange }).finally(() => broker.close());
+      return work({ confinement, exchange }, state.login).finally(() => broker.close());
     }).finally(() => broker.close());
     return { result, login: state.login };
   } finally {

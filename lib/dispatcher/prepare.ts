@@ -95,6 +95,7 @@ export async function setUpFor(
     timeoutMs: run.settings.timeoutMs,
     sandbox: termsFor(run.context, policy),
     onStart: (command) => show(job, commandText(command)),
+    loggingOf: () => ({ tasks: [job.name], kind: 'set-up' }),
   };
   // One failure may be bad luck, so only a second one counts.
   const failure = (await place.setUp(holder, policy, options)) && (await place.setUp(holder, policy, options));

@@ -69,6 +69,7 @@ async function reviewIn(
     timeoutMs: settings.timeoutMs,
     sandbox,
     onStart: (command) => show(job, commandText(command)),
+    loggingOf: () => ({ tasks: [job.name], kind: 'set-up' }),
   };
   // Outside a sandbox a reviewer runs nothing, and so needs no dependencies.
   const setupFailure = sandbox && (await place.setUp(there, policy, options));

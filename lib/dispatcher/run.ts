@@ -4,7 +4,9 @@ import { checkReadiness } from '../agents/runners/readiness.js';
 import { asHandoffError } from '../errors.js';
 import type { RunReply } from '../generated/types.js';
 import { orWarn } from '../ledger/aftermath.js';
-import { type Context, ensureCloneId, privatePath, requireKey, withDetachedGit } from '../ledger/context.js';
+import { type Context, ensureCloneId, requireKey, withDetachedGit } from '../ledger/context.js';
+import { logsFolder } from '../ledger/logs/layout.js';
+import { pruneLogs } from '../ledger/logs/prune.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { homeOf } from '../ledger/sync/home.js';
@@ -69,7 +71,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     caller.warn("the sandbox is off, so the policy's 'network' limits nothing");
   await warnOfGaps(caller, board, scope, settings, target, policy);
   const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null, sharesLater: true };
-  const logs = privatePath(repository, 'run', 'logs');
+  const logs = logsFolder(repository);
   const dropped = new DroppedTasks(context);
   await dropped.update(board, target);
   const common = { context, settings, roster, logs, dropped, obstacles: new Obstacles(), limits: new StartLimits() };
@@ -93,6 +95,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
     await Workplace.sweep(context);
     await sweepAgentStates(context);
+    pruneLogs(repository);
     const loop = new Loop(state, scope);
     streams.onStart?.(() => loop.state());
     const [first] = scope.unfinished(board);

@@ -1,14 +1,14 @@
 // Starts one of a run's agents, shows what it does, and records what it used.
-import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
 import { type SessionRequest, startAgent } from '../agents/runners/session.js';
-import { readOutput } from '../agents/runners/supervise.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
+import { readFrom } from '../ledger/logs/read.js';
+import { LogWriter } from '../ledger/logs/writer.js';
 import { clockTime, oneLine } from '../views/text.js';
-import { SecretVariables } from '../workspace/secret-variables.js';
+import { activityText, closeLog, maskFor } from './agent-log.js';
 import { confineAgent, type Ending, type Placement } from './confine-agent.js';
 import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
@@ -44,15 +44,18 @@ export async function start(
 ): Promise<AgentRun> {
   const { timeoutMs, silenceMs } = run.settings;
   const { env } = there.repository.git;
-  const secrets = new SecretVariables(env);
-  const logs = newLogFolder(logsOf(run, job.name), member, there.now());
+  const subject = { task: job.name, kind: member.role, agent: member.name, attempt: job.attempt, command: null };
+  const log = new LogWriter(run.context.repository, subject, maskFor(env));
+  const logs = log.folder;
   const signal = AbortSignal.any([run.signal, job.stop.signal]);
   show(job, 'starting');
-  const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox) => {
+  const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, login) => {
+    log.mask = maskFor(env, login);
     const session = startAgent(there, member.runner, {
       ...request,
       ...sandbox,
       folder: logs,
+      log,
       timeoutMs,
       silenceMs,
       cwd: there.repository.root as string,
@@ -61,21 +64,23 @@ export async function start(
       signal,
     });
     session.on('activity', (activity) => {
-      const { trouble, tool, message, usage } = activity;
-      job.costUsd = usage?.costUsd ?? 0;
-      show(job, secrets.mask(trouble?.message ?? tool ?? (message.trim().split('\n').at(-1) || 'working')));
+      job.costUsd = activity.usage?.costUsd ?? 0;
+      show(job, log.mask(activityText(activity)));
       onActivity?.(activity);
     });
+    session.on('delivered', (messages) => log.add('remark', `It is told: ${messages.join('\n')}`));
     const result = await session.result;
-    const hints = sandbox.confinement?.explain(
-      `${readOutput(logs, 'stderr')?.slice(-EXPLAINED_LENGTH)}\n${result.text}`,
-    );
-    for (const hint of hints ?? []) run.tell(job.name, secrets.mask(hint));
+    const hints = sandbox.confinement?.explain(`${readFrom(join(logs, 'stderr'), -EXPLAINED_LENGTH)}\n${result.text}`);
+    for (const hint of hints ?? []) run.tell(job.name, log.mask(hint));
     return result;
+  }).catch((error: unknown) => {
+    log.close('it could not be run');
+    throw error;
   });
   const result = withLostRaceExcused(ending);
+  closeLog(run.context.repository, log, result);
   job.costUsd = 0;
-  const text = new SecretVariables({ ...env, ...ending.login?.asVariables() }).mask(result.text);
+  const text = log.mask(result.text);
   const until = run.roster.record(member, result, Date.now());
   const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
@@ -95,10 +100,4 @@ function withLostRaceExcused({ result, login }: Ending<AgentRun>): AgentRun {
 /** What the last worker that crashed on this task in this clone said, for the next one's brief. */
 export function lastFailureOf(run: Run, job: Job): string | null {
   return readFileIfPresent(join(logsOf(run, job.name), LAST_FAILURE))?.toString() || null;
-}
-
-function newLogFolder(taskLogs: string, { name }: Member, now: Date): string {
-  mkdirSync(taskLogs, { recursive: true, mode: 0o700 });
-  const time = now.toISOString().replace(/\.\d+|[-:]/g, '');
-  return mkdtempSync(join(taskLogs, `${time}-${name.replace(/\W/g, '-')}-`));
 }

@@ -164,6 +164,7 @@ async function failsTwice(
   tasks: Task[],
   what: string,
 ): Promise<Failure | undefined> {
+  checker.tasks = tasks.map(({ name }) => name);
   const run = (): Promise<Failure | undefined> =>
     checker.test(candidate, requiredCommands(policy, ...tasks), policy, what);
   const failure = (await run()) && (await run());

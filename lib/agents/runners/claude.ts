@@ -1,5 +1,14 @@
 import type { Allowance, Driver, TurnOptions } from './runner.js';
-import { addUsage, noteAnswer, noteFailure, noteFinish, noteRetry, noteToolCall, usageOf } from './transcript.js';
+import {
+  addUsage,
+  noteAnswer,
+  noteFailure,
+  noteFinish,
+  noteRetry,
+  noteToolCall,
+  noteToolResult,
+  usageOf,
+} from './transcript.js';
 
 interface ModelUsage {
   inputTokens?: number;
@@ -9,11 +18,20 @@ interface ModelUsage {
   costUSD?: number;
 }
 
+interface Block {
+  type?: string;
+  text?: string;
+  name?: string;
+  input?: object;
+  content?: unknown;
+  is_error?: boolean;
+}
+
 interface Event {
   type?: string;
   subtype?: string;
   session_id?: string;
-  message?: { id?: string; content?: { type?: string; text?: string; name?: string; input?: object }[] };
+  message?: { id?: string; content?: Block[] };
   /** Set on a retry, and on a message that Claude Code wrote in place of the model's. */
   error?: string;
   error_status?: number | null;
@@ -77,6 +95,9 @@ export const claude: Driver<Event> = {
           else noteAnswer(transcript, block.text);
         }
       }
+      if (type === 'user' && Array.isArray(message?.content))
+        for (const block of message.content)
+          if (block.type === 'tool_result') noteToolResult(transcript, block.content, block.is_error);
       if (subtype === 'api_retry')
         noteRetry(transcript, String(event.error), event.error_status, Date.now() + (event.retry_delay_ms ?? 0));
       if (limit) resetsAt = limit.status === 'rejected' && limit.resetsAt ? new Date(limit.resetsAt * 1000) : undefined;

@@ -72,7 +72,8 @@ export const copilot: Driver<Event> = {
     return ({ type, sessionId, exitCode, data = {} }) => {
       if (type === 'assistant.message') noteAnswer(transcript, data.content);
       if (type === 'tool.execution_start') noteToolCall(transcript, data.toolName, data.arguments);
-      if (type === 'tool.execution_complete') noteToolResult(transcript, data.error ?? data.result, data.success === false);
+      if (type === 'tool.execution_complete')
+        noteToolResult(transcript, data.error ?? data.result, data.success === false);
       if (type === 'model.call_failure') failedCall = data;
       if (type === 'assistant.turn_retry')
         noteRetry(transcript, failedCall?.errorMessage ?? 'a request failed', failedCall?.statusCode);

@@ -3,14 +3,7 @@
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ignoring, savePrivateFile } from '../../files.js';
-import {
-  type Clone,
-  type LogRecord,
-  type LogSubject,
-  partPath,
-  RECORD_FILE,
-  taskLogsFolder,
-} from './layout.js';
+import { type Clone, type LogRecord, type LogSubject, partPath, RECORD_FILE, taskLogsFolder } from './layout.js';
 import { Backlog, LONGEST_LINE, type PassageKind } from './passages.js';
 import { pruneTaskLogs, trimRawOutput } from './prune.js';
 
