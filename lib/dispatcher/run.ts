@@ -36,6 +36,7 @@ import { lockRun } from './run-lock.js';
 import { Scope } from './scope.js';
 import { type RunRequest, type Settings, settingsOf } from './settings.js';
 import { StartLimits } from './start-limits.js';
+import { recordLeftovers } from './usage-record.js';
 import { waitsOf } from './waiting.js';
 import { Workplace } from './workplace.js';
 
@@ -93,6 +94,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   };
   try {
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
+    await recordLeftovers(context);
     await Workplace.sweep(context);
     await sweepAgentStates(context);
     pruneLogs(repository);

@@ -1,8 +1,10 @@
 // Starts one of a run's agents, shows what it does, and records what it used.
+
 import { join } from 'node:path';
 import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
 import { type SessionRequest, startAgent } from '../agents/runners/session.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
+import type { UsageAnnotation } from '../generated/types.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { readFrom } from '../ledger/logs/read.js';
@@ -12,10 +14,16 @@ import { activityText, closeLog, maskFor } from './agent-log.js';
 import { confineAgent, type Ending, type Placement } from './confine-agent.js';
 import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
+import { endingOf, UsageRecord } from './usage-record.js';
 
 type StartRequest = Pick<SessionRequest, 'prompt' | 'assignment' | 'resume' | 'access'> &
   Pick<AgentRequest, 'onActivity'> &
-  Pick<Placement, 'task' | 'network'>;
+  Pick<Placement, 'task' | 'network'> & {
+    /** The ledger does not have the task yet, so the caller stores the result's `record` with it. */
+    isNewTask?: boolean;
+  };
+
+export type Started = AgentRun & { record: UsageAnnotation };
 
 /** In a task's logs: what the last worker that failed said of it. */
 const LAST_FAILURE = 'last-failure';
@@ -40,14 +48,19 @@ export async function start(
   job: Job,
   member: Member,
   there: Context,
-  { task, network, onActivity, ...request }: StartRequest,
-): Promise<AgentRun> {
+  { task, network, onActivity, isNewTask, ...request }: StartRequest,
+): Promise<Started> {
   const { timeoutMs, silenceMs } = run.settings;
   const { env } = there.repository.git;
   const subject = { task: job.name, kind: member.role, agent: member.name, attempt: job.attempt, command: null };
   const log = new LogWriter(run.context.repository, subject, maskFor(env));
   const logs = log.folder;
   const signal = AbortSignal.any([run.signal, job.stop.signal]);
+  const record = new UsageRecord(run.context, isNewTask ? null : task, {
+    role: member.role,
+    agent: member.name,
+    log: log.id,
+  });
   show(job, 'starting');
   const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, login) => {
     log.mask = maskFor(env, login);
@@ -59,29 +72,33 @@ export async function start(
       timeoutMs,
       silenceMs,
       cwd: there.repository.root as string,
-      env: variablesOf(run, job),
+      env: { ...variablesOf(run, job), GIT_HANDOFF_ROLE: member.role },
       unattended: run.context.repository,
       signal,
     });
     session.on('activity', (activity) => {
       job.costUsd = activity.usage?.costUsd ?? 0;
+      record.update(activity.usage);
       show(job, log.mask(activityText(activity)));
       onActivity?.(activity);
     });
     session.on('delivered', (messages) => log.add('remark', `It is told: ${messages.join('\n')}`));
     const result = await session.result;
+    record.update(result.usage);
     const hints = sandbox.confinement?.explain(`${readFrom(join(logs, 'stderr'), -EXPLAINED_LENGTH)}\n${result.text}`);
     for (const hint of hints ?? []) run.tell(job.name, log.mask(hint));
     return result;
-  }).catch((error: unknown) => {
+  }).catch(async (error: unknown) => {
     log.close('it could not be run');
+    await record.close('failed');
     throw error;
   });
-  const result = withLostRaceExcused(ending);
+  const result = { ...withLostRaceExcused(ending), record: record.usage };
   closeLog(run.context.repository, log, result);
   job.costUsd = 0;
   const text = log.mask(result.text);
   const until = run.roster.record(member, result, Date.now());
+  await record.close(endingOf(result));
   const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
   else if (until) run.tell(null, `${member.name} rests until ${clockTime(until)}: ${why}`);

@@ -197,9 +197,10 @@ export class Board {
 /**
  * `history`: by task, or 'store'. `report`, `redacted`: by digest. `head`: evidence by the commit that it observed.
  * `content`: evidence, handoffs and `done` by the content that they observed. `aside`: what was set aside, by its author's key.
- * `submitted`, `landed`: submissions and landings, by commit.
+ * `submitted`, `landed`: submissions and landings, by commit. `usage`: the records of agents' starts, by agent.
  */
-export type EntryIndex = 'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside' | 'submitted' | 'landed';
+export type EntryIndex =
+  'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside' | 'submitted' | 'landed' | 'usage';
 
 /** A board that the rules may change. */
 export class Draft extends Board {

@@ -28,6 +28,7 @@ export function searchTasks(board: Board, text: string): Map<string, string> {
 }
 
 function proseOf(entry: Entry): unknown[] {
+  if (entry.annotations?.usage) return [];
   const { text, reason, result, imported } = entry.body as Record<string, unknown> & { imported?: { reason?: string } };
   return [text, reason, result, imported?.reason, ...textsIn(isHandoff(entry) && entry.body.handoff.context)];
 }

@@ -144,6 +144,8 @@ export interface Task {
   goal?: GoalAnnotation;
   /** An agent proposed it. `stageOf` says whether it still waits for a person. */
   wasProposed?: true;
+  /** What the agents that were started on it have reported, without its parts. */
+  costUsd?: number;
   /** The task during which it came to light. */
   foundDuring?: string;
   /** What a required scan must cover, and what the latest scan that named its repositories did cover. */

@@ -1,6 +1,8 @@
 // Goals as replies give them.
+
 import type { GoalView } from '../generated/types.js';
 import type { Board } from '../model/board.js';
+import { sumOfCosts } from '../model/cost.js';
 import { checksIn, type Goal, goalStanding, progressOf, tasksBelow } from '../model/goals.js';
 
 export function toGoalView(board: Board, goal: Goal): GoalView {
@@ -13,6 +15,6 @@ export function toGoalView(board: Board, goal: Goal): GoalView {
     standing: goalStanding(board, goal),
     tasks: progressOf(below),
     checks: checksIn(board.effectiveHistory(goal.uid)),
-    costUsd: null,
+    costUsd: sumOfCosts([goal, ...below].map(({ costUsd }) => costUsd)),
   };
 }

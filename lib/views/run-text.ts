@@ -3,7 +3,7 @@ import type { RunAgent, RunPlan, RunReply, RunWait } from '../generated/types.js
 import { droppedRemedy } from './dropped-text.js';
 import { sandboxText } from './sandbox-text.js';
 import { fit, table } from './table.js';
-import { clockTime, formatDuration, lines, listOf, oneLine, plural, printable } from './text.js';
+import { clockTime, dollars, formatDuration, lines, listOf, oneLine, plural, printable } from './text.js';
 
 export interface RunEvent {
   time: string;
@@ -137,8 +137,4 @@ function usageText({ role, runs, inputTokens, outputTokens, costUsd }: RunAgent)
   return [plural(runs, role === 'worker' ? 'run' : 'review'), tokens, costUsd !== null && dollars(costUsd)]
     .filter(Boolean)
     .join(', ');
-}
-
-function dollars(amount: number): string {
-  return `$${amount.toFixed(2)}`;
 }

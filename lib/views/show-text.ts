@@ -1,6 +1,8 @@
 // One task in full, within a bound, since the reader is often a model.
+
 import type { ShowReply } from '../generated/types.js';
 import { LIMITS } from '../limits.js';
+import { attemptTable } from './attempt-view.js';
 import { dependencyTreeText } from './dependency-tree.js';
 import { fitSections, type Section } from './sections.js';
 import { fit, table } from './table.js';
@@ -8,7 +10,7 @@ import { taskSections } from './task-text.js';
 import { oneLine } from './text.js';
 
 export function showText(
-  { task, reason, tree, dependents }: ShowReply,
+  { task, reason, tree, dependents, attempts }: ShowReply,
   now: Date,
   { full = false, columns = Number.POSITIVE_INFINITY } = {},
 ): string {
@@ -19,8 +21,10 @@ export function showText(
     keep: 'first',
   });
   const later = dependents.map(({ id, state, title }) => [id, state, oneLine(title, 60)]);
-  const sections = [
+  const attemptRows = attempts.length > 0 ? attemptTable(attempts, now, '  ').split('\n') : [];
+  const sections: Section[] = [
     ...taskSections(task, now, reason),
+    { lead: '\nAttempts', items: attemptRows, noun: 'attempt', keep: 'last' },
     links('Waits for', fit(dependencyTreeText(tree, '  '), columns)),
     links('Comes before', table(later, '  ', columns)),
   ];

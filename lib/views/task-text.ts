@@ -16,7 +16,7 @@ import { countsLine, STAGES } from './overview.js';
 import { pullRequestLine } from './pull-request-text.js';
 import type { Section } from './sections.js';
 import { table } from './table.js';
-import { lines, listOf, oneLine, quoted, relativeTime, shortId } from './text.js';
+import { dollars, lines, listOf, oneLine, quoted, relativeTime, shortId } from './text.js';
 
 const NAMED_PATHS = 20;
 
@@ -97,6 +97,7 @@ export function taskSections(task: TaskView, now: Date, reason: string | null): 
     ],
     ['Pull request', task.pullRequest || task.stage === 'pull-request' ? pullRequestLine(task) : ''],
     ['Landed', landed ? `on ${oneLine(landed.target)} as ${shortId(landed.commit)}` : ''],
+    ['Cost', task.costUsd === null ? '' : dollars(task.costUsd)],
     ['Put off until', task.deferredUntil && task.deferredUntil > now.toISOString() ? task.deferredUntil : ''],
     ['Found during', links(task.foundDuring ? [task.foundDuring] : [])],
     ['Parent', links(task.parent ? [task.parent] : [])],

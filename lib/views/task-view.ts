@@ -12,6 +12,7 @@ import type {
   TaskView,
 } from '../generated/types.js';
 import type { Board } from '../model/board.js';
+import { costOf, isWrittenNote } from '../model/cost.js';
 import { goalOf } from '../model/goals.js';
 import { summarize } from '../model/indexes.js';
 import { questionsIn } from '../model/questions.js';
@@ -62,7 +63,7 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
   const { body, spec, after, parent, commands, scan } = task.definition;
   const history = board.history(task.uid);
   const goal = goalOf(board, task);
-  const notes = history.filter((entry): entry is EntryOf<'note'> => entry.type === 'note' && !entry.setAside);
+  const notes = history.filter(isWrittenNote).filter(({ setAside }) => !setAside);
   return {
     ...toSummaryView(summarize(task), now),
     body,
@@ -78,6 +79,7 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
     deferredUntil: task.deferredUntil ?? null,
     foundDuring: task.foundDuring ? toLink(board.requireTask(task.foundDuring)) : null,
     result: task.result,
+    costUsd: costOf(board, task),
     submission: task.submission && toSubmissionView(board, task.submission),
     imported: task.imported && { source: task.imported.source, id: task.imported.id },
     notes: notes.map(({ id, author, time, body: { text, imported } }) => ({

@@ -47,6 +47,10 @@ export function listOf(names: string[], shown = 8): string {
   return `${names.slice(0, shown).join(', ')}${names.length > shown ? ` and ${names.length - shown} more` : ''}`;
 }
 
+export function dollars(amount: number): string {
+  return amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`;
+}
+
 export function shortId(id: string): string {
   return id.slice(0, 12);
 }

@@ -1,6 +1,7 @@
 import type { ShowReply } from '../../generated/types.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { attemptsIn } from '../../views/attempt-view.js';
 import { toDependencyTree } from '../../views/dependency-tree.js';
 import { reasonOf, toLink, toTaskView } from '../../views/task-view.js';
 import { findMeant, findTask } from '../find-task.js';
@@ -18,5 +19,6 @@ export async function show(context: Context, request: ShowRequest = {}): Promise
     reason: reasonOf(board, task),
     tree: toDependencyTree(board, task),
     dependents: board.tasks(task.dependents).map(toLink),
+    attempts: attemptsIn(board.effectiveHistory(task.uid)),
   };
 }

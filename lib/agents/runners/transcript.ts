@@ -41,12 +41,16 @@ export function startReading(driver: Driver, session: string | null = null, log?
     transcript.message = log ? withinBound(transcript.message + text) : transcript.message + text;
     log?.append(text);
   };
-  const readErrors = (text: string): void => (read ? undefined : log?.append(text, 'stderr'));
   const { readErrorLine } = driver;
+  const readErrorLines = readErrorLine && byLine((line) => readErrorLine(line, transcript), LONGEST_ERROR_LINE);
+  const readErrors = (text: string): void => {
+    if (!read) log?.append(text, 'stderr');
+    readErrorLines?.(text);
+  };
   return {
     transcript,
     stdout: read ? byLine(readEvent, LONGEST_EVENT) : readText,
-    stderr: readErrorLine ? byLine((line) => readErrorLine(line, transcript), LONGEST_ERROR_LINE) : readErrors,
+    stderr: readErrors,
   };
 }
 

@@ -1,9 +1,10 @@
 import type { Stage } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
+import { isWrittenNote } from '../../model/cost.js';
 import { summarize } from '../../model/indexes.js';
 import { MERGE_QUEUE } from '../../model/stage.js';
-import { type Entry, type EntryOf, hasExpired, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
+import { type Entry, hasExpired, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
 import { STAGES } from '../overview.js';
 import { reasonOf } from '../task-view.js';
@@ -34,7 +35,7 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
   const effective = entries.filter(({ setAside }) => !setAside);
   const evidence = entries.filter(isEvidence);
   const handoffs = effective.filter(isHandoff);
-  const notes = effective.filter((entry): entry is EntryOf<'note'> => entry.type === 'note');
+  const notes = effective.filter(isWrittenNote);
   const setAside = entries.filter(({ setAside }) => setAside).map((entry) => setAsideItem(entry, links));
   const definition: Blocks = task
     ? definitionBlocks(board, task, evidence.length > 0, links, bounds)

@@ -1,0 +1,120 @@
+// Puts each start of an agent, with its cost, in the ledger. Until then the start is in a private file, from which the
+// next run records it if this one is killed. The record is a note, so it needs no claim and travels with the next push.
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentRun } from '../agents/runners/run-agent.js';
+import { objectIn, type Usage } from '../agents/runners/runner.js';
+import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
+import type { AgentEnding, UsageAnnotation } from '../generated/types.js';
+import { orWarn } from '../ledger/aftermath.js';
+import type { Proposal } from '../ledger/compose.js';
+import { type Context, privatePath } from '../ledger/context.js';
+import { transact } from '../ledger/transaction.js';
+import { annotate } from '../model/annotation.js';
+import { roundCost } from '../model/cost.js';
+import type { Task } from '../model/state.js';
+import { digestOf } from '../signing/canonical.js';
+import { usageText } from '../views/attempt-view.js';
+
+interface Unrecorded {
+  /** The task's uid. */
+  task: string;
+  usage: UsageAnnotation;
+}
+
+export class UsageRecord {
+  readonly usage: UsageAnnotation;
+  private readonly context: Context;
+  private readonly task: string | undefined;
+
+  /** Without a task nothing is stored, and the caller adds `usageStatement` to the write that makes one. */
+  constructor(
+    context: Context,
+    task: Task | null,
+    { role, agent, log }: Pick<UsageAnnotation, 'role' | 'agent' | 'log'>,
+  ) {
+    this.context = context;
+    this.task = task?.uid;
+    this.usage = {
+      role,
+      agent,
+      log,
+      startedAt: context.now().toISOString(),
+      durationMs: 0,
+      ending: 'lost',
+      costUsd: null,
+      inputTokens: null,
+      outputTokens: null,
+      under: (role === 'reviewer' ? task?.submission?.id : task?.claim?.id) ?? null,
+    };
+    this.save();
+  }
+
+  /** Takes what the agent has reported so far. */
+  update(reported: Usage | null): void {
+    const before = this.usage.costUsd;
+    this.measure(reported);
+    if (this.usage.costUsd !== before) this.save();
+  }
+
+  async close(ending: AgentEnding): Promise<void> {
+    this.measure(null);
+    this.usage.ending = ending;
+    this.save();
+    if (this.task) await record(this.context, { task: this.task, usage: this.usage });
+  }
+
+  private measure(reported: Usage | null): void {
+    const { usage } = this;
+    usage.durationMs = Math.max(0, this.context.now().getTime() - Date.parse(usage.startedAt));
+    if (!reported) return;
+    const hasTokens = reported.inputTokens + reported.outputTokens > 0;
+    usage.costUsd = reported.costUsd === null ? null : roundCost(reported.costUsd);
+    usage.inputTokens = hasTokens ? Math.round(reported.inputTokens) : null;
+    usage.outputTokens = hasTokens ? Math.round(reported.outputTokens) : null;
+  }
+
+  private save(): void {
+    const { context, task, usage } = this;
+    if (task) savePrivateFile(pathOf(context, usage), JSON.stringify({ task, usage }), { durable: false });
+  }
+}
+
+export function usageStatement(task: string, usage: UsageAnnotation): Proposal {
+  return { type: 'note', subject: task, preconditions: {}, body: { text: usageText(usage) }, ...annotate({ usage }) };
+}
+
+export function endingOf({ outcome, stopped }: AgentRun): AgentEnding {
+  return outcome === 'killed' && stopped === 'interrupted' ? 'stopped' : outcome;
+}
+
+/** Records the starts that an earlier run could not. Call it only under the run's lock, while no agent works. */
+export async function recordLeftovers(context: Context): Promise<void> {
+  const folder = folderOf(context);
+  for (const name of (ifPresent(() => readdirSync(folder)) ?? []).sort()) {
+    const path = join(folder, name);
+    const start = objectIn<Unrecorded>(readFileIfPresent(path)?.toString() ?? '');
+    if (start?.usage && path === pathOf(context, start.usage)) await record(context, start);
+    else rmSync(path, { force: true });
+  }
+}
+
+/** The operation's id comes from the log's, so a kill between the write and the removal cannot count a cost twice. */
+async function record(context: Context, { task, usage }: Unrecorded): Promise<void> {
+  await orWarn(context, `what ${usage.agent} has used is left for the next run to record`, async () => {
+    await transact(context, {
+      verb: 'run',
+      request: { operation: digestOf({ task, log: usage.log }) },
+      decide: () => [usageStatement(task, usage)],
+    });
+    rmSync(pathOf(context, usage), { force: true });
+  });
+}
+
+function folderOf({ repository }: Context): string {
+  return privatePath(repository, 'run', 'unrecorded');
+}
+
+function pathOf(context: Context, { log }: UsageAnnotation): string {
+  return join(folderOf(context), `${log}.json`);
+}
