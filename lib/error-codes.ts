@@ -75,6 +75,7 @@ export const ERROR_CODES = {
     'task-not-found': 'No task has that name',
     'ambiguous-task': 'Several tasks could be meant',
     'task-exists': 'A task has that name already',
+    'cannot-stack': 'Submitted work conflicts with the target, or is not in this clone, so nothing can be built on it',
     cycle: 'Tasks would wait for each other',
     'revision-changed': 'The task was edited meanwhile',
     'edit-conflict': 'Two edits of its requirements conflict',

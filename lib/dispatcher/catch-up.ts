@@ -15,7 +15,8 @@ import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
 import { pastAttemptsOf, recordedTips } from '../model/attempts.js';
-import type { Target } from '../project/target.js';
+import { groundOf } from '../model/stack.js';
+import type { GroundCommit } from '../project/ground.js';
 import { shortId } from '../views/text.js';
 import { commitFiles } from './collect/commit-files.js';
 import { closeAttempt, openJournal } from './collect/keep-journal.js';
@@ -38,7 +39,12 @@ export interface CaughtUp extends Merged {
 
 const NOT_MERGED: Merged = { conflicts: [] };
 
-export async function catchUp(run: Run, holder: Context, { task, place }: HeldTask, target: Target): Promise<CaughtUp> {
+export async function catchUp(
+  run: Run,
+  holder: Context,
+  { task, place }: HeldTask,
+  target: GroundCommit,
+): Promise<CaughtUp> {
   const { repository } = holder;
   const { board } = await readSnapshot(holder, { quiet: true });
   const history = board.effectiveHistory(task.uid);
@@ -54,9 +60,11 @@ export async function catchUp(run: Run, holder: Context, { task, place }: HeldTa
     );
   const merged = isFresh && journal.base === target.commit ? NOT_MERGED : await bringUp(worktree, holder.agent);
   saveJournal(repository, journal);
-  if (journal.base === target.commit && recordedTips(history).at(-1) !== target.commit) {
-    const text = `The work goes on from ${target.name} at ${shortId(target.commit)}`;
-    const note = noteStatement(task, text, { based: { tip: target.commit } });
+  const isRecorded =
+    recordedTips(history).at(-1) === target.commit && groundOf(board, task)?.on.join() === target.on?.join();
+  if (journal.base === target.commit && !isRecorded) {
+    const text = `The work goes on from ${target.on ? 'the submitted work below it' : target.name} at ${shortId(target.commit)}`;
+    const note = noteStatement(task, text, { based: { tip: target.commit, ...(target.on && { on: target.on }) } });
     await transact({ ...run.context, agent: holder.agent }, { verb: 'run', request: {}, decide: () => [note] });
   }
   return { journal, ...merged };
@@ -91,7 +99,9 @@ async function bringUp(worktree: TaskWorktree, agent: string): Promise<Merged> {
     conflicts.push(...newConflicts);
   }
   // Only a submitted commit is known to be the whole change, so only a merge into one can be taken back.
-  const marked = await mergeTarget(worktree, { mayConflict: !mayMergeItself || returned === 'conflict' });
+  const marked = await mergeTarget(worktree, {
+    mayConflict: !mayMergeItself || returned === 'conflict' || returned === 'outdated',
+  });
   if (!marked) return { conflicts };
   await markInStep(worktree, target.commit);
   await place.updateSubmodules();

@@ -19,8 +19,8 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
 import { LIMITS } from '../limits.js';
 import { annotate } from '../model/annotation.js';
-import { unfinishedBefore } from '../model/graph.js';
 import { assertUnchanged } from '../model/rules/claims.js';
+import { unfinishedBesideStack } from '../model/stack.js';
 import { stageOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
@@ -58,7 +58,7 @@ export async function take(
       const { board, caller, time } = input;
       const task = board.requireTask(chosen.uid);
       assertUnchanged(task, chosen.ownership);
-      if (unfinishedBefore(board, task).length > 0 || executionBar(holder, board, task.uid))
+      if (unfinishedBesideStack(board, task, terms.on ?? []).length > 0 || executionBar(holder, board, task.uid))
         throw refused('ownership-changed', `'${task.name}' is no longer ready`);
       const skewed = skewedExpiry(input, task);
       if (skewed) throw skewed;
@@ -101,7 +101,7 @@ export async function handBack(holder: Context, task: Task, reason: string): Pro
   // Halfway through a rebase, the worktree has only a part of the work. Another machine goes on from the last save.
   const isWhole = !operationIn(holder.repository);
   // The parts of a task that is handed off are not offered, so one that waits for its parts is only released.
-  if (isWhole && unfinishedBefore(board, board.requireTask(task.uid)).length === 0 && (await hasWork(holder))) {
+  if (isWhole && unfinishedBesideStack(board, board.requireTask(task.uid)).length === 0 && (await hasWork(holder))) {
     const context = unfinishedHandoff(board, board.requireTask(task.uid))?.context;
     try {
       await yieldTask(holder, { ...request, context, carry: true });

@@ -21,6 +21,7 @@ const LOST_RACES = [
 /** These concern one task, or the target. They say nothing of the machine, and a second try would meet them again. */
 const OBSTACLES = [
   'work-missing',
+  'cannot-stack',
   'setup-failed',
   'target-red',
   'bad-policy',

@@ -8,7 +8,7 @@ import { commitsMadeIn } from '../git/reflog.js';
 import { noteStatement } from '../landing/statements.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
-import { unfinishedBefore } from '../model/graph.js';
+import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
 import { questionIn } from '../views/last-words.js';
@@ -104,7 +104,7 @@ async function judgeEnded(
   if (outcome === 'blocked') await retryThroughOutage(run, () => run.renewer.saveForLater(attempt, holder.agent));
   else if (!end && outcome !== 'done')
     run.tell(task.name, `${holder.agent} has lost its claim, so its work will not land`);
-  const hasSplit = unfinishedBefore(board, now).length > 0;
+  const hasSplit = unfinishedBesideStack(board, now).length > 0;
   if (!end || end.annotations?.submission || hasSplit || isUnavailable(result)) return undefined;
   const reason = 'reason' in end.body && end.body.reason;
   return { outcome: 'gave-up', text: `${holder.agent} gave the task up${reason ? `: ${reason}` : ''}` };
@@ -126,7 +126,7 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
     return undefined;
   }
   // It has split the task, which now waits for its parts.
-  if (unfinishedBefore(board, board.requireTask(task.uid)).length > 0) return undefined;
+  if (unfinishedBesideStack(board, board.requireTask(task.uid)).length > 0) return undefined;
   return handIn(worktree, attempt, await storable(result.text, run.context));
 }
 

@@ -1,4 +1,5 @@
 // Gets a task ready for its agent: a claim, a worktree with the earlier work and the fresh target in it, and the set-up.
+
 import { randomUUID } from 'node:crypto';
 import type { Failure, RunningOptions } from '../checkouts/check-run.js';
 import { isNetworkFault } from '../checkouts/network-fault.js';
@@ -13,6 +14,7 @@ import { latestWorktree } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import type { Task } from '../model/state.js';
+import type { GroundCommit } from '../project/ground.js';
 import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
 import { termsFor } from '../sandbox/confine.js';
@@ -32,7 +34,7 @@ export async function occupy(
   board: Board,
   task: Task,
   agent: string,
-  target: Target,
+  target: GroundCommit,
   policy: Policy | null,
 ): Promise<HeldTask> {
   const { context, settings } = run;
@@ -52,6 +54,7 @@ export async function occupy(
 
   const terms = {
     tip: target.commit,
+    ...(target.on && { on: target.on }),
     ...(settings.push && { push: true }),
     ...(settings.reviewers.length > 0 && { review: true }),
   };

@@ -118,16 +118,22 @@ class PretendedWorld {
 
   /** A submission that the run's reviewers cannot get through is forgotten, as it waits for a person. */
   private submit(uid: string, submission: PretendedSubmission): void {
-    if (submission.approvalsLacking <= submission.reviewers.length) this.submissions.set(uid, submission);
+    const getsThrough = submission.approvalsLacking <= submission.reviewers.length;
+    if (getsThrough) this.submissions.set(uid, submission);
     else this.submissions.delete(uid);
-    this.move(uid, 'blocked');
+    this.move(uid, getsThrough ? 'blocked' : this.parked);
   }
 
   private land(task: Task): void {
     const isPullRequest = this.submissions.get(task.uid)?.isPullRequest ?? Boolean(task.submission?.pushed);
     if (!this.started.has(task.uid) && !isPullRequest) this.starts.push({ task, agent: MERGE_QUEUE });
     this.submissions.delete(task.uid);
-    this.move(task.uid, isPullRequest ? 'blocked' : 'done');
+    this.move(task.uid, isPullRequest ? this.parked : 'done');
+  }
+
+  /** The state of work that waits for a person or the host. A run that stacks goes on as if it had landed. */
+  private get parked(): Task['state'] {
+    return this.run.settings.stack ? 'done' : 'blocked';
   }
 
   /** `blocked` keeps a task out of the survey, and its dependents waiting. */

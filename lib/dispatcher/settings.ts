@@ -26,6 +26,8 @@ export interface RunRequest {
   wait?: boolean;
   /** Submit for pull requests. */
   push?: boolean;
+  /** Start a task on its dependencies' submitted work, while that awaits a person or a pull request. */
+  stack?: boolean;
   dryRun?: boolean;
   /** Confine nothing, whatever `handoff.sandbox` says. */
   noSandbox?: boolean;
@@ -67,6 +69,7 @@ export function settingsOf(request: RunRequest): Settings {
     parent,
     wait,
     push,
+    stack: request.stack ?? false,
     dryRun,
     attempts,
     timeoutMs,

@@ -1,4 +1,5 @@
 // Reads from the ledger and the worktrees what a run's decision needs to know. It changes nothing and starts no process.
+
 import { join } from 'node:path';
 import { wasStarted } from '../actions/worktrees/start.js';
 import { registeredWorktrees } from '../git/worktrees.js';
@@ -11,6 +12,7 @@ import { Delays } from '../model/delays.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
+import { abandonedBelow, changedBelow, stackFor, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
@@ -21,6 +23,7 @@ import type { Run } from './job.js';
 import { type Candidate, type Submitted, tasksOf } from './plan.js';
 import { reviewRound, workRound } from './rounds.js';
 import type { Scope } from './scope.js';
+import { abandonedQuestion, stackableTasks } from './stacking.js';
 import { hasUsedAttempts, MOST } from './start-limits.js';
 import type { Workplace } from './workplace.js';
 
@@ -124,6 +127,8 @@ export class Survey {
       for (const summary of readyTasks(board, { agent, time })) if (consider(summary) && ++found >= wanted) break;
     }
     for (const part of this.partsOfHandoffs(time)) consider(part);
+    if (run.settings.stack)
+      for (const task of stackableTasks(board, time, (lower) => this.isParked(lower))) consider(task);
     const sorted = [...ready.values()].sort(
       ({ task: one }, { task: other }) =>
         one.definition.priority - other.definition.priority || one.position - other.position,
@@ -159,19 +164,31 @@ export class Survey {
       .filter((task) => scope.has(board, summarize(task)) && !executionBar(run.context, board, task.uid))
       .filter((task) => !run.obstacles.of(task.uid) && run.dropped.before(board, task).length === 0)
       .map((task) => {
+        // The lander sends back what stands on work that was taken back.
+        if (changedBelow(board, task).length > 0) return { task: task.uid, reviewers: [], mayLand: true };
         const isApproved = this.approvalsLacking(task) === 0;
         return {
           task: task.uid,
           reviewers: isApproved ? [] : this.reviewersOf(task),
-          mayLand: isApproved && !rivals.areLanding,
+          mayLand: isApproved && !rivals.areLanding && unlandedBelow(board, task).length === 0,
         };
       });
   }
 
+  /** Whether a submission will stay where it is until a person or the host has acted, so that others may be stacked on it. */
+  private isParked(task: Task): boolean {
+    const { board, run } = this;
+    if (executionBar(run.context, board, task.uid)) return false;
+    if (this.approvalsLacking(task) > 0) return this.reviewersOf(task).length === 0;
+    return (task.submission as Submission).pushed !== null || unlandedBelow(board, task).length > 0;
+  }
+
   private mustWait(task: Task): boolean {
     const { board, run } = this;
+    const mayStack = (): boolean =>
+      run.settings.stack && stackFor(board, task, (lower) => this.isParked(lower)) !== undefined;
     return (
-      unfinishedBefore(board, task).length > 0 ||
+      (unfinishedBefore(board, task).length > 0 && !mayStack()) ||
       run.dropped.before(board, task).length > 0 ||
       executionBar(run.context, board, task.uid) !== undefined
     );
@@ -189,9 +206,11 @@ export class Survey {
       onlyFor: task.state === 'waiting' ? (task.handoff?.to ?? null) : null,
       lastAgent: conversation?.agent ?? null,
       notBefore: obstacles.pauses.get(task.uid) ?? 0,
-      stuck: hasUsedAttempts(past, settings.attempts)
-        ? stuckQuestion(past)
-        : limits.questionAbout(task.uid, workRound(board, task, settings)),
+      stuck:
+        abandonedQuestion(abandonedBelow(board, task)) ??
+        (hasUsedAttempts(past, settings.attempts)
+          ? stuckQuestion(past)
+          : limits.questionAbout(task.uid, workRound(board, task, settings))),
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }

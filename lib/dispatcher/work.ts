@@ -1,4 +1,5 @@
 // One attempt at a task.
+
 import { backgroundOf, outputOf } from '../actions/briefing.js';
 import { examineHandoff } from '../actions/handoff/examine.js';
 import { assignmentFor } from '../actions/worktrees/start.js';
@@ -9,7 +10,9 @@ import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
 import { LIMITS } from '../limits.js';
 import { type PastAttempts, pastAttemptsOf, presentLife } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
+import { stackFor } from '../model/stack.js';
 import { isHandoff, type Task } from '../model/state.js';
+import { layGround } from '../project/ground.js';
 import { policyAt } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { fetchTarget } from '../project/target.js';
@@ -37,16 +40,18 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   job.attempt = past.charged + 1;
   show(job, 'preparing');
   // Fetched after the ledger was read, so it has the code of every task that the ledger calls landed.
-  const target = await fetchTarget(run.context);
+  const stack = stackFor(board, chosen, () => true) ?? [];
+  const target = await fetchTarget(run.context, { work: stack.length > 0 });
   // A force-push may have dropped a task that this one builds on.
   await run.dropped.update(board, target);
   if (run.dropped.before(board, chosen).length > 0) return;
   const { git } = run.context.repository;
   const policy = await unattendedPolicy(git, target, await policyAt(git, target), chosen);
-  const heldTask = await occupy(run, job, board, chosen, agent, target, policy);
+  const ground = await layGround(git, board, chosen, target, stack);
+  const heldTask = await occupy(run, job, board, chosen, agent, ground, policy);
   const { place } = heldTask;
   const holder = await place.contextOf(agent, variablesOf(run, job));
-  const { journal, conflicts, isTakenBack } = await catchUp(run, holder, heldTask, target);
+  const { journal, conflicts, isTakenBack } = await catchUp(run, holder, heldTask, ground);
   const setupFailure = await setUpFor(run, job, holder, chosen, target, policy);
 
   const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), past);

@@ -3,13 +3,14 @@
 
 import { HandoffError } from '../errors.js';
 import { gateOf, type Touched, touchedBy } from '../gate/gate.js';
-import type { Gate, HeldBack } from '../generated/types.js';
+import type { Gate, HeldBack, ReturnCause } from '../generated/types.js';
 import { readObjects } from '../git/objects.js';
 import type { CodeCommit } from '../git/revisions.js';
 import { isShallow } from '../git/transport.js';
 import type { Board } from '../model/board.js';
 import { conflictsOf, isRequirement } from '../model/edit-conflicts.js';
 import { prerequisitesOf, unfinishedBefore } from '../model/graph.js';
+import { changedBelow, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, landingOf } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { baseOf, type Change, mergeChange, readChange, rebaseLine } from '../project/change.js';
@@ -47,7 +48,7 @@ export interface Batch {
   members: Member[];
   /** The policy that judges the members. It is the target's, unless that requires nothing of work made under `run`. */
   policy: Policy | null;
-  conflicts: { task: Task; reason: string; paths: string[]; cause: 'conflict' | 'rejected' }[];
+  conflicts: { task: Task; reason: string; paths: string[]; cause: ReturnCause }[];
   /** `gate` is set where approvals are lacking. */
   heldBack: (HeldBack & { uid: string; gate?: Gate })[];
 }
@@ -151,7 +152,10 @@ class Stack {
       members: members.map((member) => member.task.name),
       bar: barTo(task),
       hasEditConflict: conflictsOf(board, task).some(isRequirement),
-      unfinished: unfinishedBefore(board, task).map(({ name }) => name),
+      unfinished: [
+        ...new Set([...unfinishedBefore(board, task), ...unlandedBelow(board, task)].map(({ name }) => name)),
+      ],
+      changedBelow: changedBelow(board, task).map(({ name }) => name),
       lost: this.dropped.filter(({ uid }) => prerequisitesOf(board, task).includes(uid)).map(({ name }) => name),
       history: change && historyFacts(change, submission, target),
     };

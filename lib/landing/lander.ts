@@ -18,6 +18,7 @@ import { conflictsOf, isRequirement } from '../model/edit-conflicts.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { holds } from '../model/holder.js';
 import { evidenceFor } from '../model/rules/evidence.js';
+import { unlandedBelow } from '../model/stack.js';
 import { isApproved, liveSubmission, MERGE_QUEUE, submittedTasks } from '../model/stage.js';
 import { type Claim, hasExpired, type Submission, type Task } from '../model/state.js';
 import { shortId } from '../views/text.js';
@@ -250,7 +251,9 @@ export class Lander {
   /** During the checks, an approver's key can be revoked, a prerequisite reopened, or a new requirement set aside. */
   private assertMayLand(board: Board, { task, gate }: Member): void {
     const now = this.held(board, task);
-    const isHeldUp = unfinishedBefore(board, now).length > 0 || conflictsOf(board, now).some(isRequirement);
+    const isHeldUp =
+      [...unfinishedBefore(board, now), ...unlandedBelow(board, now)].length > 0 ||
+      conflictsOf(board, now).some(isRequirement);
     if (isHeldUp || !isApproved(board, now.submission as Submission, gate)) throw queueChanged(task);
   }
 }

@@ -2,7 +2,7 @@
 //
 // Some facts cost git processes, and most submissions are settled without them. So the decision names the next fact that
 // it needs, and is asked again once the caller has learnt that.
-import type { Gate, HeldBack } from '../generated/types.js';
+import type { Gate, HeldBack, ReturnCause } from '../generated/types.js';
 import type { Merge } from '../git/merge.js';
 import type { CodeCommit } from '../git/revisions.js';
 import type { Submission } from '../model/state.js';
@@ -23,6 +23,8 @@ export interface KnownFacts {
   unfinished: string[];
   /** The names of its prerequisites whose change a force-push has taken off the target. */
   lost: string[];
+  /** The names of the tasks that it was stacked on, and whose work has been taken back since. */
+  changedBelow?: string[];
   /** Undefined if this clone lacks the commit. */
   history: HistoryFacts | undefined;
 }
@@ -64,12 +66,16 @@ export type Decision =
   | { kind: 'next-batch' }
   | { kind: 'hold-back'; why: HeldBack['why']; detail: string; gate?: Gate }
   /** A change that was undone counts as `rejected`, since merging the target would not mend it. */
-  | { kind: 'send-back'; cause: 'conflict' | 'rejected'; reason: string; paths: string[] };
+  | { kind: 'send-back'; cause: ReturnCause; reason: string; paths: string[] };
 
 const NEXT_BATCH: Decision = { kind: 'next-batch' };
 
 export function decideStacking(facts: Facts): Decision {
   const { history, submission } = facts;
+  if (facts.changedBelow?.length) {
+    const reason = `it is built on work of ${quoted(facts.changedBelow)} that has been taken back, and must follow what comes of that`;
+    return { kind: 'send-back', cause: 'outdated', reason, paths: [] };
+  }
   const refusal = refusalOf(facts);
   if (refusal) return refusal;
   if (!history) {

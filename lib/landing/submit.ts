@@ -22,8 +22,10 @@ import { checkWork, workRef } from '../ledger/work-refs.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import { dispatchTerms, isDispatched } from '../model/attempts.js';
 import { assertNothingUnfinished } from '../model/rules/ownership.js';
+import { unfinishedBesideStack } from '../model/stack.js';
 import type { Task } from '../model/state.js';
 import { baseOf, type Change, readChange, rebaseLine } from '../project/change.js';
+import { recordedGround } from '../project/ground.js';
 import { policyAt, underPolicy } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { fetchTarget, requireTarget, type Target } from '../project/target.js';
@@ -52,6 +54,7 @@ interface Pinned {
   tip: string;
   target: string;
   pushed: string | null;
+  on?: string[];
   message?: string;
 }
 
@@ -114,7 +117,7 @@ async function submittable(
   workspace: Workspace,
 ): Promise<Task> {
   const { task } = asHolder(input, 'submit', request);
-  assertNothingUnfinished(input.board, task, 'submit');
+  if (unfinishedBesideStack(input.board, task).length > 0) assertNothingUnfinished(input.board, task, 'submit');
   assertNoRequirementSetAside(input.board, task, 'submit');
   assertCommitted(task, workspace);
   await requireEvidence(context, underPolicy(task, policy), workspace, 'submit');
@@ -137,12 +140,13 @@ async function pin(
   const policy = await policyAt(git, target);
   const task = await submittable(context, input, request, policy, workspace);
   const commit = workspace.fingerprint.head as string;
-  const change = await readChange(git, input.board, { task, commit }, target);
-  const base = await requireOwnBase(context, task, change, target);
   const { board } = input;
+  const ground = await recordedGround(git, board, task, target);
+  const change = await readChange(git, board, { task, commit }, ground);
+  const base = await requireOwnBase(context, task, change, ground);
   const head = { commit, tree: workspace.fingerprint.content as string };
   const push = request.push === true || dispatchTerms(board.effectiveHistory(task.uid)).push === true;
-  const work = await readWork(repository, readJournal(repository, board, task), { head, target, change, base });
+  const work = await readWork(repository, readJournal(repository, board, task), { head, target: ground, change, base });
   const isCollected = collected?.commit === commit;
   // A force-push may have come while the work was being checked.
   if (isCollected)
@@ -170,6 +174,7 @@ async function pin(
     target: target.branch,
     pushed,
     ...(message && { message }),
+    ...(ground.on && { on: ground.on }),
   };
 }
 

@@ -41,7 +41,8 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
     if (returned) {
       past.returned = returned.why;
       // A second conflict from the same base shows that the worker did not merge the target.
-      past[returned.why === 'conflict' && base !== conflictedBase ? 'conflicts' : 'charged']++;
+      if (returned.why !== 'outdated')
+        past[returned.why === 'conflict' && base !== conflictedBase ? 'conflicts' : 'charged']++;
       if (returned.why === 'conflict') conflictedBase = base;
     }
     if (attempt?.outcome === 'red-target') past.redTarget++;
@@ -75,11 +76,12 @@ export function workIn(entry: Entry): string | undefined {
   return isHandoff(entry) ? entry.body.handoff.carry?.commit : entry.annotations?.saved?.commit;
 }
 
-/** The tips of the target that the ledger says the task's present work has been built on, oldest first. */
+/** The tips of the target, or grounds of a stack, that the ledger says the task's present work has been built on, oldest first. */
 export function recordedTips(history: Entry[]): string[] {
-  return presentLife(history).flatMap(
-    ({ annotations }) => annotations?.dispatched?.tip ?? annotations?.based?.tip ?? annotations?.submission?.tip ?? [],
-  );
+  return presentLife(history).flatMap(({ annotations }) => {
+    const { dispatched, based, submission } = annotations ?? {};
+    return dispatched?.tip ?? based?.tip ?? (submission?.on ? submission.base : submission?.tip) ?? [];
+  });
 }
 
 /** The claim with which a run first took up the task's present work. */

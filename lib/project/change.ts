@@ -1,9 +1,11 @@
 // What a commit would add to the target. The answer must not include other tasks' commits that its branch was built on.
+
 import type { Git } from '../git/git.js';
 import { type LoggedCommit, readLog } from '../git/log.js';
 import { type Merge, mergeBase, mergeCommits, mergeInto } from '../git/merge.js';
 import type { CodeCommit } from '../git/revisions.js';
 import type { Board } from '../model/board.js';
+import { groundIn } from '../model/stack.js';
 import { liveSubmission } from '../model/stage.js';
 import type { Entry, Task } from '../model/state.js';
 
@@ -20,6 +22,8 @@ export interface Change {
   /** The commits that are this task's own, newest first. */
   commits: LoggedCommit[];
   underlying: Underlying[];
+  /** The commits of its history at which a run put the underlying ones together, for it to be built on. */
+  grounds: string[];
   /** An earlier round of this task lies beneath another task's commits, so no merge base separates the two. */
   entangled: boolean;
   /** It shares no history with the target in this clone, so git cannot merge it. */
@@ -44,8 +48,12 @@ export async function readChange(
   );
   const unrelated =
     history.some(({ parents }) => parents.length === 0) && !(await mergeBase(git, commit, [target.commit]));
-  if (underlying.length === 0) return { commit, commits: history, underlying, entangled: false, unrelated };
-  const commits = await readLog(git, [commit, `^${target.commit}`, ...underlying.map((each) => `^${each.commit}`)]);
+  if (underlying.length === 0)
+    return { commit, commits: history, underlying, grounds: [], entangled: false, unrelated };
+  const recorded = new Set(board.effectiveHistory(task.uid).map((entry) => groundIn(entry)?.tip));
+  const grounds = history.map((each) => each.commit).filter((each) => recorded.has(each));
+  const others = [target.commit, ...beneath({ underlying, grounds })];
+  const commits = await readLog(git, [commit, ...others.map((each) => `^${each}`)]);
   const isOwnRound = ({ commit: id }: LoggedCommit): boolean =>
     id !== commit && board.entriesBy('submitted', id).some(({ subject }) => subject === task.uid);
   const buried = history.filter((each) => !commits.some((own) => own.commit === each.commit));
@@ -53,6 +61,7 @@ export async function readChange(
     commit,
     commits,
     underlying,
+    grounds,
     unrelated,
     entangled: underlying.some(({ fate }) => fate !== 'landed') && buried.some(isOwnRound),
   };
@@ -68,15 +77,20 @@ function underlyingOf(board: Board, own: Task, commit: string, submitted: Entry)
   return landed && !later.some(({ annotations }) => annotations?.revert) ? [{ commit, task, fate: 'landed' }] : [];
 }
 
+/** The commits that the change is built on and the target lacks, the uppermost first. */
+export function beneath({ underlying, grounds }: Pick<Change, 'underlying' | 'grounds'>): string[] {
+  return [...new Set([...grounds, ...underlying.map(({ commit }) => commit)])];
+}
+
 /** Where the change begins. Undefined if it shares no history with the target. */
-export function baseOf(git: Git, { commit, underlying }: Change, target: CodeCommit): Promise<string | undefined> {
-  return mergeBase(git, commit, [target.commit, ...underlying.map((each) => each.commit)]);
+export function baseOf(git: Git, change: Change, target: CodeCommit): Promise<string | undefined> {
+  return mergeBase(git, change.commit, [target.commit, ...beneath(change)]);
 }
 
 /** Merges the task's own commits, and none of those underneath them. */
-export function mergeChange(git: Git, { commit, underlying }: Change, onto: CodeCommit): Promise<Merge> {
-  if (underlying.length === 0) return mergeCommits(git, onto.commit, commit);
-  return mergeInto(git, onto.tree, [...new Set([onto.commit, ...underlying.map((each) => each.commit)])], commit);
+export function mergeChange(git: Git, change: Change, onto: CodeCommit): Promise<Merge> {
+  if (change.underlying.length === 0) return mergeCommits(git, onto.commit, change.commit);
+  return mergeInto(git, onto.tree, [...new Set([onto.commit, ...beneath(change)])], change.commit);
 }
 
 export async function addsNothing(git: Git, change: Change, onto: CodeCommit): Promise<boolean> {
@@ -87,6 +101,7 @@ export async function addsNothing(git: Git, change: Change, onto: CodeCommit): P
 }
 
 /** The line that leaves only the task's own commits on its branch. */
-export function rebaseLine({ underlying: [newest] }: Change, target: string): string {
-  return newest ? `git rebase --onto ${target} ${newest.commit.slice(0, 12)}` : `git rebase ${target}`;
+export function rebaseLine(change: Change, target: string): string {
+  const [newest] = beneath(change);
+  return newest ? `git rebase --onto ${target} ${newest.slice(0, 12)}` : `git rebase ${target}`;
 }

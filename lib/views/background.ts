@@ -56,6 +56,7 @@ const CAUSES: Record<SentBack['why'], string> = {
   rejected: 'Rejected in review',
   conflict: 'It could not be merged',
   failed: 'It failed once it was merged',
+  outdated: 'It is out of date',
   reopened: 'Reopened',
 };
 

@@ -44,7 +44,11 @@ export async function scanBranches(context: Context): Promise<BranchScan> {
       // A queued change that this one is built on will land first, so it is merged too.
       const queued = change.underlying.filter(({ fate }) => fate === 'pending');
       const underlying = change.underlying.filter((each) => !queued.includes(each));
-      const { tree, conflicts: all } = await mergeChange(git, { ...change, underlying }, target);
+      const { tree, conflicts: all } = await mergeChange(
+        git,
+        { ...change, underlying, grounds: queued.length > 0 ? [] : change.grounds },
+        target,
+      );
       const own = await changedPaths(git, base, change.commit);
       const paths = queued.length > 0 ? all.filter((path) => own.includes(path)) : all;
       if (paths.length > 0) conflicts.push({ tasks: [task.name], paths, target: target.name });

@@ -28,6 +28,7 @@ export default defineCommand({
     'max-tasks': wholeNumber('Work on at most this many tasks'),
     wait: toggle('Keep going for new tasks, answers and approvals'),
     push: toggle('Submit for pull requests, where the target is protected'),
+    stack: toggle('Build on work that awaits approval or a pull request, and land only after it'),
     'no-sandbox': toggle('Let agents, set-up, checks and hooks run with all of your own rights'),
     'dry-run': toggle('Show the order, the agents and the commands, and execute none'),
   },
@@ -43,6 +44,7 @@ export default defineCommand({
     const { output } = invocation;
     const { agent: agents, reviewer: reviewers, label: labels, parent, attempts, wait, push } = flags;
     const request = {
+      stack: flags.stack,
       agents,
       reviewers,
       tasks,

@@ -11,9 +11,8 @@ import { continueOperation } from '../../git/commit-work.js';
 import { readHead } from '../../git/content.js';
 import { withoutHooks } from '../../git/hooks.js';
 import { operationIn } from '../../git/operation.js';
-import { policyAt } from '../../project/policy.js';
+import type { Policy } from '../../project/policy-file.js';
 import { termsFor } from '../../sandbox/confine.js';
-import { isSandboxOn } from '../../sandbox/settings.js';
 import { oneLine } from '../../views/text.js';
 import { commitFiles } from './commit-files.js';
 import { MENDS, squash } from './mend.js';
@@ -69,10 +68,11 @@ export async function passHooks(
   worktree: TaskWorktree,
   collected: Work,
   authorship: Authorship,
+  policy: Policy | null,
 ): Promise<{ work: Work; message?: string; refusal?: HandoffError } | { objection: Objection }> {
-  const { repository, run, target } = worktree;
+  const { repository, run } = worktree;
   const { context, settings, signal } = run;
-  const sandbox = termsFor(context, isSandboxOn(context) ? await policyAt(repository.git, target) : null);
+  const sandbox = termsFor(context, policy);
   const hooks = await CommitHooks.find(context, repository, { timeoutMs: settings.timeoutMs, signal, sandbox });
   let work = collected;
   if (!hooks) return { work };

@@ -1,4 +1,5 @@
 // Takes the work of an agent that has finished from its worktree to the merge queue.
+
 import { randomUUID } from 'node:crypto';
 import { HandoffError } from '../../errors.js';
 import { landsEachCommit } from '../../gate/whole-change/admit.js';
@@ -8,7 +9,8 @@ import { isRunsOwn, uncommit } from '../../git/commit-work.js';
 import { readLog } from '../../git/log.js';
 import { RED_TARGET_LABEL } from '../../landing/red-target.js';
 import { submitCommit } from '../../landing/submit.js';
-import { requireTarget } from '../../project/target.js';
+import { recordedGround } from '../../project/ground.js';
+import { requireTarget, type Target } from '../../project/target.js';
 import { lines, listOf, oneLine } from '../../views/text.js';
 import { SecretVariables } from '../../workspace/secret-variables.js';
 import type { Attempt, Shortfall } from '../attempt.js';
@@ -27,12 +29,16 @@ const UNPUBLISHABLE = ['likely-secret', 'too-large'];
 
 /** Undefined once the work is submitted. */
 export async function handIn(worktree: TaskWorktree, attempt: Attempt, result: string): Promise<Shortfall | undefined> {
-  const shortfall = await collectAndSubmit(worktree, attempt, result)
+  const { repository, board, task } = worktree;
+  const collectOn = async (target: Target): Promise<Shortfall | undefined> => {
+    worktree.target = await recordedGround(repository.git, board, task, target);
+    return collectAndSubmit(worktree, attempt, result);
+  };
+  const shortfall = await collectOn(worktree.target)
     .catch(async (error: unknown) => {
       if (!(error instanceof HandoffError && error.code === 'foreign-changes')) throw error;
       // `submit` has fetched the target, and found it rewritten.
-      worktree.target = await requireTarget(worktree.repository);
-      return collectAndSubmit(worktree, attempt, result);
+      return collectOn(await requireTarget(repository));
     })
     .catch((error: unknown) => refusalAsShortfall(worktree, error));
   if (!shortfall || worktree.leftOut.length === 0) return shortfall;
@@ -61,7 +67,7 @@ async function collectAndSubmit(
     return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
   const authorship = { task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
-  const judged = await passHooks(worktree, collected.work, authorship);
+  const judged = await passHooks(worktree, collected.work, authorship, policy);
   if ('objection' in judged) return shortfallOf(judged.objection);
   const { work, message, refusal } = judged;
   if (refusal) throw refusal;
@@ -116,7 +122,8 @@ async function isIdle(
   const isEmptied = changes.length === 0 && !submission && (isMended || change.commits.every(isRunsOwn));
   if ((change.commits.length === 0 || isEmptied) && change.underlying.length === 0)
     return children.length === 0 && !definition.labels.includes(RED_TARGET_LABEL);
-  if (!submission || !past.returned) return false;
+  // Work that came back as outdated may still be right as it is.
+  if (!submission || !past.returned || past.returned === 'outdated') return false;
   // A merge of the target can mend a conflict or a failure, but it does not answer a reviewer.
   const onlyOwn = past.returned === 'rejected' ? ['--no-merges', `^${target.commit}`] : [];
   const since = await readLog(git, [

@@ -19,10 +19,9 @@ export const MENDS: Record<MendableFlaw, Mend> = {
     // With the dropped commits as its history, the target counts as having taken their changes out.
     const history = new Set([target.commit, ...dropped, ...change.underlying.map(({ commit }) => commit)]);
     const merge = await mergeInto(git, target.tree, [...history], head.commit);
-    worktree.run.tell(
-      worktree.task.name,
-      `${target.name} was rewritten, so the work has been moved onto what it is now`,
-    );
+    const wasStacked = change.underlying.some(({ commit }) => dropped.includes(commit));
+    const what = wasStacked ? 'what it was built on has changed' : `${target.name} was rewritten`;
+    worktree.run.tell(worktree.task.name, `${what}, so the work has been moved onto what it is now`);
     return { newConflicts: await rebuild(worktree, without(work, dropped), merge, target.commit) };
   },
 
@@ -81,7 +80,8 @@ export async function markInStep({ repository, journal }: TaskWorktree, tip: str
 
 function without(work: Work, dropped: string[]): Work {
   const commits = work.change.commits.filter(({ commit }) => !dropped.includes(commit));
-  return { ...work, change: { ...work.change, commits } };
+  const underlying = work.change.underlying.filter(({ commit }) => !dropped.includes(commit));
+  return { ...work, change: { ...work.change, commits, underlying } };
 }
 
 async function rebuild(worktree: TaskWorktree, work: Work, merge: Merge, tip: string): Promise<string[]> {

@@ -1,9 +1,11 @@
 // What has happened to the target while a task was worked on: its own worker moved it, or a force-push took commits off it.
+
 import type { Git } from '../../git/git.js';
 import { commitsMadeIn, type ReflogEntry, readReflog } from '../../git/reflog.js';
 import { firstDispatch, recordedTips } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
+import { beneath } from '../../project/change.js';
 import type { Target } from '../../project/target.js';
 import type { Journal } from './journal.js';
 import type { Work } from './work.js';
@@ -25,13 +27,16 @@ export async function ownCommitsOnTarget(
   return own.filter((commit) => !elsewhere.has(commit));
 }
 
-/** The commits that the target once had, and a force-push took off it, as far as the work can have been built on them. */
+/**
+ * The commits that the target once had, and a force-push took off it, as far as the work can have been built on them. An earlier
+ * ground of stacked work counts as such a target.
+ */
 export async function formerCommits(work: Work, board: Board, task: Task): Promise<Set<string>> {
   const { git, target, change, journal, moves } = work;
   const own = commitsMadeIn(moves);
   const history = board.effectiveHistory(task.uid);
   const met = [...change.commits, ...moves].map(({ commit }) => commit).filter((commit) => !own.has(commit));
-  if (met.length === 0 && (journal?.base ?? target.commit) === work.base) return new Set();
+  if (met.length + change.underlying.length === 0 && (journal?.base ?? target.commit) === work.base) return new Set();
   const landed = met.filter((commit) => board.entriesBy('landed', commit).some(({ subject }) => subject !== task.uid));
   // An earlier tip may be one that a person took off the target in order to go on with it as this task.
   const since = Math.floor(Date.parse(firstDispatch(history)?.time ?? '') / 1000);
@@ -45,5 +50,5 @@ export async function formerCommits(work: Work, board: Board, task: Task): Promi
 
 /** Those of the `former` commits that are still in the work's history. Newest first. */
 export function droppedCommits({ change }: Work, former: Set<string>): string[] {
-  return change.commits.map(({ commit }) => commit).filter((commit) => former.has(commit));
+  return [...change.commits.map(({ commit }) => commit), ...beneath(change)].filter((commit) => former.has(commit));
 }
