@@ -39,6 +39,11 @@ export interface ReviewRequest {
   colour?: boolean;
 }
 
+export interface ReviewWith<Diff> extends Omit<ReviewReply, 'diff' | 'previous'> {
+  diff: Diff;
+  previous: (Omit<ReviewRound, 'diff'> & { diff: Diff | null }) | null;
+}
+
 const FAILED_TESTS_BYTES = 8000;
 
 /** The submissions that await a verdict, oldest first. */
@@ -54,7 +59,16 @@ export async function reviewQueue(
 }
 
 /** A task's latest submission, with its diff. It runs none of the submitted code. */
-export async function review(context: Context, request: ReviewRequest): Promise<ReviewReply> {
+export function review(context: Context, request: ReviewRequest): Promise<ReviewReply> {
+  return reviewWith(context, request, (from, to) => diffText(context.repository.git, from, to, request));
+}
+
+/** A review whose diffs are whatever `diffOf` makes of their two ends. */
+export async function reviewWith<Diff>(
+  context: Context,
+  request: ReviewRequest,
+  diffOf: (from: string, to: string) => Diff | Promise<Diff>,
+): Promise<ReviewWith<Diff>> {
   const { git } = context.repository;
   const snapshot = await latest(context, request.offline);
   const { board, fetched } = snapshot;
@@ -99,8 +113,8 @@ export async function review(context: Context, request: ReviewRequest): Promise<
     questions: toQuestions(history),
     concerns: concernsOf(board, task, history),
     builtOn: [...new Set(change.underlying.filter(({ fate }) => fate !== 'landed').map((each) => each.task.name))],
-    previous: await previousRound(git, board, task, base, request),
-    diff: await diffText(git, base, commit, request),
+    previous: await previousRound(git, board, task, base, diffOf),
+    diff: await diffOf(base, commit),
   };
 }
 
@@ -129,13 +143,13 @@ async function failedTestsOf(
 }
 
 /** The round before this one. It is moved to the new base first, so that a rebase does not show as the worker's change. */
-async function previousRound(
+async function previousRound<Diff>(
   git: Git,
   board: Board,
   task: Task,
   base: string,
-  request: ReviewRequest,
-): Promise<ReviewRound | null> {
+  diffOf: (from: string, to: string) => Diff | Promise<Diff>,
+): Promise<ReviewWith<Diff>['previous']> {
   const { id, commit } = task.submission as Submission;
   const history = board.effectiveHistory(task.uid);
   const before = history.slice(
@@ -157,7 +171,7 @@ async function previousRound(
     earlier.base === base
       ? earlier.commit
       : (await mergeInto(git, (await requireCommit(git, base)).tree, [earlier.base], earlier.commit)).tree;
-  return { ...outcome, diff: await diffText(git, moved, commit, request) };
+  return { ...outcome, diff: await diffOf(moved, commit) };
 }
 
 async function hasCommits(git: Git, ...commits: string[]): Promise<boolean> {

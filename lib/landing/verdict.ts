@@ -31,6 +31,8 @@ export interface VerdictRequest extends WriteOptions {
    * the one that the `review` command last showed the caller in this clone.
    */
   expectHold?: string | null;
+  /** The task's revision, as the reviewer saw it. A verdict is refused if the task has been edited since. */
+  expectRevision?: number;
   /** What the reviewer has to say. A rejection needs it. */
   text?: string;
 }
@@ -132,6 +134,7 @@ async function giveVerdict(
       const task = findTask(board, request.task);
       const submission = requireSubmission(task, verb);
       assertAsSeen(task, submission, request.expect);
+      assertRevisionSeen(task, submission, request.expectRevision);
       if (submission.authors.some((author) => isSameAuthor(caller, author))) {
         throw refused('own-work', `cannot ${verb} '${task.name}' as '${caller.agent}': it is your own work`, {
           data: { task: task.name },
@@ -159,4 +162,12 @@ function assertAsSeen({ name }: Task, { id, commit }: Submission, seen: string |
       hint: `run 'git handoff review ${name}'`,
     },
   );
+}
+
+function assertRevisionSeen({ name, revision }: Task, { id, commit }: Submission, seen: number | undefined): void {
+  if (seen === undefined || seen === revision.number) return;
+  throw refused('submission-changed', `'${name}' has been edited since you read it`, {
+    data: { task: name, submission: id, commit },
+    hint: `run 'git handoff review ${name}'`,
+  });
 }
