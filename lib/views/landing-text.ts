@@ -99,7 +99,7 @@ function roundText({ why, reason, diff }: ReviewRound): string {
     rejected: 'It was rejected:',
     conflict: 'It could not be merged:',
     failed: 'It failed once it was merged:',
-    outdated: 'was out of date',
+    outdated: 'It was out of date:',
   };
   return lines(
     why && `  ${endings[why]}`,
