@@ -25,6 +25,7 @@ export { type DoneRequest, done } from './actions/ownership/done.js';
 export { release } from './actions/ownership/release.js';
 export { type RenewRequest, renew } from './actions/ownership/renew.js';
 export { type ReopenRequest, reopen } from './actions/ownership/reopen.js';
+export { type StopRequest, stop } from './actions/ownership/stop.js';
 export { type ClaimReadyRequest, claimReady } from './actions/queue/claim-ready.js';
 export { type ReadyRequest, ready } from './actions/queue/ready.js';
 export type { HolderRequest, TaskRequest } from './actions/task-write.js';

@@ -31,6 +31,7 @@ import type { Run } from './job.js';
 import { Loop } from './loop.js';
 import { Obstacles } from './obstacles.js';
 import { membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
+import { publishStatus } from './publish-status.js';
 import { Roster } from './roster.js';
 import { lockRun } from './run-lock.js';
 import { Scope } from './scope.js';
@@ -92,6 +93,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     signal: AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]),
     tell: (task, text) => streams.onEvent?.({ time: context.now().toISOString(), task, text }),
   };
+  let unpublish: (() => void) | undefined;
   try {
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
     await recordLeftovers(context);
@@ -99,6 +101,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     await sweepAgentStates(context);
     pruneLogs(repository);
     const loop = new Loop(state, scope);
+    unpublish = publishStatus(state, () => loop.state());
     streams.onStart?.(() => loop.state());
     const [first] = scope.unfinished(board);
     const outcome = await (first ? warnOfRedTarget(state, target, policy) : Promise.resolve())
@@ -116,6 +119,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     Object.assign(asHandoffError(outcome.error)?.data ?? {}, { landed: reply.landed, needsHuman: reply.needsHuman });
     throw outcome.error;
   } finally {
+    unpublish?.();
     lock.release();
   }
 }
@@ -149,7 +153,7 @@ async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target, end
   const { board } = snapshot;
   loop.narrator.tellNews(snapshot);
   const waiting = waitsOf(state, board, scope);
-  const worked = new Set(board.tasks(loop.jobs.claimed).map(({ name }) => name));
+  const worked = new Set(board.tasks(loop.jobs.claimed).flatMap(({ name, block }) => (block?.stopped ? [] : name)));
   const needsHuman = waiting
     .filter(({ task, why }) => NEED_A_PERSON.includes(why) || (why === 'blocked' && worked.has(task)))
     .map(({ task }) => task);

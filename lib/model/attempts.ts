@@ -61,12 +61,15 @@ export function presentLife(history: Entry[]): Entry[] {
   return since(history, ({ type }) => type === 'done' || type === 'abandon');
 }
 
+/** Whether someone takes the task to work on it, and not only to land or to stop it. */
+export function isWorkersClaim({ type, author, annotations }: Entry): boolean {
+  return (type === 'claim' || type === 'resume') && author.agent !== MERGE_QUEUE && !annotations?.stopped;
+}
+
 /** The id of the worktree that has the task's latest work. */
 export function latestWorktree(history: Entry[]): string | null {
   const last = presentLife(history).findLast(
-    ({ type, author, body }) =>
-      author.agent !== MERGE_QUEUE &&
-      (type === 'claim' || type === 'resume' || ('origin' in body && body.origin === 'move')),
+    (entry) => isWorkersClaim(entry) || ('origin' in entry.body && entry.body.origin === 'move'),
   );
   return (last && (isHandoff(last) ? last.body.handoff.worktree : last.author.worktree)) ?? null;
 }
@@ -95,9 +98,7 @@ export function isDispatched(board: Board, { claim }: Pick<Task, 'claim'>): bool
 
 /** What the run that made the task's latest worker's claim asks of its work. */
 export function dispatchTerms(history: Entry[]): DispatchedAnnotation {
-  const isWorkers = ({ type, author }: Entry): boolean =>
-    (type === 'claim' || type === 'resume') && author.agent !== MERGE_QUEUE;
-  return history.findLast(isWorkers)?.annotations?.dispatched ?? {};
+  return history.findLast(isWorkersClaim)?.annotations?.dispatched ?? {};
 }
 
 function since(history: Entry[], isStart: (entry: Entry) => boolean): Entry[] {

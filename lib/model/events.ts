@@ -35,7 +35,7 @@ export const EVENT_NAMES: EventName[] = [
 /** `previous` looks up the envelope that an entry's preconditions name. */
 export function eventOf(entry: Entry, previous: (id: string) => Entry | undefined): EventName | undefined {
   const { annotations = {}, setAside, author } = entry;
-  if (setAside) return undefined;
+  if (setAside || (annotations.stopped && entry.type === 'claim')) return undefined;
   if (annotations.returned) return annotations.returned.why === 'rejected' ? 'rejected' : 'returned';
   const [, annotated] = Object.entries(BY_ANNOTATION).find(([kind]) => kind in annotations) ?? [];
   if (annotated) return annotated;

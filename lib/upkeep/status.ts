@@ -13,6 +13,7 @@ import { submittedTasks } from '../model/stage.js';
 import type { Task, TaskSummary } from '../model/state.js';
 import { findDropped, latestLandings } from '../project/dropped-landings.js';
 import { findTarget } from '../project/target.js';
+import { readRunStatus } from '../reporting/run-status.js';
 import { boardUrlAt, boardUrlFrom } from '../views/board-url.js';
 import { clockWarnings } from '../views/clock-text.js';
 import { toConflictView } from '../views/conflict-text.js';
@@ -49,6 +50,8 @@ export async function status(context: Context): Promise<StatusReply> {
     waiting: views([...board.queue('waiting')]),
     claimed: views(claimed.filter((task) => !holds(caller, task))),
     fleet: fleetOf(context, board),
+    // What other agents say and do is private to this clone.
+    run: context.isSandboxed ? null : readRunStatus(context.repository),
     blocked: views(blocked.filter(({ block }) => !block?.human)),
     setAside: setAside
       .filter((entry) => !isSettledEdit(board, board.operationOf(entry)[0] ?? entry))

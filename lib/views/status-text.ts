@@ -1,9 +1,11 @@
 import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
+import { MINUTE } from '../limits.js';
 import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
 import { droppedRemedy } from './dropped-text.js';
 import { awaitedText } from './landing-text.js';
 import { pullRequestLine } from './pull-request-text.js';
+import { runStatusText } from './run-status-text.js';
 import { table } from './table.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
 import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
@@ -11,6 +13,12 @@ import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js
 export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Date): string {
   if (!remote) return "Shared, but this clone names no home remote: run 'git handoff init --remote NAME'.";
   return `${remote}: ${lastSync ? `last synced ${relativeTime(lastSync, now)}` : 'never synced'}, ${plural(unpushed, 'unpushed operation')}.`;
+}
+
+/** `status` never asks the home remote, so what it shows of other machines can be old. */
+function ageLine({ remote, lastSync }: SharingView, now: Date): string | undefined {
+  if (!remote || (lastSync && now.getTime() - Date.parse(lastSync) < MINUTE)) return undefined;
+  return "What other machines have done since then is not shown. To see it, run 'git handoff sync'.";
 }
 
 export function statusText(status: StatusReply, now: Date, columns: number): string {
@@ -28,6 +36,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     section("Waiting for review (run 'git handoff review ID')", reviewLines(status.reviews, now, columns)),
     section('Landed, but dropped from the target by a force-push', dropped.join('\n')),
     section('Edits that conflict', conflictLines(status.conflicts)),
+    status.run && runStatusText(status.run, now, columns),
     section('Pull requests', reviewLines(status.queue.filter(isAtHost), now, columns)),
     list(
       "Merge queue (run 'git handoff land')",
@@ -36,11 +45,19 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     list(`Held by you (${status.agent})`, status.held),
     list('Handed off', unsubmitted(status.waiting)),
     section('Claimed by others', table(fleetRows(status, now), '  ', columns)),
-    list('Blocked', status.blocked),
+    list(
+      "Stopped (run 'git handoff reopen ID')",
+      status.blocked.filter(({ block }) => block?.stopped),
+    ),
+    list(
+      'Blocked',
+      status.blocked.filter(({ block }) => !block?.stopped),
+    ),
     section('Your operations that were set aside', entryTable(status.setAside, now, '  ')),
     '',
     tasksLine(status),
     status.sharing ? sharingLine(status.sharing, now) : `Store ${shortId(status.store)} is local to this clone.`,
+    status.sharing && ageLine(status.sharing, now),
     status.boardUrl && `Board: ${status.boardUrl}`,
   ).trimStart();
 }
@@ -61,10 +78,11 @@ function isAtHost({ stage, pullRequest }: TaskSummaryView): boolean {
   return stage === 'pull-request' || pullRequest !== null;
 }
 
-function fleetRows({ fleet, claimed }: StatusReply, now: Date): string[][] {
+/** The tasks in the slots of this clone's run are listed there. */
+function fleetRows({ fleet, claimed, run }: StatusReply, now: Date): string[][] {
   const titles = new Map(claimed.map(({ id, title }) => [id, title]));
   return fleet
-    .filter(({ task }) => titles.has(task))
+    .filter(({ task }) => titles.has(task) && !run?.slots.some((slot) => slot.task === task))
     .map(({ task, agent, machine, worktree, branch, lastActive, expired }) =>
       [
         task,

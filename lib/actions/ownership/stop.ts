@@ -1,0 +1,112 @@
+import { type HandoffError, invalid, refused } from '../../errors.js';
+import type { StopReply } from '../../generated/types.js';
+import type { WriteOptions } from '../../ledger/admission.js';
+import type { Step } from '../../ledger/compose.js';
+import type { Context } from '../../ledger/context.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
+import { annotate } from '../../model/annotation.js';
+import { dispatchTerms, isDispatched } from '../../model/attempts.js';
+import { makerOf } from '../../model/authorship.js';
+import type { Board } from '../../model/board.js';
+import { holds } from '../../model/holder.js';
+import { landingOf, stageOf, submittedTasks } from '../../model/stage.js';
+import { hasEnded, type Task } from '../../model/state.js';
+import { findTask } from '../find-task.js';
+import { lifecycle, requireText } from '../task-write.js';
+import { claimStatement } from './claim.js';
+
+export interface StopRequest extends WriteOptions {
+  tasks?: string[];
+  /** In place of `tasks`: all that a run works on, checks, has an agent review, or is about to land, on any machine. */
+  all?: boolean;
+  /** Why, for the record and for the next worker. */
+  reason?: string;
+}
+
+const STOPPED = annotate({ stopped: {} });
+
+/** Thrown by a decision that finds nothing to stop, since an operation cannot be empty. */
+const NOTHING = Symbol('nothing to stop');
+
+/**
+ * Takes the tasks over and blocks them, in one operation. A run that sees this ends their agents and saves their work. A task
+ * that has just landed does not keep the others from being stopped.
+ */
+export async function stop(context: Context, request: StopRequest): Promise<StopReply> {
+  const { tasks: names = [], all = false } = request;
+  if (all === names.length > 0) throw invalid('usage', "name the tasks to stop, or give '--all', but not both");
+  if (context.isSandboxed || context.repository.git.env.GIT_HANDOFF_RUN)
+    throw refused('not-served', "'stop' is not available to a program that 'run' has started", {
+      hint: "to give up your own task, run 'git handoff block'",
+    });
+  const why = request.reason === undefined ? '' : `: ${requireText('reason', request.reason)}`;
+  const reason = `Stopped by ${context.agent}${why}`;
+  let passedOver: Task[] = [];
+  const written = await transact(context, {
+    verb: 'stop',
+    request,
+    ownership: true,
+    decide: (input) => {
+      const { board } = input;
+      const chosen = all ? underWay(board) : board.tasks(new Set(names.map((name) => findTask(board, name).uid)));
+      passedOver = chosen.filter((task) => hasEnded(task) || task.block);
+      const steps = chosen
+        .filter((task) => !passedOver.includes(task))
+        .flatMap((task) => stopSteps(input, task, reason));
+      if (steps.length > 0) return steps;
+      const ended = passedOver.find(hasEnded);
+      throw ended ? tooLate(ended) : NOTHING;
+    },
+  }).catch((error: unknown) => {
+    if (error !== NOTHING) throw error;
+  });
+  for (const task of passedOver)
+    context.warn(hasEnded(task) ? tooLate(task).message : `'${task.name}' is blocked already, so nobody works on it`);
+  if (!written) return { stopped: [], receipt: null };
+  const uids = written.entries.flatMap((entry) => (entry.type === 'block' ? entry.subject : []));
+  return { stopped: written.board.tasks(uids).map(({ name }) => name), receipt: written.receipt };
+}
+
+/** Claims that were made by hand are left alone, and so is work that only waits for a person's verdict. */
+function underWay(board: Board): Task[] {
+  const claimed = [...board.queue('claimed')].filter((task) => isDispatched(board, task));
+  const movesByItself = (task: Task): boolean =>
+    stageOf(task) !== 'review' || dispatchTerms(board.effectiveHistory(task.uid)).review === true;
+  return [
+    ...board.tasks(claimed.map(({ uid }) => uid)),
+    ...submittedTasks(board).filter((task) => makerOf(board, task) === 'run' && movesByItself(task)),
+  ];
+}
+
+function stopSteps({ caller, time }: DecisionInput, task: Task, reason: string): Step[] {
+  const { uid: subject, ownership, handoff } = task;
+  const block: Step = (_, board) => {
+    const now = board.requireTask(subject);
+    const preconditions = now.claim ? { claim: now.claim.id } : { ownership: now.ownership };
+    return {
+      type: 'block',
+      subject,
+      preconditions,
+      body: { reason, spec: task.definition.spec, human: false },
+      ...STOPPED,
+    };
+  };
+  if (task.state === 'waiting' && handoff) {
+    const preconditions = { ownership, handoff: handoff.id };
+    return [{ type: 'close', subject, preconditions, body: lifecycle(task, { reason }) }, block];
+  }
+  if (!task.claim || holds(caller, task)) return [block];
+  return [{ ...claimStatement(task, time, task.branch, { takeover: true, reason }), ...STOPPED }, block];
+}
+
+function tooLate(task: Task): HandoffError {
+  const hasLanded = landingOf(task) !== null;
+  return refused(
+    'task-ended',
+    `cannot stop '${task.name}': it ${hasLanded ? 'has already landed' : `is ${task.state}`}`,
+    {
+      data: { task: task.name, state: task.state },
+      hint: hasLanded ? `to undo it, run 'git handoff reopen ${task.name} --revert'` : undefined,
+    },
+  );
+}

@@ -1,0 +1,30 @@
+import { stop } from '../../actions/ownership/stop.js';
+import { lines } from '../../views/text.js';
+import { defineCommand } from '../command.js';
+import { REASON_FLAG, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
+
+export default defineCommand({
+  group: 'Landing',
+  summary: "End a task's agent on any machine, and keep its work",
+  description:
+    "The task is blocked until 'git handoff reopen', and the next worker goes on from its work. A submission is withdrawn. The run itself goes on with other tasks.",
+  operands: ['[ID...]'],
+  flags: {
+    all: toggle('Stop all that runs are working on, reviewing or about to land'),
+    ...REASON_FLAG,
+    ...WRITE_FLAGS,
+  },
+  reads: 'the ledger',
+  writes: 'the ledger, first at the home remote if there is one',
+  examples: ['git handoff stop login --reason "Wrong approach"', 'git handoff stop --all'],
+  async run({ flags, operands: tasks }, invocation) {
+    const request = { tasks, all: flags.all, reason: flags.reason, ...writeOptions(flags) };
+    const data = await stop(await invocation.connect(), request);
+    const text = lines(
+      ...data.stopped.map((task) => `Stopped '${task}'. To go on from its work, run: git handoff reopen ${task}`),
+      data.stopped.length === 0 && 'There was nothing to stop.',
+      flags.all && 'A run that is at work still starts other ready tasks. To end it, press Ctrl+C there.',
+    );
+    return { data, text };
+  },
+});

@@ -1,0 +1,47 @@
+// What a person has said to a task's worker, and whether its work has seen that. Every clone reads the same answer from
+// the ledger, so it holds whichever machine submits or lands.
+import type { Definition } from '../generated/types.js';
+import { isWorkersClaim, presentLife } from './attempts.js';
+import type { Board } from './board.js';
+import { changedFields } from './edit-conflicts.js';
+import { liveSubmission } from './stage.js';
+import type { Entry, EntryOf, Task } from './state.js';
+
+export type Word = EntryOf<'note' | 'edit'>;
+
+/** The fields of a task that say what its worker is to do, as opposed to when. */
+const ASKED_FIELDS = ['title', 'body', 'spec', 'commands', 'scan'] as const;
+
+export type AskedField = (typeof ASKED_FIELDS)[number];
+
+export function askedChanges(before: Definition, now: Definition): AskedField[] {
+  const changed = changedFields(before, now);
+  return ASKED_FIELDS.filter((field) => changed.includes(field));
+}
+
+/** A person's `note`, or their `edit` of what the task asks for. Verdicts, answers and agents' notes are not words. */
+export function isPersonsWord(entry: Entry): entry is Word {
+  return entry.annotations?.word !== undefined;
+}
+
+/** The words since the task's latest worker took it, oldest first. Earlier ones were in that worker's brief. */
+export function wordsSinceClaim(history: Entry[]): Word[] {
+  const life = presentLife(history);
+  const start = life.findLastIndex(isWorkersClaim);
+  return start < 0 ? [] : life.slice(start).filter(isPersonsWord);
+}
+
+/**
+ * The words that the task's latest work under `run` has not seen, be it under way or submitted. Such work must not land.
+ * Work that was claimed by hand has none, as nothing can reach its worker. Only what `asOf` knows to be heard counts.
+ */
+export function unseenWords(board: Board, task: Task, asOf: Board = board): Word[] {
+  const life = presentLife(board.effectiveHistory(task.uid));
+  if (!life.findLast(isWorkersClaim)?.annotations?.dispatched) return [];
+  // What an agent is told after it has submitted is not in the submitted commit.
+  const submission = liveSubmission(task)?.id;
+  const end = submission ? life.findIndex(({ id }) => id === submission) : life.length;
+  const records = life.slice(0, end).filter(({ id, annotations }) => annotations?.heard && asOf.entry(id));
+  const heard = new Set(records.flatMap(({ annotations }) => annotations?.heard?.words ?? []));
+  return wordsSinceClaim(life).filter(({ id }) => !heard.has(id));
+}
