@@ -10,6 +10,7 @@ import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import { type Entry, hasEnded, type Run, type Task } from '../model/state.js';
+import { pastClaimsIn } from '../model/task-past.js';
 import { policyOrWarn, requiredCommands } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { mustLand } from '../project/project.js';
@@ -17,9 +18,12 @@ import type { Background, EarlierWork, Prerequisite, SentBack } from '../views/b
 import { claimBrief } from '../views/brief.js';
 import { type EvidenceEntry, isEvidence } from '../views/entries.js';
 import { endOfOutput } from '../views/output-text.js';
-import { toQuestions } from '../views/task-view.js';
+import { commentsWithCode, instructionsOf } from './instructions.js';
 import { taskReply, writtenTask } from './task-write.js';
 import { pathOfWorktree } from './whereabouts.js';
+
+/** Looking for a prerequisite's commit in the worktree starts a process. */
+const MOST_LOOKED_FOR = 20;
 
 /** The reply to a claim. `policy` was read before the claim was made, so that reading it cannot fail the command afterwards. */
 export async function claimReply(
@@ -30,7 +34,7 @@ export async function claimReply(
 ): Promise<TaskWriteReply & { brief: string }> {
   const reply = taskReply(context, written);
   const background = await backgroundOf(context, written.board, writtenTask(written), policy);
-  return { ...reply, brief: claimBrief(reply.task, background, context.now(), budget || LIMITS.brief) };
+  return { ...reply, brief: claimBrief(reply.task, background, context.now(), budget || undefined) };
 }
 
 /**
@@ -44,17 +48,20 @@ export async function backgroundOf(
   known?: Policy | null,
 ): Promise<Background> {
   const history = board.effectiveHistory(task.uid);
-  const [policy, sentBack, earlierWork, prerequisites] = await Promise.all([
+  const [policy, instructions, sentBack, earlierWork, prerequisites] = await Promise.all([
     known === undefined ? policyOrWarn(context).catch(() => null) : known,
+    instructionsOf(context, board, task),
     sentBackOf(context, board, history),
     earlierWorkOf(context, board, task, history),
     prerequisitesOf(context, board, task),
   ]);
   return {
+    ...instructions,
+    earlierReviews: instructions.earlierReviews.filter(({ id }) => id !== sentBack?.id),
+    pastClaims: pastClaimsIn(history, task),
     sentBack,
     earlierWork,
     prerequisites,
-    questions: toQuestions(history),
     concerns: concernsOf(board, task, history),
     commands: requiredCommands(policy, task),
     setup: policy?.setup ?? [],
@@ -77,7 +84,9 @@ async function sentBackOf(context: Context, board: Board, history: Entry[]): Pro
     failed && isEvidence(failed)
       ? { sha256: failed.body.report.sha256, text: await outputOf(context, failed).catch(() => null) }
       : null;
-  return { why, by: last.author.agent, reason: 'reason' in last.body ? last.body.reason : null, run };
+  const reason = 'reason' in last.body ? last.body.reason : null;
+  const comments = await commentsWithCode(context, board, history, last);
+  return { id: last.id, why, by: last.author.agent, reason, comments, run };
 }
 
 /** The end of a captured run's output, if this clone can read it. */
@@ -136,13 +145,17 @@ function prerequisitesOf(
   board: Board,
   { definition, children }: Task,
 ): Promise<Prerequisite[]> {
-  const describe = async (other: Task): Promise<Prerequisite> => {
+  const describe = async (other: Task, index: number): Promise<Prerequisite> => {
     const end = hasEnded(other) ? board.entry(other.ownership) : undefined;
     const done = end?.type === 'done' ? end : undefined;
     const { commit = done?.body.fingerprint.head ?? null, target: branch = done?.body.fingerprint.branch ?? null } =
       done?.annotations?.landing ?? {};
-    const isMissing = commit !== null && root !== null && !(await isAncestor(git, commit, 'HEAD').catch(() => true));
-    const text = end?.type === 'abandon' ? end.body.reason : other.result;
+    const isMissing =
+      index < MOST_LOOKED_FOR &&
+      commit !== null &&
+      root !== null &&
+      !(await isAncestor(git, commit, 'HEAD').catch(() => true));
+    const text = end?.type === 'abandon' ? end.body.reason : (other.result ?? other.submission?.result ?? null);
     return {
       id: other.name,
       title: other.definition.title,
@@ -154,5 +167,5 @@ function prerequisitesOf(
       isMissing,
     };
   };
-  return Promise.all(board.tasks([...definition.after, ...children].slice(0, 20)).map(describe));
+  return Promise.all(board.tasks([...definition.after, ...children]).map(describe));
 }

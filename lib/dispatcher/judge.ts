@@ -15,13 +15,14 @@ import { questionIn } from '../views/last-words.js';
 import { movedTargetQuestion } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import type { Attempt, Shortfall } from './attempt.js';
-import { ask, handBack, noteAttempt, storable, WHOLE_LENGTH } from './claims.js';
+import { ask, handBack, noteAttempt, storable } from './claims.js';
 import { handIn } from './collect/hand-in.js';
 import { closeAttempt } from './collect/keep-journal.js';
 import type { TaskWorktree } from './collect/task-worktree.js';
 import { isOutage, type Run, retryThroughOutage } from './job.js';
 import { stampOf } from './obstacles.js';
 import { isUnavailable } from './start.js';
+import { storableResult, storableWhole } from './whole-words.js';
 
 const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 300_000;
@@ -122,12 +123,12 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
   if (result.outcome !== 'finished') return { outcome: 'crashed', text: result.text };
   const question = questionIn(result.text);
   if (question) {
-    await askAndSave(worktree, attempt, await storable(question, run.context, WHOLE_LENGTH));
+    await askAndSave(worktree, attempt, await storableWhole(question, run.context));
     return undefined;
   }
   // It has split the task, which now waits for its parts.
   if (unfinishedBesideStack(board, board.requireTask(task.uid)).length > 0) return undefined;
-  return handIn(worktree, attempt, await storable(result.text, run.context));
+  return handIn(worktree, attempt, await storableResult(result.text, run.context));
 }
 
 async function askAndSave({ run }: TaskWorktree, attempt: Attempt, question: string): Promise<void> {

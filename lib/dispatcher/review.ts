@@ -1,7 +1,10 @@
 // One agent's review of a submission, in a worktree of its own that is thrown away.
+
+import { instructionsOf } from '../actions/instructions.js';
 import type { AgentRun } from '../agents/runners/run-agent.js';
 import type { RunningOptions } from '../checkouts/check-run.js';
 import type { ReviewReply } from '../generated/types.js';
+import { changedFiles } from '../landing/diffs.js';
 import { review } from '../landing/review.js';
 import { approve, reject } from '../landing/verdict.js';
 import { readSnapshot } from '../ledger/snapshot.js';
@@ -12,12 +15,14 @@ import { policyAt } from '../project/policy.js';
 import { fetchTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
 import { termsFor } from '../sandbox/confine.js';
-import { reviewerPrompt, verdictIn } from '../views/run-prompts.js';
+import { reviewerPrompt } from '../views/reviewer-prompt.js';
 import { oneLine } from '../views/text.js';
-import { noteAttempt, storable } from './claims.js';
+import { pointsIn, verdictIn } from '../views/verdict-words.js';
+import { noteAttempt } from './claims.js';
 import { examine } from './examine.js';
 import { type Job, type Run, retryThroughOutage, show } from './job.js';
 import { isUnavailable, start } from './start.js';
+import { storableWhole } from './whole-words.js';
 import { Workplace } from './workplace.js';
 
 export async function reviewWith(run: Run, job: Job, task: Task, agent: string): Promise<void> {
@@ -40,9 +45,14 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
   const reviewer = { ...context, agent, isAgent: true };
   const verdict = result.outcome === 'finished' ? verdictIn(result.text) : undefined;
   if (verdict) {
-    const text = (await storable(verdict.reasons, context)) || 'no reason was given';
-    const asSeen = { task: task.name, expect: id, expectHold: shown.hold, text };
-    await retryThroughOutage(run, () => (verdict.approves ? approve : reject)(reviewer, asSeen));
+    const reasons = (await storableWhole(verdict.reasons, context)) || 'no reason was given';
+    const asSeen = { task: task.name, expect: id, expectHold: shown.hold };
+    const { text, comments } = pointsIn(reasons);
+    await retryThroughOutage(run, () =>
+      verdict.approves
+        ? approve(reviewer, { ...asSeen, text: reasons })
+        : reject(reviewer, { ...asSeen, text: text || 'See the comments on lines.', comments }),
+    );
     return;
   }
   const ending = `The review by ${agent} ended with no clear verdict`;
@@ -73,11 +83,14 @@ async function reviewIn(
   };
   // Outside a sandbox a reviewer runs nothing, and so needs no dependencies.
   const setupFailure = sandbox && (await place.setUp(there, policy, options));
+  const { board } = await readSnapshot(context, { quiet: true });
+  const instructions = await instructionsOf(context, board, task);
+  const files = await changedFiles(git, shown.base, (task.submission as Submission).commit);
   run.tell(task.name, `review, by ${agent} in slot ${job.slot}`);
   return start(run, job, run.roster.member('reviewer', agent), there, {
     task,
     network: policy?.network ?? [],
-    prompt: reviewerPrompt(shown, context.now(), { isConfined: sandbox !== undefined, setupFailure }),
+    prompt: reviewerPrompt({ review: shown, instructions, files, isConfined: sandbox !== undefined, setupFailure }),
     access: 'read',
   });
 }

@@ -16,7 +16,7 @@ import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 import { endingOf, UsageRecord } from './usage-record.js';
 
-type StartRequest = Pick<SessionRequest, 'prompt' | 'assignment' | 'resume' | 'access'> &
+type StartRequest = Pick<SessionRequest, 'prompt' | 'freshPrompt' | 'assignment' | 'resume' | 'access'> &
   Pick<AgentRequest, 'onActivity'> &
   Pick<Placement, 'task' | 'network'> & {
     /** The ledger does not have the task yet, so the caller stores the result's `record` with it. */
@@ -106,7 +106,7 @@ export async function start(
   if (result.outcome === 'finished') return { ...result, text };
   if (request.assignment && ['failed', 'killed'].includes(result.outcome) && result.stopped !== 'interrupted')
     savePrivateFile(join(logsOf(run, job.name), LAST_FAILURE), text === result.summary ? '' : text, { durable: false });
-  return { ...result, text: result.summary };
+  return { ...result, text: result.summary, message: log.mask(result.message) };
 }
 
 /** Of two slots that refresh one login at the same moment, one is refused. The login is good all the same. */

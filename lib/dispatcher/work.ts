@@ -1,38 +1,27 @@
 // One attempt at a task.
 
-import { backgroundOf, outputOf } from '../actions/briefing.js';
-import { examineHandoff } from '../actions/handoff/examine.js';
 import { assignmentFor } from '../actions/worktrees/start.js';
 import type { AgentRun } from '../agents/runners/run-agent.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
-import { LIMITS } from '../limits.js';
-import { type PastAttempts, pastAttemptsOf, presentLife } from '../model/attempts.js';
+import { type PastAttempts, pastAttemptsOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { stackFor } from '../model/stack.js';
-import { isHandoff, type Task } from '../model/state.js';
+import type { Task } from '../model/state.js';
 import { layGround } from '../project/ground.js';
 import { policyAt } from '../project/policy.js';
-import type { Policy } from '../project/policy-file.js';
 import { fetchTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
-import { isSandboxOn } from '../sandbox/settings.js';
-import { briefText, claimBrief } from '../views/brief.js';
-import { isEvidence } from '../views/entries.js';
-import { type Setback, workerPrompt } from '../views/run-prompts.js';
-import { toTaskView } from '../views/task-view.js';
 import { observe } from '../workspace/observe.js';
+import { briefWorker } from './brief-worker.js';
 import { catchUp } from './catch-up.js';
 import { duringAttempt } from './collect/keep-journal.js';
 import { examineIfAwaited } from './examine.js';
 import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
 import { occupy, setUpFor } from './prepare.js';
-import { lastFailureOf, start, variablesOf } from './start.js';
-
-/** The agent reads nothing else before it starts, so it gets more than a brief in a conversation. */
-const BRIEF_BYTES = 4 * LIMITS.brief;
+import { start, variablesOf } from './start.js';
 
 export async function work(run: Run, job: Job, board: Board, chosen: Task, agent: string): Promise<void> {
   const member = run.roster.member('worker', agent);
@@ -57,32 +46,19 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   const snapshot = await withLastReport(holder, await readSnapshot(holder, { quiet: true }), past);
   const task = snapshot.board.requireTask(chosen.uid);
   if (run.signal.aborted || job.stop.signal.aborted || task.claim?.id !== heldTask.task.claim?.id) return;
-  const isOwnCrash =
-    past.last?.annotations?.attempt?.outcome === 'crashed' && past.last.author.key === callerOf(holder).key;
-  const privateOutput = isOwnCrash ? lastFailureOf(run, job) : journal.hookOutput;
-  const [brief, setback, { fingerprint }] = await Promise.all([
-    briefOf(holder, snapshot, task, policy),
-    setbackOf(holder, snapshot.board, past, privateOutput),
-    observe(holder),
-  ]);
-  const isConfined = isSandboxOn(run.context);
+  const workspace = await observe(holder);
+  const attempt = { job, holder, place, task, past, target, policy, journal, before: workspace.fingerprint.content };
   const { conversation } = place.mark;
   const resume = conversation?.agent === agent ? conversation : undefined;
+  const situation = { snapshot, workspace, ground: ground.commit, resume, conflicts, isTakenBack, setupFailure };
+  const briefed = await briefWorker(run, attempt, situation);
   run.tell(task.name, `attempt ${job.attempt}, by ${agent} in slot ${job.slot}`);
   const startAgent = (): Promise<AgentRun> =>
     start(run, job, member, holder, {
       task,
       network: policy?.network ?? [],
-      prompt: workerPrompt({
-        task: task.name,
-        target: target.name,
-        brief,
-        setback,
-        conflicts,
-        isTakenBack,
-        setupFailure,
-        isConfined,
-      }),
+      prompt: briefed.prompt,
+      freshPrompt: briefed.freshPrompt,
       assignment: assignmentFor(task, policy),
       resume,
       // Saved at once, so that the conversation goes on even if this process is killed.
@@ -94,7 +70,8 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   job.hasStartedAgent = true;
   const result = await duringAttempt(holder.repository, journal, startAgent);
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
-  await judge(run, { job, holder, place, task, past, target, policy, journal, before: fingerprint.content }, result);
+  await briefed.remember(result);
+  await judge(run, attempt, result);
   await examineIfAwaited(run, job, task);
 }
 
@@ -103,30 +80,4 @@ async function withLastReport(holder: Context, snapshot: Snapshot, { last }: Pas
   const { home } = snapshot;
   if (!home || !last || last.author.key === callerOf(holder).key) return snapshot;
   return withAttachments(holder, snapshot, home.within(holder.repository, ATTACHMENTS_MS));
-}
-
-async function briefOf(holder: Context, snapshot: Snapshot, task: Task, policy: Policy | null): Promise<string> {
-  const { board } = snapshot;
-  const view = toTaskView(board, task, holder.now());
-  // The worktree is set up already, and the earlier work is in it.
-  const background = { ...(await backgroundOf(holder, board, task, policy)), setup: [], earlierWork: [] };
-  const entry = presentLife(board.effectiveHistory(task.uid)).findLast(isHandoff);
-  const hasSomethingToSay = entry && Object.keys(entry.body.handoff.context).length > 0 && !task.submission;
-  if (!hasSomethingToSay) return claimBrief(view, background, holder.now(), BRIEF_BYTES);
-  const inspection = await examineHandoff(holder, snapshot, { task, entry });
-  return briefText(view, { ...inspection, status: 'resumed' }, BRIEF_BYTES, background);
-}
-
-/** The brief tells of a submission that came back. This is for an attempt that ended before one was made. */
-async function setbackOf(
-  holder: Context,
-  board: Board,
-  { last }: PastAttempts,
-  privateOutput?: string | null,
-): Promise<Setback | undefined> {
-  if (last?.type !== 'note') return undefined;
-  const { evidence } = last.annotations?.attempt ?? {};
-  const failed = evidence ? board.entry(evidence) : undefined;
-  const output = failed && isEvidence(failed) ? await outputOf(holder, failed).catch(() => null) : null;
-  return { text: last.body.text, output: output ?? privateOutput ?? null };
 }

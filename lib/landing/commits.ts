@@ -1,4 +1,5 @@
 // The commits that a change becomes on the target.
+import { isRunsOwn } from '../git/commit-work.js';
 import type { Git } from '../git/git.js';
 import type { LoggedCommit } from '../git/log.js';
 import { mergeInto, type Person, writeCommit } from '../git/merge.js';
@@ -7,7 +8,7 @@ import type { Board } from '../model/board.js';
 import { submitterOf } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
 import type { Change } from '../project/change.js';
-import { creditsOf, messageOf, trailersOf } from '../project/landed-message.js';
+import { creditsOf, describeChange, messageOf, resultsIn, trailersOf } from '../project/landed-message.js';
 import { oneLine } from '../views/text.js';
 
 export interface Committing {
@@ -30,18 +31,24 @@ export function squash(
   const submission = task.submission as Submission;
   const accepted = board.entry(submission.id)?.annotations?.submission?.message;
   const trailers = [...trailersOf(task.name, submitterOf(submission).agent), ...creditsOf(commits)];
-  const message = accepted ?? messageOf(task.definition.title, submission.result, trailers);
+  const results = resultsIn(board.effectiveHistory(task.uid));
+  const message = accepted ?? messageOf(describeChange({ title: task.definition.title, results, commits }), trailers);
   return writeCommit(git, { tree, parents: [onto.commit], message, author: { name, email }, committer, sign });
 }
 
 /** Replays each commit. Undefined unless that ends at `tree`, as it may not where the branch has merges of its own. */
 export async function rebase(
-  { git, committer, sign }: Committing,
+  committing: Committing,
   task: Task,
-  { commits }: Change,
+  change: Change,
   onto: CodeCommit,
   tree: string,
 ): Promise<string | undefined> {
+  const { git, committer, sign } = committing;
+  const { commits } = change;
+  // A run's own commits say only the title, once for each round, so there is no history to keep.
+  if (commits.every((commit) => commit.parents.length !== 1 || isRunsOwn(commit)))
+    return squash(committing, task, change, onto, tree);
   const trailers = trailersOf(task.name, submitterOf(task.submission as Submission).agent);
   let tip = onto;
   for (const { commit, parents, author, message: original } of commits.toReversed()) {

@@ -21,6 +21,7 @@ import { evidenceFor } from '../model/rules/evidence.js';
 import { unlandedBelow } from '../model/stack.js';
 import { isApproved, liveSubmission, MERGE_QUEUE, submittedTasks } from '../model/stage.js';
 import { type Claim, hasExpired, type Submission, type Task } from '../model/state.js';
+import { resultsIn, wholeResult } from '../project/landed-message.js';
 import { shortId } from '../views/text.js';
 import { toPathChange } from '../workspace/fingerprint.js';
 import type { Member } from './batch.js';
@@ -159,7 +160,7 @@ export class Lander {
     const steps: Step[] = [];
     for (const [index, member] of members.entries()) {
       const { task, commit, before } = member;
-      const { id: submission, result } = task.submission as Submission;
+      const { id: submission } = task.submission as Submission;
       const paths = (diffs[index] ?? []).map(toPathChange);
       const changes = {
         paths: paths.slice(0, LIMITS.changedPaths),
@@ -178,7 +179,7 @@ export class Lander {
           },
           body: {
             ...lifecycle(task, { reason: `Landed on ${target} as ${shortId(commit)}` }),
-            result,
+            result: wholeResult(resultsIn(board.effectiveHistory(task.uid))),
             fingerprint,
             changes,
           },

@@ -1,13 +1,22 @@
 // The part of a brief that tells of the task's past. Every claim and every resume prints it.
-import type { CommandLine, Concern, Question, ReturnCause, TaskState } from '../generated/types.js';
+import type { CommandLine, Concern, ReturnCause, TaskState } from '../generated/types.js';
 import { commandText, shellLine } from '../model/command-line.js';
-import type { BriefItem } from './budget.js';
+import type { PastClaim } from '../model/task-past.js';
+import { type BriefItem, startOf } from './budget.js';
+import { type CommentedLine, commentText } from './comment-text.js';
+import { label } from './label.js';
+import { type Instructions, remarkItems } from './task-items.js';
 import { lines, oneLine, quoted, shortId } from './text.js';
 
+export { label };
+
 export interface SentBack {
+  /** The envelope that sent it back. */
+  id: string;
   why: ReturnCause | 'reopened';
   by: string;
   reason: string | null;
+  comments: CommentedLine[];
   /** The run that failed, with the end of its output if this clone can read it. */
   run: { sha256: string; text: string | null } | null;
 }
@@ -38,8 +47,8 @@ export interface Prerequisite {
   isMissing: boolean;
 }
 
-export interface Background {
-  questions: Question[];
+export interface Background extends Instructions {
+  pastClaims: PastClaim[];
   sentBack: SentBack | null;
   earlierWork: EarlierWork[];
   prerequisites: Prerequisite[];
@@ -60,73 +69,66 @@ const CAUSES: Record<SentBack['why'], string> = {
   reopened: 'Reopened',
 };
 
-/** An item is shown whole or not at all, so a long text is cut to a size that leaves room for the rest. */
-const TEXT_BYTES = 1500;
+const ENDINGS: Record<PastClaim['ending'], string> = {
+  submitted: 'submitted its work',
+  'fell-short': 'worked on it',
+  yielded: 'handed it on',
+  released: 'let it go',
+  blocked: 'blocked it',
+  interrupted: 'worked on it, and was cut off',
+  displaced: 'worked on it, until it was taken over',
+};
 
-export function backgroundItems({
-  sentBack,
-  questions,
-  earlierWork,
-  prerequisites,
-  concerns,
-  setup,
-}: Background): BriefItem[] {
+/** History is shown by the item or not at all, so a long text is cut to a size that leaves room for the rest. */
+const HISTORY_BYTES = 1500;
+
+export function backgroundItems(background: Background): BriefItem[] {
+  const { sentBack, pastClaims, earlierWork, prerequisites, concerns, setup } = background;
   const item = (heading: string, rank: number, text: string): BriefItem => ({ heading, rank, text });
-  const why = 'Why it came back';
   return [
-    ...(sentBack ? [item(why, 1, sentBackText(sentBack))] : []),
-    ...(sentBack?.run?.text ? [item(why, 3, quoted(sentBack.run.text, '  '))] : []),
-    ...questions
-      .toReversed()
-      .map((question, index) => item('Questions, latest first', index === 0 ? 1 : 3, questionText(question))),
+    ...(sentBack ? sentBackItems(sentBack) : []),
+    ...remarkItems(background),
     ...concerns.map((concern) => item('Concerns', 2, `  ${concernText(concern)}`)),
+    ...prerequisites.map((each) =>
+      item('What the tasks before it delivered', each.isMissing ? 2 : 4, prerequisiteText(each)),
+    ),
+    ...pastClaims.toReversed().map((claim, index) => ({
+      ...item('Earlier attempts, latest first', index === 0 ? 2 : 7, pastClaimText(claim)),
+      key: claim.id,
+    })),
     ...earlierWork.map((each) => item('Earlier work', 2, earlierWorkText(each))),
-    ...prerequisites.map((each) => item('Prerequisites', each.isMissing ? 2 : 4, prerequisiteText(each))),
     ...setup.map((command) => item('A new worktree is set up with', 3, excerpt(commandText(command)))),
   ];
-}
-
-/** `answer` and `review --reject` also leave their text as a note, which the brief need not show a second time. */
-export function isShownAlready(note: string, { sentBack, questions }: Background): boolean {
-  const texts = [sentBack?.reason, ...questions.map(({ answer }) => answer)];
-  return texts.some((text) => text && note.endsWith(`: ${text}`) && !isCut(text));
-}
-
-export function questionText({ question, askedBy, answer, answeredBy }: Question): string {
-  return lines(
-    `  ${label(askedBy)} asked:`,
-    excerpt(question),
-    answer === null
-      ? '  Nobody has answered.'
-      : `  ${label(answeredBy ?? '')} ${answer ? 'answered:' : 'reopened it, and gave no answer.'}`,
-    answer ? excerpt(answer) : null,
-  );
 }
 
 export function concernText({ agent, text }: Concern): string {
   return `${label(agent)} ${oneLine(text, 400)}.`;
 }
 
-/** Quotes the start of a text. The limit counts bytes, with the quoting, as the budget does. */
-export function excerpt(text: string, bytes: number = TEXT_BYTES): string {
-  const whole = quoted(text.slice(0, bytes).toWellFormed(), '  ');
-  if (!isCut(text, bytes)) return whole;
-  const { read } = new TextEncoder().encodeInto(whole, new Uint8Array(bytes));
-  return `${whole.slice(0, read).trimEnd()}…`;
+function excerpt(text: string): string {
+  return startOf(quoted(text, '  '), HISTORY_BYTES);
 }
 
-export function isCut(text: string, bytes: number = TEXT_BYTES): boolean {
-  return text.length > bytes || Buffer.byteLength(quoted(text, '  ')) > bytes;
+function sentBackItems(sentBack: SentBack): BriefItem[] {
+  const { id, run } = sentBack;
+  const heading = 'Why it came back';
+  return [
+    { heading, rank: 1, isWhole: true, key: id, text: sentBackText(sentBack) },
+    ...(run?.text ? [{ heading, rank: 2, key: `output ${id}`, text: quoted(run.text, '  ') }] : []),
+  ];
 }
 
-export function label(name: string): string {
-  return JSON.stringify(oneLine(name, 60));
+function pastClaimText({ agent, ending, text }: PastClaim): string {
+  // What fell short is our own account, which is bounded already and may end in what to do about it.
+  const words = text && (ending === 'fell-short' ? quoted(text, '  ') : excerpt(text));
+  return lines(`  ${label(agent)} ${ENDINGS[ending]}${words ? ':' : '.'}`, words || null);
 }
 
-function sentBackText({ why, by, reason, run }: SentBack): string {
+function sentBackText({ why, by, reason, comments, run }: SentBack): string {
   return lines(
     `  ${CAUSES[why]}${why === 'rejected' || why === 'reopened' ? `, by ${label(by)}` : ''}${reason ? ':' : '.'}`,
-    reason && excerpt(reason),
+    reason && quoted(reason, '  '),
+    ...comments.map(commentText),
     run && `  For the whole output: git handoff cat ${shortId(run.sha256)}`,
   );
 }
@@ -147,7 +149,7 @@ function prerequisiteText({ id, title, state, landed, text, commit, branch, isMi
   const place = `${branch ? ` on ${label(branch)}` : ''}${commit ? ` at ${shortId(commit)}` : ''}`;
   return lines(
     `  '${id}' ${landed ? 'landed' : `is ${state}`}${place}.`,
-    excerpt(lines(oneLine(title, 200), text), 600),
+    excerpt(lines(oneLine(title, 200), text)),
     isMissing &&
       commit &&
       `  This worktree does not have that commit. To get it: git fetch && git merge ${shortId(commit)}`,

@@ -8,6 +8,10 @@ export interface BriefItem {
   text: string;
   /** When space is short, lower ranks are kept first. Rank 0 is never left out. */
   rank: number;
+  /** The task, a person's word or a reviewer's point. The default budget gives way to it, and a caller's own keeps its start. */
+  isWhole?: boolean;
+  /** Tells it from an item with the same text, where what an agent has been told is remembered. */
+  key?: string;
 }
 
 /** Lays items out in order within `budget` bytes. Whole items are left out, and a last line counts them. */
@@ -30,7 +34,21 @@ export function fitBudget(items: BriefItem[], budget: number, whereTheRestIs: st
   return `${layOut(items.filter((item) => kept.has(item)))}${footer(items.length - kept.size)}`;
 }
 
-function layOut(items: BriefItem[]): string {
+/** Keeps all that must arrive whole, and as much of the rest as `budget` allows, which is at least a third of it. */
+export function fitAroundWhole(items: BriefItem[], budget: number, whereTheRestIs: string): string {
+  const ranked = items.map((item) => (item.isWhole ? { ...item, rank: 0 } : item));
+  const needed = Buffer.byteLength(layOut(ranked.filter(({ rank }) => rank === 0)));
+  return fitBudget(ranked, Math.max(budget, needed + Math.floor(budget / 3)), whereTheRestIs);
+}
+
+/** The start of a text, within `bytes`. A cut is marked. */
+export function startOf(text: string, bytes: number): string {
+  if (Buffer.byteLength(text) <= bytes) return text;
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
+  return `${text.slice(0, read).trimEnd()}…`;
+}
+
+export function layOut(items: BriefItem[]): string {
   const groups = new Map<string | null, string[]>();
   for (const { heading, text } of items) if (!groups.get(heading)?.push(text)) groups.set(heading, [text]);
   return [...groups].map(([heading, texts]) => [...(heading ? [heading] : []), ...texts].join('\n')).join('\n\n');

@@ -2,8 +2,17 @@
 import type { TaskEvent } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { eventOf } from '../model/events.js';
+import { withComments } from '../model/line-comments.js';
 import { type Entry, taskOf } from '../model/state.js';
 import { oneLine, shortId } from './text.js';
+
+/** How the text of an event starts, where the event's name says that already. */
+const OWN_OPENINGS: Partial<Record<TaskEvent['event'], RegExp>> = {
+  submitted: /^Submitted /,
+  approved: /^Approved /,
+  held: /^It waits for review: /,
+  stuck: /^Stuck /,
+};
 
 /** The events of the envelopes after the first `seen`, in the ledger's order. */
 export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
@@ -19,7 +28,7 @@ export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
       task: name,
       sequence: position,
       title: definition.title,
-      text: textOf(entry),
+      text: withItsComments(board, entry) ?? textOf(entry),
       agent: author.agent,
       machine,
       time,
@@ -30,9 +39,18 @@ export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
 
 export function eventText({ event, text, agent }: TaskEvent): string {
   if (event === 'landed') return `landed ${text}`;
-  // An approval's note starts with 'Approved', which the event's name already says.
-  const detail = event === 'approved' ? text?.replace(/^Approved /, '') : text;
+  const opening = OWN_OPENINGS[event];
+  const detail = opening ? text?.replace(opening, '') : text;
   return `${event}, by ${oneLine(agent)}${detail ? `: ${oneLine(detail, 300)}` : ''}`;
+}
+
+/** A rejection's comments on lines are on the note just before it. */
+function withItsComments(board: Board, entry: Entry): string | undefined {
+  const returned = entry.annotations?.returned;
+  const comments = returned && board.entryAt(entry.position - 1)?.annotations?.comments;
+  return comments && comments.submission === returned.submission
+    ? withComments(textOf(entry) ?? '', comments.items)
+    : undefined;
 }
 
 function textOf({ annotations: { landing } = {}, body }: Entry): string | null {

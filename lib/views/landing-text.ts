@@ -8,16 +8,21 @@ import type {
   ReviewRound,
   TaskView,
 } from '../generated/types.js';
-import { concernText, label, questionText } from './background.js';
+import { concernText, label } from './background.js';
+import { commentText } from './comment-text.js';
 import { table } from './table.js';
+import { questionText } from './task-items.js';
 import { describeStanding, evidenceRow, section } from './task-text.js';
 import { lines, listOf, oneLine, plural, printable, quoted, shortId } from './text.js';
 
-export function submittedText({ id, stage, submission }: TaskView): string {
+/** Under a run, the worker has nothing more to do, and may not land. */
+export function submittedText({ id, stage, submission }: TaskView, { isUnderRun = false } = {}): string {
   if (!submission) return `Submitted '${id}'.`;
   const { commit, target, pushed, approvals } = submission;
+  const submitted = `Submitted '${id}' as commit ${shortId(commit)}, to land on ${target}.`;
+  if (isUnderRun) return `${submitted}\nThe run takes it from here. Change nothing more, and end your reply.`;
   return lines(
-    `Submitted '${id}' as commit ${shortId(commit)}, to land on ${target}.`,
+    submitted,
     stage === 'review' &&
       `It waits for ${approvals.person ? "a person's " : ''}review, since ${oneLine(approvals.reasons.join(', and '))}.`,
     stage === 'review' && `Someone else reviews it with: git handoff review ${id}`,
@@ -94,7 +99,7 @@ function evidenceRows({ evidence }: ReviewReply): string[][] {
   });
 }
 
-function roundText({ why, reason, diff }: ReviewRound): string {
+function roundText({ why, reason, comments, diff }: ReviewRound): string {
   const endings = {
     rejected: 'It was rejected:',
     conflict: 'It could not be merged:',
@@ -104,6 +109,7 @@ function roundText({ why, reason, diff }: ReviewRound): string {
   return lines(
     why && `  ${endings[why]}`,
     reason && quoted(reason, '  '),
+    ...comments.map(commentText),
     diff === null
       ? '  This clone does not have its commit.'
       : diff === ''

@@ -19,8 +19,14 @@ const SAYS_DONE =
   /(^|[.!:]\s|\bI(['’]ve| have)? )[\s*_#-]*(done|added|implemented|fixed|finished|completed|created|updated|removed|renamed|refactored)\b|\b(tests?|checks?) (now |all |still )?pass|\bis (now )?(done|complete|implemented|fixed)\b/im;
 const SAYS_UNFINISHED =
   /\b(before I|I need (you|to know|a decision)|(can(no|['’])t|could(n['’]| no)t|unable to) (proceed|continue|finish|go on)|I( am|['’]m) (blocked|stuck)|half (is|of the (task|work))|did half|not (yet )?(done|finished|implemented|started)|my plan)\b/i;
+const MESSAGE_LABEL = /^[#*_ ]*Commit message[*_]*(?::[*_]*|[ \t]*$)/im;
+/** A sentence to the reader of a chat, which has no place in a project's history. */
+const CLOSING =
+  /^\W*((please |just )?(let me know|feel free|tell me (if|whether))|if you(['’]d| would)? (like|want|prefer|need|wish)\b.*\b(I|me)\b|(I['’]m |I am |I['’]d be )?(happy|glad) to|(I )?hope (this|that)|I (can|could) also|(want|would you like) me to)/i;
+/** A user's own program may print a whole log before it asks. */
+const LEAD_IN_LENGTH = 20_000;
 
-/** A question that only a person can answer, with all that follows it, such as its options. */
+/** A question that only a person can answer, with the words around it, such as its options. */
 export function questionIn(reply: string): string | undefined {
   const lines = reply.trim().split(/\r?\n/);
   const isProse = outsideCode(lines);
@@ -30,12 +36,22 @@ export function questionIn(reply: string): string | undefined {
     const question = [line.replace(QUESTION_LABEL, ''), ...rest].join('\n').trim();
     // A question with its answer is a part of the summary.
     if (NO_QUESTION.test(question) || ANSWER_LABEL.test(rest.find((each) => each.trim()) ?? '')) continue;
-    return ONE_PLAIN_LABEL.test(line) ? question : [line, ...rest].join('\n').trim();
+    const asked = ONE_PLAIN_LABEL.test(line) ? question : [line, ...rest].join('\n').trim();
+    return withLeadIn(asked, lines.slice(0, index).join('\n').trim());
   }
   // Without a label, nothing shows where the question begins, so it is the whole reply.
   const asksAt = (index: number): boolean => isProse[index] === true && endsAsking(lines.slice(0, index + 1));
   const last = lines.findLastIndex((line) => line.trim() !== '' && !OPTION.test(line));
   return asksAt(last) || asksAt(lines.length - 1) ? reply.trim() : undefined;
+}
+
+/** The question comes first, since a list shows only the start of it. */
+function withLeadIn(question: string, leadIn: string): string {
+  if (!leadIn) return question;
+  if (leadIn.length <= LEAD_IN_LENGTH) return `${question}\n\n${leadIn}`;
+  // It is cut between lines, as half of a secret could no longer be found.
+  const end = leadIn.slice(leadIn.lastIndexOf('\n', leadIn.length - LEAD_IN_LENGTH) + 1);
+  return end.includes('PRIVATE KEY') ? question : `${question}\n\n(The words before these are in the log.)\n${end}`;
 }
 
 /** Whether the last sentence is a question that the work waits for. One that closes a quotation is not the worker's own. */
@@ -50,10 +66,35 @@ function endsAsking(lines: string[]): boolean {
   return ALTERNATIVES.test(sentence) && !SAYS_DONE.test(report);
 }
 
-/** All that follows the label 'Commit message:'. */
+/** All that follows the label 'Commit message:', or the block of code that does. */
 export function commitMessageIn(reply: string): string | undefined {
-  const message = /^[*_]*Commit message[*_]*:[*_]*\s*(\S.*)/ims.exec(reply)?.[1];
-  return message?.replace(/^```[^\n]*\n|\n```.*$/gs, '').trim();
+  const label = MESSAGE_LABEL.exec(reply);
+  const rest = label ? reply.slice(label.index + label[0].length).trim() : '';
+  const [, , fenced] = /^(`{3,})[^\n]*\n(.*)\n\1/s.exec(rest) ?? [];
+  return (fenced?.trim() ?? withoutClosingOffer(rest).replace(/^`([^`\n]+)`$/m, '$1')) || undefined;
+}
+
+export function withoutCommitMessage(reply: string): string {
+  return reply.slice(0, MESSAGE_LABEL.exec(reply)?.index).trim();
+}
+
+/** Drops the offers and courtesies at the end of a reply, with the options that an offer lists. */
+export function withoutClosingOffer(reply: string): string {
+  const isOffer = (sentence: string): boolean =>
+    CLOSING.test(sentence) || (/\?[*_)]*\s*$/.test(sentence) && (OFFER.test(sentence) || COURTESY.test(sentence)));
+  const lines = reply.trim().split('\n');
+  const beforeOptions = lines.findLastIndex((line) => line.trim() !== '' && !OPTION.test(line));
+  const lead = lines[beforeOptions] ?? '';
+  if (lead.trimEnd().endsWith(':') && CLOSING.test(lead)) lines.length = beforeOptions;
+  const sentences = lines
+    .join('\n')
+    .trimEnd()
+    .split(/(?<=[.!?] |\n\n|[.!?]\n(?!\n))/);
+  while (sentences.length > 0 && isOffer(sentences.at(-1) as string)) sentences.pop();
+  return sentences
+    .join('')
+    .replace(/\n-{3,}\s*$/, '')
+    .trim();
 }
 
 function outsideCode(lines: string[]): boolean[] {

@@ -33,14 +33,17 @@ test.each([
   ['long lines', 'word '],
   ['short lines', 'a\n'],
   ['wide characters', '語😀'],
-])('a brief keeps to its budget, and to the start of each text, with %s', async (_, piece) => {
+])('a brief has every word whole, unless the caller names a budget, with %s', async (_, piece) => {
   const text = (start) => `${start} ${piece.repeat(3000)}`;
   const { repo, claude, codex } = await claimedTask({ body: text('BODY') });
   await handoff.block(claude, { reason: text('QUESTION'), human: true });
   await handoff.answer(await repo.connect('person'), { task: 'login', text: text('ANSWER') });
   await repo.rejects('budget-too-small', () => briefOf(codex, 'login', { budget: 100 }));
 
-  const brief = await briefOf(codex, 'login');
+  const whole = await briefOf(codex, 'login');
+  expect(whole.split(piece.trim()).length).toBeGreaterThan(9000);
+  await handoff.release(codex);
+  const brief = await briefOf(codex, 'login', { budget: 6000 });
   expect(Buffer.byteLength(brief)).toBeLessThan(6000);
   expect(brief.isWellFormed()).toBe(true);
   for (const part of ['> BODY', '> QUESTION', '> ANSWER', 'For the rest: git handoff show login', 'git handoff done'])

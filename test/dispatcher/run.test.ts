@@ -39,7 +39,7 @@ test('a failed check is tried again in the same worktree, with its output', asyn
   p.agent('bot', 'if test $N = 1; then touch red kept; else rm red; fi');
   expect([(await p.run()).landed, p.files()]).toEqual([['one'], ['kept']]);
   expect(p.prompt('one', 2)).toMatch(
-    /The last attempt\n {2}> Attempt 1 fell short: 'sh check.sh' did not pass.*\n {2}> it is red/,
+    /> Attempt 1 fell short: 'sh check.sh' did not pass.*\n\nThe output with which.*\n {2}> it is red/,
   );
 });
 

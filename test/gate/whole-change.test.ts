@@ -126,10 +126,10 @@ test.each([
 const WHOLE = Symbol('the whole reply');
 
 test.each([
-  ['Half is done.\nQuestion: Red or blue?', 'Red or blue?'],
+  ['Half is done.\nQuestion: Red or blue?', 'Red or blue?\n\nHalf is done.'],
   ['**Question:** Which?\n\n1. Red\n2. Blue\n\nI would take red.', 'Which?\n\n1. Red\n2. Blue\n\nI would take red.'],
   ['Question: Which?\nQuestion: And when?', 'Which?\nQuestion: And when?'],
-  ['Half is done.\n## Questions\n- Red?\n- Blue?', '## Questions\n- Red?\n- Blue?'],
+  ['Half is done.\n## Questions\n- Red?\n- Blue?', '## Questions\n- Red?\n- Blue?\n\nHalf is done.'],
   ['**Question: Red or blue?**', expect.stringContaining('Red or blue?')],
   ['I did half. Which currency should it use?\n- Euros\n- Dollars', WHOLE],
   ['Should the old route stay?', WHOLE],

@@ -75,7 +75,7 @@ test('rebase keeps each commit, and squashes a branch whose commits do not repla
   p.desk.git('merge', '-q', '-X', 'ours', 'main');
   await p.submit('tangled');
   await p.land();
-  expect(p.since(start)).toEqual(['Work on kept', 'Add the second', 'Do tangled']);
+  expect(p.since(start)).toEqual(['Do kept', 'Add the second', 'Do tangled']);
   expect(p.repo.git('log', '-1', '--format=%(trailers:key=Handoff-Task)', 'main^^')).toBe('Handoff-Task: kept');
   expect(p.repo.read('README.md')).toBe('Mine\n');
 });

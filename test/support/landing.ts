@@ -53,7 +53,7 @@ export class Project {
   async start(id, files, { from = 'main', ...fields } = {}) {
     this.desk.git('switch', '-q', '--no-track', '-c', id, from);
     await handoff.add(this.worker, { title: `Do ${id}`, id, claim: true, ...fields });
-    return files && commitFiles(this.desk, files, `Work on ${id}`);
+    return files && commitFiles(this.desk, files, `Do ${id}`);
   }
 
   async submit(task, request = {}) {

@@ -2,7 +2,6 @@ import type { InspectReply } from '../../generated/types.js';
 import { type Context, callerOf } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { withAllReports } from '../../ledger/sync/attachments.js';
-import { LIMITS } from '../../limits.js';
 import { briefText } from '../../views/brief.js';
 import { toTaskView } from '../../views/task-view.js';
 import { backgroundOf } from '../briefing.js';
@@ -22,5 +21,5 @@ export async function inspect(context: Context, request: InspectRequest = {}): P
   const handoff = await examineHandoff(context, await withAllReports(context, snapshot), found);
   const task = toTaskView(snapshot.board, found.task, context.now());
   const background = await backgroundOf(context, snapshot.board, found.task);
-  return { task, handoff, brief: briefText(task, handoff, request.budget ?? LIMITS.brief, background) };
+  return { task, handoff, brief: briefText(task, handoff, request.budget, background) };
 }

@@ -9,7 +9,6 @@ import type { Context } from '../../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../../ledger/sync/attachments.js';
 import { type DecisionInput, transact, type Written } from '../../ledger/transaction.js';
-import { LIMITS } from '../../limits.js';
 import { assertRevision } from '../../model/rules/definition.js';
 import { assertResumable } from '../../model/rules/handoff.js';
 import type { EntryOf, HandoffEntry, Task } from '../../model/state.js';
@@ -90,7 +89,7 @@ export async function checkHandoff(
   const drifted = inspection.checks.drift.status === 'drifted' && inspection.needs.includes('drift');
   assertAcknowledged(task, inspection, request, drifted ? await whereLeft(context.repository, task) : null);
   // A budget that is too small must be refused before the claim, not after it.
-  briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget ?? LIMITS.brief);
+  briefText(toTaskView(snapshot.board, task, context.now()), inspection, request.budget);
   return { task, inspection, branch: await readBranch(context.repository.git) };
 }
 
@@ -153,7 +152,7 @@ export async function resumeReply(
     ? { ...inspection, status: 'resumed' }
     : await examineHandoff(context, await readSnapshot(context), { task: writtenTask(written), entry });
   const background = await backgroundOf(context, written.board, writtenTask(written));
-  return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget ?? LIMITS.brief, background) };
+  return { ...reply, handoff, brief: briefText(reply.task, handoff, request.budget, background) };
 }
 
 /** Refuses a handoff that was replaced, is badly signed or has a corrupt report. No acknowledgement overrides this. */

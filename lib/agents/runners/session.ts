@@ -28,6 +28,8 @@ export interface SessionRequest
   access?: AgentRequest['access'];
   /** Where to keep the log. Each later turn has a folder in it, named by its number. Without it, no log is kept. */
   folder?: string;
+  /** Takes the place of a `prompt` that relies on the conversation, if that proves to be gone. */
+  freshPrompt?: string;
 }
 
 export interface SessionResult extends AgentRun {
@@ -78,7 +80,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
 
   private async run(logs: string): Promise<SessionResult> {
     const startedAt = performance.now();
-    const everything = [this.request.prompt];
+    const everything = [this.request.freshPrompt ?? this.request.prompt];
     // What the conversation may lack, as the agent has not answered since it was given.
     let unanswered = [this.request.prompt];
     let { resume, fork } = this.request;

@@ -66,7 +66,7 @@ async function collectAndSubmit(
   if (await isIdle(attempt, collected.work, collected.isMended))
     return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
-  const authorship = { task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
+  const authorship = { board, task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
   const judged = await passHooks(worktree, collected.work, authorship, policy);
   if ('objection' in judged) return shortfallOf(judged.objection);
   const { work, message, refusal } = judged;

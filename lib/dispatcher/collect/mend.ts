@@ -6,7 +6,7 @@ import type { Work } from '../../gate/whole-change/work.js';
 import { commitIndex, commitMerge, isRunsOwn, RUN_TRAILER } from '../../git/commit-work.js';
 import { withoutHooks } from '../../git/hooks.js';
 import { type Merge, mergeInto, type Person } from '../../git/merge.js';
-import { creditsOf, messageOf } from '../../project/landed-message.js';
+import { creditsOf, describeChange, messageOf } from '../../project/landed-message.js';
 import { listOf } from '../../views/text.js';
 import type { TaskWorktree } from './task-worktree.js';
 
@@ -100,13 +100,12 @@ function squashed(
   parent: string,
 ): { parents: string[]; message: string; author?: Person } {
   const written = change.commits.filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit));
-  const words = written.toReversed().map(({ message }) => message.trim());
-  const [subject = '', ...body] = words.join('\n\n').split('\n');
-  const trailers = subject ? creditsOf(written).filter((line) => !body.includes(line)) : [RUN_TRAILER];
+  const description = describeChange({ title: task.definition.title, results: [], commits: change.commits });
+  const trailers = written.length > 0 ? creditsOf(written) : [RUN_TRAILER];
   const author = written[0]?.author;
   return {
     parents: [...new Set([parent, ...change.underlying.map(({ commit }) => commit)])],
-    message: messageOf(subject || task.definition.title, body.join('\n'), trailers),
+    message: messageOf(description, trailers),
     author: author && { name: author.name, email: author.email },
   };
 }

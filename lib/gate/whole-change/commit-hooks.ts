@@ -10,10 +10,18 @@ import { type Repository, requireWorktree } from '../../git/repository.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { locateWorktrees } from '../../git/worktrees.js';
 import type { Context } from '../../ledger/context.js';
+import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
-import { creditsOf, messageOf, trailersOf } from '../../project/landed-message.js';
+import {
+  creditsOf,
+  type Description,
+  describeChange,
+  messageOf,
+  parseMessage,
+  resultsIn,
+  trailersOf,
+} from '../../project/landed-message.js';
 import { runUnder, type SandboxTerms } from '../../sandbox/confine.js';
-import { commitMessageIn } from '../../views/last-words.js';
 import { endOfOutput } from '../../views/output-text.js';
 import { lines, oneLine } from '../../views/text.js';
 import { termsForHook } from '../hook-terms.js';
@@ -40,6 +48,7 @@ export interface HookVerdict {
 }
 
 export interface Authorship {
+  board: Board;
   task: Task;
   agent: string;
   result: string | null;
@@ -152,36 +161,33 @@ export class CommitHooks {
 }
 
 /**
- * The messages that the work could land with, best first. A worker cannot change its task's title, so where the hook refuses
- * that, the worker's own words are tried, and then the title as a conventional commit of the type that promises least.
+ * The messages that the work could land with, best first. Where the hook refuses the whole description, its parts are tried
+ * alone, and last the title as a conventional commit of the type that promises least.
  */
-function messagesFor({ change }: Work, { task, agent, result }: Authorship): string[] {
+function messagesFor({ change: { commits } }: Work, { board, task, agent, result }: Authorship): string[] {
   const { title } = task.definition;
-  const trailers = [...trailersOf(task.name, agent), ...creditsOf(change.commits)];
-  const offered = commitMessageIn(result ?? '');
-  const own = change.commits
+  const trailers = [...trailersOf(task.name, agent), ...creditsOf(commits)];
+  const whole = describeChange({ title, commits, results: [...resultsIn(board.effectiveHistory(task.uid)), result] });
+  const own = commits
     .filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit))
-    .map(({ message }) => message);
-  const asWritten = (message: string): string => {
-    const [subject = '', ...body] = message.trim().split('\n');
-    return messageOf(subject, body.filter((line) => !trailers.includes(line)).join('\n'), trailers);
-  };
-  const titled = (subject: string): string[] => [
-    messageOf(subject, result, trailers),
-    messageOf(subject, null, trailers),
-  ];
+    .toReversed()
+    .slice(0, OWN_MESSAGES)
+    .map(({ message }) => parseMessage(message));
   const conventional = oneLine(
     `chore: ${title.replace(/^\p{Lu}(?!\p{Lu})/u, (first) => first.toLowerCase()).replace(/\.$/, '')}`,
     72,
   );
-  return [
-    ...new Set([
-      ...(offered ? [asWritten(offered)] : []),
-      ...titled(title),
-      ...own.toReversed().slice(0, OWN_MESSAGES).map(asWritten),
-      ...titled(conventional),
-    ]),
+  const under = (subject: string, body = ''): Description[] => [
+    { ...whole, subject },
+    { ...whole, subject, body },
   ];
+  const candidates = [
+    ...under(whole.subject, own.find(({ subject }) => subject === whole.subject)?.body),
+    ...under(title),
+    ...own.flatMap(({ subject, body }) => under(subject, body)),
+    ...under(conventional),
+  ];
+  return [...new Set(candidates.map((each) => messageOf(each, trailers)))];
 }
 
 const HINTS: Record<Event, string> = {
