@@ -15,6 +15,9 @@ export const LIMITS = {
   context: 64 * KiB,
   contextString: 4 * KiB,
   listItems: 200,
+  /** The parts that agents under `run` may split one task into, and how many levels deep. */
+  parts: 20,
+  partDepth: 3,
   changedPaths: 1000,
   report: 64 * MiB,
   sharedReport: 8 * MiB,

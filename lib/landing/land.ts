@@ -2,6 +2,7 @@
 
 import { assertTimeout } from '../actions/evidence/capture.js';
 import { findTask, heldIfAny } from '../actions/find-task.js';
+import { finishGoals } from '../actions/ownership/finish-goals.js';
 import { assertTtl } from '../actions/task-write.js';
 import { assertNotStopped } from '../checkouts/check-run.js';
 import { asHandoffError, HandoffError, refused } from '../errors.js';
@@ -119,6 +120,9 @@ class Landing {
       await orWarn(context, "some tasks stay claimed until the next 'git handoff land'", () =>
         lander.requeue(stop?.code ?? 'it must wait'),
       );
+    // A run finishes goals itself.
+    if (results.reply.landed.length > 0 && !context.isRun)
+      await finishGoals(context, (await readSnapshot(context, { quiet: true })).board);
     return results.conclude(stop);
   }
 

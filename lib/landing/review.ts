@@ -20,6 +20,7 @@ import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { summarize } from '../model/indexes.js';
 import { commentsOn } from '../model/line-comments.js';
+import { proposals } from '../model/proposals.js';
 import { liveSubmission, submittedTasks } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
 import { baseOf, readChange } from '../project/change.js';
@@ -46,16 +47,15 @@ export interface ReviewWith<Diff> extends Omit<ReviewReply, 'diff' | 'previous'>
 
 const FAILED_TESTS_BYTES = 8000;
 
-/** The submissions that await a verdict, oldest first. */
+/** The submissions that await a verdict, oldest first, and then the proposals. */
 export async function reviewQueue(
   context: Context,
   { offline }: Pick<ReviewRequest, 'offline'> = {},
 ): Promise<ReviewQueueReply> {
   const { board } = await latest(context, offline);
   const summaries = submittedTasks(board).map(summarize);
-  return {
-    tasks: summaries.filter(({ stage }) => stage === 'review').map((task) => toQueuedView(board, task, context.now())),
-  };
+  const awaited = [...summaries.filter(({ stage }) => stage === 'review'), ...proposals(board)];
+  return { tasks: awaited.map((task) => toQueuedView(board, task, context.now())) };
 }
 
 /** A task's latest submission, with its diff. It runs none of the submitted code. */

@@ -1,5 +1,6 @@
 import { findTask } from '../actions/find-task.js';
 import { requireText, taskReply } from '../actions/task-write.js';
+import { decisionSteps, isProposalOrGoal } from '../actions/tasks/proposal.js';
 import { refused } from '../errors.js';
 import { gateOf, reviewerKeys, touchedBy } from '../gate/gate.js';
 import type { Author, Gate, LineComment, TaskWriteReply } from '../generated/types.js';
@@ -24,7 +25,7 @@ import { noteStatement } from './statements.js';
 
 export interface VerdictRequest extends WriteOptions {
   task: string;
-  /** The id of the submission, or its commit, as the reviewer saw it. A prefix will do. Any other is then refused. */
+  /** The id of the submission, or its commit, or a proposal's `version`, as the reviewer saw it. A prefix will do. Any other is then refused. */
   expect?: string;
   /**
    * The hold that the reviewer saw, or null for none. An approval is refused if the submission has another. By default it is
@@ -130,8 +131,11 @@ async function giveVerdict(
     request,
     // An approval is only a note, but a lander on another machine should see it at once.
     ownership: true,
-    decide: async ({ board, caller }) => {
+    decide: async (input) => {
+      const { board, caller } = input;
       const task = findTask(board, request.task);
+      if (isProposalOrGoal(task))
+        return decisionSteps(context, input, task, { verb, text: request.text, expect: request.expect });
       const submission = requireSubmission(task, verb);
       assertAsSeen(task, submission, request.expect);
       assertRevisionSeen(task, submission, request.expectRevision);

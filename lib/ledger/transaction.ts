@@ -21,6 +21,7 @@ import { type Context, callerOf, ensureCloneId, requireKey } from './context.js'
 import { updateGuardMarks } from './guard-marks.js';
 import { writeAtHome } from './home-write.js';
 import { withLock } from './lock.js';
+import { guardSteps } from './proposing.js';
 import { PendingWrite } from './rounds/pending-write.js';
 import { readSnapshot, type Snapshot, writeStopper } from './snapshot.js';
 import { swapAlongside } from './sync/alongside.js';
@@ -164,9 +165,8 @@ class Transaction<Prepared> {
   private async build(snapshot: Snapshot, base: Ledger): Promise<{ ledger: Ledger; entries: Entry[] }> {
     const prepared = await this.prepare(snapshot);
     const input = this.input(snapshot, base.board);
-    const steps = (await this.write.decide(input, prepared)).map((step) =>
-      storableStep(this.context, step, this.write.request),
-    );
+    const decided = guardSteps(this.context, input, await this.write.decide(input, prepared));
+    const steps = decided.map((step) => storableStep(this.context, step, this.write.request));
     const key = this.key as SigningKey;
     const envelopes = compose(base.board, steps, {
       key,

@@ -7,8 +7,8 @@ import type { Entry, Submission, Task } from './state.js';
 /** The reserved receiver of every submission, and the name under which `land` holds a task. */
 export const MERGE_QUEUE = 'merge-queue';
 
-export function stageOf({ uid, submission, ownership, wasProposed }: Task): Stage | null {
-  if (wasProposed && ownership === uid) return 'proposed';
+export function stageOf({ uid, state, submission, ownership, wasProposed }: Task): Stage | null {
+  if (wasProposed && state === 'blocked' && ownership === uid) return 'proposed';
   return submission?.ownership === ownership ? submission.stage : null;
 }
 

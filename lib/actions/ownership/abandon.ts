@@ -2,7 +2,7 @@ import type { TaskWriteReply } from '../../generated/types.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { type DecisionInput, transact } from '../../ledger/transaction.js';
-import { isDispatched } from '../../model/attempts.js';
+import { holdsForRun, isUnderRun } from '../../ledger/under-run.js';
 import { landingOf } from '../../model/stage.js';
 import { type Entry, hasEnded, type Task } from '../../model/state.js';
 import { findDropped } from '../../project/dropped-landings.js';
@@ -11,6 +11,7 @@ import { listOf, oneLine } from '../../views/text.js';
 import { findHeld } from '../find-task.js';
 import { type HolderRequest, holderOrAnyone, requireText, taskReply, writtenTask } from '../task-write.js';
 import { askPersonSteps } from './ask-person.js';
+import { finishGoals } from './finish-goals.js';
 import { reopenStatement } from './reopen.js';
 
 export interface AbandonRequest extends HolderRequest {
@@ -39,6 +40,7 @@ export async function abandon(context: Context, request: AbandonRequest): Promis
       return [reopenStatement(task, { reason }), ([ownership]) => ({ ...statement, preconditions: { ownership } })];
     },
   });
+  await finishGoals(context, written.board, request);
   const task = writtenTask(written);
   const family = new Set(task.state === 'abandoned' ? task.children : []);
   for (const uid of family) for (const child of written.board.requireTask(uid).children) family.add(child);
@@ -52,14 +54,9 @@ export async function abandon(context: Context, request: AbandonRequest): Promis
 
 /** An agent under `run` may withdraw only a task that it has added itself, and that nobody has taken up. */
 function needsPerson(context: Context, { board, caller }: DecisionInput, task: Task): boolean {
-  const holdsForRun = (each: Task): boolean => each.claim?.holder.agent === caller.agent && isDispatched(board, each);
-  const isUnderRun =
-    Boolean(context.repository.git.env.GIT_HANDOFF_RUN) ||
-    holdsForRun(task) ||
-    (caller.worktree !== null && board.tasksIn(caller.worktree).some(holdsForRun));
   const { author } = board.entry(task.uid) as Entry;
   const isOwnIdea = author.agent === caller.agent && author.worktree === caller.worktree && task.generation === 0;
-  return isUnderRun && !isOwnIdea;
+  return (isUnderRun(context, board, caller) || holdsForRun(board, caller, task)) && !isOwnIdea;
 }
 
 function questionAbout({ name }: Task, agent: string, reason: string): string {

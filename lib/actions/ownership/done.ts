@@ -2,6 +2,7 @@ import type { DoneReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
+import { isGoal } from '../../model/goals.js';
 import { unblockedBy } from '../../model/graph.js';
 import { shortfall } from '../../model/rules/evidence.js';
 import { assertNothingUnfinished } from '../../model/rules/ownership.js';
@@ -15,6 +16,7 @@ import { observe } from '../../workspace/observe.js';
 import { requireEvidence } from '../evidence/changed-files.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
 import { assertNoRequirementSetAside } from './edit-conflicts.js';
+import { finishGoals } from './finish-goals.js';
 import { changesOfTask } from './own-changes.js';
 import { assertNothingLeft } from './own-gate.js';
 
@@ -60,7 +62,9 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       ];
     },
   });
-  return { ...taskReply(context, written), unblocked: unblockedBy(written.board, writtenTask(written)).map(toLink) };
+  await finishGoals(context, written.board, request);
+  const unblocked = unblockedBy(written.board, writtenTask(written)).filter((task) => !isGoal(task));
+  return { ...taskReply(context, written), unblocked: unblocked.map(toLink) };
 }
 
 /** A task that requires nothing is finished on any capture. This warns if that capture failed or is stale. */

@@ -1,7 +1,10 @@
 // Adds many tasks from elsewhere in one command, with the links between them.
+
 import type { Definition, Imported, NoteStatement } from '../../generated/types.js';
 import type { Proposal, Step } from '../../ledger/compose.js';
+import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
+import { awaitsAcceptance } from '../../model/proposals.js';
 import type { Task } from '../../model/state.js';
 import { markStatements } from './marks.js';
 
@@ -83,12 +86,17 @@ export function reissueSteps(from: Board, into: Board, { withNotes }: { withNote
     const { uid, name, definition, createdAt } = task;
     const state = task.state === 'claimed' || task.state === 'waiting' ? 'open' : task.state;
     const imported = { source, id: uid, state, createdAt, reason: task.block?.reason ?? task.result };
+    const annotations = {
+      ...(task.goal && { goal: task.goal }),
+      ...(awaitsAcceptance(from, task) && { proposed: {} }),
+    };
     return {
       name: name.slice(0, 100),
       definition,
       imported,
       notes: withNotes ? notesOf(task) : [],
       deferUntil: task.deferredUntil,
+      ...(Object.keys(annotations).length > 0 && annotate(annotations)),
     };
   });
   return addSteps(incoming, known);

@@ -39,7 +39,9 @@ export default defineCommand({
       ttlMs: flags.ttl,
       ...writeOptions(flags),
     });
-    return taskOutcome(reply, `Added '${reply.task.id}'.`, reply.brief);
+    const { id, stage } = reply.task;
+    const outcome = stage === 'proposed' ? `Proposed '${id}'. It starts once a person accepts it.` : `Added '${id}'.`;
+    return taskOutcome(reply, outcome, reply.brief);
   },
 });
 

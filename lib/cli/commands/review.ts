@@ -1,12 +1,14 @@
-import { invalid } from '../../errors.js';
+import { readProposal } from '../../actions/tasks/proposal.js';
+import { HandoffError, invalid } from '../../errors.js';
 import type { LineComment } from '../../generated/types.js';
 import { rememberRead } from '../../landing/last-read.js';
 import { review, reviewQueue } from '../../landing/review.js';
 import { approve, reject } from '../../landing/verdict.js';
 import { parseLineComment } from '../../model/line-comments.js';
+import { acceptedText, proposalChoices, proposalText } from '../../views/goal-text.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
 import { reviewLines } from '../../views/status-text.js';
-import { oneLine, shortId } from '../../views/text.js';
+import { lines, oneLine, shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, repeatable, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -15,15 +17,15 @@ import { taskOutcome } from '../task-outcome.js';
 
 export default defineCommand({
   group: 'Landing',
-  summary: 'List what awaits review, read a submission, or give a verdict',
+  summary: 'List what awaits review, read a submission or a proposal, or give a verdict',
   description:
-    "With an ID it shows the goal, decisions, risks, evidence and diff, and in a later round what has changed since the last. A verdict is signed, and holds for that one submission. Nobody can give one on their own work. Only a person can approve a change to the policy or to a protected path: an agent's approval of one is stored as advice.",
+    "With an ID it shows the goal, decisions, risks, evidence and diff, and in a later round what has changed since the last. A verdict is signed, and holds for that one submission. Nobody can give one on their own work. Only a person can approve a change to the policy or to a protected path: an agent's approval of one is stored as advice. For a proposed task or a plan it shows all that is proposed: --approve accepts it and --reject abandons it, and only a person can do either. Approving a goal whose tasks have ended takes it as it is.",
   operands: ['[ID]'],
   flags: {
     approve: toggle('Approve it'),
     comment: repeatable('With --reject: FILE:LINE:TEXT, a comment on one line. With --approve: something to say'),
     reject: text('Send it back, for this reason'),
-    expect: text('Refuse the verdict unless the submission is still this commit'),
+    expect: text('Refuse the verdict unless the submission is still this commit, or the proposal this version'),
     ...WRITE_FLAGS,
   },
   reads: 'the ledger and the submitted commits, after fetching them',
@@ -50,10 +52,12 @@ export default defineCommand({
         text: flags.reject,
         comments: flags.comment?.map(lineComment),
       });
+      if (reply.task.state === 'abandoned') return taskOutcome(reply, `Dropped '${reply.task.id}'.`);
       return taskOutcome(reply, `Sent '${reply.task.id}' back. Its next worker reads why in the brief.`);
     }
     const reply = await approve(context, { ...request, text: flags.comment?.join('\n\n') });
     const { id, stage, submission } = reply.task;
+    if (!submission) return taskOutcome(reply, acceptedText(reply.task));
     if (context.isAgent && submission?.approvals.person)
       return taskOutcome(
         reply,
@@ -89,7 +93,11 @@ async function show(invocation: Invocation, task: string, offline: boolean | und
   const performer = await invocation.performer();
   const paged = output.isTerminal && !output.json && !invocation.broker;
   const colour = paged && (await coloursDiffs(performer.direct().repository.git, env));
-  const data = await performer.perform('review', review, { task, offline, colour });
+  const data = await performer.perform('review', review, { task, offline, colour }).catch(async (error: unknown) => {
+    const mayBeProposal = error instanceof HandoffError && error.code === 'not-submitted' && !invocation.broker;
+    return (mayBeProposal && (await readProposal(performer.direct(), { task }))) || Promise.reject(error);
+  });
+  if ('proposal' in data) return { data, text: lines(proposalText(data, new Date()), proposalChoices(data)) };
   if (!invocation.broker) rememberRead(performer.direct(), data);
   const facts = reviewText(data, new Date());
   const diffs = diffsText(data, colour);

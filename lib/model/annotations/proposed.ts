@@ -8,7 +8,6 @@ export const PROPOSAL_SOURCE = 'a proposal';
 const proposed: AnnotationKind<ProposedAnnotation> = {
   on: ['add'],
   fold(_, { task }) {
-    if (task.state !== 'blocked') return;
     task.wasProposed = true;
     if (task.imported?.source === PROPOSAL_SOURCE) task.imported = null;
   },

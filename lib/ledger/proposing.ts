@@ -1,0 +1,118 @@
+// Keeps agents from giving themselves work. Every statement of every write passes through here, so the guarantee holds
+// for each verb that adds or takes up a task, whether it came from the command line, MCP or a broker.
+import { type HandoffError, refused } from '../errors.js';
+import type { AddStatement, Author, EditStatement } from '../generated/types.js';
+import { LIMITS } from '../limits.js';
+import { PROPOSAL_SOURCE } from '../model/annotations/proposed.js';
+import type { Board } from '../model/board.js';
+import { goalStanding, isGoal, tasksAbove, tasksBelow } from '../model/goals.js';
+import { isSameAgent } from '../model/holder.js';
+import { awaitsAcceptance } from '../model/proposals.js';
+import type { Entry, Task } from '../model/state.js';
+import type { Proposal, Step } from './compose.js';
+import type { Context } from './context.js';
+import { holdsForRun, isUnderRun } from './under-run.js';
+
+type Add = AddStatement & Pick<Proposal, 'meta'>;
+
+interface Writer {
+  caller: Author;
+  time: string;
+  isAgent: boolean;
+  isUnderRun: boolean;
+}
+
+export function guardSteps(
+  context: Context,
+  { board, caller, time }: { board: Board; caller: Author; time: string },
+  steps: Step[],
+): Step[] {
+  const underRun = isUnderRun(context, board, caller);
+  const writer = { caller, time, isAgent: context.isAgent || underRun, isUnderRun: underRun };
+  return steps.map(
+    (step) => (earlier, next) => guard(typeof step === 'function' ? step(earlier, next) : step, next, writer),
+  );
+}
+
+/** The task starts out blocked, which keeps every version of this program from offering it. */
+export function asProposed(statement: Add, proposer: string, time: string): Add {
+  const origin = statement.body.imported ?? {
+    source: PROPOSAL_SOURCE,
+    id: '',
+    state: 'open',
+    createdAt: time,
+    reason: null,
+  };
+  const reason = `Proposed by ${proposer}, and waits for a person to accept it`;
+  const imported = origin.state === 'open' ? { ...origin, state: 'blocked' as const, reason } : origin;
+  return { ...statement, body: { ...statement.body, imported }, meta: { ...statement.meta, proposed: {} } };
+}
+
+export function onlyAPerson(task: Task, verb: string): HandoffError {
+  return refused('person-only', `cannot ${verb} '${task.name}': only a person can, and you are taken for an agent`, {
+    data: { task: task.name },
+    hint: `a person reads it with: git handoff review ${task.name}`,
+  });
+}
+
+function guard(statement: Proposal, board: Board, writer: Writer): Proposal {
+  if (statement.type === 'add') return writer.isUnderRun ? addedUnderRun(statement, board, writer) : statement;
+  if (statement.type !== 'edit' && !writer.isAgent) return statement;
+  const task = statement.subject && board.task(statement.subject);
+  if (!task) return statement;
+  if (statement.type === 'edit') assertMayEdit(statement, task, board, writer);
+  else if (statement.type !== 'note') assertMayMove(statement, task, board, writer);
+  else if (writer.isUnderRun && statement.meta?.goal) throw onlyAPerson(task, 'set the acceptance list of');
+  return statement;
+}
+
+function addedUnderRun(statement: Add, board: Board, { caller, time }: Writer): Add {
+  const above = tasksAbove(board, statement.body);
+  const own = above.findIndex((task) => !isGoal(task) && holdsForRun(board, caller, task));
+  const isPart =
+    own >= 0 && !statement.meta?.goal && !above.slice(0, own).some((task) => awaitsAcceptance(board, task));
+  if (!isPart) return asProposed(statement, caller.agent, time);
+  assertRoomForPart(board, above);
+  return { ...statement, meta: { ...statement.meta, part: {} } };
+}
+
+/** The bounds hold for the task that a person gave, with the parts of its parts, so splitting always comes to an end. */
+function assertRoomForPart(board: Board, above: Task[]): void {
+  const isPart = ({ uid }: Task): boolean => board.entry(uid)?.annotations?.part !== undefined;
+  const given = above.find((task) => !isPart(task)) ?? (above.at(-1) as Task);
+  const isTooDeep = above.indexOf(given) >= LIMITS.partDepth;
+  if (!isTooDeep && tasksBelow(board, given).filter(isPart).length < LIMITS.parts) return;
+  const bound = isTooDeep ? `is split ${LIMITS.partDepth} levels deep` : `has ${LIMITS.parts} parts`;
+  throw refused('too-many-parts', `cannot add a part: '${given.name}' ${bound}, which is the limit`, {
+    data: { task: given.name },
+    hint: 'do the work in your own task, or add it with no parent, which proposes it to a person',
+  });
+}
+
+function assertMayEdit({ body: { definition } }: EditStatement, task: Task, board: Board, writer: Writer): void {
+  if (isGoal(task) && (definition.commands.length > 0 || definition.scan))
+    throw refused(
+      'is-a-goal',
+      `cannot require a command or a scan of '${task.name}': it is a goal, which no worker gets`,
+      {
+        data: { task: task.name },
+        hint: 'require it of one of its tasks, or in .handoffconfig',
+      },
+    );
+  if (!writer.isUnderRun || awaitsAcceptance(board, task)) return;
+  // A part that left its task would be new work that nobody has accepted.
+  if (definition.parent !== task.definition.parent) throw onlyAPerson(task, 'change the parent of');
+  if (isGoal(task)) throw onlyAPerson(task, 'edit the goal');
+  if (task.wasProposed && !holdsForRun(board, writer.caller, task)) throw onlyAPerson(task, 'edit the accepted task');
+}
+
+function assertMayMove({ type }: Proposal, task: Task, board: Board, { caller, isUnderRun }: Writer): void {
+  if (awaitsAcceptance(board, task)) {
+    const isWithdrawal = type === 'abandon' && isSameAgent((board.entry(task.uid) as Entry).author, caller);
+    if (!isWithdrawal) throw onlyAPerson(task, 'decide on the proposed task');
+  } else if (isUnderRun && isGoal(task)) {
+    // Whoever ends the last task of a goal that has no acceptance list also finishes that goal.
+    const isFinishing = type === 'done' || (type === 'claim' && goalStanding(board, task) === 'due');
+    if (!isFinishing || task.goal.acceptance.length > 0) throw onlyAPerson(task, 'decide on the goal');
+  }
+}
