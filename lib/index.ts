@@ -72,6 +72,8 @@ export { listRelays, relayStatus } from './relay/status.js';
 export { type BoardRequest, board, boardPage } from './reporting/board.js';
 export { type CheckRequest, check } from './reporting/check-commit.js';
 export { type SummaryRequest, summary } from './reporting/summary.js';
+export { followTail, type TailStreams } from './reporting/tail/follow.js';
+export { type TailRequest, tail } from './reporting/tail/tail.js';
 export { type WatchRequest, type WatchStreams, watch } from './reporting/watch.js';
 export { type PublishRequest, publish } from './sharing/publish.js';
 export { type RedactRequest, redact } from './sharing/redact.js';

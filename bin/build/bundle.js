@@ -17,6 +17,11 @@ const shared = {
   plugins: [standIns],
 };
 
+// For the CommonJS libraries in an ES module, which require Node's own modules.
+const banner = {
+  js: "import { createRequire as requireFrom } from 'node:module';const require=requireFrom(import.meta.url);",
+};
+
 export async function bundle() {
   const library = build({
     ...shared,
@@ -25,13 +30,20 @@ export async function bundle() {
     chunkNames: 'chunks/[name]-[hash]',
     minifyWhitespace: true,
     lineLimit: 200,
-    // For the CommonJS libraries in it, which require Node's own modules.
-    banner: {
-      js: "import { createRequire as requireFrom } from 'node:module';const require=requireFrom(import.meta.url);",
-    },
+    banner,
+  });
+  const acpClient = build({
+    ...shared,
+    entryPoints: ['lib/cli/acp-main.ts'],
+    outfile: 'dist/acp-client.mjs',
+    splitting: false,
+    minifyWhitespace: true,
+    lineLimit: 200,
+    banner,
   });
   const results = await Promise.all([
     library,
+    acpClient,
     bundleProgram('lib/cli/main.ts', 'dist/cli'),
     bundleProgram('lib/cli/hook-main.ts', 'dist/hook'),
   ]);

@@ -28,7 +28,10 @@ const exited = new Promise((resolve) => agent.on('exit', resolve).on('error', re
 agent.on('error', ({ message }) => emit({ type: 'error', code: null, message: `it could not be started: ${message}` }));
 input.on('error', () => {});
 
-const stream = ndJsonStream(Writable.toWeb(input), Readable.toWeb(agent.stdout as Readable) as ReadableStream<Uint8Array>);
+const stream = ndJsonStream(
+  Writable.toWeb(input),
+  Readable.toWeb(agent.stdout as Readable) as ReadableStream<Uint8Array>,
+);
 const turn = takeTurn(stream, {
   ...JSON.parse(readFileSync(settingsPath, 'utf8')),
   prompt: readFileSync(STDIN, 'utf8'),

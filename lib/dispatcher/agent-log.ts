@@ -9,11 +9,11 @@ import type { LogWriter } from '../ledger/logs/writer.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 
 /** Masks the values of secret variables, and the tokens that the agent's login has had up to each call. */
-export function maskFor(env: Environment, login?: AgentState['login']): (text: string) => string {
+export function maskFor(env: Environment, state?: AgentState): (text: string) => string {
   let secrets: SecretVariables | undefined;
   let tokenCount = 0;
   return (text) => {
-    const tokens = login?.asVariables() ?? {};
+    const tokens = state?.secrets() ?? {};
     if (!secrets || Object.keys(tokens).length !== tokenCount) secrets = new SecretVariables({ ...env, ...tokens });
     tokenCount = Object.keys(tokens).length;
     return secrets.mask(text);

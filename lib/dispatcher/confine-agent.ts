@@ -39,7 +39,7 @@ export interface Ending<Result> {
 export async function confineAgent<Result>(
   run: Run,
   { member, task, there, network, logs, signal }: Placement,
-  work: (fields: Pick<AgentRequest, 'confinement' | 'exchange'>, login?: AgentState['login']) => Promise<Result>,
+  work: (fields: Pick<AgentRequest, 'confinement' | 'exchange'>, state?: AgentState) => Promise<Result>,
 ): Promise<Ending<Result>> {
   const { context } = run;
   if (!isSandboxOn(context)) return { result: await work({}) };
@@ -65,6 +65,7 @@ export async function confineAgent<Result>(
       hosts: state.hosts,
       readable: [...state.readable, ...broker.readable, ...programs, exchange.given],
       writable: [...state.writable, ...broker.writable, exchange.left],
+      links: state.links,
       env: state.env,
       keepsVariables: state.keepsVariables,
       keepsCommits: role === 'worker',
@@ -73,7 +74,7 @@ export async function confineAgent<Result>(
       privateGit = place.privateGit as PrivateGit;
       broker.announceIn(privateGit.path);
       // The broker must have finished with the private git folder before that is closed.
-      return work({ confinement, exchange }, state.login).finally(() => broker.close());
+      return work({ confinement, exchange }, state).finally(() => broker.close());
     }).finally(() => broker.close());
     return { result, login: state.login };
   } finally {
@@ -88,8 +89,8 @@ export function sweepAgentStates(context: Context): Promise<void> {
 }
 
 /** With this, the broker refuses a text that holds the agent's own login, as it does one with a secret variable's value. */
-function knowingLogin(there: Context, { login }: AgentState): Context {
+function knowingLogin(there: Context, state: AgentState): Context {
   const { git } = there.repository;
-  const digests = new SecretVariables({ ...git.env, ...login?.asVariables() }).forChild();
+  const digests = new SecretVariables({ ...git.env, ...state.secrets() }).forChild();
   return { ...there, repository: { ...there.repository, git: git.with([], digests) } };
 }

@@ -26,6 +26,8 @@ export interface RunRequest {
   wait?: boolean;
   /** Submit for pull requests. */
   push?: boolean;
+  /** Share the end of each agent's log as a report. */
+  shareLogs?: boolean;
   /** Start a task on its dependencies' submitted work, while that awaits a person or a pull request. */
   stack?: boolean;
   dryRun?: boolean;
@@ -69,6 +71,7 @@ export function settingsOf(request: RunRequest): Settings {
     parent,
     wait,
     push,
+    shareLogs: request.shareLogs ?? false,
     stack: request.stack ?? false,
     dryRun,
     attempts,

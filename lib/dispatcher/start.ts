@@ -14,6 +14,7 @@ import { activityText, closeLog, maskFor } from './agent-log.js';
 import { confineAgent, type Ending, type Placement } from './confine-agent.js';
 import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
+import { shareLog } from './share-log.js';
 import { endingOf, UsageRecord } from './usage-record.js';
 
 type StartRequest = Pick<SessionRequest, 'prompt' | 'freshPrompt' | 'assignment' | 'resume' | 'access'> &
@@ -62,8 +63,9 @@ export async function start(
     log: log.id,
   });
   show(job, 'starting');
-  const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, login) => {
-    log.mask = maskFor(env, login);
+  const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, state) => {
+    log.mask = maskFor(env, state);
+    log.worktree = there.repository.root as string;
     const session = startAgent(there, member.runner, {
       ...request,
       ...sandbox,
@@ -99,6 +101,7 @@ export async function start(
   const text = log.mask(result.text);
   const until = run.roster.record(member, result, Date.now());
   await record.close(endingOf(result));
+  if (run.settings.shareLogs && !isNewTask) await shareLog(run, task, log.id);
   const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
   else if (until) run.tell(null, `${member.name} rests until ${clockTime(until)}: ${why}`);

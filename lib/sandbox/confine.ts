@@ -20,7 +20,7 @@ import { gitConfigFor, readGitSettings } from './git-settings.js';
 import type { Network } from './network.js';
 import { findPlaces, type Given, homesOf } from './places.js';
 import { packagesFolder, withPackages } from './python-packages.js';
-import { rulesFor } from './rules.js';
+import { type Placed, rulesFor } from './rules.js';
 import { isSandboxOn } from './settings.js';
 import { confinedVariables, toolVariables } from './variables.js';
 
@@ -35,6 +35,8 @@ export interface ConfineRequest {
   /** More paths. Like `writable` and `env`, it is read anew for each command, and a path that is not there is left out. */
   readable?: string[];
   writable?: string[];
+  /** Links to make in its empty home folder. */
+  links?: Placed[];
   /** Set last, and never taken for secrets. */
   env?: Environment;
   /** Secret-looking variables that stay, such as an agent's login. */
@@ -132,7 +134,7 @@ async function prepare(
   for (const each of [temporary, copies]) mkdirSync(each);
   const gitSettings = await readGitSettings(worktree);
   const settings = copySettings(copies, homes, repository.git.env, gitConfigFor(gitSettings));
-  const links = [...settings.links, ...linkCaches(caches, homes)];
+  const links = [...settings.links, ...linkCaches(caches, homes), ...(request.links ?? [])];
   const alsoShown = [...settings.certificates, ...(await findIncluded(worktree, root)).linkTargets()];
   const packages = backend.proxyAt && packagesFolder(worktree, homes[0] ?? root, installs);
   const rehashing = backend.canMount ? skipRehashing(folder, repository.git.env) : [];

@@ -35,7 +35,10 @@ export function logHeading({ kind, agent, attempt, command, machine, startedAt }
   const title = Object.hasOwn(TITLES, kind) ? TITLES[kind] : kind;
   const what = agent === null ? `: ${command}` : `${attempt === null ? '' : ` ${attempt}`}, by ${agent}`;
   const time = Date.parse(startedAt);
-  return oneLine(`${Number.isNaN(time) ? '' : clockTime(time)}  ${title}${what}${machine ? ` on ${machine}` : ''}`, 300);
+  return oneLine(
+    `${Number.isNaN(time) ? '' : clockTime(time)}  ${title}${what}${machine ? ` on ${machine}` : ''}`,
+    300,
+  );
 }
 
 export function logBody(text: string): string {
@@ -46,7 +49,10 @@ export function logEnding({ startedAt, endedAt, ending, isRunning }: Log): strin
   if (isRunning) return 'It is still running.';
   if (!endedAt || !ending) return 'It was cut off when git-handoff was killed.';
   const duration = formatDuration(Math.max(0, Date.parse(endedAt) - Date.parse(startedAt)) || 0);
-  return `${oneLine(ending.replace(/^./, (first) => first.toUpperCase()), 200)} (${duration}).`;
+  return `${oneLine(
+    ending.replace(/^./, (first) => first.toUpperCase()),
+    200,
+  )} (${duration}).`;
 }
 
 export function elsewhereText(task: string, { agent, machine, isHeld }: Whereabouts): string {

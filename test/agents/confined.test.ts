@@ -155,7 +155,7 @@ const UNASKED = {
 };
 
 test.each(AGENTS)('$name is freed of its prompts only in a sandbox', async ({ name, runner: loadDriver }) => {
-  const runner = { name, kind: name, command: [name], args: [], allow: [], loadDriver };
+  const runner = { name, kind: name, command: [name], args: [], allow: [], passEnv: [], loadDriver };
   const request = { prompt: '', access: 'write', cwd: '/work', folder: '/log' };
   const isFree = async (isConfined) =>
     (await planRun(runner, {}, { ...request, isConfined })).words.includes(UNASKED[name]);

@@ -7,6 +7,10 @@ import { AGENTS, findAgent } from '../registry.js';
 import { ownProgram } from './own-program.js';
 import type { Driver, Runner } from './runner.js';
 
+const ACP = 'acp';
+const VARIABLE = /^[A-Za-z_]\w*$/;
+const HOST = /^(\*\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?$/;
+
 const knownKinds = (): string => AGENTS.flatMap(({ name, runner }) => (runner ? [name] : [])).join(', ');
 
 /** The config key of one of an agent's settings. */
@@ -24,7 +28,7 @@ export function runnerFor(repository: Repository, name: string): Runner {
   if (runner) return runner;
   throw refused('no-runner', `no runner is configured for '${name}'`, {
     data: { agent: name },
-    hint: `run: ${configCommand(name, 'type', 'claude')} (one of ${knownKinds()})\nor: ${configCommand(name, 'command', 'PROGRAM')}`,
+    hint: `run: ${configCommand(name, 'type', 'claude')} (one of ${knownKinds()}, or ${ACP} with a command)\nor: ${configCommand(name, 'command', 'PROGRAM')}`,
   });
 }
 
@@ -41,21 +45,41 @@ export function findRunner(repository: Repository, name: string): Runner | undef
     if (/^(true|yes|on|1)$/i.test(value)) return true;
     throw badSetting(name, key, `must be true or false, and is '${value}'`);
   };
+  // A key may be repeated, and a value may have commas between its items.
+  const list = (key: string, shape: RegExp, problem: string): string[] => {
+    const values = repository.configEntries.filter(([each]) => each === runnerKey(name, key.toLowerCase()));
+    const items = values.flatMap(([, value]) => value.split(',')).flatMap((item) => item.trim() || []);
+    const bad = items.find((item) => !shape.test(item));
+    if (bad !== undefined) throw badSetting(name, key, `${problem}, and has '${bad}'`);
+    return items;
+  };
 
   const program = words('command');
   const kind = setting('type') ?? (program ? 'command' : findAgent(name)?.runner ? name : undefined);
   if (kind === undefined) return undefined;
   const agent = findAgent(kind);
   const command = program ?? (agent && [agent.program]);
-  const loadDriver = kind === 'command' ? async (): Promise<Driver> => ownProgram : agent?.runner;
+  const drivers: Record<string, Runner['loadDriver']> = {
+    command: async (): Promise<Driver> => ownProgram,
+    [ACP]: async (): Promise<Driver> =>
+      (await import('./acp/driver.js')).acpDriver(name, setting('authMethod') || null),
+  };
+  const loadDriver = Object.hasOwn(drivers, kind) ? drivers[kind] : agent?.runner;
+  if (kind === ACP && !command) throw badSetting(name, 'command', "must start the agent, such as 'opencode acp'");
+  const like = setting('like') || undefined;
+  if (like && !findAgent(like)?.runner) throw badSetting(name, 'like', `must be one of ${knownKinds()}`);
   if (!command || !loadDriver)
-    throw badSetting(name, 'type', `must be one of ${knownKinds()}, or else a command must be set`);
+    throw badSetting(name, 'type', `must be one of ${knownKinds()}, ${ACP}, or else a command must be set`);
   const allow = (setting('allow') ?? '').split(',').flatMap((prefix) => prefix.trim() || []);
   if (allow.some((prefix) => !/^[\w @%+=:./-]+$/.test(prefix)))
     throw badSetting(name, 'allow', "must list the first words of commands, such as 'git add, git commit'");
   return {
     name,
     kind,
+    like: agent?.name ?? like,
+    loginFiles: list('loginFiles', /./, 'must list paths').map(withHome),
+    passEnv: list('passEnv', VARIABLE, 'must list the names of variables'),
+    network: list('network', HOST, 'must list hosts, such as api.example.com'),
     command,
     args: words('args') ?? [],
     allow,

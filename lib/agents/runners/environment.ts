@@ -16,8 +16,10 @@ const MODEL_PROVIDER =
   /^(ANTHROPIC|OPENAI|AZURE_OPENAI|CODEX|GEMINI|GOOGLE|CURSOR|COPILOT|OPENCODE|OPENROUTER|AWS_BEARER)_/i;
 
 /** `passed` names the variables that `handoff.passEnv` lets through. */
-export function environmentFor({ name, allowApiKey }: Runner, parent: Environment, passed: string[] = []): Environment {
-  const mayHaveKey = (key: string): boolean => allowApiKey || (passed.includes(key) && !MODEL_PROVIDER.test(key));
+export function environmentFor(runner: Runner, parent: Environment, passed: string[] = []): Environment {
+  const { name, allowApiKey, passEnv } = runner;
+  const mayHaveKey = (key: string): boolean =>
+    allowApiKey || passEnv.includes(key) || (passed.includes(key) && !MODEL_PROVIDER.test(key));
   const isWithheld = (key: string): boolean =>
     IDENTITY.some((names) => names.test(key)) || (API_KEY.test(key) && !mayHaveKey(key));
   const kept = Object.entries(withoutLocation(parent)).filter(([key]) => !isWithheld(key));

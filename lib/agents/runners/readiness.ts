@@ -6,6 +6,7 @@ import { probe } from '../../launcher/probe.js';
 import { findAgent } from '../registry.js';
 import { versionProblem } from '../version.js';
 import { configCommand } from './choose.js';
+import { listLoginFiles } from './confined/login-files.js';
 import { confinedObstacle } from './confined/obstacle.js';
 import { environmentFor } from './environment.js';
 import type { Ask, Login } from './logins.js';
@@ -29,9 +30,12 @@ export function checkReadiness(
   const env = environmentFor(runner, parentEnv);
   const [program = ''] = runner.command;
   if (!findProgram(program, cwd, env)) return { installed: false, login: 'unknown', obstacle: notInstalled(runner) };
-  const ask: Ask = (args) => probe({ words: [...runner.command, ...args], cwd, env, timeoutMs: ANSWER_WITHIN_MS });
-  const agent = findAgent(runner.kind);
+  if (isConfined) listLoginFiles(runner, parentEnv);
+  const agent = findAgent(runner.like);
   if (!agent?.login) return { installed: true, login: 'unknown', obstacle: null };
+  // An adapter does not answer the questions that the agent's own program does.
+  const asked = runner.kind === agent.name ? runner.command : [agent.program];
+  const ask: Ask = (args) => probe({ words: [...asked, ...args], cwd, env, timeoutMs: ANSWER_WITHIN_MS });
   const login = agent.login(ask, runner.args, env);
   const inSandbox = isConfined ? confinedObstacle(runner.name, agent.needs, login, env) : null;
   if (inSandbox) return { installed: true, login, obstacle: inSandbox };
@@ -63,11 +67,11 @@ function outdated({ name }: Runner, problem: string): HandoffError {
 }
 
 /** A login that cannot be confirmed may be an API key, so it needs the same consent. */
-function loginObstacle({ name, kind, allowApiKey }: Runner, program: string, login: Login): HandoffError | null {
+function loginObstacle({ name, like, allowApiKey }: Runner, program: string, login: Login): HandoffError | null {
   if (login === 'account' || (allowApiKey && login !== 'none')) return null;
   const optIn = `\nor let it spend an API key: ${configCommand(name, 'allowApiKey', 'true')}`;
   const details = { data: { agent: name }, hint: `run '${program}' and log in${allowApiKey ? '' : optIn}` };
   return login === 'api-key'
     ? refused('api-key-not-allowed', `cannot start '${name}': it would use an API key`, details)
-    : refused('agent-not-logged-in', `cannot start '${name}': ${kind} reports no login`, details);
+    : refused('agent-not-logged-in', `cannot start '${name}': ${like} reports no login`, details);
 }

@@ -11,7 +11,7 @@ import { MINUTE } from '../../limits.js';
 import { allowanceFor } from './allowance.js';
 import { type Conclusion, conclude } from './conclude.js';
 import { environmentFor } from './environment.js';
-import type { AgentCommand, Runner, Transcript, TurnOptions, Usage } from './runner.js';
+import type { AgentCommand, Driver, Runner, Transcript, TurnOptions, Usage } from './runner.js';
 import { type AgentExit, type Controls, supervise } from './supervise.js';
 import { addUsage, overrunOf, startReading } from './transcript.js';
 
@@ -90,6 +90,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     words,
     env,
     files = {},
+    through = [],
     prompt = request.prompt,
     session: chosen,
   } = await planRun(runner, parentEnv, request);
@@ -100,12 +101,12 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
   const earlier = resume?.usage ?? null;
   const ownUsage = (): Usage | null =>
     transcript.usage && earlier && driver.countsWholeSession
-      ? addUsage(transcript.usage, earlier, -1)
+      ? addUsage(transcript.usage, countedAgain(driver, transcript.usage, earlier), -1)
       : transcript.usage;
   let stderrTail = '';
   const exit = await supervise({
     ...request,
-    words: request.unattended ? withProgramFound(words, request.cwd, env) : words,
+    words: [...through, ...(request.unattended ? withProgramFound(words, request.cwd, env) : words)],
     env,
     prompt,
     timeoutMs: timeoutMs === undefined ? undefined : timeoutMs - spentMs,
@@ -152,6 +153,13 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     usage,
     conversation,
   };
+}
+
+/** The part of a session's earlier usage that the agent's report includes. A cost that has fallen was counted anew. */
+function countedAgain({ countsWholeSession }: Driver, reported: Usage, earlier: Usage): Usage {
+  if (countsWholeSession !== 'cost') return earlier;
+  const isCountedAnew = (reported.costUsd ?? 0) < (earlier.costUsd ?? 0);
+  return { inputTokens: 0, outputTokens: 0, costUsd: isCountedAnew ? null : earlier.costUsd };
 }
 
 /** The runner's program may lie in the person's checkout, which the PATH of an unattended program does not lead into. */

@@ -7,8 +7,14 @@ import type { Trouble } from './trouble.js';
 export interface Runner {
   /** The agent's name, which is also what it acts as. */
   name: string;
-  /** The name of a known agent, or `command` for the user's own program. */
+  /** The name of a known agent, `acp` for one that speaks the Agent Client Protocol, or `command` for the user's own program. */
   kind: string;
+  /** The known agent whose login, settings and hosts it uses, if any. */
+  like: string | undefined;
+  /** What else it needs in a sandbox: paths in the home folder, secret variables, and hosts. */
+  loginFiles: string[];
+  passEnv: string[];
+  network: string[];
   /** The program, and any words that come before ours. */
   command: string[];
   /** The user's own options, which follow ours. */
@@ -58,6 +64,8 @@ export interface TurnOptions {
 export interface AgentCommand {
   /** The prompt is never among them. It goes to standard input, where no shell or option parser reads it. */
   args: string[];
+  /** The words of a program of ours that starts the agent's, and prints its events. */
+  through?: string[];
   env?: Environment;
   /** Files that the options name, by path. */
   files?: Record<string, string>;
@@ -108,8 +116,8 @@ export interface Driver<Event = never> {
   readErrorLine?(line: string, transcript: Transcript): void;
   /** Reads the usage from a file that the program left in `outputFolder`. */
   readUsage?(folder: string): Usage | null;
-  /** Whether the usage that it reports includes the earlier runs of a session. */
-  countsWholeSession?: boolean;
+  /** Whether the usage that it reports includes the earlier runs of a session, or only its cost does. */
+  countsWholeSession?: boolean | 'cost';
   /** Exit statuses that name a cause. */
   exits?: Record<number, Trouble['kind']>;
   /** What it says when it is to continue a session that is gone. It has made no request then. */

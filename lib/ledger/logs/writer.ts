@@ -25,6 +25,8 @@ export class LogWriter implements LogSink {
   readonly folder: string;
   /** Replaces the values of secrets. */
   mask: (text: string) => string;
+  /** The agent's worktree. Paths in it are shown from its root. */
+  worktree: string | undefined;
   private readonly record: LogRecord;
   private readonly taskFolder: string;
   private readonly backlog = new Backlog();
@@ -84,7 +86,8 @@ export class LogWriter implements LogSink {
   private write(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const text = this.backlog.take(this.mask);
+    const { mask, worktree } = this;
+    const text = this.backlog.take((each) => (worktree ? mask(each).replaceAll(`${worktree}/`, '') : mask(each)));
     if (text === '') return;
     ignoring([], () => {
       if (this.partBytes >= PART_BYTES) {

@@ -1,5 +1,6 @@
 // Follows a task through its turns, attempts, reviews and checks, until it rests.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findTask } from '../../actions/find-task.js';
 import type { Context } from '../../ledger/context.js';
 import { LOG_START, type LogPosition, lastLinesOf, readLogFrom } from '../../ledger/logs/read.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
@@ -24,7 +25,7 @@ const GLANCE_MS = 200;
 
 export async function followTail(context: Context, request: TailRequest, streams: TailStreams): Promise<void> {
   let snapshot = await snapshotFor(context, request);
-  const { uid } = snapshot.board.resolveTask(request.task);
+  const { uid } = findTask(snapshot.board, request.task);
   const printer = new Printer(context, request, streams.onText);
   const ended = new AbortController();
   const signal = AbortSignal.any([streams.signal, ended.signal]);
@@ -54,7 +55,9 @@ function restsNow(context: Context, board: Board, task: Task, logs: FoundLog[]):
   const dispatch = history.findLast(({ annotations }) => annotations?.dispatched);
   const stage = stageOf(task);
   const now = context.now().getTime();
-  const times = [history.at(-1)?.time, ...logs.map(({ endedAt }) => endedAt)].map((time) => Date.parse(time ?? '') || 0);
+  const times = [history.at(-1)?.time, ...logs.map(({ endedAt }) => endedAt)].map(
+    (time) => Date.parse(time ?? '') || 0,
+  );
   const isRunHere = readRunStatus(context.repository) !== null;
   const wasRunElsewhere = whereaboutsOf(context, board, task) !== null;
   const isLiveClaim = Date.parse(task.claim?.expiresAt ?? '') > now;

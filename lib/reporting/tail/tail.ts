@@ -1,8 +1,10 @@
 // What a task's agents have said and done, and what its checks have printed.
+import { findTask } from '../../actions/find-task.js';
 import { invalid } from '../../errors.js';
 import type { TailReply } from '../../generated/types.js';
-import type { Context } from '../../ledger/context.js';
 import { orWarn } from '../../ledger/aftermath.js';
+import type { Context } from '../../ledger/context.js';
+import { listLogs } from '../../ledger/logs/read.js';
 import { readSnapshot, type Snapshot } from '../../ledger/snapshot.js';
 import { freshSnapshot } from '../../ledger/sync/exchange.js';
 import { tailText } from '../../views/tail-text.js';
@@ -25,7 +27,7 @@ const LINES = { agent: 100, failedCommand: 30, passedCommand: 3 };
 export async function tail(context: Context, request: TailRequest): Promise<TailReply> {
   const linesOf = lineLimit(request);
   const snapshot = await snapshotFor(context, request);
-  const task = snapshot.board.resolveTask(request.task);
+  const task = findTask(snapshot.board, request.task);
   const found = findLogs(context, snapshot, task);
   const logs = await withTexts(context, snapshot, task, request.all ? found : latestAttempt(found), linesOf);
   return { task: task.name, text: tailText(task.name, logs, whereaboutsOf(context, snapshot.board, task)), logs };
@@ -45,7 +47,8 @@ export function lineLimit({ lines }: TailRequest): (log: FoundLog) => number {
 export async function snapshotFor(context: Context, { task: name, offline }: TailRequest): Promise<Snapshot> {
   const snapshot = await readSnapshot(context);
   if (offline || !snapshot.home) return snapshot;
-  const task = snapshot.board.findTask(name);
-  if (task && findLogs(context, snapshot, task).some(({ isRunning }) => isRunning)) return snapshot;
-  return (await orWarn(context, 'what other machines have shared may be missing', () => freshSnapshot(context))) ?? snapshot;
+  if (listLogs(context.repository, name).some(({ isRunning }) => isRunning)) return snapshot;
+  return (
+    (await orWarn(context, 'what other machines have shared may be missing', () => freshSnapshot(context))) ?? snapshot
+  );
 }

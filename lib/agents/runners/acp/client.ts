@@ -6,6 +6,7 @@ import {
   client,
   type McpServer,
   methods,
+  type NewSessionRequest,
   PROTOCOL_VERSION,
   RequestError,
   type RequestPermissionRequest,
@@ -82,7 +83,7 @@ class AcpTurn {
     if (protocolVersion !== PROTOCOL_VERSION)
       throw new RequestError(0, `it speaks version ${protocolVersion} of the protocol, and not ${PROTOCOL_VERSION}`);
     if (authMethod) await agent.request(methods.agent.authenticate, { methodId: authMethod });
-    const place = { cwd, mcpServers: this.mcpServers() };
+    const place: NewSessionRequest = { cwd, mcpServers: this.mcpServers() };
     if (resume) await this.continueSession(agent, can, { ...place, sessionId: resume });
     const id = resume ?? (await agent.request(methods.agent.session.new, place)).sessionId;
     if (can.loadSession || can.sessionCapabilities?.resume) emit({ type: 'session', id });

@@ -31,6 +31,9 @@ export function optionFor(options: PermissionOption[], isAllowed: boolean): Perm
 export function commandOf({ rawInput }: ToolCallUpdate): string | undefined {
   const { command } = (rawInput ?? {}) as { command?: unknown };
   if (typeof command === 'string') return command;
-  const isShell = Array.isArray(command) && command.length === 3 && /^(\/usr)?(\/bin\/)?(ba|z)?sh -l?c$/.test(`${command[0]} ${command[1]}`);
+  const isShell =
+    Array.isArray(command) &&
+    command.length === 3 &&
+    /^(\/usr)?(\/bin\/)?(ba|z)?sh -l?c$/.test(`${command[0]} ${command[1]}`);
   return isShell ? String(command[2]) : undefined;
 }

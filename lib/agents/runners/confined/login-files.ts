@@ -64,7 +64,8 @@ export function copyLoginFiles(runner: Runner, root: string, env: Environment): 
   const copyOf = (path: string): string => join(copies, relative(home, path));
   const secrets: Environment = {};
   mkdirSync(copies, { recursive: true, mode: 0o700 });
-  for (const path of runner.loginFiles) makeFolder(copies, statSync(path).isDirectory() ? copyOf(path) : dirname(copyOf(path)));
+  for (const path of runner.loginFiles)
+    makeFolder(copies, statSync(path).isDirectory() ? copyOf(path) : dirname(copyOf(path)));
   for (const path of listLoginFiles(runner, env)) {
     const content = readFileSync(path);
     const copy = copyOf(path);
@@ -96,5 +97,7 @@ function secretsIn(content: Buffer): Environment {
   const named = [...text.matchAll(SETTING)].flatMap(([, name = '', value = '']) =>
     looksSecret(name, value) || /^(key|access|refresh)$/i.test(name) ? value : [],
   );
-  return Object.fromEntries([...bare, ...named].map((value) => [`LOGIN_${sha256(value).slice(0, 4).toUpperCase()}_TOKEN`, value]));
+  return Object.fromEntries(
+    [...bare, ...named].map((value) => [`LOGIN_${sha256(value).slice(0, 4).toUpperCase()}_TOKEN`, value]),
+  );
 }

@@ -17,9 +17,12 @@ export interface Surroundings {
 const GIT_HOST_TOKEN = /^(GH|GITHUB|GITLAB|GL|GITEA|FORGEJO|BITBUCKET)_/i;
 const ADDRESS_SETTING = /(?:base_?url|endpoint)["']?\s*[:=]\s*\\?["']?(https?:\/\/[^\s"'\\]+)/gi;
 
+export function exactly(name: string): RegExp {
+  return new RegExp(`^${literalPattern(name)}$`);
+}
+
 /** `needs` is undefined for the user's own program. */
 export function keptVariables(needs: Needs | undefined, { allowApiKey, settings }: Surroundings): RegExp[] {
-  const exactly = (name: string): RegExp => new RegExp(`^${literalPattern(name)}$`);
   const logins = (needs?.loginVariables ?? []).map(exactly);
   if (!allowApiKey) return logins;
   const references = needs?.keyReferences ? [...settings.matchAll(needs.keyReferences)] : [];

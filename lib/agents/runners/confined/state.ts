@@ -7,14 +7,16 @@ import { ignoring, removeTree } from '../../../files.js';
 import type { Environment } from '../../../git/git.js';
 import { passedVariables } from '../../../launcher/environment.js';
 import { type Context, privatePath } from '../../../ledger/context.js';
+import type { Placed } from '../../../sandbox/rules.js';
 import { sha256 } from '../../../signing/canonical.js';
 import { baseOf } from '../../places.js';
 import { findAgent } from '../../registry.js';
 import type { Runner } from '../runner.js';
 import { LoginCopy } from './login-copy.js';
+import { copyLoginFiles } from './login-files.js';
 import { findLoginStore, readLogin } from './login-store.js';
 import type { StateFolder } from './needs.js';
-import { keptVariables, providerHosts, type Surroundings } from './reach.js';
+import { exactly, keptVariables, providerHosts, type Surroundings } from './reach.js';
 import { copyOf, namesIn, readUserFiles, userFolder } from './user-settings.js';
 
 /** What the agent's sandbox must be given. */
@@ -23,7 +25,10 @@ export interface AgentState {
   writable: string[];
   env: Environment;
   keepsVariables: RegExp[];
+  links: Placed[];
   hosts: string[];
+  /** The secrets of its login so far, as variables, so that a text can be checked for them. */
+  secrets(): Environment;
   login: LoginCopy | undefined;
   /** Takes the login back. A worker's conversations stay for a later attempt. */
   close(): Promise<void>;
@@ -45,7 +50,7 @@ export async function openState(
 ): Promise<AgentState> {
   const { repository } = context;
   const { env } = repository.git;
-  const needs = findAgent(runner.kind)?.needs;
+  const needs = findAgent(runner.like)?.needs;
   const folders = needs?.folders ?? [];
   const root = join(statesFolder(context), `${keyOf(task)}-${keyOf(`${role} ${runner.kind} ${runner.name}`)}`);
   const placeOf = ({ variable, below = '' }: StateFolder): string => join(root, variable, below);
@@ -59,7 +64,7 @@ export async function openState(
     ),
     logins: Object.keys((store && readLogin(store)) ?? {}),
   };
-  const keepsVariables = keptVariables(needs, surroundings);
+  const keepsVariables = [...keptVariables(needs, surroundings), ...runner.passEnv.map(exactly)];
   const passed = passedVariables(repository);
   const isKept = (name: string): boolean => passed.includes(name) || keepsVariables.some((names) => names.test(name));
 
@@ -71,15 +76,18 @@ export async function openState(
     ...furnish(placeOf(folder), folder, env, isKept),
     ...linkNeighbours(join(root, folder.variable), folder, env),
   ]);
+  const loginFiles = copyLoginFiles(runner, root, env);
   const file = withLogin?.login;
   const login =
     file && store && LoginCopy.make(join(root, LOGIN_RECORD), file, store, join(placeOf(withLogin), file.name));
   return {
     readable: needs ? [...shown, ...withLinkedEntries(join(baseOf({ root: null, env }), COMMON_SKILLS))] : [],
-    writable: folders.map(placeOf),
+    writable: [...folders.map(placeOf), ...loginFiles.writable],
     env: { ...needs?.env, ...Object.fromEntries(folders.map(({ variable }) => [variable, join(root, variable)])) },
     keepsVariables,
-    hosts: needs ? providerHosts(needs, surroundings) : [],
+    links: loginFiles.links,
+    hosts: [...(needs ? providerHosts(needs, surroundings) : []), ...runner.network],
+    secrets: () => ({ ...loginFiles.secrets, ...login?.asVariables() }),
     login,
     async close() {
       const isReturned = await returnLogin(context, login);
