@@ -1,6 +1,6 @@
 // Stacked work is begun on submissions that have not landed yet. The ledger names them, so that every machine can tell
 // whether the work still stands on what it was made on.
-import { presentLife } from './attempts.js';
+import { isWorkersClaim, presentLife } from './attempts.js';
 import type { Board } from './board.js';
 import { unfinishedBefore } from './graph.js';
 import { liveSubmission, MERGE_QUEUE } from './stage.js';
@@ -15,8 +15,7 @@ export interface Ground {
 /** What the task's present work was last built on, unless that is the target itself. */
 export function groundOf(board: Board, task: Task): Ground | undefined {
   const last = presentLife(board.effectiveHistory(task.uid)).findLast(
-    ({ type, author, annotations }) =>
-      annotations?.based || ((type === 'claim' || type === 'resume') && author.agent !== MERGE_QUEUE),
+    (entry) => entry.annotations?.based || isWorkersClaim(entry),
   );
   return last && groundIn(last);
 }

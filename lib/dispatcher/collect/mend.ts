@@ -19,7 +19,7 @@ export const MENDS: Record<MendableFlaw, Mend> = {
     // With the dropped commits as its history, the target counts as having taken their changes out.
     const history = new Set([target.commit, ...dropped, ...change.underlying.map(({ commit }) => commit)]);
     const merge = await mergeInto(git, target.tree, [...history], head.commit);
-    const wasStacked = change.underlying.some(({ commit }) => dropped.includes(commit));
+    const wasStacked = target.on || change.underlying.some(({ commit }) => dropped.includes(commit));
     const what = wasStacked ? 'what it was built on has changed' : `${target.name} was rewritten`;
     worktree.run.tell(worktree.task.name, `${what}, so the work has been moved onto what it is now`);
     return { newConflicts: await rebuild(worktree, without(work, dropped), merge, target.commit) };

@@ -60,6 +60,8 @@ export async function undoingIn(
 ): Promise<Undoing | 'absorbed' | undefined> {
   const { git, head, target, change } = work;
   const dropped = droppedCommits(work, former);
+  // Stacked work that has met a newer target is moved back onto its ground, which leaves nothing of the target's to undo.
+  if (target.on && dropped.length > 0) return undefined;
   const isPlain = change.underlying.length === 0 && dropped.length === 0;
   const newer = isPlain ? work.base : await mergeBase(git, head.commit, [target.commit, ...dropped]);
   if (!newer) return undefined;

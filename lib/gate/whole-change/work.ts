@@ -4,14 +4,14 @@ import type { TreeChange } from '../../git/history.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { CodeCommit } from '../../git/revisions.js';
 import type { Change } from '../../project/change.js';
-import type { Target } from '../../project/target.js';
+import type { GroundCommit } from '../../project/ground.js';
 import type { Journal } from './journal.js';
 
 export interface Work {
   git: Git;
   gitDir: string;
   head: CodeCommit;
-  target: Target;
+  target: GroundCommit;
   change: Change;
   /** Where the change begins. */
   base: string;
