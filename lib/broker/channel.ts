@@ -20,6 +20,7 @@ import {
 import { invalid } from '../errors.js';
 import { ignoring } from '../files.js';
 import { assertBytesWithin } from '../limits.js';
+import { every } from '../ticker.js';
 import {
   BEAT_MS,
   type Frame,
@@ -64,7 +65,7 @@ export class Channel {
   private readonly tracked = new Map<string, Tracked>();
   private readonly running = new Set<Promise<void>>();
   private readonly watcher: FSWatcher | undefined;
-  private readonly beats: NodeJS.Timeout;
+  private readonly stopBeating: () => void;
   private nextLook: NodeJS.Timeout | undefined;
   private restsUntil = 0;
   private isClosed = false;
@@ -79,14 +80,14 @@ export class Channel {
     this.requests = lstatSync(requestsIn(folder));
     // Where a container's writes raise no event, or the system has no watches left, each beat still looks.
     this.watcher = ignoring([], () => watch(requestsIn(folder), () => this.lookSoon()).on('error', () => {}));
-    this.beats = setInterval(() => ignoring([], () => this.beat()), BEAT_MS);
+    this.stopBeating = every(BEAT_MS, () => ignoring([], () => this.beat()));
   }
 
   /** Stops the commands that are running, and waits until every request that was begun has its reply. */
   async close(): Promise<void> {
     this.isClosed = true;
     this.watcher?.close();
-    clearInterval(this.beats);
+    this.stopBeating();
     clearTimeout(this.nextLook);
     for (const { stop } of this.tracked.values()) stop.abort();
     await Promise.all(this.running);

@@ -1,6 +1,4 @@
 // Keeps the journal of a worktree while an agent works there.
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { firstClaimOf, type Journal, readJournal, savedAt, saveJournal } from '../../gate/whole-change/journal.js';
 import { readStashes } from '../../gate/whole-change/stashes.js';
 import { readHead } from '../../git/content.js';
@@ -9,8 +7,7 @@ import { readReflog } from '../../git/reflog.js';
 import type { Repository } from '../../git/repository.js';
 import type { Board } from '../../model/board.js';
 import type { Task } from '../../model/state.js';
-
-const STASH_POLL_MS = 100;
+import { watchStash } from './stash-watch.js';
 
 /** The task's journal in this worktree. A new one starts from `base`. */
 export async function openJournal(repository: Repository, board: Board, task: Task, base: string): Promise<Journal> {
@@ -49,33 +46,23 @@ export async function duringAttempt<Result>(
   // The clock that stamps files runs a few milliseconds behind, so the start is read from a file too.
   saveJournal(repository, journal);
   journal.attempts.push({ start: savedAt(repository), end: null });
-  let seen: string | undefined;
-  let looking = Promise.resolve();
   const look = async (): Promise<void> => {
-    const state = stashState(repository);
-    if (state === seen) return;
-    seen = state;
     const stashes = await readStashes(repository.git, repository.gitDir).catch(() => []);
     journal.stashes.push(...stashes.filter(({ commit }) => !journal.stashes.some((each) => each.commit === commit)));
     saveJournal(repository, journal);
   };
-  await look();
-  const timer = setInterval(() => {
+  let looking = look();
+  const stopWatching = watchStash(repository, () => {
     // The agent may have removed its worktree, which the judging of its attempt finds.
     looking = looking.then(look).catch(() => {});
-  }, STASH_POLL_MS);
+  });
   try {
+    await looking;
     return await runAgent();
   } finally {
-    clearInterval(timer);
+    stopWatching();
     await looking;
   }
-}
-
-/** Changes whenever the stash does. */
-function stashState({ commonDir }: Repository): string {
-  const files = [join(commonDir, 'logs', 'refs', 'stash'), join(commonDir, 'reftable', 'tables.list')];
-  return files.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs).join();
 }
 
 /** Returns whether the latest attempt was still open, as it is when a run was stopped before it had judged the attempt. */

@@ -1,9 +1,10 @@
 // A sandbox's copy of the user's login. While the agent works, a refresh on either side is carried to the other, and so
 // to the other slots. The copy is deleted when the agent ends, or else by the next run.
-import { rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring, readFileIfPresent, removeTree, savePrivateFile } from '../../../files.js';
 import type { Environment } from '../../../git/git.js';
+import { every } from '../../../ticker.js';
 import type { Fields } from '../../descriptor.js';
 import { objectIn } from '../runner.js';
 import { changeLogin, type LoginStore, readLogin } from './login-store.js';
@@ -21,6 +22,8 @@ interface Loan {
 }
 
 const POLL_MS = 200;
+/** Every so many looks read the logins even if their files seem unchanged, as a keychain or a lock shows in no file's time. */
+const FULL_LOOK_EVERY = 10;
 const CLOSING_TRIES = 25;
 
 const open = new Set<LoginCopy>();
@@ -32,7 +35,7 @@ export class LoginCopy {
   private readonly tokens = new Set<string>();
   private readonly record: string;
   private readonly loan: Loan;
-  private timer: NodeJS.Timeout | undefined;
+  private stopWatching: (() => void) | undefined;
 
   private constructor(record: string, loan: Loan) {
     this.record = record;
@@ -46,7 +49,7 @@ export class LoginCopy {
     removeTree(path);
     copy.give();
     copy.wasOvertaken = false;
-    copy.timer = setInterval(() => copy.trySync(), POLL_MS).unref();
+    copy.watch();
     open.add(copy);
     return copy;
   }
@@ -68,7 +71,7 @@ export class LoginCopy {
 
   /** Throws if a refreshed login cannot be saved. The copy then stays, for the next run to try again. */
   async close(): Promise<void> {
-    clearInterval(this.timer);
+    this.stopWatching?.();
     open.delete(this);
     LoginCopy.syncAll();
     for (let tries = 1; !this.takeBack(); tries++) {
@@ -78,6 +81,17 @@ export class LoginCopy {
     this.give();
     removeTree(this.loan.path);
     rmSync(this.record, { force: true });
+  }
+
+  private watch(): void {
+    const paths = [this.loan.path, this.loan.store.path];
+    let seen = '';
+    let looks = 0;
+    this.stopWatching = every(POLL_MS, () => {
+      const state = paths.map((path) => ignoring([], () => lstatSync(path, { throwIfNoEntry: false })?.ctimeMs)).join();
+      if (state !== seen || ++looks % FULL_LOOK_EVERY === 0) this.trySync();
+      seen = state;
+    });
   }
 
   private trySync(): void {
