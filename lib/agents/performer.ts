@@ -47,6 +47,8 @@ export type Action<Request, Reply> = (context: Context, request: Request, stream
 
 export interface Performer {
   agent: string;
+  /** The caller is in a run's sandbox. */
+  isBrokered?: boolean;
   /** The worktree, and where the caller stands in it. */
   place: Pick<Repository, 'root' | 'folder'>;
   /** Carries `action` out. A broker knows it by `verb`, and runs its own copy. */

@@ -38,6 +38,7 @@ const NEWLINE = 10;
 export function brokerPerformer(broker: FoundBroker, options: ClientOptions): Performer {
   return {
     agent: broker.agent,
+    isBrokered: true,
     place: broker,
     perform: (verb, _action, request, streams) => askBroker(broker, verb, request ?? {}, options, streams),
     direct: (): never => {

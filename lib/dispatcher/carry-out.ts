@@ -8,12 +8,13 @@ import type { Board } from '../model/board.js';
 import { prerequisitesOf } from '../model/graph.js';
 import { landingOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
-import { ask, handBack, storable } from './claims.js';
+import { ask, handBack } from './claims.js';
 import type { HeldTask } from './held-task.js';
 import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, show } from './job.js';
 import { reviewWith } from './review.js';
 import { tidy } from './tidy.js';
+import { storableWhole } from './whole-words.js';
 import { work } from './work.js';
 import { Workplace } from './workplace.js';
 
@@ -34,7 +35,7 @@ export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<st
   else if (planned.kind === 'review') await reviewWith(run, job, task, planned.agent);
   else if (planned.kind === 'ask') {
     const author = heldTask ? await heldTask.place.contextOf(holderOf(heldTask)) : run.context;
-    await ask(author, task, await storable(planned.question, run.context), { isStuck: true });
+    await ask(author, task, await storableWhole(planned.question, run.context), { isStuck: true });
     if (heldTask) await run.renewer.saveForLater(heldTask, author.agent);
   }
   return new Map();

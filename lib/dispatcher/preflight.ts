@@ -2,15 +2,16 @@
 
 import { configCommand, runnerFor } from '../agents/runners/choose.js';
 import { invalid } from '../errors.js';
+import { reviewerKeys } from '../gate/gate.js';
 import { failureOnTarget } from '../gate/target-health.js';
-import type { Context } from '../ledger/context.js';
+import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import type { Policy } from '../project/policy-file.js';
 import { toolchainAt } from '../project/suggest-policy.js';
 import type { Target } from '../project/target.js';
-import { plural } from '../views/text.js';
+import { listOf, plural } from '../views/text.js';
 import type { Run } from './job.js';
 import type { Member } from './roster.js';
 import type { Scope } from './scope.js';
@@ -45,6 +46,12 @@ export async function warnOfGaps(
   const [reviewer] = reviewers;
   if (reviewers.length === 1 && workers.some(({ name }) => name === reviewer?.name))
     context.warn(`'${reviewer?.name}' cannot review its own work, which will wait for a person`);
+  if (reviewers.length > 0 && reviewerKeys(board, policy)?.includes(callerOf(context).key) === false) {
+    const names = listOf(reviewers.map(({ name }) => `'${name}'`));
+    context.warn(
+      `the reviewer ${names} will not be started, as the policy lets only these keys approve: ${listOf(policy?.reviewers ?? [])}; the work will wait for one of them`,
+    );
+  }
   if (policy?.require.length) return;
   let untested = 0;
   for (const { uid } of scope.unfinished(board)) if (board.task(uid)?.definition.commands.length === 0) untested++;

@@ -209,7 +209,7 @@ export class Survey {
       stuck:
         abandonedQuestion(abandonedBelow(board, task)) ??
         (hasUsedAttempts(past, settings.attempts)
-          ? stuckQuestion(past)
+          ? stuckQuestion(past, board.effectiveHistory(task.uid))
           : limits.questionAbout(task.uid, workRound(board, task, settings))),
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };

@@ -15,7 +15,6 @@ import { readReports } from '../ledger/reports/reports.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
-import { formatBytes, LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { summarize } from '../model/indexes.js';
@@ -29,7 +28,8 @@ import { fetchTarget, requireTarget } from '../project/target.js';
 import { type EvidenceEntry, isEvidence, toEvidenceView } from '../views/entries.js';
 import { endOfOutput } from '../views/output-text.js';
 import { toApprovals, toQuestions, toQueuedView, toTaskView } from '../views/task-view.js';
-import { printable, shortId } from '../views/text.js';
+import { shortId } from '../views/text.js';
+import { diffText } from './diffs.js';
 import { submittedHandoff } from './statements.js';
 
 export interface ReviewRequest {
@@ -176,26 +176,4 @@ async function previousRound<Diff>(
 
 async function hasCommits(git: Git, ...commits: string[]): Promise<boolean> {
   return (await readObjects(git, commits)).every((object) => object?.type === 'commit');
-}
-
-/** No external diff program or text conversion runs, since a submission's attributes could choose one. */
-async function diffText(git: Git, from: string, to: string, { colour }: ReviewRequest): Promise<string> {
-  const flags = [
-    '--stat',
-    '--patch',
-    '--no-ext-diff',
-    '--no-textconv',
-    '--no-relative',
-    '--ignore-submodules=none',
-    '--submodule=short',
-  ];
-  const read = (when: string): Promise<Buffer> =>
-    git.bytes(['diff', ...flags, `--color=${when}`, from, to, '--'], { network: true });
-  const plain = await read('never');
-  // A file's own escape codes could hide text from the reviewer, and could not be told from git's.
-  const hasEscapes = plain.includes(0x1b);
-  const diff = colour && hasEscapes ? Buffer.from(printable(plain.toString())) : colour ? await read('always') : plain;
-  if (diff.length <= LIMITS.diff) return diff.toString();
-  const rest = `[Cut at ${formatBytes(LIMITS.diff)}. For all of it, run: git diff ${shortId(from)} ${shortId(to)}]`;
-  return `${diff.toString('utf8', 0, diff.lastIndexOf(10, LIMITS.diff) + 1)}${rest}\n`;
 }

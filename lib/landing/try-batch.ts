@@ -13,7 +13,6 @@ import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import { sameCommand } from '../model/rules/evidence.js';
 import { endOfOutput } from '../views/output-text.js';
-import { shortId } from '../views/text.js';
 import type { Member } from './batch.js';
 import { examineBatch } from './examine.js';
 import type { Lander } from './lander.js';
@@ -124,7 +123,6 @@ async function landPassed(round: Round, members: Member[], tested: CodeCommit): 
   await publish(lander, target, { members, target: target.branch, passesOf });
   for (const { task, commit } of members) {
     results.landed(task, commit);
-    round.onProgress(`landed ${task.name} as ${shortId(commit)}`);
   }
   await withdrawRedTarget(lander, board, target, ({ definition }) =>
     definition.commands.every((command) => checker.passOf(tested, command)),

@@ -8,6 +8,8 @@ export interface PastNote {
   id: string;
   agent: string;
   text: string;
+  /** It is known to be a person's. */
+  isPersons: boolean;
   /** An agent's note on its own work, or an imported comment. Any other may be a person's word. */
   isHistory: boolean;
 }
@@ -40,14 +42,22 @@ export function notesIn(history: Entry[]): PastNote[] {
     const { id, author, annotations = {} } = entry;
     if ((entry.type === 'claim' || entry.type === 'resume') && (annotations.dispatched || author.session))
       workers.add(`${author.agent}\n${author.worktree}`);
+    const isPersons = annotations.word !== undefined;
+    if (isPersons && entry.type === 'edit' && entry.body.reason)
+      notes.push({
+        id,
+        agent: author.agent,
+        text: `Edited the task: ${entry.body.reason}`,
+        isPersons,
+        isHistory: false,
+      });
     if (entry.type !== 'note') continue;
     const { text, imported } = entry.body;
     const isCopy = copies.has(entry.sequence) && /^(Answer|Rejected commit \w+): /.test(text);
     // An approval ended with its submission, and would mislead the next worker.
     if (isCopy || isRecord(entry) || BARE_APPROVAL.test(text)) continue;
-    const isHistory =
-      !('word' in annotations) && (imported !== undefined || workers.has(`${author.agent}\n${author.worktree}`));
-    notes.push({ id, agent: imported?.author ?? author.agent, text, isHistory });
+    const isHistory = !isPersons && (imported !== undefined || workers.has(`${author.agent}\n${author.worktree}`));
+    notes.push({ id, agent: imported?.author ?? author.agent, text, isPersons, isHistory });
   }
   return notes;
 }
@@ -75,7 +85,8 @@ export function pastClaimsIn(history: Entry[], { runs }: Pick<Task, 'runs'>): Pa
     if (entry.type === 'note' && annotations?.attempt && annotations.attempt.outcome !== 'no-verdict')
       return { id, agent, ending: 'fell-short', text: entry.body.text };
     if (entry.type === 'yield') return { id, agent, ending: 'yielded', text: entry.body.reason };
-    if (entry.type === 'release') return { id, agent, ending: 'released', text: entry.body.reason };
+    if (entry.type === 'release' && entry.body.reason)
+      return { id, agent, ending: 'released', text: entry.body.reason };
     if (entry.type === 'block' && !entry.body.human) return { id, agent, ending: 'blocked', text: entry.body.reason };
     const outcome = runs.find((run) => run.id === id)?.outcome;
     return outcome === 'interrupted' || outcome === 'displaced' ? { id, agent, ending: outcome, text: null } : [];

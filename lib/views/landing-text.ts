@@ -16,7 +16,8 @@ import { describeStanding, evidenceRow, section } from './task-text.js';
 import { lines, listOf, oneLine, plural, printable, quoted, shortId } from './text.js';
 
 /** Under a run, the worker has nothing more to do, and may not land. */
-export function submittedText({ id, stage, submission }: TaskView, { isUnderRun = false } = {}): string {
+export function submittedText({ id, stage, submission, block }: TaskView, { isUnderRun = false } = {}): string {
+  if (block?.human) return `'${id}' waits for a person's answer.`;
   if (!submission) return `Submitted '${id}'.`;
   const { commit, target, pushed, approvals } = submission;
   const submitted = `Submitted '${id}' as commit ${shortId(commit)}, to land on ${target}.`;

@@ -1,11 +1,15 @@
 // The questions that a run itself asks a person.
 import type { PastAttempts } from '../model/attempts.js';
+import { commentsOn, withComments } from '../model/line-comments.js';
+import type { Entry } from '../model/state.js';
 import { listOf, plural, shortId } from './text.js';
 
-export function stuckQuestion({ charged, conflicts, last }: PastAttempts): string {
+export function stuckQuestion({ charged, conflicts, last }: PastAttempts, history: Entry[]): string {
   const setbacks = [charged > 0 && plural(charged, 'failed attempt'), conflicts > 0 && plural(conflicts, 'conflict')];
   const words = last && (('text' in last.body && last.body.text) || ('reason' in last.body && last.body.reason));
-  return `Stuck after ${setbacks.filter(Boolean).join(' and ')}. How should it go on? ${words || ''}`.trim();
+  const returned = last?.annotations?.returned;
+  const said = withComments(words || '', returned ? commentsOn(history, returned.submission) : []);
+  return `Stuck after ${setbacks.filter(Boolean).join(' and ')}. How should it go on? ${said}`.trim();
 }
 
 export function movedTargetQuestion(agent: string, target: string, commits: string[]): string {

@@ -88,7 +88,11 @@ export function runText({ target, landed, needsHuman, waiting, agents, kept, log
     ),
     section(
       'Needs a person',
-      needed.map(({ task, why, detail }) => [task, oneLine(detail, 300), NEXT_STEP[why]?.(task)]),
+      needed.map(({ task, why, detail }) => [
+        task,
+        why === 'question' ? printable(detail) : oneLine(detail, 300),
+        NEXT_STEP[why]?.(task),
+      ]),
     ),
     section(
       'Still to do',
@@ -127,7 +131,10 @@ function planText({ order, commands, sandbox }: RunPlan, target: string): string
 function section(heading: string, items: (string | undefined)[][]): string | false {
   const rows = items
     .slice(0, SHOWN)
-    .flatMap(([name = '', text = '', next]) => [[name, text], ...(next ? [['', next]] : [])]);
+    .flatMap(([name = '', text = '', next]) => [
+      ...text.split('\n').map((line, index) => (index === 0 ? [name, line] : ['', `> ${line}`])),
+      ...(next ? [['', next]] : []),
+    ]);
   const more = items.length > SHOWN && `  and ${items.length - SHOWN} more; --json has all`;
   return items.length > 0 && lines(`${heading}:`, table(rows, '  '), more);
 }

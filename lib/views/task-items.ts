@@ -61,7 +61,7 @@ export function remarkItems({ questions, notes, earlierReviews }: Instructions):
       text: questionText(question),
     })),
     ...notes.toReversed().map((note) => ({
-      heading: 'Notes, latest first',
+      heading: note.isPersons ? 'What people have added to the task, latest first' : 'Notes, latest first',
       rank: note.isHistory ? 8 : 2,
       isWhole: !note.isHistory,
       key: note.id,

@@ -150,9 +150,8 @@ export const TOOLS: Record<string, Tool> = {
     access: 'write',
     properties: { task: TEXT, result: TEXT, decisions: TEXTS, risks: TEXTS },
     async run(performer, { decisions, risks, ...request }: TaskArgs & HandoffContext & { result?: string }) {
-      return submittedText(
-        (await performer.perform('submit', submit, { ...request, context: { decisions, risks } })).task,
-      );
+      const { task } = await performer.perform('submit', submit, { ...request, context: { decisions, risks } });
+      return submittedText(task, { isUnderRun: performer.isBrokered });
     },
   },
   yield: {

@@ -14,7 +14,7 @@ export default defineCommand({
     "Everything must be committed, and each command that the task or the project requires must have passed on that content. The commit travels with the task, so a reviewer needs no branch. To withdraw it, run 'git handoff close ID'.",
   operands: ['[ID]'],
   flags: {
-    result: text('What came of it; the body of the landed commit message'),
+    result: text("What came of it; it joins your commits' words in the landed message"),
     decision,
     risk,
     context,
@@ -31,6 +31,7 @@ export default defineCommand({
     const { fields } = await contextFields(flags, invocation);
     const request = { task, result: flags.result, push: flags.push, context: fields.context, ...holderOptions(flags) };
     const reply = await invocation.perform('submit', submit, request);
-    return taskOutcome(reply, submittedText(reply.task));
+    const isUnderRun = invocation.broker !== undefined || invocation.env.GIT_HANDOFF_SLOT !== undefined;
+    return taskOutcome(reply, submittedText(reply.task, { isUnderRun }));
   },
 });
