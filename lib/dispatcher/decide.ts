@@ -12,7 +12,7 @@ export interface RunningJob {
   planned: PlannedJob;
   /** Someone else has ended the claim that it works under. */
   hasLostClaim: boolean;
-  /** When its agent was first seen to have nothing left to do. NEVER until then. */
+  /** When its agent was first seen to have nothing left to do, or no money left. NEVER until then. */
   finishedAt: number;
   /** Its agent has been told to end. */
   isStopping: boolean;
@@ -30,6 +30,8 @@ export interface Rivals {
 
 export interface Observation extends Omit<Situation, 'running'> {
   jobs: RunningJob[];
+  /** The agents have reported more than the cap on cost. */
+  isOverBudget: boolean;
   rivals: Rivals;
   /** `stale`: it answers, but has not been asked since the last job ended. */
   remote: 'down' | 'stale' | 'current';
@@ -77,7 +79,7 @@ export function decide(seen: Observation): Decision {
   // Every job and renewal begins with a request to the home remote.
   if (remote === 'down') return waiting;
 
-  const { start, wakeAt } = plan({ ...seen, running: jobs.map(({ planned }) => planned) });
+  const { start, wakeAt, isShortOfMoney } = plan({ ...seen, running: jobs.map(({ planned }) => planned) });
   const goingOn: Decision = {
     ...waiting,
     start,
@@ -87,7 +89,7 @@ export function decide(seen: Observation): Decision {
   if (jobs.length + start.length > 0) return goingOn;
   if (wakeAt < NEVER) return { ...goingOn, idleUntil: wakeAt };
 
-  const limit = limitOf(seen);
+  const limit = limitOf(seen, isShortOfMoney);
   const awaitsOtherLander = rivals.areLanding && seen.submitted.length > 0;
   if (awaitsOtherLander || (!limit && (seen.waitsForMore || rivals.areAwaited))) return goingOn;
   // An answer or an approval may have come since the last job ended.
@@ -95,8 +97,8 @@ export function decide(seen: Observation): Decision {
   return { ...waiting, end: limit ?? 'nothing-can-move' };
 }
 
-function limitOf({ workers, isOverBudget, started, maxTasks }: Observation): Limit | null {
+function limitOf({ workers, freeUsd, started, maxTasks }: Observation, isShortOfMoney: boolean): Limit | null {
   if (workers.length > 0 && workers.every(({ restsUntil }) => restsUntil === NEVER)) return 'no-agent';
-  if (isOverBudget) return 'max-cost';
+  if (isShortOfMoney || freeUsd <= 0) return 'max-cost';
   return started.size >= maxTasks ? 'max-tasks' : null;
 }

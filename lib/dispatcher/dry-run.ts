@@ -1,4 +1,5 @@
 // What a run would do if every task passed at its first attempt.
+
 import { join } from 'node:path';
 import { assignmentFor } from '../actions/worktrees/start.js';
 import { planRun, storeFolders } from '../agents/runners/run-agent.js';
@@ -14,6 +15,7 @@ import type { Policy } from '../project/policy-file.js';
 import { requireTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
 import { isSandboxOn } from '../sandbox/settings.js';
+import { costNotes } from './cost-notes.js';
 import type { Run } from './job.js';
 import { type PretendedStart, pretendRun } from './pretended-run.js';
 import type { Scope } from './scope.js';
@@ -30,13 +32,15 @@ export async function dryRun(
   const standIn = await standInPolicy(repository, board, scope, policy);
   const policyOf = (task: Task): Policy | null => (isUntested(task, policy) ? standIn : policy);
   const approvalsFor = (task: Task): number => Math.max(policy?.approvals ?? 0, isUntested(task, standIn) ? 1 : 0);
-  const starts = pretendRun(run, board, scope, approvalsFor);
+  const { starts, costUsd, end } = pretendRun(run, board, scope, approvalsFor);
   const [first] = starts;
+  const mostUsd = Math.min(run.settings.maxCostUsd, run.settings.maxTaskCostUsd);
   const commands: RunPlan['commands'] = [];
   for (const { role, runner } of roster.members) {
     const isWorker = role === 'worker';
     const { words } = await planRun(runner, repository.git.env, {
       prompt: '',
+      budgetUsd: Number.isFinite(mostUsd) ? mostUsd : undefined,
       access: isWorker ? 'write' : 'read',
       isConfined: isSandboxOn(context),
       writable: storeFolders(repository),
@@ -54,7 +58,8 @@ export async function dryRun(
     for (const role of policy?.setup.length ? (['require'] as const) : (['setup', 'require'] as const))
       for (const command of added[role]) commands.push({ role, task: task.name, command: commandText(command) });
   }
-  return { order: withWaves(board, starts), commands };
+  const cost = { expectedUsd: costUsd, reachesCap: end === 'max-cost', notes: await costNotes(run) };
+  return { order: withWaves(board, starts), commands, cost };
 }
 
 function isUntested(task: Task, policy: Policy | null): boolean {

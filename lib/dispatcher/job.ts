@@ -49,6 +49,9 @@ export interface Job {
   /** The claim that it works under, once it has one. */
   heldTask?: HeldTask;
   hasStartedAgent?: boolean;
+  hasEndedAgent?: boolean;
+  /** When its agent, which still works, first reported more than it was granted. */
+  overspentAt?: number;
   /** When its agent was first seen to have ended that claim itself. */
   finishedAt?: number;
 }

@@ -195,7 +195,7 @@ export function observeJob(job: Job, board: Board, now: number): RunningJob {
     id,
     planned,
     hasLostClaim: ending !== undefined && !isOwnEnding,
-    finishedAt: job.finishedAt ?? NEVER,
+    finishedAt: Math.min(job.finishedAt ?? NEVER, job.overspentAt ?? NEVER),
     isStopping: stop.signal.aborted,
   };
 }

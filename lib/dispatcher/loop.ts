@@ -28,6 +28,9 @@ interface Watched {
   target: string | undefined;
   renewalFreeAt: number;
   isOverBudget: boolean;
+  freeUsd: number;
+  /** How many agents have reported more than they were granted. */
+  overspent: number;
 }
 
 export class Loop {
@@ -80,7 +83,7 @@ export class Loop {
   }
 
   private async watch(): Promise<Watched> {
-    const { context, roster, settings } = this.run;
+    const { context, roster } = this.run;
     const refs = await readStoreRefs(context, homeOf(context.repository));
     return {
       refs: [...refs.values()].join(),
@@ -88,7 +91,9 @@ export class Loop {
       remote: this.poller.standingSince(this.jobs.endedAt),
       target: this.poller.target,
       renewalFreeAt: this.renewals.freeAt,
-      isOverBudget: (roster.costUsd(this.jobs.all) ?? 0) >= settings.maxCostUsd,
+      isOverBudget: roster.spending.isOverCap(this.jobs.all),
+      freeUsd: roster.spending.freeUsd(this.jobs.all),
+      overspent: this.jobs.all.filter(({ overspentAt }) => overspentAt).length,
     };
   }
 
@@ -115,6 +120,7 @@ export class Loop {
       renewAt: Math.max(renewals.dueAt(heldTasks, now), renewalFreeAt),
       remote,
       isOverBudget,
+      freeUsd: run.roster.spending.freeUsd(running),
     });
 
     jobs.stop(decision.stop);

@@ -1,4 +1,5 @@
 // Which jobs a run starts next, and with which agents. Like `decide`, of which it is a part, it is a pure function.
+import { Grants } from './budget.js';
 
 /** The time of something that is not due. */
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -8,6 +9,8 @@ export interface AgentState {
   slots: number;
   /** Zero for an agent that is awake, and NEVER for one that this run can no longer use. */
   restsUntil: number;
+  /** What a start is expected to cost. Zero if the agent reports no cost, and null while nothing is known. */
+  expectedUsd: number | null;
 }
 
 /** A task that a worker could take, or go on with. */
@@ -25,6 +28,10 @@ export interface Candidate {
   stuck: string | null;
   /** An obstacle stands in its way, which no agent can remove. */
   isPutAside: boolean;
+  /** If the next attempt fails, a person is asked. */
+  isLastAttempt: boolean;
+  /** What it may still cost before a person is asked. */
+  leftUsd: number;
 }
 
 export interface Submitted {
@@ -34,8 +41,17 @@ export interface Submitted {
   mayLand: boolean;
 }
 
+export interface AgentJob {
+  kind: 'work' | 'review';
+  task: string;
+  agent: string;
+  /** What the agent may spend, under a cap on cost. */
+  grantUsd?: number;
+  isEscalation?: boolean;
+}
+
 export type PlannedJob =
-  | { kind: 'work' | 'review'; task: string; agent: string }
+  | AgentJob
   | { kind: 'ask'; task: string; question: string }
   | { kind: 'hand-back' | 'tidy'; task: string }
   | { kind: 'land'; tasks: string[] };
@@ -45,6 +61,8 @@ export interface Situation {
   /** In order of preference. */
   workers: AgentState[];
   reviewers: AgentState[];
+  /** The agent that gets each task's last attempt. */
+  escalation: AgentState | null;
   running: PlannedJob[];
   /** The most urgent first. */
   candidates: Candidate[];
@@ -54,60 +72,81 @@ export interface Situation {
   /** The tasks that this run has worked on, and how many it may. */
   started: ReadonlySet<string>;
   maxTasks: number;
-  /** The cap on cost is reached. What is finished still lands. */
-  isOverBudget: boolean;
+  /** The part of the cap on cost that is neither spent nor granted. Without any, what is finished still lands. */
+  freeUsd: number;
 }
 
 export interface Plan {
   start: PlannedJob[];
   /** When something that cannot start now could, with no other change. */
   wakeAt: number;
+  /** An agent would have been started, but for the cap on cost. */
+  isShortOfMoney: boolean;
 }
 
 export function plan(situation: Situation): Plan {
-  const { now, workers, reviewers, running, maxTasks, isOverBudget } = situation;
+  const { now, workers, reviewers, running, maxTasks, escalation } = situation;
+  const grants = new Grants(situation);
   const start: PlannedJob[] = [];
   const started = new Set(situation.started);
   const busy = new Set(running.flatMap(tasksOf));
   let wakeAt = NEVER;
+  let isShortOfMoney = false;
   const add = (job: PlannedJob): void => {
     start.push(job);
     for (const task of tasksOf(job)) busy.add(task);
   };
-  const assign = (kind: 'work' | 'review', task: string, agents: AgentState[], notBefore = 0): boolean => {
-    const load = (name: string): number =>
-      [...running, ...start].filter((job) => job.kind === kind && job.agent === name).length;
+  const assign = (job: Omit<AgentJob, 'agent'>, agents: AgentState[], notBefore = 0, leftUsd?: number): boolean => {
+    const jobs = [...running, ...start];
+    const load = (name: string): number => jobs.filter((each) => each.kind === job.kind && each.agent === name).length;
     const freeAt = agents.map(({ restsUntil }) => Math.max(restsUntil, notBefore));
-    const agent = agents.find(({ name, slots }, index) => (freeAt[index] as number) <= now && load(name) < slots);
-    if (agent) add({ kind, task, agent: agent.name });
-    else wakeAt = Math.min(wakeAt, ...freeAt.filter((time) => time > now));
-    return agent !== undefined;
+    const free = agents.filter(({ name, slots }, index) => (freeAt[index] as number) <= now && load(name) < slots);
+    for (const agent of free) {
+      const grant = grants.make(job, agent, jobs, leftUsd);
+      if (!grant) continue;
+      add({ ...job, agent: agent.name, ...grant });
+      return true;
+    }
+    // There is no point in waiting for an agent that the rest of the money would not cover.
+    const covered = agents.map((agent) => grants.covers(job, agent, jobs));
+    if (covered.includes(false)) isShortOfMoney = true;
+    wakeAt = Math.min(wakeAt, ...freeAt.filter((time, index) => time > now && covered[index]));
+    return false;
   };
 
   const landable = situation.submitted.filter(({ task, mayLand }) => mayLand && !busy.has(task));
   if (landable.length > 0 && !running.some(({ kind }) => kind === 'land'))
     add({ kind: 'land', tasks: landable.map(({ task }) => task) });
 
-  for (const { task, reviewers: allowed } of isOverBudget ? [] : situation.submitted) {
+  for (const { task, reviewers: allowed } of situation.submitted) {
     const agents = reviewers.filter(({ name }) => allowed.includes(name));
-    if (!busy.has(task)) assign('review', task, agents);
+    if (!busy.has(task)) assign({ kind: 'review', task }, agents);
   }
 
-  for (const { task, heldBy, onlyFor, lastAgent, notBefore, stuck, isPutAside } of situation.candidates) {
+  for (const candidate of situation.candidates) {
+    const { task, heldBy, onlyFor, lastAgent, notBefore, stuck, isPutAside, isLastAttempt, leftUsd } = candidate;
     if (busy.has(task)) continue;
-    const mayStart = !isOverBudget && !isPutAside && (started.has(task) || started.size < maxTasks);
-    const agents = workers
+    const mayStart = !isPutAside && (started.has(task) || started.size < maxTasks);
+    // A handoff to one agent, and an escalation to one that is gone, leave the last attempt to the usual workers.
+    const isEscalation =
+      isLastAttempt &&
+      escalation !== null &&
+      escalation.restsUntil < NEVER &&
+      (onlyFor ?? escalation.name) === escalation.name;
+    const job = { kind: 'work' as const, task, ...(isEscalation && { isEscalation }) };
+    const agents = (isEscalation ? [escalation] : workers)
       .filter(({ name }) => (heldBy ?? onlyFor ?? name) === name)
       .sort((one, other) => Number(other.name === lastAgent) - Number(one.name === lastAgent));
+    const canGoOn = (agent: AgentState): boolean =>
+      agent.restsUntil <= now && grants.covers(job, agent, [...running, ...start]);
     if (stuck && !isPutAside) add({ kind: 'ask', task, question: stuck });
     // A claim that this run cannot use soon would only keep other agents and machines out.
-    else if (heldBy && !(mayStart && agents.some(({ restsUntil }) => restsUntil <= now)))
-      add({ kind: 'hand-back', task });
-    else if (mayStart && assign('work', task, agents, notBefore)) started.add(task);
+    else if (heldBy && !(mayStart && agents.some(canGoOn))) add({ kind: 'hand-back', task });
+    else if (mayStart && assign(job, agents, notBefore, leftUsd)) started.add(task);
   }
 
   for (const task of situation.spent) if (!busy.has(task)) add({ kind: 'tidy', task });
-  return { start, wakeAt };
+  return { start, wakeAt, isShortOfMoney };
 }
 
 export function tasksOf(job: PlannedJob): string[] {

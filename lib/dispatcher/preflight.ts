@@ -17,9 +17,11 @@ import type { Member } from './roster.js';
 import type { Scope } from './scope.js';
 import type { Settings } from './settings.js';
 
-export function membersOf({ repository }: Context, { workers, reviewers }: Settings): Member[] {
+export function membersOf({ repository }: Context, { workers, reviewers, escalate }: Settings): Member[] {
+  const reserves = escalate && !workers.some(({ name }) => name === escalate.name) ? [escalate] : [];
   const members = [
     ...workers.map((seat) => ({ ...seat, role: 'worker' as const })),
+    ...reserves.map((seat) => ({ ...seat, role: 'worker' as const, isReserve: true })),
     ...reviewers.map((seat) => ({ ...seat, role: 'reviewer' as const })),
   ].map((seat) => ({ ...seat, runner: runnerFor(repository, seat.name) }));
   const [only] = members;
@@ -44,7 +46,7 @@ export async function warnOfGaps(
 ): Promise<void> {
   const { workers, reviewers } = settings;
   const [reviewer] = reviewers;
-  if (reviewers.length === 1 && workers.some(({ name }) => name === reviewer?.name))
+  if (reviewers.length === 1 && [...workers, settings.escalate].some((seat) => seat?.name === reviewer?.name))
     context.warn(`'${reviewer?.name}' cannot review its own work, which will wait for a person`);
   if (reviewers.length > 0 && reviewerKeys(board, policy)?.includes(callerOf(context).key) === false) {
     const names = listOf(reviewers.map(({ name }) => `'${name}'`));

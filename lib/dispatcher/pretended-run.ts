@@ -1,12 +1,14 @@
 // A run in a pretended world, where every job succeeds and all take equally long. It uses the real run's survey and
 // decision, on a copy of the board that is never stored.
+
 import { type Board, Draft } from '../model/board.js';
+import { sumOfCosts } from '../model/cost.js';
 import { saveTask } from '../model/indexes.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import type { Task } from '../model/state.js';
-import { decide, type Observation } from './decide.js';
+import { type Decision, decide, type Observation } from './decide.js';
 import { heldTasksOf } from './held-task.js';
-import { NEVER, type PlannedJob } from './plan.js';
+import { type AgentState, NEVER, type PlannedJob } from './plan.js';
 import { ScannedOverlay } from './scanned-overlay.js';
 import type { Scope } from './scope.js';
 import { Survey, type Surveyed } from './survey.js';
@@ -30,19 +32,33 @@ interface PretendedSubmission {
 /** How many approvals a task's work will need, as far as that is known before it is made. */
 type ApprovalsFor = (task: Task) => number;
 
-/** The tasks that the run would take up, in that order. */
-export function pretendRun(run: Surveyed, board: Board, scope: Scope, approvalsFor: ApprovalsFor): PretendedStart[] {
+export interface PretendedRun {
+  /** The tasks that the run would take up, in that order. */
+  starts: PretendedStart[];
+  costUsd: number | null;
+  end: Decision['end'];
+}
+
+export function pretendRun(run: Surveyed, board: Board, scope: Scope, approvalsFor: ApprovalsFor): PretendedRun {
   const world = new PretendedWorld(run, board, scope, approvalsFor);
   for (;;) {
     const seen = world.observe();
     const { start, end } = decide(seen);
-    if (end || (start.length === 0 && !world.finishRivals())) return world.starts;
+    if (end || (start.length === 0 && !world.finishRivals()))
+      return { starts: world.starts, costUsd: world.costUsd, end };
     for (const job of start) world.finish(job, seen);
   }
 }
 
+/** A pretended start teaches nothing, so an agent of unknown cost would otherwise run alone to the end. */
+function asFreeIfUnknown(agent: AgentState): AgentState {
+  return { ...agent, expectedUsd: agent.expectedUsd ?? 0 };
+}
+
 class PretendedWorld {
   readonly starts: PretendedStart[] = [];
+  /** What the starts so far are expected to cost. */
+  costUsd: number | null = null;
   private readonly run: Surveyed;
   private readonly board: Draft;
   private readonly survey: Survey;
@@ -72,12 +88,19 @@ class PretendedWorld {
       spent: [],
       renewAt: NEVER,
       remote: 'current',
+      workers: seen.workers.map(asFreeIfUnknown),
+      reviewers: seen.reviewers.map(asFreeIfUnknown),
       isOverBudget: false,
+      freeUsd: this.run.roster.spending.freeUsd([{ planned: { kind: 'work' }, costUsd: this.costUsd ?? 0 }]),
       waitsForMore: false,
     };
   }
 
   finish(job: PlannedJob, seen: Observation): void {
+    if (job.kind === 'work' || job.kind === 'review') {
+      const expectedUsd = this.run.roster.spending.expectedOf(job.kind === 'work' ? 'worker' : 'reviewer', job.agent);
+      this.costUsd = sumOfCosts([this.costUsd, expectedUsd || null]);
+    }
     if (job.kind === 'land') for (const task of this.board.tasks(job.tasks)) this.land(task);
     else if (job.kind === 'work') this.work(this.board.requireTask(job.task), job.agent);
     else if (job.kind === 'review') this.review(this.board.requireTask(job.task), job.agent, seen);

@@ -1,11 +1,13 @@
 // The agents of a run: which of them rest, and what they have used.
+
 import type { AgentRun } from '../agents/runners/run-agent.js';
 import type { Runner, Usage } from '../agents/runners/runner.js';
 import { addUsage } from '../agents/runners/transcript.js';
 import type { RunAgent } from '../generated/types.js';
 import { MINUTE } from '../limits.js';
 import { type AgentState, NEVER } from './plan.js';
-import type { Seat } from './settings.js';
+import type { Seat, Settings } from './settings.js';
+import { Spending } from './spending.js';
 import { MOST } from './start-limits.js';
 
 /** For an agent that does not say when its limit ends. A refused request costs nothing, so the first rests are short. */
@@ -14,10 +16,14 @@ const REST_MS = { first: 10_000, longest: 30 * MINUTE };
 export interface Member extends Seat {
   role: RunAgent['role'];
   runner: Runner;
+  /** A worker that gets only last attempts. */
+  isReserve?: boolean;
 }
 
 export class Roster {
   readonly members: Member[];
+  readonly spending: Spending;
+  private readonly escalatesTo: string | undefined;
   /** By name, since one login serves both roles. */
   private readonly rests = new Map<string, { until: number; inARow: number }>();
   private readonly used = new Map<Member, { runs: number; usage: Usage | null }>();
@@ -25,7 +31,9 @@ export class Roster {
   private readonly mostRests: number;
 
   /** A run that waits for more work also waits for its agents, however long they rest. */
-  constructor(members: Member[], { wait = false } = {}) {
+  constructor(members: Member[], { wait, maxCostUsd, escalate }: Partial<Settings> = {}) {
+    this.spending = new Spending(maxCostUsd);
+    this.escalatesTo = escalate?.name;
     this.members = members;
     this.mostRests = wait ? Number.POSITIVE_INFINITY : MOST.rests;
   }
@@ -36,8 +44,16 @@ export class Roster {
 
   states(role: Member['role']): AgentState[] {
     return this.members
-      .filter((member) => member.role === role)
-      .map(({ name, slots }) => ({ name, slots, restsUntil: this.restsUntil(name) }));
+      .filter((member) => member.role === role && !member.isReserve)
+      .map((member) => this.stateOf(member));
+  }
+
+  get escalation(): AgentState | null {
+    return this.escalatesTo === undefined ? null : this.stateOf(this.member('worker', this.escalatesTo));
+  }
+
+  private stateOf({ name, role, slots }: Member): AgentState {
+    return { name, slots, restsUntil: this.restsUntil(name), expectedUsd: this.spending.expectedOf(role, name) };
   }
 
   restsUntil(name: string): number {

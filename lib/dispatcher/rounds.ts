@@ -6,10 +6,10 @@ import type { Settings } from './settings.js';
 import type { Round } from './start-limits.js';
 
 /** A reopening by one of the run's own agents begins no new round, or an agent could have itself started for ever. */
-export function workRound(board: Board, { uid }: Task, { workers, reviewers }: Settings): Round {
+export function workRound(board: Board, { uid }: Task, { workers, reviewers, escalate }: Settings): Round {
   const history = board.effectiveHistory(uid);
   const { charged, conflicts } = pastAttemptsOf(history);
-  const agents = [...workers, ...reviewers].map(({ name }) => name);
+  const agents = [...workers, ...reviewers, escalate].map((seat) => seat?.name);
   const answer = history.findLast(({ type, author }) => type === 'reopen' && !agents.includes(author.agent));
   return { id: answer?.id ?? uid, charged: charged + conflicts };
 }

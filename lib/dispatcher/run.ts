@@ -23,6 +23,7 @@ import { plural } from '../views/text.js';
 import { DISPATCHER, letGo } from './carry-out.js';
 import { ClaimRenewer } from './claim-renewer.js';
 import { sweepAgentStates } from './confine-agent.js';
+import { costNotes } from './cost-notes.js';
 import type { Decision } from './decide.js';
 import { DroppedTasks } from './dropped-tasks.js';
 import { dryRun } from './dry-run.js';
@@ -63,6 +64,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     if (obstacle) caller.warn(obstacle.message);
   }
   const { board } = await freshSnapshot(caller);
+  roster.spending.recall(board);
   const scope = new Scope(board, settings);
   const target = await fetchTarget(caller);
   const policy = await policyAt(repository.git, target);
@@ -97,6 +99,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   try {
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
     await recordLeftovers(context);
+    for (const note of await costNotes(state)) state.tell(null, note);
     await Workplace.sweep(context);
     await sweepAgentStates(context);
     pruneLogs(repository);
@@ -160,7 +163,9 @@ async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target, end
   const kept = Workplace.all(context)
     .filter(({ mark }) => mark.state === 'filled')
     .map(({ mark, path }) => ({ task: board.task(mark.task)?.name ?? mark.task, path }));
-  const stopped = waiting.some(({ why }) => why === 'not-started') ? limitReached(end, state.settings) : null;
+  const stopped = waiting.some(({ why }) => why === 'not-started' || (why === 'review' && end === 'max-cost'))
+    ? limitReached(end, state.settings)
+    : null;
   return {
     target: target.branch,
     landed: loop.narrator.landed,
@@ -178,7 +183,7 @@ function limitReached(end: Decision['end'], { maxCostUsd, maxTasks }: Settings):
   if (end === null || end === 'nothing-can-move') return null;
   const messages = {
     'no-agent': 'none of its agents can be used any more',
-    'max-cost': `it has reached its cap of $${maxCostUsd}`,
+    'max-cost': `what is left of its cap of $${maxCostUsd} would not cover another start`,
     'max-tasks': `it has reached its cap of ${maxTasks} on tasks`,
   };
   return { code: end, message: messages[end] };

@@ -21,6 +21,10 @@ export interface RunRequest {
   /** How long a claim outlives a machine that vanishes. */
   ttlMs?: number;
   maxCostUsd?: number;
+  /** A person is asked once a task has cost this much, over all runs. */
+  maxTaskCostUsd?: number;
+  /** The agent, as `NAME` or `NAME:SLOTS`, that gets each task's last attempt. */
+  escalate?: string;
   maxTasks?: number;
   /** Go on until stopped, instead of ending when nothing can move. */
   wait?: boolean;
@@ -40,10 +44,12 @@ export interface Seat {
   slots: number;
 }
 
-export interface Settings extends Required<Omit<RunRequest, 'agents' | 'reviewers' | 'parent' | 'noSandbox'>> {
+export interface Settings
+  extends Required<Omit<RunRequest, 'agents' | 'reviewers' | 'parent' | 'escalate' | 'noSandbox'>> {
   workers: Seat[];
   reviewers: Seat[];
   parent: string | undefined;
+  escalate: Seat | undefined;
 }
 
 const MOST_SLOTS = 64;
@@ -52,15 +58,24 @@ export function settingsOf(request: RunRequest): Settings {
   const { tasks = [], labels = [], parent, attempts = 3, wait = false, push = false, dryRun = false } = request;
   const { timeoutMs = HOUR, silenceMs = 20 * MINUTE, ttlMs = 5 * MINUTE } = request;
   const { maxCostUsd = Number.POSITIVE_INFINITY, maxTasks = Number.POSITIVE_INFINITY } = request;
+  const { maxTaskCostUsd = Number.POSITIVE_INFINITY } = request;
+  const [escalate] = seatsOf('escalate', request.escalate === undefined ? [] : [request.escalate]);
   const workers = seatsOf('agent', request.agents);
   const reviewers = seatsOf('reviewer', request.reviewers);
   if (workers.length + reviewers.length === 0)
     throw invalid('usage', 'run needs an agent', {
       hint: 'for example: git handoff run --agent claude:2 --agent codex',
     });
+  if (escalate && workers.length === 0) throw invalid('usage', '--escalate needs an --agent for the earlier attempts');
   assertTimeout(timeoutMs);
   assertTtl(ttlMs);
-  const limits = { attempts, silence: silenceMs, 'max-cost': maxCostUsd, 'max-tasks': maxTasks };
+  const limits = {
+    attempts,
+    silence: silenceMs,
+    'max-cost': maxCostUsd,
+    'max-task-cost': maxTaskCostUsd,
+    'max-tasks': maxTasks,
+  };
   for (const [field, value] of Object.entries(limits))
     if (!(value > 0)) throw invalid('invalid-field', `${field} must be more than zero`, { data: { field } });
   return {
@@ -79,6 +94,8 @@ export function settingsOf(request: RunRequest): Settings {
     silenceMs,
     ttlMs,
     maxCostUsd,
+    maxTaskCostUsd,
+    escalate,
     maxTasks,
   };
 }
@@ -88,7 +105,7 @@ function seatsOf(field: string, specs: string[] = []): Seat[] {
   const seats = new Map<string, number>();
   for (const spec of specs) {
     const [, name = '', count = '1'] = /^([^:]*)(?::(.*))?$/s.exec(spec) ?? [];
-    assertWorkerName(`the ${field}'s name`, name);
+    assertWorkerName(field === 'reviewer' ? "the reviewer's name" : "the agent's name", name);
     const slots = (seats.get(name) ?? 0) + Number(count);
     if (!/^[1-9]\d*$/.test(count) || slots > MOST_SLOTS) {
       throw invalid('invalid-field', `--${field} must be NAME or NAME:N, with N from 1 to ${MOST_SLOTS}`, {

@@ -4,14 +4,16 @@ import { join } from 'node:path';
 import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
 import { type SessionRequest, startAgent } from '../agents/runners/session.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
-import type { UsageAnnotation } from '../generated/types.js';
+import type { AgentEnding, UsageAnnotation } from '../generated/types.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { readFrom } from '../ledger/logs/read.js';
 import { LogWriter } from '../ledger/logs/writer.js';
-import { clockTime, oneLine } from '../views/text.js';
+import { unpricedText } from '../views/cost-text.js';
+import { clockTime, dollars, oneLine } from '../views/text.js';
 import { activityText, closeLog, maskFor } from './agent-log.js';
 import { confineAgent, type Ending, type Placement } from './confine-agent.js';
+import { hasCostCap } from './cost-notes.js';
 import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 import { shareLog } from './share-log.js';
@@ -30,6 +32,8 @@ export type Started = AgentRun & { record: UsageAnnotation };
 const LAST_FAILURE = 'last-failure';
 /** So much of the end of an agent's standard error is searched for what the sandbox has denied it. */
 const EXPLAINED_LENGTH = 20_000;
+/** An agent that runs out of money has not failed at its task, so it counts as interrupted, and no attempt is charged. */
+const OUT_OF_BUDGET = { outcome: 'killed', stopped: 'interrupted', summary: 'it spent what it was granted' } as const;
 
 export function variablesOf({ env }: Run, { name, slot }: Job): Environment {
   return { ...env, GIT_HANDOFF_TASK: name, GIT_HANDOFF_SLOT: String(slot) };
@@ -62,6 +66,7 @@ export async function start(
     agent: member.name,
     log: log.id,
   });
+  const grantUsd = 'grantUsd' in job.planned ? job.planned.grantUsd : undefined;
   show(job, 'starting');
   const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, state) => {
     log.mask = maskFor(env, state);
@@ -73,6 +78,7 @@ export async function start(
       log,
       timeoutMs,
       silenceMs,
+      budgetUsd: grantUsd,
       cwd: there.repository.root as string,
       env: { ...variablesOf(run, job), GIT_HANDOFF_ROLE: member.role },
       unattended: run.context.repository,
@@ -80,6 +86,7 @@ export async function start(
     });
     session.on('activity', (activity) => {
       job.costUsd = activity.usage?.costUsd ?? 0;
+      if (grantUsd !== undefined && job.costUsd > grantUsd) job.overspentAt ??= Date.now();
       record.update(activity.usage);
       show(job, log.mask(activityText(activity)));
       onActivity?.(activity);
@@ -92,15 +99,17 @@ export async function start(
     return result;
   }).catch(async (error: unknown) => {
     log.close('it could not be run');
-    await record.close('failed');
+    await settle(run, job, record, 'failed');
     throw error;
   });
-  const result = { ...withLostRaceExcused(ending), record: record.usage };
+  const isOutOfBudget = hasRunOut(ending.result, grantUsd);
+  const result = { ...withLostRaceExcused(ending), ...(isOutOfBudget && OUT_OF_BUDGET), record: record.usage };
   closeLog(run.context.repository, log, result);
-  job.costUsd = 0;
   const text = log.mask(result.text);
   const until = run.roster.record(member, result, Date.now());
-  await record.close(endingOf(result));
+  await settle(run, job, record, isOutOfBudget ? 'out-of-budget' : endingOf(result));
+  if (isOutOfBudget)
+    run.tell(job.name, `${member.name} has spent the ${dollars(grantUsd ?? 0)} that it was granted; its work is kept`);
   if (run.settings.shareLogs && !isNewTask) await shareLog(run, task, log.id);
   const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
@@ -110,6 +119,24 @@ export async function start(
   if (request.assignment && ['failed', 'killed'].includes(result.outcome) && result.stopped !== 'interrupted')
     savePrivateFile(join(logsOf(run, job.name), LAST_FAILURE), text === result.summary ? '' : text, { durable: false });
   return { ...result, text: result.summary, message: log.mask(result.message) };
+}
+
+function hasRunOut({ outcome, usage }: AgentRun, grantUsd = Number.POSITIVE_INFINITY): boolean {
+  return (outcome === 'failed' || outcome === 'killed') && (usage?.costUsd ?? 0) >= grantUsd;
+}
+
+/** Moves the cost from the job to the run's total and to the ledger, and frees the rest of the grant. */
+async function settle(run: Run, job: Job, record: UsageRecord, ending: AgentEnding): Promise<void> {
+  const { spending } = run.roster;
+  const { role, agent } = record.usage;
+  const wasUnknown = spending.expectedOf(role, agent) === null;
+  spending.add({ ...record.usage, ending });
+  job.costUsd = 0;
+  job.hasEndedAgent = true;
+  job.overspentAt = undefined;
+  if (wasUnknown && spending.expectedOf(role, agent) === 0 && hasCostCap(run.settings))
+    run.tell(null, unpricedText(agent));
+  await record.close(ending);
 }
 
 /** Of two slots that refresh one login at the same moment, one is refused. The login is good all the same. */

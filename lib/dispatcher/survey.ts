@@ -15,8 +15,10 @@ import { readyTasks } from '../model/ready.js';
 import { abandonedBelow, changedBelow, stackFor, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
+import { costTowards } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
+import { allotmentOf } from './allotment.js';
 import type { Observation, Rivals } from './decide.js';
 import { type HeldTask, heldTasksOf } from './held-task.js';
 import type { Run } from './job.js';
@@ -44,7 +46,7 @@ export class Survey {
   }
 
   /** All of an observation that comes from the ledger, the settings and the roster. */
-  observe(given: Given): Omit<Observation, 'spent' | 'renewAt' | 'remote' | 'isOverBudget'> {
+  observe(given: Given): Omit<Observation, 'spent' | 'renewAt' | 'remote' | 'isOverBudget' | 'freeUsd'> {
     const { now, jobs, started, places } = given;
     const { settings, roster, obstacles } = this.run;
     const heldTasks = heldTasksOf(this.board, places);
@@ -56,6 +58,7 @@ export class Survey {
       rivals,
       workers: roster.states('worker'),
       reviewers: roster.states('reviewer'),
+      escalation: roster.escalation,
       candidates: this.candidates(heldTasks, given),
       submitted: this.submitted(rivals),
       maxTasks: settings.maxTasks,
@@ -197,7 +200,13 @@ export class Survey {
   private candidate(task: Task, places: Workplace[], heldBy: string | null): Candidate {
     const { board, run, scope } = this;
     const { settings, limits, obstacles } = run;
-    const past = pastAttemptsOf(board.effectiveHistory(task.uid));
+    const history = board.effectiveHistory(task.uid);
+    const past = pastAttemptsOf(history);
+    const stuck =
+      abandonedQuestion(abandonedBelow(board, task)) ??
+      (hasUsedAttempts(past, settings.attempts)
+        ? stuckQuestion(past, history)
+        : limits.questionAbout(task.uid, workRound(board, task, settings)));
     const isUnwanted = heldBy !== null && (!scope.has(board, summarize(task)) || this.mustWait(task));
     const conversation = places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation;
     return {
@@ -206,11 +215,7 @@ export class Survey {
       onlyFor: task.state === 'waiting' ? (task.handoff?.to ?? null) : null,
       lastAgent: conversation?.agent ?? null,
       notBefore: obstacles.pauses.get(task.uid) ?? 0,
-      stuck:
-        abandonedQuestion(abandonedBelow(board, task)) ??
-        (hasUsedAttempts(past, settings.attempts)
-          ? stuckQuestion(past, board.effectiveHistory(task.uid))
-          : limits.questionAbout(task.uid, workRound(board, task, settings))),
+      ...allotmentOf(past, costTowards(settings.maxTaskCostUsd, history), stuck, settings),
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }

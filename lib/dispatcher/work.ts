@@ -49,10 +49,13 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   const workspace = await observe(holder);
   const attempt = { job, holder, place, task, past, target, policy, journal, before: workspace.fingerprint.content };
   const { conversation } = place.mark;
-  const resume = conversation?.agent === agent ? conversation : undefined;
+  const isEscalation = 'isEscalation' in job.planned;
+  // A worker that is escalated to would otherwise go on with the conversation in which it has failed.
+  const startsAfresh = isEscalation && !member.isReserve;
+  const resume = conversation?.agent === agent && !startsAfresh ? conversation : undefined;
   const situation = { snapshot, workspace, ground: ground.commit, resume, conflicts, isTakenBack, setupFailure };
   const briefed = await briefWorker(run, attempt, situation);
-  run.tell(task.name, `attempt ${job.attempt}, by ${agent} in slot ${job.slot}`);
+  run.tell(task.name, `attempt ${job.attempt}, ${isEscalation ? 'the last, ' : ''}by ${agent} in slot ${job.slot}`);
   const startAgent = (): Promise<AgentRun> =>
     start(run, job, member, holder, {
       task,

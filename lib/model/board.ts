@@ -197,7 +197,7 @@ export class Board {
 /**
  * `history`: by task, or 'store'. `report`, `redacted`: by digest. `head`: evidence by the commit that it observed.
  * `content`: evidence, handoffs and `done` by the content that they observed. `aside`: what was set aside, by its author's key.
- * `submitted`, `landed`: submissions and landings, by commit. `usage`: the records of agents' starts, by agent.
+ * `submitted`, `landed`: submissions and landings, by commit. `usage`: the records of agents' starts, latest first.
  */
 export type EntryIndex =
   'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside' | 'submitted' | 'landed' | 'usage';

@@ -1,5 +1,7 @@
 // What a person sees of a run: its events, the live table, the closing summary and the dry run.
+
 import type { RunAgent, RunPlan, RunReply, RunWait } from '../generated/types.js';
+import { costPlanText } from './cost-text.js';
 import { droppedRemedy } from './dropped-text.js';
 import { sandboxText } from './sandbox-text.js';
 import { fit, table } from './table.js';
@@ -111,8 +113,8 @@ export function runText({ target, landed, needsHuman, waiting, agents, kept, log
   return sections.filter(Boolean).join('\n\n');
 }
 
-function planText({ order, commands, sandbox }: RunPlan, target: string): string {
-  if (order.length === 0) return 'No task could start.';
+function planText({ order, commands, sandbox, cost }: RunPlan, target: string): string {
+  if (order.length === 0) return lines('No task could start.', costPlanText(cost) || false);
   return [
     `${plural(order.length, 'task')} would be taken up for ${target}, in this order. A wave waits only for earlier waves.`,
     table([['WAVE', 'TASK', 'AGENT'], ...order.map(({ wave, task, agent }) => [String(wave), task, agent])], '  '),
@@ -123,8 +125,11 @@ function planText({ order, commands, sandbox }: RunPlan, target: string): string
         '  ',
       ),
     ),
+    costPlanText(cost),
     lines('The sandbox:', ...sandboxText(sandbox).map((clause) => `  ${printable(clause)}`)),
-  ].join('\n\n');
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 /** Each item is a name, a text, and perhaps a command to put under the text. */

@@ -49,7 +49,7 @@ describe('what starts', () => {
     ],
     [
       'over the cap on cost, finished work still lands',
-      { candidates: [held], submitted: [queued('c'), inReview('d')], isOverBudget: true },
+      { candidates: [held], submitted: [queued('c'), inReview('d')], freeUsd: 0 },
       [{ kind: 'land', tasks: ['c'] }, handBack],
     ],
     [
@@ -99,10 +99,10 @@ describe('when the run looks again, and when it is over', () => {
     ['another machine works on something else', { rivals: rivals() }, { end: 'nothing-can-move' }],
     [
       'its submissions wait for another lander, also past a cap',
-      { rivals: rivals({ areLanding: true }), submitted: [{ ...queued('a'), mayLand: false }], isOverBudget: true },
+      { rivals: rivals({ areLanding: true }), submitted: [{ ...queued('a'), mayLand: false }], freeUsd: 0 },
       goesOn(900),
     ],
-    ['a cap on cost ends even a waiting run', { waitsForMore: true, isOverBudget: true }, { end: 'max-cost' }],
+    ['a cap on cost ends even a waiting run', { waitsForMore: true, freeUsd: 0 }, { end: 'max-cost' }],
     ['the cap on tasks is reached', { candidates: [b], maxTasks: 1, started: new Set('a') }, { end: 'max-tasks' }],
     ['no agent is left', { candidates: [a], workers: [agent('bot', { restsUntil: NEVER })] }, { end: 'no-agent' }],
   ])('%s', (_, seen, decision) => expect(decide(observed(seen))).toMatchObject(decision));

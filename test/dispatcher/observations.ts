@@ -3,7 +3,7 @@ import { NEVER } from '../../lib/dispatcher/plan.js';
 
 export const NOW = 1_000_000;
 
-export const agent = (name, fields = {}) => ({ name, slots: 1, restsUntil: 0, ...fields });
+export const agent = (name, fields = {}) => ({ name, slots: 1, restsUntil: 0, expectedUsd: null, ...fields });
 
 export const running = (planned, fields = {}) => ({
   id: 1,
@@ -22,6 +22,8 @@ export const candidate = (task, fields = {}) => ({
   notBefore: 0,
   stuck: null,
   isPutAside: false,
+  isLastAttempt: false,
+  leftUsd: Infinity,
   ...fields,
 });
 
@@ -36,6 +38,8 @@ export const observed = (fields = {}) => ({
   started: new Set(),
   maxTasks: Infinity,
   isOverBudget: false,
+  freeUsd: Infinity,
+  escalation: null,
   rivals: { expiresAt: NEVER, areLanding: false, areAwaited: false },
   remote: 'current',
   renewAt: NEVER,

@@ -61,13 +61,15 @@ export const claude: Driver<Event> = {
   bound: { exact: true, how: "Claude Code's --max-turns, with retries off" },
   lostSession: /No conversation found with session ID/,
   countsWholeSession: true,
+  takesBudget: true,
 
-  commandFor: ({ access, isConfined, allowed, maxRequests, resume, fork, prompt }, own) => ({
+  commandFor: ({ access, isConfined, allowed, maxRequests, budgetUsd, resume, fork, prompt }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
       ...(isConfined ? CONFINED[access] : unconfinedOptions(access, allowed)),
       ...own,
       ...(maxRequests ? ['--max-turns', String(maxRequests)] : []),
+      ...budgetOptions(budgetUsd, own),
       ...(resume ? ['--resume', resume] : []),
       ...(fork ? ['--resume', fork, '--fork-session'] : []),
     ],
@@ -117,6 +119,12 @@ export const claude: Driver<Event> = {
 
 function unconfinedOptions(access: TurnOptions['access'], allowed: Allowance): string[] {
   return access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access];
+}
+
+/** The last of these options wins, so ours is left out where the user's own is lower. */
+function budgetOptions(budgetUsd: number | undefined, own: string[]): string[] {
+  const ownUsd = Number(/(?:^| )--max-budget-usd[ =](\S+)/.exec(own.join(' '))?.[1]);
+  return budgetUsd === undefined || ownUsd <= budgetUsd ? [] : ['--max-budget-usd', String(budgetUsd)];
 }
 
 function allowRules({ prefixes, lines, mcpPrefixes }: Allowance): string {

@@ -8,9 +8,13 @@ export const ownProgram: Driver = {
   bound: { exact: false, how: 'the command runs once, and is told the bound in GIT_HANDOFF_MAX_ROUNDS' },
   // EX_TEMPFAIL in sysexits.h.
   exits: { 75: 'usage-limit' },
-  commandFor: ({ access, maxRequests }, own) => ({
+  commandFor: ({ access, maxRequests, budgetUsd }, own) => ({
     args: own,
-    env: { GIT_HANDOFF_ACCESS: access, GIT_HANDOFF_MAX_ROUNDS: maxRequests?.toString() },
+    env: {
+      GIT_HANDOFF_ACCESS: access,
+      GIT_HANDOFF_MAX_ROUNDS: maxRequests?.toString(),
+      GIT_HANDOFF_BUDGET_USD: budgetUsd?.toString(),
+    },
   }),
   readErrorLine(line, transcript) {
     const cost = COST_LINE.exec(line)?.[1];

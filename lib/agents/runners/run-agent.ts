@@ -127,6 +127,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
   });
   // The last event may lack its newline.
   if (driver.reader) stdout('\n');
+  if (stderrTail && !stderrTail.endsWith('\n')) stderr('\n');
   transcript.usage = driver.readUsage?.(request.exchange?.left ?? folder) ?? transcript.usage;
 
   const conclusion = conclude(

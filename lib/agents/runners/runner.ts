@@ -50,6 +50,8 @@ export interface TurnOptions {
   writable?: string[];
   /** The most model requests. With a bound, retries are switched off too. */
   maxRequests?: number;
+  /** The US dollars that it may spend, for a program that can be told. */
+  budgetUsd?: number;
   /** An earlier session to continue. */
   resume?: string;
   /** An earlier session to continue in a copy, which leaves that one as it was. Claude Code, Codex and Pi can. */
@@ -118,6 +120,8 @@ export interface Driver<Event = never> {
   readUsage?(folder: string): Usage | null;
   /** Whether the usage that it reports includes the earlier runs of a session, or only its cost does. */
   countsWholeSession?: boolean | 'cost';
+  /** Whether the program ends by itself once it has spent `budgetUsd`. */
+  takesBudget?: boolean;
   /** Exit statuses that name a cause. */
   exits?: Record<number, Trouble['kind']>;
   /** What it says when it is to continue a session that is gone. It has made no request then. */

@@ -1,14 +1,19 @@
 // An agent at work, which its caller can follow, send a message to, and cancel. Few agents take input while they run, so a
 // message stops the agent's process, and a new one continues the conversation with it. Each process is one turn.
+
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import type { Repository } from '../../git/repository.js';
 import { withScratchFolder } from '../../git/scratch.js';
 import { passedVariables } from '../../launcher/environment.js';
 import type { Context } from '../../ledger/context.js';
+import { roundCost } from '../../model/cost.js';
 import { type Activity, type AgentRequest, type AgentRun, runAgent, storeFolders } from './run-agent.js';
 import type { Runner, Usage } from './runner.js';
 import { addUsage } from './transcript.js';
+
+/** What a later turn gets when the earlier ones have spent the session's budget. Programs refuse a budget of zero. */
+const LEAST_BUDGET_USD = 0.001;
 
 export interface SessionEvents {
   /** A process has started. Except on Windows, it leads a group of the same id. */
@@ -120,6 +125,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       ...request,
       ...turn,
       access: request.access ?? 'write',
+      budgetUsd:
+        request.budgetUsd && Math.max(LEAST_BUDGET_USD, roundCost(request.budgetUsd - (this.usage?.costUsd ?? 0))),
       isConfined: request.confinement !== undefined,
       writable: storeFolders(repository),
       passEnv: passedVariables(repository),

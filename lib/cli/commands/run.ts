@@ -2,10 +2,14 @@ import { run } from '../../dispatcher/run.js';
 import { ignoring } from '../../files.js';
 import { eventLine, runText } from '../../views/run-text.js';
 import { defineCommand } from '../command.js';
-import { duration, repeatable, text, toggle, valued, wholeNumber } from '../flags.js';
+import { duration, repeatable, text, toggle, type Valued, valued, wholeNumber } from '../flags.js';
 
 /** One key press reaches us twice within this time, from the terminal and from git. */
 const SAME_KEY_PRESS_MS = 300;
+
+function usd(describe: string): Valued<number> {
+  return valued(describe, (value) => (/^\$?[\d.]+$/.test(value) ? Number(value.replace('$', '')) : Number.NaN));
+}
 
 export default defineCommand({
   group: 'Landing',
@@ -22,9 +26,9 @@ export default defineCommand({
     timeout: duration('End an agent or a command that takes longer than this (default 1h)'),
     silence: duration('End an agent that prints nothing for this long (default 20m)'),
     ttl: duration('How long a claim outlives this machine (default 5m)'),
-    'max-cost': valued('Stop once the agents have reported this many US dollars', (value) =>
-      Number(value.replace(/^\$/, '')),
-    ),
+    'max-cost': usd('Spend at most this many US dollars, as far as the agents report their cost'),
+    'max-task-cost': usd('Ask a person once a task has cost this many US dollars, over all runs'),
+    escalate: text("Give each task's last attempt to this agent, as NAME or NAME:SLOTS"),
     'max-tasks': wholeNumber('Work on at most this many tasks'),
     wait: toggle('Keep going for new tasks, answers and approvals'),
     push: toggle('Submit for pull requests, where the target is protected'),
@@ -61,6 +65,8 @@ export default defineCommand({
       silenceMs: flags.silence,
       ttlMs: flags.ttl,
       maxCostUsd: flags['max-cost'],
+      maxTaskCostUsd: flags['max-task-cost'],
+      escalate: flags.escalate,
       maxTasks: flags['max-tasks'],
     };
     const isLive = output.isTerminal && !output.json && process.env.TERM !== 'dumb';

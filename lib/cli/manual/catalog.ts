@@ -130,7 +130,7 @@ const PLACEHOLDERS: Record<string, RegExp> = {
   DURATION: /--(ttl|timeout|silence|wait|reports-older-than)$/,
   N: /--(generation|attempts|max-tasks|limit|priority|port|expect-revision)$/,
   ID: /(--(id|after|parent|found-during|task|operation|session)|(?<!^review )--expect)$/,
-  NAME: /(--(name|remote|branch|label|principal)|^import --from)$/,
+  NAME: /(--(name|remote|branch|label|escalate|principal)|^import --from)$/,
   PATH: /--(repo|path)$/,
   BYTES: /--budget$/,
   COMMAND: /--(require|exec)$/,
@@ -140,7 +140,8 @@ const PLACEHOLDERS: Record<string, RegExp> = {
   RESULT: /--require-scan$/,
   EVENT: /--event$/,
   SEQUENCE: /^watch --since$/,
-  USD: /--max-cost$/,
+  USD: /--max-(task-)?cost$/,
+  WHEN: /^(summary|log) --since$/,
   URL: /--url$/,
 };
 

@@ -25,7 +25,6 @@ export const DISPATCHER = {
     ],
     ['run: only approved work lands', 'mayLand && ', '', decision('what is approved lands')],
     ['run: the cap on tasks', 'started.size < maxTasks', 'true', decision('admits only those begun')],
-    ['run: the cap on cost', '!isOverBudget && ', '', decision('finished work still lands')],
     ["run: a handoff's receiver", ' ?? onlyFor', '', decision('admits only its receiver')],
     ['run: a stuck task gets no agent', 'stuck && !isPutAside', 'false', decision('a stuck task gets a question')],
     [
