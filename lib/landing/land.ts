@@ -188,7 +188,7 @@ class Landing {
     await examinePullRequests(examiner, batch);
     for (const { task, reason, paths, cause } of batch.conflicts) {
       await lander.sendBack(task, `Cannot land: ${reason}`, cause);
-      results.returned(task, { why: 'conflict', detail: reason, paths });
+      results.returned(task, { why: cause === 'outdated' ? cause : 'conflict', detail: reason, paths });
     }
     const round = { ...examiner, ...this.streams, policy: batch.policy, results };
     const halt = batch.members.length > 0 && (await tryBatch(round, batch.members));

@@ -25,6 +25,8 @@ export interface KnownFacts {
   lost: string[];
   /** The names of the tasks that it was stacked on, and whose work has been taken back since. */
   changedBelow?: string[];
+  /** A person has added a note or made an edit that its worker was never given. */
+  hasUnseenWord?: boolean;
   /** Undefined if this clone lacks the commit. */
   history: HistoryFacts | undefined;
 }
@@ -74,6 +76,10 @@ export function decideStacking(facts: Facts): Decision {
   const { history, submission } = facts;
   if (facts.changedBelow?.length) {
     const reason = `it is built on work of ${quoted(facts.changedBelow)} that has been taken back, and must follow what comes of that`;
+    return { kind: 'send-back', cause: 'outdated', reason, paths: [] };
+  }
+  if (facts.hasUnseenWord) {
+    const reason = "a person's note or edit came after the work was done, and the work must follow it";
     return { kind: 'send-back', cause: 'outdated', reason, paths: [] };
   }
   const refusal = refusalOf(facts);

@@ -1,14 +1,15 @@
 import { invalid, refused } from '../../errors.js';
-import type { TaskWriteReply } from '../../generated/types.js';
+import type { WordReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
-import { transact } from '../../ledger/transaction.js';
 import { annotate } from '../../model/annotation.js';
 import { conflictsOf, marksOf } from '../../model/edit-conflicts.js';
 import { assertRevision } from '../../model/rules/definition.js';
+import { askedChanges } from '../../model/steering.js';
 import { findMeant } from '../find-task.js';
-import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
+import { lifecycle, type TaskRequest } from '../task-write.js';
 import { checkFields, type DefinitionFields, resolveLinks } from './definition.js';
 import { hasMarks, markStatements, type TaskMarks } from './marks.js';
+import { writeWord } from './word.js';
 
 export interface EditRequest extends TaskRequest, DefinitionFields, TaskMarks {
   /** Refuse the edit unless the task is still at this revision. */
@@ -17,7 +18,8 @@ export interface EditRequest extends TaskRequest, DefinitionFields, TaskMarks {
   resolve?: 'keep' | 'take';
 }
 
-export async function edit(context: Context, request: EditRequest): Promise<TaskWriteReply> {
+/** A person's change to what the task asks for also reaches an agent that `run` has started on it. */
+export async function edit(context: Context, request: EditRequest): Promise<WordReply> {
   const fields = checkFields(context, request);
   const { after, parent, resolve } = request;
   if (resolve !== undefined && resolve !== 'keep' && resolve !== 'take')
@@ -31,7 +33,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
   ) {
     throw invalid('nothing-to-change', 'the edit names no field to change', { hint: "run 'git handoff edit -h'" });
   }
-  const written = await transact(context, {
+  return writeWord(context, {
     verb: 'edit',
     request,
     decide: ({ board, caller }) => {
@@ -50,6 +52,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
         ...(settled.length > 0 && { resolves: settled.map(({ edit: { id }, field }) => ({ edit: id, field })) }),
         ...(request.expectRevision !== undefined && { pinned: { revision: expectRevision } }),
         ...(context.isSandboxed && fields.commands && { sandboxed: {} }),
+        ...(!context.isAgent && askedChanges(task.definition, definition).length > 0 && { word: {} }),
       };
       const takenScan = resolve === 'take' && !('scan' in fields) && settled.findLast(({ field }) => field === 'scan');
       const takenPaths =
@@ -73,5 +76,4 @@ export async function edit(context: Context, request: EditRequest): Promise<Task
       ];
     },
   });
-  return taskReply(context, written);
 }

@@ -1,6 +1,7 @@
 import type { DefinitionFields } from '../../actions/tasks/definition.js';
 import { type EditRequest, edit } from '../../actions/tasks/edit.js';
 import { invalid } from '../../errors.js';
+import { effectText } from '../../views/word-text.js';
 import { defineCommand } from '../command.js';
 import { DEFINITION_FLAGS, definitionFields } from '../definition-flags.js';
 import { oneOf, REASON_FLAG, repeatable, text, WRITE_FLAGS, wholeNumber, writeOptions } from '../flags.js';
@@ -9,7 +10,8 @@ import { taskOutcome } from '../task-outcome.js';
 export default defineCommand({
   group: 'Tasks',
   summary: "Change a task's definition",
-  description: "A flag replaces the whole of its field, so '--label a --label b' leaves exactly those two labels.",
+  description:
+    "A flag replaces the whole of its field, so '--label a --label b' leaves exactly those two labels. A person's change to the title, body, spec or requirements reaches a running agent, as a note does.",
   operands: ['[ID]'],
   flags: {
     title: text('A new title'),
@@ -21,7 +23,7 @@ export default defineCommand({
     ...WRITE_FLAGS,
   },
   reads: 'the ledger',
-  writes: 'the ledger',
+  writes: 'the ledger, first at the home remote if the task is claimed or submitted',
   examples: ['git handoff edit login --priority 0 --expect-revision 1', 'git handoff edit login --clear require'],
   async run({ flags, operands: [task] }, invocation) {
     const given = Object.entries(await definitionFields(flags, invocation)).filter(([, value]) => value !== undefined);
@@ -36,7 +38,7 @@ export default defineCommand({
       ...writeOptions(flags),
     };
     const reply = await invocation.perform('edit', edit, request);
-    return taskOutcome(reply, `Edited '${reply.task.id}', now at revision ${reply.task.revision}.`);
+    return taskOutcome(reply, `Edited '${reply.task.id}', now at revision ${reply.task.revision}.`, effectText(reply));
   },
 });
 

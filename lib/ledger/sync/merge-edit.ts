@@ -8,6 +8,7 @@ import { objectionTo } from '../../model/fold.js';
 import { saveTask } from '../../model/indexes.js';
 import { edit as applyEdit } from '../../model/rules/definition.js';
 import type { EntryOf } from '../../model/state.js';
+import { askedChanges } from '../../model/steering.js';
 import { digestOf } from '../../signing/canonical.js';
 import type { SigningKey } from '../../signing/keys.js';
 import { shortId } from '../../views/text.js';
@@ -26,12 +27,13 @@ export async function appendMerge(context: Context, key: SigningKey, appender: A
   if (!task) return false;
   const isOwn = edit.author.key === key.publicKey.fingerprint;
   const marks = isOwn && !edit.annotations?.pinned ? marksOf(board, edit, (merge ?? task).definition) : [];
+  const isWord = edit.annotations?.word && merge && askedChanges(task.definition, merge.definition).length > 0;
   const statement = merge && {
     type: 'edit' as const,
     subject: edit.subject,
     preconditions: { revision: task.revision.id },
     body: { definition: merge.definition, reason: edit.body.reason ?? `merges edit ${shortId(edit.id)}` },
-    ...annotate({ resolves: merge.resolves }),
+    ...annotate({ resolves: merge.resolves, ...(isWord && { word: {} }) }),
   };
   const statements = [...(statement ? [statement] : []), ...marks.map(noteAgain)];
   if (statements.length === 0) return false;
