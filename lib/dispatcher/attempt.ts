@@ -12,7 +12,7 @@ export interface Attempt {
   job: Job;
   holder: Context;
   place: Workplace;
-  /** As it was when the agent started. */
+  /** As it was when the agent started, with the edits that the agent was told of. */
   task: Task;
   past: PastAttempts;
   target: Target;

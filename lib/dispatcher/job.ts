@@ -13,6 +13,7 @@ import type { PlannedJob } from './plan.js';
 import type { Roster } from './roster.js';
 import type { Settings } from './settings.js';
 import type { StartLimits } from './start-limits.js';
+import type { Steering } from './steering.js';
 
 export interface Run {
   context: Context;
@@ -46,6 +47,10 @@ export interface Job {
   costUsd: number;
   /** Ends its agent. */
   stop: AbortController;
+  /** Ends all of it, as the end of the run would. */
+  cancel?: () => void;
+  /** Set while a worker is at work. */
+  steering?: Steering;
   /** The claim that it works under, once it has one. */
   heldTask?: HeldTask;
   hasStartedAgent?: boolean;

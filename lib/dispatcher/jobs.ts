@@ -14,6 +14,7 @@ import { NEVER, type PlannedJob, tasksOf } from './plan.js';
 import type { RemotePoller } from './remote-poller.js';
 import { reviewRound, workRound } from './rounds.js';
 import { MOST } from './start-limits.js';
+import { saveIfStopped } from './stops.js';
 
 /** The ways in which an agent ends its own claim. */
 const OWN_ENDINGS = ['yielded', 'blocked', 'released', 'done'];
@@ -107,13 +108,16 @@ export class Jobs {
   private async runToEnd(begun: Begun): Promise<void> {
     const { job, board, tasks } = begun;
     let error: HandoffError | undefined;
+    const cancellation = new AbortController();
+    const signal = AbortSignal.any([this.run.signal, cancellation.signal]);
+    job.cancel = (): void => cancellation.abort();
     try {
-      const obstacles = await carryOut(this.run, job, board);
+      const obstacles = await carryOut({ ...this.run, signal }, job, board).finally(() => saveIfStopped(this.run, job));
       if (job.planned.kind === 'work') this.failuresInARow = 0;
       for (const task of tasks) this.putAside(begun, task, obstacles.get(task.uid));
     } catch (thrown) {
       error = asHandoffError(thrown);
-      this.respond(begun, error, thrown);
+      this.respond(begun, error, thrown, signal.aborted);
     }
     for (const task of tasks) {
       if (error) this.run.limits.lastErrors.set(task.uid, error.message);
@@ -122,7 +126,7 @@ export class Jobs {
     }
   }
 
-  private respond(begun: Begun, error: HandoffError | undefined, thrown: unknown): void {
+  private respond(begun: Begun, error: HandoffError | undefined, thrown: unknown, isStopping: boolean): void {
     const { board, target, tasks } = begun;
     const key = tasks[0]?.uid ?? '';
     const kind = failureKindOf(error?.code);
@@ -132,7 +136,7 @@ export class Jobs {
     const cutOffSince = this.cutOffSince.get(key) ?? Date.now();
     const response = responseTo({
       kind,
-      isStopping: this.run.signal.aborted,
+      isStopping,
       isRepeat: this.failedIn.get(key) === state,
       isOutageTooLong: Date.now() - cutOffSince > longestOutageMs(this.run.settings),
       failuresInARow: this.failuresInARow,

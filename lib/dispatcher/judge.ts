@@ -10,6 +10,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
 import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
+import { unseenWords } from '../model/steering.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
 import { questionIn } from '../views/last-words.js';
 import { movedTargetQuestion } from '../views/run-prompts.js';
@@ -103,7 +104,7 @@ async function judgeEnded(
         ['yield', 'release'].includes(type) && 'claim' in preconditions && preconditions.claim === claim,
     );
   if (outcome === 'blocked') await retryThroughOutage(run, () => run.renewer.saveForLater(attempt, holder.agent));
-  else if (!end && outcome !== 'done')
+  else if (!end && outcome !== 'done' && !now.block?.stopped)
     run.tell(task.name, `${holder.agent} has lost its claim, so its work will not land`);
   const hasSplit = unfinishedBesideStack(board, now).length > 0;
   if (!end || end.annotations?.submission || hasSplit || isUnavailable(result)) return undefined;
@@ -121,6 +122,8 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
     return undefined;
   }
   if (result.outcome !== 'finished') return { outcome: 'crashed', text: result.text };
+  // A person's word came too late for this turn. It may also answer a question, so the agent is started again first.
+  if (unseenWords(board, board.requireTask(task.uid)).length > 0) return undefined;
   const question = questionIn(result.text);
   if (question) {
     await askAndSave(worktree, attempt, await storableWhole(question, run.context));

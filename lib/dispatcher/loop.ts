@@ -16,6 +16,7 @@ import { Renewals } from './renewals.js';
 import type { Scope } from './scope.js';
 import { Sleeper } from './sleeper.js';
 import { SpentPlaces } from './spent-places.js';
+import { steerJobs } from './stops.js';
 import { Survey } from './survey.js';
 import { Workplace } from './workplace.js';
 
@@ -111,6 +112,7 @@ export class Loop {
     const places = Workplace.all(context);
     const heldTasks = heldTasksOf(board, places);
     if (narrator.tellNews(snapshot)) poller.quicken();
+    steerJobs(running, board);
     obstacles.review(board, target, now);
 
     const observedJobs = running.map((job) => observeJob(job, board, now));

@@ -2,6 +2,7 @@
 import { pastAttemptsOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import type { Task } from '../model/state.js';
+import { isPersonsWord } from '../model/steering.js';
 import type { Settings } from './settings.js';
 import type { Round } from './start-limits.js';
 
@@ -10,7 +11,9 @@ export function workRound(board: Board, { uid }: Task, { workers, reviewers, esc
   const history = board.effectiveHistory(uid);
   const { charged, conflicts } = pastAttemptsOf(history);
   const agents = [...workers, ...reviewers, escalate].map((seat) => seat?.name);
-  const answer = history.findLast(({ type, author }) => type === 'reopen' && !agents.includes(author.agent));
+  const answer = history.findLast(
+    (entry) => isPersonsWord(entry) || (entry.type === 'reopen' && !agents.includes(entry.author.agent)),
+  );
   return { id: answer?.id ?? uid, charged: charged + conflicts };
 }
 

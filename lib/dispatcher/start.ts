@@ -84,6 +84,7 @@ export async function start(
       unattended: run.context.repository,
       signal,
     });
+    job.steering?.attach(session);
     session.on('activity', (activity) => {
       job.costUsd = activity.usage?.costUsd ?? 0;
       if (grantUsd !== undefined && job.costUsd > grantUsd) job.overspentAt ??= Date.now();

@@ -15,6 +15,7 @@ import { readyTasks } from '../model/ready.js';
 import { abandonedBelow, changedBelow, stackFor, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
+import { unseenWords } from '../model/steering.js';
 import { costTowards } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
@@ -167,8 +168,9 @@ export class Survey {
       .filter((task) => scope.has(board, summarize(task)) && !executionBar(run.context, board, task.uid))
       .filter((task) => !run.obstacles.of(task.uid) && run.dropped.before(board, task).length === 0)
       .map((task) => {
-        // The lander sends back what stands on work that was taken back.
-        if (changedBelow(board, task).length > 0) return { task: task.uid, reviewers: [], mayLand: true };
+        // The lander sends back what stands on work that was taken back, and what has not seen a person's word.
+        if (changedBelow(board, task).length > 0 || unseenWords(board, task).length > 0)
+          return { task: task.uid, reviewers: [], mayLand: true };
         const isApproved = this.approvalsLacking(task) === 0;
         return {
           task: task.uid,

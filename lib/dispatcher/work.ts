@@ -22,6 +22,7 @@ import { type Job, type Run, show } from './job.js';
 import { judge } from './judge.js';
 import { occupy, setUpFor } from './prepare.js';
 import { start, variablesOf } from './start.js';
+import { Steering } from './steering.js';
 
 export async function work(run: Run, job: Job, board: Board, chosen: Task, agent: string): Promise<void> {
   const member = run.roster.member('worker', agent);
@@ -70,11 +71,14 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
           place.update({ conversation: { session, usage: null, agent } });
       },
     });
+  const steering = new Steering({ ...run.context, agent }, task, (text) => run.tell(task.name, text));
+  await steering.noteBriefed(snapshot.board);
+  job.steering = steering;
   job.hasStartedAgent = true;
   const result = await duringAttempt(holder.repository, journal, startAgent);
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
   await briefed.remember(result);
-  await judge(run, attempt, result);
+  await judge(run, { ...attempt, task: await steering.finish() }, result);
   await examineIfAwaited(run, job, task);
 }
 

@@ -13,6 +13,7 @@ import { prerequisitesOf, unfinishedBefore } from '../model/graph.js';
 import { changedBelow, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, landingOf } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
+import { unseenWords } from '../model/steering.js';
 import { baseOf, type Change, mergeChange, readChange, rebaseLine } from '../project/change.js';
 import { findDropped } from '../project/dropped-landings.js';
 import { policyAt } from '../project/policy.js';
@@ -156,6 +157,7 @@ class Stack {
         ...new Set([...unfinishedBefore(board, task), ...unlandedBelow(board, task)].map(({ name }) => name)),
       ],
       changedBelow: changedBelow(board, task).map(({ name }) => name),
+      hasUnseenWord: unseenWords(board, task).length > 0,
       lost: this.dropped.filter(({ uid }) => prerequisitesOf(board, task).includes(uid)).map(({ name }) => name),
       history: change && historyFacts(change, submission, target),
     };

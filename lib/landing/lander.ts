@@ -21,6 +21,7 @@ import { evidenceFor } from '../model/rules/evidence.js';
 import { unlandedBelow } from '../model/stack.js';
 import { isApproved, liveSubmission, MERGE_QUEUE, submittedTasks } from '../model/stage.js';
 import { type Claim, hasExpired, type Submission, type Task } from '../model/state.js';
+import { unseenWords } from '../model/steering.js';
 import { resultsIn, wholeResult } from '../project/landed-message.js';
 import { shortId } from '../views/text.js';
 import { toPathChange } from '../workspace/fingerprint.js';
@@ -249,12 +250,13 @@ export class Lander {
     throw queueChanged(task);
   }
 
-  /** During the checks, an approver's key can be revoked, a prerequisite reopened, or a new requirement set aside. */
+  /** During the checks, an approver's key can be revoked, a prerequisite reopened, a requirement set aside, or a note added. */
   private assertMayLand(board: Board, { task, gate }: Member): void {
     const now = this.held(board, task);
     const isHeldUp =
       [...unfinishedBefore(board, now), ...unlandedBelow(board, now)].length > 0 ||
       conflictsOf(board, now).some(isRequirement);
+    if (unseenWords(board, now).length > 0) throw queueChanged(task);
     if (isHeldUp || !isApproved(board, now.submission as Submission, gate)) throw queueChanged(task);
   }
 }

@@ -3,6 +3,7 @@ import { findHeld } from '../actions/find-task.js';
 import { type ContextFields, checkContext } from '../actions/handoff/context.js';
 import { block } from '../actions/ownership/block.js';
 import { assertNoRequirementSetAside } from '../actions/ownership/edit-conflicts.js';
+import { assertWordsSeen, showMissedWords } from '../actions/ownership/heed-words.js';
 import { asHolder, type HolderRequest, taskReply } from '../actions/task-write.js';
 import { assertNoneIncluded } from '../checkouts/include.js';
 import { refused } from '../errors.js';
@@ -21,6 +22,7 @@ import { type DecisionInput, transact } from '../ledger/transaction.js';
 import { checkWork, workRef } from '../ledger/work-refs.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import { dispatchTerms, isDispatched } from '../model/attempts.js';
+import type { Board } from '../model/board.js';
 import { assertNothingUnfinished } from '../model/rules/ownership.js';
 import { unfinishedBesideStack } from '../model/stack.js';
 import type { Task } from '../model/state.js';
@@ -45,6 +47,8 @@ export interface SubmitRequest extends Omit<HolderRequest, 'reason'>, Omit<Conte
 }
 
 interface Pinned {
+  /** The board as it was before the work was read. */
+  begun: Board;
   workspace: Workspace;
   policy: Policy | null;
   touched: Touched;
@@ -92,8 +96,9 @@ export async function submitCommit(
     request,
     ownership: true,
     prepare: (input) => pin(context, input, { ...request, result: result ?? undefined }, collected),
-    decide: async (input, { policy, touched, workspace, carry, ...pinned }) => {
+    decide: async (input, { begun, policy, touched, workspace, carry, ...pinned }) => {
       const task = await submittable(context, input, request, policy, workspace);
+      assertWordsSeen(input.board, task, 'submit', begun);
       const submission = {
         ...pinned,
         result,
@@ -105,6 +110,7 @@ export async function submitCommit(
       return [submitStatement(input, task, { submission, workspace, carry, context: semantic })];
     },
   });
+  showMissedWords(context, written);
   return taskReply(context, written);
 }
 
@@ -132,7 +138,7 @@ async function pin(
 ): Promise<Pinned> {
   const { repository } = context;
   const { git } = repository;
-  asHolder(input, 'submit', request);
+  assertWordsSeen(input.board, asHolder(input, 'submit', request).task, 'submit');
   const [workspace, target] = await Promise.all([
     observe(context),
     request.offline ? requireTarget(repository) : fetchTarget(context),
@@ -164,6 +170,7 @@ async function pin(
   const carry = await carryCommit(context, head, target, request);
   const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
   return {
+    begun: board,
     workspace,
     policy,
     touched,

@@ -17,6 +17,7 @@ import { requireEvidence } from '../evidence/changed-files.js';
 import { asHolder, type HolderRequest, lifecycle, taskReply, writtenTask } from '../task-write.js';
 import { assertNoRequirementSetAside } from './edit-conflicts.js';
 import { finishGoals } from './finish-goals.js';
+import { assertWordsSeen, showMissedWords } from './heed-words.js';
 import { changesOfTask } from './own-changes.js';
 import { assertNothingLeft } from './own-gate.js';
 
@@ -38,6 +39,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
       const { fingerprint } = workspace;
       assertNothingUnfinished(input.board, task);
       assertNoRequirementSetAside(input.board, task);
+      assertWordsSeen(input.board, task, 'finish');
       const own = await changesOfTask(context, input.board, task, workspace, project.target);
       const assertGate = (): Promise<void> => assertNothingLeft(context, project, input.board, task, fingerprint, own);
       const isGated = mustLand(project, input.board, task);
@@ -64,6 +66,7 @@ export async function done(context: Context, request: DoneRequest = {}): Promise
   });
   await finishGoals(context, written.board, request);
   const unblocked = unblockedBy(written.board, writtenTask(written)).filter((task) => !isGoal(task));
+  showMissedWords(context, written);
   return { ...taskReply(context, written), unblocked: unblocked.map(toLink) };
 }
 

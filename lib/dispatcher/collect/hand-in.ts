@@ -27,7 +27,7 @@ const NOT_THE_WORKS = ['setup-failed', 'target-red', 'no-target'];
 /** A commit with such a file can never be published, even once a later commit removes the file. */
 const UNPUBLISHABLE = ['likely-secret', 'too-large'];
 
-/** Undefined once the work is submitted. */
+/** Undefined once the work is submitted, and where it must first see a person's word. */
 export async function handIn(worktree: TaskWorktree, attempt: Attempt, result: string): Promise<Shortfall | undefined> {
   const { repository, board, task } = worktree;
   const collectOn = async (target: Target): Promise<Shortfall | undefined> => {
@@ -97,9 +97,11 @@ function shortfallOf({ problem, hint, isCharged }: Objection): Shortfall {
 async function refusalAsShortfall(
   { run, repository, task, target, journal }: TaskWorktree,
   error: unknown,
-): Promise<Shortfall> {
+): Promise<Shortfall | undefined> {
   if (!(error instanceof HandoffError) || error.kind === 'unavailable') throw error;
   if (CLAIM_GONE.includes(error.code) || NOT_THE_WORKS.includes(error.code)) throw error;
+  // The run still holds the task, so it starts the agent again, with the word.
+  if (error.code === 'unseen-word') return undefined;
   if (error.code === 'hook-refused') {
     // A hook may print anything, so its output stays in this clone.
     const [headline = '', ...output] = error.message.split('\n');
