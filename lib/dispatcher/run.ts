@@ -74,7 +74,12 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   if (network.length > 0 && !isSandboxOn(caller))
     caller.warn("the sandbox is off, so the policy's 'network' limits nothing");
   await warnOfGaps(caller, board, scope, settings, target, policy);
-  const context = { ...withDetachedGit(caller), agent: DISPATCHER, session: null, sharesLater: true };
+  const context = {
+    ...withDetachedGit(caller, { isUnattended: true }),
+    agent: DISPATCHER,
+    session: null,
+    sharesLater: true,
+  };
   const logs = logsFolder(repository);
   const dropped = new DroppedTasks(context);
   await dropped.update(board, target);

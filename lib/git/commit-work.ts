@@ -1,6 +1,6 @@
 // Commits and merges in a worktree on behalf of a worker that may not run git itself. No hook runs and nothing is signed:
-// either could wait for a person. The project's hooks judge the finished work as a whole, and `land` makes the commits
-// that reach the target.
+// either could wait for a person. The project's hooks judge the finished work as a whole, `land` makes the commits that
+// reach the target, and `submit` signs those of a pull request.
 import { lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, ignoring } from '../files.js';

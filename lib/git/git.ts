@@ -15,6 +15,8 @@ export interface RunOptions {
   network?: boolean;
   /** Run outside our process group, so that killing the group cannot leave git's lock files behind. */
   finishRegardless?: boolean;
+  /** It may ask at the terminal for a passphrase or a login. */
+  mayAsk?: boolean;
 }
 
 export interface GitResult {
@@ -34,7 +36,8 @@ export interface GitFolders {
 }
 
 interface GitOptions {
-  isDetached?: boolean;
+  /** `unless-asking` leaves the terminal to the commands that may need it. */
+  detach?: 'always' | 'unless-asking';
   email?: string;
   folders?: GitFolders;
 }
@@ -71,9 +74,10 @@ export class Git {
     return new Git(this.cwd, { ...this.env, ...env }, [...this.baseArgs, ...baseArgs], this.options);
   }
 
-  /** The same, but out of reach of the terminal's Ctrl+C. It cannot ask for a password, so it is for local work. */
-  detached(): Git {
-    return new Git(this.cwd, this.env, this.baseArgs, { ...this.options, isDetached: true });
+  /** The same, but out of reach of the terminal's Ctrl+C. A git that is detached cannot ask for a password. */
+  detached(when: GitOptions['detach'] = 'always'): Git {
+    const detach = this.options.detach === 'always' ? 'always' : when;
+    return new Git(this.cwd, this.env, this.baseArgs, { ...this.options, detach });
   }
 
   /**
@@ -81,14 +85,16 @@ export class Git {
    * a ref update, whose caller must find out how far it got.
    */
   run(args: string[], options: RunOptions = {}): Promise<GitResult> {
-    const { input, onOutput, env, timeoutMs, network, finishRegardless } = options;
+    const { input, onOutput, env, timeoutMs, network, finishRegardless, mayAsk } = options;
+    const { detach } = this.options;
+    const isDetached = finishRegardless || detach === 'always' || (detach === 'unless-asking' && !mayAsk);
     return new Promise((resolve, reject) => {
       const child = spawn('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
         cwd: this.cwd,
         // Some outcomes can be told apart only by git's words, so they must not be translated.
         env: { ...withAbsolutePath(this.env), LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
-        detached: (finishRegardless || this.options.isDetached) && process.platform !== 'win32',
+        detached: isDetached && process.platform !== 'win32',
         windowsHide: true,
       });
       const stdout: Buffer[] = [];
@@ -163,10 +169,10 @@ export function gitFailure(args: string[], result: GitResult): HandoffError {
 }
 
 /** git's own words for a failure, on one line and without any password that a URL held. */
-export function complaintOf({ stderr, status, timedOut }: GitResult): string {
+export function complaintOf({ stderr, status, timedOut }: GitResult, mostLines = 4): string {
   if (timedOut) return 'it did not answer in time';
-  const lines = stderr.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith('hint:'));
-  const text = lines.slice(0, 4).map((line) => line.replace(/^(fatal|error): /, '').trim());
+  const lines = stderr.split(/\r?\n/).filter((line) => !/^(hint:|(remote:)?\s*$)/.test(line));
+  const text = lines.slice(0, mostLines).map((line) => line.replace(/^(fatal|error): /, '').trim());
   return (
     text.join('; ').replace(/(:\/\/)[^/@\s]+@/g, '$1') || (status === null ? 'it was killed' : `exit status ${status}`)
   );

@@ -63,7 +63,7 @@ export function writeCommit(git: Git, { tree, parents, message, author, committe
     ...(committer && { GIT_COMMITTER_NAME: committer.name, GIT_COMMITTER_EMAIL: committer.email }),
   };
   const flags = [...parents.flatMap((parent) => ['-p', parent]), sign ? '-S' : '--no-gpg-sign'];
-  return git.text(['commit-tree', ...flags, tree], { input: message.replaceAll('\0', ''), env });
+  return git.text(['commit-tree', ...flags, tree], { input: message.replaceAll('\0', ''), env, mayAsk: sign });
 }
 
 /** A commit that no branch will ever hold, so it needs no user's name or signature. */

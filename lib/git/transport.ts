@@ -1,4 +1,5 @@
 // Fetch and push through the user's own git, so that pushurl, insteadOf, GIT_SSH_COMMAND and credential helpers apply.
+import { channel } from 'node:diagnostics_channel';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -35,6 +36,9 @@ export interface FetchOptions {
   backfill?: 'history' | 'objects';
 }
 
+/** Tells of each push that this process starts, with the remote's name. */
+export const PUSHES = channel('git-handoff:push');
+
 // git says these only while it asks for the remote's refs, which is before it sends anything.
 const NO_CONTACT = /unable to access '|Could not read from remote repository/;
 // The host, or a proxy before it, answered the request without letting it through. git words a 401 as a failed login.
@@ -42,6 +46,9 @@ const HTTP_REFUSAL =
   /^(error|fatal): (.*(RPC failed; HTTP|returned error:) (401|403|413)\b|could not read (Username|Password)|Authentication failed)/m;
 const REJECTED = '[remote rejected]';
 const BROKEN_OFF = /RPC failed|unexpected disconnect|hung up/;
+/** A host names the rule that a push broke, and the file, only after some lines of preamble. */
+const ANSWER_LINES = 40;
+const ANSWER_LENGTH = 3000;
 const LONGEST_PAUSE_MS = 1600;
 // One short of git's "infinite", which would also deepen the user's branches.
 const WHOLE_HISTORY = '--depth=2147483646';
@@ -69,7 +76,7 @@ export async function fetchRefs(
   ];
   const settings = ['-c', 'fetch.writeCommitGraph=false', '-c', 'advice.fetchShowForcedUpdates=false'];
   const args = [...settings, ...WAIT_FOR_LOCKS, 'fetch', ...flags, '--', source, ...refspecs];
-  const result = await git.run(args, { network: true, timeoutMs });
+  const result = await git.run(args, { network: true, mayAsk: true, timeoutMs });
   const ownFault = result.status === 0 ? undefined : (lockedOut(result) ?? diskFailure(args, result));
   if (ownFault) throw ownFault;
   return result;
@@ -125,7 +132,12 @@ function pushOnce(git: Git, remote: string, pushes: RefPush[], timeoutMs: number
   ];
   const settings = ['-c', `remote.${remote}.mirror=false`, '-c', 'push.autoSetupRemote=false'];
   const refspecs = pushes.map(({ ref, to }) => `${to ?? ''}:${ref}`);
-  return git.run([...settings, 'push', ...flags, '--', remote, ...refspecs], { network: true, timeoutMs });
+  PUSHES.publish(remote);
+  return git.run([...settings, 'push', ...flags, '--', remote, ...refspecs], {
+    network: true,
+    mayAsk: true,
+    timeoutMs,
+  });
 }
 
 function isLockedAtRemote(ref: string, { stdout, stderr }: GitResult): boolean {
@@ -147,7 +159,7 @@ export function outcomeOf(ref: string, result: GitResult): PushOutcome {
     return { status: 'unknown', detail: complaintOf(result) };
   if (flag !== '!') return { status: 'accepted', detail: summary };
   if (summary.startsWith('[rejected]')) return { status: 'outrun', detail: summary };
-  return { status: 'declined', detail: `${summary} ${complaintOf(result)}` };
+  return { status: 'declined', detail: `${summary} ${complaintOf(result, ANSWER_LINES).slice(0, ANSWER_LENGTH)}` };
 }
 
 /** Of a push that was declined: whether the host turned it down, as opposed to being out of reach. */
@@ -162,7 +174,7 @@ export async function listRemoteRefs(
   patterns: string[],
   timeoutMs: number,
 ): Promise<Map<string, string> | string> {
-  const result = await git.run(['ls-remote', '--', remote, ...patterns], { network: true, timeoutMs });
+  const result = await git.run(['ls-remote', '--', remote, ...patterns], { network: true, mayAsk: true, timeoutMs });
   if (result.status !== 0) return complaintOf(result);
   const lines = result.stdout.toString().split('\n').slice(0, -1);
   return new Map(lines.map((line) => [line.slice(41), line.slice(0, 40)]));

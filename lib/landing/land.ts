@@ -30,7 +30,7 @@ import { requireSubmission } from './find-submission.js';
 import { Lander } from './lander.js';
 import { Results } from './results.js';
 import { submit } from './submit.js';
-import { type Halt, tryBatch } from './try-batch.js';
+import { type Halt, type Setback, tryBatch } from './try-batch.js';
 
 export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
   /** Without any: the task that the caller holds, or else the whole queue. One that the caller holds is submitted first. */
@@ -53,6 +53,8 @@ export interface LandStreams {
 
 /** How often the target or a task may change under one `land` before it gives up. */
 const MOST_RESTARTS = 10;
+/** So many changes that the host refuses in a row show that it refuses the branch. */
+const MOST_REFUSALS = 3;
 const RESTARTS = ['target-moved', 'queue-changed'];
 
 /** Throws only if no task landed or was returned. Otherwise `stopped` says what cut it short. */
@@ -93,7 +95,8 @@ class Landing {
   private readonly request: LandRequest;
   private readonly streams: CheckOptions;
   private readonly results: Results;
-  private readonly halts: Halt[] = [];
+  private halts: Halt[] = [];
+  private pushesSingly = false;
   private readonly checker: Checker;
 
   constructor(context: Context, request: LandRequest, streams: CheckOptions, chosen: Set<string>, checker: Checker) {
@@ -191,9 +194,18 @@ class Landing {
       results.returned(task, { why: cause === 'outdated' ? cause : 'conflict', detail: reason, paths });
     }
     const round = { ...examiner, ...this.streams, policy: batch.policy, results };
-    const halt = batch.members.length > 0 && (await tryBatch(round, batch.members));
-    if (halt) this.halts.push(halt);
+    if (batch.members.length > 0)
+      this.note(await tryBatch(round, batch.members.slice(0, this.pushesSingly ? 1 : undefined)));
     return batch.members.length + batch.conflicts.length > 0;
+  }
+
+  private note(setback: Setback): void {
+    if (setback === 'push-singly') this.pushesSingly = true;
+    else if (setback) this.halts.push(setback);
+    // What the host refused is pushed once more, now that a refusal can only be about the change.
+    if (this.results.hasMovedTarget) this.halts = this.halts.filter(({ isUnexplained }) => !isUnexplained);
+    const unexplained = this.halts.filter(({ isUnexplained }) => isUnexplained);
+    if (unexplained.length >= MOST_REFUSALS) throw unexplained[0]?.error;
   }
 
   private async noteGates(board: Board, { heldBack }: Batch): Promise<void> {

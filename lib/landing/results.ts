@@ -9,6 +9,7 @@ type Returned = Omit<LandReply['returned'][number], 'task'>;
 export class Results {
   /** The identities of the chosen tasks that have not landed or been returned yet. */
   readonly left: Set<string>;
+  hasMovedTarget = false;
   readonly reply: LandReply = {
     target: '',
     landed: [],

@@ -13,8 +13,10 @@ import { readWork } from '../gate/whole-change/facts.js';
 import { readJournal } from '../gate/whole-change/journal.js';
 import { droppedCommits, formerCommits } from '../gate/whole-change/target-moves.js';
 import type { Carry, HandoffContext, TaskWriteReply } from '../generated/types.js';
+import { withoutHooks } from '../git/hooks.js';
 import { pathsEverWritten } from '../git/listing.js';
 import { swapRefs } from '../git/refs.js';
+import { signCommits } from '../git/sign-commits.js';
 import { snapshotCommit } from '../git/work-snapshot.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
@@ -167,7 +169,9 @@ async function pin(
   const touched = await touchedBy(git, policy, base, commit);
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
-  const carry = await carryCommit(context, head, target, request);
+  const signed = push && isDispatched(board, task) ? await signCommits(withoutHooks(repository), base, commit) : commit;
+  workspace.fingerprint.head = signed;
+  const carry = await carryCommit(context, { ...head, commit: signed }, target, request);
   const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
   return {
     begun: board,
@@ -175,7 +179,7 @@ async function pin(
     policy,
     touched,
     carry,
-    commit,
+    commit: signed,
     base,
     tip: target.commit,
     target: target.branch,

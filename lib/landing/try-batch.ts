@@ -3,18 +3,21 @@
 import { scan } from '../actions/evidence/scan.js';
 import { assertNotStopped, type Check, type Failure } from '../checkouts/check-run.js';
 import { isNetworkFault } from '../checkouts/network-fault.js';
-import { type HandoffError, refused } from '../errors.js';
+import { HandoffError, refused } from '../errors.js';
 import { checkStack, commandsFor, type Ground } from '../gate/blame.js';
 import { type CheckOptions, LOOK_AT_COMMIT } from '../gate/checker.js';
 import type { CommandLine } from '../generated/types.js';
+import { changedPaths } from '../git/merge.js';
 import type { CodeCommit } from '../git/revisions.js';
 import { makerOf } from '../model/authorship.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import { sameCommand } from '../model/rules/evidence.js';
 import { endOfOutput } from '../views/output-text.js';
+import { findSecret } from '../workspace/secrets.js';
 import type { Member } from './batch.js';
 import { examineBatch } from './examine.js';
+import { respondToRefusal } from './host-refusal.js';
 import type { Lander } from './lander.js';
 import { publish } from './publish.js';
 import { refusalOfPush } from './push-refusal.js';
@@ -31,10 +34,15 @@ interface Round extends Ground, Pick<CheckOptions, 'onProgress' | 'signal'> {
 export interface Halt {
   tasks: string[];
   error: HandoffError;
+  /** The host refused it without saying why. Another change that it accepts would show that this one is at fault. */
+  isUnexplained?: boolean;
 }
 
+/** With `push-singly`, the host has refused one of the changes, and only pushing each alone can tell which. */
+export type Setback = Halt | 'push-singly' | undefined;
+
 /** The members that come after a failed one are left for the next batch. */
-export async function tryBatch(round: Round, members: Member[]): Promise<Halt | undefined> {
+export async function tryBatch(round: Round, members: Member[]): Promise<Setback> {
   const { lander, target, policy } = round;
   const { context } = lander;
   if (commandsFor(policy, members)[0] === LOOK_AT_COMMIT)
@@ -55,12 +63,37 @@ export async function tryBatch(round: Round, members: Member[]): Promise<Halt | 
     if (!(await scansAgree(round, passed, tested))) return undefined;
     const refusal = await refusalOfPush(context, round, passed);
     if (refusal) return sendBack(round, refusal.change, refusal.failure, "the project's pre-push hook refused it");
-    await landPassed(round, passed, tested);
+    try {
+      await landPassed(round, passed, tested);
+    } catch (error) {
+      if (!(error instanceof HandoffError && error.code === 'target-refused')) throw error;
+      return afterRefusal(round, passed, error);
+    }
   }
   if (!culprit) return undefined;
   const { change, failure } = culprit;
   if (isNetworkFault(failure)) return { tasks: [change.task.uid], error: networkError(change, failure) };
   return sendBack(round, change, failure, `'${commandText(failure.check.command)}' ${failure.how}`);
+}
+
+async function afterRefusal({ git, lander, results }: Round, members: Member[], error: HandoffError): Promise<Setback> {
+  const changes = members.filter(({ before }) => before !== null);
+  const response = respondToRefusal({
+    answer: String(error.data.answer),
+    paths: await Promise.all(changes.map(({ before, tip }) => changedPaths(git, (before ?? tip).tree, tip.tree))),
+    hasAcceptedOther: results.hasMovedTarget,
+  });
+  if (response.kind === 'stop') throw error;
+  if (response.kind === 'push-singly') return 'push-singly';
+  if (response.kind === 'try-others') return { tasks: changes.map(({ task }) => task.uid), error, isUnexplained: true };
+  const { task } = changes[response.index] as Member;
+  // The ledger can never forget a secret, and a host that found one may quote it.
+  const detail = (await findSecret(error.message))
+    ? 'the host refused it, with an answer that quotes a secret'
+    : error.message;
+  await lander.sendBack(task, `Cannot land: ${detail}`, 'failed');
+  results.returned(task, { why: 'failed', detail });
+  return undefined;
 }
 
 function networkError({ task }: Member, { check }: Failure): HandoffError {
@@ -121,6 +154,7 @@ async function landPassed(round: Round, members: Member[], tested: CodeCommit): 
   // A task that requires nothing still needs an observation by its lander, and takes those of the batch.
   const passesOf = (member: Member): Check[] => passesFor(passesFor([member]).length > 0 ? [member] : members);
   await publish(lander, target, { members, target: target.branch, passesOf });
+  results.hasMovedTarget ||= tested.commit !== target.commit;
   for (const { task, commit } of members) {
     results.landed(task, commit);
   }

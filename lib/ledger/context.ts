@@ -45,9 +45,13 @@ export function privatePath({ commonDir }: Pick<Repository, 'commonDir'>, ...nam
   return join(commonDir, 'handoff', ...names);
 }
 
-/** A context whose git processes ignore Ctrl+C, so that a caller that handles it can still record how its work ended. */
-export function withDetachedGit(context: Context): Context {
-  return { ...context, repository: { ...context.repository, git: context.repository.git.detached() } };
+/**
+ * A context whose git processes ignore Ctrl+C, so that a caller that handles it can still record how its work ended. Unless it is
+ * unattended, a fetch, a push and a signature keep the terminal, where a person can be asked for a passphrase.
+ */
+export function withDetachedGit(context: Context, { isUnattended = false } = {}): Context {
+  const git = context.repository.git.detached(isUnattended ? 'always' : 'unless-asking');
+  return { ...context, repository: { ...context.repository, git } };
 }
 
 /** The caller as an envelope would name it. Without a key, it matches no author. */

@@ -73,7 +73,11 @@ async function branchAtHome(repository: Repository, { remote, timeoutMs }: Home)
   const folder = `refs/remotes/${remote}/`;
   const known = await readSymbolicRef(git, `${folder}HEAD`);
   if (known) return known.slice(folder.length);
-  const { stdout } = await git.run(['ls-remote', '--symref', '--', remote, 'HEAD'], { network: true, timeoutMs });
+  const { stdout } = await git.run(['ls-remote', '--symref', '--', remote, 'HEAD'], {
+    network: true,
+    mayAsk: true,
+    timeoutMs,
+  });
   const [, branch] = /^ref: refs\/heads\/(\S+)\tHEAD\n[0-9a-f]{40}/.exec(stdout.toString()) ?? [];
   if (!branch) return (await requireTarget(repository)).branch;
   await git.bytes(['symbolic-ref', `${folder}HEAD`, folder + branch]);

@@ -7,6 +7,7 @@ import type { Objection } from '../../gate/whole-change/flaws.js';
 import type { Work } from '../../gate/whole-change/work.js';
 import { isRunsOwn, uncommit } from '../../git/commit-work.js';
 import { readLog } from '../../git/log.js';
+import { whatIsRefused } from '../../landing/host-refusal.js';
 import { RED_TARGET_LABEL } from '../../landing/red-target.js';
 import { submitCommit } from '../../landing/submit.js';
 import { recordedGround } from '../../project/ground.js';
@@ -98,7 +99,12 @@ async function refusalAsShortfall(
   { run, repository, task, target, journal }: TaskWorktree,
   error: unknown,
 ): Promise<Shortfall | undefined> {
-  if (!(error instanceof HandoffError) || error.kind === 'unavailable') throw error;
+  if (!(error instanceof HandoffError)) throw error;
+  if (error.code === 'remote-declined' && whatIsRefused(error.message) === 'content') {
+    await uncommit(repository, target.commit);
+    return { outcome: 'refused', text: withHint(error.message, 'take it out of every commit, or ask a person') };
+  }
+  if (error.kind === 'unavailable') throw error;
   if (CLAIM_GONE.includes(error.code) || NOT_THE_WORKS.includes(error.code)) throw error;
   // The run still holds the task, so it starts the agent again, with the word.
   if (error.code === 'unseen-word') return undefined;
