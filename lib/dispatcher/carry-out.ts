@@ -64,6 +64,7 @@ async function withPrerequisites({ dropped }: Run, board: Board, uids: string[])
 async function landAll(run: Run, job: Job, tasks: Task[]): Promise<Map<string, string>> {
   // With no names, `land` would take the whole queue.
   if (tasks.length === 0) return new Map();
+  await run.pace.turn('land');
   const { timeoutMs, ttlMs } = run.settings;
   const streams = {
     signal: run.signal,

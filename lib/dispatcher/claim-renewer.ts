@@ -41,19 +41,21 @@ export class ClaimRenewer {
     this.ttlMs = ttlMs;
   }
 
-  /** One push for all the work, and one for each agent's claims. A claim that has ended meanwhile is passed over. */
+  /** One push for all the work, and one or two for all the claims, by group commit. A claim that has ended meanwhile is passed over. */
   async renew(heldTasks: HeldTask[]): Promise<void> {
     const saves = await this.save(heldTasks);
-    for (const agent of new Set(heldTasks.map(({ task }) => (task.claim as Claim).holder.agent))) {
-      await this.write({ ...this.context, agent }, saves, ({ board, time }) =>
+    const agents = new Set(heldTasks.map(({ task }) => (task.claim as Claim).holder.agent));
+    const writes = Array.from(agents, (agent) =>
+      this.write({ ...this.context, agent }, saves, ({ board, time }) =>
         heldTasks.flatMap(({ task: { uid, claim } }): Proposal[] => {
           const task = board.requireTask(uid);
           if (!claim || claim.holder.agent !== agent || task.claim?.id !== claim.id) return [];
           const body = { ...lifecycle(task, {}), expiresAt: expiry(time, this.ttlMs) };
           return [{ type: 'renew', subject: uid, preconditions: { claim: claim.id }, body, ...named(saves.get(uid)) }];
         }),
-      );
-    }
+      ),
+    );
+    for (const each of await Promise.allSettled(writes)) if (each.status === 'rejected') throw each.reason;
   }
 
   /** For a task that waits for a person: whichever machine sees the answer first goes on with it. */

@@ -1,4 +1,5 @@
 // What the jobs of a run share, and what each shows of itself while it runs.
+
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HandoffError } from '../errors.js';
@@ -10,6 +11,7 @@ import { failureKindOf } from './failure.js';
 import type { HeldTask } from './held-task.js';
 import type { Obstacles } from './obstacles.js';
 import type { PlannedJob } from './plan.js';
+import type { PushPace } from './push-pace.js';
 import type { Roster } from './roster.js';
 import type { Settings } from './settings.js';
 import type { StartLimits } from './start-limits.js';
@@ -20,6 +22,7 @@ export interface Run {
   settings: Settings;
   roster: Roster;
   renewer: ClaimRenewer;
+  pace: PushPace;
   obstacles: Obstacles;
   limits: StartLimits;
   dropped: DroppedTasks;

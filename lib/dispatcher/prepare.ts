@@ -60,6 +60,7 @@ export async function occupy(
   };
   const request = { terms, branch: place.mark.branch, ttlMs: settings.ttlMs, operation: randomUUID() };
   const holder = await place.contextOf(agent);
+  if (!held) await run.pace.turn('claim');
   const claim = held
     ? task.claim
     : await retryThroughOutage(run, () => take(holder, task, request)).catch((error: unknown) => {

@@ -74,7 +74,8 @@ export class RemotePoller {
     const began = Date.now();
     this.dueAt = NEVER;
     try {
-      const shares = this.lastNewsAt >= this.sharedAt && began > this.sharedAt + SHARE_MS;
+      const shares =
+        this.lastNewsAt >= this.sharedAt && began > this.sharedAt + SHARE_MS && this.run.pace.tryTurn('share');
       if (shares) this.sharedAt = began;
       if (homeOf(context.repository)) await (shares ? sync(context) : freshSnapshot(context));
       // A pull request that is merged, or a target that is mended or restored, writes no envelope.

@@ -1,11 +1,15 @@
 // When a run's claims are due for renewal, and the renewal that is under way.
 
 import { asHandoffError } from '../errors.js';
+import { MINUTE } from '../limits.js';
 import type { Claim } from '../model/state.js';
 import type { HeldTask } from './held-task.js';
 import { isOutage, type Run } from './job.js';
 import { NEVER } from './plan.js';
 import type { RemotePoller } from './remote-poller.js';
+
+/** A turn to push can take two minutes to come, and a shorter claim could expire meanwhile. */
+const SHORTEST_PACED_TTL_MS = 4 * MINUTE;
 
 export class Renewals {
   /** Why the run cannot go on, once that is so. */
@@ -37,9 +41,10 @@ export class Renewals {
   }
 
   start(heldTasks: HeldTask[]): void {
-    const { context, renewer, settings } = this.run;
-    this.underWay = renewer
-      .renew(heldTasks)
+    const { context, renewer, settings, pace } = this.run;
+    const turn = settings.ttlMs >= SHORTEST_PACED_TTL_MS ? pace.turn('renew') : Promise.resolve();
+    this.underWay = turn
+      .then(() => renewer.renew(heldTasks))
       .catch((error: unknown) => {
         if (isOutage(error)) this.poller.lost(error);
         else if (asHandoffError(error)) context.warn(`the claims could not be renewed: ${(error as Error).message}`);

@@ -3,6 +3,7 @@
 import { checkReadiness } from '../agents/runners/readiness.js';
 import { asHandoffError } from '../errors.js';
 import type { RunReply } from '../generated/types.js';
+import { PUSHES } from '../git/transport.js';
 import { orWarn } from '../ledger/aftermath.js';
 import { type Context, ensureCloneId, requireKey, withDetachedGit } from '../ledger/context.js';
 import { logsFolder } from '../ledger/logs/layout.js';
@@ -33,6 +34,8 @@ import { Loop } from './loop.js';
 import { Obstacles } from './obstacles.js';
 import { membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
 import { publishStatus } from './publish-status.js';
+import { pushLimitOf } from './push-limit.js';
+import { PushPace } from './push-pace.js';
 import { Roster } from './roster.js';
 import { lockRun } from './run-lock.js';
 import { Scope } from './scope.js';
@@ -91,17 +94,22 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   }
 
   ensureCloneId(repository, board);
-  const lock = await lockRun(repository);
   const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]);
+  const pace = new PushPace(pushLimitOf(repository), signal);
+  const countPush = (): void => pace.count();
+  const lock = await lockRun(repository);
   const state: Run = {
     ...common,
     env: lock.env,
     renewer: new ClaimRenewer(context, settings.ttlMs),
-    signal: AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]),
+    pace,
+    signal,
     tell: (task, text) => streams.onEvent?.({ time: context.now().toISOString(), task, text }),
   };
   let unpublish: (() => void) | undefined;
   try {
+    PUSHES.subscribe(countPush);
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
     await recordLeftovers(context);
     for (const note of await costNotes(state)) state.tell(null, note);
@@ -128,6 +136,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     throw outcome.error;
   } finally {
     unpublish?.();
+    PUSHES.unsubscribe(countPush);
     lock.release();
   }
 }

@@ -76,6 +76,7 @@ async function collectAndSubmit(
   const shortfall = await checkAttempt(run, attempt);
   if (shortfall || run.signal.aborted) return shortfall;
   show(job, 'submitting');
+  await run.pace.turn('submit');
   const request = { task: task.name, result: result || undefined, push, operation: randomUUID() };
   await retryThroughOutage(run, () => submitCommit(holder, request, { commit: work.head.commit, message }));
   return undefined;

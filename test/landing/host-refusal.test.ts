@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { respondToRefusal } from '../../lib/landing/host-refusal.js';
+
+const RULES = 'remote: error: GH013: Repository rule violations found for refs/heads/main.; remote: - ';
+const TWO = [
+  ['src/a.js', 'main'],
+  ['.github/workflows/ci.yml', 'bad'],
+];
+const sendBack = (index) => ({ kind: 'send-back', index });
+
+test.each([
+  [
+    'a ruleset that wants a pull request',
+    `${RULES}Changes must be made through a pull request.`,
+    TWO,
+    { kind: 'stop' },
+  ],
+  [
+    'a protected branch',
+    'remote: GitLab: You are not allowed to push code to protected branches',
+    TWO,
+    { kind: 'stop' },
+  ],
+  ['a login without rights', 'RPC failed; HTTP 403', TWO, { kind: 'stop' }],
+  ['a workflow', `${RULES}refusing to create or update workflow \`.github/workflows/ci.yml\``, TWO, sendBack(1)],
+  ['a rule that names a path', `${RULES}A RULE; remote:   path: bad:1`, TWO, sendBack(1)],
+  ['a large file', 'remote: error: File src/a.js is 120.00 MB; this exceeds the file size limit', TWO, sendBack(0)],
+  ['a word that is also a file', 'remote: no more to main today', TWO, { kind: 'push-singly' }],
+  ['a message, in a batch', 'remote: GitLab: Commit message does not follow the pattern', TWO, { kind: 'push-singly' }],
+  ['a message, alone', 'remote: GitLab: Commit message does not follow the pattern', [['a']], sendBack(0)],
+  ['nothing, alone', '(pre-receive hook declined)', [['a']], { kind: 'try-others' }],
+])('a refusal for %s', (_, answer, paths, response) =>
+  expect(respondToRefusal({ answer, paths, hasAcceptedOther: false })).toEqual(response),
+);
