@@ -44,6 +44,7 @@ export async function uploadLargeFiles(
   const allowedMs = Math.min(timeoutMs + bytes / SLOWEST_BYTES_PER_MS, 2 ** 31 - 1);
   const result = await uploader(repository).run(['lfs', 'push', remote, commit], {
     network: true,
+    mayAsk: true,
     timeoutMs: allowedMs,
   });
   if (result.status === 0) return undefined;
