@@ -58,6 +58,7 @@ export async function backgroundOf(
   return {
     ...instructions,
     earlierReviews: instructions.earlierReviews.filter(({ id }) => id !== sentBack?.id),
+    notes: instructions.notes.filter(({ id }) => id !== sentBack?.id),
     pastClaims: pastClaimsIn(history, task),
     sentBack,
     earlierWork,

@@ -17,7 +17,6 @@ import type { Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
-import { LIMITS } from '../limits.js';
 import { annotate } from '../model/annotation.js';
 import { assertUnchanged } from '../model/rules/claims.js';
 import { unfinishedBesideStack } from '../model/stack.js';
@@ -31,8 +30,6 @@ import { findSecret } from '../workspace/secrets.js';
 import { isOutage } from './job.js';
 
 const STORED_LENGTH = 2000;
-/** As many characters as an envelope's text always has room for, at three bytes each. */
-export const WHOLE_LENGTH = Math.floor(LIMITS.text / 4);
 
 /** Whether taking the task means resuming a handoff, whose files must be in place first. */
 export function needsResume(task: Task): boolean {
@@ -138,12 +135,12 @@ export async function ask(author: Context, chosen: Task, question: string, { isS
   });
 }
 
-/** A program's words, fit for the ledger, which can never forget a secret. */
-export async function storable(words: string, context: Context, length = STORED_LENGTH): Promise<string> {
+/** The start of an account of an attempt, fit for the ledger, which can never forget a secret. */
+export async function storable(words: string, context: Context): Promise<string> {
   // Masked before it is cut short, as half of a value could no longer be found.
   const text = new SecretVariables(context.repository.git.env).mask(words);
   const kind = await findSecret(text);
   if (kind) return `(left out, as it looks as if it holds ${kind}; it is in the log)`;
   const kept = text.trim().replaceAll('\0', '');
-  return (kept.length > length ? `${kept.slice(0, length)}…` : kept).toWellFormed();
+  return (kept.length > STORED_LENGTH ? `${kept.slice(0, STORED_LENGTH)}…` : kept).toWellFormed();
 }

@@ -11,6 +11,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { commandText } from '../model/command-line.js';
 import { liveSubmission, verdictsOn } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
+import { resultsIn, wholeResult } from '../project/landed-message.js';
 import { policyAt } from '../project/policy.js';
 import { fetchTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
@@ -85,12 +86,20 @@ async function reviewIn(
   const setupFailure = sandbox && (await place.setUp(there, policy, options));
   const { board } = await readSnapshot(context, { quiet: true });
   const instructions = await instructionsOf(context, board, task);
+  const earlierAccount = wholeResult(resultsIn(board.effectiveHistory(task.uid)).slice(0, -1));
   const files = await changedFiles(git, shown.base, (task.submission as Submission).commit);
   run.tell(task.name, `review, by ${agent} in slot ${job.slot}`);
   return start(run, job, run.roster.member('reviewer', agent), there, {
     task,
     network: policy?.network ?? [],
-    prompt: reviewerPrompt({ review: shown, instructions, files, isConfined: sandbox !== undefined, setupFailure }),
+    prompt: reviewerPrompt({
+      review: shown,
+      instructions,
+      files,
+      earlierAccount,
+      isConfined: sandbox !== undefined,
+      setupFailure,
+    }),
     access: 'read',
   });
 }

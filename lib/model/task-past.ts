@@ -1,6 +1,7 @@
 // What was said about a task and what became of its workers, read from its history. Each statement is given once, though
 // `answer` and `review --reject` also store their text as a note.
 import { presentLife } from './attempts.js';
+import { questionsIn } from './questions.js';
 import { MERGE_QUEUE } from './stage.js';
 import type { Entry, Task } from './state.js';
 
@@ -24,7 +25,7 @@ export interface PastClaim {
   /** The envelope that tells of it. */
   id: string;
   agent: string;
-  ending: 'submitted' | 'fell-short' | 'yielded' | 'released' | 'interrupted' | 'displaced' | 'blocked';
+  ending: 'submitted' | 'fell-short' | 'yielded' | 'released' | 'interrupted' | 'displaced';
   text: string | null;
 }
 
@@ -36,21 +37,18 @@ export function notesIn(history: Entry[]): PastNote[] {
   const copies = new Set(
     history.filter((entry) => entry.type === 'reopen' || entry.annotations?.returned).map(({ sequence }) => sequence),
   );
+  const answers = new Set(questionsIn(history).map(({ answer }) => answer));
   const notes: PastNote[] = [];
+  let hasBegun = false;
   const workers = new Set<string>();
   for (const entry of history) {
     const { id, author, annotations = {} } = entry;
     if ((entry.type === 'claim' || entry.type === 'resume') && (annotations.dispatched || author.session))
       workers.add(`${author.agent}\n${author.worktree}`);
     const isPersons = annotations.word !== undefined;
-    if (isPersons && entry.type === 'edit' && entry.body.reason)
-      notes.push({
-        id,
-        agent: author.agent,
-        text: `Edited the task: ${entry.body.reason}`,
-        isPersons,
-        isHistory: false,
-      });
+    if (entry.type === 'claim' || entry.type === 'resume') hasBegun = true;
+    const remark = remarkOf(entry, answers, hasBegun);
+    if (remark) notes.push({ id, agent: author.agent, text: remark, isPersons, isHistory: false });
     if (entry.type !== 'note') continue;
     const { text, imported } = entry.body;
     const isCopy = copies.has(entry.sequence) && /^(Answer|Rejected commit \w+): /.test(text);
@@ -60,6 +58,20 @@ export function notesIn(history: Entry[]): PastNote[] {
     notes.push({ id, agent: imported?.author ?? author.agent, text, isPersons, isHistory });
   }
   return notes;
+}
+
+/** What someone said as the reason for a step, where no other part of a brief tells of that step. */
+function remarkOf(entry: Entry, answers: Set<Entry | undefined>, hasBegun: boolean): string | undefined {
+  const { type, body, annotations = {} } = entry;
+  const reason = 'reason' in body && body.reason;
+  if (type === 'edit' && annotations.word && (reason || hasBegun))
+    return `Edited the task${hasBegun ? ', so earlier work may not fit it' : ''}${reason ? `: ${reason}` : '.'}`;
+  if (!reason || annotations.returned) return undefined;
+  if (entry.type === 'block' && !entry.body.human)
+    return `${annotations.stopped ? 'Stopped' : 'Blocked'} it: ${reason}`;
+  if (type === 'reopen' && !answers.has(entry)) return `Reopened it: ${reason}`;
+  if (type === 'redirect') return `Redirected it: ${reason}`;
+  return type === 'close' ? `Withdrew its handoff: ${reason}` : undefined;
 }
 
 function isRecord({ annotations }: Entry): boolean {
@@ -87,7 +99,6 @@ export function pastClaimsIn(history: Entry[], { runs }: Pick<Task, 'runs'>): Pa
     if (entry.type === 'yield') return { id, agent, ending: 'yielded', text: entry.body.reason };
     if (entry.type === 'release' && entry.body.reason)
       return { id, agent, ending: 'released', text: entry.body.reason };
-    if (entry.type === 'block' && !entry.body.human) return { id, agent, ending: 'blocked', text: entry.body.reason };
     const outcome = runs.find((run) => run.id === id)?.outcome;
     return outcome === 'interrupted' || outcome === 'displaced' ? { id, agent, ending: outcome, text: null } : [];
   });

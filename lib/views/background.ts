@@ -74,7 +74,6 @@ const ENDINGS: Record<PastClaim['ending'], string> = {
   'fell-short': 'worked on it',
   yielded: 'handed it on',
   released: 'let it go',
-  blocked: 'blocked it',
   interrupted: 'worked on it, and was cut off',
   displaced: 'worked on it, until it was taken over',
 };

@@ -48,12 +48,13 @@ function fitBrief({ id }: TaskView, items: BriefItem[], budget: number | undefin
 
 function adviceItems({ id }: TaskView, agent: string | null | undefined): BriefItem[] {
   const as = asFlag(agent);
-  return [
+  const advice = [
     TESTS_RULE,
     `To ask a person: git handoff block ${id}${as} --human --reason "QUESTION AND OPTIONS"`,
     `To split the task: git handoff add TITLE --parent ${id}. To record other work: git handoff add TITLE --found-during ${id}`,
     `The claim's expiry is no deadline. To keep the claim longer: git handoff renew ${id}${as}`,
-  ].map((text) => ({ heading: 'While you work', rank: 3, text: `  ${text}` }));
+  ];
+  return [{ heading: 'While you work', rank: 5, isWhole: true, text: advice.map((line) => `  ${line}`).join('\n') }];
 }
 
 function finishItems(

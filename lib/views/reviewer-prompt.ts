@@ -15,6 +15,8 @@ export interface ReviewBriefing {
   review: ReviewReply;
   instructions: Instructions;
   files: ChangedFile[];
+  /** What the worker said of the rounds before this one. */
+  earlierAccount: string | null;
   setupFailure?: SetupFailure;
   isConfined: boolean;
 }
@@ -28,7 +30,8 @@ const HOW_TO_JUDGE = [
   "  - End with one last line, either 'Verdict: approve' or 'Verdict: reject'. Anything else counts as no verdict.",
 ];
 
-export function reviewerPrompt({ review, instructions, files, setupFailure, isConfined }: ReviewBriefing): string {
+export function reviewerPrompt(briefing: ReviewBriefing): string {
+  const { review, instructions, files, earlierAccount, setupFailure, isConfined } = briefing;
   const { task, base, context, failedTests, previous, builtOn } = review;
   const { commit = '', target = '', result } = task.submission ?? {};
   const range = `${shortId(base)} ${shortId(commit)}`;
@@ -56,6 +59,7 @@ export function reviewerPrompt({ review, instructions, files, setupFailure, isCo
     ...remarkItems({ ...instructions, notes }),
     ...quotes('Why it needs a review', review.approvals.reasons),
     ...part('Concerns', ...review.concerns.map((concern) => `  ${concernText(concern)}`)),
+    ...quotes("The worker's account of earlier rounds", [earlierAccount === result ? null : earlierAccount]),
     ...quotes("The worker's account", [result]),
     ...quotes("The worker's constraints", context.constraints),
     ...quotes("The worker's decisions", context.decisions),

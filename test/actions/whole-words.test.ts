@@ -51,8 +51,10 @@ test('a worker is told of every ancestor, and a continued conversation only of w
 
   await handoff.note(person, { task: 'part', text: long('SECOND') });
   await handoff.edit(person, { task: 'part', title: 'In euros' });
+  await handoff.block(person, { task: 'part', reason: long('BLOCK') });
+  await handoff.reopen(person, { task: 'part', reason: long('REOPEN') });
   const news = (await prompt()).continued(first.keys);
-  expect(news.match(/\w+-END/g)).toEqual(['SECOND-END']);
+  expect(news.match(/\w+-END/g).toSorted()).toEqual(['BLOCK-END', 'REOPEN-END', 'SECOND-END']);
   expect(news).toMatch(/The task has been edited.*\n {2}> In euros/);
   expect(news).not.toContain('How to work');
 });

@@ -101,7 +101,8 @@ describe('inspect', () => {
       expect(Buffer.byteLength(`${brief}\n`)).toBeLessThanOrEqual(budget ?? 6000);
       expect(shown.filter((line) => line.endsWith(' end')).length).toBe(shown.length || -1);
       expect(brief).toContain('Create the file');
-      expect(brief).toContain(`${100 - shown.length} items left out`);
+      // A budget that the caller names also costs the advice, which is one item.
+      expect(brief).toContain(`${100 - shown.length + (budget ? 1 : 0)} items left out`);
     }
     await repo.rejects('budget-too-small', () => handoff.resume(codex, { budget: 10 }));
   });

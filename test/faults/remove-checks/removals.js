@@ -21,6 +21,17 @@ const relay = (name) => ['test/relay/exchange.test.ts', name];
 
 /** By source file: the check, the text to find, what to put in its place, and the test's file and part of its name. */
 const BY_FILE = {
+  'lib/views/budget.ts': [
+    ["a person's word is whole", 'item.isWhole ?', 'false ?', ['test/actions/whole-words.test.ts', 'once and whole']],
+  ],
+  'lib/dispatcher/whole-words.ts': [
+    [
+      "no secret in an agent's words",
+      'if (!kind) return text;',
+      'return text;',
+      ['test/actions/whole-words.test.ts', 'line with a secret'],
+    ],
+  ],
   'lib/landing/verdict.ts': [
     ['no verdict on own work', 'isSameAuthor(caller, author)', 'false', landing('by approving itself')],
     [
