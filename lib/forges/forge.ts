@@ -24,8 +24,11 @@ export interface Forge {
   access(): Promise<Access>;
   protection(branch: string): Promise<Protection>;
 
-  /** The open pull request from this branch of the repository itself. A fork's branch of the same name is not one. */
-  findPullRequest(branch: string): Promise<PullRequest | null>;
+  /**
+   * The open pull request from this branch of the repository itself. A fork's branch of the same name is not one.
+   * Failing that, one that was lately closed or merged with `endedAt` as its head.
+   */
+  findPullRequest(branch: string, options?: { endedAt?: string }): Promise<PullRequest | null>;
   /** Gives the branch's open pull request as it is, if there is one, so a repeat never opens a second. */
   openPullRequest(proposal: Proposal): Promise<PullRequest>;
   updatePullRequest(number: number, changes: Partial<Omit<Proposal, 'branch'>>): Promise<void>;
@@ -43,11 +46,11 @@ export interface Forge {
   feedback(number: number): Promise<Feedback>;
   /** Posts once for each `key`, however often it is called. A key may be any text. */
   comment(number: number, text: string, key: string): Promise<void>;
-  /** Posts once for each thread and `key`. */
+  /** Posts once for each thread and `key`, and not at all in a thread that has been resolved. */
   reply(number: number, thread: Thread, text: string, key: string): Promise<void>;
 
-  /** Merges `head` and no other commit, by a method that the repository allows. Safe to repeat. */
-  merge(number: number, head: string): Promise<MergeOutcome>;
+  /** Merges `head` and no other commit, by a method that the repository allows, if it waits for nothing. Safe to repeat. */
+  merge(number: number, head: string, wording?: MergeWording): Promise<MergeOutcome>;
   /** A branch that is already gone is no error. */
   deleteBranch(branch: string): Promise<void>;
 
@@ -82,7 +85,10 @@ export interface Proposal {
   body: string;
 }
 
-/** What keeps the host from merging. `checking` means that it has not made up its mind yet. */
+/**
+ * What keeps the host from merging. `checking` means that it has not made up its mind yet. Gitea cannot tell that from a
+ * conflict, so it has both: only a trial merge here shows which it is.
+ */
 export type Obstacle =
   | 'checking'
   | 'draft'
@@ -175,6 +181,12 @@ export interface Feedback {
   threads: Thread[];
   /** The comments outside any thread. */
   comments: Comment[];
+}
+
+/** For the commit that a squash or a merge makes. A merge queue writes its own. */
+export interface MergeWording {
+  title: string;
+  message: string;
 }
 
 export type MergeOutcome =
