@@ -74,6 +74,7 @@ export async function start(
     const session = startAgent(there, member.runner, {
       ...request,
       ...sandbox,
+      isLive: job.steering !== undefined,
       folder: logs,
       log,
       timeoutMs,
@@ -92,6 +93,7 @@ export async function start(
       show(job, log.mask(activityText(activity)));
       onActivity?.(activity);
     });
+    session.on('queued', () => log.add('remark', "A person's word is on its way, and comes with its next request."));
     session.on('delivered', (messages) => log.add('remark', `It is told: ${messages.join('\n')}`));
     const result = await session.result;
     record.update(result.usage);

@@ -4,6 +4,7 @@ import type { ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { invalid } from '../errors.js';
 import type { Environment } from '../git/git.js';
@@ -32,8 +33,8 @@ export interface Confinement {
 }
 
 export interface Program extends Command {
-  /** All of its standard input. Without it, only a program that a person attends reads ours. */
-  input?: string | Uint8Array;
+  /** All of its standard input. Without it, only a program that a person attends reads ours. A stream keeps it open. */
+  input?: string | Uint8Array | Readable;
   timeoutMs?: number;
   /** Stops the program. Its reason, if it names a signal, is the signal to send. */
   signal?: AbortSignal;
@@ -127,18 +128,21 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 function spawnWatched(program: Program, { outputs, inShell }: LaunchOptions, mark: string): ChildProcess {
   const { words, cwd, env, input, unattended } = program;
   const [file = '', ...args] = words;
-  const inputFile = input === undefined ? undefined : openInput(input);
+  const inputFile = input === undefined || input instanceof Readable ? undefined : openInput(input);
+  const otherInput = unattended ? 'ignore' : 'inherit';
   watch(mark);
   try {
     const child = spawn(file, args, {
       cwd,
       env: withMark(env, mark),
       shell: inShell,
-      stdio: [inputFile ?? (unattended ? 'ignore' : 'inherit'), ...outputs],
+      stdio: [input instanceof Readable ? 'pipe' : (inputFile ?? otherInput), ...outputs],
       // In a session of its own it cannot open the terminal, and one signal reaches its whole group.
       detached: process.platform !== 'win32',
     });
     watch(mark, child.pid);
+    // A program may exit without reading all of its input.
+    if (input instanceof Readable && child.stdin) input.pipe(child.stdin.on('error', () => {}));
     return child;
   } catch (cause) {
     unwatch(mark);

@@ -1,4 +1,4 @@
-import type { Allowance, Driver, TurnOptions } from './runner.js';
+import type { Allowance, Driver, LiveFormat, TurnOptions } from './runner.js';
 import {
   addUsage,
   noteAnswer,
@@ -31,6 +31,9 @@ interface Event {
   type?: string;
   subtype?: string;
   session_id?: string;
+  /** Set on the echo of a message from its input, which then has our `uuid`. */
+  isReplay?: boolean;
+  uuid?: string;
   message?: { id?: string; content?: Block[] };
   /** Set on a retry, and on a message that Claude Code wrote in place of the model's. */
   error?: string;
@@ -57,15 +60,22 @@ const CONFINED = {
   none: RESTRICTED.none,
 };
 
+const LIVE_OPTIONS = ['--input-format', 'stream-json', '--replay-user-messages'];
+const LIVE: LiveFormat = {
+  lineOf: (text, uuid) =>
+    `${JSON.stringify({ type: 'user', uuid, message: { role: 'user', content: withoutAttachments(text) } })}\n`,
+};
+
 export const claude: Driver<Event> = {
   bound: { exact: true, how: "Claude Code's --max-turns, with retries off" },
   lostSession: /No conversation found with session ID/,
   countsWholeSession: true,
   takesBudget: true,
 
-  commandFor: ({ access, isConfined, allowed, maxRequests, budgetUsd, resume, fork, prompt }, own) => ({
+  commandFor: ({ access, isConfined, isLive, allowed, maxRequests, budgetUsd, resume, fork, prompt }, own) => ({
     args: [
       ...['-p', '--output-format', 'stream-json', '--verbose'],
+      ...(isLive ? LIVE_OPTIONS : []),
       ...(isConfined ? CONFINED[access] : unconfinedOptions(access, allowed)),
       ...own,
       ...(maxRequests ? ['--max-turns', String(maxRequests)] : []),
@@ -73,8 +83,8 @@ export const claude: Driver<Event> = {
       ...(resume ? ['--resume', resume] : []),
       ...(fork ? ['--resume', fork, '--fork-session'] : []),
     ],
-    // It attaches the file that @FILE names, whatever tools it has. A worker needs its other attachments, such as skills.
-    prompt: access === 'write' ? prompt.replace(/(?<![\w\\])@/g, '\\@') : prompt,
+    prompt: access === 'write' ? withoutAttachments(prompt) : prompt,
+    live: isLive ? LIVE : undefined,
     env: {
       // Without this, it refuses to bypass permissions as root.
       ...(isConfined && { IS_SANDBOX: '1' }),
@@ -100,6 +110,7 @@ export const claude: Driver<Event> = {
       if (type === 'user' && Array.isArray(message?.content))
         for (const block of message.content)
           if (block.type === 'tool_result') noteToolResult(transcript, block.content, block.is_error);
+      if (event.isReplay && event.uuid) transcript.echoed = [...(transcript.echoed ?? []), event.uuid];
       if (subtype === 'api_retry')
         noteRetry(transcript, String(event.error), event.error_status, Date.now() + (event.retry_delay_ms ?? 0));
       if (limit) resetsAt = limit.status === 'rejected' && limit.resetsAt ? new Date(limit.resetsAt * 1000) : undefined;
@@ -116,6 +127,11 @@ export const claude: Driver<Event> = {
     };
   },
 };
+
+/** It attaches the file that @FILE names, whatever tools it has. A worker needs its other attachments, such as skills. */
+function withoutAttachments(text: string): string {
+  return text.replace(/(?<![\w\\])@/g, '\\@');
+}
 
 function unconfinedOptions(access: TurnOptions['access'], allowed: Allowance): string[] {
   return access === 'write' ? ['--permission-mode', 'acceptEdits', allowRules(allowed)] : RESTRICTED[access];

@@ -11,6 +11,7 @@ import { MINUTE } from '../../limits.js';
 import { allowanceFor } from './allowance.js';
 import { type Conclusion, conclude } from './conclude.js';
 import { environmentFor } from './environment.js';
+import type { LiveInput } from './live-input.js';
 import type { AgentCommand, Driver, Runner, Transcript, TurnOptions, Usage } from './runner.js';
 import { type AgentExit, type Controls, supervise } from './supervise.js';
 import { addUsage, overrunOf, startReading } from './transcript.js';
@@ -40,6 +41,8 @@ export interface AgentRequest extends Omit<TurnOptions, 'allowed' | 'resume' | '
   resume?: Conversation | null;
   /** How long the agent may wait for, or repeat, a failing model request. Two minutes by default. */
   patienceMs?: number;
+  /** With `isLive`, it becomes the input of a program that can take messages. */
+  liveInput?: LiveInput;
   /** Called when the agent has printed something, a few times a second at most. */
   onActivity?: (activity: Activity) => void;
   /** Is told what the agent says and does. */
@@ -92,6 +95,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     files = {},
     through = [],
     prompt = request.prompt,
+    live,
     session: chosen,
   } = await planRun(runner, parentEnv, request);
   for (const [path, content] of Object.entries(files)) savePrivateFile(path, content, { durable: false });
@@ -109,6 +113,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     words: [...through, ...(request.unattended ? withProgramFound(words, request.cwd, env) : words)],
     env,
     prompt,
+    input: live && request.liveInput?.open(live, prompt),
     timeoutMs: timeoutMs === undefined ? undefined : timeoutMs - spentMs,
     pollMs: maxRequests ? POLL_MS.bounded : POLL_MS.unbounded,
     streams: {
@@ -120,6 +125,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
     },
     afterOutput() {
       const { session, message, tool, trouble } = transcript;
+      request.liveInput?.follow(transcript);
       request.onActivity?.({ session, message, tool, trouble, usage: ownUsage() });
       if (overrunOf(driver, transcript, maxRequests)) return 'overrun';
       return isStuck() ? 'trouble' : undefined;
@@ -127,6 +133,7 @@ export async function runAgent(runner: Runner, parentEnv: Environment, request: 
   });
   // The last event may lack its newline.
   if (driver.reader) stdout('\n');
+  request.liveInput?.follow(transcript);
   if (stderrTail && !stderrTail.endsWith('\n')) stderr('\n');
   transcript.usage = driver.readUsage?.(request.exchange?.left ?? folder) ?? transcript.usage;
 

@@ -52,6 +52,8 @@ export interface TurnOptions {
   maxRequests?: number;
   /** The US dollars that it may spend, for a program that can be told. */
   budgetUsd?: number;
+  /** Messages may come during the turn, so a program that can take them is to keep reading its input. */
+  isLive?: boolean;
   /** An earlier session to continue. */
   resume?: string;
   /** An earlier session to continue in a copy, which leaves that one as it was. Claude Code, Codex and Pi can. */
@@ -73,6 +75,8 @@ export interface AgentCommand {
   files?: Record<string, string>;
   /** The prompt, if the program would otherwise read part of it as its own syntax. */
   prompt?: string;
+  /** Set where the options make the program read its input in this form. */
+  live?: LiveFormat;
   /** The session's id, if we choose it. */
   session?: string;
 }
@@ -102,8 +106,16 @@ export interface Transcript {
   tool: string | null;
   /** Why it is repeating a request, once it has said that it is. */
   retry: string | null;
+  /** The ids of the messages that it has taken from a live input. */
+  echoed?: string[];
   /** Is told all that the agent says and does, of which the fields above keep only the latest. */
   log?: LogSink;
+}
+
+/** How a program takes its prompt, and further messages, from a standard input that stays open. */
+export interface LiveFormat {
+  /** The program echoes `id` when the message enters its conversation. */
+  lineOf(message: string, id: string): string;
 }
 
 /** One kind of program's options and output. */

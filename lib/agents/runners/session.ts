@@ -1,5 +1,6 @@
 // An agent at work, which its caller can follow, send a message to, and cancel. Few agents take input while they run, so a
 // message stops the agent's process, and a new one continues the conversation with it. Each process is one turn.
+// With `isLive`, an agent that can take input is given the message without being stopped.
 
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
@@ -8,6 +9,7 @@ import { withScratchFolder } from '../../git/scratch.js';
 import { passedVariables } from '../../launcher/environment.js';
 import type { Context } from '../../ledger/context.js';
 import { roundCost } from '../../model/cost.js';
+import { LiveInput } from './live-input.js';
 import { type Activity, type AgentRequest, type AgentRun, runAgent, storeFolders } from './run-agent.js';
 import type { Runner, Usage } from './runner.js';
 import { addUsage } from './transcript.js';
@@ -20,14 +22,16 @@ export interface SessionEvents {
   started: [pid: number];
   /** The agent has printed something. It comes a few times a second at most, and its usage is the whole session's. */
   activity: [activity: Activity];
-  /** The agent is being started with these messages. */
+  /** A message waits in the agent's input, until its present request or tool call has ended. */
+  queued: [message: string];
+  /** The agent is being started with these messages, or has read them while it ran. */
   delivered: [messages: string[]];
 }
 
 export interface SessionRequest
   extends Omit<
     AgentRequest,
-    'access' | 'isConfined' | 'folder' | 'writable' | 'passEnv' | 'spentMs' | 'onSpawn' | 'onActivity'
+    'access' | 'isConfined' | 'folder' | 'writable' | 'passEnv' | 'spentMs' | 'onSpawn' | 'onActivity' | 'liveInput'
   > {
   /** `write` by default. */
   access?: AgentRequest['access'];
@@ -57,6 +61,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   private readonly signal: AbortSignal;
   /** Stops the present turn, so that the next can bring a message. */
   private interruption = new AbortController();
+  /** The input of the present turn, if it can bring a message. */
+  private liveInput: LiveInput | undefined;
   private readonly waiting: string[] = [];
   private usage: Usage | null = null;
   private isOver = false;
@@ -74,7 +80,8 @@ export class AgentSession extends EventEmitter<SessionEvents> {
   send(message: string): boolean {
     if (this.isOver || this.signal.aborted || this.request.maxRequests) return false;
     this.waiting.push(message);
-    this.interruption.abort();
+    if (this.interruption.signal.aborted || !this.liveInput?.send(message)) this.interruption.abort();
+    else this.emit('queued', message);
     return true;
   }
 
@@ -96,6 +103,15 @@ export class AgentSession extends EventEmitter<SessionEvents> {
         everything.push(...messages);
         unanswered.push(...messages);
         if (messages.length > 0) this.emit('delivered', messages);
+        this.liveInput = new LiveInput({
+          onDelivered: (message) => {
+            this.waiting.shift();
+            everything.push(message);
+            unanswered.push(message);
+            this.emit('delivered', [message]);
+          },
+          onUnreachable: () => this.interruption.abort(),
+        });
         const run = await this.runTurn({
           // An agent that has no conversation to continue is told everything again. Its work so far is in the files.
           prompt: (resume ? unanswered : everything).join('\n\n'),
@@ -104,6 +120,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
           folder: turn === 1 ? logs : join(logs, String(turn)),
           spentMs: performance.now() - startedAt,
         });
+        this.liveInput.close();
         if (run.usage) this.usage = addUsage(this.usage, run.usage);
         // An agent that was stopped early may not have saved the conversation that it announced.
         const startsAfresh = run.outcome === 'lost-session' && turn > 1;
@@ -116,6 +133,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       }
     } finally {
       this.isOver = true;
+      this.liveInput?.close();
     }
   }
 
@@ -131,6 +149,7 @@ export class AgentSession extends EventEmitter<SessionEvents> {
       writable: storeFolders(repository),
       passEnv: passedVariables(repository),
       signal: AbortSignal.any([this.signal, this.interruption.signal]),
+      liveInput: this.liveInput,
       onSpawn: (pid) => this.emit('started', pid),
       onActivity: (activity) => {
         const usage = activity.usage ? addUsage(this.usage, activity.usage) : this.usage;

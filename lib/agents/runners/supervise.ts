@@ -16,7 +16,8 @@ export interface Controls extends Pick<Program, 'timeoutMs' | 'signal' | 'unatte
   onSpawn?: (pid: number) => void;
 }
 
-export interface Supervision extends Controls, Pick<Program, 'words' | 'cwd' | 'env'> {
+export interface Supervision extends Controls, Pick<Program, 'words' | 'cwd' | 'env' | 'input'> {
+  /** Its standard input, unless there is an `input`. */
   prompt: string;
   folder: string;
   /** How often the output is read. */
@@ -48,7 +49,7 @@ export async function supervise(request: Supervision): Promise<AgentExit> {
   const readOn = (): number => tails.reduce((size, tail) => size + tail(), 0);
   try {
     // `environmentFor` has already taken out the secrets that this agent may not have.
-    const program = { ...request, input: prompt, keepsSecrets: true };
+    const program = { ...request, input: request.input ?? prompt, keepsSecrets: true };
     const agent = launch<StopReason>(program, { outputs: [stdout, stderr], endsLeftovers: true });
     const { exitStatus, signal, stopped } = await pollUntilExit(request, agent, readOn);
     return { exitStatus, signal, stopped: readOn() > LIMITS.report ? 'overflow' : stopped };
