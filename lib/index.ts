@@ -71,6 +71,7 @@ export { previewStage } from './relay/plan.js';
 export { listRelays, relayStatus } from './relay/status.js';
 export { type BoardRequest, board, boardPage } from './reporting/board.js';
 export { type CheckRequest, check } from './reporting/check-commit.js';
+export { morningReport, type ReportRequest } from './reporting/morning-report.js';
 export { type SummaryRequest, summary } from './reporting/summary.js';
 export { followTail, type TailStreams } from './reporting/tail/follow.js';
 export { type TailRequest, tail } from './reporting/tail/tail.js';

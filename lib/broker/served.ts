@@ -77,7 +77,7 @@ const ROWS = {
     changes: 'nothing',
     fields: ['all', 'states', 'labels', 'parent', 'agent', 'stage', 'search', 'limit'],
   },
-  log: { action: log, changes: 'nothing', fields: ['task', 'types', 'limit'] },
+  log: { action: log, changes: 'nothing', fields: ['task', 'types', 'limit', 'since'] },
   prime: { action: prime, changes: 'nothing', fields: ['budget'] },
   ready: { action: ready, changes: 'nothing', fields: ['labels', 'limit'] },
   review: { action: review, changes: 'nothing', fields: ['task', 'offline', 'colour'], required: ['task'] },

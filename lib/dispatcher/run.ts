@@ -19,10 +19,12 @@ import { assertSandboxStarts } from '../sandbox/availability.js';
 import { describeSandbox } from '../sandbox/describe.js';
 import { isSandboxOn } from '../sandbox/settings.js';
 import { sync } from '../sharing/sync.js';
+import { NEEDS } from '../views/needs.js';
 import type { RunEvent, RunState } from '../views/run-text.js';
 import { plural } from '../views/text.js';
 import { DISPATCHER, letGo } from './carry-out.js';
 import { ClaimRenewer } from './claim-renewer.js';
+import { closingReport } from './closing-report.js';
 import { sweepAgentStates } from './confine-agent.js';
 import { costNotes } from './cost-notes.js';
 import type { Decision } from './decide.js';
@@ -52,8 +54,6 @@ export interface RunStreams {
   /** Called once, with a function that says what is going on at any later time. */
   onStart?: (state: () => RunState) => void;
 }
-
-const NEED_A_PERSON = ['question', 'review', 'obstacle', 'dropped'];
 
 export async function run(given: Context, request: RunRequest, streams: RunStreams = {}): Promise<RunReply> {
   const caller = { ...given, isRun: true, noSandbox: request.noSandbox };
@@ -89,11 +89,12 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   const common = { context, settings, roster, logs, dropped, obstacles: new Obstacles(), limits: new StartLimits() };
   if (settings.dryRun) {
     const plan = { ...(await dryRun(common, board, scope, policy)), sandbox: await describeSandbox(caller, network) };
-    const nothing = { landed: [], needsHuman: [], waiting: [], kept: [], stopped: null };
+    const nothing = { landed: [], needsHuman: [], waiting: [], kept: [], stopped: null, report: null };
     return { target: target.branch, ...nothing, agents: roster.report(), logs, plan };
   }
 
   ensureCloneId(repository, board);
+  const startedAt = context.now().toISOString();
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, ...(streams.signal ? [streams.signal] : [])]);
   const pace = new PushPace(pushLimitOf(repository), signal);
@@ -129,7 +130,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     const wasInterrupted = state.signal.aborted;
     stop.abort();
     await windDown(state, loop, wasInterrupted || 'error' in outcome);
-    const reply = await replyOf(state, loop, scope, target, 'end' in outcome ? outcome.end : null);
+    const reply = await replyOf(state, loop, scope, target, 'end' in outcome ? outcome.end : null, startedAt);
     if (wasInterrupted) return { ...reply, stopped: { code: 'interrupted', message: 'it was interrupted' } };
     if ('end' in outcome) return reply;
     Object.assign(asHandoffError(outcome.error)?.data ?? {}, { landed: reply.landed, needsHuman: reply.needsHuman });
@@ -164,16 +165,21 @@ async function windDown(state: Run, loop: Loop, isCutShort: boolean): Promise<vo
     await orWarn(context, 'the target could not be looked at once more', () => state.dropped.fetchTarget());
 }
 
-async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target, end: Decision['end']): Promise<RunReply> {
+async function replyOf(
+  state: Run,
+  loop: Loop,
+  scope: Scope,
+  target: Target,
+  end: Decision['end'],
+  startedAt: string,
+): Promise<RunReply> {
   const { context, roster, logs } = state;
   const snapshot = await readSnapshot(context, { quiet: true });
   const { board } = snapshot;
   loop.narrator.tellNews(snapshot);
   const waiting = waitsOf(state, board, scope);
-  const worked = new Set(board.tasks(loop.jobs.claimed).flatMap(({ name, block }) => (block?.stopped ? [] : name)));
-  const needsHuman = waiting
-    .filter(({ task, why }) => NEED_A_PERSON.includes(why) || (why === 'blocked' && worked.has(task)))
-    .map(({ task }) => task);
+  const report = closingReport(state, board, { startedAt, landed: loop.narrator.landed, waiting });
+  const needsHuman = [...new Set(report.needsHuman.filter(({ why }) => !NEEDS[why].isExpected).map(({ id }) => id))];
   const kept = Workplace.all(context)
     .filter(({ mark }) => mark.state === 'filled')
     .map(({ mark, path }) => ({ task: board.task(mark.task)?.name ?? mark.task, path }));
@@ -189,6 +195,7 @@ async function replyOf(state: Run, loop: Loop, scope: Scope, target: Target, end
     kept,
     logs,
     stopped,
+    report,
     plan: null,
   };
 }

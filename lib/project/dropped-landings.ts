@@ -1,13 +1,15 @@
 // Landed tasks whose change a force-push has taken off the target. Nothing is stored, so a target that is restored
 // needs no further step.
+
 import type { Git } from '../git/git.js';
 import { isAncestor } from '../git/history.js';
 import { readObjects } from '../git/objects.js';
+import type { Repository } from '../git/repository.js';
 import { isShallow } from '../git/transport.js';
 import type { Board } from '../model/board.js';
 import type { Task } from '../model/state.js';
 import { type LostLanding, withoutSurvivors } from './surviving-changes.js';
-import type { Target } from './target.js';
+import { findTarget, type Target } from './target.js';
 
 /** How many of the latest finished tasks are looked at, so that the cost is the same in a store of any size. */
 const SEARCHED_TASKS = 1000;
@@ -71,4 +73,10 @@ async function hasMovedAway(git: Git, target: Target, commit: string): Promise<b
   const reflog = await git.run(['rev-list', '--walk-reflogs', `refs/remotes/${target.name}`, '--']);
   const earlierTips = reflog.stdout.toString().split('\n').filter(Boolean);
   return (await commitsOutside(git, [commit], earlierTips))?.size === 0;
+}
+
+/** The dropped tasks by the target as this clone last fetched it. It uses no network. */
+export async function droppedAsFetched(repository: Repository, board: Board): Promise<Task[]> {
+  const target = latestLandings(board).length > 0 && (await findTarget(repository));
+  return target ? findDropped(repository.git, board, target, { isFetched: false }) : [];
 }

@@ -5,19 +5,18 @@ import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { sharingOf } from '../ledger/sync/standing.js';
 import { DAY } from '../limits.js';
-import type { Board } from '../model/board.js';
 import { allConflicts, isSettledEdit } from '../model/edit-conflicts.js';
 import { holds } from '../model/holder.js';
 import { summarize } from '../model/indexes.js';
 import { submittedTasks } from '../model/stage.js';
-import type { Task, TaskSummary } from '../model/state.js';
-import { findDropped, latestLandings } from '../project/dropped-landings.js';
-import { findTarget } from '../project/target.js';
+import type { TaskSummary } from '../model/state.js';
+import { droppedAsFetched } from '../project/dropped-landings.js';
 import { readRunStatus } from '../reporting/run-status.js';
 import { boardUrlAt, boardUrlFrom } from '../views/board-url.js';
 import { clockWarnings } from '../views/clock-text.js';
 import { toConflictView } from '../views/conflict-text.js';
 import { toEntryView } from '../views/entries.js';
+import { needsOf } from '../views/needs.js';
 import { toQueuedView } from '../views/task-view.js';
 
 /** How long `status` goes on telling an author that an operation was set aside. The task shows it for good. */
@@ -38,12 +37,14 @@ export async function status(context: Context): Promise<StatusReply> {
     .filter(
       ({ author, time }) => author.agent === caller.agent && now.getTime() - Date.parse(time) < SET_ASIDE_NOTICE_MS,
     );
+  const dropped = await droppedAsFetched(context.repository, board);
   return {
+    needs: needsOf(board, dropped),
     store: board.store.id,
     agent: caller.agent,
     commit: snapshot.local.tip,
     needsHuman: views(blocked.filter(({ block }) => block?.human)),
-    dropped: views((await droppedTasks(context, board)).map(summarize)),
+    dropped: views(dropped.map(summarize)),
     reviews: views(submitted.filter(({ stage }) => stage === 'review')),
     queue: views(submitted.filter(({ stage }) => stage !== 'review')),
     held: views(claimed.filter((task) => holds(caller, task))),
@@ -61,12 +62,6 @@ export async function status(context: Context): Promise<StatusReply> {
     sharing: sharingOf(context, snapshot),
     boardUrl: await boardUrl(context, snapshot),
   };
-}
-
-/** By the target as this clone last fetched it. */
-async function droppedTasks({ repository }: Context, board: Board): Promise<Task[]> {
-  const target = latestLandings(board).length > 0 && (await findTarget(repository));
-  return target ? findDropped(repository.git, board, target, { isFetched: false }) : [];
 }
 
 /** The board as the home remote has it: a commit that was never pushed has no page there. */

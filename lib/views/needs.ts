@@ -17,6 +17,8 @@ interface Kind {
   label: string;
   /** The words after `git handoff`, with ID for the task's name. */
   commands: string[];
+  /** The person expects it, so `run` does not exit 1 for it. */
+  isExpected?: true;
   /** Why the task has this need, if it has. A kind without it is found by the caller. */
   find?(task: TaskSummary, board: Board): string | false | null | undefined;
 }
@@ -52,12 +54,14 @@ export const NEEDS: Record<NeedKind, Kind> = {
   'pull-request': {
     label: 'pull request',
     commands: [],
+    isExpected: true,
     find: (task) => awaitsPersonAtHost(task) && pullRequestLine({ pullRequest: task.pullRequest ?? null }),
   },
   stopped: {
     label: 'stopped',
+    isExpected: true,
     commands: ['reopen ID'],
-    find: ({ block }) => block !== null && 'stopped' in block && block.reason,
+    find: ({ block }) => block?.stopped && block.reason,
   },
   blocked: {
     label: 'blocked',

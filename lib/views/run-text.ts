@@ -1,8 +1,9 @@
-// What a person sees of a run: its events, the live table, the closing summary and the dry run.
+// What a person sees of a run: its events, the live table, the closing report and the dry run.
 
-import type { RunAgent, RunPlan, RunReply, RunWait } from '../generated/types.js';
+import { dirname } from 'node:path';
+import type { RunPlan, RunReply } from '../generated/types.js';
 import { costPlanText } from './cost-text.js';
-import { droppedRemedy } from './dropped-text.js';
+import { reportText } from './report-text.js';
 import { sandboxText } from './sandbox-text.js';
 import { fit, table } from './table.js';
 import { clockTime, dollars, formatDuration, lines, listOf, oneLine, plural, printable } from './text.js';
@@ -33,14 +34,6 @@ export interface RunState {
   landed: number;
   costUsd: number | null;
 }
-
-const SHOWN = 20;
-const NEXT_STEP: Partial<Record<RunWait['why'], (task: string) => string>> = {
-  question: (task) => `git handoff answer ${task} TEXT`,
-  review: (task) => `git handoff review ${task}`,
-  blocked: (task) => `git handoff reopen ${task}`,
-  dropped: droppedRemedy,
-};
 
 export function eventLine({ time, task, text }: RunEvent): string {
   return `${clockTime(Date.parse(time))}  ${task ? `${task}: ` : ''}${oneLine(text)}`;
@@ -74,43 +67,19 @@ export function liveTable(
   return lines(rows.length > 0 && table([heading, ...rows], '', columns), fit(notes, columns));
 }
 
-export function runText({ target, landed, needsHuman, waiting, agents, kept, logs, stopped, plan }: RunReply): string {
-  if (plan) return planText(plan, target);
-  const isNeeded = new Set(needsHuman);
-  const needed = waiting.filter(({ task }) => isNeeded.has(task));
-  const others = waiting.filter(({ task }) => !isNeeded.has(task));
-  const used = agents.filter(({ runs }) => runs > 0);
-  const sections = [
-    lines(
-      landed.length > 0
-        ? `Landed ${plural(landed.length, 'task')} on ${target}: ${listOf(landed, SHOWN)}.`
-        : `Nothing landed on ${target}.`,
-      stopped && `The run stopped early: ${stopped.message}.`,
-      landed.length + waiting.length === 0 && 'No task is left to do.',
-    ),
-    section(
-      'Needs a person',
-      needed.map(({ task, why, detail }) => [
-        task,
-        why === 'question' ? printable(detail) : oneLine(detail, 300),
-        NEXT_STEP[why]?.(task),
-      ]),
-    ),
-    section(
-      'Still to do',
-      others.map(({ task, detail }) => [task, oneLine(detail, 200)]),
-    ),
-    section(
-      'Worktrees that are kept',
-      kept.map(({ task, path }) => [task, path]),
-    ),
-    section(
-      'Agents',
-      used.map((agent) => [agent.name, usageText(agent)]),
-    ),
-    used.length > 0 && `Logs: ${logs}`,
+export function runText({ target, waiting, kept, logs, stopped, report, plan }: RunReply, columns: number): string {
+  if (!report) return planText(plan as RunPlan, target);
+  const folders = [...new Set(kept.map(({ path }) => dirname(path)))];
+  const above = [
+    stopped && `The run stopped early: ${stopped.message}.`,
+    report.landed.length + waiting.length === 0 && 'No task is left to do.',
   ];
-  return sections.filter(Boolean).join('\n\n');
+  const below = [
+    kept.length > 0 &&
+      `Worktrees: ${printable(kept.length === 1 ? (kept[0]?.path ?? '') : `${kept.length} are kept in ${listOf(folders)}`)}`,
+    report.agents.length > 0 && `Logs: ${printable(logs)}`,
+  ];
+  return reportText(report, { columns, above: lines(...above), below: lines(...below) });
 }
 
 function planText({ order, commands, sandbox, cost }: RunPlan, target: string): string {
@@ -130,23 +99,4 @@ function planText({ order, commands, sandbox, cost }: RunPlan, target: string): 
   ]
     .filter(Boolean)
     .join('\n\n');
-}
-
-/** Each item is a name, a text, and perhaps a command to put under the text. */
-function section(heading: string, items: (string | undefined)[][]): string | false {
-  const rows = items
-    .slice(0, SHOWN)
-    .flatMap(([name = '', text = '', next]) => [
-      ...text.split('\n').map((line, index) => (index === 0 ? [name, line] : ['', `> ${line}`])),
-      ...(next ? [['', next]] : []),
-    ]);
-  const more = items.length > SHOWN && `  and ${items.length - SHOWN} more; --json has all`;
-  return items.length > 0 && lines(`${heading}:`, table(rows, '  '), more);
-}
-
-function usageText({ role, runs, inputTokens, outputTokens, costUsd }: RunAgent): string {
-  const tokens = inputTokens !== null && `${inputTokens} tokens in and ${outputTokens} out`;
-  return [plural(runs, role === 'worker' ? 'run' : 'review'), tokens, costUsd !== null && dollars(costUsd)]
-    .filter(Boolean)
-    .join(', ');
 }

@@ -79,6 +79,6 @@ export default defineCommand({
       onStart: (state) => live?.follow(state),
     }).finally(() => live?.close());
     const isCutShort = data.stopped?.code === 'no-agent' || (data.stopped?.code === 'interrupted' && !wait);
-    return { data, text: runText(data), exit: isCutShort ? 3 : data.needsHuman.length > 0 ? 1 : 0 };
+    return { data, text: runText(data, output.columns), exit: isCutShort ? 3 : data.needsHuman.length > 0 ? 1 : 0 };
   },
 });
