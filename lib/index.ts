@@ -60,7 +60,7 @@ export { type SubmitRequest, submit } from './landing/submit.js';
 export { approve, type RejectRequest, reject, type VerdictRequest } from './landing/verdict.js';
 export type { WriteOptions } from './ledger/admission.js';
 export type { Context } from './ledger/context.js';
-export { serveBoard } from './live-board/server.js';
+
 export { type SendRequest, sendRelay } from './relay/a2a/send.js';
 export { type RelayServer, type ServeRequest, serveRelay } from './relay/a2a/serve.js';
 export { nextStage, type RelayReplyRequest, replyToStage } from './relay/answer.js';
@@ -69,7 +69,7 @@ export { exportRelay, importRelay, type RelayImportRequest } from './relay/excha
 export { initRelay, type RelayInitRequest } from './relay/init.js';
 export { previewStage } from './relay/plan.js';
 export { listRelays, relayStatus } from './relay/status.js';
-export { type BoardRequest, board, boardPage } from './reporting/board.js';
+export { type BoardRequest, board } from './reporting/board.js';
 export { type CheckRequest, check } from './reporting/check-commit.js';
 export { morningReport, type ReportRequest } from './reporting/morning-report.js';
 export { type SummaryRequest, summary } from './reporting/summary.js';
@@ -98,3 +98,5 @@ export { status } from './upkeep/status.js';
 export type { UninstallRequest } from './upkeep/uninstall.js';
 export { verify } from './upkeep/verify.js';
 export { whoami } from './upkeep/whoami.js';
+export { boardPage } from './web/export.js';
+export { serveBoard } from './web/server.js';

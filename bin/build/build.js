@@ -17,8 +17,7 @@ const { generate } = await import('./generate.js');
 const { bundle } = await import('./bundle.js');
 
 rmSync('dist', { recursive: true, force: true });
-await generate();
-await bundle();
+await bundle(await generate());
 mkdirSync('dist/man');
 writeFileSync('dist/man/git-handoff.1', execFileSync(process.execPath, ['bin/git-handoff', 'reference', '--man']));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: ['ignore', 2, 2] });

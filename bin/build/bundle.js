@@ -22,7 +22,8 @@ const banner = {
   js: "import { createRequire as requireFrom } from 'node:module';const require=requireFrom(import.meta.url);",
 };
 
-export async function bundle() {
+/** `embedded` are the files that went into generated code. */
+export async function bundle(embedded) {
   const library = build({
     ...shared,
     entryPoints: ['lib/index.ts'],
@@ -49,7 +50,7 @@ export async function bundle() {
   ]);
   writeFileSync(
     'dist/THIRD-PARTY-LICENSES.txt',
-    noticesFor(results.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+    noticesFor([...embedded, ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))]),
   );
 }
 

@@ -1,12 +1,15 @@
-// Writes lib/generated/: the types and validators of schemas/, the tables of commands and annotations, the text of hooks/, and the program's version.
+// Writes lib/generated/: the types and validators of schemas/, the tables of commands and annotations, the text of hooks/,
+// the board's app, and the program's version.
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import Ajv from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
 import { compile } from 'json-schema-to-typescript';
+import { bundleBoardApp } from './board-app.js';
 import { promptCommands } from './prompt-commands.js';
 
+/** Returns the files that went into the board's app, whose licences the package must also carry. */
 export async function generate() {
   rmSync('lib/generated', { recursive: true, force: true });
   const schemas = filesIn('schemas', '.json').map((path) => ({
@@ -19,11 +22,12 @@ export async function generate() {
   writeCommandTable();
   writeAnnotationTable(schemas);
   writeTexts('hooks', 'hooks.ts', 'HOOK_FILES');
-  writeTexts('lib/views/html/assets', 'page-assets.ts', 'PAGE_ASSETS');
-  const diffStyle = readFileSync('node_modules/diff2html/bundles/css/diff2html.min.css', 'utf8');
-  write('diff-style.ts', `export const DIFF_STYLE: string = ${JSON.stringify(diffStyle)};\n`);
   writeVersion();
   write('prompt-commands.ts', await promptCommands());
+  const { script, style, inputs } = await bundleBoardApp();
+  const constant = (name, text) => `export const ${name}: string = ${JSON.stringify(text)};\n`;
+  write('board-app.ts', constant('APP_SCRIPT', script) + constant('APP_STYLE', style));
+  return inputs;
 }
 
 function filesIn(folder, extension) {

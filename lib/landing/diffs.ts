@@ -4,12 +4,12 @@ import { formatBytes, LIMITS } from '../limits.js';
 import { type ChangedFile, orderedDiff } from '../views/diff-text.js';
 import { printable, shortId } from '../views/text.js';
 
-const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-relative', '--ignore-submodules=none'];
+export const SAFE_DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-relative', '--ignore-submodules=none'];
 const PATCH = ['--stat', '--patch', '--submodule=short', '--src-prefix=a/', '--dst-prefix=b/'];
 
 export async function diffText(git: Git, from: string, to: string, { colour }: { colour?: boolean }): Promise<string> {
   const read = async (when: string): Promise<string> =>
-    String(await git.bytes([...DIFF, ...PATCH, `--color=${when}`, from, to, '--'], { network: true }));
+    String(await git.bytes([...SAFE_DIFF, ...PATCH, `--color=${when}`, from, to, '--'], { network: true }));
   const plain = await read('never');
   // A file's own escape codes could hide text from the reviewer, and could not be told from git's.
   const hasEscapes = plain.includes('\x1b');
@@ -21,7 +21,9 @@ export async function diffText(git: Git, from: string, to: string, { colour }: {
 }
 
 export async function changedFiles(git: Git, from: string, to: string): Promise<ChangedFile[]> {
-  const fields = splitNul(await git.bytes([...DIFF, '--numstat', '-z', from, to, '--'], { network: true })).map(String);
+  const fields = splitNul(await git.bytes([...SAFE_DIFF, '--numstat', '-z', from, to, '--'], { network: true })).map(
+    String,
+  );
   const files: ChangedFile[] = [];
   for (let index = 0; index < fields.length; index++) {
     const [, added, removed, path] = /^(\S+)\t(\S+)\t(.*)$/s.exec(fields[index] as string) ?? [];

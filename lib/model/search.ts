@@ -27,7 +27,8 @@ export function searchTasks(board: Board, text: string): Map<string, string> {
   return matches;
 }
 
-function proseOf(entry: Entry): unknown[] {
+/** What an entry says in words. The caller keeps the strings. */
+export function proseOf(entry: Entry): unknown[] {
   if (entry.annotations?.usage) return [];
   const { text, reason, result, imported } = entry.body as Record<string, unknown> & { imported?: { reason?: string } };
   return [text, reason, result, imported?.reason, ...textsIn(isHandoff(entry) && entry.body.handoff.context)];

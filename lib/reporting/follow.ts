@@ -1,6 +1,6 @@
 // Follows a store for as long as someone watches it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { asHandoffError } from '../errors.js';
+import { asHandoffError, type HandoffError } from '../errors.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot, readStoreRefs, type Snapshot } from '../ledger/snapshot.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
@@ -11,8 +11,15 @@ const GLANCE_MS = 250;
 /** The pauses between fetches from the home remote. They grow while nothing happens, and further in an outage. */
 const FETCH_MS = { busy: 2000, idle: 10_000, down: 30_000 };
 
-/** Yields the store at once, and again whenever it has changed. It ends only by `signal`. */
-export async function* follow(context: Context, signal: AbortSignal): AsyncIterable<Snapshot> {
+/**
+ * Yields the store at once, and again whenever it has changed. It ends only by `signal`. `onFetch` is told how each
+ * fetch from the home remote went.
+ */
+export async function* follow(
+  context: Context,
+  signal: AbortSignal,
+  onFetch?: (failure?: HandoffError) => void,
+): AsyncIterable<Snapshot> {
   const home = homeOf(context.repository);
   const ended = new AbortController();
   const pause = (ms: number): Promise<unknown> =>
@@ -24,6 +31,7 @@ export async function* follow(context: Context, signal: AbortSignal): AsyncItera
         () => undefined,
         (error: unknown) => asHandoffError(error) ?? Promise.reject(error),
       );
+      onFetch?.(failure);
       if (failure && !wasDown && !signal.aborted) context.warn(`${failure.message}; trying again`);
       pauseMs = wasDown && !failure ? FETCH_MS.busy : Math.min(1.5 * pauseMs, failure ? FETCH_MS.down : FETCH_MS.idle);
       wasDown = failure !== undefined;

@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
-import { reply } from '../../lib/live-board/routes.js';
-import { reviewHtml } from '../../lib/views/html/live.js';
 import { reviewText } from '../../lib/views/landing-text.js';
 import { statusText } from '../../lib/views/status-text.js';
+import { act } from '../../lib/web/act.js';
 import { fleet } from '../support/agents.js';
 import { outcomeOf, policyOf, project } from '../support/landing.js';
 
@@ -31,13 +30,14 @@ test("a change that fails the target's tests waits for a reviewer who saw that, 
   const shown = await handoff.review(p.person, { task: 'task' });
   expect(shown).toMatchObject({ task: { stage: 'review' }, approvals: { needed: 1, by: [], person: false } });
   expect(reviewText(shown, new Date())).toMatch(/the sum is wrong[\s\S]*Approvals/);
-  expect(reviewHtml(shown)).toMatch(/the sum is wrong[\s\S]*Approvals/);
   expect(statusText(await handoff.status(p.person), new Date(), 200)).toContain('own version of test/sum.sh');
   expect((await handoff.board(p.person)).waiting.tasks[0].approvals.reasons[0]).toContain('own version of');
   expect(await handoff.check(p.person, { revision: 'task' })).toMatchObject({ passed: false, approvals: { by: [] } });
 
-  const onBoard = (seen) => reply(p.person, JSON.stringify({ action: 'approve', task: 'task', seen, text: '' }));
-  await p.repo.rejects('submission-changed', () => onBoard(id));
+  const form = { action: 'approve', task: 'task', seen: id, revision: shown.task.revision, text: '' };
+  const onBoard = (hold, revision = form.revision) => act(p.person, JSON.stringify({ ...form, hold, revision }));
+  await p.repo.rejects('submission-changed', () => onBoard(null));
+  await p.repo.rejects('submission-changed', () => onBoard(shown.hold, form.revision + 1));
   await onBoard(shown.hold);
   expect(await handoff.check(p.person, { revision: 'task' })).toMatchObject({ passed: true });
   p.commitToMain({ other: '' });

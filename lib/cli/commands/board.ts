@@ -1,6 +1,6 @@
 import { invalid, isSystemError } from '../../errors.js';
 import { replaceFile } from '../../files.js';
-import { board, boardPage } from '../../reporting/board.js';
+import { board } from '../../reporting/board.js';
 import { boardText } from '../../views/review-text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, text, toggle, wholeNumber } from '../flags.js';
@@ -10,15 +10,15 @@ export default defineCommand({
   group: 'Review',
   summary: 'Show what is claimed, waiting, blocked, ready and just finished',
   description:
-    "With --html it writes one page that works offline, with filters, the dependency graph, each task's timeline and the text of plain reports. With --serve it runs until it is stopped, and its first line of output holds the address. Whoever has that address can answer and review under your name.",
+    "With --html it writes one page that works offline, with the morning report, lists, a search, each goal's graph, each task's history and the text of plain reports. With --serve it runs until it is stopped, and its first line of output holds the address. Whoever has that address can answer, review and steer under your name.",
   flags: {
     html: text("Write the board as a web page to this file, or '-'"),
-    serve: toggle('Serve a live board on this machine, from which to answer and review'),
-    port: wholeNumber('The port for --serve (default: any free one)'),
+    serve: toggle('Serve a live board on this machine, from which to answer, review and steer'),
+    port: wholeNumber('The port for --serve (default: the last one, or else any free one)'),
     limit: wholeNumber('Show at most this many tasks in each part (default 10, or 2000 in a page); 0 shows all'),
   },
   reads: 'the ledger, and with --html the plain reports',
-  writes: 'the file that --html names; with --serve, the answers and verdicts that you give',
+  writes: 'the file that --html names; with --serve, what you do on the board, and a private note of its port',
   examples: ['git handoff board', 'git handoff board --serve', 'git handoff board --html /tmp/board.html'],
   async run({ flags: { html, limit, serve, port } }, invocation) {
     atMostOne({ '--serve': serve, '--html': html });
@@ -29,6 +29,7 @@ export default defineCommand({
       const data = await invocation.perform('board', board, { limit });
       return { data, text: boardText(data, new Date(), invocation.output.columns) };
     }
+    const { boardPage } = await import('../../web/export.js');
     const { page, ...data } = await boardPage(await invocation.connect(), { limit });
     if (html === '-') return { data, text: Buffer.from(page) };
     try {
@@ -43,7 +44,7 @@ export default defineCommand({
 
 async function serveUntilStopped(invocation: Invocation, port: number | undefined): Promise<Outcome> {
   const { output } = invocation;
-  const { serveBoard } = await import('../../live-board/server.js');
+  const { serveBoard } = await import('../../web/server.js');
   const context = await invocation.connect();
   const onListening = (url: string): void => {
     output.line(output.json ? JSON.stringify({ ok: true, data: { url }, warnings: [] }) : url);

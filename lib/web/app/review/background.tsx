@@ -1,0 +1,111 @@
+// All that a reviewer reads before the change itself.
+import type { VNode } from 'preact';
+import type { LineComment } from '../../../generated/types.js';
+import { formatDuration, shortId } from '../../../views/text.js';
+import type { Review } from '../../shapes.js';
+import { Badge, Mark } from '../parts/badge.js';
+import { Fold } from '../parts/fold.js';
+import { Panel } from '../parts/page.js';
+import { ReportText } from '../parts/report-text.js';
+import { Output, Points } from '../parts/text.js';
+import { href } from '../state/route.js';
+
+interface Props {
+  review: Review;
+}
+
+export function commentText({ file, line, text }: LineComment): string {
+  return `${file}${line === null ? '' : `:${line}`}: ${text}`;
+}
+
+export function Held({ review: { task, approvals, concerns, failedTests, builtOn } }: Props): VNode | null {
+  const reasons = [
+    ...approvals.reasons,
+    ...(approvals.person ? ['only a person can approve it'] : []),
+    ...concerns,
+    ...builtOn.map((name) => `it is built on '${name}', whose change is not shown here and must land first`),
+  ];
+  if (reasons.length === 0 && !failedTests) return null;
+  return (
+    <section class={failedTests ? 'callout bad' : 'callout attention'}>
+      <h2>{task.stage === 'review' ? 'Why it is held' : 'What its review had to weigh'}</h2>
+      <ul class="bullets">
+        {[...new Set([...(failedTests ? [failedTests.reason] : []), ...reasons])].map((reason) => (
+          <li key={reason} class="words sentence">
+            {reason}
+          </li>
+        ))}
+      </ul>
+      {failedTests?.output && <Output label="How the target's own tests fail">{failedTests.output}</Output>}
+      {failedTests && (
+        <a class="aside-link" href={href('report', failedTests.report, { task: task.id })}>
+          Open the report
+        </a>
+      )}
+    </section>
+  );
+}
+
+export function Background({ review: { task, context, advice, questions } }: Props): VNode | null {
+  const parts: [string, (string | null | undefined)[] | undefined][] = [
+    ['The task', [task.body, context.goal === task.title ? null : context.goal]],
+    ['Result', [task.submission?.result]],
+    ['Constraints', context.constraints],
+    ['Decisions', context.decisions],
+    ['Risks', context.risks],
+    ['Questions', questions.map(({ question, answer }) => `${question}\n→ ${answer ?? 'No answer.'}`)],
+    ['Advice', advice.map(({ agent, text }) => `${agent}: ${text}`)],
+  ];
+  if (!parts.some(([, texts]) => texts?.some(Boolean))) return null;
+  return (
+    <div class="panel inside">
+      {parts.map(([heading, texts]) => (
+        <Points key={heading} heading={heading} texts={texts} />
+      ))}
+    </div>
+  );
+}
+
+export function LastRound({ review: { previous } }: Props): VNode | null {
+  if (!previous) return null;
+  const { commit, why, reason, comments = [], diff } = previous;
+  return (
+    <Panel heading="The last round" extra={<code class="muted">{shortId(commit)}</code>}>
+      <div class="inside">
+        <Points heading={`Why it came back${why ? `: ${why}` : ''}`} texts={[reason ?? 'It was withdrawn.']} />
+        <Points heading="Comments" texts={comments.map(commentText)} />
+        {!diff && <p class="muted">This clone does not have its commit, so the two rounds cannot be compared.</p>}
+      </div>
+    </Panel>
+  );
+}
+
+export function Checks({ review: { task, evidence } }: Props): VNode {
+  return (
+    <Panel heading="Checks" count={evidence.length}>
+      {evidence.length === 0 && <p class="empty">No evidence was captured.</p>}
+      <div class="divided">
+        {evidence.map(({ envelope, kind, label, outcome, passed, durationMs, sha256 }, index) => {
+          const isReplaced = evidence.slice(index + 1).some((later) => later.kind === kind && later.label === label);
+          const tone = isReplaced || kind === 'file' ? 'plain' : passed ? 'good' : 'bad';
+          const summary = (
+            <>
+              <Mark tone={tone} />
+              <code class="title">{label}</code>
+              <span class="end">
+                {isReplaced && <span>an earlier run</span>}
+                {durationMs !== null && <span>{formatDuration(durationMs)}</span>}
+                <Badge tone={tone}>{outcome}</Badge>
+              </span>
+            </>
+          );
+          return (
+            <Fold key={envelope} summary={summary}>
+              <ReportText sha256={sha256} task={task.id} label={`Output of ${label}`} />
+            </Fold>
+          );
+        })}
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,64 @@
+// The morning report, with each of its tasks as a row.
+import { findTask } from '../../actions/find-task.js';
+import type { GoalStanding, GoalView, MorningReport } from '../../generated/types.js';
+import { summarize } from '../../model/indexes.js';
+import { submittedTasks } from '../../model/stage.js';
+import type { TaskSummary } from '../../model/state.js';
+import { dollars, plural, shortId } from '../../views/text.js';
+import type { GoalRow, Morning, Rows, Tone } from '../shapes.js';
+import type { RowMaker } from './rows.js';
+
+const SHOWN = { rows: 30, landed: 15, goals: 10 };
+
+const STANDINGS: Record<GoalStanding, [status: string, tone: Tone]> = {
+  proposed: ['proposed', 'attention'],
+  working: ['under way', 'active'],
+  empty: ['no tasks', 'plain'],
+  due: ['to be checked', 'queued'],
+  checking: ['being checked', 'active'],
+  blocked: ['needs you', 'attention'],
+  done: ['done', 'good'],
+  abandoned: ['abandoned', 'plain'],
+};
+
+export function morningOf(rows: RowMaker, report: MorningReport): Morning {
+  const { board } = rows;
+  const named = (lines: { id: string; detail: string }[], limit = SHOWN.rows): Rows => ({
+    rows: lines.slice(0, limit).map(({ id, detail }) => rows.full(summarize(findTask(board, id)), detail)),
+    total: lines.length,
+  });
+  const others = (tasks: TaskSummary[]): Rows => {
+    const uids = tasks.filter((task) => !rows.needOf(task)).map(({ uid }) => uid);
+    return rows.rowsOf(uids, SHOWN.rows);
+  };
+  const returned = [...board.queue('waiting')].filter(({ stage }) => stage === 'returned');
+  const landed = report.landed.toReversed().map(({ id, target, commit, attempts, costUsd }) => {
+    const facts = [attempts > 1 && plural(attempts, 'attempt'), costUsd !== null && dollars(costUsd)];
+    return { id, detail: [`On ${target} as ${shortId(commit)}`, ...facts].filter(Boolean).join(' · ') };
+  });
+  const running = others([...board.queue('claimed')].filter(({ stage }) => stage !== 'landing'));
+  const landing = others(submittedTasks(board).map(summarize));
+  const listed = new Set([...running.rows, ...landing.rows, ...returned].map(({ name }) => name));
+  // A task with two needs is listed once, with the more urgent.
+  const needs = report.needsHuman.filter((need, index, all) => all.findIndex(({ id }) => id === need.id) === index);
+  return {
+    since: report.since,
+    needs: named(needs),
+    running,
+    landing,
+    returned: others(returned),
+    stuck: named(report.stuck.filter(({ id }) => !listed.has(id))),
+    landed: named(landed, SHOWN.landed),
+    goals: report.goals.slice(0, SHOWN.goals).map(toGoalRow),
+    agents: report.agents,
+    costUsd: report.costUsd,
+    left: report.left,
+    taskCount: Object.values(board.store.counts).reduce((sum, count) => sum + count),
+    rejected: board.store.rejected.map(({ commit }) => commit),
+  };
+}
+
+function toGoalRow({ id, title, standing, tasks, costUsd }: GoalView): GoalRow {
+  const [status, tone] = STANDINGS[standing];
+  return { name: id, title, status, tone, done: tasks.done, total: tasks.total, costUsd };
+}

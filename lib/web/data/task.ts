@@ -1,0 +1,49 @@
+// All that a task's page shows, but for agents' words and changes, which the page asks for when it needs them.
+import { commandText } from '../../model/command-line.js';
+import { tasksAbove } from '../../model/goals.js';
+import { summarize } from '../../model/indexes.js';
+import { unlandedBelow } from '../../model/stack.js';
+import type { Task } from '../../model/state.js';
+import { attemptsIn } from '../../views/attempt-view.js';
+import { isEvidence } from '../../views/entries.js';
+import { toProposalView } from '../../views/proposal-view.js';
+import { toTaskView } from '../../views/task-view.js';
+import type { TaskDetail } from '../shapes.js';
+import type { RowMaker } from './rows.js';
+import { timelineOf } from './timeline.js';
+
+const LINKED_ROWS = 50;
+const TIMELINE_ROWS = 500;
+
+export function taskDetailOf(rows: RowMaker, task: Task, now: Date): TaskDetail {
+  const { board } = rows;
+  const summary = summarize(task);
+  const { commands, scan, after } = task.definition;
+  const { notes, evidence, results, setAside, after: _after, children, ...view } = toTaskView(board, task, now);
+  const history = board.history(task.uid);
+  const reportOf = (envelope: string | null): string | null => {
+    const entry = envelope ? board.entry(envelope) : undefined;
+    return entry && isEvidence(entry) ? entry.body.report.sha256 : null;
+  };
+  const attempts = attemptsIn(history.filter((entry) => !entry.setAside));
+  const below = unlandedBelow(board, task).map(({ uid }) => uid);
+  return {
+    row: rows.full(summary),
+    task: view,
+    ownership: task.ownership,
+    need: rows.needOf(summary) ?? null,
+    reason: rows.reasonOf(summary),
+    requires: [...commands.map(commandText), ...(scan ? [`a scan that concludes: ${scan}`] : [])],
+    proposal: summary.stage === 'proposed' ? toProposalView(board, task) : null,
+    above: tasksAbove(board, task)
+      .map((each) => rows.brief(summarize(each)))
+      .reverse(),
+    after: rows.rowsOf(after, LINKED_ROWS),
+    parts: rows.rowsOf(task.children, LINKED_ROWS),
+    dependents: rows.rowsOf(task.dependents, LINKED_ROWS),
+    standsOn: rows.rowsOf(below, LINKED_ROWS),
+    attempts: attempts.map((attempt) => ({ ...attempt, report: reportOf(attempt.evidence) })),
+    timeline: timelineOf(board, history.slice(-TIMELINE_ROWS)),
+    earlier: Math.max(0, history.length - TIMELINE_ROWS),
+  };
+}
