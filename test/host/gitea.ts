@@ -1,4 +1,4 @@
-// A real Gitea on loopback, with SQLite, one user, and nothing that calls out.
+// A real Gitea on loopback, with SQLite and nothing that calls out.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -33,10 +33,16 @@ export async function startGitea() {
   }
 
   const password = randomBytes(12).toString('hex');
-  const user = ['--username', USER, '--password', password, '--email', `${USER}@example.com`];
-  for (const args of [['migrate'], ['admin', 'user', 'create', ...user, '--must-change-password=false']]) {
-    execFileSync(PROGRAM, ['--config', config, ...args], { ...options, stdio: 'pipe' });
-  }
+  const administer = (...args) => execFileSync(PROGRAM, ['--config', config, ...args], { ...options, stdio: 'pipe' });
+  const users = new Set();
+  /** Every user has the same password. */
+  const addUser = (name) => {
+    const user = ['--username', name, '--password', password, '--email', `${name}@example.com`];
+    if (!users.has(name)) administer('admin', 'user', 'create', ...user, '--must-change-password=false');
+    users.add(name);
+  };
+  administer('migrate');
+  addUser(USER);
   const server = spawn(PROGRAM, ['--config', config, 'web'], { ...options, stdio: 'ignore' });
   const ended = once(server, 'exit');
   const stop = async () => {
@@ -44,11 +50,11 @@ export async function startGitea() {
     await ended;
     remove();
   };
-  const api = async (method, path, body) => {
-    const headers = { Authorization: `Basic ${btoa(`${USER}:${password}`)}`, 'Content-Type': 'application/json' };
+  const api = async (method, path, body, login = USER) => {
+    const headers = { Authorization: `Basic ${btoa(`${login}:${password}`)}`, 'Content-Type': 'application/json' };
     const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${await response.text()}`);
-    return response.status === 204 ? null : response.json();
+    return JSON.parse((await response.text()) || 'null');
   };
   await vi
     .waitFor(() => api('GET', '/user'), { timeout: 120_000, interval: 200 })
@@ -62,7 +68,7 @@ export async function startGitea() {
     const { full_name: path, html_url: webUrl } = await api('POST', '/user/repos', { name, default_branch: 'main' });
     return { path, webUrl, cloneUrl: `http://${USER}:${password}@127.0.0.1:${port}/${path}.git` };
   };
-  return { url, version: stdout.toString().trim(), user: USER, password, api, createRepository, stop };
+  return { url, version: stdout.toString().trim(), user: USER, password, api, addUser, createRepository, stop };
 }
 
 /** Gitea refuses to run as root. */
