@@ -61,11 +61,16 @@ export async function start(
   const log = new LogWriter(run.context.repository, subject, maskFor(env));
   const logs = log.folder;
   const signal = AbortSignal.any([run.signal, job.stop.signal]);
-  const record = new UsageRecord(run.context, isNewTask ? null : task, {
-    role: member.role,
-    agent: member.name,
-    log: log.id,
-  });
+  const record = new UsageRecord(
+    run.context,
+    isNewTask ? null : task,
+    {
+      role: member.role,
+      agent: member.name,
+      log: log.id,
+    },
+    { folder: log.folder, earlier: request.resume?.usage ?? null },
+  );
   const grantUsd = 'grantUsd' in job.planned ? job.planned.grantUsd : undefined;
   show(job, 'starting');
   const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, state) => {

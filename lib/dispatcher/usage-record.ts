@@ -1,5 +1,6 @@
 // Puts each start of an agent, with its cost, in the ledger. Until then the start is in a private file, from which the
 // next run records it if this one is killed. The record is a note, so it needs no claim and travels with the next push.
+
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentRun } from '../agents/runners/run-agent.js';
@@ -15,6 +16,9 @@ import { roundCost } from '../model/cost.js';
 import type { Task } from '../model/state.js';
 import { digestOf } from '../signing/canonical.js';
 import { usageText } from '../views/attempt-view.js';
+import { type Orphan, usageOfOrphan } from './orphan-usage.js';
+
+type Output = Pick<Orphan, 'folder' | 'earlier'>;
 
 interface Unrecorded {
   /** The task's uid. */
@@ -24,6 +28,7 @@ interface Unrecorded {
 
 export class UsageRecord {
   readonly usage: UsageAnnotation;
+  private readonly output: Output;
   private readonly context: Context;
   private readonly task: string | undefined;
 
@@ -32,9 +37,11 @@ export class UsageRecord {
     context: Context,
     task: Task | null,
     { role, agent, log }: Pick<UsageAnnotation, 'role' | 'agent' | 'log'>,
+    output: Output,
   ) {
     this.context = context;
     this.task = task?.uid;
+    this.output = output;
     this.usage = {
       role,
       agent,
@@ -67,16 +74,13 @@ export class UsageRecord {
   private measure(reported: Usage | null): void {
     const { usage } = this;
     usage.durationMs = Math.max(0, this.context.now().getTime() - Date.parse(usage.startedAt));
-    if (!reported) return;
-    const hasTokens = reported.inputTokens + reported.outputTokens > 0;
-    usage.costUsd = reported.costUsd === null ? null : roundCost(reported.costUsd);
-    usage.inputTokens = hasTokens ? Math.round(reported.inputTokens) : null;
-    usage.outputTokens = hasTokens ? Math.round(reported.outputTokens) : null;
+    if (reported) Object.assign(usage, amountsOf(reported));
   }
 
   private save(): void {
     const { context, task, usage } = this;
-    if (task) savePrivateFile(pathOf(context, usage), JSON.stringify({ task, usage }), { durable: false });
+    if (task)
+      savePrivateFile(pathOf(context, usage), JSON.stringify({ task, usage, ...this.output }), { durable: false });
   }
 }
 
@@ -93,10 +97,32 @@ export async function recordLeftovers(context: Context): Promise<void> {
   const folder = folderOf(context);
   for (const name of (ifPresent(() => readdirSync(folder)) ?? []).sort()) {
     const path = join(folder, name);
-    const start = objectIn<Unrecorded>(readFileIfPresent(path)?.toString() ?? '');
-    if (start?.usage && path === pathOf(context, start.usage)) await record(context, start);
+    const start = objectIn<Unrecorded & Output>(readFileIfPresent(path)?.toString() ?? '');
+    if (start?.usage && path === pathOf(context, start.usage))
+      await record(context, await withLateReport(context, start));
     else rmSync(path, { force: true });
   }
+}
+
+async function withLateReport(context: Context, start: Unrecorded & Output): Promise<Unrecorded> {
+  const { task, usage } = start;
+  if (usage.ending !== 'lost') return start;
+  const late = await orWarn(context, `the last output of ${usage.agent} was not read`, () =>
+    usageOfOrphan(context, { ...start, agent: usage.agent }),
+  );
+  return late && (late.costUsd ?? 0) >= (usage.costUsd ?? 0)
+    ? { task, usage: { ...usage, ...amountsOf(late) } }
+    : start;
+}
+
+/** A user's own program reports no tokens. */
+function amountsOf({ costUsd, inputTokens, outputTokens }: Usage): Partial<UsageAnnotation> {
+  const hasTokens = inputTokens + outputTokens > 0;
+  return {
+    costUsd: costUsd === null ? null : roundCost(costUsd),
+    inputTokens: hasTokens ? Math.round(inputTokens) : null,
+    outputTokens: hasTokens ? Math.round(outputTokens) : null,
+  };
 }
 
 /** The operation's id comes from the log's, so a kill between the write and the removal cannot count a cost twice. */

@@ -41,6 +41,7 @@ export function summarize(task: Task): TaskSummary {
     isGoal: task.goal && true,
     pullRequest: pullRequestOf(task),
     deferredUntil,
+    costUsd: task.costUsd,
     createdAt,
     updatedAt,
   };

@@ -164,7 +164,17 @@ export interface Task {
 /** What lists need, kept beside each task so that they never load the whole of it. */
 export type TaskSummary = Pick<
   Task,
-  'uid' | 'name' | 'state' | 'claim' | 'handoff' | 'block' | 'children' | 'deferredUntil' | 'createdAt' | 'updatedAt'
+  | 'uid'
+  | 'name'
+  | 'state'
+  | 'claim'
+  | 'handoff'
+  | 'block'
+  | 'children'
+  | 'deferredUntil'
+  | 'costUsd'
+  | 'createdAt'
+  | 'updatedAt'
 > &
   Pick<Definition, 'title' | 'priority' | 'labels' | 'after' | 'parent'> & {
     stage: Stage | null;

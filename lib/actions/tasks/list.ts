@@ -2,6 +2,7 @@ import type { ListReply, Stage, TaskState, TaskSummaryView } from '../../generat
 import type { Context } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
+import { costOf } from '../../model/cost.js';
 import { Delays } from '../../model/delays.js';
 import { summarize } from '../../model/indexes.js';
 import { hasLabels } from '../../model/ready.js';
@@ -55,6 +56,7 @@ export async function list(context: Context, request: ListRequest = {}): Promise
   const view = (task: TaskSummary): TaskSummaryView => ({
     ...toSummaryView(task, now),
     ...waitsOf(board, delays, task),
+    costUsd: costOf(board, task),
     ...(matches?.get(task.uid) && { match: matches.get(task.uid) }),
   });
   const reply = { tasks: found.slice(0, limit).map(view), total };

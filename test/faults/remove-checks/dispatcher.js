@@ -1,6 +1,7 @@
 // The dispatcher's safety checks, in the form that removals.js describes.
 
 const decision = (name) => ['test/dispatcher/decide.test.ts', name];
+const budget = (name) => ['test/dispatcher/budget.test.ts', name];
 const ending = (name) => ['test/dispatcher/endings.test.ts', name];
 const dropped = (name) => ['test/project/dropped-landings.test.ts', name];
 
@@ -33,6 +34,10 @@ export const DISPATCHER = {
       "add({ kind: 'tidy'",
       decision('not tidied'),
     ],
+  ],
+  'lib/dispatcher/budget.ts': [
+    ['run: a start must be covered', 'available < needed', 'false', budget('the rest would not cover')],
+    ['run: a grant is held', 'this.freeUsd - grantUsd', 'this.freeUsd', budget('the first start runs alone')],
   ],
   'lib/dispatcher/failure.ts': [
     ['run: an outage is not waited out for ever', ' && !isOutageTooLong', '', decision('an outage of one task alone')],

@@ -1,0 +1,47 @@
+// An agent can outlive the run that started it, and report its cost when nobody reads its output any more.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { runnerFor } from '../agents/runners/choose.js';
+import type { Driver, Usage } from '../agents/runners/runner.js';
+import { addUsage, startReading } from '../agents/runners/transcript.js';
+import type { Context } from '../ledger/context.js';
+import { readFrom } from '../ledger/logs/read.js';
+import { Workplace } from './workplace.js';
+
+/** So much of the end of each output is read. */
+const TAIL_BYTES = 4 * 1024 * 1024;
+
+export interface Orphan {
+  /** The task's uid. */
+  task: string;
+  agent: string;
+  /** The folder of its output. */
+  folder: string;
+  /** What its conversation had used before this start. */
+  earlier: Usage | null;
+}
+
+/** What the agent's output says that it used. */
+export async function usageOfOrphan(context: Context, { task, agent, folder, earlier }: Orphan): Promise<Usage | null> {
+  const driver = await runnerFor(context.repository, agent).loadDriver();
+  const turns = [folder];
+  while (existsSync(join(folder, String(turns.length + 1)))) turns.push(join(folder, String(turns.length + 1)));
+  const reported = turns.flatMap((turn) => usageIn(driver, turn) ?? []);
+  const last = reported.at(-1);
+  if (!last) return null;
+  if (!driver.countsWholeSession) return reported.reduce((sum, each) => addUsage(sum, each));
+  // Its next report will include all of this, which must not be counted again.
+  for (const place of Workplace.all(context)) {
+    const { conversation } = place.mark;
+    if (place.mark.task === task && conversation?.agent === agent)
+      place.update({ conversation: { ...conversation, usage: last } });
+  }
+  return earlier ? addUsage(last, earlier, -1) : last;
+}
+
+function usageIn(driver: Driver, folder: string): Usage | null {
+  const reader = startReading(driver);
+  for (const stream of ['stderr', 'stdout'] as const)
+    reader[stream](`${readFrom(join(folder, stream), -TAIL_BYTES)}\n`);
+  return reader.transcript.usage;
+}
