@@ -95,7 +95,9 @@ export async function outputOf(context: Context, { body }: EvidenceEntry): Promi
   const [state] = await readReports(context, await readSnapshot(context, { quiet: true, writeNothing: true }), [
     body.report,
   ]);
-  return state?.status === 'intact' ? endOfOutput(state.bytes, LIMITS.brief / 4) : null;
+  // The part of a CI log that is attached to a returned submission has been cut to what matters already.
+  const room = body.kind === 'file' ? 2 * LIMITS.brief : LIMITS.brief / 4;
+  return state?.status === 'intact' ? endOfOutput(state.bytes, room) : null;
 }
 
 /**

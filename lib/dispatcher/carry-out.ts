@@ -4,6 +4,7 @@ import { release } from '../actions/ownership/release.js';
 import { HandoffError } from '../errors.js';
 import type { LandReply } from '../generated/types.js';
 import { land } from '../landing/land.js';
+import type { Following } from '../landing/pull-requests/tend.js';
 import type { Board } from '../model/board.js';
 import { prerequisitesOf } from '../model/graph.js';
 import { landingOf } from '../model/stage.js';
@@ -24,7 +25,7 @@ export const DISPATCHER = 'dispatcher';
 /** Resolves to the tasks that met an obstacle, each with what it is. */
 export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<string, string>> {
   const { planned } = job;
-  if (planned.kind === 'land') return landAll(run, job, await withPrerequisites(run, board, planned.tasks));
+  if (planned.kind === 'land') return landAll(run, job, board, await withPrerequisites(run, board, planned.tasks));
   const places = Workplace.all(run.context).filter(({ mark }) => mark.task === planned.task);
   const task = board.requireTask(planned.task);
   const [heldTask] = heldTasksOf(board, places);
@@ -61,7 +62,7 @@ async function withPrerequisites({ dropped }: Run, board: Board, uids: string[])
   return tasks.filter((task) => dropped.before(board, task).length === 0);
 }
 
-async function landAll(run: Run, job: Job, tasks: Task[]): Promise<Map<string, string>> {
+async function landAll(run: Run, job: Job, board: Board, tasks: Task[]): Promise<Map<string, string>> {
   // With no names, `land` would take the whole queue.
   if (tasks.length === 0) return new Map();
   await run.pace.turn('land');
@@ -71,15 +72,20 @@ async function landAll(run: Run, job: Job, tasks: Task[]): Promise<Map<string, s
     onProgress: (line: string) => show(job, line),
     onWait: () => show(job, 'waiting for a check to end'),
   };
-  const reply = await land(run.context, { tasks: tasks.map(({ name }) => name), timeoutMs, ttlMs }, streams).catch(
-    (error: unknown): Pick<LandReply, 'heldBack'> => {
-      if (error instanceof HandoffError && error.code === 'nothing-to-land') return error.data as unknown as LandReply;
-      throw error;
-    },
-  );
+  const request = { tasks: tasks.map(({ name }) => name), timeoutMs, ttlMs };
+  const landing = (following: Following): Promise<LandReply> => land(run.context, request, { ...streams, following });
+  const reply = await (
+    run.pullRequests?.during(board, tasks, landing) ?? landing({ host: null, leastApprovals: 0 })
+  ).catch((error: unknown): Pick<LandReply, 'heldBack'> => {
+    if (error instanceof HandoffError && error.code === 'nothing-to-land') return error.data as unknown as LandReply;
+    throw error;
+  });
   const uidOf = (name: string): string => (tasks.find((task) => task.name === name) as Task).uid;
   const waitsForOthers = ['landing', 'review'];
   return new Map(
-    reply.heldBack.filter(({ why }) => !waitsForOthers.includes(why)).map(({ task, detail }) => [uidOf(task), detail]),
+    reply.heldBack
+      .filter(({ why }) => !waitsForOthers.includes(why))
+      .filter(({ task }) => !run.pullRequests?.follows(uidOf(task)))
+      .map(({ task, detail }) => [uidOf(task), detail]),
   );
 }

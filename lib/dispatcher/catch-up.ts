@@ -1,4 +1,5 @@
 // Brings earlier work up to the present target, before an agent goes on with it.
+
 import { readMoves, targetFindings } from '../gate/whole-change/facts.js';
 import { decide } from '../gate/whole-change/flaws.js';
 import { type Journal, saveJournal } from '../gate/whole-change/journal.js';
@@ -21,6 +22,7 @@ import { shortId } from '../views/text.js';
 import { commitFiles } from './collect/commit-files.js';
 import { closeAttempt, openJournal } from './collect/keep-journal.js';
 import { MENDS, markInStep } from './collect/mend.js';
+import { mergeBranch, unmergedWork } from './collect/merge-branch.js';
 import { type TaskWorktree, workOn } from './collect/task-worktree.js';
 import type { HeldTask } from './held-task.js';
 import type { Run } from './job.js';
@@ -77,7 +79,9 @@ async function bringUp(worktree: TaskWorktree, agent: string): Promise<Merged> {
   const mayMergeItself = isOwnProgram(run, agent);
   const hasFallenShort = returned === 'conflict' && last?.annotations?.attempt !== undefined;
   const untouched = mayMergeItself && hasFallenShort ? await untouchedMerge(worktree) : undefined;
-  if (!untouched && journal.base === target.commit && (await isAncestor(git, target.commit, 'HEAD'))) return NOT_MERGED;
+  const others = await unmergedWork(worktree);
+  const isInStep = journal.base === target.commit && (await isAncestor(git, target.commit, 'HEAD'));
+  if (!untouched && !others && isInStep) return NOT_MERGED;
   const { branch } = await readHead(git);
   // The agent was in the middle of something, which is its own to finish.
   if (!branch || branch === target.branch || operationIn(repository) || (await hasConflicts(git))) return NOT_MERGED;
@@ -87,7 +91,7 @@ async function bringUp(worktree: TaskWorktree, agent: string): Promise<Merged> {
     await takeBack(worktree, untouched);
     return { conflicts: [], isTakenBack: true };
   }
-  const conflicts: string[] = [];
+  const conflicts = others ? await mergeBranch(worktree, others) : [];
   // An undoing is mended first, and may then show commits that the target has dropped.
   for (let mends = 0; mends < 2; mends++) {
     const work = await workOn(worktree);

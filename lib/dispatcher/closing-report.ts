@@ -17,12 +17,17 @@ export interface Closing {
   waiting: RunWait[];
 }
 
-export function closingReport({ context, dropped }: Run, board: Board, closing: Closing): MorningReport {
+export function closingReport({ context, dropped, pullRequests }: Run, board: Board, closing: Closing): MorningReport {
   const { startedAt, waiting } = closing;
   const taskOf = (name: string): Task => board.requireTask(board.uidNamed(name) as string);
   const own = new Set([...closing.landed, ...waiting.map(({ task }) => task)]);
   const isOwn = ({ id }: { id: string }): boolean => own.has(id);
-  const recorded = needsOf(board, dropped.on(board)).filter(isOwn);
+  // A pull request that the run could not open or follow waits for more than the host.
+  const hasFailedAtHost = ({ id, why }: Need): boolean =>
+    why === 'pull-request' &&
+    pullRequests !== undefined &&
+    waiting.some((each) => each.task === id && each.why === 'obstacle');
+  const recorded = needsOf(board, dropped.on(board)).filter((need) => isOwn(need) && !hasFailedAtHost(need));
   const isRecorded = new Set(recorded.map(({ id }) => id));
   // Only the run knows what it has put aside, and that it wants a review which the policy does not ask for.
   const noticed = waiting.flatMap(({ task, why, detail }): Need[] =>

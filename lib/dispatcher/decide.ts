@@ -39,6 +39,8 @@ export interface Observation extends Omit<Situation, 'running'> {
   renewAt: number;
   /** When the first task that was put aside may be tried again. */
   retryAt: number;
+  /** When a pull request needs another look, and whether one is waiting for CI or for the host, which need no person. */
+  host?: { wakeAt: number; isAwaited: boolean };
   /** The run goes on when nothing can move, for new tasks and answers. */
   waitsForMore: boolean;
 }
@@ -84,14 +86,14 @@ export function decide(seen: Observation): Decision {
     ...waiting,
     start,
     renew: renewAt <= now,
-    wakeAt: earliest(...graceEnds, wakeAt, renewAt, seen.retryAt, rivals.expiresAt),
+    wakeAt: earliest(...graceEnds, wakeAt, renewAt, seen.retryAt, seen.host?.wakeAt ?? NEVER, rivals.expiresAt),
   };
   if (jobs.length + start.length > 0) return goingOn;
   if (wakeAt < NEVER) return { ...goingOn, idleUntil: wakeAt };
 
   const limit = limitOf(seen, isShortOfMoney);
   const awaitsOtherLander = rivals.areLanding && seen.submitted.length > 0;
-  if (awaitsOtherLander || (!limit && (seen.waitsForMore || rivals.areAwaited))) return goingOn;
+  if (awaitsOtherLander || seen.host?.isAwaited || (!limit && (seen.waitsForMore || rivals.areAwaited))) return goingOn;
   // An answer or an approval may have come since the last job ended.
   if (remote === 'stale') return { ...goingOn, poll: true };
   return { ...waiting, end: limit ?? 'nothing-can-move' };

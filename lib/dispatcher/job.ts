@@ -11,6 +11,7 @@ import { failureKindOf } from './failure.js';
 import type { HeldTask } from './held-task.js';
 import type { Obstacles } from './obstacles.js';
 import type { PlannedJob } from './plan.js';
+import type { PullRequestWatcher } from './pull-request-watcher.js';
 import type { PushPace } from './push-pace.js';
 import type { Roster } from './roster.js';
 import type { Settings } from './settings.js';
@@ -26,6 +27,8 @@ export interface Run {
   obstacles: Obstacles;
   limits: StartLimits;
   dropped: DroppedTasks;
+  /** Absent where the host's API cannot be used. */
+  pullRequests?: PullRequestWatcher;
   /** For every agent. */
   env: Environment;
   /** The folder of the agents' logs. */

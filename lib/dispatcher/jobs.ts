@@ -163,6 +163,8 @@ export class Jobs {
       if (roster.restsUntil(planned.agent) > job.startedAt) return;
       if (planned.kind === 'review') limits.review.add(uid, reviewRound(task));
       else limits.work.add(uid, workRound(board, task, settings));
+    } else if (planned.kind === 'land' && this.run.pullRequests?.follows(uid)) {
+      limits.fruitless.forget(uid);
     } else if (obstacles.of(uid) && planned.kind !== 'hand-back') {
       limits.fruitless.forget(uid);
     } else if (!isOutage(error)) {

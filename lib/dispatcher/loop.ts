@@ -4,6 +4,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readSnapshot, readStoreRefs } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
+import { summarize } from '../model/indexes.js';
+import { submittedTasks } from '../model/stage.js';
 import { requireTarget } from '../project/target.js';
 import type { RunState } from '../views/run-text.js';
 import { type Decision, decide, type Observation } from './decide.js';
@@ -28,6 +30,7 @@ interface Watched {
   /** The target as the poller last fetched it. */
   target: string | undefined;
   renewalFreeAt: number;
+  looksAtHost: number | undefined;
   isOverBudget: boolean;
   freeUsd: number;
   /** How many agents have reported more than they were granted. */
@@ -65,6 +68,7 @@ export class Loop {
       if (decision.end) return decision.end;
       await this.sleeper.sleep(decision.wakeAt, async () => {
         this.poller.pollIfDue();
+        this.run.pullRequests?.lookIfDue();
         return signal.aborted || Boolean(this.failure) || matters(decision, watched, await this.watch());
       });
     }
@@ -72,7 +76,12 @@ export class Loop {
   }
 
   async settled(): Promise<void> {
-    await Promise.all([this.jobs.settled(), this.poller.settled(), this.renewals.settled()]);
+    await Promise.all([
+      this.jobs.settled(),
+      this.poller.settled(),
+      this.renewals.settled(),
+      this.run.pullRequests?.settled(),
+    ]);
   }
 
   state(): RunState {
@@ -80,7 +89,7 @@ export class Loop {
   }
 
   private get failure(): unknown {
-    return this.jobs.failure ?? this.poller.failure ?? this.renewals.failure;
+    return this.jobs.failure ?? this.poller.failure ?? this.renewals.failure ?? this.run.pullRequests?.failure;
   }
 
   private async watch(): Promise<Watched> {
@@ -92,6 +101,7 @@ export class Loop {
       remote: this.poller.standingSince(this.jobs.endedAt),
       target: this.poller.target,
       renewalFreeAt: this.renewals.freeAt,
+      looksAtHost: this.run.pullRequests?.looks,
       isOverBudget: roster.spending.isOverCap(this.jobs.all),
       freeUsd: roster.spending.freeUsd(this.jobs.all),
       overspent: this.jobs.all.filter(({ overspentAt }) => overspentAt).length,
@@ -120,6 +130,11 @@ export class Loop {
       ...new Survey(run, board, this.scope).observe({ now, places, jobs: observedJobs, started }),
       spent: spent.tasksToTidy(board, places),
       renewAt: Math.max(renewals.dueAt(heldTasks, now), renewalFreeAt),
+      host: run.pullRequests?.watch(
+        submittedTasks(board).filter((task) => this.scope.has(board, summarize(task))),
+        now,
+        jobs.endedAt,
+      ),
       remote,
       isOverBudget,
       freeUsd: run.roster.spending.freeUsd(running),

@@ -16,6 +16,7 @@ import type { Scope } from './scope.js';
 const TOLD: EventName[] = [
   'submitted',
   'held',
+  'pull-request',
   'approved',
   'rejected',
   'returned',

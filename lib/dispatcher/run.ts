@@ -4,6 +4,7 @@ import { checkReadiness } from '../agents/runners/readiness.js';
 import { asHandoffError } from '../errors.js';
 import type { RunReply } from '../generated/types.js';
 import { PUSHES } from '../git/transport.js';
+import { hostForRun } from '../landing/pull-requests/readiness.js';
 import { orWarn } from '../ledger/aftermath.js';
 import { type Context, ensureCloneId, requireKey, withDetachedGit } from '../ledger/context.js';
 import { logsFolder } from '../ledger/logs/layout.js';
@@ -36,6 +37,7 @@ import { Loop } from './loop.js';
 import { Obstacles } from './obstacles.js';
 import { membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
 import { publishStatus } from './publish-status.js';
+import { PullRequestWatcher } from './pull-request-watcher.js';
 import { pushLimitOf } from './push-limit.js';
 import { PushPace } from './push-pace.js';
 import { Roster } from './roster.js';
@@ -76,6 +78,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   if (!settings.dryRun) await assertSandboxStarts(caller, network);
   if (network.length > 0 && !isSandboxOn(caller))
     caller.warn("the sandbox is off, so the policy's 'network' limits nothing");
+  const host = await hostForRun(caller, target, settings);
   await warnOfGaps(caller, board, scope, settings, target, policy);
   const context = {
     ...withDetachedGit(caller, { isUnattended: true }),
@@ -108,6 +111,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
     signal,
     tell: (task, text) => streams.onEvent?.({ time: context.now().toISOString(), task, text }),
   };
+  if (host) state.pullRequests = new PullRequestWatcher(state, host);
   let unpublish: (() => void) | undefined;
   try {
     PUSHES.subscribe(countPush);

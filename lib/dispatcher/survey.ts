@@ -31,7 +31,10 @@ import { hasUsedAttempts, MOST } from './start-limits.js';
 import type { Workplace } from './workplace.js';
 
 /** The parts of a run that a survey reads. A dry run has them too. */
-export type Surveyed = Pick<Run, 'context' | 'settings' | 'roster' | 'obstacles' | 'limits' | 'dropped'>;
+export type Surveyed = Pick<
+  Run,
+  'context' | 'settings' | 'roster' | 'obstacles' | 'limits' | 'dropped' | 'pullRequests'
+>;
 
 type Given = Pick<Observation, 'now' | 'jobs' | 'started'> & { places: Workplace[] };
 
@@ -61,7 +64,7 @@ export class Survey {
       reviewers: roster.states('reviewer'),
       escalation: roster.escalation,
       candidates: this.candidates(heldTasks, given),
-      submitted: this.submitted(rivals),
+      submitted: this.submitted(rivals, now),
       maxTasks: settings.maxTasks,
       retryAt: obstacles.retryAt,
       waitsForMore: settings.wait,
@@ -162,7 +165,7 @@ export class Survey {
   }
 
   /** While another clone lands, a second batch would only be tested on a target that is about to move. */
-  private submitted(rivals: Rivals): Submitted[] {
+  private submitted(rivals: Rivals, now: number): Submitted[] {
     const { board, run, scope } = this;
     return submittedTasks(board)
       .filter((task) => scope.has(board, summarize(task)) && !executionBar(run.context, board, task.uid))
@@ -172,10 +175,12 @@ export class Survey {
         if (changedBelow(board, task).length > 0 || unseenWords(board, task).length > 0)
           return { task: task.uid, reviewers: [], mayLand: true };
         const isApproved = this.approvalsLacking(task) === 0;
+        // A pull request is opened and followed whatever it still lacks.
+        const isDue = task.submission?.pushed ? run.pullRequests?.isDue(board, task, now) : undefined;
         return {
           task: task.uid,
           reviewers: isApproved ? [] : this.reviewersOf(task),
-          mayLand: isApproved && !rivals.areLanding && unlandedBelow(board, task).length === 0,
+          mayLand: !rivals.areLanding && (isDue ?? (isApproved && unlandedBelow(board, task).length === 0)),
         };
       });
   }

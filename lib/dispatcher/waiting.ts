@@ -6,11 +6,13 @@ import type { Board } from '../model/board.js';
 import { Delays } from '../model/delays.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
+import { pullRequestOf } from '../model/pull-request.js';
 import { isInQueue, landingOf, stageOf } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { droppedText } from '../views/dropped-text.js';
 import { awaitedText } from '../views/landing-text.js';
+import { pullRequestLine } from '../views/pull-request-text.js';
 import { listOf } from '../views/text.js';
 import { delayText } from '../views/waits.js';
 import type { Scope } from './scope.js';
@@ -50,6 +52,8 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
     return ['elsewhere', `${claim.holder.agent} holds it, on ${board.key(claim.holder.key)?.name}`];
   const obstacle = isSubmitted ? obstacles.of(uid) : survey.obstacleTo(task);
   if (obstacle) return ['obstacle', obstacle];
+  if (stageOf(task) === 'pull-request')
+    return ['pull-request', pullRequestLine({ pullRequest: pullRequestOf(task) ?? null })];
   if (isSubmitted) return ['not-started', 'it is queued to land'];
   const to = state === 'waiting' && handoff?.to;
   if (to && !settings.workers.some(({ name }) => name === to)) return ['elsewhere', `it is handed off to ${to}`];

@@ -4,6 +4,7 @@ import { judgeWorktree } from '../actions/worktrees/destination.js';
 import { judgeStart } from '../actions/worktrees/start.js';
 import { agentChecks } from '../agents/setup/doctor-checks.js';
 import type { DoctorReply, ReconcileReply } from '../generated/types.js';
+import { hostChecks } from '../landing/pull-requests/readiness.js';
 import type { Context } from '../ledger/context.js';
 import { RELAY_JUDGES } from '../relay/reconcile.js';
 import { sandboxCheck } from '../sandbox/describe.js';
@@ -19,5 +20,7 @@ export function reconcile(context: Context, request: ReconcileRequest = {}): Pro
 
 export async function doctor(context: Context, request: DoctorRequest = {}): Promise<DoctorReply> {
   const { checks } = await checkStore(context, request, JUDGES);
-  return { checks: [...checks, await sandboxCheck(context), ...(await agentChecks(context))] };
+  return {
+    checks: [...checks, ...(await hostChecks(context)), await sandboxCheck(context), ...(await agentChecks(context))],
+  };
 }

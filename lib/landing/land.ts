@@ -28,6 +28,7 @@ import { type Batch, planBatch } from './batch.js';
 import { examinePullRequests } from './examine.js';
 import { requireSubmission } from './find-submission.js';
 import { Lander } from './lander.js';
+import type { Following } from './pull-requests/tend.js';
 import { Results } from './results.js';
 import { submit } from './submit.js';
 import { type Halt, type Setback, tryBatch } from './try-batch.js';
@@ -49,7 +50,11 @@ export interface LandStreams {
   onWait?: () => void;
   /** Stops the checks, and puts the tasks back in the queue. */
   signal?: AbortSignal;
+  /** From a run, which watches the pull requests between its landings. */
+  following?: Following;
 }
+
+type Streams = CheckOptions & Pick<LandStreams, 'following'>;
 
 /** How often the target or a task may change under one `land` before it gives up. */
 const MOST_RESTARTS = 10;
@@ -65,6 +70,7 @@ export async function land(caller: Context, request: LandRequest = {}, streams: 
   const chosen = await choose(context, request);
   const options = {
     signal: streams.signal,
+    following: streams.following,
     timeoutMs: request.timeoutMs ?? HOUR,
     onProgress: streams.onProgress ?? ((): void => {}),
     onWait:
@@ -93,13 +99,13 @@ async function choose(context: Context, { tasks: names = [], allowSecret }: Land
 class Landing {
   private readonly lander: Lander;
   private readonly request: LandRequest;
-  private readonly streams: CheckOptions;
+  private readonly streams: Streams;
   private readonly results: Results;
   private halts: Halt[] = [];
   private pushesSingly = false;
   private readonly checker: Checker;
 
-  constructor(context: Context, request: LandRequest, streams: CheckOptions, chosen: Set<string>, checker: Checker) {
+  constructor(context: Context, request: LandRequest, streams: Streams, chosen: Set<string>, checker: Checker) {
     this.lander = new Lander(context, request.ttlMs);
     this.request = request;
     this.streams = streams;
@@ -119,7 +125,7 @@ class Landing {
       )
       .finally(() => clearInterval(heartbeat));
     results.reply.rounds = this.checker.rounds;
-    if (results.left.size > 0)
+    if (results.left.size > 0 || stop)
       await orWarn(context, "some tasks stay claimed until the next 'git handoff land'", () =>
         lander.requeue(stop?.code ?? 'it must wait'),
       );
@@ -130,6 +136,7 @@ class Landing {
   }
 
   private async drain(): Promise<void> {
+    await this.tendPullRequests();
     for (let restarts = 0; this.results.left.size > 0; ) {
       assertNotStopped(this.streams.signal);
       try {
@@ -142,6 +149,17 @@ class Landing {
       }
     }
     if (this.halts[0]) throw this.halts[0].error;
+  }
+
+  /** Takes out of the queue's hands each task that the host has a part in. */
+  private async tendPullRequests(): Promise<void> {
+    const { lander, checker, results, streams } = this;
+    const { board } = await readSnapshot(lander.context, { quiet: true });
+    const tasks = submittedTasks(board).filter(({ uid, submission }) => results.left.has(uid) && submission?.pushed);
+    if (tasks.length === 0) return;
+    const { tendForLand } = await import('./pull-requests/tend.js');
+    const error = await tendForLand({ lander, checker, signal: streams.signal }, tasks, results, streams.following);
+    if (error) this.halts.push({ tasks: [], error });
   }
 
   /** False once nothing that is left can move. */

@@ -20,6 +20,8 @@ export class Results {
     stopped: null,
   };
 
+  private readonly atHost: LandReply['heldBack'] = [];
+
   constructor(chosen: Set<string>) {
     this.left = new Set(chosen);
   }
@@ -34,9 +36,15 @@ export class Results {
     this.reply.returned.push({ task: name, paths: [], report: null, output: null, ...cause });
   }
 
+  /** The task stays with its pull request, or with the person who was asked about that. */
+  leftAtHost({ uid, name }: Task, detail: string): void {
+    this.left.delete(uid);
+    this.atHost.push({ task: name, why: 'pull-request', detail });
+  }
+
   /** `stop` is the error that cut the landing short. It is thrown only if no task has landed or been returned. */
   conclude(stop: HandoffError | undefined): LandReply {
-    const { reply } = this;
+    const reply = { ...this.reply, heldBack: [...this.atHost, ...this.reply.heldBack] };
     if (reply.landed.length + reply.returned.length > 0)
       return { ...reply, stopped: stop ? { code: stop.code, message: stop.message, hint: stop.hint } : null };
     const { kind, code, message, hint, data } = stop ?? nothingToLand(reply);

@@ -24,6 +24,7 @@ import { type DecisionInput, transact } from '../ledger/transaction.js';
 import { checkWork, workRef } from '../ledger/work-refs.js';
 import { assertBytesWithin, LIMITS } from '../limits.js';
 import { dispatchTerms, isDispatched } from '../model/attempts.js';
+import { makerOf } from '../model/authorship.js';
 import type { Board } from '../model/board.js';
 import { assertNothingUnfinished } from '../model/rules/ownership.js';
 import { unfinishedBesideStack } from '../model/stack.js';
@@ -34,6 +35,7 @@ import { policyAt, underPolicy } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
 import { fetchTarget, requireTarget, type Target } from '../project/target.js';
 import { questionIn } from '../views/last-words.js';
+import { toTaskView } from '../views/task-view.js';
 import { listOf, shortId } from '../views/text.js';
 import type { Workspace } from '../workspace/fingerprint.js';
 import { observe } from '../workspace/observe.js';
@@ -82,7 +84,16 @@ export async function submit(context: Context, request: SubmitRequest = {}): Pro
       return block(context, { ...request, reason: question, human: true });
     }
   }
-  return submitCommit(context, request);
+  const reply = await submitCommit(context, request);
+  const { uid, submission } = reply.task;
+  if (!submission?.pushed) return reply;
+  // A run opens the pull requests of its own workers, so that the host's token is needed nowhere near them.
+  const before = (await readSnapshot(context, { quiet: true })).board;
+  if (makerOf(before, before.requireTask(uid)) === 'run') return reply;
+  const { announce } = await import('./pull-requests/tend.js');
+  await announce(context, uid);
+  const { board } = await readSnapshot(context, { quiet: true });
+  return { ...reply, task: toTaskView(board, board.requireTask(uid), context.now()) };
 }
 
 /** With `collected`, it does not examine that commit a second time. */
@@ -172,7 +183,7 @@ async function pin(
   const signed = push && isDispatched(board, task) ? await signCommits(withoutHooks(repository), base, commit) : commit;
   workspace.fingerprint.head = signed;
   const carry = await carryCommit(context, { ...head, commit: signed }, target, request);
-  const pushed = push ? await pushForPullRequest(context, task, workspace.fingerprint, target, request) : null;
+  const pushed = push ? await pushForPullRequest(context, board, task, workspace.fingerprint, target, request) : null;
   return {
     begun: board,
     workspace,

@@ -36,6 +36,8 @@ export const EVENT_NAMES: EventName[] = [
 export function eventOf(entry: Entry, previous: (id: string) => Entry | undefined): EventName | undefined {
   const { annotations = {}, setAside, author } = entry;
   if (setAside || (annotations.stopped && entry.type === 'claim')) return undefined;
+  // The envelope that follows it tells what became of the task.
+  if (annotations['pull-request']?.waitsFor === null) return undefined;
   if (annotations.returned) return annotations.returned.why === 'rejected' ? 'rejected' : 'returned';
   const [, annotated] = Object.entries(BY_ANNOTATION).find(([kind]) => kind in annotations) ?? [];
   if (annotated) return annotated;

@@ -28,6 +28,8 @@ export interface Policy {
   method: 'squash' | 'rebase';
   /** The only hosts that confined code reaches, beside its agent's provider. Empty leaves the network open. */
   network: string[];
+  /** A pull request is merged once it lacks nothing, here or at the host. */
+  automerge: boolean;
 }
 
 export function defaultPolicy(): Policy {
@@ -41,6 +43,7 @@ export function defaultPolicy(): Policy {
     protect: [],
     method: 'squash',
     network: [],
+    automerge: false,
   };
 }
 
@@ -59,6 +62,10 @@ const SETTINGS: Record<string, (policy: Policy, setting: Setting, git: Git) => u
   'handoff.approvals': (policy, { value }) => {
     if (!/^\d+$/.test(value) || Number(value) > MOST_APPROVALS) throw bad(`approvals must be 0 to ${MOST_APPROVALS}`);
     policy.approvals = Number(value);
+  },
+  'handoff.automerge': (policy, { value }) => {
+    if (value !== 'true' && value !== 'false') throw bad('automerge must be true or false');
+    policy.automerge = value === 'true';
   },
   'handoff.method': (policy, { value }) => {
     if (value !== 'squash' && value !== 'rebase') throw bad('method must be squash or rebase');

@@ -16,7 +16,10 @@ import { describeStanding, evidenceRow, section } from './task-text.js';
 import { lines, listOf, oneLine, plural, printable, quoted, shortId } from './text.js';
 
 /** Under a run, the worker has nothing more to do, and may not land. */
-export function submittedText({ id, stage, submission, block }: TaskView, { isUnderRun = false } = {}): string {
+export function submittedText(
+  { id, stage, submission, block, pullRequest }: TaskView,
+  { isUnderRun = false } = {},
+): string {
   if (block?.human) return `'${id}' waits for a person's answer.`;
   if (!submission) return `Submitted '${id}'.`;
   const { commit, target, pushed, approvals } = submission;
@@ -27,7 +30,10 @@ export function submittedText({ id, stage, submission, block }: TaskView, { isUn
     stage === 'review' &&
       `It waits for ${approvals.person ? "a person's " : ''}review, since ${oneLine(approvals.reasons.join(', and '))}.`,
     stage === 'review' && `Someone else reviews it with: git handoff review ${id}`,
-    pushed && `Open a pull request from '${pushed}'. Once it is merged, 'git handoff land' finishes the task.`,
+    pullRequest && `Its pull request is ${pullRequest.url}\nTo follow it until it is merged: git handoff land`,
+    pushed &&
+      !pullRequest &&
+      `Open a pull request from '${pushed}'. Once it is merged, 'git handoff land' finishes the task.`,
     stage === 'queued' && !pushed && 'To land it: git handoff land',
   );
 }

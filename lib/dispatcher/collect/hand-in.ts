@@ -19,6 +19,7 @@ import { checkAttempt } from '../check.js';
 import { retryThroughOutage, show } from '../job.js';
 import { isOwnProgram, untouchedMerge } from '../offered-merge.js';
 import { collect, passHooks } from './collect.js';
+import { mergeBranch, unmergedWork } from './merge-branch.js';
 import type { TaskWorktree } from './task-worktree.js';
 
 /** After these refusals, the task is no longer this attempt's to be blamed for. */
@@ -40,6 +41,15 @@ export async function handIn(worktree: TaskWorktree, attempt: Attempt, result: s
       if (!(error instanceof HandoffError && error.code === 'foreign-changes')) throw error;
       // `submit` has fetched the target, and found it rewritten.
       return collectOn(await requireTarget(repository));
+    })
+    .catch(async (error: unknown) => {
+      const others =
+        error instanceof HandoffError && error.code === 'branch-diverged' && (await unmergedWork(worktree));
+      if (!others) throw error;
+      const conflicts = await mergeBranch(worktree, others);
+      if (conflicts.length === 0) return collectOn(worktree.target);
+      const text = `Someone has pushed to the pull request meanwhile. Resolve the conflicts in ${listOf(conflicts)}.`;
+      return { outcome: 'refused' as const, text, isBlameless: true };
     })
     .catch((error: unknown) => refusalAsShortfall(worktree, error));
   if (!shortfall || worktree.leftOut.length === 0) return shortfall;

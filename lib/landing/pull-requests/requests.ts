@@ -1,0 +1,66 @@
+// Picks from a pull request's reviews and threads what a worker should be given. Pure.
+// Only people with write access steer an agent. Nothing that anyone else wrote leaves this file.
+import type { Comment, Feedback, Thread } from '../../forges/forge.js';
+
+export interface Request {
+  /** Null for words on the whole pull request. */
+  path: string | null;
+  line: number | null;
+  login: string;
+  body: string;
+  url: string | null;
+}
+
+export interface Requests {
+  items: Request[];
+  /** The ids under which the ledger remembers that they were relayed. */
+  ids: string[];
+}
+
+/**
+ * Null unless a writer newly asks for something: by a review that requests changes, or in an open thread without having approved.
+ * The worker then also gets the writers' other new words, and every open thread that has some.
+ */
+export function requestsIn({ reviews, threads, comments }: Feedback, relayed: string[]): Requests | null {
+  const isNew = (kind: string) => (comment: Comment) => steers(comment) && !relayed.includes(idOf(kind, comment));
+  const approvers = reviews.filter(({ verdict }) => verdict === 'approved').map(({ author }) => author.login);
+  const newReviews = reviews.filter(isNew('review')).filter(({ verdict }) => verdict !== 'approved');
+  const newComments = comments.filter(isNew('comment'));
+  const newThreads = threads.filter((thread) => thread.comments.some(isNew('thread')));
+  const inThreads = newThreads.flatMap((thread) => thread.comments.filter(isNew('thread')));
+  const isAsked =
+    newReviews.some(({ verdict }) => verdict === 'changes-requested') ||
+    inThreads.some(({ author }) => !approvers.includes(author.login));
+  if (!isAsked) return null;
+  const general = [...newReviews, ...newComments].map((comment) => requestOf(comment, { path: null, line: null }));
+  const placed = newThreads.flatMap((thread) => thread.comments.filter(steers).map((each) => requestOf(each, thread)));
+  return {
+    items: [...general, ...placed],
+    ids: [
+      ...newReviews.map((review) => idOf('review', review)),
+      ...newComments.map((comment) => idOf('comment', comment)),
+      ...inThreads.map((comment) => idOf('thread', comment)),
+    ],
+  };
+}
+
+/** The threads that a worker was given, each with a key that stays the same until the worker is given more of it. */
+export function relayedThreads({ threads }: Feedback, relayed: string[]): { thread: Thread; key: string }[] {
+  return threads.flatMap((thread) => {
+    const key = thread.comments.map((comment) => idOf('thread', comment)).findLast((id) => relayed.includes(id));
+    return key ? { thread, key } : [];
+  });
+}
+
+function steers({ author, isOurs }: Comment): boolean {
+  return author.canWrite && !isOurs;
+}
+
+/** A host may number its reviews and its comments apart. */
+function idOf(kind: string, { id }: Comment): string {
+  return `${kind}:${id}`;
+}
+
+function requestOf({ author, body, url }: Comment, { path, line }: Pick<Thread, 'path' | 'line'>): Request {
+  return { path, line, login: author.login, body: body.trim(), url };
+}

@@ -1,0 +1,370 @@
+// One turn at one submission's pull request: look, decide and act, until it waits or has left the host.
+//
+// Looking takes no lock. Whatever changes the host is done under the lander's claim, after another look, so no two machines act
+// on one pull request. Each such act is safe to repeat, so a turn that is cut short is made good by the next.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { askPersonSteps } from '../../actions/ownership/ask-person.js';
+import { assertNotStopped } from '../../checkouts/check-run.js';
+import { isNetworkFault } from '../../checkouts/network-fault.js';
+import { refused } from '../../errors.js';
+import type { PullRequest } from '../../forges/forge.js';
+import { checkStack } from '../../gate/blame.js';
+import type { Checker } from '../../gate/checker.js';
+import type { PullRequestAnnotation } from '../../generated/types.js';
+import { plumbingCommit } from '../../git/merge.js';
+import type { CodeCommit } from '../../git/revisions.js';
+import type { Step as LedgerStep, Proposal } from '../../ledger/compose.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { makerOf } from '../../model/authorship.js';
+import type { Board } from '../../model/board.js';
+import { commandText } from '../../model/command-line.js';
+import { holds } from '../../model/holder.js';
+import { liveSubmission, stageOf } from '../../model/stage.js';
+import type { Submission, Task } from '../../model/state.js';
+import { policyAt } from '../../project/policy.js';
+import { fetchTarget } from '../../project/target.js';
+import { SubmissionPolicies } from '../../project/unattended-policy.js';
+import { listOf, oneLine, shortId } from '../../views/text.js';
+import { examineAlone } from '../examine.js';
+import type { Lander } from '../lander.js';
+import { reportRedTarget } from '../red-target.js';
+import type { Results } from '../results.js';
+import { noteStatement, requeueStatement, returnStatement } from '../statements.js';
+import { submittedChange } from './branch.js';
+import { decide, type Step, type Wait, wait } from './decide.js';
+import { mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
+import { finishMerged } from './finish.js';
+import { type Host, isHostError } from './host.js';
+import { templateAt } from './repository-files.js';
+import { relayedThreads } from './requests.js';
+import { failureSteps, rejectionSteps } from './send-back.js';
+import { firstDescription, type Head, type Memory, type Scene, type Seen, survey } from './survey.js';
+import { updateBranch } from './update.js';
+
+/** What the turns of one `land` share. A turn that fetches the target leaves it here for the next. */
+export interface Tending extends Pick<Scene, 'target' | 'mayExecute' | 'leastApprovals'> {
+  host: Host;
+  lander: Lander;
+  checker: Checker;
+  signal?: AbortSignal;
+}
+
+export type Outcome =
+  | (Wait & Partial<Pick<Memory, 'number' | 'url'>>)
+  | { kind: 'leave' }
+  | { kind: 'landed'; commit: string }
+  | { kind: 'returned'; cause: Parameters<Results['returned']>[1] }
+  | { kind: 'asked'; question: string };
+
+/** A turn needs about eight steps at most. More mean that the host keeps changing, and a later turn goes on. */
+const MOST_STEPS = 16;
+const MERGE_RETRY_MS = 2000;
+/** All that a caller who executes nothing does. It leaves the rest to `land`. */
+const ANNOUNCING: Step['kind'][] = ['wait', 'leave', 'open', 'reply', 'retarget', 'describe'];
+
+export class Turn {
+  private readonly tending: Tending;
+  private readonly uid: string;
+  private readonly submission: Submission;
+  private memory: Memory | undefined;
+  /** The task's pull request in the ledger, when `memory` was last read from there. */
+  private recorded: PullRequestAnnotation | undefined;
+  private isMergeRefused = false;
+  private hasFetchedMerge = false;
+
+  constructor(tending: Tending, task: Task) {
+    this.tending = tending;
+    this.uid = task.uid;
+    this.submission = task.submission as Submission;
+  }
+
+  async run(): Promise<Outcome> {
+    const { lander, signal, mayExecute } = this.tending;
+    for (let steps = 0; steps < MOST_STEPS; steps++) {
+      assertNotStopped(signal);
+      const { scene, pullRequest } = await this.look();
+      const seen = await survey(scene, pullRequest);
+      const step = decide(seen.facts);
+      if (step.kind === 'wait') return this.rest(step);
+      if (step.kind === 'leave') return step;
+      if (!mayExecute && !ANNOUNCING.includes(step.kind))
+        return this.rest(wait('check', "waits for 'git handoff land' or 'run'"));
+      if (holds(lander.caller, scene.task)) {
+        const outcome = await this.carryOut(step, scene, seen, pullRequest as PullRequest);
+        if (outcome) return outcome;
+      } else await lander.take([scene.task]);
+      if (this.memory) await this.tending.host.lookAfresh(this.memory.number);
+    }
+    return this.rest({ ...wait('host', 'waits for the host to settle'), isBrief: true });
+  }
+
+  private async look(): Promise<{ scene: Scene; pullRequest: PullRequest | undefined }> {
+    const { tending } = this;
+    const { host, lander, checker, mayExecute, leastApprovals } = tending;
+    const { context } = lander;
+    const { board } = await readSnapshot(context, { quiet: true });
+    const task = this.stillSubmitted(board);
+    if (!isDeepStrictEqual(task.pullRequest, this.recorded)) this.recall(task.pullRequest);
+    const pullRequest = await this.find(board);
+    if (pullRequest?.state === 'merged' && !this.hasFetchedMerge) {
+      tending.target = { ...(await fetchTarget(context)), home: tending.target.home };
+      this.hasFetchedMerge = true;
+    }
+    const { target } = tending;
+    const { git } = await checker.mergingCheckoutAt(target.commit);
+    const scene: Scene = {
+      context,
+      git,
+      host,
+      board,
+      target,
+      policy: await new SubmissionPolicies(git, board, target, await policyAt(git, target)).of(task),
+      task,
+      submission: task.submission as Submission,
+      change: await submittedChange(git, board, task, target),
+      memory: this.memory,
+      mayExecute,
+      leastApprovals,
+    };
+    return { scene, pullRequest };
+  }
+
+  private stillSubmitted(board: Board): Task {
+    const task = board.requireTask(this.uid);
+    if (liveSubmission(task, this.submission.id) && this.tending.lander.mayTake(task)) return task;
+    throw refused('queue-changed', `'${task.name}' was changed or taken while its pull request was looked at`);
+  }
+
+  private recall(recorded: PullRequestAnnotation | undefined): void {
+    this.recorded = recorded;
+    if (!recorded) return;
+    const { waitsFor, detail, ...memory } = recorded;
+    this.memory = memory;
+  }
+
+  /** Branch names get used again, so the branch is searched for only while no number is known. */
+  private async find(board: Board): Promise<PullRequest | undefined> {
+    const { host } = this.tending;
+    const { pushed, commit } = this.submission;
+    const known = host.latest(this.memory?.number);
+    if (known) return known;
+    const found = await host.forge.findPullRequest(pushed as string, { endedAt: commit });
+    if (!found) return undefined;
+    const earlier = board
+      .effectiveHistory(this.uid)
+      .map(({ annotations }) => annotations?.['pull-request'])
+      .findLast((each) => each?.number === found.number);
+    // A person has been asked about its end already.
+    if (earlier?.isClosed && found.state !== 'open') return undefined;
+    this.adopt(found, earlier);
+    return found;
+  }
+
+  private adopt(pullRequest: PullRequest, { relayed, described }: Partial<Memory> = {}): void {
+    const { number, url } = pullRequest;
+    this.tending.host.remember(pullRequest);
+    this.memory = { submission: this.submission.id, number, url, relayed, described };
+  }
+
+  /** Resolves to nothing if the turn goes on. Only `open` is carried out without a pull request. */
+  private async carryOut(step: Step, scene: Scene, seen: Seen, pullRequest: PullRequest): Promise<Outcome | undefined> {
+    const { host, checker } = this.tending;
+    const head = seen.head as Head;
+    switch (step.kind) {
+      case 'open':
+        await this.open(scene, seen.facts.base);
+        break;
+      case 'retarget':
+        await host.forge.updatePullRequest(pullRequest.number, { base: seen.facts.base });
+        break;
+      case 'reply':
+        await this.reply(pullRequest);
+        break;
+      case 'describe':
+        await this.describe(scene, pullRequest, head);
+        break;
+      case 'update':
+        await updateBranch(scene, checker, pullRequest.branch, head);
+        break;
+      case 'check':
+        return this.check(scene, head);
+      case 'merge':
+        return this.merge(scene, pullRequest, head);
+      case 'relay': {
+        this.remember({ relayed: [...(this.memory?.relayed ?? []), ...step.requests.ids] });
+        await this.leaveHost('is sent back', await rejectionSteps(scene, pullRequest.url, step.requests));
+        return { kind: 'returned', cause: { why: 'rejected', detail: `changes were asked for in ${pullRequest.url}` } };
+      }
+      case 'ci-failed': {
+        await this.leaveHost('is sent back', await failureSteps(scene, pullRequest.url, head, step.checks));
+        const names = listOf(step.checks.map(({ name }) => oneLine(name, 80)));
+        return { kind: 'returned', cause: { why: 'failed', detail: `CI failed on ${pullRequest.url}: ${names}` } };
+      }
+      case 'conflict': {
+        const { name } = scene.target;
+        const detail = `${pullRequest.url} conflicts with ${name} in ${listOf(step.paths)}; merge ${name} into its branch`;
+        const cause = { why: 'conflict' as const, evidence: null };
+        await this.leaveHost('is sent back', [returnStatement(scene.board, scene.task, detail, cause)]);
+        return { kind: 'returned', cause: { why: 'conflict', detail, paths: step.paths } };
+      }
+      case 'finish':
+        return this.finish(scene, pullRequest, step.commit);
+      case 'ask':
+        return this.ask(scene, step.question);
+    }
+    return undefined;
+  }
+
+  private async open(scene: Scene, base: string): Promise<void> {
+    const { git, host, task, target } = scene;
+    const body = newBody(await firstDescription(scene), await templateAt(git, target.commit));
+    this.adopt(
+      await host.forge.openPullRequest({
+        branch: this.submission.pushed as string,
+        base,
+        title: titleOf(scene.board, task, scene.change),
+        body,
+      }),
+    );
+  }
+
+  private async reply(pullRequest: PullRequest): Promise<void> {
+    const { host } = this.tending;
+    const threads = relayedThreads(await host.feedbackOn(pullRequest), this.memory?.relayed ?? []);
+    for (const { thread, key } of threads)
+      await host.forge.reply(pullRequest.number, thread, replyOf(this.submission), key);
+    this.remember({ submission: this.submission.id, checked: undefined, refused: undefined });
+  }
+
+  private async describe({ context, task }: Scene, pullRequest: PullRequest, head: Head): Promise<void> {
+    const { host, lander } = this.tending;
+    const { number } = pullRequest;
+    const body = renewedBody(pullRequest.body, head.description, this.memory?.described === undefined);
+    if (body === undefined) await host.forge.comment(number, head.description, head.description);
+    else if (body !== pullRequest.body) await host.forge.updatePullRequest(number, { body });
+    if (this.memory?.checked === head.commit) {
+      await host.forge.postStatus(head.commit, statusOf(head.holds)).catch((error: unknown) => {
+        if (!isHostError(error) || error.code !== 'forge-forbidden') throw error;
+        context.warn(`no status was posted on ${pullRequest.url}: ${error.message}`);
+      });
+    }
+    // The policy may have come to ask for more since the submission, which `status` and `review` should then say too.
+    if (head.holds.length > 0 && !head.isEdited && task.submission?.gate.approvals === 0)
+      await lander.noteGate(task, head.gate);
+    this.remember({ described: head.stamp });
+  }
+
+  /** The status is for the head. Its merge with the target is checked too, as a hold is set only on work that passes there. */
+  private async check(scene: Scene, head: Head): Promise<Outcome | undefined> {
+    const { lander, checker } = this.tending;
+    const { git, board, task, target, policy } = scene;
+    const failed = (await this.test(scene, head)) ?? (await this.testMerged(scene, head));
+    if (failed) return failed;
+    await examineAlone({ git, board, target, policy, lander, checker }, task);
+    this.remember({ checked: head.commit });
+    return undefined;
+  }
+
+  private async testMerged(scene: Scene, head: Head): Promise<Outcome | undefined> {
+    const { git, target, task } = scene;
+    const { tree } = head.merged;
+    if (tree === head.tree) return undefined;
+    return this.test(scene, { commit: await plumbingCommit(git, tree, [target.commit], task.name), tree });
+  }
+
+  private async test({ git, board, task, target, policy }: Scene, tip: CodeCommit): Promise<Outcome | undefined> {
+    const { lander, checker } = this.tending;
+    await checker.turnTo([makerOf(board, task)], policy);
+    const blame = await checkStack({ git, checker, target, policy }, [{ task, tip }]);
+    const failure = 'redTarget' in blame ? blame.failure : blame.culprit?.failure;
+    if (!failure) return undefined;
+    const command = `'${commandText(failure.check.command)}'`;
+    if (isNetworkFault(failure)) throw refused('setup-failed', `${command} could not reach the network`);
+    if ('redTarget' in blame) throw await reportRedTarget(lander, target, blame.redTarget);
+    const detail = `${command} ${failure.how} on ${this.memory?.url}, as it is or merged with ${target.name}`;
+    const body = await lander.store(failure.check);
+    await this.leaveHost('is sent back', [
+      { type: 'capture', subject: task.uid, preconditions: {}, body },
+      (earlier, next) =>
+        returnStatement(next, next.requireTask(task.uid), detail, { why: 'failed', evidence: earlier.at(-1) ?? null }),
+    ]);
+    return { kind: 'returned', cause: { why: 'failed', detail } };
+  }
+
+  private async merge(scene: Scene, pullRequest: PullRequest, head: Head): Promise<Outcome | undefined> {
+    const { host, lander, signal } = this.tending;
+    const { context, task } = scene;
+    // The target may have moved since the head was checked.
+    const failed = await this.testMerged(scene, head);
+    if (failed) return failed;
+    // This asks the home remote, so a stop, a note or an edit on any machine is in time until now.
+    await lander.keep([{ task, tip: head, commit: head.commit, before: null, gate: head.gate }]);
+    const wording = {
+      title: `${pullRequest.title} (#${pullRequest.number})`,
+      message: mergeMessageOf(scene.board, task, head.change),
+    };
+    const result = await host.forge.merge(pullRequest.number, head.commit, wording);
+    if (result.outcome === 'queued') return this.rest(wait('host', "waits in the host's merge queue"));
+    if (result.outcome !== 'refused') return undefined;
+    // A host may refuse for a moment, while it catches up with a new status.
+    if (this.isMergeRefused) {
+      context.warn(`the host did not merge ${pullRequest.url}: ${oneLine(result.reason, 300)}`);
+      this.remember({ refused: pullRequest.version });
+    } else await sleep(MERGE_RETRY_MS, undefined, { signal }).catch(() => {});
+    this.isMergeRefused = true;
+    return undefined;
+  }
+
+  private async finish(scene: Scene, { url }: PullRequest, commit: string): Promise<Outcome> {
+    const { lander } = this.tending;
+    if (this.recorded?.number !== this.memory?.number) await lander.write(() => [this.note(scene.task, 'is merged')]);
+    const unmet = await finishMerged(scene, this.tending, commit);
+    if (!unmet) return { kind: 'landed', commit };
+    return this.ask(scene, `${url} was merged as ${shortId(commit)}, but there ${unmet}. What should be done?`);
+  }
+
+  private async ask({ task }: Scene, question: string): Promise<Outcome> {
+    this.remember({ isClosed: true });
+    await this.leaveHost('has ended', askPersonSteps(task, question));
+    return { kind: 'asked', question };
+  }
+
+  /** Records what has been done at the host in the same write as `steps`, which end the claim. */
+  private async leaveHost(detail: string, steps: LedgerStep[]): Promise<void> {
+    await this.tending.lander.write(({ board }) => [this.note(this.stillSubmitted(board), detail), ...steps]);
+  }
+
+  /** Gives the claim up, and records what the pull request waits for if the ledger says otherwise. */
+  private async rest(step: Wait): Promise<Outcome> {
+    const { lander } = this.tending;
+    const statements = (board: Board): Proposal[] => {
+      const task = this.stillSubmitted(board);
+      const release = holds(lander.caller, task) ? [requeueStatement(board, task, 'it waits at the host')] : [];
+      if (!this.memory) return release;
+      const before = task.pullRequest;
+      const isStillSo = step.isBrief && before?.submission === this.memory.submission && before.waitsFor !== null;
+      const { waitsFor, detail } = isStillSo ? before : step;
+      const isNews = !isDeepStrictEqual(before, this.annotation(waitsFor, detail));
+      // Without the claim, what another machine has recorded meanwhile stands.
+      const mayWrite = release.length > 0 || (stageOf(task) !== 'landing' && isDeepStrictEqual(before, this.recorded));
+      return isNews && mayWrite ? [this.note(task, detail, waitsFor), ...release] : release;
+    };
+    const { board } = await readSnapshot(lander.context, { quiet: true });
+    if (statements(board).length > 0) await lander.write((input) => statements(input.board));
+    return { ...step, number: this.memory?.number, url: this.memory?.url };
+  }
+
+  private remember(changes: Partial<Memory>): void {
+    this.memory = { ...(this.memory as Memory), ...changes };
+  }
+
+  /** As the ledger would store it, which is without what is undefined. */
+  private annotation(waitsFor: PullRequestAnnotation['waitsFor'], detail: string): PullRequestAnnotation {
+    return JSON.parse(JSON.stringify({ ...this.memory, waitsFor, detail }));
+  }
+
+  private note(task: Task, detail: string, waitsFor: PullRequestAnnotation['waitsFor'] = null): Proposal {
+    return noteStatement(task, `${this.memory?.url} ${detail}`, { 'pull-request': this.annotation(waitsFor, detail) });
+  }
+}
