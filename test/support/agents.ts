@@ -16,7 +16,11 @@ export const WRITES_A_FILE = 'echo "$T" > "$T"';
 
 /** A project with these tasks, each given as the fields of `add`. */
 export async function fleet(tasks, { settings = [REQUIRE], ...options } = {}) {
-  const p = await project(settings, options);
+  return withFleet(await project(settings, options), tasks);
+}
+
+/** The same, for a project that is made already. */
+export async function withFleet(p, tasks) {
   const folder = join(p.repo.box.path, 'agents');
   mkdirSync(folder);
   for (const [id, fields] of Object.entries(tasks)) await handoff.add(p.person, { id, title: `Do ${id}`, ...fields });
