@@ -17,5 +17,8 @@ export async function bundleBoardApp() {
     logLevel: 'warning',
   });
   const textOf = (name) => outputFiles.find(({ path }) => path.endsWith(name)).text.trim();
-  return { script: textOf('script.js'), style: textOf('style.css'), inputs: Object.keys(metafile.inputs) };
+  // The minifier leaves control characters raw in strings, and the page may be printed on a terminal.
+  const escaped = (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  const script = textOf('script.js').replace(/[^\P{Cc}\n\t]/gu, escaped);
+  return { script, style: textOf('style.css'), inputs: Object.keys(metafile.inputs) };
 }

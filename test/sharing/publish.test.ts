@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { redact } from '../../lib/sharing/redact.js';
 import { publishedReportPath } from '../../lib/views/pages/published.js';
+import { dataIn } from '../support/live-board.js';
 import { crawl } from '../support/review.js';
 import { sharedStore, store } from '../support/sandbox.js';
 
@@ -51,7 +52,7 @@ describe('publish', () => {
     expect(repo.git('log', '--format=%s', BRANCH)).toContain('[skip ci]');
     expect(history(repo)).not.toContain('for my eyes');
     const { page } = await handoff.boardPage(context);
-    expect(page).toContain('<pre>\nplain\n</pre>');
+    expect(dataIn(page).reports.map(({ text }) => text)).toContain('plain\n');
     expect(page).not.toContain('for my eyes');
 
     expect(await handoff.publish(context)).toMatchObject({ changed: false, commit: first.commit });
@@ -150,9 +151,9 @@ describe('board', () => {
     await handoff.add(context, { id: 'two', title: 'Two', after: ['old', 'one'] });
     await handoff.abandon(context, { task: 'old', reason: 'Superseded' });
     const { page } = await handoff.boardPage(context);
-    expect(page).toContain('<small>Waits for <code>one</code> ');
-    expect(page).toContain('<strong>Reason:</strong> Superseded');
-    expect(page).toMatch(/<article id="report-.*false.*exit 1.*true.*exit 0.*It is empty/);
+    const { tasks, reports } = dataIn(page);
+    expect(tasks.map(({ row }) => row.detail).slice(1)).toEqual(['Waits for one', 'Superseded']);
+    expect(reports).toMatchObject([{ text: '', runs: [{ outcome: 'exit 1' }, { outcome: 'exit 0' }] }]);
     expect(repo.git('show', 'refs/handoff/ledger:README.md')).toContain('1 open task cannot start until others end.');
     expect((await repo.run('show', 'old')).stdout).toMatch(/Reason +Superseded/);
   });
@@ -164,7 +165,9 @@ describe('board', () => {
     await captureText(repo, context, `first${'.'.repeat(100_000)}last`);
     expect((await repo.ok('board', '--limit', '1')).ready).toMatchObject({ tasks: [{ id: 'two' }], total: 2 });
     expect(await repo.at('sub').ok('board', '--html', 'board.html')).toMatchObject({ html: 'board.html' });
-    expect(repo.read('sub/board.html')).toMatch(/first\.+<\/pre><p>33.7 KiB left out here.<\/p><pre>\n\.+last/);
+    expect(dataIn(repo.read('sub/board.html')).reports[0].text).toMatch(
+      /^first\.+\s+\[33.7 KiB left out here]\s+\.+last/,
+    );
     await repo.fails(2, 'unwritable-file', 'board', '--html', 'missing/board.html');
   });
 });

@@ -8,6 +8,7 @@ import { transact } from '../../lib/ledger/transaction.js';
 import { boardUrlAt, boardUrlFrom } from '../../lib/views/board-url.js';
 import { toMarkdown } from '../../lib/views/pages/markdown.js';
 import { printable } from '../../lib/views/text.js';
+import { dataIn } from '../support/live-board.js';
 import { crawl, HOSTILE, pageOf, workOnLogin, workWithHostileText } from '../support/review.js';
 import { sharedStore, store } from '../support/sandbox.js';
 import { strangersCommit } from '../support/sharing.js';
@@ -62,7 +63,7 @@ describe('the pages in the ledger', () => {
     const context = await repo.connect();
     await handoff.add(context, { title: 'One' });
     expect(repo.git('show', `${LEDGER}:README.md`)).toMatch(/^# Task board\n\n\*\*1 commit failed verification/);
-    expect((await handoff.boardPage(context)).page).toMatch(/<h1>Task board<\/h1>\n<p>.*1 commit failed verification/);
+    expect(dataIn((await handoff.boardPage(context)).page).morning.rejected).toHaveLength(1);
   });
 
   test('a parent’s page follows its children as they come and go', async () => {
@@ -208,7 +209,7 @@ describe('users’ text stays text', () => {
     expect(note.split('\n')).toHaveLength(1);
 
     const { page } = await handoff.boardPage(agent);
-    expect(page.match(/<script|<img/g)).toEqual(['<script']);
+    expect(page.match(/<script|<img/g)).toEqual(['<script', '<script']);
     const terminal = (await repo.run('board')).stdout;
     expect(terminal.split('\n').filter((line) => /^\S/.test(line))).toEqual([
       'Handed off or submitted (1)',

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { reviewText } from '../../lib/views/landing-text.js';
+import { dataIn } from '../support/live-board.js';
 import { committedTask, submittedTask, underPolicy } from '../support/policy.js';
 import { store } from '../support/sandbox.js';
 
@@ -21,7 +22,7 @@ test('the Markdown pages and the HTML board show each stage', async () => {
   for (const [id, words] of Object.entries(stages)) {
     expect(readme).toMatch(new RegExp(`Work on ${id} \\| \\*\\*${words}`));
     expect(pageOf(repo, id)).toContain(`**State:** **${words}`);
-    expect(html).toMatch(new RegExp(`Work on ${id}((?!Work on).){0,200}${words}`, 's'));
+    expect(dataIn(html).index.find(({ row }) => row.name === id).row.status).toContain(words);
   }
 });
 
