@@ -49,7 +49,8 @@ export function primeFrom(context: Context, board: Board, { budget = LIMITS.brie
 
   const shown = new Set([...held, ...heldByOthers, ...waiting].map(({ uid }) => uid));
   const ready: TaskSummary[] = [];
-  for (const task of readyTasks(board, { agent: caller.agent, time: now.toISOString(), worktree: caller.worktree })) {
+  const filter = { agent: caller.agent, time: now.toISOString(), worktree: caller.worktree, keyOf: () => caller.key };
+  for (const task of readyTasks(board, filter)) {
     if (!shown.has(task.uid) && ready.push(task) === READY_SHOWN) break;
   }
   const facts = {

@@ -21,6 +21,8 @@ export interface Outcome {
   data: object;
   /** For people. Control characters are spelled out before it is printed; bytes are printed as they are. */
   text: string | Uint8Array;
+  /** The command that a person would run next. It ends the text. */
+  next?: string;
   /** 1 when the command ran fully and found something. A scan also uses 3 and 7. */
   exit?: 0 | 1 | 3 | 7;
 }

@@ -2,6 +2,7 @@ import { type HandoffError, invalid } from '../errors.js';
 import { commands } from '../generated/commands.js';
 import { VERSION } from '../generated/version.js';
 import { splitLeadingFlags } from '../model/command-line.js';
+import { lines } from '../views/text.js';
 import type { Outcome } from './command.js';
 import { Invocation } from './invocation.js';
 import { commandFor } from './manual/catalog.js';
@@ -28,7 +29,16 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
     return helpOutcome((await import('./manual/help.js')).commandHelp(command, output.columns));
   output.json = input.flags.json === true;
   output.identity = input.flags;
-  return command.run(input, new Invocation(output, command.name, input.flags, commands));
+  const invocation = new Invocation(output, command.name, input.flags, commands);
+  return withDirections(await command.run(input, invocation), invocation);
+}
+
+/** Ends the text with what is left to do. An agent under `run` has nothing to do but its task. */
+function withDirections(outcome: Outcome, { isUnderRun, hasUnsharedWrite }: Invocation): Outcome {
+  const { data, text, next } = outcome;
+  if (isUnderRun || typeof text !== 'string' || text === '') return outcome;
+  const unshared = hasUnsharedWrite && 'receipt' in data && "Other clones will see this after 'git handoff sync'.";
+  return { ...outcome, text: lines(text, unshared, next && `Next: ${next}`) };
 }
 
 async function helpWithoutCommand(words: string[], asksForHelp: boolean, columns: number): Promise<Outcome> {

@@ -21,6 +21,9 @@ export class Invocation {
   readonly cwd: string = process.cwd();
   /** Set in a task's sandbox, where the store is reached only through it. */
   readonly broker: FoundBroker | undefined = findBroker(this.cwd, this.env);
+  readonly isUnderRun: boolean = this.broker !== undefined || this.env.GIT_HANDOFF_SLOT !== undefined;
+  /** The command's latest write has not reached the home remote. */
+  hasUnsharedWrite = false;
   readonly output: Output;
   readonly commands: CommandTable;
   private readonly command: string;
@@ -50,7 +53,10 @@ export class Invocation {
 
   /** `defaults` stand in for `--as` and `--session` where those were not given. A broker has its own. */
   async performer(defaults: { as?: string; session?: string } = {}): Promise<Performer> {
-    if (!this.broker) return performerOf(await this.open(defaults));
+    const onWrite = (isUnshared: boolean): void => {
+      this.hasUnsharedWrite = isUnshared;
+    };
+    if (!this.broker) return performerOf({ ...(await this.open(defaults)), onWrite });
     const { brokerPerformer } = await import('../broker/client.js');
     return brokerPerformer(this.broker, {
       agent: this.flags.as,

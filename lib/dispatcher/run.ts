@@ -1,5 +1,6 @@
 // Works through the queue with agents, and lands what passes.
 
+import { defaultAgents } from '../agents/runners/default-agents.js';
 import { checkReadiness } from '../agents/runners/readiness.js';
 import { asHandoffError } from '../errors.js';
 import type { RunReply } from '../generated/types.js';
@@ -22,7 +23,7 @@ import { isSandboxOn } from '../sandbox/settings.js';
 import { sync } from '../sharing/sync.js';
 import { NEEDS } from '../views/needs.js';
 import type { RunEvent, RunState } from '../views/run-text.js';
-import { plural } from '../views/text.js';
+import { listOf, plural } from '../views/text.js';
 import { DISPATCHER, letGo } from './carry-out.js';
 import { ClaimRenewer } from './claim-renewer.js';
 import { closingReport } from './closing-report.js';
@@ -59,7 +60,8 @@ export interface RunStreams {
 
 export async function run(given: Context, request: RunRequest, streams: RunStreams = {}): Promise<RunReply> {
   const caller = { ...given, isRun: true, noSandbox: request.noSandbox };
-  const settings = settingsOf(request);
+  const namesNone = !request.agents?.length && !request.reviewers?.length;
+  const settings = settingsOf(namesNone ? { ...request, agents: defaultAgents(caller) } : request);
   const { repository } = caller;
   const roster = new Roster(membersOf(caller, settings), settings);
   for (const { runner } of new Map(roster.members.map((member) => [member.name, member])).values()) {
@@ -115,6 +117,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   let unpublish: (() => void) | undefined;
   try {
     PUSHES.subscribe(countPush);
+    if (namesNone) state.tell(null, `working with ${listOf(settings.workers.map(({ name }) => name))}`);
     if (lock.ended > 0) state.tell(null, `ended ${plural(lock.ended, 'program')} that an earlier run left behind`);
     await recordLeftovers(context);
     for (const note of await costNotes(state)) state.tell(null, note);

@@ -6,7 +6,7 @@ import { assertWorkerName } from '../ledger/admission.js';
 import { HOUR, MINUTE } from '../limits.js';
 
 export interface RunRequest {
-  /** Each is `NAME` or `NAME:SLOTS`. An earlier one is preferred. */
+  /** Each is `NAME` or `NAME:SLOTS`. An earlier one is preferred. With neither agents nor reviewers, it takes this machine's own. */
   agents?: string[];
   reviewers?: string[];
   /** Each of these three narrows the queue. */
@@ -62,10 +62,6 @@ export function settingsOf(request: RunRequest): Settings {
   const [escalate] = seatsOf('escalate', request.escalate === undefined ? [] : [request.escalate]);
   const workers = seatsOf('agent', request.agents);
   const reviewers = seatsOf('reviewer', request.reviewers);
-  if (workers.length + reviewers.length === 0)
-    throw invalid('usage', 'run needs an agent', {
-      hint: 'for example: git handoff run --agent claude:2 --agent codex',
-    });
   if (escalate && workers.length === 0) throw invalid('usage', '--escalate needs an --agent for the earlier attempts');
   assertTimeout(timeoutMs);
   assertTtl(ttlMs);

@@ -36,6 +36,8 @@ export interface Context {
   program?: string[];
   now(): Date;
   warn(message: string): void;
+  /** Told after each write whether other clones must wait for a sync to see it. */
+  onWrite?(isUnshared: boolean): void;
   /** Told of long work, such as replaying a ledger without the cache. */
   progress(activity: string, done: number, total: number): void;
 }

@@ -104,11 +104,13 @@ class Transaction<Prepared> {
     }
     await admit(context, write.request);
     if (write.prepareEarly) this.prepared = { value: await write.prepareEarly() };
-    if (home) return writeAtHome(this.at(home));
+    if (home) return writeAtHome(this.at(home)).finally(() => context.onWrite?.(false));
     if (first) await this.prepare(first);
     for (let attempt = 0; attempt < MAX_LOCAL_ATTEMPTS; attempt++) {
       const written = await withLock(context.repository, 'local', () => this.tryLocally());
-      if (written) return written;
+      if (!written) continue;
+      context.onWrite?.(written.board.store.reports !== null);
+      return written;
     }
     throw unavailable('contended', 'other writers keep changing the ledger', { hint: 'run the command again' });
   }

@@ -1,5 +1,7 @@
 // What can start now: open or expired tasks with nothing unfinished before them, and handoffs that wait for the caller.
+
 import type { Board } from './board.js';
+import { provablyLiveUntil } from './clock-skew.js';
 import { Delays } from './delays.js';
 import { waitsForNothing } from './ready-index.js';
 import { hasExpired, type TaskSummary } from './state.js';
@@ -13,6 +15,8 @@ export interface ReadyFilter {
   time: string;
   /** Only tasks that have all of these. */
   labels?: string[];
+  /** Gives the caller's key. With it, a claim that has expired only because two clocks disagree is left out. */
+  keyOf?: () => string;
 }
 
 /** By priority and then age. Open tasks are read only as far as the caller goes. */
@@ -56,7 +60,12 @@ function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
   // A parent often blocks, or is handed off, until its delegated child is done. So only these two reasons stop a
   // handoff.
   const isDelayed = (task: TaskSummary): boolean => ['deferred', 'abandoned'].includes(delays.on(task)?.why ?? '');
-  return [...handedOff.filter((task) => !isDelayed(task)), ...expired.filter((task) => !delays.on(task))]
+  const isLive = ({ uid }: TaskSummary): boolean =>
+    filter.keyOf !== undefined && provablyLiveUntil(board, board.requireTask(uid), filter.keyOf(), time) !== undefined;
+  return [
+    ...handedOff.filter((task) => !isDelayed(task)),
+    ...expired.filter((task) => !delays.on(task) && !isLive(task)),
+  ]
     .filter((task) => !task.isGoal && hasLabels(task, labels))
     .sort(byUrgency);
 }

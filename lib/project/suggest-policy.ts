@@ -1,4 +1,4 @@
-// The test command that a project already has. `init` shows it as a first policy, and never writes it.
+// The test command that a project already has. `init` offers it as a first policy.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ignoring, readFileIfPresent } from '../files.js';
@@ -54,7 +54,11 @@ export function suggestPolicy({ root }: Repository): string | null {
     const text = ignoring([], () => readFileIfPresent(join(root, file)))?.toString();
     return text !== undefined && (holds?.test(text) ?? true);
   });
-  return found ? `[handoff]\n\trequire = ${found.require}\n${found.setup ? `\tsetup = ${found.setup}\n` : ''}` : null;
+  return found ? policyText(found) : null;
+}
+
+export function policyText({ require, setup }: { require: string; setup?: string | null }): string {
+  return `[handoff]\n\trequire = ${require}\n${setup ? `\tsetup = ${setup}\n` : ''}`;
 }
 
 /** What `suggestPolicy` would find in a checkout of the commit. */

@@ -9,7 +9,9 @@ const SHARED_REPORTS: Record<SharingView['reports'], string> = {
   private: 'the digest and size of each report, but never its bytes',
 };
 
-export function initText({ store, outcome, changes, sharing, trustCommand, suggestedPolicy }: InitReply): string {
+/** `found` takes the place of the lines on sharing and on a first policy. */
+export function initText(reply: InitReply, found?: string): string {
+  const { store, outcome, changes, sharing, trustCommand, suggestedPolicy } = reply;
   const headlines: Record<InitReply['outcome'], string> = {
     created: `Created store ${shortId(store)}.`,
     joined: `Joined store ${shortId(store)}.`,
@@ -25,12 +27,16 @@ export function initText({ store, outcome, changes, sharing, trustCommand, sugge
   const list = (items: string[]): string => items.map((item) => `  - ${item}`).join('\n');
   return lines(
     headlines[outcome],
-    !sharing && "It stays in this clone and its worktrees. To share it, run 'git handoff init --remote NAME'.",
+    !sharing &&
+      !found &&
+      "It stays in this clone and its worktrees. To share it, run 'git handoff init --remote NAME'.",
     section('Changed', list(changes)),
     shared && outcome !== 'unchanged' && section(`Whoever can read '${sharing.remote}' can read`, list(shared)),
-    suggestedPolicy &&
+    found && section('Found', found),
+    !found &&
+      suggestedPolicy &&
       section(
-        'To let only tested work land, commit this as .handoffconfig',
+        "To let only tested work land, commit this as .handoffconfig, or run 'git handoff init --yes'",
         suggestedPolicy.trimEnd().replace(/^/gm, '  '),
       ),
     trustCommand && section('This machine can read and verify. To let it write, an admin runs', `  ${trustCommand}`),

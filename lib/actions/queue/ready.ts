@@ -1,5 +1,5 @@
 import type { ReadyReply, TaskSummaryView } from '../../generated/types.js';
-import { type Context, worktreeId } from '../../ledger/context.js';
+import { type Context, callerOf, worktreeId } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { sharingOf } from '../../ledger/sync/standing.js';
 import { tooNew } from '../../ledger/too-new.js';
@@ -22,7 +22,13 @@ export async function ready(context: Context, request: ReadyRequest = {}): Promi
   if (newer) throw newer;
   const { labels, limit = DEFAULT_LIMIT } = request;
   const now = context.now();
-  const filter = { agent: context.agent, worktree: worktreeId(context.repository), time: now.toISOString(), labels };
+  const filter = {
+    agent: context.agent,
+    worktree: worktreeId(context.repository),
+    time: now.toISOString(),
+    labels,
+    keyOf: () => callerOf(context).key,
+  };
   const tasks: TaskSummaryView[] = [];
   for (const task of readyTasks(snapshot.board, filter)) {
     if (tasks.push(toSummaryView(task, now)) === limit) break;

@@ -8,6 +8,7 @@ import { transact } from '../../ledger/transaction.js';
 import { LIMITS } from '../../limits.js';
 import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
+import { nameFromTitle } from '../../model/task-name.js';
 import { policyOrWarn } from '../../project/policy.js';
 import { claimReply } from '../briefing.js';
 import { claimStatement } from '../ownership/claim.js';
@@ -17,7 +18,7 @@ import { markStatements, type TaskMarks } from './marks.js';
 
 export interface AddRequest extends WriteOptions, DefinitionFields, TaskMarks {
   title: string;
-  /** The name that users will type. Without one, the task gets a short id. */
+  /** The name that users will type. Without one, it is made from the title. */
   id?: string;
   /** Also claim it, in the same commit. */
   claim?: boolean;
@@ -67,11 +68,15 @@ export function addStatement(board: Board, name: string | undefined, fields: Par
       hint: `choose another id, or run 'git handoff show ${name}'`,
     });
   }
+  const derived = nameFromTitle(fields.title ?? '');
   return {
     type: 'add',
     subject: null,
     preconditions: {},
-    body: { name: name ?? null, definition: { ...BLANK_DEFINITION, ...fields } },
+    body: {
+      name: name ?? (derived ? unusedName(board, derived) : null),
+      definition: { ...BLANK_DEFINITION, ...fields },
+    },
   };
 }
 

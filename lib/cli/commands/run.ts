@@ -18,7 +18,9 @@ export default defineCommand({
     'It gives each ready task a worktree and an agent, tests and lands the work, and asks a person only where an agent has a question or no attempt is left. It ends when nothing more can move. It executes agents, set-up and required commands on this machine, in a sandbox. The first Ctrl-C saves the work and hands the tasks back, and a second ends it at once. It exits 1 if a task needs a person.',
   operands: ['[ID...]'],
   flags: {
-    agent: repeatable('An agent to work with, as NAME or NAME:SLOTS; earlier ones are preferred'),
+    agent: repeatable(
+      'An agent to work with, as NAME or NAME:SLOTS; earlier ones are preferred (default: those in git config, or else all that are installed)',
+    ),
     reviewer: repeatable('An agent that reviews each submission, without write tools'),
     label: repeatable('Only tasks with this label'),
     parent: text('Only the tasks under this one'),
@@ -41,6 +43,7 @@ export default defineCommand({
   writes:
     "the ledger and the target, at the home remote if there is one; worktrees and their branches; logs; the sandbox's caches; with no sandbox, agents and commands may write anything",
   examples: [
+    'git handoff run',
     'git handoff run --agent claude:2 --agent codex',
     'git handoff run --agent codex:3 --reviewer claude --label api --wait',
     'git handoff run --agent claude --dry-run',

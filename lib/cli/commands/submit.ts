@@ -31,7 +31,6 @@ export default defineCommand({
     const { fields } = await contextFields(flags, invocation);
     const request = { task, result: flags.result, push: flags.push, context: fields.context, ...holderOptions(flags) };
     const reply = await invocation.perform('submit', submit, request);
-    const isUnderRun = invocation.broker !== undefined || invocation.env.GIT_HANDOFF_SLOT !== undefined;
-    return taskOutcome(reply, submittedText(reply.task, { isUnderRun }));
+    return taskOutcome(reply, submittedText(reply.task, invocation));
   },
 });
