@@ -182,7 +182,6 @@ export const ERROR_CODES = {
     'malformed-request': 'A request to a broker is no regular file, or comes from another version',
     'broker-gone': "A sandbox's broker has ended or does not answer",
     'no-runner': 'No runner is configured under that name',
-    'no-agent': 'No agent was named, and none is installed and logged in',
     'bad-plan': "The planner's reply was no usable plan, twice",
     'planning-stopped': 'The planner failed, met a usage limit or was interrupted',
     'agent-not-installed': "The agent's program was not found",

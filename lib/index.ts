@@ -34,6 +34,7 @@ export { type EditRequest, edit } from './actions/tasks/edit.js';
 export { type ListRequest, list } from './actions/tasks/list.js';
 export { type LogRequest, log } from './actions/tasks/log.js';
 export { type NoteRequest, note } from './actions/tasks/note.js';
+export { readProposal } from './actions/tasks/proposal.js';
 export { type ShowRequest, show } from './actions/tasks/show.js';
 export { type DelegateRequest, delegate } from './actions/worktrees/delegate.js';
 export { type MoveRequest, move } from './actions/worktrees/move.js';
@@ -44,6 +45,7 @@ export { forgetMemory, listMemory, readMemory, writeMemory } from './agents/memo
 export { prime } from './agents/prime.js';
 export { setup } from './agents/setup/setup.js';
 export { starterFor } from './agents/starter.js';
+export { type PlanRequest, type PlanStreams, plan } from './dispatcher/goals/plan-goal.js';
 export { type RunStreams, run } from './dispatcher/run.js';
 export type { RunRequest } from './dispatcher/settings.js';
 export type { ErrorCode } from './error-codes.js';

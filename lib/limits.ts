@@ -18,6 +18,9 @@ export const LIMITS = {
   /** The parts that agents under `run` may split one task into, and how many levels deep. */
   parts: 20,
   partDepth: 3,
+  /** A goal in the user's words, and the JSON in which a planner or a validator replies. */
+  goal: 200 * KiB,
+  agentJson: 512 * KiB,
   changedPaths: 1000,
   report: 64 * MiB,
   sharedReport: 8 * MiB,

@@ -2,7 +2,7 @@
 import { findTask } from '../actions/find-task.js';
 import type { Verb } from '../agents/performer.js';
 import { type HandoffError, invalid, refused } from '../errors.js';
-import type { BrokerFields, BrokerRequest } from '../generated/types.js';
+import type { AgentRole, BrokerFields, BrokerRequest } from '../generated/types.js';
 import { validate } from '../generated/validators/input/broker-request.js';
 import { LIMITS } from '../limits.js';
 import type { Board } from '../model/board.js';
@@ -15,7 +15,7 @@ import { type Field, type Row, SERVED } from './served.js';
 
 /** Whom a broker acts for, and on what. No request can change it. */
 export interface Mandate {
-  role: 'worker' | 'reviewer';
+  role: AgentRole;
   agent: string;
   /** The task as it was when the agent was started, with the claim that the run made for it. */
   task: Pick<Task, 'uid' | 'name' | 'claim'>;
@@ -48,10 +48,10 @@ export function rowFor({ verb, agent, fields }: BrokerRequest, mandate: Mandate)
   if (agent !== mandate.agent) throw foreign(`this sandbox acts only as '${mandate.agent}'`, name, "leave '--as' out");
   const row = Object.hasOwn(SERVED, verb) ? SERVED[verb as Verb] : undefined;
   if (!row) throw notServed(`'${verb}'`, name);
-  if (mandate.role === 'reviewer' && row.changes !== 'nothing')
-    throw refused('not-served', `'${verb}' is not available to the reviewer of '${name}', who may only read`, {
+  if (mandate.role !== 'worker' && row.changes !== 'nothing')
+    throw refused('not-served', `'${verb}' is not available to the ${mandate.role} of '${name}', who may only read`, {
       data: { task: name },
-      hint: "end your reply with 'Verdict: approve' or 'Verdict: reject'",
+      hint: `end your reply with ${mandate.role === 'reviewer' ? "'Verdict: approve' or 'Verdict: reject'" : 'the JSON block that you were asked for'}`,
     });
   const given = (Object.keys(fields) as Field[]).filter((field) => fields[field] !== false);
   const extra = given.find((field) => !row.fields.includes(field));

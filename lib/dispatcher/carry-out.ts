@@ -1,15 +1,18 @@
 // Carries out each kind of job that a run can decide on.
 
+import { finishGoal } from '../actions/ownership/finish-goals.js';
 import { release } from '../actions/ownership/release.js';
 import { HandoffError } from '../errors.js';
 import type { LandReply } from '../generated/types.js';
 import { land } from '../landing/land.js';
 import type { Following } from '../landing/pull-requests/tend.js';
 import type { Board } from '../model/board.js';
+import { isGoal } from '../model/goals.js';
 import { prerequisitesOf } from '../model/graph.js';
 import { landingOf } from '../model/stage.js';
 import type { Claim, Task } from '../model/state.js';
 import { ask, handBack } from './claims.js';
+import { checkGoal } from './goals/check-goal.js';
 import type { HeldTask } from './held-task.js';
 import { heldTasksOf } from './held-task.js';
 import { type Job, type Run, show } from './job.js';
@@ -32,6 +35,10 @@ export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<st
   if (planned.kind === 'tidy') await tidy(run, board, places);
   else if (heldTask && (planned.kind === 'hand-back' || !heldTask.place.exists))
     await letGo(run, heldTask, 'the run cannot go on with it now');
+  else if (planned.kind === 'finish') await finishGoal(run.context, task.uid);
+  // A check that was cut short cannot go on, as the next must be a fresh one.
+  else if (planned.kind === 'work' && isGoal(task) && heldTask) await letGo(run, heldTask, 'its check was cut short');
+  else if (planned.kind === 'work' && isGoal(task)) await checkGoal(run, job, board, task, planned.agent);
   else if (planned.kind === 'work') await work(run, job, board, task, planned.agent);
   else if (planned.kind === 'review') await reviewWith(run, job, task, planned.agent);
   else if (planned.kind === 'ask') {

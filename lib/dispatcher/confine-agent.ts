@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { programFiles } from '../agents/runners/confined/program-files.js';
 import { type AgentState, openState, sweepStates } from '../agents/runners/confined/state.js';
 import type { AgentRequest } from '../agents/runners/run-agent.js';
+import type { Runner } from '../agents/runners/runner.js';
 import { serveTask } from '../broker/serve.js';
+import type { AgentRole } from '../generated/types.js';
 import { requireWorktree } from '../git/repository.js';
 import type { RunRequest, RunResult } from '../launcher/run-command.js';
 import type { Context } from '../ledger/context.js';
@@ -14,11 +16,11 @@ import type { PrivateGit } from '../sandbox/git/private-git.js';
 import { isSandboxOn } from '../sandbox/settings.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 import type { Run } from './job.js';
-import type { Member } from './roster.js';
 import { Workplace } from './workplace.js';
 
 export interface Placement {
-  member: Member;
+  runner: Runner;
+  role: AgentRole;
   task: Task;
   /** The agent in its worktree. */
   there: Context;
@@ -37,13 +39,12 @@ export interface Ending<Result> {
 
 /** `work` starts the agent with the fields that it is given, which are none where the sandbox is off. */
 export async function confineAgent<Result>(
-  run: Run,
-  { member, task, there, network, logs, signal }: Placement,
+  run: Pick<Run, 'context'>,
+  { runner, role, task, there, network, logs, signal }: Placement,
   work: (fields: Pick<AgentRequest, 'confinement' | 'exchange'>, state?: AgentState) => Promise<Result>,
 ): Promise<Ending<Result>> {
   const { context } = run;
   if (!isSandboxOn(context)) return { result: await work({}) };
-  const { runner, role } = member;
   const worktree = there.repository;
   const exchange = { given: join(logs, 'given'), left: join(logs, 'left') };
   for (const folder of Object.values(exchange)) mkdirSync(folder, { mode: 0o700 });
@@ -52,14 +53,15 @@ export async function confineAgent<Result>(
   let privateGit: PrivateGit | undefined;
   const takeIn = async (): Promise<void> => (role === 'worker' ? privateGit?.takeIn() : undefined);
 
-  await sweepAgentStates(context);
+  // A planner may work beside a run, whose agents' folders it must leave alone.
+  if (role !== 'planner') await sweepAgentStates(context);
   const state = await openState(context, runner, task.uid, role);
   try {
     const broker = serveTask(knowingLogin(there, state), { task, role, takeIn, runConfined, signal });
     const programs = programFiles(runner, context.repository, requireWorktree(worktree));
     const request = {
       worktree,
-      // A reviewer's worktree is thrown away, so its tests may write there, and the work stays as it was submitted.
+      // Any worktree but a worker's is thrown away, so tests may write there, and nothing that they write is kept.
       access: 'write' as const,
       network,
       hosts: state.hosts,

@@ -52,14 +52,16 @@ export async function dryRun(
   }
   for (const role of ['setup', 'require'] as const)
     for (const command of policy?.[role] ?? []) commands.push({ role, task: null, command: commandText(command) });
-  for (const { task } of starts) {
+  for (const { task } of starts.filter((each) => !each.task.goal)) {
     const own = { setup: [], require: task.definition.commands };
     const added = policyOf(task) === policy ? own : (standIn as Policy);
     for (const role of policy?.setup.length ? (['require'] as const) : (['setup', 'require'] as const))
       for (const command of added[role]) commands.push({ role, task: task.name, command: commandText(command) });
   }
   const cost = { expectedUsd: costUsd, reachesCap: end === 'max-cost', notes: await costNotes(run) };
-  return { order: withWaves(board, starts), commands, cost };
+  const checks = starts.flatMap(({ task, agent }) => (task.goal ? { goal: task.name, agent } : []));
+  const order = withWaves(board, starts).filter((_, index) => !starts[index]?.task.goal);
+  return { order, checks, commands, cost };
 }
 
 function isUntested(task: Task, policy: Policy | null): boolean {

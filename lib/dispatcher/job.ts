@@ -69,7 +69,7 @@ export interface Job {
 
 /** Sets what the live table says that the job is doing. */
 /** The folder of one task's logs. */
-export function logsOf({ logs }: Run, task: string): string {
+export function logsOf({ logs }: Pick<Run, 'logs'>, task: string): string {
   return join(logs, task.replaceAll('.', '-'));
 }
 

@@ -13,7 +13,7 @@ export interface AgentState {
   expectedUsd: number | null;
 }
 
-/** A task that a worker could take, or go on with. */
+/** A task that a worker could take, or go on with; or a goal that one of the workers could check. */
 export interface Candidate {
   task: string;
   /** The agent under whose name this clone holds it, between two attempts. */
@@ -53,7 +53,7 @@ export interface AgentJob {
 export type PlannedJob =
   | AgentJob
   | { kind: 'ask'; task: string; question: string }
-  | { kind: 'hand-back' | 'tidy'; task: string }
+  | { kind: 'hand-back' | 'tidy' | 'finish'; task: string }
   | { kind: 'land'; tasks: string[] };
 
 export interface Situation {
@@ -67,6 +67,8 @@ export interface Situation {
   /** The most urgent first. */
   candidates: Candidate[];
   submitted: Submitted[];
+  /** The goals that have no acceptance list, and whose tasks have ended. */
+  finishedGoals?: string[];
   /** The tasks that have a worktree of ours which they no longer need. */
   spent: string[];
   /** The tasks that this run has worked on, and how many it may. */
@@ -145,6 +147,7 @@ export function plan(situation: Situation): Plan {
     else if (mayStart && assign(job, agents, notBefore, leftUsd)) started.add(task);
   }
 
+  for (const task of situation.finishedGoals ?? []) if (!busy.has(task)) add({ kind: 'finish', task });
   for (const task of situation.spent) if (!busy.has(task)) add({ kind: 'tidy', task });
   return { start, wakeAt, isShortOfMoney };
 }

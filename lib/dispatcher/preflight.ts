@@ -56,7 +56,8 @@ export async function warnOfGaps(
   }
   if (policy?.require.length) return;
   let untested = 0;
-  for (const { uid } of scope.unfinished(board)) if (board.task(uid)?.definition.commands.length === 0) untested++;
+  for (const { uid, isGoal } of scope.unfinished(board))
+    if (!isGoal && board.task(uid)?.definition.commands.length === 0) untested++;
   if (untested === 0) return;
   const toolchain = await toolchainAt(context.repository.git, target.commit);
   const instead = toolchain ? `'${toolchain.require}' must pass` : 'a reviewer must approve the work';

@@ -104,6 +104,7 @@ class PretendedWorld {
     if (job.kind === 'land') for (const task of this.board.tasks(job.tasks)) this.land(task);
     else if (job.kind === 'work') this.work(this.board.requireTask(job.task), job.agent);
     else if (job.kind === 'review') this.review(this.board.requireTask(job.task), job.agent, seen);
+    else if (job.kind === 'finish') this.move(job.task, 'done');
     else this.move(job.task, job.kind === 'hand-back' ? 'open' : 'blocked');
   }
 
@@ -118,6 +119,10 @@ class PretendedWorld {
     const { reviewers, push } = this.run.settings;
     this.starts.push({ task, agent });
     this.started.add(task.uid);
+    if (task.goal) {
+      this.move(task.uid, 'done');
+      return;
+    }
     this.submit(task.uid, {
       approvalsLacking: Math.max(this.approvalsFor(task), reviewers.length > 0 ? 1 : 0),
       reviewers: reviewers.map(({ name }) => name).filter((name) => name !== agent),

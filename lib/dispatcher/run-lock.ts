@@ -1,4 +1,5 @@
 // Allows one `run` at a time in a clone. Each takes over the clone's idle claims and worktrees, so two would collide.
+// `plan` has a lock of the same kind, for its checkout.
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { objectIn } from '../agents/runners/runner.js';
@@ -31,16 +32,16 @@ export interface RunLock {
 const MARK = 'GIT_HANDOFF_RUN';
 const heldHere = new Set<string>();
 
-export function lockRun(repository: Repository): Promise<RunLock> {
-  const path = privatePath(repository, 'run', 'owner');
+export function lockRun(repository: Repository, command: 'run' | 'plan' = 'run'): Promise<RunLock> {
+  const path = privatePath(repository, command, 'owner');
   const clone = repository.commonDir;
   return withLock(repository, 'local', async () => {
     const found = objectIn<Owner>(readFileIfPresent(path)?.toString() ?? '');
     const earlier = found?.clone === clone && found.pid > 0 ? found : undefined;
     if (earlier && isAlive(earlier)) {
-      throw refused('already-running', `another 'run' is at work in this clone, as process ${earlier.pid}`, {
+      throw refused('already-running', `another '${command}' is at work in this clone, as process ${earlier.pid}`, {
         data: { pid: earlier.pid },
-        hint: 'give one run all the agents, or start the other in a second clone',
+        hint: `${command === 'run' ? 'give one run all the agents' : 'wait for it'}, or start the other in a second clone`,
       });
     }
     const ended = earlier ? killProcessesWith(`${MARK}=${earlier.id}`) : 0;

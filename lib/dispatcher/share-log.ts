@@ -16,7 +16,11 @@ const SHARED = { lines: 200, length: 32 * 1024 };
 const NO_FILES: Fingerprint = { head: null, branch: null, content: null, dirty: true };
 const WHY_WITHHELD = { secret: 'it looks as if it holds a secret', policy: 'this store keeps all reports private' };
 
-export async function shareLog({ context, tell }: Run, task: Task, id: string): Promise<void> {
+export async function shareLog(
+  { context, tell }: Pick<Run, 'context' | 'tell'>,
+  task: Task,
+  id: string,
+): Promise<void> {
   const found = listLogs(context.repository, task.name).find((log) => log.id === id);
   const text = endOf(readLog(context.repository, task.name, id, { lines: SHARED.lines }));
   if (!found?.agent || text === '') return;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
 import { type SessionRequest, startAgent } from '../agents/runners/session.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
-import type { AgentEnding, UsageAnnotation } from '../generated/types.js';
+import type { AgentEnding, AgentRole, UsageAnnotation } from '../generated/types.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { readFrom } from '../ledger/logs/read.js';
@@ -24,7 +24,12 @@ type StartRequest = Pick<SessionRequest, 'prompt' | 'freshPrompt' | 'assignment'
   Pick<Placement, 'task' | 'network'> & {
     /** The ledger does not have the task yet, so the caller stores the result's `record` with it. */
     isNewTask?: boolean;
+    /** What it is started as, if not as what its seat in the roster says. */
+    role?: AgentRole;
   };
+
+/** The parts of a run that starting an agent needs. `plan` has them too. */
+export type Starter = Pick<Run, 'context' | 'settings' | 'roster' | 'env' | 'logs' | 'signal' | 'tell'>;
 
 export type Started = AgentRun & { record: UsageAnnotation };
 
@@ -35,7 +40,7 @@ const EXPLAINED_LENGTH = 20_000;
 /** An agent that runs out of money has not failed at its task, so it counts as interrupted, and no attempt is charged. */
 const OUT_OF_BUDGET = { outcome: 'killed', stopped: 'interrupted', summary: 'it spent what it was granted' } as const;
 
-export function variablesOf({ env }: Run, { name, slot }: Job): Environment {
+export function variablesOf({ env }: Starter, { name, slot }: Job): Environment {
   return { ...env, GIT_HANDOFF_TASK: name, GIT_HANDOFF_SLOT: String(slot) };
 }
 
@@ -49,15 +54,15 @@ export function isUnavailable({ outcome }: AgentRun): boolean {
  * own account, since what a failing program prints may hold anything, and stays in this clone.
  */
 export async function start(
-  run: Run,
+  run: Starter,
   job: Job,
   member: Member,
   there: Context,
-  { task, network, onActivity, isNewTask, ...request }: StartRequest,
+  { task, network, onActivity, isNewTask, role = member.role, ...request }: StartRequest,
 ): Promise<Started> {
   const { timeoutMs, silenceMs } = run.settings;
   const { env } = there.repository.git;
-  const subject = { task: job.name, kind: member.role, agent: member.name, attempt: job.attempt, command: null };
+  const subject = { task: job.name, kind: role, agent: member.name, attempt: job.attempt, command: null };
   const log = new LogWriter(run.context.repository, subject, maskFor(env));
   const logs = log.folder;
   const signal = AbortSignal.any([run.signal, job.stop.signal]);
@@ -65,7 +70,7 @@ export async function start(
     run.context,
     isNewTask ? null : task,
     {
-      role: member.role,
+      role,
       agent: member.name,
       log: log.id,
     },
@@ -73,39 +78,45 @@ export async function start(
   );
   const grantUsd = 'grantUsd' in job.planned ? job.planned.grantUsd : undefined;
   show(job, 'starting');
-  const ending = await confineAgent(run, { member, task, there, network, logs, signal }, async (sandbox, state) => {
-    log.mask = maskFor(env, state);
-    log.worktree = there.repository.root as string;
-    const session = startAgent(there, member.runner, {
-      ...request,
-      ...sandbox,
-      isLive: job.steering !== undefined,
-      folder: logs,
-      log,
-      timeoutMs,
-      silenceMs,
-      budgetUsd: grantUsd,
-      cwd: there.repository.root as string,
-      env: { ...variablesOf(run, job), GIT_HANDOFF_ROLE: member.role },
-      unattended: run.context.repository,
-      signal,
-    });
-    job.steering?.attach(session);
-    session.on('activity', (activity) => {
-      job.costUsd = activity.usage?.costUsd ?? 0;
-      if (grantUsd !== undefined && job.costUsd > grantUsd) job.overspentAt ??= Date.now();
-      record.update(activity.usage);
-      show(job, log.mask(activityText(activity)));
-      onActivity?.(activity);
-    });
-    session.on('queued', () => log.add('remark', "A person's word is on its way, and comes with its next request."));
-    session.on('delivered', (messages) => log.add('remark', `It is told: ${messages.join('\n')}`));
-    const result = await session.result;
-    record.update(result.usage);
-    const hints = sandbox.confinement?.explain(`${readFrom(join(logs, 'stderr'), -EXPLAINED_LENGTH)}\n${result.text}`);
-    for (const hint of hints ?? []) run.tell(job.name, log.mask(hint));
-    return result;
-  }).catch(async (error: unknown) => {
+  const ending = await confineAgent(
+    run,
+    { runner: member.runner, role, task, there, network, logs, signal },
+    async (sandbox, state) => {
+      log.mask = maskFor(env, state);
+      log.worktree = there.repository.root as string;
+      const session = startAgent(there, member.runner, {
+        ...request,
+        ...sandbox,
+        isLive: job.steering !== undefined,
+        folder: logs,
+        log,
+        timeoutMs,
+        silenceMs,
+        budgetUsd: grantUsd,
+        cwd: there.repository.root as string,
+        env: { ...variablesOf(run, job), GIT_HANDOFF_ROLE: role },
+        unattended: run.context.repository,
+        signal,
+      });
+      job.steering?.attach(session);
+      session.on('activity', (activity) => {
+        job.costUsd = activity.usage?.costUsd ?? 0;
+        if (grantUsd !== undefined && job.costUsd > grantUsd) job.overspentAt ??= Date.now();
+        record.update(activity.usage);
+        show(job, log.mask(activityText(activity)));
+        onActivity?.(activity);
+      });
+      session.on('queued', () => log.add('remark', "A person's word is on its way, and comes with its next request."));
+      session.on('delivered', (messages) => log.add('remark', `It is told: ${messages.join('\n')}`));
+      const result = await session.result;
+      record.update(result.usage);
+      const hints = sandbox.confinement?.explain(
+        `${readFrom(join(logs, 'stderr'), -EXPLAINED_LENGTH)}\n${result.text}`,
+      );
+      for (const hint of hints ?? []) run.tell(job.name, log.mask(hint));
+      return result;
+    },
+  ).catch(async (error: unknown) => {
     log.close('it could not be run');
     await settle(run, job, record, 'failed');
     throw error;
@@ -134,7 +145,7 @@ function hasRunOut({ outcome, usage }: AgentRun, grantUsd = Number.POSITIVE_INFI
 }
 
 /** Moves the cost from the job to the run's total and to the ledger, and frees the rest of the grant. */
-async function settle(run: Run, job: Job, record: UsageRecord, ending: AgentEnding): Promise<void> {
+async function settle(run: Starter, job: Job, record: UsageRecord, ending: AgentEnding): Promise<void> {
   const { spending } = run.roster;
   const { role, agent } = record.usage;
   const wasUnknown = spending.expectedOf(role, agent) === null;

@@ -1,6 +1,7 @@
 // Reads from the ledger and the worktrees what a run's decision needs to know. It changes nothing and starts no process.
 
 import { join } from 'node:path';
+import { goalsToFinish } from '../actions/ownership/finish-goals.js';
 import { wasStarted } from '../actions/worktrees/start.js';
 import { registeredWorktrees } from '../git/worktrees.js';
 import { Lander } from '../landing/lander.js';
@@ -21,6 +22,7 @@ import { executionBar } from '../project/execute-from.js';
 import { stuckQuestion } from '../views/run-prompts.js';
 import { allotmentOf } from './allotment.js';
 import type { Observation, Rivals } from './decide.js';
+import { dueGoals } from './goals/due-goals.js';
 import { type HeldTask, heldTasksOf } from './held-task.js';
 import type { Run } from './job.js';
 import { type Candidate, type Submitted, tasksOf } from './plan.js';
@@ -65,6 +67,7 @@ export class Survey {
       escalation: roster.escalation,
       candidates: this.candidates(heldTasks, given),
       submitted: this.submitted(rivals, now),
+      finishedGoals: goalsToFinish(this.board).flatMap(({ uid }) => (obstacles.of(uid) ? [] : uid)),
       maxTasks: settings.maxTasks,
       retryAt: obstacles.retryAt,
       waitsForMore: settings.wait,
@@ -133,9 +136,10 @@ export class Survey {
       let found = 0;
       for (const summary of readyTasks(board, { agent, time })) if (consider(summary) && ++found >= wanted) break;
     }
-    for (const part of this.partsOfHandoffs(time)) consider(part);
+    for (const goal of dueGoals(board, time)) consider(goal);
+    for (const part of this.partsOfHandoffs(time)) if (!part.isGoal) consider(part);
     if (run.settings.stack)
-      for (const task of stackableTasks(board, time, (lower) => this.isParked(lower))) consider(task);
+      for (const task of stackableTasks(board, time, (lower) => this.isParked(lower))) if (!task.isGoal) consider(task);
     const sorted = [...ready.values()].sort(
       ({ task: one }, { task: other }) =>
         one.definition.priority - other.definition.priority || one.position - other.position,
@@ -196,7 +200,7 @@ export class Survey {
   private mustWait(task: Task): boolean {
     const { board, run } = this;
     const mayStack = (): boolean =>
-      run.settings.stack && stackFor(board, task, (lower) => this.isParked(lower)) !== undefined;
+      run.settings.stack && !task.goal && stackFor(board, task, (lower) => this.isParked(lower)) !== undefined;
     return (
       (unfinishedBefore(board, task).length > 0 && !mayStack()) ||
       run.dropped.before(board, task).length > 0 ||

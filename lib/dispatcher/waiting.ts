@@ -4,6 +4,7 @@ import type { RunWait } from '../generated/types.js';
 import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import type { Board } from '../model/board.js';
 import { Delays } from '../model/delays.js';
+import { goalStanding, isGoal } from '../model/goals.js';
 import { unfinishedBefore } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
 import { pullRequestOf } from '../model/pull-request.js';
@@ -58,5 +59,6 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
   const to = state === 'waiting' && handoff?.to;
   if (to && !settings.workers.some(({ name }) => name === to)) return ['elsewhere', `it is handed off to ${to}`];
   if (state === 'waiting' && handoff?.origin === 'move') return ['elsewhere', 'it was moved to another worktree'];
-  return ['not-started', 'it is ready'];
+  if (isGoal(task) && goalStanding(board, task) === 'empty') return ['prerequisite', 'the goal has no task to do'];
+  return ['not-started', isGoal(task) ? 'the goal waits to be checked' : 'it is ready'];
 }

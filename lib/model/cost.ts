@@ -29,5 +29,5 @@ export function costOf(board: Board, task: Pick<Task, 'costUsd' | 'children'>): 
 
 /** Whether an entry is a note for readers. The record of an agent's usage is stored as a note, but shown as an attempt. */
 export function isWrittenNote(entry: Entry): entry is EntryOf<'note'> {
-  return entry.type === 'note' && !entry.annotations?.usage && !entry.annotations?.heard;
+  return entry.type === 'note' && !entry.annotations?.usage && !entry.annotations?.goal && !entry.annotations?.heard;
 }

@@ -1,6 +1,6 @@
 // Goals, plans and proposals for the terminal.
 import type { GoalCheck, GoalView, ProposalReply, ProposedTask, TaskView } from '../generated/types.js';
-import { commandText } from '../model/command-line.js';
+import { commandText, shellLine } from '../model/command-line.js';
 import { STAGES } from './overview.js';
 import { lines, listOf, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
 
@@ -52,7 +52,7 @@ export function checkLines({ checks }: GoalView, now: Date): string[] {
 }
 
 /** All that a person would accept. Nothing is cut, since what is not shown would be accepted unread. */
-export function proposalText({ task, proposal }: ProposalReply, now: Date): string {
+export function proposalText({ task, proposal }: ProposalReply, now: Date, { withNotes = true } = {}): string {
   const goal = task.isGoal ? task.goal : null;
   const part = (heading: string, rows: string[]): string | false =>
     rows.length > 0 && `\n${heading}\n${rows.join('\n')}`;
@@ -73,7 +73,7 @@ export function proposalText({ task, proposal }: ProposalReply, now: Date): stri
     part(goal ? 'Tasks' : 'Parts', treeLines(proposal.tasks, task.id, '  ')),
     part(
       'Notes',
-      task.notes.map(({ agent, text }) => `  ${oneLine(agent)}\n${quoted(text, '  ')}`),
+      (withNotes ? task.notes : []).map(({ agent, text }) => `  ${oneLine(agent)}\n${quoted(text, '  ')}`),
     ),
     part('Checks', goal ? checkLines(goal, now) : []),
   );
@@ -87,6 +87,11 @@ export function proposalChoices({ task }: ProposalReply): string | undefined {
       goal?.standing === 'due' || (goal?.standing === 'blocked' && goal.tasks.done === goal.tasks.total);
     return isDecidable ? `\nTo take it as it is: git handoff review ${id} --approve` : undefined;
   }
+  if (isGoal && goal?.tasks.total === 0)
+    return lines(
+      `\nTo answer or revise it: git handoff plan ${id} --revise TEXT`,
+      `To drop it: git handoff review ${id} --reject TEXT`,
+    );
   return lines(
     `\nTo accept it: git handoff review ${id} --approve`,
     isGoal && `To revise it: git handoff plan ${id} --revise TEXT`,
@@ -94,10 +99,10 @@ export function proposalChoices({ task }: ProposalReply): string | undefined {
   );
 }
 
-export function acceptedText({ id, state, isGoal, goal }: TaskView): string {
+export function acceptedText({ id, state, isGoal, goal }: TaskView, agent = 'NAME'): string {
   if (state === 'done') return `Took the goal '${id}' as it is.`;
   const tasks = isGoal && goal ? `, with ${plural(goal.tasks.total, 'task')}` : '';
-  return `Accepted '${id}'${tasks}.\nTo have it done: git handoff run ${id} --agent NAME`;
+  return `Accepted '${id}'${tasks}.\nTo have it done: git handoff run ${id} --agent ${shellLine([agent])}`;
 }
 
 function verdictText({ verdict, gaps }: GoalCheck): string {

@@ -82,11 +82,14 @@ export function runText({ target, waiting, kept, logs, stopped, report, plan }: 
   return reportText(report, { columns, above: lines(...above), below: lines(...below) });
 }
 
-function planText({ order, commands, sandbox, cost }: RunPlan, target: string): string {
-  if (order.length === 0) return lines('No task could start.', costPlanText(cost) || false);
+function planText({ order, checks, commands, sandbox, cost }: RunPlan, target: string): string {
+  if (order.length + checks.length === 0) return lines('No task could start.', costPlanText(cost) || false);
   return [
-    `${plural(order.length, 'task')} would be taken up for ${target}, in this order. A wave waits only for earlier waves.`,
-    table([['WAVE', 'TASK', 'AGENT'], ...order.map(({ wave, task, agent }) => [String(wave), task, agent])], '  '),
+    order.length > 0 &&
+      `${plural(order.length, 'task')} would be taken up for ${target}, in this order. A wave waits only for earlier waves.`,
+    order.length > 0 &&
+      table([['WAVE', 'TASK', 'AGENT'], ...order.map(({ wave, task, agent }) => [String(wave), task, agent])], '  '),
+    lines(...checks.map(({ goal, agent }) => `${agent} would check the goal '${goal}' once its tasks have landed.`)),
     lines(
       'These commands would be executed on this machine:',
       table(

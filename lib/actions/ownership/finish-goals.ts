@@ -14,7 +14,7 @@ import { claimStatement } from './claim.js';
 
 /** The caller must hold the goal by the time that this step is taken. */
 export function goalDoneStep(goal: Task, result: string, checked?: CheckedAnnotation): Step {
-  const fingerprint: Fingerprint = { head: checked?.commit ?? null, branch: null, content: null, dirty: true };
+  const fingerprint = observedAt(checked?.commit ?? null);
   return (_, board) => {
     const { claim, revision, observations } = board.requireTask(goal.uid);
     const evidence = observations.slice(-1).map(({ envelope }) => envelope);
@@ -26,6 +26,11 @@ export function goalDoneStep(goal: Task, result: string, checked?: CheckedAnnota
       ...(checked && annotate({ checked })),
     };
   };
+}
+
+/** A validator may change its files, so their content is unknown, and a check is never evidence for a commit. */
+export function observedAt(head: string | null): Fingerprint {
+  return { head, branch: null, content: null, dirty: true };
 }
 
 /** The goals that have no acceptance list, and whose tasks have ended. */

@@ -60,6 +60,7 @@ export function decisionSteps(context: Context, input: DecisionInput, task: Task
   const family = [...tasksBelow(board, task).filter(isProposed), task];
   if (verb === 'reject') return family.map((each) => endProposal('abandon', each, `Rejected: ${text}`));
   assertNotPartOfProposal(board, task);
+  assertHasTasks(board, task);
   if (expect === undefined) assertAsLastRead(context, board, caller, task);
   // A comment is a note, as the briefs of the task and of those below it show notes.
   const comment: Step[] = text ? [{ type: 'note', subject: task.uid, preconditions: {}, body: { text } }] : [];
@@ -104,6 +105,15 @@ function assertNotPartOfProposal(board: Board, task: Task): void {
   throw refused('not-proposed', `cannot approve '${task.name}' alone: it is a part of the proposal '${whole.name}'`, {
     data: { task: task.name },
     hint: `reject what you do not want, then run: git handoff review ${whole.name} --approve`,
+  });
+}
+
+/** A goal has no task while its planner waits for an answer. */
+function assertHasTasks(board: Board, task: Task): void {
+  if (!isGoal(task) || task.imported || !board.tasks(task.children).every(hasEnded)) return;
+  throw refused('not-proposed', `cannot approve the goal '${task.name}': it has no task`, {
+    data: { task: task.name },
+    hint: `run: git handoff plan ${task.name} --revise TEXT`,
   });
 }
 

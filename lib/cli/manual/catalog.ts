@@ -11,6 +11,7 @@ export const TAGLINE = 'Tasks, handoffs and a merge queue for coding agents, kep
 export const EVERYDAY: Record<string, Record<string, string>> = {
   Plan: {
     init: 'Create a store, or join the one at a remote',
+    plan: 'Have an agent turn a goal into tasks',
     add: 'Create a task',
     import: 'Bring in a whole plan',
   },
@@ -77,6 +78,7 @@ const FIRST = [
   'status',
   'verify',
   'doctor',
+  'plan',
   'add',
   'edit',
   'note',

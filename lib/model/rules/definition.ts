@@ -6,11 +6,20 @@ import { assertAcyclic } from '../graph.js';
 import { saveTask } from '../indexes.js';
 import type { EntryOf, Task } from '../state.js';
 
-export function add(board: Draft, { id, body, time, position }: EntryOf<'add'>): void {
+export function add(board: Draft, entry: EntryOf<'add'>): void {
+  const task = newTask(entry, freeName(board, entry.body.name, entry.id));
+  link(board, task, { after: [], parent: null });
+  saveTask(board, task);
+}
+
+export function newTask(
+  { id, body, time, position }: Pick<EntryOf<'add'>, 'id' | 'body' | 'time' | 'position'>,
+  name: string,
+): Task {
   const { definition, imported = null } = body;
-  const task: Task = {
+  return {
     uid: id,
-    name: freeName(board, body.name, id),
+    name,
     state: imported?.state ?? 'open',
     definition,
     revision: { id, number: 1 },
@@ -33,8 +42,6 @@ export function add(board: Draft, { id, body, time, position }: EntryOf<'add'>):
     createdAt: imported?.createdAt ?? time,
     updatedAt: time,
   };
-  link(board, task, { after: [], parent: null });
-  saveTask(board, task);
 }
 
 export function edit(task: Task, entry: EntryOf<'edit'>, board: Draft): void {

@@ -7,7 +7,7 @@ const serving = (name) => ['test/broker/serve.test.ts', name];
 export const BROKER = {
   'lib/broker/decide.ts': [
     ['broker: one name', 'agent !== mandate.agent', 'false', decision('another name')],
-    ['broker: a reviewer only reads', "mandate.role === 'reviewer'", 'false', decision('a reviewer has none')],
+    ['broker: a reviewer only reads', "mandate.role !== 'worker'", 'false', decision('a reviewer has none')],
     ['broker: only listed fields', 'if (extra)', 'if (false)', decision('allowSecret')],
     ['broker: one task', 'if (!isInReach)', 'if (false)', decision('reaches another task')],
     ['broker: one claim', 'fields.generation !== undefined && ', 'false && ', decision('"generation":2')],

@@ -1,9 +1,11 @@
 // The folders in which a confined agent keeps its settings, its login and its conversations. One agent has them for one
 // task, so what it writes there never runs outside a sandbox, and reaches no other task and no reviewer.
+
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { refused } from '../../../errors.js';
 import { ignoring, removeTree } from '../../../files.js';
+import type { AgentRole } from '../../../generated/types.js';
 import type { Environment } from '../../../git/git.js';
 import { passedVariables } from '../../../launcher/environment.js';
 import { type Context, privatePath } from '../../../ledger/context.js';
@@ -42,17 +44,16 @@ const COMMON_SKILLS = '.agents/skills';
 const inUse = new Set<string>();
 
 /** `task` is the task's id. */
-export async function openState(
-  context: Context,
-  runner: Runner,
-  task: string,
-  role: 'worker' | 'reviewer',
-): Promise<AgentState> {
+export async function openState(context: Context, runner: Runner, task: string, role: AgentRole): Promise<AgentState> {
   const { repository } = context;
   const { env } = repository.git;
   const needs = findAgent(runner.like)?.needs;
   const folders = needs?.folders ?? [];
-  const root = join(statesFolder(context), `${keyOf(task)}-${keyOf(`${role} ${runner.kind} ${runner.name}`)}`);
+  const isFresh = role === 'reviewer' || role === 'validator';
+  const root = join(
+    statesFolder(context, role === 'planner' ? 'plan' : 'run'),
+    `${keyOf(task)}-${keyOf(`${role} ${runner.kind} ${runner.name}`)}`,
+  );
   const placeOf = ({ variable, below = '' }: StateFolder): string => join(root, variable, below);
   const withLogin = folders.find((folder) => folder.login);
   const store = withLogin?.login && findLoginStore(withLogin.login, userFolder(withLogin, env), env);
@@ -71,7 +72,7 @@ export async function openState(
   inUse.add(root);
   if (!(await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)))))
     throw refused('cannot-run', `cannot start '${runner.name}': its refreshed login has not been saved`);
-  if (role === 'reviewer') removeTree(root);
+  if (isFresh) removeTree(root);
   const shown = folders.flatMap((folder) => [
     ...furnish(placeOf(folder), folder, env, isKept),
     ...linkNeighbours(join(root, folder.variable), folder, env),
@@ -91,7 +92,7 @@ export async function openState(
     login,
     async close() {
       const isReturned = await returnLogin(context, login);
-      if (isReturned && role === 'reviewer') removeTree(root);
+      if (isReturned && isFresh) removeTree(root);
       inUse.delete(root);
     },
   };
@@ -99,11 +100,11 @@ export async function openState(
 
 /**
  * Takes back the logins that a killed run has left, and removes the folders of all tasks but these. Call it only under the
- * run's lock.
+ * lock of the command that owns them.
  */
-export async function sweepStates(context: Context, liveTasks: string[]): Promise<void> {
-  for (const name of namesIn(statesFolder(context))) {
-    const root = join(statesFolder(context), name);
+export async function sweepStates(context: Context, liveTasks: string[], owner: 'run' | 'plan' = 'run'): Promise<void> {
+  for (const name of namesIn(statesFolder(context, owner))) {
+    const root = join(statesFolder(context, owner), name);
     if (inUse.has(root)) continue;
     const isReturned = await returnLogin(context, LoginCopy.leftAt(join(root, LOGIN_RECORD)));
     const isLive = inUse.has(root) || liveTasks.some((task) => name.startsWith(keyOf(task)));
@@ -111,8 +112,8 @@ export async function sweepStates(context: Context, liveTasks: string[]): Promis
   }
 }
 
-function statesFolder({ repository }: Context): string {
-  return privatePath(repository, 'run', 'agents');
+function statesFolder({ repository }: Context, owner: 'run' | 'plan'): string {
+  return privatePath(repository, owner, 'agents');
 }
 
 function keyOf(text: string): string {
