@@ -121,10 +121,11 @@ function needsText(needs: Need[], room: Layout['needs'], columns: number): strin
     const [command] = commands;
     if (room === 'packed' && command) return packed(command, line, needs, columns);
     const [head = '', ...rest] = room === 'whole' ? wrapped(detail, columns - lead.length - 2) : [line];
+    // The mark keeps an agent's words from passing for a command of ours.
+    const mark = detail.trim().includes('\n') ? '> ' : '  ';
     return [
       room === 'whole' ? `${lead}${head}` : fit(`${lead}${head}`, columns),
-      // The mark keeps an agent's words from passing for a command of ours.
-      ...rest.map((each) => `${margin}> ${each}`.trimEnd()),
+      ...rest.map((each) => `${margin}${mark}${each}`.trimEnd()),
       ...commands.slice(0, room === 'whole' ? undefined : 1).map((each) => `${margin}${each}`),
     ];
   });

@@ -1,9 +1,10 @@
-import type { SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
+import type { NeedKind, SharingView, StatusReply, TaskSummaryView } from '../generated/types.js';
 import { MINUTE } from '../limits.js';
 import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
 import { droppedRemedy } from './dropped-text.js';
 import { awaitedText } from './landing-text.js';
+import { commandsFor } from './needs.js';
 import { pullRequestLine } from './pull-request-text.js';
 import { runStatusText } from './run-status-text.js';
 import { table } from './table.js';
@@ -32,8 +33,8 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     (task) => `${taskTable([task], now, '  ', columns)}\n    ${droppedRemedy(task.id)}`,
   );
   return lines(
-    section("Waiting for a person to decide (run 'git handoff answer ID TEXT')", decisions.join('\n')),
-    section("Waiting for review (run 'git handoff review ID')", reviewLines(status.reviews, now, columns)),
+    section(withCommand('Waiting for a person to decide', 'question'), decisions.join('\n')),
+    section(withCommand('Waiting for review', 'review'), reviewLines(status.reviews, now, columns)),
     section('Landed, but dropped from the target by a force-push', dropped.join('\n')),
     section('Edits that conflict', conflictLines(status.conflicts)),
     status.run && runStatusText(status.run, now, columns),
@@ -46,7 +47,7 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     list('Handed off', unsubmitted(status.waiting)),
     section('Claimed by others', table(fleetRows(status, now), '  ', columns)),
     list(
-      "Stopped (run 'git handoff reopen ID')",
+      withCommand('Stopped', 'stopped'),
       status.blocked.filter(({ block }) => block?.stopped),
     ),
     list(
@@ -92,4 +93,8 @@ function fleetRows({ fleet, claimed, run }: StatusReply, now: Date): string[][] 
         titles.get(task) as string,
       ].map((cell) => oneLine(cell)),
     );
+}
+
+function withCommand(heading: string, why: NeedKind): string {
+  return `${heading} (run '${commandsFor(why, 'ID')[0]}')`;
 }

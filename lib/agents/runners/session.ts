@@ -15,7 +15,7 @@ import type { Runner, Usage } from './runner.js';
 import { addUsage } from './transcript.js';
 
 /** What a later turn gets when the earlier ones have spent the session's budget. Programs refuse a budget of zero. */
-const LEAST_BUDGET_USD = 0.001;
+const LEAST_BUDGET_USD = 0.000001;
 
 export interface SessionEvents {
   /** A process has started. Except on Windows, it leads a group of the same id. */
