@@ -76,7 +76,8 @@ export class Client {
       const next = /<[^>?]*(\?[^>]*)>\s*;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
       if (next === undefined) {
         // A full last page may gain a successor and keep its ETag, so it is read afresh each time.
-        if (found.length >= Number(url.searchParams.get('per_page') ?? Infinity)) this.forget(url.href);
+        const full = reply.headers.get('x-per-page') ?? url.searchParams.get('per_page');
+        if (found.length >= Number(full ?? Infinity)) this.forget(url.href);
         return items;
       }
       // Only the query is taken, so a link cannot lead elsewhere. A host behind a proxy often misnames itself.

@@ -178,13 +178,11 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
         `GET ${MR}/reviewers`,
         onPull(({ page }, pull) =>
           page(
-            state
-              .verdicts(pull)
-              .map(({ login, verdict, time }) => ({
-                user: user(login),
-                state: verdict === 'approved' ? verdict : 'requested_changes',
-                created_at: time,
-              })),
+            state.verdicts(pull).map(({ login, verdict, time }) => ({
+              user: user(login),
+              state: verdict === 'approved' ? verdict : 'requested_changes',
+              created_at: time,
+            })),
           ),
         ),
       ],
@@ -228,16 +226,14 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
         `GET ${PROJECT}/repository/commits/(\\w+)/statuses`,
         ({ page }, commit) =>
           page(
-            state
-              .statusesOf(commit)
-              .map(({ id, name, state: result, summary, url }) => ({
-                id,
-                name,
-                status: STATES[result],
-                allow_failure: false,
-                description: summary || null,
-                target_url: url ?? null,
-              })),
+            state.statusesOf(commit).map(({ id, name, state: result, summary, url }) => ({
+              id,
+              name,
+              status: STATES[result],
+              allow_failure: false,
+              description: summary || null,
+              target_url: url ?? null,
+            })),
           ),
       ],
       [

@@ -39,7 +39,7 @@ export async function serveApi(state, routes, whenDone) {
 
   const answer = (call) => {
     if (call.headers.authorization !== `Bearer ${token}`) return [401, { message: 'Bad credentials' }];
-    if (!host.isFrozen) state.refresh();
+    state.refresh();
     for (const [pattern, route] of routes) {
       const match = new RegExp(`^${pattern}$`).exec(`${call.method} ${call.path}`);
       if (match) return route(call, ...match.slice(1).map(decodeURIComponent));
@@ -87,7 +87,7 @@ function pageOf(url, most, items, wrap) {
   const next = new URL(url);
   next.searchParams.set('page', page + 1);
   const headers = items.length > page * size ? { link: `<${next}>; rel="next"` } : {};
-  return [200, wrap(items.slice((page - 1) * size, page * size)), headers];
+  return [200, wrap(items.slice((page - 1) * size, page * size)), { ...headers, 'x-per-page': size }];
 }
 
 /** Leaves the clone's remote as the path that it is, and gives it the host's page and token. */
