@@ -61,12 +61,16 @@ function namesHost(value: string, page: URL): boolean {
 }
 
 async function fromProgram({ git, descriptor, page }: TokenSearch): Promise<Token | undefined> {
-  const words = descriptor.tokenCommand?.(page.host);
-  if (!words) return undefined;
+  const command = descriptor.tokenCommand;
+  if (!command) return undefined;
   // Given a token in a variable, these programs print it for any host.
   const env = Object.fromEntries(Object.entries(git.env).filter(([name]) => !/_TOKEN$/i.test(name)));
+  const words = command(page.host);
   const secret = await askProgram(words, env);
-  return secret && TOKEN_FORM.test(secret) ? new Token(words[0] ?? '', secret) : undefined;
+  if (!secret || !TOKEN_FORM.test(secret)) return undefined;
+  // glab also prints a token that was stored without a host, for whichever host is asked about.
+  const isForAnyHost = secret === (await askProgram(command('host.invalid'), env));
+  return isForAnyHost ? undefined : new Token(words[0] ?? '', secret);
 }
 
 async function fromGit({ git, descriptor, page, remoteUrl }: TokenSearch): Promise<Token | undefined> {

@@ -111,7 +111,7 @@ test('the token goes to no other origin and into no error, and each failure has 
 
 test('limits are obeyed, writes are spaced, and what has not changed costs nothing', async () => {
   const { host, forge, head, clock } = await scene();
-  const spent = { date: new Date(0).toUTCString(), 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '900' };
+  const spent = { date: new Date(100_000).toUTCString(), 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '1000' };
   for (const [fault, seconds] of [
     [{ status: 429, headers: { 'retry-after': '120' } }, 120],
     [{ status: 403, headers: spent }, 900],

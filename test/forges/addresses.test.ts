@@ -45,6 +45,7 @@ test.each([
 test.skipIf(process.platform === 'win32')('the token comes from gh or git, for the address that git uses', async () => {
   const repo = sandbox().repo();
   repo.write('tools/gh', '#!/bin/sh\n[ -z "$GH_TOKEN" ] && [ "$4" = github.example.com ] && echo dummy-of-gh\n', 0o755);
+  repo.write('tools/glab', '#!/bin/sh\necho dummy-for-any-host\n', 0o755);
   const env = { ...repo.env, GH_TOKEN: 'dummy-of-another-host', PATH: `${repo.path}/tools:${repo.env.PATH}` };
   const connect = async (url) => connectForge(await openRepository(repo.path, env), url);
   repo.git('config', 'url.https://github.example.com/.insteadOf', 'work:');
@@ -55,6 +56,7 @@ test.skipIf(process.platform === 'win32')('the token comes from gh or git, for t
   expect(inspect(forge, { depth: 10, showHidden: true })).not.toContain('dummy-of');
   expect((await connect('https://gitea.example.com/o/r')).forge.tokenSource).toBe("git's credential helper");
   expect(await connect('https://gitea.example.org/o/r')).toMatchObject({ forge: null, why: 'no-token' });
+  expect(await connect('https://gitlab.example.org/o/r')).toMatchObject({ forge: null, why: 'no-token' });
   expect(await connect('https://example.org/o/r')).toMatchObject({ forge: null, why: 'unknown-host' });
   repo.git('config', 'handoff.forge', 'githib');
   await expect(connect('work:o/r')).rejects.toMatchObject({ code: 'invalid-config' });

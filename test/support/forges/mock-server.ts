@@ -75,7 +75,8 @@ export async function serveApi(state, routes, whenDone) {
     const isTagged = call.method === 'GET' && status === 200;
     call.status = isTagged && request.headers['if-none-match'] === etag ? 304 : status;
     call.reply = body;
-    if (call.status === 304) response.writeHead(304, { etag }).end();
+    if (call.status === 304)
+      response.writeHead(304, { etag, ...(host.scopes && { 'x-oauth-scopes': host.scopes }) }).end();
     else response.writeHead(status, { ...(isTagged && { etag }), ...headers }).end(payload);
   }, whenDone);
   return host;
