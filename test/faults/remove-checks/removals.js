@@ -2,6 +2,7 @@
 // The edits are not built, so each test must meet its check through the library, and not through the program.
 import { BROKER } from './broker.js';
 import { DISPATCHER } from './dispatcher.js';
+import { FORGES } from './forges.js';
 import { STACK } from './stack.js';
 import { WHOLE_CHANGE } from './whole-change.js';
 import { YARDSTICK } from './yardstick.js';
@@ -280,7 +281,7 @@ const BY_FILE = {
   ],
 };
 
-export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, STACK, WHOLE_CHANGE, YARDSTICK]
+export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, FORGES, STACK, WHOLE_CHANGE, YARDSTICK]
   .flatMap(Object.entries)
   .flatMap(([source, rows]) =>
     rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
