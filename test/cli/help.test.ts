@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { expect, test } from 'vitest';
-import { commandFor, groupedCommands, MAIN_JOB } from '../../lib/cli/manual/catalog.js';
+import { ALSO, commandFor, groupedCommands, MAIN_JOB } from '../../lib/cli/manual/catalog.js';
 import { completions } from '../../lib/cli/manual/complete.js';
 import { commandHelp, overview } from '../../lib/cli/manual/help.js';
 import { markdownReference } from '../../lib/cli/manual/reference.js';
@@ -110,10 +110,13 @@ test.runIf(isInstalled('man'))('`git handoff --help` opens the man page', async 
   for (const { name } of documented) expect(stdout).toContain(`git handoff ${name}`);
 });
 
-test('the short help has at most 40 lines, and names only real commands', async () => {
+test('the short help has at most 40 lines, and leads with ten real commands', async () => {
   const { stdout } = await sandbox().folder('nowhere').run('-h');
   expect(stdout.split('\n').length).toBeLessThanOrEqual(40);
-  expect([...commands.keys()]).toEqual(expect.arrayContaining(stdout.match(/(?<=^ {2})\w+/gm)));
+  const leading = stdout.match(/(?<=^ {2})\w+/gm);
+  expect(leading).toHaveLength(10);
+  const real = [...commands.keys()].map((name) => name.split(' ')[0]);
+  expect(real).toEqual(expect.arrayContaining([...leading, ...Object.values(ALSO).flat()]));
 });
 
 test('docs/errors.md is what `npm run docs` writes', async () => {

@@ -5,49 +5,41 @@ export interface NamedCommand extends Command {
   name: string;
 }
 
-export const TAGLINE = 'Tasks, handoffs and a merge queue for coding agents, kept in git refs.';
+export const TAGLINE = 'Give coding agents a goal, and find the tested work on main.';
 
-/** What a newcomer needs, in the order of the work. The views say which question each answers. */
-export const EVERYDAY: Record<string, Record<string, string>> = {
-  Plan: {
-    init: 'Create a store, or join the one at a remote',
-    plan: 'Have an agent turn a goal into tasks',
-    add: 'Create a task',
-    import: 'Bring in a whole plan',
+/** The ten commands of a night, in the order in which they are used. */
+export const NIGHT: Record<string, Record<string, string>> = {
+  'In the evening': {
+    init: 'Set this repository up',
+    plan: 'Have an agent turn a goal into tasks, for you to accept',
+    run: 'Have agents do the tasks, and land what passes',
   },
-  'Have agents do it': {
-    run: 'Work through the queue, and land what passes',
+  'While it runs': {
+    status: 'Who is working, and what needs you',
+    tail: 'What an agent is saying and doing',
+    note: 'Correct an agent as it works',
+    stop: 'End an agent, and keep its work',
+  },
+  'In the morning': {
+    summary: 'What landed, what needs you, and what it cost',
+    review: 'Read a change or a plan, and approve it or send it back',
     answer: "Answer an agent's question",
-    review: 'Read a submission, and approve it or send it back',
   },
-  'Or do a task yourself': {
-    claim: 'Take a task, and read its brief',
-    capture: 'Run a check, and keep its output as evidence',
-    submit: 'Offer your commit for landing',
-    land: 'Test the queue on top of main, and move main',
-    yield: 'Hand unfinished work to the next worker',
-    resume: 'Take up a handoff',
-  },
-  Look: {
-    status: 'What needs me, and who is working?',
-    ready: 'What can start now?',
-    list: 'Which tasks are there, and what does each wait for?',
-    show: 'What is known about one task?',
-    tail: 'What is its agent saying and doing?',
-    log: 'What happened, and when?',
-    board: 'How does the whole plan stand? --serve shows it live',
-  },
+};
+
+/** Further commands that people type, by what they are for. */
+export const ALSO: Record<string, string[]> = {
+  'Keep tasks': ['add', 'import', 'edit', 'list', 'show', 'log', 'board'],
+  'Work by hand': ['claim', 'submit', 'land', 'yield', 'resume'],
+  'Share and mend': ['sync', 'trust', 'setup', 'doctor'],
 };
 
 export const MAIN_JOB = [
   'git handoff init',
-  'git handoff add "Fix the login redirect" --id login --require "npm test"',
-  'git handoff claim login --as claude',
-  'git handoff capture login --as claude -- npm test',
-  'git handoff yield login --as claude --to codex --next "Handle empty returnTo"',
-  'git handoff resume login --as codex',
-  'git handoff capture login --as codex -- npm test',
-  'git handoff done login --as codex',
+  'git handoff plan "Add a cart to the shop"',
+  'git handoff run --max-cost 20',
+  'git handoff summary --since 12h',
+  'git handoff review cart --approve',
 ];
 
 export const EXIT_STATUSES: [status: string, meaning: string][] = [

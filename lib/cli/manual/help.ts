@@ -2,13 +2,13 @@ import yargs from 'yargs';
 import { table } from '../../views/table.js';
 import type { CommandTable } from '../command.js';
 import { COMMON_FLAGS } from '../flags.js';
-import { EVERYDAY, flagRows, groupedCommands, MAIN_JOB, type NamedCommand, synopsis, TAGLINE } from './catalog.js';
+import { ALSO, flagRows, groupedCommands, MAIN_JOB, type NamedCommand, NIGHT, synopsis, TAGLINE } from './catalog.js';
 
 const WIDEST_HELP = 100;
 const NARROWEST_SUMMARY = 20;
 
 export function everydayHelp(): string {
-  const sections = Object.entries(EVERYDAY).map(
+  const sections = Object.entries(NIGHT).map(
     ([heading, rows]) =>
       `${heading}\n${indented(Object.entries(rows).map(([name, text]) => `${name.padEnd(9)}${text}`))}`,
   );
@@ -16,6 +16,9 @@ export function everydayHelp(): string {
     'usage: git handoff COMMAND [ARGUMENTS]',
     TAGLINE,
     ...sections,
+    Object.entries(ALSO)
+      .map(([purpose, names]) => `${purpose}: ${names.join(', ')}`)
+      .join('\n'),
     "Run 'git handoff help COMMAND' for a command's flags and examples,\n'git handoff help --all' for every command,\nor 'git handoff --help' for the manual.",
   ].join('\n\n');
 }
@@ -34,7 +37,7 @@ export async function overview(known: CommandTable, columns: number, family?: st
   });
   return [
     `usage: git handoff ${family ? `${family} ` : ''}COMMAND [ARGUMENTS]`,
-    ...(family ? sections : [TAGLINE, ...sections, `A handoff\n${indented(MAIN_JOB)}`]),
+    ...(family ? sections : [TAGLINE, ...sections, `A night\n${indented(MAIN_JOB)}`]),
     "Run 'git handoff help COMMAND' for a command's flags and examples,\nor 'git handoff --help' for the manual.",
   ].join('\n\n');
 }
