@@ -216,6 +216,7 @@ test('handoff.executeFrom keeps run and land from what other keys wrote', async 
   const { data } = await p.landFails('nothing-to-land', { as: await p.repo.connect() });
   expect(data.heldBack).toMatchObject([{ task: 'noted', why: 'execute-from' }]);
   p.repo.git('config', 'handoff.executeFrom', 'laptop, b');
+  p.repo.git('config', '--add', 'handoff.executeFrom', 'ci');
   expect((await p.run()).landed).toEqual(['noted', 'theirs']);
 });
 

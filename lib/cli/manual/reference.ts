@@ -84,7 +84,7 @@ export async function manPage(known: CommandTable): Promise<string> {
     ...section('SYNOPSIS', '\\fBgit handoff\\fR COMMAND [ARGUMENTS]'),
     ...section(
       'DESCRIPTION',
-      'One agent starts a task and hands it over. The next one recovers what it saw, and must observe again:',
+      'An agent plans a goal, others do its tasks, and what passes the tests lands. You are asked only for decisions:',
       ...code(MAIN_JOB),
       '.PP',
       roff(NAMING),

@@ -27,6 +27,7 @@ test('a slow clock is told, and its claim gets its full length from a machine th
   expect(cb.warnings).toEqual([expect.stringContaining('24h in the future')]);
   await handoff.sync(ca);
   await a.rejects('clock-skew', () => handoff.claim(later(ca, 3), { task: 'task' }));
+  expect((await handoff.ready(later(ca, 3))).tasks).toEqual([]);
   const { data } = await a.rejects('nothing-ready', () => handoff.claimReady(ca));
   expect(data.passedOver).toEqual([{ task: 'task', code: 'clock-skew' }]);
   expect((await handoff.claim(later(ca, 5), { task: 'task' })).task.claim.generation).toBe(2);
