@@ -6,9 +6,11 @@ import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { sharingOf } from '../ledger/sync/standing.js';
 import { DAY } from '../limits.js';
 import { allConflicts, isSettledEdit } from '../model/edit-conflicts.js';
+import { endedGoals, type Goal, unfinishedGoals } from '../model/goals.js';
 import { holds } from '../model/holder.js';
 import { summarize } from '../model/indexes.js';
-import { submittedTasks } from '../model/stage.js';
+import { proposals } from '../model/proposals.js';
+import { stageOf, submittedTasks } from '../model/stage.js';
 import type { TaskSummary } from '../model/state.js';
 import { droppedAsFetched } from '../project/dropped-landings.js';
 import { readRunStatus } from '../reporting/run-status.js';
@@ -16,6 +18,7 @@ import { boardUrlAt, boardUrlFrom } from '../views/board-url.js';
 import { clockWarnings } from '../views/clock-text.js';
 import { toConflictView } from '../views/conflict-text.js';
 import { toEntryView } from '../views/entries.js';
+import { toGoalView } from '../views/goal-view.js';
 import { needsOf } from '../views/needs.js';
 import { toQueuedView } from '../views/task-view.js';
 
@@ -46,6 +49,8 @@ export async function status(context: Context): Promise<StatusReply> {
     needsHuman: views(blocked.filter(({ block }) => block?.human)),
     dropped: views(dropped.map(summarize)),
     reviews: views(submitted.filter(({ stage }) => stage === 'review')),
+    proposed: views(proposals(board)),
+    goals: currentGoals(board, now).map((goal) => toGoalView(board, goal)),
     queue: views(submitted.filter(({ stage }) => stage !== 'review')),
     held: views(claimed.filter((task) => holds(caller, task))),
     waiting: views([...board.queue('waiting')]),
@@ -53,7 +58,7 @@ export async function status(context: Context): Promise<StatusReply> {
     fleet: fleetOf(context, board),
     // What other agents say and do is private to this clone.
     run: context.isSandboxed ? null : readRunStatus(context.repository),
-    blocked: views(blocked.filter(({ block }) => !block?.human)),
+    blocked: views(blocked.filter(({ block, stage }) => !block?.human && stage !== 'proposed')),
     setAside: setAside
       .filter((entry) => !isSettledEdit(board, board.operationOf(entry)[0] ?? entry))
       .map((entry) => toEntryView(board, entry)),
@@ -62,6 +67,16 @@ export async function status(context: Context): Promise<StatusReply> {
     sharing: sharingOf(context, snapshot),
     boardUrl: await boardUrl(context, snapshot),
   };
+}
+
+/** Those that have been accepted and have not ended, then those that have ended within a day. */
+function currentGoals(board: Board, now: Date): Goal[] {
+  const goals = unfinishedGoals(board).filter((goal) => stageOf(goal) !== 'proposed');
+  for (const goal of endedGoals(board)) {
+    if (now.getTime() - Date.parse(goal.updatedAt) > DAY) break;
+    if (goal.state === 'done') goals.push(goal);
+  }
+  return goals;
 }
 
 /** The board as the home remote has it: a commit that was never pushed has no page there. */

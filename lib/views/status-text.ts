@@ -3,6 +3,7 @@ import { MINUTE } from '../limits.js';
 import { isInQueue } from '../model/stage.js';
 import { conflictLines } from './conflict-text.js';
 import { droppedRemedy } from './dropped-text.js';
+import { goalLines } from './goal-text.js';
 import { awaitedText } from './landing-text.js';
 import { commandsFor } from './needs.js';
 import { pullRequestLine } from './pull-request-text.js';
@@ -35,8 +36,10 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
   return lines(
     section(withCommand('Waiting for a person to decide', 'question'), decisions.join('\n')),
     section(withCommand('Waiting for review', 'review'), reviewLines(status.reviews, now, columns)),
+    list("Proposed (run 'git handoff review ID')", status.proposed),
     section('Landed, but dropped from the target by a force-push', dropped.join('\n')),
     section('Edits that conflict', conflictLines(status.conflicts)),
+    section('Goals', goalLines(status.goals)),
     status.run && runStatusText(status.run, now, columns),
     section('Pull requests', reviewLines(status.queue.filter(isAtHost), now, columns)),
     list(

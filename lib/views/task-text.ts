@@ -12,6 +12,7 @@ import type {
 import { formatBytes } from '../limits.js';
 import { commandText } from '../model/command-line.js';
 import { plainSummary } from './entries.js';
+import { acceptanceLines, checkLines, goalProgressText } from './goal-text.js';
 import { countsLine, STAGES } from './overview.js';
 import { pullRequestLine } from './pull-request-text.js';
 import type { Section } from './sections.js';
@@ -23,6 +24,7 @@ const NAMED_PATHS = 20;
 /** Who has a task, or what it waits for. */
 export function describeStanding(task: Omit<TaskSummaryView, 'match'>, now: Date): string {
   const { state, claim, handoff, block, stage, waitsFor = [], hold } = task;
+  if (task.isGoal && state === 'open') return waitsFor.length > 0 ? `goal, after ${listOf(waitsFor, 3)}` : 'goal';
   if (state === 'open' && (hold || waitsFor.length > 0)) return `open, ${hold ?? `after ${listOf(waitsFor, 3)}`}`;
   if (stage) return `${STAGES[stage]}${claim?.expired ? ", cut short; run 'land'" : ''}`;
   if (claim)
@@ -79,9 +81,12 @@ export function evidenceRow({
 export function taskSections(task: TaskView, now: Date, reason: string | null): Section[] {
   const links = (tasks: TaskLink[]): string => tasks.map(({ id, state }) => `${id} (${state})`).join(', ');
   const { handoff, requires, submission, landed } = task;
+  const { goal } = task;
+  const own = task.isGoal && goal;
   const facts = [
     ['State', describeStanding(task, now)],
     ['Reason', oneLine(reason ?? '')],
+    ['Goal', goal ? `${task.isGoal ? '' : `${goal.id}, `}${goalProgressText(goal)}` : ''],
     ['Priority', `P${task.priority}`],
     ['Revision', String(task.revision)],
     ['Labels', task.labels.join(', ')],
@@ -123,6 +128,8 @@ export function taskSections(task: TaskView, now: Date, reason: string | null): 
   return [
     { lead: `${task.id}: ${oneLine(task.title)}`, items: rows(table(stated, '  ')), noun: 'line', keep: 'first' },
     { lead: '\nDescription', items: quote(task.body), noun: 'line', keep: 'first' },
+    { lead: '\nMet when', items: own ? acceptanceLines(own) : [], noun: 'item', keep: 'first' },
+    { lead: '\nChecks', items: own ? checkLines(own, now) : [], noun: 'check', keep: 'last' },
     { lead: '\nResult', items: quote(task.result), noun: 'line', keep: 'first' },
     { lead: '\nNotes', items: notes, noun: 'note', keep: 'last' },
     { lead: '\nEvidence', items: rows(table(task.evidence.map(evidenceRow), '  ')), noun: 'report', keep: 'last' },
