@@ -1,7 +1,10 @@
 // `run --stack` against real git, with the work below approved, changed, refused and overtaken.
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { fleet } from '../support/agents.js';
+import { withKillingGit } from '../support/killing-git.js';
 import { REQUIRE } from '../support/landing.js';
 
 const REVIEWED = { settings: [REQUIRE, 'approvals = 1'] };
@@ -124,4 +127,36 @@ test('a policy that is not approved yet has no say over the work above it', asyn
   p.agent('bot', `case $T in low) printf '[handoff]\\n\\trequire = true\\n' > .handoffconfig;; mid) touch red;; esac`);
   await p.run({ stack: true, attempts: 1 });
   expect((await p.task('mid')).block?.reason, p.events.join('\n')).toContain('sh check.sh');
+});
+
+/** Kills one run after another, each as soon as it has moved the ledger, until one gets to its end. Returns how many it killed. */
+async function crawl(p) {
+  const ledger = () => p.repo.git('rev-parse', 'refs/handoff/ledger');
+  for (let kills = 0, step = 1; ; kills++) {
+    const before = ledger();
+    rmSync(join(p.folder, 'steps'), { force: true });
+    const running = withKillingGit(p, step).run('run', '--agent', 'bot', '--stack');
+    writeFileSync(join(p.folder, 'armed'), String(running.child.pid));
+    if ((await running).status !== null) return kills;
+    step = ledger() === before ? step + 1 : 2;
+  }
+}
+
+test('a run that is killed at each step of stacking, following and landing ends as one that is not', {
+  timeout: 1_800_000,
+}, async () => {
+  const p = await fleet({ low: {}, mid: { after: ['low'] } }, { settings: [REQUIRE, 'protect = low'] });
+  p.agent('bot', 'case $T$N in low1) touch bad low;; low*) rm -f bad;; *) ls low bad > mid || true;; esac');
+  const start = p.tip();
+  await p.run();
+  const kills = [await crawl(p)];
+  expect(await stagesOf(p, ['low', 'mid'])).toEqual(['review', 'queued']);
+  await handoff.reject(p.person, { task: 'low', text: 'Take out bad' });
+  kills.push(await crawl(p));
+  expect([await stagesOf(p, ['low', 'mid']), p.tip()]).toEqual([['review', 'queued'], start]);
+  await approve(p, 'low');
+  kills.push(await crawl(p));
+  expect([p.since(start), p.files(), onMain(p, 'mid')]).toEqual([['Do low', 'Do mid'], ['low', 'mid'], 'low']);
+  expect(Math.min(...kills)).toBeGreaterThan(2);
+  expect(await handoff.verify(p.person)).toMatchObject({ valid: true });
 });

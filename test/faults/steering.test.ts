@@ -1,11 +1,10 @@
 // Stops and words that come from another clone, race with the work, or meet a run that is killed.
-// With HANDOFF_TEST_EVERY_STEP=1, the run is killed before every git process, and not only before those that move a ref.
-import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { fleet } from '../support/agents.js';
+import { withKillingGit } from '../support/killing-git.js';
 import { REQUIRE } from '../support/landing.js';
 import { eventually, isAlive } from '../support/processes.js';
 
@@ -99,24 +98,6 @@ test('a note is kept, with a warning, where the home remote cannot be reached', 
   expect((await handoff.note(p.person, { task: 'one', text: 'Use euros' })).task.notes).toHaveLength(1);
   expect(p.person.warnings.join()).toContain('only in this clone');
 });
-
-const STEPS = process.env.HANDOFF_TEST_EVERY_STEP ? '*' : '*" update-ref "*|*" push "*';
-
-/** A git that, once the file `armed` is there, kills the run in place of its step of that number. */
-function withKillingGit(p, step) {
-  const bin = join(p.folder, 'bin');
-  mkdirSync(bin);
-  const script = `#!/bin/sh
-if test -e '${p.folder}/armed'; then case " $* " in ${STEPS})
-  echo "$*" >> '${p.folder}/steps'
-  if test $(wc -l < '${p.folder}/steps') -ge ${step}; then kill -KILL $(cat '${p.folder}/armed'); touch '${p.folder}/killed'; exit 1; fi
-esac; fi
-exec '${execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim()}' "$@"
-`;
-  writeFileSync(join(bin, 'git'), script);
-  chmodSync(join(bin, 'git'), 0o755);
-  return p.repo.withEnv({ PATH: `${bin}:${p.repo.env.PATH}` });
-}
 
 /** Plays one scenario for each step after `act`, until the run gets through. At step 0 it is killed before it can notice. */
 async function sweep(act, finish) {
