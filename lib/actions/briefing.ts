@@ -6,9 +6,9 @@ import { readReports } from '../ledger/reports/reports.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Written } from '../ledger/transaction.js';
 import { LIMITS } from '../limits.js';
+import { isWorkersClaim } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
-import { MERGE_QUEUE } from '../model/stage.js';
 import { type Entry, hasEnded, type Run, type Task } from '../model/state.js';
 import { pastClaimsIn } from '../model/task-past.js';
 import { policyOrWarn, requiredCommands } from '../project/policy.js';
@@ -109,7 +109,7 @@ function earlierWorkOf(context: Context, board: Board, task: Task, history: Entr
     const entries = history.filter(({ preconditions }) => 'claim' in preconditions && preconditions.claim === run.id);
     // `move` claims an unheld task only to pass it on in the same command, so that claim stands for no work.
     const isFormality = entries.at(-1)?.sequence === board.entry(run.id)?.sequence && entries.at(-1)?.type === 'move';
-    if (isFormality || run.holder.agent === MERGE_QUEUE || run.outcome === 'set-aside') return [];
+    if (isFormality || !isWorkersClaim(board.entry(run.id) as Entry) || run.outcome === 'set-aside') return [];
     return { run, last: entries.findLast((entry) => entry.type === 'yield' || isEvidence(entry)) };
   });
   const latest = claims.at(-1);

@@ -12,6 +12,7 @@ import { transact } from '../ledger/transaction.js';
 import type { Board } from '../model/board.js';
 import { isSameAuthor, stageOf } from '../model/stage.js';
 import { hasExpired, type Submission, type Task } from '../model/state.js';
+import { unseenWords } from '../model/steering.js';
 import { baseOf, readChange } from '../project/change.js';
 import { policyAt } from '../project/policy.js';
 import type { Policy } from '../project/policy-file.js';
@@ -54,6 +55,10 @@ export async function approve(context: Context, request: VerdictRequest): Promis
     assertReviewer(board, caller, task, project.policy);
     const holdSeen = request.expectHold === undefined ? holdLastRead(context, id) : request.expectHold;
     assertHoldSeen(task, submission, holdSeen);
+    if (unseenWords(board, task).length > 0)
+      context.warn(
+        `'${task.name}' has not seen a person's later note or edit, so it goes back to a worker all the same`,
+      );
     const personsGate = context.isAgent && (await gateForPerson(context, board, task, project));
     if (personsGate) {
       const text = `Advice, since only a person can approve commit ${shortId(commit)}: it may land${comment}`;

@@ -40,6 +40,7 @@ export function* eventsAfter(board: Board, seen: number): Iterable<TaskEvent> {
 export function eventText({ event, text, agent }: TaskEvent): string {
   if (event === 'landed') return `landed ${text}`;
   if (event === 'pull-request') return oneLine(text ?? '', 400);
+  if (event === 'blocked' && text?.startsWith(`Stopped by ${agent}`)) return oneLine(`s${text.slice(1)}`, 400);
   const opening = OWN_OPENINGS[event];
   const detail = opening ? text?.replace(opening, '') : text;
   return `${event}, by ${oneLine(agent)}${detail ? `: ${oneLine(detail, 300)}` : ''}`;

@@ -5,12 +5,13 @@ import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { annotate } from '../../model/annotation.js';
-import { dispatchTerms, isDispatched } from '../../model/attempts.js';
+import { dispatchTerms, isDispatched, workIn } from '../../model/attempts.js';
 import { makerOf } from '../../model/authorship.js';
 import type { Board } from '../../model/board.js';
 import { holds } from '../../model/holder.js';
+import { wrongState } from '../../model/rules/claims.js';
 import { landingOf, stageOf, submittedTasks } from '../../model/stage.js';
-import { hasEnded, type Task } from '../../model/state.js';
+import { type Entry, hasEnded, type Task } from '../../model/state.js';
 import { findTask } from '../find-task.js';
 import { lifecycle, requireText } from '../task-write.js';
 import { claimStatement } from './claim.js';
@@ -34,7 +35,11 @@ const NOTHING = Symbol('nothing to stop');
  */
 export async function stop(context: Context, request: StopRequest): Promise<StopReply> {
   const { tasks: names = [], all = false } = request;
-  if (all === names.length > 0) throw invalid('usage', "name the tasks to stop, or give '--all', but not both");
+  if (all === names.length > 0)
+    throw invalid(
+      'usage',
+      all ? "give task names or '--all', but not both" : "name the tasks to stop, or give '--all'",
+    );
   if (context.isSandboxed || context.repository.git.env.GIT_HANDOFF_RUN)
     throw refused('not-served', "'stop' is not available to a program that 'run' has started", {
       hint: "to give up your own task, run 'git handoff block'",
@@ -78,10 +83,10 @@ function underWay(board: Board): Task[] {
   ];
 }
 
-function stopSteps({ caller, time }: DecisionInput, task: Task, reason: string): Step[] {
+function stopSteps({ board, caller, time }: DecisionInput, task: Task, reason: string): Step[] {
   const { uid: subject, ownership, handoff } = task;
-  const block: Step = (_, board) => {
-    const now = board.requireTask(subject);
+  const block: Step = (_, next) => {
+    const now = next.requireTask(subject);
     const preconditions = now.claim ? { claim: now.claim.id } : { ownership: now.ownership };
     return {
       type: 'block',
@@ -92,6 +97,8 @@ function stopSteps({ caller, time }: DecisionInput, task: Task, reason: string):
     };
   };
   if (task.state === 'waiting' && handoff) {
+    // The next worker finds files that were not carried only through the handoff, so it must not be closed.
+    if (handoff.origin !== 'delegate' && !workIn(board.entry(handoff.id) as Entry)) throw wrongState(task, 'stop');
     const preconditions = { ownership, handoff: handoff.id };
     return [{ type: 'close', subject, preconditions, body: lifecycle(task, { reason }) }, block];
   }
