@@ -23,6 +23,7 @@ export const NIGHT: Record<string, Record<string, string>> = {
   'In the morning': {
     summary: 'What landed, what needs you, and what it cost',
     review: 'Read a change or a plan, and approve it or send it back',
+    stop: "End a task's agent, and keep its work",
     answer: "Answer an agent's question",
   },
 };
@@ -96,6 +97,7 @@ const FIRST = [
   'land',
   'answer',
   'run',
+  'stop',
   'tail',
   'watch',
   'move',
