@@ -5,6 +5,7 @@ import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { sharingOf } from '../ledger/sync/standing.js';
 import { DAY } from '../limits.js';
+import type { Board } from '../model/board.js';
 import { allConflicts, isSettledEdit } from '../model/edit-conflicts.js';
 import { endedGoals, type Goal, unfinishedGoals } from '../model/goals.js';
 import { holds } from '../model/holder.js';
