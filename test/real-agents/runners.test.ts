@@ -5,6 +5,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { runnerFor } from '../../lib/agents/runners/choose.js';
 import { checkReadiness } from '../../lib/agents/runners/readiness.js';
 import { startAgent } from '../../lib/agents/runners/session.js';
+import { readLog } from '../../lib/ledger/logs/read.js';
+import { LogWriter } from '../../lib/ledger/logs/writer.js';
 import { eventually } from '../support/processes.js';
 import { PROGRAM, store } from '../support/sandbox.js';
 import {
@@ -60,6 +62,20 @@ describe.each(AGENT_NAMES)('%s', (name) => {
     const lost = await start([], { resume: { session, usage: null } });
     record(name, 'lost-session', lost);
     expect(lost).toMatchObject({ outcome: 'lost-session', conversation: null });
+  });
+
+  test('its words, its tools and their results are readable in its log', async () => {
+    const { repo, start } = await runnerOf(name);
+    repo.git('config', `handoff.runner.${name}.allow`, 'seq, ls');
+    const { repository } = await repo.connect();
+    const subject = { task: 'one', kind: 'worker', agent: name, attempt: 1, command: null };
+    const log = new LogWriter(repository, subject, (text) => text);
+    const steps = [write('a.txt', 'a\n'), shell('seq 1 20'), shell('ls missing'), say('All done.\nIt has two lines.')];
+    record(name, 'tools', await start(steps, { log }));
+    log.close('it finished');
+    const text = readLog(repository, 'one', log.id);
+    if (process.env.HANDOFF_TEST_RECORD) console.log(text);
+    expect(text).toMatch(/^→ .*a\.txt\n.*→ \w+: .*seq 1 20.*│ 20\n.*No such file.*\nAll done\.\nIt has two lines\.$/s);
   });
 
   test('gets a message that is sent while it waits for the model, and one that is sent during a command', async () => {

@@ -51,10 +51,9 @@ export class Updates {
 
   private readCall(part: ToolCallUpdate): void {
     const call = this.merge(part);
-    const { toolCallId, status, rawInput, content, rawOutput } = call;
+    const { toolCallId, status, content, rawOutput } = call;
     const hasEnded = status === 'completed' || status === 'failed';
-    // An agent may name a call before the model has given its input.
-    if (hasEnded || status === 'in_progress' || Object.keys(rawInput ?? {}).length > 0) this.announce(call);
+    if (hasEnded || isDescribed(call)) this.announce(call);
     if (!hasEnded) return;
     this.calls.delete(toolCallId);
     const text = withBothEnds((part.content && contentText(content)) || contentText(rawOutput));
@@ -79,6 +78,12 @@ export class Updates {
         : toolCallText(title, /\s/.test(title) ? undefined : (call.rawInput ?? call.locations?.[0]));
     this.emit({ type: 'tool', text });
   }
+}
+
+/** An agent may name a call, and even start it, before it tells its input. Some never tell that, and give only a title. */
+function isDescribed(call: ToolCallUpdate): boolean {
+  if (call.rawInput === undefined) return call.status === 'in_progress';
+  return call.kind === 'execute' ? commandOf(call) !== undefined : Object.keys(call.rawInput ?? {}).length > 0;
 }
 
 /** Only whole lines are kept, so that no secret is cut in half. */
