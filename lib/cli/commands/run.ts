@@ -3,6 +3,7 @@ import { ignoring } from '../../files.js';
 import { eventLine, runText } from '../../views/run-text.js';
 import { defineCommand } from '../command.js';
 import { duration, repeatable, text, toggle, type Valued, valued, wholeNumber } from '../flags.js';
+import { keepHeapSmall } from '../small-heap.js';
 
 /** One key press reaches us twice within this time, from the terminal and from git. */
 const SAME_KEY_PRESS_MS = 300;
@@ -76,6 +77,7 @@ export default defineCommand({
     const live = isLive ? new (await import('../live-table.js')).LiveTable(output) : undefined;
     const above = (print: () => void): void => ignoring([], () => (live ? live.above(print) : print()));
     const context = await invocation.connect();
+    keepHeapSmall();
     const data = await run({ ...context, warn: (message) => above(() => context.warn(message)) }, request, {
       signal: invocation.interruptions(undefined, SAME_KEY_PRESS_MS),
       onEvent: (event) => above(() => output.passThrough(Buffer.from(`${output.styled(eventLine(event))}\n`))),
