@@ -16,7 +16,7 @@ export function record(
   if (!process.env.HANDOFF_TEST_RECORD) return;
   const linesOf = (stream: 'stdout' | 'stderr', noise: RegExp) =>
     (readOutput(run.folder, stream) ?? '')
-      .replace(/\/tmp\/handoff-[\w-]+/g, '/work')
+      .replace(/\/(tmp|dev\/shm)\/handoff-[\w-]+/g, '/work')
       .split('\n')
       .filter((line) => line !== '' && !noise.test(line));
   const { exitStatus, stopped } = run;
