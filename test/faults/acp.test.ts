@@ -26,7 +26,12 @@ test('a worker goes on in its session, within its allowance, and a reviewer may 
   const reviewer = acpAgent(p, 'critic', { turns: [[{ shell: 'touch spoilt' }, { say: 'Fine.\nVerdict: approve' }]] });
   const { landed, agents } = await p.run({ reviewers: ['critic'] });
   expect(landed, p.events.join('\n')).toEqual(['one']);
-  expect(p.repo.git('ls-tree', '--name-only', 'main').split('\n')).toEqual(['.handoffconfig', 'README.md', 'check.sh', 'one']);
+  expect(p.repo.git('ls-tree', '--name-only', 'main').split('\n')).toEqual([
+    '.handoffconfig',
+    'README.md',
+    'check.sh',
+    'one',
+  ]);
   expect(await p.task('one')).toMatchObject({ result: 'Mended.', costUsd: 0.75 });
   expect(agents[0]).toMatchObject({ runs: 2, inputTokens: 14, outputTokens: 6 });
   expect(worker('session/load')).toMatchObject([{ sessionId: 'the-session', mcpServers: [{ name: 'handoff' }] }]);
@@ -71,7 +76,10 @@ test.each([
   ['is told everything again', {}, 'Go.\n\nUse tabs.'],
 ])('a message cancels the turn, and the agent %s', async (_, capabilities, prompt) => {
   const p = await fleet({});
-  const heard = acpAgent(p, 'bot', { capabilities, turns: [[{ say: 'Working.' }, { stall: true }], [{ say: 'Tabs.' }]] });
+  const heard = acpAgent(p, 'bot', {
+    capabilities,
+    turns: [[{ say: 'Working.' }, { stall: true }], [{ say: 'Tabs.' }]],
+  });
   const session = await start(p);
   const stop = (activity) => activity.message === 'Working.' && session.off('activity', stop).send('Use tabs.');
   session.on('activity', stop);

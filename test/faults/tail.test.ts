@@ -34,7 +34,9 @@ test('it follows a task through set-up, attempts, checks and review, and nothing
   expect([ran.status, followed.status], ran.stderr).toEqual([0, 0]);
   const headings = followed.stdout.match(/(?<=^\d\d:\d\d:\d\d {2})(Attempt|Review).*/gm);
   expect(headings).toEqual(['Attempt 1, by bot', 'Attempt 2, by bot', 'Attempt 3, by bot', 'Review, by critic']);
-  expect(followed.stdout).toMatch(/Set-up: echo installing\n {2}installing\n.*status 3.*status 1.*'one' has landed\.\n$/s);
+  expect(followed.stdout).toMatch(
+    /Set-up: echo installing\n {2}installing\n.*status 3.*status 1.*'one' has landed\.\n$/s,
+  );
   const latest = await repo.ok('tail', 'one');
   expect(latest.text.match(/try \d/g)).toEqual(['try 3']);
   for (const text of [followed.stdout, latest.text, ran.stdout, ran.stderr, status.stdout]) {

@@ -37,7 +37,11 @@ test.each([
   ['colours and moves of the cursor go', ['\x1b[31mred\x1b[0m\x1b[2A\x1b]0;title\x07!'], 'red!'],
   ['a progress bar leaves its last state', ['10%\r', '50%\r100%\r\n'], '100%'],
   ['other controls are spelt out', ['a\bb\x85c\u202ed\x1b'], 'a\\x08b\\x85c\\u202ed\\x1b'],
-  ['a secret in two pieces is masked', [`key ${SECRET.slice(0, 9)}`, `${SECRET.slice(9)} here\n`], 'key $SERVICE_TOKEN here'],
+  [
+    'a secret in two pieces is masked',
+    [`key ${SECRET.slice(0, 9)}`, `${SECRET.slice(9)} here\n`],
+    'key $SERVICE_TOKEN here',
+  ],
   ['a secret with a colour in it is masked', [`${SECRET.slice(0, 9)}\x1b[1m${SECRET.slice(9)}`], '$SERVICE_TOKEN'],
   ['no cut leaves the start of a secret', [`${'x'.repeat(3990)}${SECRET}`], `${'x'.repeat(3990)}$SERVICE_T…`],
 ])('%s', (_, pieces, expected) => {
@@ -56,7 +60,9 @@ test.each(readdirSync(join(PROJECT, 'fixtures', 'runners')))('what %s really pri
   const reading = startReading(await findAgent(agent).runner(), null, log);
   reading.stdout(readFileSync(join(PROJECT, 'fixtures', 'runners', agent, 'tools.jsonl'), 'utf8'));
   const text = closeAndRead();
-  expect(text).toMatch(/^→ \w+: .*a\.txt\n.*→ \w+: .*seq 1 20.*│ 1\n.*… \d+ more lines\n.*│ 20\n.*→ \w+: .*ls missing.*No such file.*\nAll done\.\nIt has two lines\.$/s);
+  expect(text).toMatch(
+    /^→ \w+: .*a\.txt\n.*→ \w+: .*seq 1 20.*│ 1\n.*… \d+ more lines\n.*│ 20\n.*→ \w+: .*ls missing.*No such file.*\nAll done\.\nIt has two lines\.$/s,
+  );
   expect(text).not.toContain('{"');
 });
 

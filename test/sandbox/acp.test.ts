@@ -25,7 +25,10 @@ test('an ACP agent gets copies of its login files and its own variables, and a c
 
   expect((await p.run({}, { clone })).landed, p.events.join('\n')).toEqual(['one']);
   expect(p.read('seen')).toBe(`{"accessToken":"${login}"}\n${token}\n[${key}] []\n`);
-  expect([p.repo.git('show', 'main:one'), readFileSync(file, 'utf8')]).toEqual(['spoilt', expect.stringContaining(login)]);
+  expect([p.repo.git('show', 'main:one'), readFileSync(file, 'utf8')]).toEqual([
+    'spoilt',
+    expect.stringContaining(login),
+  ]);
   const { text, logs } = await handoff.tail(p.person, { task: 'one', lines: 0 });
   expect(text).not.toMatch(new RegExp([login, token, key, other].join('|')));
   expect(logs[0].text).toContain('[$BOT_API_KEY] []');

@@ -37,7 +37,8 @@ async function takeTurn() {
   for (const step of turns[turn]) {
     if (step.say) say(step.say);
     if (step.shell) await runShell(step.shell);
-    if (step.cost) update({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: step.cost, currency: 'USD' } });
+    if (step.cost)
+      update({ sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount: step.cost, currency: 'USD' } });
     if (step.stall) await new Promise((resolve) => (cancel = resolve));
     if (step.crash) {
       console.error(step.crash);

@@ -3,6 +3,7 @@
 import { BROKER } from './broker.js';
 import { DISPATCHER } from './dispatcher.js';
 import { FORGES } from './forges.js';
+import { LOGS } from './logs.js';
 import { STACK } from './stack.js';
 import { STEERING } from './steering.js';
 import { WHOLE_CHANGE } from './whole-change.js';
@@ -282,7 +283,7 @@ const BY_FILE = {
   ],
 };
 
-export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, FORGES, STACK, STEERING, WHOLE_CHANGE, YARDSTICK]
+export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, FORGES, LOGS, STACK, STEERING, WHOLE_CHANGE, YARDSTICK]
   .flatMap(Object.entries)
   .flatMap(([source, rows]) =>
     rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
