@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { commands } from '../../../lib/generated/commands.js';
 import { commandOf } from './attempt.js';
+import { GOALS } from './scenarios/goals.js';
 import { LOCAL, SHARED } from './scenarios/index.js';
 import { LANDINGS } from './scenarios/landings.js';
 
@@ -18,7 +19,7 @@ async function missingFrom(scenarios, names) {
 test('every command that writes has a scenario', async () => {
   const writers = await commandsThat((writes) => writes !== 'nothing');
   expect(writers).toContain('claim');
-  expect(await missingFrom([...LOCAL, ...SHARED, ...LANDINGS], writers)).toEqual([]);
+  expect(await missingFrom([...LOCAL, ...SHARED, ...LANDINGS, ...GOALS], writers)).toEqual([]);
 });
 
 test('every command that writes to the home remote has a scenario in a shared store', async () => {

@@ -1,8 +1,10 @@
 // Each safety check, the edit that takes it out, and the test that must then fail. `find` must occur exactly once.
 // The edits are not built, so each test must meet its check through the library, and not through the program.
+
 import { BROKER } from './broker.js';
 import { DISPATCHER } from './dispatcher.js';
 import { FORGES } from './forges.js';
+import { GOALS } from './goals.js';
 import { LOGS } from './logs.js';
 import { STACK } from './stack.js';
 import { STEERING } from './steering.js';
@@ -283,7 +285,7 @@ const BY_FILE = {
   ],
 };
 
-export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, FORGES, LOGS, STACK, STEERING, WHOLE_CHANGE, YARDSTICK]
+export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, FORGES, GOALS, LOGS, STACK, STEERING, WHOLE_CHANGE, YARDSTICK]
   .flatMap(Object.entries)
   .flatMap(([source, rows]) =>
     rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),

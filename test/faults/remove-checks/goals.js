@@ -1,0 +1,15 @@
+// The safety checks on proposals and goals, in the form that removals.js describes.
+
+const proposals = ['test/goals/proposals.test.ts', 'waits for a person'];
+
+export const GOALS = {
+  'lib/ledger/proposing.ts': [
+    [
+      'goals: what an agent adds is proposed',
+      'if (!isPart) return asProposed',
+      'if (false) return asProposed',
+      proposals,
+    ],
+    ['goals: only a person takes a proposal up', 'if (!isWithdrawal)', 'if (false)', proposals],
+  ],
+};
