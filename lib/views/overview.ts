@@ -2,7 +2,6 @@
 import type { Stage, TaskState } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { Delays } from '../model/delays.js';
-import { waitsForNothing } from '../model/ready-index.js';
 import type { TaskSummary } from '../model/state.js';
 import { plural } from './text.js';
 
@@ -54,12 +53,6 @@ export function overviewOf(board: Board, rows: number, time: string = latestTime
 
 export function columnsOf<Value>(overview: Record<ColumnName, Value>): [ColumnName, Value][] {
   return (Object.keys(COLUMNS) as ColumnName[]).map((name) => [name, overview[name]]);
-}
-
-/** The open tasks that wait for others, which only the fuller views list. */
-export function* heldUpTasks(board: Board, time: string): Iterable<TaskSummary> {
-  const delays = new Delays(board, time);
-  for (const task of board.queue('open')) if (!waitsForNothing(board, task.uid) || delays.on(task)) yield task;
 }
 
 /** The line that counts the open tasks that are not ready, for a view that does not list them. */

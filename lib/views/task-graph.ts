@@ -1,4 +1,4 @@
-// The part of the dependency graph that is worth drawing, for Mermaid and for the HTML board.
+// The part of the dependency graph that is worth drawing in Mermaid.
 import type { Board } from '../model/board.js';
 import { summarize } from '../model/indexes.js';
 import type { TaskSummary } from '../model/state.js';

@@ -74,7 +74,7 @@ export class LiveStore {
       agent,
       remote: home && {
         name: home.remote,
-        problem: this.remoteFailure ? oneLine(this.remoteFailure.message, 200) : null,
+        problem: this.remoteFailure ? oneLine(this.remoteFailure.message, 120) : null,
         lastSync: lastSync(repository)?.toISOString() ?? null,
       },
       run,

@@ -11,18 +11,18 @@ import {
 } from '../overview.js';
 import { oneLine, plural } from '../text.js';
 import { type Block, type Blocks, type Inline, joined, type Links, linked, part, tableOf, utc } from './document.js';
-import { stageBadge } from './task-page.js';
+import { stageWords } from './task-page.js';
 
 const LISTED_KEYS = 20;
 const CELL_LENGTH = 120;
 
 const DETAILS: Record<ColumnName, Record<string, (task: TaskSummary) => Inline>> = {
   claimed: {
-    'Held by': ({ claim, stage }) => stageBadge(stage) ?? claim?.holder.agent,
+    'Held by': ({ claim, stage }) => stageWords(stage) ?? claim?.holder.agent,
     Until: ({ claim }) => claim && utc(claim.expiresAt),
   },
   waiting: {
-    Handoff: ({ handoff, stage }) => stageBadge(stage) ?? [handoff?.from ?? 'unknown', ' → ', handoff?.to ?? 'anyone'],
+    Handoff: ({ handoff, stage }) => stageWords(stage) ?? [handoff?.from ?? 'unknown', ' → ', handoff?.to ?? 'anyone'],
     'Next action': ({ handoff }) => oneLine(handoff?.next ?? '', CELL_LENGTH),
   },
   blocked: {
@@ -32,7 +32,7 @@ const DETAILS: Record<ColumnName, Record<string, (task: TaskSummary) => Inline>>
     ],
   },
   ready: { Priority: ({ priority }) => `P${priority}` },
-  finished: { Outcome: ({ state, stage }) => stageBadge(stage) ?? state, When: ({ updatedAt }) => utc(updatedAt) },
+  finished: { Outcome: ({ state, stage }) => stageWords(stage) ?? state, When: ({ updatedAt }) => utc(updatedAt) },
 };
 
 export function boardBlocks(board: Board, overview: Overview, links: Links): Blocks {
@@ -61,12 +61,12 @@ export function taskCells({ uid, name, title }: Pick<TaskSummary, 'uid' | 'name'
 }
 
 /** The warning of commits that failed verification. It goes at the top of a board, where nobody can miss it. */
-export function rejectionNotice({ store: { rejected } }: Board): Block | undefined {
+function rejectionNotice({ store: { rejected } }: Board): Block | undefined {
   const latest = rejected.at(-1);
   return (
     latest && {
       paragraph: [
-        { badge: `${plural(rejected.length, 'commit')} failed verification`, tone: 'bad' },
+        { strong: `${plural(rejected.length, 'commit')} failed verification` },
         ' and had no effect. The latest is ',
         { code: latest.commit },
         '.',

@@ -1,4 +1,4 @@
-// A page, before it is Markdown or HTML. Every string in it is plain text, so only the two renderers need to escape.
+// A page, before it is Markdown. Every string in it is plain text, so only the renderer needs to escape.
 
 export type Inline =
   | string
@@ -9,9 +9,7 @@ export type Inline =
   | { code: string }
   | { strong: string }
   /** The target is always of our own making. */
-  | { link: string; label: Inline }
-  /** A word that HTML may colour by its tone. */
-  | { badge: string; tone: string };
+  | { link: string; label: Inline };
 
 export type Block =
   | { heading: Inline; level: 1 | 2 | 3 }

@@ -2,7 +2,6 @@
 import type { Handoff, SelfReportedCheck } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { entryPath } from '../../model/layout.js';
-import { passed } from '../../model/rules/evidence.js';
 import type { Entry, HandoffEntry } from '../../model/state.js';
 import { describeEntry, type EvidenceEntry, labelOf, outcomeOf } from '../entries.js';
 import { oneLine, shortId } from '../text.js';
@@ -24,7 +23,7 @@ export function timelineTable(board: Board, entries: Entry[], links: Links): Blo
   const rows = entries.map((entry) => [
     utc(entry.time),
     entry.author.agent,
-    joined([{ strong: entry.type }, describeEntry(entry), entry.setAside && { badge: 'set aside', tone: 'bad' }], ' '),
+    joined([{ strong: entry.type }, describeEntry(entry), entry.setAside && { strong: 'set aside' }], ' '),
     signerOf(board, entry),
     envelopeLink(entry, { code: shortId(entry.id) }, links),
   ]);
@@ -53,10 +52,9 @@ export function evidenceTable(
   return tableOf(['Command', 'Result', 'Run by', 'Signed by', 'Content', 'Report'], rows);
 }
 
-export function resultOf(entry: EvidenceEntry): Inline {
+function resultOf(entry: EvidenceEntry): Inline {
   const { body } = entry;
-  const tone = body.kind === 'file' ? 'plain' : passed(body) ? 'good' : 'bad';
-  return joined([{ badge: outcomeOf(body), tone }, caveatOf(entry)], ' ');
+  return joined([{ strong: outcomeOf(body) }, caveatOf(entry)], ' ');
 }
 
 function treeOf({ body: { after } }: EvidenceEntry): Inline {

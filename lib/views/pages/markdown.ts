@@ -46,7 +46,7 @@ function inline(content: Inline): string {
   if (Array.isArray(content)) return content.map(inline).join('');
   if ('code' in content) return code(oneLine(content.code));
   if ('link' in content) return `[${inline(content.label)}](${content.link})`;
-  return `**${words('strong' in content ? content.strong : content.badge)}**`;
+  return `**${words(content.strong)}**`;
 }
 
 function words(text: string): string {

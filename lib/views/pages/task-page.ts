@@ -4,7 +4,7 @@ import { commandText } from '../../model/command-line.js';
 import { isWrittenNote } from '../../model/cost.js';
 import { summarize } from '../../model/indexes.js';
 import { MERGE_QUEUE } from '../../model/stage.js';
-import { type Entry, hasExpired, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
+import { type Entry, isHandoff, type Task, type TaskSummary } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../entries.js';
 import { STAGES } from '../overview.js';
 import { reasonOf } from '../task-view.js';
@@ -24,11 +24,9 @@ export interface PageBounds {
   text: number;
   handoffs: number;
   links: number;
-  /** When the page is made, for one that is made anew each time. It may then say how other tasks and its claim stand. */
-  now?: Date;
 }
 
-/** Without `bounds.now` it gives other tasks by name alone, so that it stays true when they change. */
+/** It gives other tasks by name alone, so that it stays true when they change. */
 export function taskBlocks(board: Board, uid: string, history: History, links: Links, bounds: PageBounds): Blocks {
   const task = board.task(uid);
   const { entries, earlier } = history;
@@ -81,24 +79,16 @@ export function taskBlocks(board: Board, uid: string, history: History, links: L
 
 function definitionBlocks(board: Board, task: Task, hasEvidence: boolean, links: Links, bounds: PageBounds): Blocks {
   const { title, body, priority, labels, after, parent, spec } = task.definition;
-  const { now } = bounds;
-  const other = ({ uid, name, state, definition }: Task): Inline => [
-    linked({ code: name }, links.task(uid)),
-    now && [' ', oneLine(definition.title, 80), ' ', { badge: state, tone: state }],
-  ];
-  const isExpired = now && task.claim && hasExpired(task.claim, now.toISOString());
+  const other = ({ uid, name }: Task): Inline => linked({ code: name }, links.task(uid));
   const names = (uids: string[]): Inline[] =>
-    joined(
-      [
-        ...board.tasks(uids.slice(0, bounds.links)).map(other),
-        uids.length > bounds.links && `and ${uids.length - bounds.links} more`,
-      ],
-      now ? '\n' : ', ',
-    );
+    joined([
+      ...board.tasks(uids.slice(0, bounds.links)).map(other),
+      uids.length > bounds.links && `and ${uids.length - bounds.links} more`,
+    ]);
   return [
     { heading: [{ code: task.name }, ' ', title], level: 1 },
     facts([
-      ['State', [standingOf(summarize(task)), isExpired && [' ', { badge: 'expired', tone: 'bad' }]]],
+      ['State', standingOf(summarize(task))],
       ['Put off until', task.deferredUntil && `${utc(task.deferredUntil)} UTC`],
       ['Found during', names(task.foundDuring ? [task.foundDuring] : [])],
       ['Reason', oneLine(reasonOf(board, task) ?? '', bounds.text)],
@@ -123,8 +113,8 @@ function fateOf({ id }: Entry, history: Entry[]): Inline {
   const last = history.findLast(
     (entry) => (entry.type === 'close' || entry.type === 'redirect') && entry.preconditions.handoff === id,
   );
-  if (last?.type === 'redirect') return [{ badge: 'redirected', tone: 'waiting' }, ' to ', last.body.to ?? 'anyone'];
-  return last && { badge: 'closed', tone: 'blocked' };
+  if (last?.type === 'redirect') return [{ strong: 'redirected' }, ' to ', last.body.to ?? 'anyone'];
+  return last && { strong: 'closed' };
 }
 
 export function requirementsOf({ definition: { commands, scan } }: Task): Inline[] {
@@ -143,25 +133,15 @@ export function agentsOf({ runs, claim }: Task): string[] {
     .filter((agent, index, all) => agent !== all[index - 1]);
 }
 
-const TONES: Record<Stage, string> = {
-  proposed: 'blocked',
-  review: 'waiting',
-  queued: 'waiting',
-  'pull-request': 'waiting',
-  landing: 'claimed',
-  returned: 'blocked',
-  landed: 'done',
-};
-
-export function stageBadge(stage: Stage | null): Inline | undefined {
-  return stage ? { badge: STAGES[stage], tone: TONES[stage] } : undefined;
+export function stageWords(stage: Stage | null): Inline | undefined {
+  return stage ? { strong: STAGES[stage] } : undefined;
 }
 
 export function standingOf({ state, claim, handoff, block, stage, landed }: TaskSummary): Inline {
   if (stage)
-    return [stageBadge(stage), landed && [' on ', { code: landed.target }, ' as ', { code: shortId(landed.commit) }]];
+    return [stageWords(stage), landed && [' on ', { code: landed.target }, ' as ', { code: shortId(landed.commit) }]];
   return [
-    { badge: state, tone: state },
+    { strong: state },
     claim && [' by ', claim.holder.agent, ` until ${utc(claim.expiresAt)} UTC`],
     state === 'waiting' && [' for ', handoff?.to ?? 'anyone'],
     block?.human && ' until a person decides',

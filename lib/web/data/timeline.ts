@@ -95,8 +95,12 @@ function pointsOf(entry: Entry): Happening['points'] {
   if (!isHandoff(entry)) return undefined;
   const { context, changes, missing } = entry.body.handoff;
   const intents = Object.entries(context.changed_path_intents ?? {});
+  const checks = context.verification?.map(({ label, command, exit_status: status, result }) =>
+    [label, command, typeof status === 'number' && `exit ${status}`, result].filter(Boolean).join(' · '),
+  );
   const points: [string, string[] | undefined][] = [
     ['Next action', context.exact_next_action ? [context.exact_next_action] : []],
+    ['Goal', context.goal ? [context.goal] : []],
     ['Not recovered', missing],
     ['Done so far', context.progress?.done],
     ['In progress', context.progress?.in_progress],
@@ -104,6 +108,7 @@ function pointsOf(entry: Entry): Happening['points'] {
     ['Constraints', context.constraints],
     ['Blockers', context.blockers],
     ['Risks', context.risks],
+    ['Self-reported checks, which are not evidence', checks],
     ['Why each path changed', intents.map(([path, intent]) => `${path}: ${intent}`)],
     [
       'Changed paths',

@@ -44,9 +44,9 @@ export function Failure({ heading, error, onRetry }: FailureProps): VNode {
   return (
     <div class="callout bad" role="alert">
       <p>
-        <strong>{heading}:</strong> {error.message}.
+        <strong>{heading}:</strong> {error.message.replace(/\.?$/, '.')}
       </p>
-      {error.hint && <p class="words muted">{error.hint}</p>}
+      {error.hint && <p class="words muted">In a terminal: {error.hint}</p>}
       {onRetry && (
         <button type="button" onClick={onRetry}>
           Try again

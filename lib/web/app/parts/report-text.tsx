@@ -12,7 +12,7 @@ export function ReportText({ sha256, task, label }: { sha256: string; task: stri
         <>
           <Output label={label}>{text || 'It printed nothing.'}</Output>
           <a class="aside-link" href={href('report', sha256, { task })}>
-            Open the report
+            Open the output
           </a>
         </>
       )}

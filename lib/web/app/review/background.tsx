@@ -19,18 +19,20 @@ export function commentText({ file, line, text }: LineComment): string {
 }
 
 export function Held({ review: { task, approvals, concerns, failedTests, builtOn } }: Props): VNode | null {
-  const reasons = [
+  const all = [
+    ...(failedTests ? [failedTests.reason] : []),
     ...approvals.reasons,
     ...(approvals.person ? ['only a person can approve it'] : []),
     ...concerns,
     ...builtOn.map((name) => `it is built on '${name}', whose change is not shown here and must land first`),
   ];
-  if (reasons.length === 0 && !failedTests) return null;
+  const reasons = [...new Set(all)];
+  if (reasons.length === 0) return null;
   return (
     <section class={failedTests ? 'callout bad' : 'callout attention'}>
       <h2>{task.stage === 'review' ? 'Why it is held' : 'What its review had to weigh'}</h2>
-      <ul class="bullets">
-        {[...new Set([...(failedTests ? [failedTests.reason] : []), ...reasons])].map((reason) => (
+      <ul class={reasons.length > 1 ? 'bullets' : undefined}>
+        {reasons.map((reason) => (
           <li key={reason} class="words sentence">
             {reason}
           </li>
@@ -39,7 +41,7 @@ export function Held({ review: { task, approvals, concerns, failedTests, builtOn
       {failedTests?.output && <Output label="How the target's own tests fail">{failedTests.output}</Output>}
       {failedTests && (
         <a class="aside-link" href={href('report', failedTests.report, { task: task.id })}>
-          Open the report
+          Open the output
         </a>
       )}
     </section>

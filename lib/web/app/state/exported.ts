@@ -5,7 +5,7 @@ import { listTasks } from '../../queries/list.js';
 import type { DataOf, ExportBoot, IndexedTask, ParamsOf, Resource } from '../../shapes.js';
 import { RequestError } from './server.js';
 
-const FOR_ALL = "For all tasks, run 'git handoff board --html FILE --limit 0'.";
+const FOR_ALL = "'git handoff board --html FILE --limit 0' writes all tasks";
 
 const READERS: { [Name in Resource]?: (file: ExportBoot, params: ParamsOf<Name>) => DataOf<Name> } = {
   morning: ({ morning }) => morning,
@@ -22,13 +22,13 @@ const READERS: { [Name in Resource]?: (file: ExportBoot, params: ParamsOf<Name>)
     reports.find((report) => report.sha256 === sha256) ??
     absent(
       'it is private, sealed or redacted, or this file had no room for it',
-      `In a clone, run 'git handoff cat ${sha256.slice(0, 12)}'.`,
+      `run 'git handoff cat ${sha256.slice(0, 12)}'`,
     ),
 };
 
 export function readExport<Name extends Resource>(file: ExportBoot, name: Name, params: ParamsOf<Name>): DataOf<Name> {
   const read = READERS[name];
-  return read ? read(file, params) : absent('an exported file does not hold it', "Run 'git handoff board --serve'.");
+  return read ? read(file, params) : absent('an exported file does not hold it', "run 'git handoff board --serve'");
 }
 
 function indexed({ index, morning }: ExportBoot, name: string): IndexedTask {

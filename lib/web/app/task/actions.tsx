@@ -29,7 +29,7 @@ function offersFor({ task: { state, block, goal }, proposal }: TaskDetail): { hi
   if (block?.human) return { hint: 'Your answer', offers: [goal?.checks.length ? ACCEPT_GOAL : NOTE, ANSWER] };
   if (state === 'open') return { hint: 'A note for whoever takes it up', offers: [NOTE] };
   if (state === 'claimed' || state === 'waiting')
-    return { hint: 'A note for its agent, or why you stop it', offers: [STOP, NOTE] };
+    return { hint: 'A note for its agent, or why you stop it', offers: [NOTE, STOP] };
   return { hint: 'A note, or why you reopen it', offers: [NOTE, REOPEN] };
 }
 
@@ -38,7 +38,8 @@ export function Actions({ view: { shown, changes, showLatest } }: { view: Shown<
   const [text, saveText] = useDraft(`reply ${row.uid}`, '');
   const action = useAction();
   const { hint, offers } = offersFor(shown);
-  // A button under the pointer keeps its meaning. If the task moves on meanwhile, the button only turns off.
+  // A button under the pointer keeps its meaning. If the task moves on meanwhile, the button only turns off, until
+  // the pointer leaves or the person types.
   const [pointedAt, setPointedAt] = useState<{ offers: Offer[]; seen: string }>();
   const seen = proposal?.version ?? ownership;
   const isOff = (offer: Offer): boolean =>
@@ -59,7 +60,10 @@ export function Actions({ view: { shown, changes, showLatest } }: { view: Shown<
           aria-label={hint}
           placeholder={hint}
           value={text}
-          onInput={({ currentTarget }) => saveText(currentTarget.value)}
+          onInput={({ currentTarget }) => {
+            saveText(currentTarget.value);
+            setPointedAt(undefined);
+          }}
           onKeyDown={({ key, ctrlKey, metaKey }) => {
             if (key === 'Enter' && (ctrlKey || metaKey) && usual && !isOff(usual)) press(usual);
           }}

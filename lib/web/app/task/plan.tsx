@@ -25,7 +25,7 @@ export function GoalPanel({ goal: { id, tasks, acceptance, checks, costUsd } }: 
           <div key={time}>
             <p>
               <bdi>{agent}</bdi> <strong>{VERDICTS[verdict]}</strong>, <When time={time} />.{' '}
-              {report && <a href={href('report', report, { task: id })}>Open the report</a>}
+              {report && <a href={href('report', report, { task: id })}>Open the output</a>}
             </p>
             <Points heading="Gaps" texts={gaps} />
           </div>
