@@ -1,15 +1,14 @@
+import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
-import { eventually } from './processes.js';
 
-/** Starts `board --serve`, until `stop` or the end of the test. Pass `afterAll` for one that several tests share. */
-export async function serve(place, whenDone = onTestFinished) {
-  const running = place.run('board', '--serve', '--as', 'lead');
-  let said = '';
-  running.child.stdout.on('data', (chunk) => (said += chunk));
+/** Starts `board --serve`, until `stop` or the end of the test. `whenDone` replaces the latter, for one that tests share. */
+export async function serve(place, { port, whenDone = onTestFinished } = {}) {
+  const running = place.run('board', '--serve', '--as', 'lead', ...(port ? ['--port', port] : []));
   const stop = () => running.child.kill('SIGINT') && running;
   whenDone(stop);
-  await eventually(() => said).toContain('\n');
-  return { url: said.trim(), stop };
+  const said = await Promise.race([once(running.child.stdout, 'data'), running]);
+  if (!Array.isArray(said)) throw new Error(`the board ended: ${said.stderr}`);
+  return { url: String(said[0]).trim(), stop };
 }
 
 /** The data inside a page that `board --html` wrote. */
