@@ -6,7 +6,7 @@ import { project } from '../support/landing.js';
 import { eventually } from '../support/processes.js';
 import { createAgent, installedPrograms, say, shell, write } from './harness/index.js';
 
-const NOTE = 'Use euros, and write to ops@example.invalid.\nRound to cents.';
+const NOTE = 'Use euros, not "dollars".\nRound to cents.';
 const SLOW = 'touch started; until test -e go; do sleep 0.1; done; rm go started; echo went-on-to-the-end\n';
 
 test.each(Object.keys(installedPrograms()))(

@@ -19,11 +19,11 @@ export const NIGHT: Record<string, Record<string, string>> = {
     tail: 'What an agent is saying and doing',
     note: 'Correct an agent as it works',
     stop: 'End an agent, and keep its work',
+    stop: "End a task's agent, and keep its work",
   },
   'In the morning': {
     summary: 'What landed, what needs you, and what it cost',
     review: 'Read a change or a plan, and approve it or send it back',
-    stop: "End a task's agent, and keep its work",
     answer: "Answer an agent's question",
   },
 };
