@@ -46,6 +46,20 @@ test('a worker goes on in its session, within its allowance, and a reviewer may 
   ]);
 });
 
+test('it plans a goal, does its task and checks the goal', async () => {
+  const p = await fleet({});
+  const closing = (value) => [{ say: `Here it is.\n\n\`\`\`json\n${JSON.stringify(value)}\n\`\`\`` }];
+  const tasks = [{ id: 'cart', title: 'Add the cart', body: 'Make the file.', after: [] }];
+  const plan = { title: 'A cart', context: 'None.', acceptance: ['The file cart exists'], tasks };
+  p.repo.git('config', 'handoff.runner.bot.allow', 'touch');
+  acpAgent(p, 'bot', { turns: [closing(plan), [{ shell: 'touch cart' }, { say: 'Made.' }], closing({ gaps: [] })] });
+  await handoff.plan(await p.repo.connect('person'), { goal: 'A cart', id: 'shop', agent: 'bot', yes: true });
+  expect((await p.run()).landed, p.events.join('\n')).toContain('cart');
+  expect(await p.task('shop')).toMatchObject({ state: 'done' });
+  const { logs } = await handoff.tail(p.person, { task: 'shop', all: true });
+  expect(logs.flatMap(({ agent, kind }) => (agent ? kind : []))).toEqual(['planner', 'validator']);
+});
+
 test('each way to end is told apart', async () => {
   const p = await fleet({});
   const failing = (code, message, data) => ({ turns: [[{ error: { code, message, data } }]] });

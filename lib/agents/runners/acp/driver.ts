@@ -44,6 +44,8 @@ export function acpDriver(name: string, authMethod: string | null): Driver<Clien
       return {
         through: [process.execPath, join(root, 'dist', 'acp-client.mjs'), path],
         args: own,
+        // Gemini CLI starts no MCP server in a folder that it does not trust, and the protocol has no way to say so.
+        env: { ...(access === 'write' && { GEMINI_CLI_TRUST_WORKSPACE: 'true' }) },
         files: { [path]: JSON.stringify(settings) },
       };
     },
