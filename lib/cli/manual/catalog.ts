@@ -19,7 +19,6 @@ export const NIGHT: Record<string, Record<string, string>> = {
     tail: 'What an agent is saying and doing',
     note: 'Correct an agent as it works',
     stop: 'End an agent, and keep its work',
-    stop: "End a task's agent, and keep its work",
   },
   'In the morning': {
     summary: 'What landed, what needs you, and what it cost',
