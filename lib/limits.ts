@@ -20,7 +20,7 @@ export const LIMITS = {
   partDepth: 3,
   /** A goal in the user's words, and the JSON in which a planner or a validator replies. */
   goal: 200 * KiB,
-  agentJson: 512 * KiB,
+  agentJson: 256 * KiB,
   changedPaths: 1000,
   report: 64 * MiB,
   sharedReport: 8 * MiB,

@@ -14,6 +14,7 @@ import type { Job, Run } from './job.js';
 import type { Scope } from './scope.js';
 
 const TOLD: EventName[] = [
+  'proposed',
   'submitted',
   'held',
   'pull-request',

@@ -18,6 +18,7 @@ type Add = AddStatement & Pick<Proposal, 'meta'>;
 interface Writer {
   caller: Author;
   time: string;
+  /** False for the run itself, whoever started it. */
   isAgent: boolean;
   isUnderRun: boolean;
 }
@@ -28,7 +29,7 @@ export function guardSteps(
   steps: Step[],
 ): Step[] {
   const underRun = isUnderRun(context, board, caller);
-  const writer = { caller, time, isAgent: context.isAgent || underRun, isUnderRun: underRun };
+  const writer = { caller, time, isAgent: (context.isAgent && !context.isRun) || underRun, isUnderRun: underRun };
   return steps.map(
     (step) => (earlier, next) => guard(typeof step === 'function' ? step(earlier, next) : step, next, writer),
   );
@@ -110,7 +111,7 @@ function assertMayMove({ type }: Proposal, task: Task, board: Board, { caller, i
   if (awaitsAcceptance(board, task)) {
     const isWithdrawal = type === 'abandon' && isSameAgent((board.entry(task.uid) as Entry).author, caller);
     if (!isWithdrawal) throw onlyAPerson(task, 'decide on the proposed task');
-  } else if (isUnderRun && isGoal(task)) {
+  } else if (isGoal(task) && (isUnderRun || type === 'claim')) {
     // Whoever ends the last task of a goal that has no acceptance list also finishes that goal.
     const isFinishing = type === 'done' || (type === 'claim' && goalStanding(board, task) === 'due');
     if (!isFinishing || task.goal.acceptance.length > 0) throw onlyAPerson(task, 'decide on the goal');

@@ -11,6 +11,7 @@ const BY_ANNOTATION: Partial<Record<keyof Annotations, EventName>> = {
   landing: 'landed',
   'pull-request': 'pull-request',
   stuck: 'stuck',
+  proposed: 'proposed',
 };
 
 const BY_TYPE: Partial<Record<Entry['type'], EventName>> = {

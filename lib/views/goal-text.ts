@@ -99,10 +99,10 @@ export function proposalChoices({ task }: ProposalReply): string | undefined {
   );
 }
 
-export function acceptedText({ id, state, isGoal, goal }: TaskView, agent = 'NAME'): string {
+export function acceptedText({ id, state, isGoal, goal }: TaskView, agent?: string): string {
   if (state === 'done') return `Took the goal '${id}' as it is.`;
   const tasks = isGoal && goal ? `, with ${plural(goal.tasks.total, 'task')}` : '';
-  return `Accepted '${id}'${tasks}.\nTo have it done: git handoff run ${id} --agent ${shellLine([agent])}`;
+  return `Accepted '${id}'${tasks}.\nTo have it done: ${shellLine(['git', 'handoff', 'run', id, ...(agent ? ['--agent', agent] : [])])}`;
 }
 
 function verdictText({ verdict, gaps }: GoalCheck): string {

@@ -24,7 +24,7 @@ test('a reply that is malformed, cyclic, oversized or holds a secret writes noth
     [withTasks({ id: 'a', title: '  ' }), /'tasks\.0\.title' must not be empty/],
     [withTasks({ id: 'a', title: 'A', after: ['b'] }, { id: 'b', title: 'B', after: ['a'] }), /a -> b -> a/],
     [withTasks(...Array.from({ length: 101 }, (_, id) => ({ id: `t${id}`, title: 'T' }))), /more than 100/],
-    [replying({ ...PLAN, context: 'x'.repeat(600_000) }), /over the limit of 512 KiB/],
+    [replying({ ...PLAN, context: 'x'.repeat(600_000) }), /over the limit of 256 KiB/],
     [replying({ ...PLAN, acceptance: [`Log in with ${token}`] }), /acceptance.* looks as if it holds/],
     [replying({ ...PLAN, context: `Use ${value}` }), /secret variable/],
   ]) {

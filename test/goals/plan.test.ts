@@ -40,7 +40,9 @@ test('a goal is done only once a check has found no gap', async () => {
     'validator.3': `test -e basket.txt && test -e empty-total.txt && ${finding()}`,
   });
   await p.plan({ yes: true });
-  expect(await p.run()).toMatchObject({ landed: ['basket', 'empty-total'], needsHuman: [], waiting: [] });
+  const agent = await p.repo.connect('claude', { isAgent: true });
+  await p.repo.rejects('person-only', () => handoff.claim(agent, { task: 'cart' }));
+  expect(await p.run({}, agent)).toMatchObject({ landed: ['basket', 'empty-total'], needsHuman: [], waiting: [] });
   const { goal, state } = await p.task('cart');
   expect([state, ...goal.checks.map(({ verdict }) => verdict)]).toEqual(['done', 'unclear', 'gaps', 'met']);
   expect(goal.checks[2].commit).toBe(p.tip());

@@ -13,6 +13,7 @@ describe('the JSON block that ends a reply', () => {
     ['with braces and fences in its strings', `An odd " and {.\n\`\`\`json\n${tricky}\n\`\`\``, tricky],
     ['followed by words', '```json\n{"gaps": []}\n```\nBut the total is wrong.', undefined],
     ['cut short', '```json\n{"gaps": [', undefined],
+    ['not closed', 'So:\n{"gaps": [1], "old": {"gaps": []}', '{"gaps": [1], "old": {"gaps": []}'],
     ['missing', '', undefined],
   ])('%s', (_, reply, block) => expect(closingBlock(reply)).toBe(block));
 });

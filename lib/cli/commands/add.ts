@@ -39,9 +39,11 @@ export default defineCommand({
       ttlMs: flags.ttl,
       ...writeOptions(flags),
     });
-    const { id, stage } = reply.task;
+    const { id, stage, goal } = reply.task;
     const outcome = stage === 'proposed' ? `Proposed '${id}'. It starts once a person accepts it.` : `Added '${id}'.`;
-    return taskOutcome(reply, outcome, reply.brief);
+    const isLate = goal?.standing === 'done' && goal.acceptance.length > 0;
+    const recheck = isLate && `Its goal is done. To have that checked again afterwards: git handoff reopen ${goal.id}`;
+    return taskOutcome(reply, outcome, recheck, reply.brief);
   },
 });
 

@@ -59,15 +59,15 @@ export default defineCommand({
       output.line(output.styled(`\n${replyText(data)}\n`));
       const choice = await choose(data);
       const verdict = { task: data.goal, expect: data.proposal.version };
-      if (choice === 'later') return { data, text: nextText(data).trimStart(), exit: data.question ? 1 : 0 };
-      if (choice === 'accept') return { data, text: acceptedText((await approve(context, verdict)).task, data.agent) };
+      if (choice === 'later') return { data, text: nextText(data, agent).trimStart(), exit: data.question ? 1 : 0 };
+      if (choice === 'accept') return { data, text: acceptedText((await approve(context, verdict)).task, agent) };
       if (choice === 'drop') {
         await reject(context, { ...verdict, text: 'dropped at the terminal' });
         return { data, text: `Dropped '${data.goal}'.` };
       }
       data = await planAloud(context, { ...common, ...choice, goal: data.goal, agent: data.agent }, output, signal);
     }
-    return { data, text: lines(replyText(data), nextText(data)), exit: data.question ? 1 : 0 };
+    return { data, text: lines(replyText(data), nextText(data, agent)), exit: data.question ? 1 : 0 };
   },
 });
 
@@ -115,9 +115,7 @@ function replyText(data: PlanReply): string {
     : proposalText(data, new Date(), { withNotes: false });
 }
 
-function nextText(data: PlanReply): string {
+function nextText(data: PlanReply, agent: string | undefined): string {
   if (data.question) return `\nTo answer it: git handoff plan ${data.goal} --revise TEXT`;
-  return data.task.stage === 'proposed'
-    ? (proposalChoices(data) as string)
-    : `\n${acceptedText(data.task, data.agent)}`;
+  return data.task.stage === 'proposed' ? (proposalChoices(data) as string) : `\n${acceptedText(data.task, agent)}`;
 }

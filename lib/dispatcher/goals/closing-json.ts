@@ -15,8 +15,10 @@ export function closingBlock(reply: string): string | undefined {
   const fence = CLOSING_FENCE.exec(whole.slice(-200))?.[0] ?? '';
   const text = whole.slice(0, whole.length - fence.length);
   if (!text.endsWith('}')) return undefined;
-  const start = startOfLastObject(text) ?? text.lastIndexOf('\n{') + 1;
-  return text.slice(start);
+  const start = startOfLastObject(text);
+  // An object that is a value inside another shows that the outer one was never closed.
+  const isWhole = start !== undefined && !/(":|[,[])\s*$/.test(text.slice(Math.max(0, start - 200), start));
+  return text.slice(isWhole ? start : text.lastIndexOf('\n{') + 1);
 }
 
 /** Throws an `invalid` error that names the cause, and quotes no secret. `what` names the block in it. */
@@ -28,7 +30,8 @@ export async function readClosingJson<Shape>(
 ): Promise<Shape> {
   const block = closingBlock(text);
   if (block === undefined) throw invalid('malformed-json', 'the reply does not end in a JSON block');
-  assertBytesWithin(what, block, LIMITS.agentJson);
+  // Only the end of a very long reply is kept, after this mark.
+  assertBytesWithin(what, block.startsWith('…') ? Number.POSITIVE_INFINITY : block, LIMITS.agentJson);
   // `text` is the agent's message with the values of secrets masked.
   if (block !== closingBlock(message))
     throw invalid('likely-secret', `${what} holds the value of a secret variable or of a login`);
