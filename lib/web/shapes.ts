@@ -122,7 +122,8 @@ export interface Attempt extends AttemptView {
 
 export interface TaskDetail {
   row: TaskRow;
-  task: Omit<TaskView, 'notes' | 'evidence' | 'results' | 'setAside' | 'after' | 'children'>;
+  /** Its `goal` is set only if it is one itself. */
+  task: Omit<TaskView, 'notes' | 'evidence' | 'results' | 'setAside' | 'after' | 'parent' | 'children'>;
   /** The envelope that last changed its state. An action holds only while it is still this one. */
   ownership: string;
   need: Need | null;

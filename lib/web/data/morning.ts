@@ -6,7 +6,7 @@ import { submittedTasks } from '../../model/stage.js';
 import type { TaskSummary } from '../../model/state.js';
 import { dollars, plural, shortId } from '../../views/text.js';
 import type { GoalRow, Morning, Rows, Tone } from '../shapes.js';
-import type { RowMaker } from './rows.js';
+import { asSentence, type RowMaker } from './rows.js';
 
 const SHOWN = { rows: 30, landed: 15, goals: 10 };
 
@@ -23,7 +23,7 @@ const STANDINGS: Record<GoalStanding, [status: string, tone: Tone]> = {
 
 export function morningOf(rows: RowMaker, report: MorningReport): Morning {
   const { board } = rows;
-  const named = (lines: { id: string; detail: string }[], limit = SHOWN.rows): Rows => ({
+  const named = (lines: { id: string; detail?: string }[], limit = SHOWN.rows): Rows => ({
     rows: lines.slice(0, limit).map(({ id, detail }) => rows.full(summarize(findTask(board, id)), detail)),
     total: lines.length,
   });
@@ -36,18 +36,21 @@ export function morningOf(rows: RowMaker, report: MorningReport): Morning {
     const facts = [attempts > 1 && plural(attempts, 'attempt'), costUsd !== null && dollars(costUsd)];
     return { id, detail: [`On ${target} as ${shortId(commit)}`, ...facts].filter(Boolean).join(' · ') };
   });
-  const running = others([...board.queue('claimed')].filter(({ stage }) => stage !== 'landing'));
-  const landing = others(submittedTasks(board).map(summarize));
-  const listed = new Set([...running.rows, ...landing.rows, ...returned].map(({ name }) => name));
+  const claimed = [...board.queue('claimed')].filter(({ stage }) => stage !== 'landing');
+  const submitted = submittedTasks(board).map(summarize);
+  const listed = new Set([...claimed, ...submitted, ...returned].map(({ name }) => name));
   // A task with two needs is listed once, with the more urgent.
-  const needs = report.needsHuman.filter((need, index, all) => all.findIndex(({ id }) => id === need.id) === index);
+  const needs = [...new Set(report.needsHuman.map(({ id }) => id))].map((id) => ({ id }));
+  const stuck = report.stuck
+    .filter(({ id }) => !listed.has(id))
+    .map(({ id, detail }) => ({ id, detail: asSentence(detail) }));
   return {
     since: report.since,
     needs: named(needs),
-    running,
-    landing,
+    running: others(claimed),
+    landing: others(submitted),
     returned: others(returned),
-    stuck: named(report.stuck.filter(({ id }) => !listed.has(id))),
+    stuck: named(stuck),
     landed: named(landed, SHOWN.landed),
     goals: report.goals.slice(0, SHOWN.goals).map(toGoalRow),
     agents: report.agents,

@@ -100,11 +100,11 @@ export class RowMaker {
   private detailOf(task: TaskSummary): string | null | undefined {
     const { state, stage, claim, handoff, landed, pullRequest = null } = task;
     const need = this.needOf(task);
-    if (need) return need.detail;
+    if (need) return needText(need).split('\n\n')[0];
     if (landed) return `On ${landed.target} as ${shortId(landed.commit)}`;
     if (stage === 'pull-request') return pullRequestLine({ pullRequest });
     if (isInQueue(stage) || stage === 'proposed') return undefined;
-    if (claim) return `${claim.holder.agent} on ${this.board.key(claim.holder.key)?.name ?? 'another machine'}`;
+    if (claim) return `Held by ${claim.holder.agent} on ${this.board.key(claim.holder.key)?.name ?? 'another machine'}`;
     if (stage === 'returned' || state === 'blocked' || state === 'abandoned') return this.reasonOf(task);
     if (state === 'waiting') return [`For ${handoff?.to ?? 'anyone'}`, handoff?.next].filter(Boolean).join(': ');
     const { waitsFor, hold } = waitsOf(this.board, this.delays, task);
@@ -119,6 +119,17 @@ const BY_STATE: Record<Exclude<TaskState, 'open'>, Group> = {
   done: 'done',
   abandoned: 'abandoned',
 };
+
+/** A need in words that stand beside the task's title. A question or a reason is someone's own, and stays as it is. */
+export function needText({ why, detail, title }: Need): string {
+  if (why === 'question' || why === 'blocked' || why === 'pull-request') return detail;
+  const echo = `: ${title}`;
+  return asSentence(why === 'proposed' && detail.endsWith(echo) ? detail.slice(0, -echo.length) : detail);
+}
+
+export function asSentence(text: string): string {
+  return text.replace(/^(it|its|a|the) /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+}
 
 function statusOf({ state, stage, isGoal }: TaskSummary, group: Group): string {
   if (stage) return STAGES[stage];

@@ -3,13 +3,13 @@ import { commandText } from '../../model/command-line.js';
 import { tasksAbove } from '../../model/goals.js';
 import { summarize } from '../../model/indexes.js';
 import { unlandedBelow } from '../../model/stack.js';
-import type { Task } from '../../model/state.js';
+import { hasEnded, type Task } from '../../model/state.js';
 import { attemptsIn } from '../../views/attempt-view.js';
 import { isEvidence } from '../../views/entries.js';
 import { toProposalView } from '../../views/proposal-view.js';
 import { toTaskView } from '../../views/task-view.js';
 import type { TaskDetail } from '../shapes.js';
-import type { RowMaker } from './rows.js';
+import { needText, type RowMaker } from './rows.js';
 import { timelineOf } from './timeline.js';
 
 const LINKED_ROWS = 50;
@@ -19,7 +19,13 @@ export function taskDetailOf(rows: RowMaker, task: Task, now: Date): TaskDetail 
   const { board } = rows;
   const summary = summarize(task);
   const { commands, scan, after } = task.definition;
-  const { notes, evidence, results, setAside, after: _after, children, ...view } = toTaskView(board, task, now);
+  // With its parent, the view of each task in an export would read all the others under the same goal.
+  const alone = toTaskView(board, { ...task, definition: { ...task.definition, parent: null } }, now);
+  const { notes, evidence, results, setAside, after: _after, parent, children, ...view } = alone;
+  const parts = board.tasks(task.children).sort((one, other) => Number(hasEnded(one)) - Number(hasEnded(other)));
+  const need = rows.needOf(summary);
+  // A plan with no tasks has its planner's question as the last note.
+  const question = need?.why === 'proposed' && task.goal && parts.length === 0 ? notes.at(-1)?.text : undefined;
   const history = board.history(task.uid);
   const reportOf = (envelope: string | null): string | null => {
     const entry = envelope ? board.entry(envelope) : undefined;
@@ -31,7 +37,7 @@ export function taskDetailOf(rows: RowMaker, task: Task, now: Date): TaskDetail 
     row: rows.full(summary),
     task: view,
     ownership: task.ownership,
-    need: rows.needOf(summary) ?? null,
+    need: need ? { ...need, detail: question ?? needText(need) } : null,
     reason: rows.reasonOf(summary),
     requires: [...commands.map(commandText), ...(scan ? [`a scan that concludes: ${scan}`] : [])],
     proposal: summary.stage === 'proposed' ? toProposalView(board, task) : null,
@@ -39,7 +45,10 @@ export function taskDetailOf(rows: RowMaker, task: Task, now: Date): TaskDetail 
       .map((each) => rows.brief(summarize(each)))
       .reverse(),
     after: rows.rowsOf(after, LINKED_ROWS),
-    parts: rows.rowsOf(task.children, LINKED_ROWS),
+    parts: rows.rowsOf(
+      parts.map(({ uid }) => uid),
+      LINKED_ROWS,
+    ),
     dependents: rows.rowsOf(task.dependents, LINKED_ROWS),
     standsOn: rows.rowsOf(below, LINKED_ROWS),
     attempts: attempts.map((attempt) => ({ ...attempt, report: reportOf(attempt.evidence) })),

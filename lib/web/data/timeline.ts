@@ -15,7 +15,7 @@ const LONGEST_TEXT = 64_000;
 /** What an event or a type of envelope is called after its author's name. Any other goes by its own name. */
 const WORDS: Partial<Record<EventName | Entry['type'], [words: string, tone: Tone]>> = {
   question: ['asked', 'attention'],
-  stuck: ['gave up on it', 'bad'],
+  stuck: ['asked for help', 'bad'],
   answered: ['answered', 'good'],
   claimed: ['claimed it', 'active'],
   submitted: ['submitted it', 'queued'],
@@ -64,9 +64,11 @@ export function timelineOf(board: Board, entries: Entry[]): Happening[] {
 
 function toHappening(board: Board, entry: Entry): Happening {
   const event = eventOf(entry, (id) => board.entry(id)) ?? entry.type;
-  const [what, tone] = WORDS[event] ?? [event, 'plain'];
+  const isAcceptance =
+    entry.type === 'reopen' && board.entry(entry.preconditions.ownership ?? '')?.annotations?.proposed;
+  const [what, tone]: [string, Tone] = isAcceptance ? ['accepted it', 'good'] : (WORDS[event] ?? [event, 'plain']);
   const imported = entry.type === 'note' ? entry.body.imported : undefined;
-  const text = textOf(entry);
+  const text = isAcceptance ? textOf(entry).replace(/^Accepted(: |$)/, '') : textOf(entry);
   return {
     id: shortId(entry.id),
     time: imported?.time ?? entry.time,

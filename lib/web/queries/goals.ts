@@ -11,8 +11,8 @@ export function listGoals(index: IndexedTask[]): GoalRow[] {
     return {
       name,
       title,
-      status,
-      tone,
+      status: task.state === 'open' ? 'under way' : status,
+      tone: task.state === 'open' ? 'active' : tone,
       done: below.filter(({ state }) => state === 'done').length,
       total: below.filter(({ state }) => state !== 'abandoned').length,
     };

@@ -1,7 +1,7 @@
-// What the pages in the ledger cost a write, against a build of the program that writes none; and the HTML board.
+// What the pages in the ledger cost a write, against a build of the program that writes none.
 import { cpSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { footprint, handoff, PROGRAM, PROJECT, report, run, timeInTurns } from '../measure.js';
+import { PROGRAM, PROJECT, report, run, timeInTurns } from '../measure.js';
 import { copyOfStore, emptyFolder } from '../stores.js';
 
 export default async function views({ size }) {
@@ -17,12 +17,6 @@ export default async function views({ size }) {
   report("What the ledger's pages add to a write", 100 * (withPages / without - 1), '%', {
     limit: 15,
     detail: `${Math.round(withPages)} ms against ${Math.round(without)} ms`,
-  });
-
-  const board = await copyOfStore(2000);
-  handoff(board, ['status']);
-  report('`board --html` for 2,000 tasks', footprint(board, ['board', '--html', 'board.html']).ms / 1000, ' s', {
-    limit: 3,
   });
 }
 

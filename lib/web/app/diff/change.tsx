@@ -7,6 +7,8 @@ import type { Commenting } from './comments.js';
 import { FileChange } from './file.js';
 import { FileFacts, FileName, Totals } from './name.js';
 
+const MANY_FILES = 10;
+
 interface Props {
   heading: string;
   change: Change;
@@ -22,7 +24,7 @@ export function ChangeView({ heading, change: { range, files }, ...rest }: Props
     section?.querySelector('button')?.focus({ preventScroll: true });
   };
   return (
-    <div class="change">
+    <div class={files.length > MANY_FILES ? 'change long' : 'change'}>
       <section class="panel">
         <header>
           <h2>{heading}</h2>

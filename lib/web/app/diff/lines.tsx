@@ -27,7 +27,7 @@ export function Lines({ patch, ...rest }: Props): VNode {
     return Array.from({ length: count }, (_, index) => lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES));
   }, [patch]);
   return (
-    <div class="lines">
+    <div class={blocks.length > 2 ? 'lines long' : 'lines'}>
       {blocks.map((lines, index) => (
         <Block key={index} lines={lines} isFirst={index === 0} {...rest} />
       ))}

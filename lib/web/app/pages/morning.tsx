@@ -110,7 +110,7 @@ function Costs({ agents }: Pick<Morning, 'agents'>): VNode | null {
         <thead>
           <tr>
             <th>Agent</th>
-            <th>Runs</th>
+            <th>Starts</th>
             <th>Time</th>
             <th>Cost</th>
           </tr>
@@ -128,7 +128,7 @@ function Costs({ agents }: Pick<Morning, 'agents'>): VNode | null {
           ))}
         </tbody>
       </table>
-      {unpriced > 0 && <small class="inside">{plural(unpriced, 'run')} reported no cost.</small>}
+      {unpriced > 0 && <small class="inside">{plural(unpriced, 'start')} reported no cost.</small>}
     </Panel>
   );
 }

@@ -40,9 +40,9 @@ function nextFor(row: TaskRow, task: Props['task'], approvals?: Approvals, hasRu
   if (stage === 'returned') return byRun('an agent gets it back, with the reason', 'run');
   if (stage === 'proposed') return 'nobody works on it until a person accepts it.';
   if (state === 'blocked') return `nobody works on it until it is ${task.block?.human ? 'answered' : 'reopened'}.`;
-  if (goal?.standing === 'working') return byRun('agents take up its tasks', 'run');
-  if (goal?.standing === 'due') return byRun('it is checked against its acceptance list', 'run');
+  if (goal?.id === task.id && goal.standing === 'working') return byRun('agents take up its tasks', 'run');
+  if (goal?.id === task.id && goal.standing === 'due') return byRun('it is checked against its acceptance list', 'run');
   if (row.group === 'ready') return byRun('an agent takes it up', 'run');
-  if (row.group === 'later') return `it cannot start yet. ${row.detail ?? ''}`;
+  if (row.group === 'later') return `it cannot start yet${row.detail ? `. ${row.detail}` : ''}.`;
   return task.claim && !task.claim.expired && `${task.claim.agent} is working on it, and hands it in when it is done.`;
 }

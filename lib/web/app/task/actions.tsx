@@ -25,6 +25,7 @@ const DROP: Offer = { action: 'drop', label: 'Drop', look: 'danger' };
 const ACCEPT_GOAL: Offer = { action: 'accept-goal', label: 'Accept as it is' };
 
 function offersFor({ task: { state, block, goal }, proposal }: TaskDetail): { hint: string; offers: Offer[] } {
+  if (proposal && goal && proposal.tasks.length === 0) return { hint: 'Why you drop it', offers: [DROP] };
   if (proposal) return { hint: 'A comment, or why you drop it', offers: [DROP, ACCEPT] };
   if (block?.human) return { hint: 'Your answer', offers: [goal?.checks.length ? ACCEPT_GOAL : NOTE, ANSWER] };
   if (state === 'open') return { hint: 'A note for whoever takes it up', offers: [NOTE] };

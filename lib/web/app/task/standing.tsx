@@ -14,10 +14,11 @@ const HEADINGS: Partial<Record<NeedKind, string>> = {
 /** The needs that this board can settle. For the others, the page gives the command. */
 const SETTLED_HERE: NeedKind[] = ['question', 'stuck', 'review', 'proposed', 'stopped', 'blocked'];
 
-export function Standing({ detail: { row, need, reason } }: { detail: TaskDetail }): VNode | null {
+export function Standing({ detail: { row, task, need, reason } }: { detail: TaskDetail }): VNode | null {
   const text = need?.detail ?? reason;
   if (!text) return null;
   const commands = need && !(isLive && SETTLED_HERE.includes(need.why)) ? need.commands : [];
+  const isPlan = need?.why === 'proposed' && task.goal !== null;
   return (
     <section class={`callout ${row.tone}`}>
       <h2 class="sentence">{(need && HEADINGS[need.why]) ?? row.status}</h2>
@@ -27,6 +28,11 @@ export function Standing({ detail: { row, need, reason } }: { detail: TaskDetail
           <code>{command}</code>
         </p>
       ))}
+      {isPlan && (
+        <p>
+          To answer its planner or ask for another plan, run <code>git handoff plan {row.name} --revise TEXT</code>.
+        </p>
+      )}
     </section>
   );
 }
