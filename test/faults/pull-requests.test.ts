@@ -1,0 +1,154 @@
+// The pull request loop against the mocks of GitHub and GitLab.
+import { expect, onTestFinished, test, vi } from 'vitest';
+import * as handoff from '../../lib/index.js';
+import { mockGitHub } from '../support/forges/github.js';
+import { mockGitLab } from '../support/forges/gitlab.js';
+import { eventually } from '../support/processes.js';
+import { AUTOMERGE, onMock, whileRunning } from '../support/pull-requests.js';
+
+/** One look, and what it did. */
+async function look(p) {
+  const reply = await p.land().catch((error) => (error.code === 'nothing-to-land' ? error.data : Promise.reject(error)));
+  return [...reply.landed.map(({ task }) => `${task}: landed`), ...reply.returned.map((each) => `${each.task}: ${each.why}`)];
+}
+
+const waitOf = async (p, task) => (await p.task(task)).pullRequest.waitsFor;
+
+test.each([
+  ['GitHub', mockGitHub, /POST .*\/pulls$/, /PUT .*\/merge$/],
+  ['GitLab', mockGitLab, /POST .*\/merge_requests$/, /PUT .*\/merge$/],
+])('on %s, a task goes through failed CI and a review to one merge, though replies are lost', async (_, mock, opening, merging) => {
+  const files = { '.github/pull_request_template.md': '- [ ] Documented\n' };
+  const tasks = { one: { body: 'Fixes #3, says @ada' } };
+  const p = await onMock(mock, tasks, { settings: AUTOMERGE, files, rules: { approvals: 1 } });
+  const { host } = p;
+  p.agent('bot', 'echo $N > one; echo "Round $N closes #4."');
+  const doctor = await handoff.doctor(p.person);
+  expect(doctor.checks.find(({ name }) => name === 'host').message).toContain("'main' is protected");
+  await p.repo.rejects('target-refused', () => p.run());
+
+  /** The run does not wait long for CI, which only this test plays. */
+  const run = async () => {
+    const stop = new AbortController();
+    const running = p.run({ push: true, attempts: 5 }, { signal: stop.signal });
+    await expect.poll(async () => (await p.task('one')).pullRequest?.waitsFor, { timeout: 200_000, interval: 500 }).toBeTruthy();
+    stop.abort();
+    await running;
+    return (await host.pullRequests())[0];
+  };
+  host.fail(opening, { status: 502 }, { after: true });
+  const first = await run();
+  expect(first.body).toMatch(/## Goal.*## Result.*## Evidence.*sh check.sh.*- \[ \] Documented/s);
+  expect(first.body).not.toMatch(/#\d|@ada/);
+
+  await host.setCi(p.tip(), 'failed');
+  await host.setCi(first.head, 'failed', { log: `${'Building\n'.repeat(5000)}Error: the widget is broken\n` });
+  expect([await look(p), await waitOf(p, 'one')]).toEqual([[], 'target']);
+  await host.setCi(p.tip(), 'passed');
+  expect(await look(p)).toEqual(['one: failed']);
+  const second = await run();
+  expect(p.prompt('one', 2)).toContain('Error: the widget is broken');
+
+  await host.setCi(second.head, 'passed');
+  await host.review(1, 'changes-requested', { comments: [{ path: 'one', line: 1, body: 'STRANGE' }], as: 'stranger' });
+  const ledger = async () => (await look(p)) && p.remote.git('rev-parse', 'refs/handoff/ledger');
+  expect(await ledger()).toBe(await ledger());
+  expect(await waitOf(p, 'one')).toBe('review');
+  await host.review(1, 'changes-requested', { comments: [{ path: 'one', line: 1, body: 'Count on' }] });
+  expect(await look(p)).toEqual(['one: rejected']);
+  const third = await run();
+  expect(p.prompt('one', 3)).toMatch(/one:1.*Count on/s);
+  expect(p.prompt('one', 3)).not.toContain('STRANGE');
+
+  await host.setCi(third.head, 'passed');
+  await host.review(1, 'approved');
+  await host.resolveThreads(1);
+  host.fail(merging, 'drop', { after: true });
+  expect(await look(p)).toEqual(['one: landed']);
+  expect(await host.pullRequests()).toMatchObject([{ state: 'merged', head: third.head, mergeCommit: p.tip() }]);
+  expect((await host.comments(1)).filter(({ login }) => login === 'tester')).toHaveLength(1);
+  expect(p.remote.git('log', '-1', '--format=%B', 'main')).not.toContain('#4');
+});
+
+test('automerge passes no hold, no change since the approval, and no note that the worker never saw', async () => {
+  const tasks = { guarded: {}, noted: {} };
+  const p = await onMock(mockGitHub, tasks, { settings: [...AUTOMERGE, 'protect = guarded'], rules: { approvals: 1 } });
+  const { host } = p;
+  p.agent('bot');
+  await p.run({ push: true, agents: ['bot:2'] });
+  const [guarded, noted] = [await p.pullRequestOf('guarded'), await p.pullRequestOf('noted')];
+  expect(guarded.body).toMatch(/held for a review.*guarded/s);
+  const statuses = () => host.requests.filter(({ method, path }) => method === 'POST' && path.includes('/statuses/'));
+  const statusOf = (commit) => statuses().findLast(({ path }) => path.endsWith(commit))?.body.state;
+  expect([statusOf(guarded.head), statusOf(noted.head)]).toEqual(['pending', 'success']);
+
+  await handoff.note(p.person, { task: 'noted', text: 'Use capitals' });
+  for (const { number } of [guarded, noted]) await host.review(number, 'approved');
+  await look(p);
+  expect(await p.stages('guarded', 'noted')).toEqual(['review', 'returned']);
+
+  await handoff.approve(p.person, { task: 'guarded' });
+  const touched = p.pushTo(guarded.branch, { guarded: 'edited\n' });
+  await host.setCi(touched, 'passed');
+  expect([await look(p), await waitOf(p, 'guarded'), p.files()]).toEqual([[], 'merge', []]);
+  const merged = await host.merge(guarded.number);
+  expect((await p.land()).landed).toEqual([{ task: 'guarded', commit: merged }]);
+});
+
+test("submit --push opens one that closes the task's issue, and a closed or spoilt one asks a person", async () => {
+  const p = await onMock(mockGitHub, {});
+  const { host } = p;
+  const issues = [{ number: 12, title: 'Do gh-12', body: 'Broken', url: `${host.webUrl}/issues/12` }];
+  await p.repo.ok('import', '--from', 'github', p.repo.box.folder('plans').write('issues.json', JSON.stringify(issues)));
+  await handoff.edit(p.person, { task: 'gh-12', require: ['test -e mend'] });
+  p.desk.git('switch', '-q', '-c', 'gh-12', 'main');
+  await handoff.claim(p.worker, { task: 'gh-12' });
+  p.desk.write('mend', 'yes\n');
+  p.desk.commit('Do gh-12');
+  const { task } = await p.submit('gh-12', { push: true });
+  expect(task).toMatchObject({ stage: 'pull-request', pullRequest: { number: 1, waitsFor: 'check' } });
+  expect((await host.pullRequests())[0].body).toContain('\nCloses #12\n');
+  expect(host.requests.filter(({ path, method }) => method === 'POST' && path.includes('/statuses/'))).toEqual([]);
+
+  await host.close(1);
+  await look(p);
+  await handoff.answer(p.person, { task: 'gh-12', text: 'Try again', question: (await p.task('gh-12')).block.reason });
+  await handoff.claim(p.worker, { task: 'gh-12' });
+  expect((await p.submit('gh-12', { push: true })).task.pullRequest.number).toBe(2);
+
+  p.pushTo('gh-12', { mend: null, other: 'no\n' });
+  await host.merge(2);
+  await look(p);
+  expect((await p.task('gh-12')).block.reason).toMatch(/was merged as \w+, but there 'test -e mend' failed/);
+});
+
+const WAITING = Number(process.env.PULL_REQUESTS ?? 2);
+
+test(`${WAITING} that do not change cost a run at most 500 requests in an hour, and no write`, { timeout: 3_000_000 }, async () => {
+  const p = await onMock(mockGitHub, {}, { rules: { approvals: 1 } });
+  const { host } = p;
+  for (let number = 1; number <= WAITING; number++) {
+    await host.setCi(await p.start(`task${number}`, { [`file${number}`]: '' }), 'passed');
+    await p.submit(`task${number}`, { push: true });
+  }
+  await look(p);
+  p.agent('bot');
+  const ledger = p.remote.git('rev-parse', 'refs/handoff/ledger');
+  const before = host.quotaUsed();
+  // Only the date is hurried on, by the longest pause between looks, and each step waits for a look.
+  vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  const end = Date.now() + 3_600_000;
+  const looks = () => host.requests.filter(({ path }) => path.endsWith('/graphql')).length;
+  await whileRunning(p, {}, async () => {
+    while (Date.now() < end) {
+      const seen = looks();
+      vi.setSystemTime(Date.now() + 30_000);
+      await eventually(looks).toBeGreaterThan(seen);
+    }
+    return true;
+  });
+  expect(host.quotaUsed() - before).toBeLessThanOrEqual(500);
+  expect(p.remote.git('rev-parse', 'refs/handoff/ledger')).toBe(ledger);
+  process.stderr.write(`${host.quotaUsed() - before} requests\n`);
+});
