@@ -8,8 +8,13 @@ import { AUTOMERGE, onMock, whileRunning } from '../support/pull-requests.js';
 
 /** One look, and what it did. */
 async function look(p) {
-  const reply = await p.land().catch((error) => (error.code === 'nothing-to-land' ? error.data : Promise.reject(error)));
-  return [...reply.landed.map(({ task }) => `${task}: landed`), ...reply.returned.map((each) => `${each.task}: ${each.why}`)];
+  const reply = await p
+    .land()
+    .catch((error) => (error.code === 'nothing-to-land' ? error.data : Promise.reject(error)));
+  return [
+    ...reply.landed.map(({ task }) => `${task}: landed`),
+    ...reply.returned.map((each) => `${each.task}: ${each.why}`),
+  ];
 }
 
 const waitOf = async (p, task) => (await p.task(task)).pullRequest.waitsFor;
@@ -17,58 +22,66 @@ const waitOf = async (p, task) => (await p.task(task)).pullRequest.waitsFor;
 test.each([
   ['GitHub', mockGitHub, /POST .*\/pulls$/, /PUT .*\/merge$/],
   ['GitLab', mockGitLab, /POST .*\/merge_requests$/, /PUT .*\/merge$/],
-])('on %s, a task goes through failed CI and a review to one merge, though replies are lost', async (_, mock, opening, merging) => {
-  const files = { '.github/pull_request_template.md': '- [ ] Documented\n' };
-  const tasks = { one: { body: 'Fixes #3, says @ada' } };
-  const p = await onMock(mock, tasks, { settings: AUTOMERGE, files, rules: { approvals: 1 } });
-  const { host } = p;
-  p.agent('bot', 'echo $N > one; echo "Round $N closes #4."');
-  const doctor = await handoff.doctor(p.person);
-  expect(doctor.checks.find(({ name }) => name === 'host').message).toContain("'main' is protected");
-  await p.repo.rejects('target-refused', () => p.run());
+])(
+  'on %s, a task goes through failed CI and a review to one merge, though replies are lost',
+  async (_, mock, opening, merging) => {
+    const files = { '.github/pull_request_template.md': '- [ ] Documented\n' };
+    const tasks = { one: { body: 'Fixes #3, says @ada' } };
+    const p = await onMock(mock, tasks, { settings: AUTOMERGE, files, rules: { approvals: 1 } });
+    const { host } = p;
+    p.agent('bot', 'echo $N > one; echo "Round $N closes #4."');
+    const doctor = await handoff.doctor(p.person);
+    expect(doctor.checks.find(({ name }) => name === 'host').message).toContain("'main' is protected");
+    await p.repo.rejects('target-refused', () => p.run());
 
-  /** The run does not wait long for CI, which only this test plays. */
-  const run = async () => {
-    const stop = new AbortController();
-    const running = p.run({ push: true, attempts: 5 }, { signal: stop.signal });
-    await expect.poll(async () => (await p.task('one')).pullRequest?.waitsFor, { timeout: 200_000, interval: 500 }).toBeTruthy();
-    stop.abort();
-    await running;
-    return (await host.pullRequests())[0];
-  };
-  host.fail(opening, { status: 502 }, { after: true });
-  const first = await run();
-  expect(first.body).toMatch(/## Goal.*## Result.*## Evidence.*sh check.sh.*- \[ \] Documented/s);
-  expect(first.body).not.toMatch(/#\d|@ada/);
+    /** The run does not wait long for CI, which only this test plays. */
+    const run = async () => {
+      const stop = new AbortController();
+      const running = p.run({ push: true, attempts: 5 }, { signal: stop.signal });
+      await expect
+        .poll(async () => (await p.task('one')).pullRequest?.waitsFor, { timeout: 200_000, interval: 500 })
+        .toBeTruthy();
+      stop.abort();
+      await running;
+      return (await host.pullRequests())[0];
+    };
+    host.fail(opening, { status: 502 }, { after: true });
+    const first = await run();
+    expect(first.body).toMatch(/## Goal.*## Result.*## Evidence.*sh check.sh.*- \[ \] Documented/s);
+    expect(first.body).not.toMatch(/#\d|@ada/);
 
-  await host.setCi(p.tip(), 'failed');
-  await host.setCi(first.head, 'failed', { log: `${'Building\n'.repeat(5000)}Error: the widget is broken\n` });
-  expect([await look(p), await waitOf(p, 'one')]).toEqual([[], 'target']);
-  await host.setCi(p.tip(), 'passed');
-  expect(await look(p)).toEqual(['one: failed']);
-  const second = await run();
-  expect(p.prompt('one', 2)).toContain('Error: the widget is broken');
+    await host.setCi(p.tip(), 'failed');
+    await host.setCi(first.head, 'failed', { log: `${'Building\n'.repeat(5000)}Error: the widget is broken\n` });
+    expect([await look(p), await waitOf(p, 'one')]).toEqual([[], 'target']);
+    await host.setCi(p.tip(), 'passed');
+    expect(await look(p)).toEqual(['one: failed']);
+    const second = await run();
+    expect(p.prompt('one', 2)).toContain('Error: the widget is broken');
 
-  await host.setCi(second.head, 'passed');
-  await host.review(1, 'changes-requested', { comments: [{ path: 'one', line: 1, body: 'STRANGE' }], as: 'stranger' });
-  const ledger = async () => (await look(p)) && p.remote.git('rev-parse', 'refs/handoff/ledger');
-  expect(await ledger()).toBe(await ledger());
-  expect(await waitOf(p, 'one')).toBe('review');
-  await host.review(1, 'changes-requested', { comments: [{ path: 'one', line: 1, body: 'Count on' }] });
-  expect(await look(p)).toEqual(['one: rejected']);
-  const third = await run();
-  expect(p.prompt('one', 3)).toMatch(/one:1.*Count on/s);
-  expect(p.prompt('one', 3)).not.toContain('STRANGE');
+    await host.setCi(second.head, 'passed');
+    await host.review(1, 'changes-requested', {
+      comments: [{ path: 'one', line: 1, body: 'STRANGE' }],
+      as: 'stranger',
+    });
+    const ledger = async () => (await look(p)) && p.remote.git('rev-parse', 'refs/handoff/ledger');
+    expect(await ledger()).toBe(await ledger());
+    expect(await waitOf(p, 'one')).toBe('review');
+    await host.review(1, 'changes-requested', { comments: [{ path: 'one', line: 1, body: 'Count on' }] });
+    expect(await look(p)).toEqual(['one: rejected']);
+    const third = await run();
+    expect(p.prompt('one', 3)).toMatch(/one:1.*Count on/s);
+    expect(p.prompt('one', 3)).not.toContain('STRANGE');
 
-  await host.setCi(third.head, 'passed');
-  await host.review(1, 'approved');
-  await host.resolveThreads(1);
-  host.fail(merging, 'drop', { after: true });
-  expect(await look(p)).toEqual(['one: landed']);
-  expect(await host.pullRequests()).toMatchObject([{ state: 'merged', head: third.head, mergeCommit: p.tip() }]);
-  expect((await host.comments(1)).filter(({ login }) => login === 'tester')).toHaveLength(1);
-  expect(p.remote.git('log', '-1', '--format=%B', 'main')).not.toContain('#4');
-});
+    await host.setCi(third.head, 'passed');
+    await host.review(1, 'approved');
+    await host.resolveThreads(1);
+    host.fail(merging, 'drop', { after: true });
+    expect(await look(p)).toEqual(['one: landed']);
+    expect(await host.pullRequests()).toMatchObject([{ state: 'merged', head: third.head, mergeCommit: p.tip() }]);
+    expect((await host.comments(1)).filter(({ login }) => login === 'tester')).toHaveLength(1);
+    expect(p.remote.git('log', '-1', '--format=%B', 'main')).not.toContain('#4');
+  },
+);
 
 test('automerge passes no hold, no change since the approval, and no note that the worker never saw', async () => {
   const tasks = { guarded: {}, noted: {} };
@@ -99,7 +112,12 @@ test("submit --push opens one that closes the task's issue, and a closed or spoi
   const p = await onMock(mockGitHub, {});
   const { host } = p;
   const issues = [{ number: 12, title: 'Do gh-12', body: 'Broken', url: `${host.webUrl}/issues/12` }];
-  await p.repo.ok('import', '--from', 'github', p.repo.box.folder('plans').write('issues.json', JSON.stringify(issues)));
+  await p.repo.ok(
+    'import',
+    '--from',
+    'github',
+    p.repo.box.folder('plans').write('issues.json', JSON.stringify(issues)),
+  );
   await handoff.edit(p.person, { task: 'gh-12', require: ['test -e mend'] });
   p.desk.git('switch', '-q', '-c', 'gh-12', 'main');
   await handoff.claim(p.worker, { task: 'gh-12' });
@@ -124,7 +142,9 @@ test("submit --push opens one that closes the task's issue, and a closed or spoi
 
 const WAITING = Number(process.env.PULL_REQUESTS ?? 2);
 
-test(`${WAITING} that do not change cost a run at most 500 requests in an hour, and no write`, { timeout: 3_000_000 }, async () => {
+test(`${WAITING} that do not change cost a run at most 500 requests in an hour, and no write`, {
+  timeout: 3_000_000,
+}, async () => {
   const p = await onMock(mockGitHub, {}, { rules: { approvals: 1 } });
   const { host } = p;
   for (let number = 1; number <= WAITING; number++) {

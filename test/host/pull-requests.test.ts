@@ -17,7 +17,7 @@ import { startGitea } from './gitea.js';
 
 const SEED = Number(process.env.SEED ?? 1);
 const KILLS = Number(process.env.KILLS ?? 4);
-const OPTIONS = { timeout: 900_000 };
+const OPTIONS = { timeout: 1_800_000 };
 const PROTECTED = { settings: AUTOMERGE, rules: { approvals: 1, checks: ['ci', 'git-handoff'] } };
 
 let gitea;

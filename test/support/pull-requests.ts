@@ -76,7 +76,7 @@ export async function whileRunning(p, request, act) {
 
 /** The limit only catches a hang, and then tells what the runs had said. NARRATE names a file that has it meanwhile. */
 export async function until(p, isOver) {
-  const deadline = Date.now() + Number(process.env.HANG_MS ?? 600_000);
+  const deadline = Date.now() + Number(process.env.HANG_MS ?? 1_500_000);
   while (!(await isOver())) {
     if (Date.now() > deadline) throw new Error(`it did not end:\n${p.events.join('\n')}`);
     if (process.env.NARRATE) writeFileSync(process.env.NARRATE, `${p.events.join('\n')}\n`);

@@ -1,7 +1,6 @@
 // Finishes a task whose pull request the host has merged.
 import { scan } from '../../actions/evidence/scan.js';
 import { type Check, runChecks } from '../../checkouts/check-run.js';
-import { isNetworkFault } from '../../checkouts/network-fault.js';
 import { refused } from '../../errors.js';
 import { type Checker, LOOK_AT_COMMIT } from '../../gate/checker.js';
 import { type CodeCommit, requireCommit } from '../../git/revisions.js';
@@ -9,7 +8,7 @@ import { MINUTE } from '../../limits.js';
 import { makerOf } from '../../model/authorship.js';
 import { commandText } from '../../model/command-line.js';
 import { executionBar } from '../../project/execute-from.js';
-import type { Lander } from '../lander.js';
+import { assertNoNetworkFault, type Checking } from './check.js';
 import type { Scene } from './survey.js';
 
 /**
@@ -18,7 +17,7 @@ import type { Scene } from './survey.js';
  */
 export async function finishMerged(
   scene: Scene,
-  { lander, checker }: { lander: Lander; checker: Checker },
+  { lander, checker }: Checking,
   commit: string,
 ): Promise<string | undefined> {
   const { context, git, board, task, submission, target, policy } = scene;
@@ -32,9 +31,10 @@ export async function finishMerged(
     const what = `${task.name} as merged`;
     const failure =
       (await checker.test(tip, commands, policy, what)) && (await checker.test(tip, commands, policy, what));
-    const command = failure && `'${commandText(failure.check.command)}'`;
-    if (failure && isNetworkFault(failure)) throw refused('setup-failed', `${command} could not reach the network`);
-    if (failure) return `${command} ${failure.how}`;
+    if (failure) {
+      assertNoNetworkFault(failure);
+      return `'${commandText(failure.check.command)}' ${failure.how}`;
+    }
   }
   if (conclusion) {
     const checkout = await checker.checkoutAt(commit);

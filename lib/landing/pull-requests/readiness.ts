@@ -16,13 +16,15 @@ const NAME = 'host';
 export async function hostForRun(
   context: Context,
   target: Target,
-  { push, dryRun }: { push: boolean; dryRun: boolean },
+  { push, dryRun, workers }: { push: boolean; dryRun: boolean; workers: unknown[] },
 ): Promise<Host | null> {
   const host = await connectHost(context.repository);
   if (!(host instanceof Host)) {
     if (host && push) context.warn(noHostText(host));
     return null;
   }
+  // A run of reviewers alone makes no work that could be stranded.
+  if (workers.length === 0) return host;
   const obstacle = await (push ? tokenObstacle(host) : pushObstacle(host, target)).catch((error: unknown) => {
     if (!isHostError(error)) throw error;
     return push && !isHostOutage(error) ? error : undefined;

@@ -5,18 +5,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { askPersonSteps } from '../../actions/ownership/ask-person.js';
-import { assertNotStopped } from '../../checkouts/check-run.js';
-import { isNetworkFault } from '../../checkouts/network-fault.js';
+import { assertNotStopped, type Failure } from '../../checkouts/check-run.js';
 import { refused } from '../../errors.js';
 import type { PullRequest } from '../../forges/forge.js';
-import { checkStack } from '../../gate/blame.js';
-import type { Checker } from '../../gate/checker.js';
 import type { PullRequestAnnotation } from '../../generated/types.js';
-import { plumbingCommit } from '../../git/merge.js';
-import type { CodeCommit } from '../../git/revisions.js';
 import type { Step as LedgerStep, Proposal } from '../../ledger/compose.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
-import { makerOf } from '../../model/authorship.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { holds } from '../../model/holder.js';
@@ -27,11 +21,10 @@ import { fetchTarget } from '../../project/target.js';
 import { SubmissionPolicies } from '../../project/unattended-policy.js';
 import { listOf, oneLine, shortId } from '../../views/text.js';
 import { examineAlone } from '../examine.js';
-import type { Lander } from '../lander.js';
-import { reportRedTarget } from '../red-target.js';
 import type { Results } from '../results.js';
 import { noteStatement, requeueStatement, returnStatement } from '../statements.js';
 import { submittedChange } from './branch.js';
+import { type Checking, failureOf, failureOfMerge } from './check.js';
 import { decide, type Step, type Wait, wait } from './decide.js';
 import { mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
 import { finishMerged } from './finish.js';
@@ -43,10 +36,8 @@ import { firstDescription, type Head, type Memory, type Scene, type Seen, survey
 import { updateBranch } from './update.js';
 
 /** What the turns of one `land` share. A turn that fetches the target leaves it here for the next. */
-export interface Tending extends Pick<Scene, 'target' | 'mayExecute' | 'leastApprovals'> {
+export interface Tending extends Checking, Pick<Scene, 'target' | 'mayExecute' | 'leastApprovals'> {
   host: Host;
-  lander: Lander;
-  checker: Checker;
   signal?: AbortSignal;
 }
 
@@ -259,29 +250,16 @@ export class Turn {
   private async check(scene: Scene, head: Head): Promise<Outcome | undefined> {
     const { lander, checker } = this.tending;
     const { git, board, task, target, policy } = scene;
-    const failed = (await this.test(scene, head)) ?? (await this.testMerged(scene, head));
-    if (failed) return failed;
+    const failure = (await failureOf(scene, this.tending, head)) ?? (await failureOfMerge(scene, this.tending, head));
+    if (failure) return this.sendBack(scene, failure);
     await examineAlone({ git, board, target, policy, lander, checker }, task);
     this.remember({ checked: head.commit });
     return undefined;
   }
 
-  private async testMerged(scene: Scene, head: Head): Promise<Outcome | undefined> {
-    const { git, target, task } = scene;
-    const { tree } = head.merged;
-    if (tree === head.tree) return undefined;
-    return this.test(scene, { commit: await plumbingCommit(git, tree, [target.commit], task.name), tree });
-  }
-
-  private async test({ git, board, task, target, policy }: Scene, tip: CodeCommit): Promise<Outcome | undefined> {
-    const { lander, checker } = this.tending;
-    await checker.turnTo([makerOf(board, task)], policy);
-    const blame = await checkStack({ git, checker, target, policy }, [{ task, tip }]);
-    const failure = 'redTarget' in blame ? blame.failure : blame.culprit?.failure;
-    if (!failure) return undefined;
+  private async sendBack({ task, target }: Scene, failure: Failure): Promise<Outcome> {
+    const { lander } = this.tending;
     const command = `'${commandText(failure.check.command)}'`;
-    if (isNetworkFault(failure)) throw refused('setup-failed', `${command} could not reach the network`);
-    if ('redTarget' in blame) throw await reportRedTarget(lander, target, blame.redTarget);
     const detail = `${command} ${failure.how} on ${this.memory?.url}, as it is or merged with ${target.name}`;
     const body = await lander.store(failure.check);
     await this.leaveHost('is sent back', [
@@ -296,8 +274,8 @@ export class Turn {
     const { host, lander, signal } = this.tending;
     const { context, task } = scene;
     // The target may have moved since the head was checked.
-    const failed = await this.testMerged(scene, head);
-    if (failed) return failed;
+    const failure = await failureOfMerge(scene, this.tending, head);
+    if (failure) return this.sendBack(scene, failure);
     // This asks the home remote, so a stop, a note or an edit on any machine is in time until now.
     await lander.keep([{ task, tip: head, commit: head.commit, before: null, gate: head.gate }]);
     const wording = {
