@@ -13,6 +13,7 @@ import { readSnapshot } from '../ledger/snapshot.js';
 import { latestWorktree } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
+import { stageOf } from '../model/stage.js';
 import type { Task } from '../model/state.js';
 import type { GroundCommit } from '../project/ground.js';
 import type { Policy } from '../project/policy-file.js';
@@ -55,7 +56,8 @@ export async function occupy(
   const terms = {
     tip: target.commit,
     ...(target.on && { on: target.on }),
-    ...(settings.push && { push: true }),
+    // Work that came back from a pull request goes to it again, whichever run takes it.
+    ...((settings.push || (stageOf(task) === 'returned' && task.pullRequest)) && { push: true }),
     ...(settings.reviewers.length > 0 && { review: true }),
   };
   const request = { terms, branch: place.mark.branch, ttlMs: settings.ttlMs, operation: randomUUID() };

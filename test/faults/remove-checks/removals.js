@@ -6,6 +6,7 @@ import { DISPATCHER } from './dispatcher.js';
 import { FORGES } from './forges.js';
 import { GOALS } from './goals.js';
 import { LOGS } from './logs.js';
+import { PULL_REQUESTS } from './pull-requests.js';
 import { STACK } from './stack.js';
 import { STEERING } from './steering.js';
 import { WHOLE_CHANGE } from './whole-change.js';
@@ -285,7 +286,19 @@ const BY_FILE = {
   ],
 };
 
-export const REMOVALS = [BY_FILE, BROKER, DISPATCHER, FORGES, GOALS, LOGS, STACK, STEERING, WHOLE_CHANGE, YARDSTICK]
+export const REMOVALS = [
+  BY_FILE,
+  BROKER,
+  DISPATCHER,
+  FORGES,
+  GOALS,
+  LOGS,
+  PULL_REQUESTS,
+  STACK,
+  STEERING,
+  WHOLE_CHANGE,
+  YARDSTICK,
+]
   .flatMap(Object.entries)
   .flatMap(([source, rows]) =>
     rows.map(([check, find, replacement, [file, name]]) => ({ check, source, find, replacement, file, name })),
