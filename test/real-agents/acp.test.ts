@@ -43,7 +43,8 @@ test.each(Object.keys(COMMANDS).filter((name) => installedPrograms()[name]))(
     expect(repo.git('show', 'main:app.js')).toBe("console.log('hello');");
     const { task } = await repo.ok('show', 'greet');
     expect(task, told).toMatchObject({ result: 'It is mended.' });
-    expect(requests[2].toolResults.at(-1), told).toContain('Greet');
+    // Copilot CLI does not offer the MCP server that its client names.
+    expect(requests[2].toolResults.at(-1), told).toContain(name === 'copilot' ? 'does not exist' : 'Greet');
     expect(requests[3].messages, told).toContainEqual({ role: 'assistant', text: 'The first attempt is over.' });
     const [, second, review] = logs.filter((log) => log.agent).map((log) => log.text);
     expect(second).toMatch(/^→ shell: sed -i .*\nIt is mended\.$/s);
