@@ -9,7 +9,7 @@ import type { MappedIssue } from './beads-task.js';
 import { targetsFirst } from './plans/link.js';
 import type { Tally } from './unmapped.js';
 
-/** beads' two kinds of gate. Each stops an issue while its target is open, so both become plain dependencies. */
+/** beads' two kinds of gate. Both become plain dependencies: `waits-for` on its target's children, if it has any. */
 const GATES = new Set(['conditional-blocks', 'waits-for']);
 
 interface Links {
@@ -28,7 +28,16 @@ export function linkIssues(
   const exists = (id: string): boolean => byId.has(id) || known.has(id);
   // In beads an issue with this status never ends, and blocks nothing.
   const isPinned = (id: string): boolean => byId.get(id)?.issue.status === 'pinned';
-  const wanted = new Map(issues.map((issue) => [issue.id, wantedLinks(issue, exists, isPinned, tally)]));
+  const children = childrenAmong(issues);
+  const childrenOf = (id: string): string[] => [
+    ...(children.get(id) ?? []),
+    ...board
+      .tasks(board.task(known.get(id) ?? '')?.children ?? [])
+      .flatMap(({ imported }) => (imported && known.has(imported.id) ? imported.id : [])),
+  ];
+  const wanted = new Map(
+    issues.map((issue) => [issue.id, wantedLinks(issue, { exists, isPinned, childrenOf }, tally)]),
+  );
   const isUnfinished = (id: string): boolean =>
     byId.has(id)
       ? byId.get(id)?.task.imported.state !== 'done'
@@ -63,12 +72,21 @@ export function linkIssues(
   });
 }
 
-function wantedLinks(
-  { id, issue, line }: MappedIssue,
-  exists: (id: string) => boolean,
-  isPinned: (id: string) => boolean,
-  tally: Tally,
-): Links {
+function childrenAmong(issues: MappedIssue[]): Map<string, string[]> {
+  const children = new Map<string, string[]>();
+  for (const { id, issue } of issues)
+    for (const { depends_on_id: parent, type } of issue.dependencies ?? [])
+      if (type === 'parent-child' && !children.get(parent)?.push(id)) children.set(parent, [id]);
+  return children;
+}
+
+interface Targets {
+  exists(id: string): boolean;
+  isPinned(id: string): boolean;
+  childrenOf(id: string): string[];
+}
+
+function wantedLinks({ id, issue, line }: MappedIssue, { exists, isPinned, childrenOf }: Targets, tally: Tally): Links {
   const after = new Set<string>();
   let parent: string | null = null;
   for (const { issue_id: from, depends_on_id: target, type: given } of issue.dependencies ?? []) {
@@ -79,7 +97,8 @@ function wantedLinks(
     else if (!exists(target)) lost = 'missing-target';
     else if (type !== 'parent-child' && isPinned(target)) lost = 'other-relation';
     else if (type !== 'parent-child') {
-      after.add(target);
+      const children = type === 'waits-for' ? childrenOf(target).filter((child) => child !== id) : [];
+      for (const awaited of children.length > 0 ? children : [target]) after.add(awaited);
       if (GATES.has(type)) lost = 'gate';
     } else if (parent !== null && parent !== target) lost = 'extra-parent';
     else parent = target;

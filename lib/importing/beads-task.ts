@@ -92,6 +92,7 @@ function toTask(context: Context, { id, issue }: IssueLine): Pick<MappedIssue, '
     deferUntil: state === 'open' ? toUtc('defer_until', issue.defer_until) : undefined,
   };
   const unmapped = Array<UnmappedKind>((comments?.length ?? 0) - task.notes.length).fill('empty-comment');
+  if (Number(issue.comment_count) > (comments?.length ?? 0)) unmapped.push('missing-comments');
   if (isRecordOnly) unmapped.push('not-work');
   return { task, unmapped: STATES.has(status) ? unmapped : [...unmapped, 'status'] };
 }

@@ -2,7 +2,7 @@
 
 import type { IncomingTask } from '../actions/tasks/bulk.js';
 import type { HandoffError } from '../errors.js';
-import type { NoteStatement, PlannedTask, Unmapped, UpdatedTask } from '../generated/types.js';
+import type { ImportedGoal, NoteStatement, PlannedTask, Unmapped, UpdatedTask } from '../generated/types.js';
 import type { Step } from '../ledger/compose.js';
 import type { Board } from '../model/board.js';
 import { hasEnded, type Task } from '../model/state.js';
@@ -12,6 +12,7 @@ import type { Tally } from './unmapped.js';
 export interface Changes {
   /** The new tasks. */
   tasks: IncomingTask[];
+  goal?: ImportedGoal;
   /** The identities of the tasks that came before, by their id at the source. */
   known: Map<string, string>;
   existing: number;
@@ -39,11 +40,14 @@ export function preview(board: Board, { tasks, known }: Changes, time: string): 
   const awaited = new Map(tasks.map(({ imported, definition }) => [imported.id, [...definition.after]]));
   for (const { imported, definition } of tasks) awaited.get(definition.parent ?? '')?.push(imported.id);
   const earlier = (id: string): Task => board.requireTask(known.get(id) as string);
+  // The plan's goal stands over every task, and is not drawn.
+  const isDrawn = (id: string | null): id is string =>
+    id !== null && (byId.has(id) || (known.has(id) && !earlier(id).goal));
   const nameOf = (id: string): string =>
     byId.has(id) ? (byId.get(id)?.name ?? (byId.get(id)?.definition.title as string)) : earlier(id).name;
   const stateOf = (id: string): Task['state'] => byId.get(id)?.imported.state ?? earlier(id).state;
   const cannotStart = (id: string | null): boolean => {
-    if (id === null) return false;
+    if (!isDrawn(id)) return false;
     const { deferUntil, definition } = byId.get(id) ?? {};
     return (
       ['blocked', 'abandoned'].includes(stateOf(id)) ||
@@ -61,7 +65,7 @@ export function preview(board: Board, { tasks, known }: Changes, time: string): 
     title,
     state,
     after: after.map(nameOf),
-    parent: parent && nameOf(parent),
+    parent: isDrawn(parent) ? nameOf(parent) : null,
     wave: state === 'open' && !cannotStart(id) ? (waves.get(id) as number) : null,
   }));
 }

@@ -6,19 +6,19 @@ import type { Step } from '../ledger/compose.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
-import { assertBytesWithin, LIMITS } from '../limits.js';
+import { assertBytesWithin } from '../limits.js';
 import type { Board } from '../model/board.js';
 import { hasEnded } from '../model/state.js';
 import { plural } from '../views/text.js';
 import { beadsImporter } from './beads.js';
 import { type Changes, type Importer, preview } from './changes.js';
-import { planImporter, READERS } from './plans/importer.js';
+import { FORMATS, type FormatName, IMPORT_FORMATS } from './formats.js';
+import { planImporter } from './plans/importer.js';
+import { STANDARD_INPUT } from './plans/plan.js';
 import { Tally } from './unmapped.js';
 
-export const IMPORT_FORMATS = [...(Object.keys(READERS) as (keyof typeof READERS)[]), 'beads' as const];
-
 export interface ImportRequest extends WriteOptions {
-  from: (typeof IMPORT_FORMATS)[number];
+  from: FormatName;
   /** The file, or for Backlog.md the files of its folder. */
   content: Uint8Array | string | { path: string; content: Uint8Array | string }[];
   /** Where it was read from. Faults are named by it, and a later import knows the plan by it. */
@@ -46,11 +46,14 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
     return changes;
   };
   const replyWith = (outcome: Pick<ImportReply, 'receipt' | 'plan'>): ImportReply => {
-    const { tasks, notes, existing, updates } = changes as Changes;
+    const { tasks, notes, existing, updates, goal } = changes as Changes;
     warnOfMissingCommands(context, changes as Changes);
     const { tombstones, unmapped } = importer;
     return {
       imported: tasks.length,
+      open: tasks.filter(({ imported }) => imported.state === 'open').length,
+      done: tasks.filter(({ imported }) => imported.state === 'done').length,
+      ...(goal && { goal }),
       notes,
       existing,
       updated: updates.length,
@@ -88,19 +91,20 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
 async function importerFor(context: Context, { from, content, path, require }: ImportRequest): Promise<Importer> {
   if (!IMPORT_FORMATS.includes(from))
     throw invalid('invalid-field', `from must be one of: ${IMPORT_FORMATS.join(', ')}`, { data: { field: 'from' } });
-  if (Array.isArray(content) && from !== 'backlog')
+  const { load, readsFolder, mostBytes } = FORMATS[from];
+  if (Array.isArray(content) && !readsFolder)
     throw invalid('invalid-field', `--from ${from} reads one file, not a folder`);
-  const given = Array.isArray(content) ? content : [{ path: path ?? 'the input', content }];
+  const given = Array.isArray(content) ? content : [{ path: path ?? STANDARD_INPUT, content }];
   const files = given.map((file) => ({
     ...file,
     content: typeof file.content === 'string' ? Buffer.from(file.content) : file.content,
   }));
   const size = files.reduce((sum, file) => sum + file.content.length, 0);
-  assertBytesWithin('the imported file', size, from === 'beads' ? LIMITS.importedFile : LIMITS.importedPlan);
+  assertBytesWithin('the imported file', size, mostBytes);
   const shared = checkFields(context, { require });
-  return from === 'beads'
-    ? beadsImporter(context, files[0]?.content as Uint8Array, shared)
-    : planImporter(context, { format: from, path, files }, shared);
+  return load
+    ? planImporter(context, await load(), { format: from, path, files }, shared)
+    : beadsImporter(context, files[0]?.content as Uint8Array, shared);
 }
 
 /** Without --require, a plan's new tasks could be finished untested while its earlier ones cannot. */

@@ -1,4 +1,5 @@
-import type { ImportReply, PlannedTask, UnmappedKind } from '../generated/types.js';
+import type { ImportedGoal, ImportReply, PlannedTask, UnmappedKind } from '../generated/types.js';
+import { formatBytes } from '../limits.js';
 import { table } from './table.js';
 import { section } from './task-text.js';
 import { lines, listOf, oneLine, plural } from './text.js';
@@ -27,21 +28,46 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   gone: 'tasks that the plan no longer has: left as they are',
   'reused-id': 'new items with the id of a task that was started, edited or finished: added beside it',
   'similar-plan': 'earlier plans with many of the same titles: kept apart from this one',
-  'left-out': 'boxes, headings and tables that are part of no task: left out',
+  'left-out': 'items, headings and tables that are part of no task: left out',
   'unread-dependency': 'dependencies in words that name no task clearly: not linked',
-  'marked-done': 'headings that end in a check mark: done',
+  'marked-done': 'items that a mark, a status or their section calls finished: done',
+  dropped: 'items that are struck through, dropped or out of scope: abandoned',
+  optional: "items that are optional or for later: abandoned, until you 'reopen' them",
+  'for-a-person': 'items that are for a person to do: blocked',
+  held: 'items that the plan calls blocked: blocked',
+  contradiction: 'items that the plan calls both finished and unfinished: given to no agent',
+  'context-cut': "prose past the limit of a goal's context: left out",
+  'unread-file': 'files beside the plan that are links, or too large: left out',
+  'former-reading': 'a plan that version 0.2 imported: read as it was then, with no goal',
+  'outside-blocker': 'issues that wait for an open issue outside this file: blocked',
+  'missing-field': "fields that 'gh issue list --json' was not asked for: what they say is left out",
+  'short-list': 'lists that gh may have cut short, as it gives 30 issues without --limit, and 50 blockers',
+  'missing-comments': 'issues whose comments the export only counts: those comments are left out',
 };
 const DRAWN = 200;
 
 export function importText(reply: ImportReply, columns?: number): string {
-  const { imported, notes, existing, updated, updates = [], tombstones, unmapped, receipt, plan } = reply;
-  const added = `${plural(imported, 'task')} and ${plural(notes, 'note')}`;
+  const {
+    imported,
+    notes,
+    existing,
+    updated,
+    updates = [],
+    tombstones,
+    unmapped,
+    receipt,
+    plan,
+    open,
+    done,
+    goal,
+  } = reply;
+  const added = `${plural(imported, 'task')}${notes > 0 ? ` and ${plural(notes, 'note')}` : ''}`;
   const headline = receipt?.replayed
     ? `Operation '${receipt.operation}' had already imported ${added}.`
     : `Imported ${added}.`;
   const rows = unmapped.flatMap(({ kind, count, lines: [first], names }) => [
     [String(count), `${EXPLANATIONS[kind]}${names ? '' : ` (first on line ${first})`}`],
-    ...(names ? [['', `${names.join(', ')}${count > names.length && names.length >= 10 ? ', …' : ''}`]] : []),
+    ...(names ? [['', `${names.join('; ')}${count > names.length && names.length >= 10 ? '; …' : ''}`]] : []),
   ]);
   const rewritten = updates.map(({ task, title, formerTitle }) => [
     oneLine(task, 60),
@@ -49,12 +75,23 @@ export function importText(reply: ImportReply, columns?: number): string {
   ]);
   return lines(
     plan ? `Would import ${added}. Nothing was written.` : receipt ? headline : 'Nothing new to import.',
+    open < imported && `Of these: ${open} open, ${done} done, ${imported - open - done} blocked or abandoned.`,
+    goal && goalText(goal),
     existing > 0 &&
       `Already here: ${plural(existing, 'issue')}${updated > 0 ? `, ${updated} of them ${plan ? 'to be ' : ''}brought up to date` : ''}.`,
     tombstones > 0 && `Left out: ${plural(tombstones, 'deleted issue')}.`,
     plan && graphText(plan, columns),
     section(plan ? 'Would rewrite' : 'Rewritten', table(rewritten, '  ')),
     section('Not mapped exactly', table(rows, '  ')),
+    tombstones === 0 && unmapped.every(({ kind }) => kind === 'implied-order') && '\nNothing was left out.',
+  );
+}
+
+function goalText({ task, title, change, contextBytes, acceptance, files }: ImportedGoal): string {
+  const context = contextBytes > 0 ? `${formatBytes(contextBytes)} from ${listOf(files, 7)}` : 'none';
+  return lines(
+    `Goal ${oneLine(task, 60)}${change === 'updated' ? ', brought up to date' : ''}: ${oneLine(title)}`,
+    `  Context: ${oneLine(context, 200)}. Acceptance list: ${acceptance > 0 ? plural(acceptance, 'check') : 'none'}.`,
   );
 }
 

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { read } from '../../lib/importing/plans/markdown.js';
+import { read } from '../../lib/importing/markdown/forms.js';
 import { Tally } from '../../lib/importing/unmapped.js';
 
-function plan(...lines) {
+async function plan(...lines) {
   const tally = new Tally();
-  const { items } = read([{ path: 'plan.md', text: lines.join('\n') }], tally);
+  const { items } = await read([{ path: 'plan.md', text: lines.join('\n') }], tally);
   const counted = tally.summary().filter(({ kind }) => kind !== 'implied-order');
-  const nameOf = ({ key }) => items.find((item) => item.key === key).name;
+  const nameOf = ({ key }) => items.find((item) => item.key === key).name || key;
   return {
     items: items.map(({ title, state }) => (state === 'open' ? title : `${state}: ${title}`)),
     /** What the last item is stated to wait for. */
@@ -27,14 +27,14 @@ test.each([
   ['## Task 1: Call finish(done)', 'Call finish(done)'],
   ['## Task 1: A\n- [x] design\n- [~] code', 'A'],
   ['| # | Title | Status | Blocked by |\n|-|-|-|-|\n| 1 | A | Done? no | |', 'A'],
-])('only a plain mark finishes an item: %j', (text, item) => {
-  expect(plan(text).items).toEqual([item]);
+])('only a plain mark finishes an item: %j', async (text, item) => {
+  expect((await plan(text)).items).toEqual([item]);
 });
 
-test('a Progress list finishes only the milestones that its lines start with', () => {
+test('a Progress list finishes only the milestones that its lines start with', async () => {
   const progress = ['- [x] Wrote this plan', '- [x] (2026-02-04) Milestone 1: built', '- [x] Milestone 2'];
   const milestones = ['## Milestone 1: A', '## Milestone 2: B', '- [ ] deploy', '## Milestone 3: C'];
-  expect(plan('## Progress', ...progress, ...milestones)).toMatchObject({
+  expect(await plan('## Progress', ...progress, ...milestones)).toMatchObject({
     items: ['done: A', 'B', 'C'],
     counted: { progress: [1] },
   });
@@ -48,8 +48,8 @@ test.each([
   ['Copy ~/a to b~ and \\\\host'],
   ['**Step 1.** Fix _all_ of `a*b*c`, *now*: [docs](x) a\\_b', 'Step 1. Fix all of a*b*c, now: docs a_b'],
   ['**Edit __init__.py**', 'Edit __init__.py'],
-])('a title keeps its paths and globs: %s', (text, title = text) => {
-  for (const lead of ['- [ ] T001', '## Task 1:']) expect(plan(`${lead} ${text}`).items).toEqual([title]);
+])('a title keeps its paths and globs: %s', async (text, title = text) => {
+  for (const lead of ['- [ ] T001', '## Task 1:']) expect((await plan(`${lead} ${text}`)).items).toEqual([title]);
 });
 
 test.each([
@@ -65,10 +65,10 @@ test.each([
   ['Depends on: Phase 1', [], true],
   ['Dependencies: 2 libraries', [], true],
   ['The cache depends on Task 1', [], true],
-])('under a heading: %j', (text, numbers, isCounted = false) => {
-  const { stated, counted } = plan('## Task 1: A', '## Task 2: B', '## Task 3: C', '## Task 4: D', text);
+])('under a heading: %j', async (text, numbers, isCounted = false) => {
+  const { stated, counted } = await plan('## Task 1: A', '## Task 2: B', '## Task 3: C', '## Task 4: D', text);
   expect([stated, counted]).toEqual([
-    numbers.map((number) => `task-${number}`),
+    numbers.map((number) => 'ABC'[number - 1]),
     isCounted ? { 'unread-dependency': [5] } : {},
   ]);
 });
@@ -83,30 +83,30 @@ test.each([
   [', not blocked by T001', [], [4]],
   ['\n  - T003 depends on T001', [], [5]],
   ['\n## Order\nT004 depends on T001', [], [6]],
-])('in a checklist: %j', (text, numbers, lines = undefined) => {
-  const { stated, counted } = plan('- [ ] T001 A', '- [ ] T002 B', '- [ ] T003 C', `- [ ] T004 [P] D${text}`);
+])('in a checklist: %j', async (text, numbers, lines = undefined) => {
+  const { stated, counted } = await plan('- [ ] T001 A', '- [ ] T002 B', '- [ ] T003 C', `- [ ] T004 [P] D${text}`);
   expect([stated, counted]).toEqual([numbers.map((number) => `T00${number}`), { 'unread-dependency': lines }]);
 });
 
-test('a table of libraries is the plan only if nothing else is', () => {
+test('a table of libraries is the plan only if nothing else is', async () => {
   const libraries = ['| Package | Requires |', '|-|-|', '| express | - |', '| passport | (express) |', ''];
   const counted = { 'left-out': [1] };
-  expect(plan(...libraries, '## Task 1: A')).toMatchObject({ items: ['A'], counted });
-  expect(plan(...libraries, '| Task | Needs |', '|-|-|', '| A | |')).toMatchObject({ items: ['A'], counted });
-  expect(plan(...libraries)).toMatchObject({ items: ['express', 'passport'], stated: [''] });
+  expect(await plan(...libraries, '## Task 1: A')).toMatchObject({ items: ['A'], counted });
+  expect(await plan(...libraries, '| Task | Needs |', '|-|-|', '| A | |')).toMatchObject({ items: ['A'], counted });
+  expect(await plan(...libraries)).toMatchObject({ items: ['express', 'passport'], stated: ['express'] });
 });
 
-test('a phase of boxes among tasks is a task, and other boxes are named', () => {
+test('a phase of boxes among tasks is a task, and other boxes are named', async () => {
   const phases = ['## Phase 1: A', '- [ ] a', '## Phase 2: B', '### Task 2.1: C', '#### Step 1: c', '- [ ] c'];
-  expect(plan(...phases, '## Phase 3: D', '- [ ] d', '## Notes', '- [ ] e')).toMatchObject({
+  expect(await plan(...phases, '## Phase 3: D', '- [ ] d', '## Notes', '- [ ] e')).toMatchObject({
     items: ['A', 'C', 'D'],
     counted: { 'left-out': [10] },
   });
 });
 
-test('a box with another sign is open, and is counted', () => {
-  expect(plan('- [✓] A', '- [~] B', '- [-] C', '- [/] D', '- [ ]* E', '- [P] is no box')).toMatchObject({
-    items: ['done: A', 'B', 'C', 'D', 'E'],
+test('a box with another sign is open, and is counted', async () => {
+  expect(await plan('- [✓] A', '- [~] B', '- [-] C', '- [/] D', '- [ ]* E', '- [P] is no box')).toMatchObject({
+    items: ['done: A', 'B', 'C', 'D', 'abandoned: E'],
     counted: { 'unknown-status': [2, 3, 4] },
   });
 });

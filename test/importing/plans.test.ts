@@ -54,7 +54,7 @@ const SAMPLES = [
     'markdown',
     'headings.md',
     { 'implied-order': 1 },
-    ['task-1 done', 'task-2 1 after task-1', 'task-3 2 after task-2'],
+    ['count-attempts done', 'stop-at-limit 1 after count-attempts', 'document-it 2 after stop-at-limit'],
   ],
   [
     'taskmaster',
@@ -71,7 +71,12 @@ const SAMPLES = [
       'web-1 1',
     ],
   ],
-  ['github', 'github.json', { 'prose-link': 1 }, ['gh-3 abandoned', 'gh-7 done', 'gh-8 1', 'gh-9 2 after gh-7,gh-8']],
+  [
+    'github',
+    'github.json',
+    { 'missing-field': 2, 'prose-link': 1 },
+    ['gh-3 abandoned', 'gh-7 done', 'gh-8 1', 'gh-9 2 after gh-7,gh-8'],
+  ],
 ];
 
 describe.each(SAMPLES)('%s: %s', (from, name, unmapped, expected) => {
@@ -152,12 +157,12 @@ describe('an edited plan', () => {
   test('adds its new items in their place, and leaves started or hand-edited work alone', async () => {
     const { context, bring, task } = await importer();
     await bring(plan('Model', 'Pay', 'Mail', 'Launch'));
-    await handoff.claim(context, { task: 'task-1' });
-    await handoff.edit(context, { task: 'task-4', priority: 0 });
+    await handoff.claim(context, { task: 'model' });
+    await handoff.edit(context, { task: 'launch', priority: 0 });
     const reply = await bring(plan('Design', 'Model', 'Mail', 'Pay', 'Audit', 'Launch'));
     expect([reply.imported, reply.updated, kinds(reply).changed]).toEqual([2, 2, 2]);
     const awaited = async (name) => (await task(name)).after.map(({ title }) => title);
-    expect(await Promise.all(['task-1', 'task-2', 'task-3', 'task-4'].map(awaited))).toEqual([
+    expect(await Promise.all(['model', 'pay', 'mail', 'launch'].map(awaited))).toEqual([
       [],
       ['Mail'],
       ['Model'],
@@ -275,5 +280,5 @@ test('from beads, ready is what beads calls ready', async () => {
 test('colour codes hide no task of a Markdown plan', async () => {
   const { bring } = await importer();
   const reply = await bring('## Task 1: One\n\x1b[32m## Task 2: Two\x1b[0m\n', { dryRun: true });
-  expect(sketch(reply)).toEqual(['task-1 1', 'task-2 2 after task-1']);
+  expect(sketch(reply)).toEqual(['one 1', 'two 2 after one']);
 });

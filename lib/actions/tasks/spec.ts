@@ -1,8 +1,15 @@
 // A task's title and body, from a Markdown file.
-import { Lexer, type Token, type Tokens } from 'marked';
 import { invalid } from '../../errors.js';
 import { titleFrom } from './definition.js';
 import { splitFrontMatter, withoutMarkers } from './front-matter.js';
+
+interface Block {
+  /** The level of a heading. */
+  depth?: number;
+  text: string;
+  start: number;
+  end: number;
+}
 
 /**
  * The title is the first of: the given one, the front matter's, the first top-level heading, the first heading, and
@@ -15,38 +22,42 @@ export async function parseSpec(text: string, given?: string): Promise<{ title: 
       hint: "put quotes around a value that holds ': '",
     }),
   );
-  const blocks = new Lexer().blockTokens(markdown, []).filter(({ type }) => type !== 'space');
+  const blocks = await blocksOf(markdown);
   const title = given ?? (typeof fields.title === 'string' && fields.title !== '' ? fields.title : titleAmong(blocks));
+  const lines = markdown.split('\n');
   const [first] = blocks;
-  const opening = first && isHeading(first) && headingText(first) === title ? first.raw : '';
+  const opensWithTitle = first?.depth && first.text === title && !lines.slice(0, first.start).join('').trim();
   return {
     title,
-    body: withoutMarkers(markdown)
-      .replace(opening, '')
+    body: withoutMarkers(lines.slice(opensWithTitle ? first.end : 0).join('\n'))
       .replace(/^\s*\n/, '')
       .trimEnd(),
   };
 }
 
-function titleAmong(blocks: Token[]): string {
-  const headings = blocks.filter(isHeading);
-  const heading = headings.find(({ depth }) => depth === 1) ?? headings[0];
-  if (heading) return headingText(heading);
-  const prose = blocks.find(({ type }) => type === 'paragraph');
-  if (prose) return titleFrom(prose.raw);
-  throw invalid('malformed-spec', 'the spec has no heading or text to take a title from', {
-    hint: "give the title yourself: 'git handoff add TITLE --spec FILE'",
+/** The headings and paragraphs that are in no list or quote. */
+async function blocksOf(markdown: string): Promise<Block[]> {
+  const { default: MarkdownIt } = await import('markdown-it');
+  const parser = new MarkdownIt({ html: true });
+  parser.core.ruler.enableOnly(['normalize', 'block']);
+  const tokens = parser.parse(markdown, {});
+  return tokens.flatMap(({ type, tag, level, map }, index) => {
+    const text = tokens[index + 1]?.content.trim() ?? '';
+    const [start = 0, end = 0] = map ?? [];
+    if (level > 0 || !text) return [];
+    if (type === 'paragraph_open') return { text, start, end };
+    if (type !== 'heading_open') return [];
+    // An underlined heading may run over several lines.
+    const words = text.split('\n').map((line) => line.trim());
+    return { depth: Number(tag[1]), text: words.join(' '), start, end };
   });
 }
 
-function isHeading(block: Token): block is Tokens.Heading {
-  return block.type === 'heading' && block.text.trim() !== '';
-}
-
-/** An underlined heading may run over several lines. */
-function headingText({ text }: Tokens.Heading): string {
-  return text
-    .split('\n')
-    .map((line) => line.trim())
-    .join(' ');
+function titleAmong(blocks: Block[]): string {
+  const heading = blocks.find(({ depth }) => depth === 1) ?? blocks.find(({ depth }) => depth);
+  if (heading) return heading.text;
+  if (blocks[0]) return titleFrom(blocks[0].text);
+  throw invalid('malformed-spec', 'the spec has no heading or text to take a title from', {
+    hint: "give the title yourself: 'git handoff add TITLE --spec FILE'",
+  });
 }

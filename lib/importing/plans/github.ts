@@ -1,10 +1,15 @@
 // What `gh issue list --json FIELDS` prints. Only `number` and `title` are needed.
+import { HandoffError } from '../../errors.js';
 import { toUtc } from '../beads-file.js';
+import { linesOf } from '../markdown/lines.js';
 import type { Tally } from '../unmapped.js';
 import { Json } from './json-tree.js';
-import { linesOf } from './markdown-lines.js';
 import { faultIn, type Link, type Plan, type PlanItem, priorityOf, type SourceFile } from './plan.js';
 
+/** Without these, an issue would look ready, or done, when it is not. */
+const TELLING_FIELDS = ['state', 'stateReason', 'blockedBy', 'parent', 'url'];
+/** How many issues `gh issue list` gives unless it is asked for more. */
+const DEFAULT_LIMIT = 30;
 const STATED = /\b(?:blocked by|depends on)[*_:\s]+((?:#\d+(?:[\s,&]|and)*)+)/gi;
 
 export function read([file]: SourceFile[], tally: Tally): Plan {
@@ -21,6 +26,10 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
     if (seen.has(number)) tally.add('repeated-id', issue.place, `#${number}`);
     return !seen.has(number) && seen.add(number);
   });
+  for (const field of TELLING_FIELDS)
+    if (issues.length > 0 && issues.every((issue) => !issue.get(field).type))
+      tally.add('missing-field', root.place, field);
+  if (issues.length === DEFAULT_LIMIT) tally.add('short-list', root.place);
   // gh lists the newest first.
   issues.sort((one, other) => Number(one.get('number').text) - Number(other.get('number').text));
   const parents = new Map(
@@ -36,13 +45,12 @@ function itemOf(issue: Json, parents: Map<string, string>, tally: Tally): PlanIt
   const text = (name: string): string => issue.get(name).text.replace(/\r\n?/g, '\n');
   const key = keyOf(issue, issue);
   const labels = nodesOf(issue.get('labels')).map((label) => label.get('name').text || label.text);
-  const prose = linesOf({ path: '', text: text('body') })
-    .map((line) => line.text)
-    .join('\n');
-  const stated = [...prose.matchAll(STATED)].flatMap(([, list = '']) => list.match(/\d+/g) ?? []);
+  const stated = [...proseOf(text('body')).matchAll(STATED)].flatMap(([, list = '']) => list.match(/\d+/g) ?? []);
   if (stated.length > 0) tally.add('prose-link', place, `#${text('number')}`);
+  const blockers = nodesOf(issue.get('blockedBy'));
+  if (Number(issue.get('blockedBy').get('totalCount').text) > blockers.length) tally.add('short-list', place, key);
   const after: Link[] = [
-    ...nodesOf(issue.get('blockedBy')).map((other) => ({ key: keyOf(other, issue) })),
+    ...blockers.map((other) => ({ key: keyOf(other, issue), isUnfinished: /^open$/i.test(other.get('state').text) })),
     ...stated.map((number) => ({ key: key.replace(/\d+$/, number), isGuess: true })),
   ];
   const isDropped = /not.planned|duplicate/i.test(text('stateReason'));
@@ -72,6 +80,19 @@ function itemOf(issue: Json, parents: Map<string, string>, tally: Tally): PlanIt
       return words.trim() ? { text: words, imported } : [];
     }),
   };
+}
+
+/** A body without its code and comments. One that is no sound Markdown is taken whole, as anyone may have written it. */
+function proseOf(body: string): string {
+  if (!/blocked by|depends on/i.test(body)) return '';
+  try {
+    return linesOf({ path: '', text: body })
+      .map(({ text }) => text)
+      .join('\n');
+  } catch (error) {
+    if (error instanceof HandoffError) return body;
+    throw error;
+  }
 }
 
 /** An issue of another repository gets a key that no item has, so it is not taken for ours of the same number. */

@@ -1,56 +1,92 @@
 // The steps that are the same for every format of plan, once its reader has turned it into items.
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { checkFields } from '../../actions/tasks/definition.js';
 import { HandoffError } from '../../errors.js';
 import type { Definition } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
 import { assertBytesWithin, assertItemsWithin, LIMITS } from '../../limits.js';
 import { decodeText } from '../../workspace/input.js';
 import { pathInWorktree, portableText } from '../../workspace/portable.js';
 import type { Importer } from '../changes.js';
-import { Tally } from '../unmapped.js';
-import type { Origin } from './match.js';
-import { faultIn, type PlanItem, type Reader } from './plan.js';
+import { FORMATS, type FormatName, type PlanReaders } from '../formats.js';
+import { type Place, Tally } from '../unmapped.js';
+import { contextOf, withinLimit } from './goal.js';
+import { matchItems, type Origin, tasksWithoutGoal } from './match.js';
+import { faultIn, type Passage, type Plan, type PlanItem, type SourceFile } from './plan.js';
 import { changesOf } from './steps.js';
 
-export const READERS = {
-  markdown: () => import('./markdown.js'),
-  taskmaster: () => import('./taskmaster.js'),
-  backlog: () => import('./backlog.js'),
-  github: () => import('./github.js'),
-} satisfies Record<string, () => Promise<{ read: Reader }>>;
-
-/** Matches a folder or file inside a backlog, so that importing a part of it counts as importing the same backlog. */
-const PART_OF_BACKLOG = /(\/archive)?\/(tasks|completed|drafts|archive)(\/[^/]+\.md)?$/;
-
 export interface PlanInput {
-  format: keyof typeof READERS;
+  format: FormatName;
   /** The file or folder as the user named it. */
   path: string | undefined;
   files: { path: string; content: Uint8Array }[];
 }
 
-export async function planImporter(context: Context, input: PlanInput, shared: Partial<Definition>): Promise<Importer> {
+export async function planImporter(
+  context: Context,
+  readers: PlanReaders,
+  input: PlanInput,
+  shared: Partial<Definition>,
+): Promise<Importer> {
   const { format, path, files } = input;
-  const tally = new Tally();
   const texts = files.map((file) => ({ path: file.path, text: decodeText(file.content, file.path) }));
-  const plan = await (await READERS[format]()).read(texts, tally);
-  assertItemsWithin('the plan', plan.items.length, LIMITS.importedLines);
-  const items = plan.items.map((item) => checked(context, item));
+  const former = await formerReading(context, readers, input, texts);
+  const tally = former?.tally ?? new Tally();
+  const read = former?.plan ?? (await readers.read([...texts, ...companionsOf(context, input, tally)], tally));
+  const plan = checked(context, read, tally);
   const inside = path === undefined ? undefined : pathInWorktree(context.repository, path);
-  const spec = format === 'markdown' && inside ? { spec: inside } : {};
+  const spec = FORMATS[format].isSpec && inside ? { spec: inside } : {};
   const time = context.now().toISOString();
-  const source = { ...originOf(context, input, items), format, time, shared: { ...shared, ...spec } };
+  const source = { ...originOf(context, input, plan.items), format, time, shared: { ...shared, ...spec } };
+  const parts = partsOf(plan, { file: files[0]?.path ?? '', line: 1 });
   return {
     tombstones: 0,
     unmapped: tally.summary(),
-    parts: new Map(
-      items.map(({ title, body, labels, name, notes }, index) => [index, { title, body, labels, name, notes }]),
-    ),
-    faultOf: (index, { code, hint }, message) => faultIn((items[index] as PlanItem).place, code, message, hint),
-    changes: (board, size, more) => changesOf(board, size, { ...plan, items }, source, more),
+    parts: new Map(parts.map(({ fields }, index) => [index, fields])),
+    faultOf: (index, { code, hint }, message) => faultIn(parts[index]?.place as Place, code, message, hint),
+    changes: (board, size, more) => changesOf(board, size, plan, source, more),
   };
+}
+
+/** A plan that was imported before plans had goals is read as it was then, or its tasks would be added twice. */
+async function formerReading(
+  context: Context,
+  { readAsFormerly }: PlanReaders,
+  input: PlanInput,
+  texts: SourceFile[],
+): Promise<{ plan: Plan; tally: Tally } | undefined> {
+  if (!readAsFormerly) return undefined;
+  const { board } = await readSnapshot(context);
+  const earlier = tasksWithoutGoal(board, input.format);
+  if (earlier.length === 0) return undefined;
+  const tally = new Tally();
+  const read = await readAsFormerly(texts, tally).catch((error) => {
+    // The present reading names the fault, if it meets it too.
+    if (!(error instanceof HandoffError)) throw error;
+  });
+  if (!read) return undefined;
+  const plan = checked(context, read, tally);
+  const { tasks } = matchItems(board, earlier, originOf(context, input, plan.items), plan, new Tally());
+  if ([...tasks.values()].every(({ state }) => state === 'abandoned')) return undefined;
+  tally.add('former-reading', 1);
+  return { plan, tally };
+}
+
+/** A link is not followed, as it could bring any file of this machine into a store that is shared. */
+function companionsOf({ repository }: Context, { format, path }: PlanInput, tally: Tally): SourceFile[] {
+  if (path === undefined) return [];
+  const folder = dirname(resolve(repository.root ?? repository.gitDir, repository.folder, path));
+  return (FORMATS[format].companions?.get(basename(path)) ?? []).flatMap((name) => {
+    const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
+    if (!stats) return [];
+    const shown = join(dirname(path), name);
+    if (stats.isFile() && stats.size <= LIMITS.text)
+      return { path: shown, text: decodeText(readFileSync(join(folder, name)), shown) };
+    tally.add('unread-file', 1, name);
+    return [];
+  });
 }
 
 function originOf({ repository, home }: Context, { format, path }: PlanInput, items: PlanItem[]): Origin {
@@ -62,27 +98,54 @@ function originOf({ repository, home }: Context, { format, path }: PlanInput, it
         known.replace(/^~(?=\/)/, () => home ?? '~'),
       ),
     );
-  // gh's output is saved under any name, so only its issues tell which tracker it is.
-  if (format === 'github') return { exists, path: /\S+(?=\/issues\/\d+$)/.exec(items[0]?.body ?? '')?.[0] ?? '' };
-  if (path === undefined) return { exists, path: '' };
   const known =
-    pathInWorktree(repository, path) ??
-    portableText(repository, home, resolve(root, repository.folder, path)).replaceAll('\\', '/');
-  return { exists, path: format === 'backlog' ? known.replace(PART_OF_BACKLOG, '') : known };
+    path === undefined
+      ? ''
+      : (pathInWorktree(repository, path) ??
+        portableText(repository, home, resolve(root, repository.folder, path)).replaceAll('\\', '/'));
+  return { exists, path: FORMATS[format].originOf?.(known, items) ?? known };
 }
 
-/** Checks an item, and gives it with its text as it will be stored, so that a repeated import can compare the two. */
-function checked(context: Context, item: PlanItem): PlanItem {
+/** All the text that will be stored, for admission to check. The whole context comes last, so that a paragraph is named. */
+function partsOf({ items, goal }: Plan, top: Place): { place: Place; fields: object }[] {
+  const parts = items.map(({ place, title, body, labels, name, notes }) => ({
+    place,
+    fields: { title, body, labels, name, notes },
+  }));
+  if (!goal) return parts;
+  const passages = [...goal.context, ...goal.acceptance].map(({ place, text }) => ({ place, fields: { text } }));
+  return [...parts, ...passages, { place: top, fields: { title: goal.title, body: contextOf(goal) } }];
+}
+
+/** Checks a plan, and gives it with its text as it will be stored, so that a repeated import can compare the two. */
+function checked(context: Context, { items, identity, goal }: Plan, tally: Tally): Plan {
+  assertItemsWithin('the plan', items.length, LIMITS.importedLines);
+  const stored = ({ place, text }: Passage): Passage => ({ place, text: portable(context, text) });
+  return {
+    items: items.map((item) => checkedItem(context, item)),
+    identity,
+    goal: goal && {
+      title: portable(context, goal.title),
+      context: withinLimit(goal.context, tally).map(stored),
+      acceptance: goal.acceptance.map(stored),
+    },
+  };
+}
+
+function checkedItem(context: Context, item: PlanItem): PlanItem {
   const { file, line } = item.place;
-  const portable = (text: string): string =>
-    /[\\/]/.test(text) ? portableText(context.repository, context.home, text) : text;
   try {
     const { priority, labels } = item;
-    const fields = checkFields(context, { title: portable(item.title), body: portable(item.body), priority, labels });
+    const title = portable(context, item.title);
+    const fields = checkFields(context, { title, body: portable(context, item.body), priority, labels });
     for (const { text } of item.notes ?? []) assertBytesWithin('a comment', text, LIMITS.text);
-    const notes = item.notes?.map((note) => ({ ...note, text: portable(note.text) }));
+    const notes = item.notes?.map((note) => ({ ...note, text: portable(context, note.text) }));
     return { ...item, ...(fields as Pick<PlanItem, 'title' | 'body'>), notes, place: { file, line } };
   } catch (error) {
     throw error instanceof HandoffError ? faultIn(item.place, error.code, error.message) : error;
   }
+}
+
+function portable({ repository, home }: Context, text: string): string {
+  return /[\\/]/.test(text) ? portableText(repository, home, text) : text;
 }

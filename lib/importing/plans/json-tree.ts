@@ -40,6 +40,10 @@ export class Json {
     return type === 'string' ? value : type === 'number' ? this.source.text.slice(offset, offset + length) : '';
   }
 
+  get flag(): boolean | undefined {
+    return this.type === 'boolean' ? this.node?.value : undefined;
+  }
+
   /** A lone value counts as a list of one. */
   get items(): Json[] {
     if (this.type === 'array') return (this.node?.children ?? []).map((child) => new Json(child, this.source));

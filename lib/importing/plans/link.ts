@@ -8,11 +8,17 @@ type Edge = Link & { from: string; isChild?: boolean; isInherited?: boolean };
 export function linkItems(items: PlanItem[], isKnown: (key: string) => boolean, tally: Tally): PlanItem[] {
   const byKey = new Map(items.map((item) => [item.key, item]));
   const exists = (item: PlanItem, key: string): boolean => {
-    if (!byKey.has(key) && !isKnown(key)) tally.add('missing-target', item.place, `${item.name} on ${key}`);
+    if (!byKey.has(key) && !isKnown(key)) tally.add('missing-target', item.place, `${labelOf(item)} on ${key}`);
     return byKey.has(key) || isKnown(key);
   };
   const edges = new Map(items.map(({ key }) => [key, [] as Edge[]]));
   for (const item of items) {
+    const outside = item.after.find(({ key, isUnfinished }) => isUnfinished && !byKey.has(key) && !isKnown(key));
+    if (outside && item.state === 'open') {
+      tally.add('outside-blocker', item.place, labelOf(item));
+      item.state = 'blocked';
+      item.reason = `it waits for ${outside.key}, which was not imported`;
+    }
     if (item.parent !== undefined && !exists(item, item.parent)) item.parent = undefined;
     edges
       .get(item.key)
@@ -43,6 +49,10 @@ export function linkItems(items: PlanItem[], isKnown: (key: string) => boolean, 
   return [...targetsFirst([...byKey.keys()], named)].map((key) => byKey.get(key) as PlanItem);
 }
 
+function labelOf({ name, title }: PlanItem): string {
+  return name || title;
+}
+
 /** Each key after those that it names, as far as that can be, so that few links need an edit of their own. */
 export function targetsFirst(keys: string[], named: (key: string) => string[]): Set<string> {
   const order = new Set<string>();
@@ -65,14 +75,18 @@ function breakCycles(edges: Map<string, Edge[]>, byKey: Map<string, PlanItem>, t
   for (let cycle = findCycle(edges, cleared); cycle; cycle = findCycle(edges, cleared)) {
     const guess = cycle.findLast(({ isInherited }) => isInherited) ?? cycle.findLast(({ isGuess }) => isGuess);
     const itemOf = ({ from }: Edge): PlanItem => byKey.get(from) as PlanItem;
-    const names = cycle.map((edge) => itemOf(edge).name || itemOf(edge).title);
+    const names = cycle.map((edge) => labelOf(itemOf(edge)));
     if (!guess) {
       const { place } = itemOf(cycle.findLast(({ isChild }) => !isChild) ?? (cycle[0] as Edge));
       const shown = names.length > 12 ? [...names.slice(0, 6), '…', ...names.slice(-6)] : names;
       throw faultIn(place, 'dependency-cycle', `these wait for each other: ${[...shown, names[0]].join(' → ')}`);
     }
     if (!guess.isInherited)
-      tally.add('cycle', itemOf(guess).place, `${itemOf(guess).name} on ${byKey.get(guess.key)?.name}`);
+      tally.add(
+        'cycle',
+        itemOf(guess).place,
+        `${labelOf(itemOf(guess))} on ${labelOf(byKey.get(guess.key) as PlanItem)}`,
+      );
     edges.set(
       guess.from,
       (edges.get(guess.from) as Edge[]).filter((edge) => edge !== guess),

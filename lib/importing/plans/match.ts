@@ -30,7 +30,7 @@ export function matchItems(board: Board, earlier: Task[], origin: Origin, plan: 
   const byTitle = new Map<string, string[]>();
   const byKey = new Map<string, string[]>();
   for (const [key, task] of gone) {
-    for (const title of titlesOf(board, task)) byTitle.set(title, [...(byTitle.get(title) ?? []), key]);
+    for (const title of titlesOf(board, task)) if (!byTitle.get(title)?.push(key)) byTitle.set(title, [key]);
     // A key is stored with a '+' for each time that it was used before. The latest use comes first.
     const bare = key.replace(/\++$/, '');
     byKey.set(bare, [key, ...(byKey.get(bare) ?? [])]);
@@ -57,8 +57,16 @@ export function matchItems(board: Board, earlier: Task[], origin: Origin, plan: 
   }
   for (const item of items)
     if (hasKeys && !tasks.has(item.key) && sameKey(item, () => true).length > 0)
-      tally.add('reused-id', item.place, `${item.name} ${item.title}`);
+      tally.add('reused-id', item.place, `${item.name} ${item.title}`.trim());
   return { prefix, tasks, gone };
+}
+
+/** The imported tasks of the plans that have no goal. */
+export function tasksWithoutGoal(board: Board, format: string): Task[] {
+  const tasks = [...board.allTasks()].filter(({ imported }) => imported?.source === format);
+  const planOf = ({ imported }: Task): string | undefined => imported?.id.split(SEPARATOR)[0];
+  const withGoal = new Set(tasks.filter(({ goal }) => goal).map(planOf));
+  return tasks.filter((task) => !withGoal.has(planOf(task)));
 }
 
 /** Nobody has worked on it, and only imports have defined it. */

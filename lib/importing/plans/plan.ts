@@ -6,6 +6,9 @@ import { type HandoffError, invalid } from '../../errors.js';
 import type { Imported } from '../../generated/types.js';
 import type { Place, Tally } from '../unmapped.js';
 
+/** The path of a file that has none. */
+export const STANDARD_INPUT = 'the input';
+
 export interface SourceFile {
   path: string;
   text: string;
@@ -16,27 +19,49 @@ export interface Link {
   key: string;
   /** The file does not state it. It gives way if it would close a cycle. */
   isGuess?: boolean;
+  /** The source says that its target is unfinished, so the item must wait even if the target is not in the file. */
+  isUnfinished?: boolean;
 }
 
-export interface PlanItem {
+export interface Standing {
+  state: Imported['state'];
+  reason?: string;
+  /** The plan calls it both finished and unfinished. */
+  isInDoubt?: boolean;
+}
+
+export interface PlanItem extends Standing {
   /** Unique in its plan. */
   key: string;
+  /** The id that the plan gives it. Where that is empty, it is named from its title. */
   name: string;
   place: Place;
   title: string;
   body: string;
   priority?: number;
   labels: string[];
-  state: Imported['state'];
-  reason?: string;
   after: Link[];
   parent?: string;
   createdAt?: string;
   notes?: IncomingTask['notes'];
 }
 
+export interface Passage {
+  place: Place;
+  text: string;
+}
+
+export interface PlanGoal {
+  title: string;
+  /** The paragraphs that hold for every task. */
+  context: Passage[];
+  acceptance: Passage[];
+}
+
 export interface Plan {
   items: PlanItem[];
+  /** A tracker has none, as its issues serve no one goal. */
+  goal?: PlanGoal;
   /**
    * How a repeated import recognises an item. An `id` is never given to other work, while a `key` may be. Where people
    * renumber a plan, its titles identify the items.
@@ -69,11 +94,11 @@ const STATES: [Imported['state'], RegExp][] = [
 /**
  * The state for a status word. No task is imported as claimed, and an unclear status leaves it open and is reported.
  */
-export function stateOf(status: string, place: Place, tally: Tally): Pick<PlanItem, 'state' | 'reason'> {
+export function stateOf(status: string, place: Place, tally: Tally | undefined): Standing {
   const words = status.trim().toLowerCase();
   const [state] =
     STATES.find(([, pattern]) => pattern.test(words) || pattern.test(words.replace(/^\W+(?=\w)/, ''))) ?? [];
-  if (!state) tally.add('unknown-status', place, status);
+  if (!state) tally?.add('unknown-status', place, status);
   const needsReason = state === 'blocked' || state === 'abandoned';
   return { state: state ?? 'open', reason: needsReason ? `its status in the plan was '${status}'` : undefined };
 }

@@ -1,17 +1,19 @@
 // What an import of a plan writes: its new items, and the changes to those that nobody has touched.
-import { basename, dirname } from 'node:path';
 import { addSteps, type IncomingTask } from '../../actions/tasks/bulk.js';
 import { BLANK_DEFINITION } from '../../actions/tasks/definition.js';
 import type { Definition, UpdatedTask } from '../../generated/types.js';
 import type { Step } from '../../ledger/compose.js';
-import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
+import { isGoal } from '../../model/goals.js';
 import { hasEnded, type Task } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
-import { type Changes, nameFrom, newNotes } from '../changes.js';
+import { type Changes, newNotes } from '../changes.js';
 import type { Tally } from '../unmapped.js';
+import { editOf } from './edit.js';
+import { goalChanges } from './goal.js';
 import { linkItems } from './link.js';
 import { isUntouched, matchItems, type Origin } from './match.js';
+import { namer } from './names.js';
 import type { Plan, PlanItem } from './plan.js';
 
 export interface Source extends Origin {
@@ -21,23 +23,52 @@ export interface Source extends Origin {
   shared: Partial<Definition>;
 }
 
+const GOAL_KEY = '(goal)';
+
 export function changesOf(board: Board, size: number, plan: Plan, source: Source, tally: Tally): Changes {
   const { format, path, time, shared } = source;
   const earlier = [...board.allTasks()].filter(
     ({ imported, position }) => imported?.source === format && position <= size,
   );
-  const { prefix, tasks: matched, gone } = matchItems(board, earlier, source, plan, tally);
+  const {
+    prefix,
+    tasks: matched,
+    gone,
+  } = matchItems(
+    board,
+    earlier.filter((task) => !isGoal(task)),
+    source,
+    plan,
+    tally,
+  );
   const items = linkItems(structuredClone(plan.items), (key) => gone.has(key), tally);
   const used = new Set(earlier.map(({ imported }) => imported?.id));
   const ids = new Map<string, string>();
   for (const [key, { imported }] of [...gone, ...matched]) ids.set(key, imported?.id as string);
   const fresh = items.filter(({ key }) => !matched.has(key));
-  for (const { key } of fresh) {
+  const newId = (key: string): string => {
     let id = prefix + key;
     while (used.has(id)) id += '+';
     used.add(id);
-    ids.set(key, id);
-  }
+    return id;
+  };
+  for (const { key } of fresh) ids.set(key, newId(key));
+  const nameOf = namer(board, size, fresh, matched.size === 0 ? path : '', tally);
+  const situation = {
+    earlier: earlier
+      .filter(isGoal)
+      .sort((one, other) => other.position - one.position)
+      .find(({ imported }) => imported?.id.startsWith(prefix)),
+    fresh,
+    newId: () => newId(GOAL_KEY),
+    newName: () =>
+      nameOf({
+        name: '',
+        title: plan.goal?.title.replace(/^(plan|prd|tasks):/i, '') ?? '',
+        place: { file: path, line: 1 },
+      }),
+  };
+  const goal = plan.goal && goalChanges(board, plan.goal, situation, source, tally);
   const definitionOf = ({ title, body, priority = 2, labels, after, parent }: PlanItem): Definition => ({
     ...BLANK_DEFINITION,
     ...shared,
@@ -46,9 +77,8 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     priority,
     labels,
     after: after.map(({ key }) => ids.get(key) as string),
-    parent: parent === undefined ? null : (ids.get(parent) as string),
+    parent: parent === undefined ? (goal?.id ?? null) : (ids.get(parent) as string),
   });
-  const nameOf = namer(board, size, fresh, matched.size === 0 ? path : '', tally);
   const tasks = fresh.map((item): IncomingTask => {
     const { key, state, reason = null, createdAt = time, notes = [] } = item;
     const imported = { source: format, id: ids.get(key) as string, state, createdAt, reason };
@@ -56,10 +86,11 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   });
 
   const known = new Map(earlier.map(({ imported, uid }) => [imported?.id as string, uid]));
-  const steps = addSteps(tasks, known);
+  const added = goal?.added ? [goal.added, ...tasks] : tasks;
+  const steps = addSteps(added, known);
   const addedAt = new Map<string, number>();
   let index = 0;
-  for (const { imported, notes } of tasks) {
+  for (const { imported, notes } of added) {
     addedAt.set(imported.id, index);
     index += 1 + notes.length;
   }
@@ -107,48 +138,12 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     if (!hasEnded(task) && plan.identity !== 'id') tally.add('gone', { file: path, line: 1 }, task.name);
   return {
     tasks,
+    goal: goal?.summary,
     known,
     updates,
     notes,
     existing: matched.size,
     earlier: [...matched.values(), ...gone.values()],
-    steps: [...steps, ...unlinks, ...edits],
-  };
-}
-
-function editOf({ uid }: Task, definition: (uids: string[]) => Definition): Step {
-  return (uids, board) => ({
-    type: 'edit',
-    subject: uid,
-    preconditions: { revision: board.requireTask(uid).revision.id },
-    body: { definition: definition(uids), reason: 'The plan was edited' },
-    ...annotate({ replanned: {} }),
-  });
-}
-
-/**
- * Names a plan's new tasks. Ids start again in each plan, so if any is taken, all get the plan's own name as a prefix.
- */
-function namer(
-  board: Board,
-  size: number,
-  items: PlanItem[],
-  path: string,
-  tally: Tally,
-): (item: PlanItem) => string | null {
-  const given = new Set<string>();
-  const isTaken = (name: string): boolean =>
-    given.has(name) || (board.task(board.uidNamed(name) ?? '')?.position ?? Infinity) <= size;
-  const stem = basename(path).replace(/\.\w+$/, '');
-  const own = (stem === 'tasks' ? basename(dirname(path)) : stem).replace(/^\d{4}-\d\d-\d\d-/, '').slice(0, 30);
-  const prefix = own && items.some(({ name }) => name && isTaken(name)) ? `${own}-` : '';
-  return ({ name, place }) => {
-    const wanted = name ? nameFrom(prefix + name) : null;
-    if (!wanted) return null;
-    let free = wanted;
-    for (let number = 2; isTaken(free); number++) free = `${wanted.slice(0, 90)}-${number}`;
-    if (free !== name) tally.add('renamed', place, `${name} as ${free}`);
-    given.add(free);
-    return free;
+    steps: [...steps, ...unlinks, ...edits, ...(goal?.steps ?? [])],
   };
 }

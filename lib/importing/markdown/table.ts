@@ -1,7 +1,11 @@
 // A plan as a table with a column such as "Blocked by". A heading further down that starts as a row does gives its body.
+
+import { markNamed, markOf, standingOf } from '../plans/marks.js';
+import { faultIn, type PlanItem, priorityOf, stateOf } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
-import { bodyOf, type Heading, headingsOf, type Line, linesUnder, type MarkdownPlan, plain } from './markdown-lines.js';
-import { faultIn, type PlanItem, priorityOf, stateOf } from './plan.js';
+import { plain } from './inline.js';
+import { bodyOf, type Heading, headingsOf, type Line, linesUnder } from './lines.js';
+import type { Document, Reading } from './sections.js';
 
 /** The first column that fits takes each role. */
 const ROLES = {
@@ -17,7 +21,6 @@ const ROLES = {
  * Matches a column that only a table of work has. A "Requires" column is not enough: a table of libraries may have one.
  */
 const OF_WORK = /^(#|no\.?$|(id|slug|title|summary|task|step|slice|milestone|story|ticket|issue|blocked.?by)s?\b)/i;
-const DELIMITER = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)*\|?$/;
 const NUMBER = /^#?(\d+(?:\.\d+)*[a-z]?)\.?$/i;
 const NONE = /^([-–—−]+|none|n\/a|nothing|∅)?\.?$/i;
 
@@ -29,10 +32,10 @@ interface Row extends Partial<Record<keyof typeof ROLES, string>> {
 
 /** With `needsWork`, only the tables count whose header says that they list work. */
 export function readTable(
-  lines: Line[],
+  { lines, sections }: Document,
   tally: Tally,
   { needsWork }: { needsWork: boolean },
-): MarkdownPlan | undefined {
+): Reading | undefined {
   const headers = headersOf(lines).filter((line) => !needsWork || headingsIn(line).some((cell) => OF_WORK.test(cell)));
   const rows = [...rowsOf(lines, new Set(headers))];
   if (rows.length === 0) return undefined;
@@ -47,12 +50,16 @@ export function readTable(
   const bodies = bodiesOf(lines, rows, find);
   const keys = rows.map(({ number, name, title = '' }) => aliasOf(name || number || title));
   const items = rows.map((row, index): PlanItem => {
-    const { line: place, number, name, title, state = '', priority = '', labels = '', rest } = row;
+    const { line: place, name, title, state = '', priority = '', labels = '', rest } = row;
     if (!(title || name)) throw faultIn(place, 'invalid-field', 'the row has no title');
+    const stated = markNamed(state);
+    const titleCell = cellsOf(place).find((cell) => plain(cell) === (title || name)) ?? '';
+    const mark = stated ?? markOf(titleCell) ?? sections[place.line - 1]?.mark;
+    const standing = stateOf(state, place, stated ? undefined : tally);
     return {
       place,
       key: keys[index] as string,
-      name: name || (number ? `task-${aliasOf(number)}` : ''),
+      name: name ?? '',
       title: (title || name) as string,
       body: [rest.join('\n'), bodyOf(bodies.get(index)?.slice(1) ?? [])].filter(Boolean).join('\n\n'),
       priority: priorityOf(priority),
@@ -61,21 +68,21 @@ export function readTable(
         .map((label) => label.trim())
         .filter((label) => !NONE.test(label)),
       after: dependenciesOf(row, find).map((other) => ({ key: keys[other] as string })),
-      ...stateOf(state, place, tally),
+      ...(standing.state === 'open' ? standingOf(mark, place, (title || name) as string, tally) : standing),
     };
   });
-  return { items, identity: 'title-or-key', used: [...headers, ...[...bodies.values()].flat()] };
+  const tables = [
+    ...headers.flatMap((header) => [header, lines[header.line] as Line]),
+    ...rows.map(({ line }) => line),
+  ];
+  return { items, identity: 'title-or-key', used: [...tables, ...[...bodies.values()].flat()] };
 }
 
 /** The first line of each table that has a column such as "Blocked by". */
 export function headersOf(lines: Line[]): Line[] {
   return lines.filter(
-    (line, index) => startsTable(lines, index) && headingsIn(line).some((cell) => ROLES.after.test(cell.toLowerCase())),
+    (line) => line.startsTable && headingsIn(line).some((cell) => ROLES.after.test(cell.toLowerCase())),
   );
-}
-
-function startsTable(lines: Line[], index: number): boolean {
-  return Boolean(lines[index]?.text.includes('|') && DELIMITER.test(lines[index + 1]?.text ?? ''));
 }
 
 function headingsIn(header: Line): string[] {
@@ -86,7 +93,7 @@ function* rowsOf(lines: Line[], headers: Set<Line>): Iterable<Row> {
   let header: string[] | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] as Line;
-    if (startsTable(lines, index)) {
+    if (line.startsTable) {
       header = headers.has(line) ? headingsIn(line) : undefined;
       index++;
     } else if (header && line.text.includes('|')) {
@@ -105,6 +112,7 @@ function* rowsOf(lines: Line[], headers: Set<Line>): Iterable<Row> {
   }
 }
 
+/** The parser pads and cuts each row to fit its header, which would hide a misplaced dependency. */
 function cellsOf({ text }: Line): string[] {
   const cells = text
     .trim()
@@ -216,7 +224,7 @@ function bodiesOf(lines: Line[], rows: Row[], find: (text: string) => number | u
   for (const [at, heading] of headings.entries()) {
     const row = heading.depth === depth ? rowOfHeading.get(heading) : undefined;
     if (row !== undefined && !bodies.has(row))
-      bodies.set(row, [lines[heading.index] as Line, ...linesUnder(lines, headings, at, new Set())]);
+      bodies.set(row, [lines[heading.index] as Line, ...linesUnder(lines, headings, at)]);
   }
   return bodies;
 }

@@ -1,7 +1,9 @@
 // What a checklist or a plan of headings says of its order in words, such as "depends on T001 through T004".
+import { LIMITS } from '../../limits.js';
+import { faultIn, type Link } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
-import { BOX, type Line, plain } from './markdown-lines.js';
-import { faultIn, type Link } from './plan.js';
+import { plain } from './inline.js';
+import { hasBox, type Line } from './lines.js';
 
 /** How one form of plan speaks of its items. */
 export interface Wording {
@@ -21,7 +23,8 @@ export interface Stated {
 
 const RANGE = String.raw`\s*(?:[-–—…]|\.{2,3}|\b(?:to|through|thru)\b)\s*`;
 const AND = String.raw`(?:\s*(?:[,;&+/]|\band\b))+\s*`;
-const BULLET = /^(\s*)(?:[-*+]|\d+[.)])\s+/;
+/** In lines. No task may wait for more others than this. */
+const LONGEST_LIST = LIMITS.listItems;
 const NONE = /^(?:(?:none|nothing|n\/a|no dependencies)\b|[-–—]$)/i;
 
 export class Statements {
@@ -76,8 +79,8 @@ export class Statements {
     const clauses = parts.map((part): [Line, string] => [line, part.trim()]);
     const bullets = last ? [] : bulletsUnder(lines, index);
     if (bullets.length > 0) return [...clauses, ...bullets.map((each): [Line, string] => [each, wordsOf(each)])];
-    for (const next of lines.slice(index + 1)) {
-      if (!/(^|,|\b(and|through))$/.test(last) || !next.text || BULLET.test(next.text)) break;
+    for (const next of lines.slice(index + 1, index + 1 + LONGEST_LIST)) {
+      if (!/(^|,|\b(and|through))$/.test(last) || !next.text || next.item) break;
       last = `${last} ${wordsOf(next)}`.trim();
     }
     return [...clauses, [line, last]];
@@ -114,20 +117,20 @@ export class Statements {
 }
 
 function bulletsUnder(lines: Line[], index: number): Line[] {
-  const depthOf = ({ text }: Line): number => BULLET.exec(text)?.[1]?.length ?? -1;
+  const depthOf = ({ text, item }: Line): number => (item ? text.search(/\S/) : -1);
   const depth = depthOf(lines[index] as Line);
   const bullets: Line[] = [];
-  for (const line of lines.slice(index + 1)) {
-    if (depthOf(line) > depth && !BOX.test(line.text)) bullets.push(line);
+  for (const line of lines.slice(index + 1, index + 1 + 2 * LONGEST_LIST)) {
+    if (depthOf(line) > depth && !hasBox(line)) bullets.push(line);
     else if (line.text && (bullets.length === 0 || depthOf(line) >= 0 || /^\S/.test(line.text))) break;
   }
   return bullets;
 }
 
-function wordsOf({ text }: Line): string {
-  return plain(text.replace(BULLET, ''));
+function wordsOf({ text, item }: Line): string {
+  return plain(item?.words ?? text);
 }
 
 function comparable(id: string): string {
-  return id.toLowerCase();
+  return id.toLowerCase().replace(/^0+(?=\d)/, '');
 }

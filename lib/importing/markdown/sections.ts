@@ -1,0 +1,139 @@
+// What the headings and labels above a line say of it: that it is a check, out of scope, background, and so on.
+import { type Mark, markNamed, markOf } from '../plans/marks.js';
+import type { Plan, PlanItem } from '../plans/plan.js';
+import { plain } from './inline.js';
+import { type Heading, headingsOf, type Line, type ListItem, labelOf } from './lines.js';
+
+/** A `tests` section holds checks, unless the plan's tasks are boxes: "Add a test" is then a task like any other. */
+type Topic = 'checks' | 'tests' | 'background' | 'work';
+
+export interface Section {
+  topic?: Topic;
+  mark?: Mark;
+}
+
+export interface Document {
+  path: string;
+  lines: Line[];
+  /** The heading that names the whole plan. */
+  title?: Heading;
+  /** The section that each line is in. A heading or a list item is in the one around it. */
+  sections: Section[];
+}
+
+/** What one form makes of a document. */
+export interface Reading {
+  items: PlanItem[];
+  identity: Plan['identity'];
+  /** The lines that became part of an item, or were counted. */
+  used: Line[];
+  title?: string;
+  overview?: string;
+}
+
+const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
+const LIST = '( (criteria|checklist|checks|steps|plan|strategy|tests?|commands))?';
+const WORK = '( (work|tasks?|items?|steps?|features?|ideas|improvements|enhancements|considerations|goals))?';
+
+/** Each pattern must fit the whole of a heading, so that "Email verification" is work like any other. */
+const HEADINGS: [RegExp, Section][] = [
+  [
+    whole(
+      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|exit|completion|done|validation) criteria|definition of done|done when|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
+    ),
+    { topic: 'checks' },
+  ],
+  [whole(`(tests?|testing|validation|qa|testing (and|&) validation)${LIST}`), { topic: 'tests' }],
+  [
+    whole(
+      `(explicitly )?(out.of.scope|not in scope)\\b.*|non.?goals?|(what )?(we['’]re |we are )?not (doing|planned|included)|won['’]?t ?(do|fix)|(cancell?ed|dropped|rejected|abandoned|descoped)${WORK}`,
+    ),
+    { mark: 'dropped' },
+  ],
+  [
+    whole(
+      `(possible )?(future|later|deferred|postponed|optional|stretch|someday|maybe|nice.to.haves?|post.mvp)${WORK}|someday ?/ ?maybe|ideas|icebox|wish ?list`,
+    ),
+    { mark: 'optional' },
+  ],
+  [whole(`(already |recently )?(done|completed?|finished|shipped|implemented|fixed)${WORK}`), { mark: 'done' }],
+  [
+    whole(
+      `(manual|human|user) (steps?|tasks?|actions?|set.?up)( required)?|for (a )?(humans?|person|you|the user)|(open )?questions`,
+    ),
+    { mark: 'person' },
+  ],
+  [whole('blocked|on hold'), { mark: 'held' }],
+  [
+    whole(
+      '(executive )?summary|overview|introduction|context|background|motivation|(the )?problem.*|goals?|objectives?|scope|current (state|behaviou?r)|((key|technical|design|implementation|important|known|other|additional|accepted|research) )*(notes?|risks?|decisions|considerations|references|resources|links|assumptions|constraints|principles|options|alternatives|findings|analysis|edge cases|limitations|legend)|root causes?|architecture|requirements|dependencies|prerequisites|appendix|(table of )?contents',
+    ),
+    { topic: 'background' },
+  ],
+  [
+    whole(
+      '((proposed|recommended|required|detailed|planned|remaining|next|code|the) )?(implementation( (plan|steps|tasks|details|order))?|changes( (required|needed|to make))?|steps|tasks|task list|solution|fix(es)?|plan( of work)?|approach|work( items)?|action (items|plan)|to.?dos?( list)?|files (to|that need) .*)',
+    ),
+    { topic: 'work' },
+  ],
+];
+const STATUS = /^[\s>*_+-]*status[*_]*:[\s*_]*(.+)$/i;
+
+export function documentOf(path: string, lines: Line[]): Document {
+  const [first, ...others] = headingsOf(lines);
+  const title = first?.depth === 1 && others.every(({ depth }) => depth > 1) ? first : undefined;
+  const preamble = lines
+    .slice(0, (title ? others[0] : first)?.index ?? 0)
+    .filter(({ item }) => item?.box === undefined);
+  const stated = statusIn(preamble.map((line) => ({ ...line, text: line.raw.slice(0, 200) })));
+  const root: Section = { mark: stated === 'done' || stated === 'dropped' ? stated : undefined };
+  const above: { depth: number; section: Section }[] = [];
+  const inside = new Map<ListItem | undefined, Section>();
+  let labelled: Section | undefined;
+  let listEnd = 0;
+  const sections = lines.map((line, index) => {
+    const { heading, item, text } = line;
+    if (heading) while ((above.at(-1)?.depth ?? 0) >= heading.depth) above.pop();
+    const around = above.at(-1)?.section ?? root;
+    if (heading && heading !== title) above.push({ depth: heading.depth, section: within(around, heading.markdown) });
+    if (item) {
+      const section = inside.get(item.parent) ?? labelled ?? around;
+      const isGroup = item.box === undefined && item.end > index + 1;
+      inside.set(item, isGroup ? within(section, item.words) : section);
+      listEnd = Math.max(listEnd, item.end);
+      return section;
+    }
+    if (heading || /^\S/.test(text)) {
+      const label = labelOf(line);
+      if (label) labelled = within(around, label);
+      else if (heading || index >= listEnd) labelled = undefined;
+    }
+    return labelled ?? around;
+  });
+  return { path, lines, title, sections };
+}
+
+/** What a heading or a label says by itself. */
+export function sectionNamed(markdown: string): Section {
+  const words = plain(markdown.slice(0, 200))
+    .replace(/^[^\p{L}]*((phase|part|stage)\s+[\d.]+\W*)?/iu, '')
+    .replace(/\s*\(.*\)/, '')
+    .replace(/[^\p{L}\p{N}]+$/u, '');
+  const named = HEADINGS.find(([pattern]) => pattern.test(words))?.[1];
+  return { topic: named?.topic, mark: named?.mark ?? markOf(markdown) };
+}
+
+function within(around: Section, markdown: string): Section {
+  const { topic, mark } = sectionNamed(markdown);
+  return { topic: around.topic === 'checks' ? 'checks' : (topic ?? around.topic), mark: mark ?? around.mark };
+}
+
+export function isAboutChecks({ topic }: Section): boolean {
+  return topic === 'checks' || topic === 'tests';
+}
+
+/** What the first line such as "Status: done" says. */
+export function statusIn(lines: Line[]): Mark | undefined {
+  const status = STATUS.exec(lines.find(({ text }) => STATUS.test(text))?.text ?? '')?.[1];
+  return status === undefined ? undefined : (markNamed(plain(status)) ?? markOf(status));
+}

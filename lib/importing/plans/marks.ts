@@ -1,0 +1,106 @@
+// The ways in which a plan says that an item is not for an agent to do now, and the state that each gives its task.
+import type { UnmappedKind } from '../../generated/types.js';
+import type { Place, Tally } from '../unmapped.js';
+import type { Standing } from './plan.js';
+
+interface Meaning {
+  /** A pattern for a tag before or after a title, as in "(optional)", "[manual]" or "Dropped:". */
+  tag: string;
+  state: Standing['state'];
+  reason?: string;
+  counted: UnmappedKind;
+}
+
+/** Optional work is abandoned and not blocked, as a blocked task would hold up its goal and all that follows it. */
+const MARKS = {
+  done: {
+    tag: '(already )?(done|completed?|finished|implemented|shipped|merged|fixed|resolved)( (in|on) .*)?',
+    state: 'done',
+    counted: 'marked-done',
+  },
+  dropped: {
+    tag: "cancell?ed|dropped|abandoned|skip(ped)?|removed|rejected|obsolete|superseded( by .*)?|won['’]?t ?(do|fix)|(not|no longer) (needed|required|planned|applicable|doing)|out.of.scope|descoped|n/a",
+    state: 'abandoned',
+    reason: 'the plan drops it, or puts it out of scope',
+    counted: 'dropped',
+  },
+  optional: {
+    tag: 'optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|someday|post.mvp',
+    state: 'abandoned',
+    reason: 'the plan makes it optional, or leaves it for later',
+    counted: 'optional',
+  },
+  person: {
+    tag: '(manual|human)(ly| (step|task|action|only))?|by hand|(needs|requires) (a )?(human|person|user action)|user (action|task|to do)( required)?|on user request|(owner|assignee): (human|user|me|you)',
+    state: 'blocked',
+    reason: 'the plan leaves it to a person',
+    counted: 'for-a-person',
+  },
+  held: {
+    tag: 'blocked|on hold|waiting (for|on) .*',
+    state: 'blocked',
+    reason: 'the plan says that it is blocked',
+    counted: 'held',
+  },
+} satisfies Record<string, Meaning>;
+
+export type Mark = keyof typeof MARKS;
+
+const TAGS = Object.entries(MARKS).map(([mark, { tag }]): [Mark, RegExp] => [
+  mark as Mark,
+  new RegExp(String.raw`^(?:${tag})(?:[.!]|\s*[–—:,;(].*|\s+-\s.*|\s+\d{4}-\d\d-\d\d.*)?$`, 'i'),
+]);
+/** Where a tag may stand. Inside a title, or in backticks, the same word is only part of the title. */
+const PLACES = [
+  /^\[([^\]]+)\](?!\()/,
+  /^\(([^)]+)\)/,
+  /^([^:]{1,20}?)(?::|\s[-–—])\s/,
+  /\s\(([^()]+)\)\.?$/,
+  /\s\[([^[\]]+)\]$/,
+  /\s(?:--?|[–—→])\s+([^–—]+)$/,
+  /\s(DONE|COMPLETED?|SKIPPED|CANCELL?ED|DEFERRED)$/,
+];
+const TICK = /^[✅✔✓☑]|[✅✔✓☑]\uFE0F?(\s*(\(.*\)|(done|completed?|pass(ed)?|fixed|implemented)\b.*))?$/iu;
+/** All of the words are struck through, except perhaps a number before them and a remark after them. */
+const STRUCK =
+  /^(?:[a-z]*[ -]?[\d.]+[:.)]? )?(?:~~.+~~|<(?:s|del|strike)>.+<\/\w+>)(?:\s*[-–—(:→✅].*|\.|\s+[A-Z].*)?$/i;
+
+/** `title` is Markdown. */
+export function markOf(title: string): Mark | undefined {
+  const words = title
+    .replace(/`[^`]*`/g, 'code')
+    .replace(/[*_]/g, '')
+    .trim();
+  if (TICK.test(words)) return 'done';
+  const bare = words.replace(/^[^\p{L}\p{N}[(~<]+|(?<![^\p{L}\p{N}\]).~>])[^\p{L}\p{N}\]).~>]+$/gu, '');
+  for (const place of PLACES) {
+    const mark = markNamed(place.exec(bare)?.[1] ?? '');
+    if (mark) return mark;
+  }
+  return STRUCK.test(words) ? 'dropped' : undefined;
+}
+
+/** The mark that a tag or a status names. */
+export function markNamed(words: string): Mark | undefined {
+  const tag = words.replace(/^[^\p{L}]+/u, '').trim();
+  return tag ? TAGS.find(([, pattern]) => pattern.test(tag))?.[0] : undefined;
+}
+
+/** Reading a mark is a guess, so each is counted and named. */
+export function standingOf(mark: Mark | undefined, place: Place, title: string, tally: Tally): Standing {
+  if (!mark) return { state: 'open' };
+  const { state, reason, counted }: Meaning = MARKS[mark];
+  tally.add(counted, place, title);
+  return { state, reason };
+}
+
+/** For an item that the plan calls both finished and unfinished. It waits for a person, and nothing waits for it. */
+export function inDoubt(place: Place, title: string, tally: Tally): Standing {
+  countContradiction(place, title, tally);
+  const reason = `the plan calls it finished, but its box on line ${place.line} is not ticked`;
+  return { state: 'blocked', reason, isInDoubt: true };
+}
+
+export function countContradiction(place: Place, title: string, tally: Tally): void {
+  tally.add('contradiction', place, `line ${place.line}: ${title}`);
+}

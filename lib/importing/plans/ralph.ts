@@ -1,0 +1,73 @@
+// Ralph's prd.json: user stories, each with its acceptance criteria and whether it passes.
+import { basename } from 'node:path';
+import { titleFrom } from '../../actions/tasks/definition.js';
+import type { Tally } from '../unmapped.js';
+import { Json } from './json-tree.js';
+import { countContradiction, markOf, standingOf } from './marks.js';
+import { orderIfUnstated } from './order.js';
+import {
+  faultIn,
+  type Plan,
+  type PlanItem,
+  type SourceFile,
+  type Standing,
+  sections,
+  stateOf,
+  uniqueKeys,
+} from './plan.js';
+
+export function read([file]: SourceFile[], tally: Tally): Plan {
+  const root = Json.parse(file as SourceFile);
+  const stories = [root.get('userStories'), root.get('stories')].find(({ type }) => type === 'array')?.items;
+  if (!stories) throw faultIn(root.place, 'malformed-plan', "it has no list of 'userStories', as Ralph writes");
+  const unique = uniqueKeys(tally);
+  // A story's priority is its place in the order of work.
+  const rankOf = (story: Json): number => Number.parseFloat(story.get('priority').text);
+  if (!stories.map(rankOf).some(Number.isNaN)) stories.sort((one, other) => rankOf(one) - rankOf(other));
+  const items = stories.map((story): PlanItem => {
+    const { place } = story;
+    const id = story.get('id').text.trim();
+    const title = story.get('title').text.trim();
+    if (!title) throw faultIn(place, 'malformed-plan', "the story has no 'title'");
+    const criteria = story.get('acceptanceCriteria').items.map(({ text }) => `- ${text}`);
+    const links = [...story.get('dependsOn').items, ...story.get('dependencies').items];
+    return {
+      key: unique(id || title, place),
+      name: /^\d*$/.test(id) ? '' : id,
+      place,
+      title,
+      body: sections({
+        '': story.get('description').text,
+        'Acceptance criteria': criteria.join('\n'),
+        Notes: story.get('notes').text,
+      }),
+      labels: [],
+      after: links.map(({ text }) => ({ key: text.trim() })),
+      ...standingOfStory(story, title, tally),
+    };
+  });
+  orderIfUnstated(items, tally);
+  const description = root.get('description');
+  const names = [description, root.get('project'), root.get('name')].map(({ text }) => text.trim());
+  return {
+    items,
+    identity: 'title-or-key',
+    goal: {
+      title: titleFrom(names.find(Boolean)?.split(' - ')[0] ?? basename((file as SourceFile).path)),
+      context: description.text ? [{ place: description.place, text: description.text }] : [],
+      acceptance: [],
+    },
+  };
+}
+
+function standingOfStory(story: Json, title: string, tally: Tally): Standing {
+  const passes = story.get('passes');
+  const status = story.get('status').text;
+  const stated = stateOf(status, story.place, tally);
+  if (passes.type && passes.type !== 'null' && passes.flag === undefined)
+    throw faultIn(passes.place, 'malformed-plan', "'passes' must be true or false");
+  if (status && passes.flag !== undefined && passes.flag !== (stated.state === 'done') && stated.state !== 'abandoned')
+    countContradiction(passes.place, title, tally);
+  if (passes.flag) return { state: 'done' };
+  return stated.state === 'open' ? standingOf(markOf(title.slice(0, 2000)), story.place, title, tally) : stated;
+}

@@ -1,0 +1,218 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { addSteps } from '../../lib/actions/tasks/bulk.js';
+import { BLANK_DEFINITION } from '../../lib/actions/tasks/definition.js';
+import { FORMATS, usualFormatOf } from '../../lib/importing/formats.js';
+import { Tally } from '../../lib/importing/unmapped.js';
+import * as handoff from '../../lib/index.js';
+import { transact } from '../../lib/ledger/transaction.js';
+import { importText } from '../../lib/views/import-text.js';
+import { PROJECT, store } from '../support/sandbox.js';
+
+const fixture = (name) => readFileSync(join(PROJECT, 'fixtures', 'plans', name), 'utf8');
+
+async function read(text, path = 'plan.md') {
+  const tally = new Tally();
+  const { items, goal } = await (await FORMATS[usualFormatOf(path)].load()).read([{ path, text }], tally);
+  const counted = tally.summary().filter(({ kind }) => kind !== 'implied-order');
+  return {
+    items: items.map(
+      ({ title, state, parent }) => `${parent ? '> ' : ''}${state === 'open' ? '' : `${state}: `}${title}`,
+    ),
+    title: goal.title,
+    context: goal.context.map((passage) => passage.text).join('\n'),
+    acceptance: goal.acceptance.map((passage) => passage.text),
+    counted: Object.fromEntries(counted.map(({ kind, lines }) => [kind, lines])),
+  };
+}
+
+test.each([
+  [
+    'cursor.plan.md',
+    'Gift cards',
+    ['done: Phase 1: Keep a balance for each card', 'Sell a card', 'Redeem a card', 'abandoned: Print cards on paper'],
+    [],
+  ],
+  ['prd.md', 'PRD: Ratings', ['done: Store a rating', 'Show the mean'], []],
+  ['prd.json', 'Ratings', ['done: Store a rating', 'Show the mean'], []],
+  [
+    'plan-mode.md',
+    'Plan: Free shipping',
+    ['Store the threshold', 'Waive the fee'],
+    ['An order at the threshold ships free', 'An order below it pays'],
+  ],
+  [
+    'kiro/reminders/tasks.md',
+    'reminders',
+    [
+      'done: Store reminders',
+      'Send reminders',
+      '> Find those that are due',
+      '> abandoned: Measure the query',
+      '> Mail them',
+      'Show them',
+    ],
+    [],
+  ],
+  [
+    'openspec/add-wishlist/tasks.md',
+    'add-wishlist',
+    ['done: Add the table', 'Add the queries', 'Write a test for a full list'],
+    ['2.2 Run the whole suite'],
+  ],
+  [
+    'TODO.md',
+    'To do',
+    [
+      'Mend the login',
+      'Speed up the search',
+      'abandoned: Rewrite the parser',
+      'blocked: Renew the certificate (manual)',
+      'done: Move to the new host',
+    ],
+    [],
+  ],
+])('%s is read as a person reads it', async (name, title, items, acceptance) => {
+  const plan = await read(fixture(name), name);
+  expect(plan).toMatchObject({ title, items, acceptance });
+  expect(plan.counted['left-out']).toBeUndefined();
+  expect(await read(fixture(name).replaceAll('\n', ' \n'), name)).toEqual(plan);
+});
+
+test.each([
+  ['- [ ] ~~A~~ (we use B)', 'abandoned', 'dropped'],
+  ['- [ ] ~~T001 A~~', 'abandoned', 'dropped'],
+  ["- [ ] A - won't do", 'abandoned', 'dropped'],
+  ['## Out of scope\n- [ ] A', 'abandoned', 'dropped'],
+  ['**Non-goals:**\n- [ ] A', 'abandoned', 'dropped'],
+  ['- Out of scope\n  - [ ] A', 'abandoned', 'dropped'],
+  ['## ~~Task 1: A~~', 'abandoned', 'dropped'],
+  ['## Task 1: ~~A~~', 'abandoned', 'dropped'],
+  ['## Task 1: A\n**Status:** Cancelled', 'abandoned', 'dropped'],
+  ['| # | Title | Blocked by |\n|-|-|-|\n| 1 | ~~A~~ | |', 'abandoned', 'dropped'],
+  ['- [ ] Optional: A', 'abandoned', 'optional'],
+  ['## Future work\n- [ ] A', 'abandoned', 'optional'],
+  ['## Phase 2 (optional)\n### Step 1: A', 'abandoned', 'optional'],
+  ['- [ ] T001 [P] [MANUAL] A', 'blocked', 'for-a-person'],
+  ['| # | Title | Status | Blocked by |\n|-|-|-|-|\n| 1 | A | Manual | |', 'blocked', 'for-a-person'],
+  ['## Task 1: A\nStatus: ✅ Done', 'done', 'marked-done'],
+  ['# A plan\nStatus: implemented\n## Step 1: A', 'done', 'marked-done'],
+  ['- [ ] A ✅', 'blocked', 'contradiction'],
+  ['## Done\n- [ ] A', 'blocked', 'contradiction'],
+  ['- [x] 1. B\n  - [ ] 1.1 A', 'blocked', 'contradiction'],
+  ['## Task 1: A ✅\n- [ ] a', 'done', 'contradiction'],
+  ['- [ ] Make the field optional', 'open'],
+  ['- [ ] Replace ~~old~~ words', 'open'],
+  ['- [ ] Print `(done)`', 'open'],
+  ['- [ ] Write the user manual', 'open'],
+  ['## Email verification\n- [ ] A', 'open'],
+  ['## Testing\n- [ ] Add a test', 'open'],
+  ['## Later\n- [ ] B\n## Now\n- [ ] A', 'open', 'optional'],
+  ['## Tests (OPTIONAL - only if tests requested)\n- [ ] T001 A', 'open'],
+])('the last item of %j is %s', async (text, state, kind = undefined) => {
+  const { items, counted } = await read(text);
+  expect(/^(?:> )?(done|blocked|abandoned):/.exec(items.at(-1))?.[1] ?? 'open').toBe(state);
+  expect(Object.keys(counted)).toEqual(kind ? [kind] : []);
+});
+
+test.each([
+  ['a fence on the line of a bullet', '- [ ] A\n  - ```sh\n    x\n    ```\n- [ ] B'],
+  ['fences inside quoted Markdown', '## Task 1: A\n```md\n```sh\nx\n```\n## Task 9: X\n```\n## Task 2: B\n```\ny\n```'],
+  ['boxes under plain bullets', '1. Server\n   - [ ] 1.1 A\n2. Client\n   - [ ] 2.1 B'],
+  ['a list under a tag', '<details>\n- [ ] A\n- [ ] B\n</details>'],
+  ['a comment', '- [ ] A\n\n<!--\n- [ ] X\n-->\n- [ ] B'],
+  ['an indented file', '    - [ ] A\n    - [ ] B'],
+  ['a rule under a sentence', '### Task 1: A\nDo it.\n---\n### Task 2: B'],
+  ['a numbered list among prose', '# P\n## Context\n1. X\n## Steps\n1. A\n2. B\n## Risks\n- Y'],
+  ['steps of a check', '## Changes\n### 1. A\n### 2. B\n## Verification\n### Step 1: X'],
+  ['a huge line of prose', `- [ ] A\n- [ ] B\n\n${'[*'.repeat(100_000)}`],
+])('%s neither hides a task nor makes one', async (_, text) => {
+  expect((await read(text)).items).toEqual(['A', 'B']);
+});
+
+test.each([
+  ['malformed-plan', '# An essay\n## 1. Background\n- X\n## 2. Findings\n- Y', /plan --file plan\.md/],
+  ['malformed-plan', '## Verification\n- [ ] It builds', /plan --file plan\.md/],
+  ['malformed-plan', '- [ ] A\n\n```sh\nx\n- [ ] B\n', /line 3: .*never closed/],
+  ['too-large', `- [ ] A\n${'- '.repeat(1000)}B`, /line 2: .*nested too deeply/],
+  ['too-large', `- [ ] ${'a'.repeat(20_000)}`, /line 1: /],
+  ['unreadable-dependency', '---\ntodos:\n  - id: a\n    content: A\n    dependencies: [b]\n---\n', /line 3: 'b'/],
+])('%s: refusal %#', async (code, text, words) => {
+  const error = await read(text).catch((cause) => cause);
+  expect([error.code, `${error.message} ${error.hint}`]).toEqual([code, expect.stringMatching(words)]);
+});
+
+test("a plan's prose and checks become its goal's, and follow its edits", async () => {
+  const repo = await store();
+  const context = await repo.connect();
+  const bring = (content) => handoff.importTasks(context, { from: 'markdown', path: 'tasks.md', content });
+  const goal = async () => (await handoff.show(context, { task: 'free-shipping' })).task;
+  const plan = fixture('plan-mode.md');
+  repo.write('proposal.md', 'Carts are abandoned.\n');
+  repo.write('private.txt', 'Not for the store\n');
+  symlinkSync('private.txt', join(repo.path, 'design.md'));
+  expect(await bring(plan)).toMatchObject({
+    imported: 2,
+    goal: { acceptance: 2 },
+    unmapped: [{ kind: 'unread-file' }, {}],
+  });
+  expect((await goal()).body).toBe(
+    '## Context\n\nEvery amount is in whole cents.\n\nFrom proposal.md:\n\nCarts are abandoned.',
+  );
+  expect((await handoff.ready(context)).tasks.map(({ id }) => id)).toEqual(['store-threshold']);
+  expect(await bring(plan)).toMatchObject({ imported: 0, receipt: null });
+
+  const secret = `ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6'}`;
+  expect((await repo.rejects('likely-secret', () => bring(plan.replace('cents', secret)))).message).toMatch(
+    'tasks.md, line 5: ',
+  );
+  repo.write('proposal.md', 'A long story.\n\n'.repeat(6000));
+  const reply = await bring(`${plan}- [ ] A refund keeps the fee\n`);
+  expect(importText(reply)).toMatch(/brought up to date.*limit of a goal's context.*proposal\.md from line \d+/s);
+  expect((await goal()).goal.acceptance).toHaveLength(3);
+});
+
+test('a plan that was imported before plans had goals still finds its tasks', async () => {
+  const repo = await store();
+  const context = await repo.connect();
+  const phases = ['Storage', 'Delivery'].map((title, index) => ({
+    name: `phase-${index + 1}`,
+    definition: { ...BLANK_DEFINITION, title },
+    imported: {
+      source: 'markdown',
+      id: `tasks.md\t${title}`,
+      state: 'open',
+      createdAt: context.now().toISOString(),
+      reason: null,
+    },
+    notes: [],
+  }));
+  await transact(context, { verb: 'import', request: {}, decide: () => addSteps(phases, new Map()) });
+  const content = fixture('kiro/reminders/tasks.md');
+  const reply = await handoff.importTasks(context, { from: 'markdown', path: 'tasks.md', content });
+  expect([reply.imported, reply.existing, reply.goal]).toEqual([0, 2, undefined]);
+});
+
+test("an issue waits for an open blocker outside the file, and beads' waits-for waits for children", async () => {
+  const context = await (await store()).connect();
+  const draw = async (from, content) => {
+    const { plan, unmapped } = await handoff.importTasks(context, { from, content, dryRun: true });
+    return { last: plan.at(-1), kinds: unmapped.map(({ kind }) => kind) };
+  };
+  const issue = { number: 6, title: 'A', state: 'OPEN', blockedBy: { nodes: [{ number: 77, state: 'OPEN' }] } };
+  expect(await draw('github', JSON.stringify([issue]))).toMatchObject({
+    last: { state: 'blocked' },
+    kinds: expect.arrayContaining(['missing-field', 'outside-blocker']),
+  });
+  const on = (type) => [{ depends_on_id: 'a', type }];
+  const issues = [
+    { id: 'a', title: 'A', status: 'closed' },
+    { id: 'b', title: 'B', comment_count: 2, dependencies: on('parent-child') },
+    { id: 'c', title: 'C', dependencies: on('waits-for') },
+  ];
+  expect(await draw('beads', issues.map((each) => JSON.stringify(each)).join('\n'))).toMatchObject({
+    last: { task: 'c', after: ['b'] },
+    kinds: ['missing-comments', 'gate'],
+  });
+});
