@@ -1,4 +1,4 @@
-// The recipes in docs/reviewing.md, run as they are written there.
+// The recipes in the manual, run as they are written there.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,8 +11,8 @@ import { PROJECT, sharedStore } from '../support/sandbox.js';
 
 const LEDGER = 'refs/handoff/ledger';
 
-function recipe(heading) {
-  const section = readFileSync(join(PROJECT, 'docs/reviewing.md'), 'utf8').split(`\n## ${heading}\n`)[1];
+function recipe(heading, page = 'docs/reviewing.md') {
+  const section = readFileSync(join(PROJECT, page), 'utf8').split(`\n## ${heading}\n`)[1];
   return /```sh\n(.*?)```/s.exec(section)[1];
 }
 
@@ -64,7 +64,7 @@ test('git and ssh-keygen alone accept a good ledger, and refuse each kind of tam
         .trim(),
       join(tools, name),
     );
-  const script = recipe('Verify with only git and ssh-keygen');
+  const script = recipe('Verify with only git and ssh-keygen', 'docs/format.md');
   const verify = (founder = fingerprint) => a.withEnv({ PATH: tools }).exec('sh', ['-c', script, 'sh', founder]);
   expect(await verify()).toMatchObject({ status: 0, stdout: `Every commit and envelope up to ${good} is signed.\n` });
   expect(await verify(other)).toMatchObject({ status: 1, stderr: expect.stringContaining('founded by another key') });

@@ -12,6 +12,7 @@ import {
   TAGLINE,
   VARIABLES,
 } from './catalog.js';
+import { GIVEN_VARIABLES, LIMIT_ROWS, POLICY_SETTINGS, SETTINGS } from './settings.js';
 
 type Rows = [term: string, meaning: string][];
 
@@ -19,6 +20,9 @@ const NAMING =
   'A task is named by its id, a unique prefix of that, or the id of one of its handoffs. It may be left out where only one can be meant: the one you hold, or the one waiting in this worktree. A file named - is standard input.';
 const JSON_REPLY =
   'With --json, standard output is one object, also for usage errors. It has ok, then data and warnings, or an error with code, message, hint and data. The shape of each reply is in schemas/replies/.';
+const IN_CONFIG = "Set these with 'git config'. They belong to this machine, and no change to the project alters them.";
+const IN_POLICY = "These are the project's policy, and are read only from the file .handoffconfig on the target.";
+const GIVEN = 'git-handoff sets these for the programs that it starts.';
 
 export async function markdownReference(known: CommandTable): Promise<string> {
   const prose = (text: string): string => text.replace(/[\\<|*_[]/g, '\\$&');
@@ -55,8 +59,18 @@ export async function markdownReference(known: CommandTable): Promise<string> {
     ...rows('Flag | Meaning', flagRows(COMMON_FLAGS)),
     JSON_REPLY,
     ...rows('Exit | Meaning', EXIT_STATUSES),
-    ...rows('Variable | Meaning', VARIABLES),
     ...groups.flatMap(({ group, commands }) => [`## ${group} commands`, ...commands.flatMap(entry)]),
+    '## Settings',
+    IN_CONFIG,
+    ...rows('Key | Meaning', SETTINGS),
+    IN_POLICY,
+    ...rows('Key | Meaning', POLICY_SETTINGS),
+    '## Variables',
+    ...rows('Variable | Meaning', VARIABLES),
+    GIVEN,
+    ...rows('Variable | Meaning', GIVEN_VARIABLES),
+    '## Limits',
+    ['| What | Limit |', '| --- | --- |', ...LIMIT_ROWS.map((cells) => `| ${cells.join(' | ')} |`)].join('\n'),
   ].join('\n\n');
 }
 
@@ -96,7 +110,9 @@ export async function manPage(known: CommandTable): Promise<string> {
       section(`${group.toUpperCase()} COMMANDS`, ...commands.flatMap(entry)),
     ),
     ...section('EXIT STATUS', ...rows(EXIT_STATUSES)),
-    ...section('ENVIRONMENT', ...rows(VARIABLES)),
+    ...section('CONFIGURATION', roff(IN_CONFIG), ...rows(SETTINGS), '.PP', roff(IN_POLICY), ...rows(POLICY_SETTINGS)),
+    ...section('ENVIRONMENT', ...rows(VARIABLES), '.PP', roff(GIVEN), ...rows(GIVEN_VARIABLES)),
+    ...section('LIMITS', ...rows(LIMIT_ROWS)),
     ...section('SEE ALSO', 'The pages in the docs folder of the package.'),
   ].join('\n');
 }

@@ -109,10 +109,7 @@ export const POLICY_SETTINGS: Rows = [
   ['handoff.approvals', 'How many approvals every submission needs. The default is 0.'],
   ['handoff.reviewer', 'The name of a key that may approve. Repeatable. The default is any worker but the submitter.'],
   ['handoff.method', "squash, the default, or rebase, which keeps each task's commits."],
-  [
-    'handoff.autoMerge',
-    'Whether a pull request is set to merge once its checks and approvals are there. The default is false.',
-  ],
+  ['handoff.automerge', 'Whether run and land merge a pull request that lacks nothing. The default is false.'],
 ];
 
 /** The variables that this program sets for the programs that it starts. */
