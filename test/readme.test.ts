@@ -7,17 +7,28 @@ const readme = readFileSync(join(PROJECT, 'README.md'), 'utf8');
 const pages = readdirSync(join(PROJECT, 'docs')).map((name) => `docs/${name}`);
 
 const STATUSES = { fails: 1, asks: 1, refused: 3 };
-const PLAN =
-  '| # | Name | Title | Blocked by |\n| - | - | - | - |\n| 1 | cart | A cart | |\n| 2 | checkout | Add the checkout | 1 |\n';
-const AGENT = `if [ $GIT_HANDOFF_TASK = checkout ] && ! grep -q Euros
-then echo 'Question: Which currency should the checkout use?'
-else echo done > $GIT_HANDOFF_TASK.txt
-fi`;
+const PLAN = {
+  title: 'Total a cart',
+  context: 'Prices are in cents.',
+  acceptance: ['An empty cart totals 0'],
+  tasks: [
+    { id: 'total', title: 'Sum the prices', body: 'Export total(prices).', after: [] },
+    { id: 'checkout', title: 'Show the total at the checkout', body: 'It replaces the subtotal.', after: ['total'] },
+  ],
+};
+/** Its second task takes a test away, so that waits for a review. */
+const AGENT = `case $GIT_HANDOFF_ROLE$GIT_HANDOFF_TASK in
+  planner*) echo '${JSON.stringify(PLAN)}' ;;
+  validator*) echo '{"gaps": []}' ;;
+  *total) echo sum > total.txt ;;
+  *checkout) echo show > checkout.txt; rm test/subtotal.test.js ;;
+esac
+echo 'Cost: $1.25' >&2`;
 
 function stepsIn(text) {
   const sessions = [...text.matchAll(/```console\n(.*?)```/gs)].map(([, session]) => session).join('');
   const steps = sessions.split(/^\$ /m).slice(1);
-  expect(steps.length).toBeGreaterThan(5);
+  expect(steps.length).toBeGreaterThan(4);
   return steps.map((step) => step.split('\n'));
 }
 
@@ -31,7 +42,8 @@ function shop(auth) {
   const repo = sandbox().repo();
   repo.write('package.json', '{"scripts": {"test": "grep -q fixed auth.ts"}}');
   repo.write('auth.ts', auth);
-  repo.write('plan.md', PLAN);
+  repo.write('test/subtotal.test.js', "test('the subtotal', () => expect(subtotal([])).toBe(0));\n");
+  repo.write('.gitignore', 'node_modules\n');
   repo.write('agent.sh', AGENT);
   repo.commit();
   return repo;
@@ -39,16 +51,18 @@ function shop(auth) {
 
 const [planning, handing] = readme.split('## Hand over a task');
 
-test("the README's plan lands", async () => {
+test("the README's night runs, prints what it shows, and ends in a met goal", async () => {
   const repo = shop('fixed\n');
-  for (const name of ['claude', 'codex']) repo.git('config', `handoff.runner.${name}.command`, 'sh agent.sh');
+  repo.git('config', 'handoff.runner.claude.command', 'sh agent.sh');
   for (const step of stepsIn(planning)) await play(repo, step);
-  expect(repo.git('ls-tree', '--name-only', 'main')).toContain('cart.txt\ncheckout.txt');
+  expect((await repo.ok('run')).landed).toContain('checkout');
+  expect((await repo.ok('show', 'cart')).task.state).toBe('done');
 });
 
 test("the README's handoff runs, and prints what it shows", async () => {
   const repo = shop('broken\n');
   await repo.run('init');
+  repo.git('switch', '-qc', 'login');
   for (const step of stepsIn(handing)) {
     if (step[0].includes('after the fix')) repo.write('auth.ts', 'fixed\n');
     await play(repo, step);
