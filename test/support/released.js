@@ -1,6 +1,6 @@
 // The programs that were released, each built from this repository's own history.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -24,7 +24,8 @@ export function buildRelease(commit) {
   mkdirSync(draft, { recursive: true });
   const archive = execFileSync('git', ['archive', commit], { cwd: PROJECT, maxBuffer: 1 << 28 });
   execFileSync('tar', ['-x'], { cwd: draft, input: archive });
-  symlinkSync(join(PROJECT, 'node_modules'), join(draft, 'node_modules'));
+  // It gets the libraries of its own lockfile, as some are no longer ours.
+  execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], { cwd: draft });
   execFileSync(process.execPath, ['bin/build/build.js'], { cwd: draft });
   if (existsSync(folder)) rmSync(draft, { recursive: true });
   else renameSync(draft, folder);
