@@ -30,8 +30,9 @@ async function storeFullOfMarkup() {
     'bot',
     `test "$GIT_HANDOFF_ROLE" = planner && exec cat "$S/plan"; cat "$S/words"; echo; echo 'Question: ${TAG}'`,
   );
-  await p.run({ tasks: ['asks'] });
-  for (const id of ['wanted', 'unwanted']) await handoff.plan(p.person, { goal: TAG, id, agent: 'bot' });
+  await p.run();
+  for (const id of ['wanted', 'unwanted'])
+    await handoff.plan(await p.repo.connect('person'), { goal: TAG, id, agent: 'bot' });
 
   const file = '<img src=x onerror=window.EVIL=1>\u202e';
   await p.start('change', { [file]: `${HOSTILE}\n` }, { title: TAG, body: HOSTILE });

@@ -19,7 +19,7 @@ esac`;
 test('a lead takes a task from its question to its landing, and sees why another is stuck', async () => {
   const p = await fleet({ colour: {}, hard: {} }, { settings: [REQUIRE, 'approvals = 1'] });
   p.agent('bot', AGENT);
-  const run = p.repo.run('run', '--agent', 'bot', '--wait', '--attempts', '2');
+  const run = p.repo.run('run', '--agent', 'bot', '--wait', '--attempts', '2', '--share-logs');
   onTestFinished(() => run.child.kill('SIGINT') && run);
   const page = await open((await serve(p.repo)).url);
   await sees(panel(page, 'Needs you'), 'stuck');
@@ -54,7 +54,9 @@ test('a lead takes a task from its question to its landing, and sees why another
   ]);
   await sees(panel(page, 'Run'), 'at work');
   await expectSound(page, 'morning');
-  expect((await handoff.boardPage(p.person)).page).not.toContain('Mixing the paint');
+  const { entries } = await handoff.log(p.person, { task: 'hard' });
+  expect(entries.some(({ annotations }) => annotations.log)).toBe(true);
+  expect((await handoff.boardPage(p.person)).page).not.toMatch(/Mixing the paint|I painted it red/);
 });
 
 test('a red target is a question, and leads to the output that shows it', async () => {

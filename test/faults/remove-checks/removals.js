@@ -1,6 +1,7 @@
 // Each safety check, the edit that takes it out, and the test that must then fail. `find` must occur exactly once.
 // The edits are not built, so each test must meet its check through the library, and not through the program.
 
+import { BOARD } from './board.js';
 import { BROKER } from './broker.js';
 import { DISPATCHER } from './dispatcher.js';
 import { FORGES } from './forges.js';
@@ -288,6 +289,7 @@ const BY_FILE = {
 
 export const REMOVALS = [
   BY_FILE,
+  BOARD,
   BROKER,
   DISPATCHER,
   FORGES,
