@@ -7,7 +7,7 @@ export const GOALS = {
     [
       'goals: what an agent adds is proposed',
       'if (!isPart) return asProposed',
-      'if (false) return asProposed',
+      'if (!isPart) return statement;\n  if (false) return asProposed',
       proposals,
     ],
     ['goals: only a person takes a proposal up', 'if (!isWithdrawal)', 'if (false)', proposals],
