@@ -216,3 +216,12 @@ test("an issue waits for an open blocker outside the file, and beads' waits-for 
     kinds: ['missing-comments', 'gate'],
   });
 });
+
+test('a long plan is split into parts, and is found again', async () => {
+  const context = await (await store()).connect();
+  const content = Array.from({ length: 201 }, (_, index) => `- Item ${index}\n`).join('');
+  const bring = () => handoff.importTasks(context, { from: 'markdown', path: 'TODO.md', content });
+  expect(await bring()).toMatchObject({ imported: 201, goal: { task: 'todo' } });
+  expect((await handoff.show(context, { task: 'todo' })).task.children).toHaveLength(3);
+  expect(await bring()).toMatchObject({ existing: 201, updated: 0, receipt: null });
+});

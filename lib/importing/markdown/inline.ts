@@ -3,6 +3,8 @@ import MarkdownIt from 'markdown-it';
 
 type Token = ReturnType<typeof parser.parseInline>[number];
 
+/** Markup past this is left as it is. No title is so long, and nested markup takes more than linear time. */
+const LONGEST = 1000;
 const EMPHASIS = /^(em|strong|s)_/;
 // Escapes stay tokens of their own, as the backslashes of a path must be told from those that escape.
 const parser = new MarkdownIt({ html: true }).disable('text_join');
@@ -11,6 +13,7 @@ parser.normalizeLinkText = (text) => text;
 /** Without emphasis, backticks and the targets of links. Paths and globs keep every character. */
 export function plain(markdown: string): string {
   if (!/[*_`[<\\~]/.test(markdown)) return markdown.trim();
+  if (markdown.length > LONGEST) return plain(markdown.slice(0, LONGEST)) + markdown.slice(LONGEST).trimEnd();
   const tokens = (parser.parseInline(markdown, {})[0]?.children ?? []).filter(
     ({ type, content }) => type !== 'text' || content !== '',
   );

@@ -60,7 +60,7 @@ export function linesOf({ path, text }: SourceFile): Line[] {
     return { file: path, line: index + 1, raw, text: source.trimEnd() };
   });
   const tokens = tokensOf(lines);
-  for (const line of lines) line.text = withoutComments(line.text).replace(/(?<=\S)\s{9,}/g, ' ');
+  for (const line of lines) line.text = withoutComments(line.text).replace(/(?<=\S)\s{40,}/g, ' ');
   markBlocks(lines, tokens);
   for (const line of lines.filter(({ raw }) => raw.length > LONGEST_LINE)) {
     if (line.heading || line.item || line.text.includes('|'))
@@ -149,7 +149,7 @@ function hide(lines: Line[], { type, map, markup, content }: Token): void {
 }
 
 function headingOf({ tag, markup, map }: Token, { content }: Token): Heading | undefined {
-  const markdown = withoutComments(content).replace(/\s{9,}/g, ' ');
+  const markdown = withoutComments(content).replace(/\s{40,}/g, ' ');
   // A rule right under a sentence makes it a heading in Markdown, but was meant as a rule.
   const isSentence = markup === '-' && (markdown.length > 80 || /\n|[.:]$|:\*\*|\*\*:/.test(markdown));
   if (isSentence || !markdown) return undefined;

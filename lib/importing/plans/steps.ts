@@ -10,7 +10,7 @@ import { digestOf } from '../../signing/canonical.js';
 import { type Changes, newNotes } from '../changes.js';
 import type { Tally } from '../unmapped.js';
 import { editOf } from './edit.js';
-import { goalChanges } from './goal.js';
+import { goalChanges, splitIntoParts } from './goal.js';
 import { linkItems } from './link.js';
 import { isUntouched, matchItems, type Origin } from './match.js';
 import { namer } from './names.js';
@@ -24,6 +24,7 @@ export interface Source extends Origin {
 }
 
 const GOAL_KEY = '(goal)';
+const PART_KEY = '(part)';
 
 export function changesOf(board: Board, size: number, plan: Plan, source: Source, tally: Tally): Changes {
   const { format, path, time, shared } = source;
@@ -58,7 +59,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     earlier: earlier
       .filter(isGoal)
       .sort((one, other) => other.position - one.position)
-      .find(({ imported }) => imported?.id.startsWith(prefix)),
+      .find(({ imported }) => imported?.id.startsWith(prefix + GOAL_KEY)),
     fresh,
     newId: () => newId(GOAL_KEY),
     newName: () =>
@@ -86,7 +87,12 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   });
 
   const known = new Map(earlier.map(({ imported, uid }) => [imported?.id as string, uid]));
-  const added = goal?.added ? [goal.added, ...tasks] : tasks;
+  const partName = (name: string): string | null => nameOf({ name, title: name, place: { file: path, line: 1 } });
+  const parts = goal ? splitIntoParts(tasks, goal, () => newId(PART_KEY), partName) : [];
+  const added = [...(goal?.added ? [goal.added] : []), ...parts, ...tasks];
+  const partUids = new Set(
+    earlier.filter(({ imported }) => imported?.id.startsWith(prefix + PART_KEY)).map(({ uid }) => uid),
+  );
   const steps = addSteps(added, known);
   const addedAt = new Map<string, number>();
   let index = 0;
@@ -104,6 +110,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     steps.push(...later);
     notes += later.length;
     const { after, parent, ...fields } = definitionOf(item);
+    const staysInPart = item.parent === undefined && partUids.has(task.definition.parent ?? '');
     const wanted = (uids: string[]): Definition => {
       const uidOf = (id: string): string => known.get(id) ?? uids[addedAt.get(id) as number] ?? id;
       const commands = shared.commands ?? task.definition.commands;
@@ -112,7 +119,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
         commands,
         spec: fields.spec ?? task.definition.spec,
         after: after.map(uidOf),
-        parent: parent && uidOf(parent),
+        parent: staysInPart ? task.definition.parent : parent && uidOf(parent),
       };
     };
     // A changed state is not reported if the task has ended both here and in the plan. Nor are an ended task's links.
