@@ -36,12 +36,12 @@ const ALL = {
   },
   taskmaster: {
     load: () => import('./plans/taskmaster.js'),
-    usualPath: /\btasks\.json$/,
+    usualPath: /\btasks\.json$/i,
     mostBytes: LIMITS.importedPlan,
   },
   ralph: {
     load: () => import('./plans/ralph.js'),
-    usualPath: /\bprd\.json$/,
+    usualPath: /\bprd\.json$/i,
     mostBytes: LIMITS.importedPlan,
   },
   backlog: {
@@ -59,7 +59,7 @@ const ALL = {
     originOf: (_, [first]) => /(?<!\S)\S+(?=\/issues\/\d+$)/.exec(first?.body ?? '')?.[0] ?? '',
   },
   beads: {
-    usualPath: /\.jsonl$/,
+    usualPath: /\.jsonl$/i,
     mostBytes: LIMITS.importedFile,
   },
 } satisfies Record<string, Format>;

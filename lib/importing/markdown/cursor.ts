@@ -14,7 +14,7 @@ const GENERATED_ID = /^([\da-f]{8}-[\da-f-]+|(todo|task)?-?\d+(-\w+)?)$/i;
 const UNQUOTED = /^([ -]*(?:name|overview|content): +)([^\s"'|>].*)$/gm;
 
 export async function readTodos({ path, lines }: Document, tally: Tally): Promise<Reading | undefined> {
-  const raws = lines.map(({ raw }) => raw);
+  const raws = lines.map(({ raw }) => raw.replaceAll('\u00a0', ' '));
   const source = raws.slice(1, Math.max(1, frontMatterLength(raws) - 1)).join('\n');
   if (!/^todos:(?! *\[ *\])/m.test(source)) return undefined;
   const { default: yaml } = await import('yaml');

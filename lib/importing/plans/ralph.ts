@@ -21,9 +21,9 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
   const stories = [root.get('userStories'), root.get('stories')].find(({ type }) => type === 'array')?.items;
   if (!stories) throw faultIn(root.place, 'malformed-plan', "it has no list of 'userStories', as Ralph writes");
   const unique = uniqueKeys(tally);
-  // A story's priority is its place in the order of work.
-  const rankOf = (story: Json): number => Number.parseFloat(story.get('priority').text);
-  if (!stories.map(rankOf).some(Number.isNaN)) stories.sort((one, other) => rankOf(one) - rankOf(other));
+  // A story's priority is its place in the order of work. One without a number comes last.
+  const rankOf = (story: Json): number => Number(/^\d{1,9}(\.\d+)?$/.exec(story.get('priority').text)?.[0] ?? 1e9);
+  stories.sort((one, other) => rankOf(one) - rankOf(other));
   const items = stories.map((story): PlanItem => {
     const { place } = story;
     const id = story.get('id').text.trim();
