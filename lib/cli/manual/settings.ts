@@ -148,6 +148,10 @@ export const LIMIT_ROWS: Rows = [
     'Handoff context',
     `${formatBytes(LIMITS.context)} in all, ${formatBytes(LIMITS.contextString)} a string, and ${LIMITS.listItems} items a list`,
   ],
+  [
+    'Brief',
+    `${LIMITS.brief} bytes, or four times that under run. The task and people's words always arrive whole, unless --budget is given.`,
+  ],
   ['Changed paths in a handoff', `The first ${LIMITS.changedPaths} are listed, and the rest counted`],
   ['Claim', `${LIMITS.claimMs / DAY} days`],
   [
@@ -162,6 +166,10 @@ export const LIMIT_ROWS: Rows = [
   [
     'Relay',
     `200 stages, ${formatBytes(LIMITS.text)} for the task file or a reply, and ${formatBytes(LIMITS.relayExport)} for an export`,
+  ],
+  [
+    'The board as one file',
+    '2000 tasks of each list, the titles of 20000 more, the first and last 32 KiB of a report, and 16 MiB of reports',
   ],
   ['Event for the agent hook', formatBytes(LIMITS.hookEvent)],
 ];
