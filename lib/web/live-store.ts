@@ -16,6 +16,7 @@ import { oneLine } from '../views/text.js';
 import { readChangedFiles, type WholeFile } from './data/change.js';
 import { RowMaker } from './data/rows.js';
 import { TaskIndexer } from './data/task-index.js';
+import { listTasks } from './queries/list.js';
 import type { IndexedTask, Pulse, Range } from './shapes.js';
 
 /** Views are also refreshed on a timer, since claims expire and times age with no change to the store. */
@@ -116,10 +117,14 @@ export class LiveStore {
     return result;
   }
 
-  /** Makes the first index, which reads the whole ledger, before a search has to wait for it. */
+  /** Makes the first index, which reads the whole ledger, and searches it once, before a person has to wait for either. */
   warmUp(): void {
+    if (this.indexed) return;
     // A failure is reported by the search that meets it again.
-    if (!this.indexed) this.index().catch(() => {});
+    this.index().then(
+      ({ index }) => listTasks(index, { search: 'warm-up' }),
+      () => {},
+    );
   }
 
   async changedFiles(range: Range): Promise<WholeFile[]> {

@@ -15,10 +15,12 @@ const BATCH = 500;
 interface Written {
   body: string;
   prose: string;
+  /** The two together. It is kept, as joining them anew would make each search copy them. */
+  text: string;
   agents: string[];
 }
 
-const NOTHING: Written = { body: '', prose: '', agents: [] };
+const NOTHING: Written = { body: '', prose: '', text: '', agents: [] };
 
 /** Keeps what has been written about each task, and so reads each envelope once, however often it is asked. */
 export class TaskIndexer {
@@ -31,10 +33,10 @@ export class TaskIndexer {
     const groups = Object.fromEntries(Object.keys(GROUPS).map((group) => [group, [] as IndexedTask[]]));
     let count = 0;
     for (const task of everyTask(rows.board)) {
-      const { body, prose, agents } = this.written.get(task.uid) ?? NOTHING;
+      const { text, agents } = this.written.get(task.uid) ?? NOTHING;
       const { state, parent, after, isGoal = false } = task;
       const row = rows.brief(task);
-      groups[row.group]?.push({ row, state, isGoal, parent, after, agents, text: body + prose });
+      groups[row.group]?.push({ row, state, isGoal, parent, after, agents, text });
       if (++count % BATCH === 0) await pause();
     }
     return Object.values(groups).flat();
@@ -61,9 +63,12 @@ export class TaskIndexer {
     const isClaim = (entry.type === 'claim' || entry.type === 'resume') && !entry.annotations?.stopped;
     const agent = isClaim ? entry.author.agent : isHandoff(entry) ? entry.body.handoff.to : null;
     const isNew = agent && agent !== MERGE_QUEUE && !before.agents.includes(agent);
+    const body = 'definition' in entry.body ? asLine(entry.body.definition.body) : before.body;
+    const prose = before.prose + texts.map(asLine).join('');
     this.written.set(uid, {
-      body: 'definition' in entry.body ? asLine(entry.body.definition.body) : before.body,
-      prose: before.prose + texts.map(asLine).join(''),
+      body,
+      prose,
+      text: body + prose,
       agents: isNew ? [...before.agents, agent] : before.agents,
     });
   }
