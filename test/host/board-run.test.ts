@@ -37,6 +37,7 @@ test('a lead takes a task from its question to its landing, and sees why another
   await button(page, 'Send note').click();
   await sees(panel(page, 'History'), 'A light blue');
   await button(page, 'Reopen').click();
+  await sees(page.locator('.heading'), 'in review');
   await page.getByRole('link', { name: 'Review the change' }).click();
   expect(p.prompt('colour', 3)).toContain('A light blue');
   await sees(page.locator('ins'), 'blue');

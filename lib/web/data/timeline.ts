@@ -27,6 +27,7 @@ const WORDS: Partial<Record<EventName | Entry['type'], [words: string, tone: Ton
   done: ['finished it', 'good'],
   blocked: ['blocked it', 'bad'],
   added: ['added it', 'plain'],
+  proposed: ['proposed it', 'attention'],
   released: ['released it', 'plain'],
   reopened: ['reopened it', 'plain'],
   abandoned: ['abandoned it', 'plain'],

@@ -11,7 +11,7 @@ export function SignaturesPage(): VNode {
         <Page title="Signatures">
           <p>
             A key stands for a machine, and the names of agents are labels. This board is only a view of signed
-            statements: <code>git handoff verify</code> checks them. The store is <code>{store}</code>.
+            statements: <code>git handoff verify</code> checks them.
           </p>
           <ul class="panel divided">
             {keys.map(({ name, fingerprint, role }) => (
@@ -26,6 +26,9 @@ export function SignaturesPage(): VNode {
               </li>
             ))}
           </ul>
+          <small>
+            Store <code>{store}</code>
+          </small>
         </Page>
       )}
     </Loaded>

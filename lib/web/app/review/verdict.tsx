@@ -27,6 +27,7 @@ export function Verdict({ latest, view: { shown, changes, showLatest }, comments
   const [text, saveText] = useDraft(`verdict ${uid}`, '');
   const action = useAction();
   const written = toSend(comments, seen);
+  const current = comments.filter((comment) => comment.submission === seen);
   const { stage } = latest.task;
   const { needed, by } = latest.approvals;
   const isOpen = stage === 'review' || stage === 'queued' || stage === 'pull-request';
@@ -74,9 +75,11 @@ export function Verdict({ latest, view: { shown, changes, showLatest }, comments
                 </li>
               ))}
             </ul>
-            <button type="button" class="link" onClick={() => saveComments([])}>
-              Discard the comments
-            </button>
+            {current.length < comments.length && (
+              <button type="button" class="link" onClick={() => saveComments(current)}>
+                Discard those on an earlier round
+              </button>
+            )}
           </div>
         )}
         <Facts
