@@ -26,6 +26,29 @@ beforeAll(async () => {
 });
 afterAll(() => gitea?.stop());
 
+test('a stack survives a squash below it', OPTIONS, async () => {
+  const tasks = { lower: {}, upper: { after: ['lower'] } };
+  const p = await onGitea(await giteaHost(gitea, 'stack'), tasks, { rules: { approvals: 1 } });
+  // Both change one line, which a plain merge would take for a conflict after the squash.
+  p.agent('bot', 'echo $T > shared; echo $T > $T');
+  expect((await p.run({ push: true, stack: true })).landed).toEqual([]);
+  const [lower, upper] = await p.host.pullRequests();
+  expect([lower.base, upper.base]).toEqual(['main', lower.branch]);
+  expect(upper.body).toContain(`stacked on #${lower.number}`);
+  expect((await p.task('upper')).pullRequest.waitsFor).toBe('below');
+
+  const squashed = await p.host.merge(lower.number, 'squash');
+  expect((await p.run({ push: true, stack: true })).landed).toEqual(['lower']);
+  const moved = await p.pullRequestOf('upper');
+  expect(moved).toMatchObject({ number: upper.number, state: 'open', base: 'main' });
+  expect(p.filesAt(moved.head)).toEqual({ lower: 'lower', upper: 'upper', shared: 'upper' });
+  expect(p.outside.git('rev-parse', `${moved.head}^@`)).toBe(squashed);
+
+  const merged = await p.host.merge(upper.number, 'squash');
+  expect((await p.land()).landed).toEqual([{ task: 'upper', commit: merged }]);
+  expect(p.runs()).toEqual(['bot lower', 'bot upper']);
+});
+
 test('a chain reaches main through failed CI, a review, a commit, a conflict and a squash', OPTIONS, async () => {
   const p = await onGitea(await giteaHost(gitea, 'chain'), CHAIN, PROTECTED);
   p.agent('bot', CHAIN_AGENT);
@@ -79,27 +102,4 @@ test(`so it does with two dispatchers that are killed at random (SEED=${SEED})`,
   await handoff.sync(p.person);
   await expectChainLanded(p);
   expect(kills).toBeGreaterThanOrEqual(KILLS);
-});
-
-test('a stack survives a squash below it', OPTIONS, async () => {
-  const tasks = { lower: {}, upper: { after: ['lower'] } };
-  const p = await onGitea(await giteaHost(gitea, 'stack'), tasks, { rules: { approvals: 1 } });
-  // Both change one line, which a plain merge would take for a conflict after the squash.
-  p.agent('bot', 'echo $T > shared; echo $T > $T');
-  expect((await p.run({ push: true, stack: true })).landed).toEqual([]);
-  const [lower, upper] = await p.host.pullRequests();
-  expect([lower.base, upper.base]).toEqual(['main', lower.branch]);
-  expect(upper.body).toContain(`stacked on #${lower.number}`);
-  expect((await p.task('upper')).pullRequest.waitsFor).toBe('below');
-
-  const squashed = await p.host.merge(lower.number, 'squash');
-  expect((await p.run({ push: true, stack: true })).landed).toEqual(['lower']);
-  const moved = await p.pullRequestOf('upper');
-  expect(moved).toMatchObject({ number: upper.number, state: 'open', base: 'main' });
-  expect(p.filesAt(moved.head)).toEqual({ lower: 'lower', upper: 'upper', shared: 'upper' });
-  expect(p.outside.git('rev-parse', `${moved.head}^@`)).toBe(squashed);
-
-  const merged = await p.host.merge(upper.number, 'squash');
-  expect((await p.land()).landed).toEqual([{ task: 'upper', commit: merged }]);
-  expect(p.runs()).toEqual(['bot lower', 'bot upper']);
 });
