@@ -170,5 +170,5 @@ test(`${WAITING} that do not change cost a run at most 500 requests in an hour, 
   });
   expect(host.quotaUsed() - before).toBeLessThanOrEqual(500);
   expect(p.remote.git('rev-parse', 'refs/handoff/ledger')).toBe(ledger);
-  process.stderr.write(`${host.quotaUsed() - before} requests\n`);
+  if (process.env.PULL_REQUESTS) process.stderr.write(`${host.quotaUsed() - before} requests\n`);
 });
