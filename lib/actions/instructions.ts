@@ -6,6 +6,7 @@ import { tasksAbove } from '../model/goals.js';
 import { commentsOn } from '../model/line-comments.js';
 import { questionsIn } from '../model/questions.js';
 import type { Entry, Task } from '../model/state.js';
+import { askedRevision } from '../model/steering.js';
 import { notesIn, rejectionsIn } from '../model/task-past.js';
 import { commentedLines } from '../project/commented-lines.js';
 import type { CommentedLine } from '../views/comment-text.js';
@@ -48,6 +49,7 @@ function describeAncestor(board: Board, ancestor: Task): Ancestor {
   const history = board.effectiveHistory(ancestor.uid);
   return {
     id: ancestor.name,
+    revision: askedRevision(board, ancestor),
     title: ancestor.definition.title,
     body: ancestor.definition.body,
     acceptance: ancestor.goal?.acceptance ?? [],
@@ -61,7 +63,7 @@ function questionsOf(history: Entry[]): Question[] {
   const asked = questionsIn(history);
   return toQuestions(history).map((each, index) =>
     asked[index]?.question.annotations?.stuck
-      ? { ...each, question: each.question.replace(/(?<=^Stuck after .*? How should it go on\?).*/s, '') }
+      ? { ...each, question: each.question.replace(/(?<=^(Stuck after|It has cost) .*? [Ss]hould it go on\?).*/s, '') }
       : each,
   );
 }

@@ -10,7 +10,7 @@ type Allotment = Pick<Candidate, 'stuck' | 'isLastAttempt' | 'leftUsd'>;
 
 /** `costUsd` is what counts towards the task's cap, and `stuck` the question that another limit has already raised. */
 export function allotmentOf(
-  { charged, unchanged }: Pick<PastAttempts, 'charged' | 'unchanged'>,
+  { charged, unchanged, setback = '' }: Pick<PastAttempts, 'charged' | 'unchanged'> & { setback?: string },
   costUsd: number,
   stuck: string | null,
   { attempts, maxTaskCostUsd }: Pick<Settings, 'attempts' | 'maxTaskCostUsd'>,
@@ -18,7 +18,7 @@ export function allotmentOf(
   const leftUsd = roundCost(maxTaskCostUsd - costUsd);
   const onCost = leftUsd > 0 ? null : costQuestion(costUsd, maxTaskCostUsd);
   return {
-    stuck: onCost ? `${onCost} ${stuck ?? 'Should it go on?'}` : stuck,
+    stuck: onCost ? `${onCost} ${stuck ?? `Should it go on? ${setback}`}`.trim() : stuck,
     isLastAttempt: charged + 1 >= attempts || unchanged + 1 >= MOST.unchanged,
     leftUsd,
   };

@@ -12,6 +12,7 @@ import type { Snapshot } from '../ledger/snapshot.js';
 import { presentLife } from '../model/attempts.js';
 import { unlandedBelow } from '../model/stack.js';
 import { isHandoff, type Task } from '../model/state.js';
+import { askedRevision } from '../model/steering.js';
 import { isSandboxOn } from '../sandbox/settings.js';
 import { isEvidence } from '../views/entries.js';
 import { toTaskView } from '../views/task-view.js';
@@ -39,8 +40,8 @@ export interface Briefed {
   prompt: string;
   /** The prompt for an agent whose conversation proves to be gone. */
   freshPrompt: string;
-  /** Call it when the agent has ended. */
-  remember(result: AgentRun): Promise<void>;
+  /** Call it when the agent has ended, with the ids of the words that it was given after its prompt. */
+  remember(result: AgentRun, words: string[]): Promise<void>;
 }
 
 interface Situation extends Pick<Briefing, 'conflicts' | 'isTakenBack' | 'setupFailure'> {
@@ -72,6 +73,7 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
   const { whole, continued, keys } = workerPrompt({
     ...worktree,
     task: toTaskView(board, task, holder.now()),
+    revision: askedRevision(board, task),
     agent: holder.agent,
     target: target.name,
     // The worktree is set up already, and the earlier work is in it.
@@ -88,7 +90,7 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
   return {
     prompt: resume && resume.session === last?.session ? continued(last.told) : whole,
     freshPrompt: whole,
-    async remember({ outcome, message, toolCalls, conversation }) {
+    async remember({ outcome, message, toolCalls, conversation }, words) {
       const hasRead = message !== '' || toolCalls > 0;
       if (!hasRead) return;
       const said = outcome === 'finished' ? '' : await storableWhole(message, holder);
@@ -97,7 +99,7 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
         agent: holder.agent,
         words: said.length > LAST_WORDS_LENGTH ? `…${said.slice(-LAST_WORDS_LENGTH).toWellFormed()}` : said,
         session: conversation?.session ?? null,
-        told: keys,
+        told: [...keys, ...words],
       });
     },
   };

@@ -67,12 +67,12 @@ export interface Job {
   finishedAt?: number;
 }
 
-/** Sets what the live table says that the job is doing. */
 /** The folder of one task's logs. */
 export function logsOf({ logs }: Pick<Run, 'logs'>, task: string): string {
   return join(logs, task.replaceAll('.', '-'));
 }
 
+/** Sets what the live table says that the job is doing. */
 export function show(job: Job, activity: string): void {
   job.activity = activity;
   job.activeAt = Date.now();

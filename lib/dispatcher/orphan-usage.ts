@@ -6,14 +6,11 @@ import type { Driver, Usage } from '../agents/runners/runner.js';
 import { addUsage, startReading } from '../agents/runners/transcript.js';
 import type { Context } from '../ledger/context.js';
 import { readFrom } from '../ledger/logs/read.js';
-import { Workplace } from './workplace.js';
 
 /** So much of the end of each output is read. */
 const TAIL_BYTES = 4 * 1024 * 1024;
 
 export interface Orphan {
-  /** The task's uid. */
-  task: string;
   agent: string;
   /** The folder of its output. */
   folder: string;
@@ -21,8 +18,15 @@ export interface Orphan {
   earlier: Usage | null;
 }
 
-/** What the agent's output says that it used. */
-export async function usageOfOrphan(context: Context, { task, agent, folder, earlier }: Orphan): Promise<Usage | null> {
+/**
+ * What the agent's output says that it used. An agent that counts its whole conversation will include all of that in its next
+ * report, so `onTotal` must keep the total with the conversation, or it would be counted again.
+ */
+export async function usageOfOrphan(
+  context: Context,
+  { agent, folder, earlier }: Orphan,
+  onTotal: (total: Usage) => void,
+): Promise<Usage | null> {
   const driver = await runnerFor(context.repository, agent).loadDriver();
   const turns = [folder];
   while (existsSync(join(folder, String(turns.length + 1)))) turns.push(join(folder, String(turns.length + 1)));
@@ -30,12 +34,7 @@ export async function usageOfOrphan(context: Context, { task, agent, folder, ear
   const last = reported.at(-1);
   if (!last) return null;
   if (!driver.countsWholeSession) return reported.reduce((sum, each) => addUsage(sum, each));
-  // Its next report will include all of this, which must not be counted again.
-  for (const place of Workplace.all(context)) {
-    const { conversation } = place.mark;
-    if (place.mark.task === task && conversation?.agent === agent)
-      place.update({ conversation: { ...conversation, usage: last } });
-  }
+  onTotal(last);
   return earlier ? addUsage(last, earlier, -1) : last;
 }
 

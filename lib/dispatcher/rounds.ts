@@ -2,19 +2,17 @@
 import { pastAttemptsOf } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import type { Task } from '../model/state.js';
-import { isPersonsWord } from '../model/steering.js';
+import { wordsFor } from '../model/steering.js';
 import type { Settings } from './settings.js';
 import type { Round } from './start-limits.js';
 
 /** A reopening by one of the run's own agents begins no new round, or an agent could have itself started for ever. */
-export function workRound(board: Board, { uid }: Task, { workers, reviewers, escalate }: Settings): Round {
-  const history = board.effectiveHistory(uid);
+export function workRound(board: Board, task: Task, { workers, reviewers, escalate }: Settings): Round {
+  const history = board.effectiveHistory(task.uid);
   const { charged, conflicts } = pastAttemptsOf(history);
   const agents = [...workers, ...reviewers, escalate].map((seat) => seat?.name);
-  const answer = history.findLast(
-    (entry) => isPersonsWord(entry) || (entry.type === 'reopen' && !agents.includes(entry.author.agent)),
-  );
-  return { id: answer?.id ?? uid, charged: charged + conflicts };
+  const answer = history.findLast(({ type, author }) => type === 'reopen' && !agents.includes(author.agent));
+  return { id: [task.uid, answer?.id, wordsFor(board, task).at(-1)?.id].join(), charged: charged + conflicts };
 }
 
 export function reviewRound({ uid, submission }: Task): Round {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { AgentRequest, AgentRun } from '../agents/runners/run-agent.js';
 import { type SessionRequest, startAgent } from '../agents/runners/session.js';
 import { readFileIfPresent, savePrivateFile } from '../files.js';
-import type { AgentEnding, AgentRole, UsageAnnotation } from '../generated/types.js';
+import type { AgentEnding, AgentRole } from '../generated/types.js';
 import type { Environment } from '../git/git.js';
 import type { Context } from '../ledger/context.js';
 import { readFrom } from '../ledger/logs/read.js';
@@ -17,21 +17,19 @@ import { hasCostCap } from './cost-notes.js';
 import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 import { shareLog } from './share-log.js';
-import { endingOf, UsageRecord } from './usage-record.js';
+import { endingOf, type KeepStart, UsageRecord } from './usage-record.js';
 
 type StartRequest = Pick<SessionRequest, 'prompt' | 'freshPrompt' | 'assignment' | 'resume' | 'access'> &
   Pick<AgentRequest, 'onActivity'> &
   Pick<Placement, 'task' | 'network'> & {
-    /** The ledger does not have the task yet, so the caller stores the result's `record` with it. */
-    isNewTask?: boolean;
+    /** The ledger does not have the task yet, so the caller keeps the start, and stores it with the task. */
+    keepStart?: KeepStart;
     /** What it is started as, if not as what its seat in the roster says. */
     role?: AgentRole;
   };
 
 /** The parts of a run that starting an agent needs. `plan` has them too. */
 export type Starter = Pick<Run, 'context' | 'settings' | 'roster' | 'env' | 'logs' | 'signal' | 'tell'>;
-
-export type Started = AgentRun & { record: UsageAnnotation };
 
 /** In a task's logs: what the last worker that failed said of it. */
 const LAST_FAILURE = 'last-failure';
@@ -58,8 +56,8 @@ export async function start(
   job: Job,
   member: Member,
   there: Context,
-  { task, network, onActivity, isNewTask, role = member.role, ...request }: StartRequest,
-): Promise<Started> {
+  { task, network, onActivity, keepStart, role = member.role, ...request }: StartRequest,
+): Promise<AgentRun> {
   const { timeoutMs, silenceMs } = run.settings;
   const { env } = there.repository.git;
   const subject = { task: job.name, kind: role, agent: member.name, attempt: job.attempt, command: null };
@@ -68,7 +66,7 @@ export async function start(
   const signal = AbortSignal.any([run.signal, job.stop.signal]);
   const record = new UsageRecord(
     run.context,
-    isNewTask ? null : task,
+    keepStart ?? task,
     {
       role,
       agent: member.name,
@@ -122,14 +120,14 @@ export async function start(
     throw error;
   });
   const isOutOfBudget = hasRunOut(ending.result, grantUsd);
-  const result = { ...withLostRaceExcused(ending), ...(isOutOfBudget && OUT_OF_BUDGET), record: record.usage };
+  const result = { ...withLostRaceExcused(ending), ...(isOutOfBudget && OUT_OF_BUDGET) };
   closeLog(run.context.repository, log, result);
   const text = log.mask(result.text);
   const until = run.roster.record(member, result, Date.now());
   await settle(run, job, record, isOutOfBudget ? 'out-of-budget' : endingOf(result));
   if (isOutOfBudget)
     run.tell(job.name, `${member.name} has spent the ${dollars(grantUsd ?? 0)} that it was granted; its work is kept`);
-  if (run.settings.shareLogs && !isNewTask) await shareLog(run, task, log.id);
+  if (run.settings.shareLogs && !keepStart) await shareLog(run, task, log.id);
   const why = oneLine(text, 200);
   if (until === Number.POSITIVE_INFINITY) run.tell(null, `${member.name} cannot be used any more: ${why}`);
   else if (until) run.tell(null, `${member.name} rests until ${clockTime(until)}: ${why}`);

@@ -13,6 +13,8 @@ import { plural } from '../views/text.js';
 import { steeringMessage } from '../views/word-text.js';
 
 export class Steering {
+  /** The ids of the words that the agent was given after its prompt. */
+  readonly delivered: string[] = [];
   private readonly author: Context;
   private readonly tell: (text: string) => void;
   /** With the claim under which the agent works, and the definition that it was last told of. */
@@ -42,6 +44,7 @@ export class Steering {
       const delivered = this.sent.splice(0, messages.length);
       const { definition, revision } = delivered.at(-1)?.task ?? this.task;
       this.task = { ...this.task, definition, revision };
+      this.delivered.push(...delivered.map(({ word }) => word.id));
       this.inTurn(() => this.record(delivered.map(({ word }) => word)));
     });
     // A word may have come while the agent was being started.
@@ -53,7 +56,7 @@ export class Steering {
     const task = board.task(this.task.uid);
     if (!this.session || !task || task.claim?.id !== this.task.claim?.id) return;
     for (const word of unseenWords(board, task).filter(({ id }) => !this.given.has(id))) {
-      const message = steeringMessage(board, word);
+      const message = steeringMessage(board, word, task);
       if (!this.session.send(message)) return;
       this.given.add(word.id);
       this.sent.push({ word, task });

@@ -19,7 +19,7 @@ import { type Claim, type Entry, hasEnded, type Submission, type Task, type Task
 import { unseenWords } from '../model/steering.js';
 import { costTowards } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
-import { stuckQuestion } from '../views/run-prompts.js';
+import { lastSetback, stuckQuestion } from '../views/run-prompts.js';
 import { allotmentOf } from './allotment.js';
 import type { Observation, Rivals } from './decide.js';
 import { dueGoals } from './goals/due-goals.js';
@@ -218,6 +218,7 @@ export class Survey {
       (hasUsedAttempts(past, settings.attempts)
         ? stuckQuestion(past, history)
         : limits.questionAbout(task.uid, workRound(board, task, settings)));
+    const costUsd = costTowards(settings.maxTaskCostUsd, history);
     const isUnwanted = heldBy !== null && (!scope.has(board, summarize(task)) || this.mustWait(task));
     const conversation = places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation;
     return {
@@ -226,7 +227,7 @@ export class Survey {
       onlyFor: task.state === 'waiting' ? (task.handoff?.to ?? null) : null,
       lastAgent: conversation?.agent ?? null,
       notBefore: obstacles.pauses.get(task.uid) ?? 0,
-      ...allotmentOf(past, costTowards(settings.maxTaskCostUsd, history), stuck, settings),
+      ...allotmentOf({ ...past, setback: lastSetback(past, history) }, costUsd, stuck, settings),
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }

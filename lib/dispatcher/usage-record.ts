@@ -17,8 +17,16 @@ import type { Task } from '../model/state.js';
 import { digestOf } from '../signing/canonical.js';
 import { usageText } from '../views/attempt-view.js';
 import { type Orphan, usageOfOrphan } from './orphan-usage.js';
+import { Workplace } from './workplace.js';
 
 type Output = Pick<Orphan, 'folder' | 'earlier'>;
+
+/** A start as it is kept until the ledger has it. */
+export interface KeptStart extends Output {
+  usage: UsageAnnotation;
+}
+
+export type KeepStart = (start: KeptStart) => void;
 
 interface Unrecorded {
   /** The task's uid. */
@@ -30,18 +38,19 @@ export class UsageRecord {
   readonly usage: UsageAnnotation;
   private readonly output: Output;
   private readonly context: Context;
-  private readonly task: string | undefined;
+  private readonly owner: Task | KeepStart;
 
-  /** Without a task nothing is stored, and the caller adds `usageStatement` to the write that makes one. */
+  /** Where the ledger has no task yet, a function keeps the start, for the write that makes one. */
   constructor(
     context: Context,
-    task: Task | null,
+    owner: Task | KeepStart,
     { role, agent, log }: Pick<UsageAnnotation, 'role' | 'agent' | 'log'>,
     output: Output,
   ) {
     this.context = context;
-    this.task = task?.uid;
+    this.owner = owner;
     this.output = output;
+    const task = typeof owner === 'function' ? undefined : owner;
     this.usage = {
       role,
       agent,
@@ -68,7 +77,7 @@ export class UsageRecord {
     this.measure(null);
     this.usage.ending = ending;
     this.save();
-    if (this.task) await record(this.context, { task: this.task, usage: this.usage });
+    if (typeof this.owner !== 'function') await record(this.context, { task: this.owner.uid, usage: this.usage });
   }
 
   private measure(reported: Usage | null): void {
@@ -78,9 +87,10 @@ export class UsageRecord {
   }
 
   private save(): void {
-    const { context, task, usage } = this;
-    if (task)
-      savePrivateFile(pathOf(context, usage), JSON.stringify({ task, usage, ...this.output }), { durable: false });
+    const { context, owner, usage } = this;
+    const start = { usage, ...this.output };
+    if (typeof owner === 'function') owner(start);
+    else savePrivateFile(pathOf(context, usage), JSON.stringify({ task: owner.uid, ...start }), { durable: false });
   }
 }
 
@@ -98,21 +108,33 @@ export async function recordLeftovers(context: Context): Promise<void> {
   for (const name of (ifPresent(() => readdirSync(folder)) ?? []).sort()) {
     const path = join(folder, name);
     const start = objectIn<Unrecorded & Output>(readFileIfPresent(path)?.toString() ?? '');
-    if (start?.usage && path === pathOf(context, start.usage))
-      await record(context, await withLateReport(context, start));
-    else rmSync(path, { force: true });
+    if (start?.usage && path === pathOf(context, start.usage)) {
+      const usage = await withLateReport(context, start, (total) => keepTotal(context, start, total));
+      await record(context, { task: start.task, usage });
+    } else rmSync(path, { force: true });
   }
 }
 
-async function withLateReport(context: Context, start: Unrecorded & Output): Promise<Unrecorded> {
-  const { task, usage } = start;
-  if (usage.ending !== 'lost') return start;
+function keepTotal(context: Context, { task, usage: { agent } }: Unrecorded, total: Usage): void {
+  for (const place of Workplace.all(context)) {
+    const { conversation } = place.mark;
+    if (place.mark.task === task && conversation?.agent === agent)
+      place.update({ conversation: { ...conversation, usage: total } });
+  }
+}
+
+/** The start's usage, with what its agent reported after the process that started it was killed. */
+export async function withLateReport(
+  context: Context,
+  start: KeptStart,
+  onTotal: (total: Usage) => void,
+): Promise<UsageAnnotation> {
+  const { usage } = start;
+  if (usage.ending !== 'lost') return usage;
   const late = await orWarn(context, `the last output of ${usage.agent} was not read`, () =>
-    usageOfOrphan(context, { ...start, agent: usage.agent }),
+    usageOfOrphan(context, { ...start, agent: usage.agent }, onTotal),
   );
-  return late && (late.costUsd ?? 0) >= (usage.costUsd ?? 0)
-    ? { task, usage: { ...usage, ...amountsOf(late) } }
-    : start;
+  return late && (late.costUsd ?? 0) >= (usage.costUsd ?? 0) ? { ...usage, ...amountsOf(late) } : usage;
 }
 
 /** A user's own program reports no tokens. */

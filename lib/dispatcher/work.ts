@@ -77,7 +77,7 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   job.hasStartedAgent = true;
   const result = await duringAttempt(holder.repository, journal, startAgent);
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
-  await briefed.remember(result);
+  await briefed.remember(result, steering.delivered);
   await judge(run, { ...attempt, task: await steering.finish() }, result);
   await examineIfAwaited(run, job, task);
 }

@@ -4,6 +4,7 @@ import type { Definition } from '../generated/types.js';
 import { isWorkersClaim, presentLife } from './attempts.js';
 import type { Board } from './board.js';
 import { changedFields } from './edit-conflicts.js';
+import { tasksAbove } from './goals.js';
 import { liveSubmission } from './stage.js';
 import type { Entry, EntryOf, Task } from './state.js';
 
@@ -19,6 +20,17 @@ export function askedChanges(before: Definition, now: Definition): AskedField[] 
   return ASKED_FIELDS.filter((field) => changed.includes(field));
 }
 
+/** The id of the `add` or `edit` that made the task ask for what it does now. */
+export function askedRevision(board: Board, task: Task): string {
+  let entry = board.entry(task.revision.id) as EntryOf<'add' | 'edit'>;
+  while (entry.type === 'edit') {
+    const before = board.entry(entry.preconditions.revision) as EntryOf<'add' | 'edit'>;
+    if (askedChanges(before.body.definition, entry.body.definition).length > 0) break;
+    entry = before;
+  }
+  return entry.id;
+}
+
 /** A person's `note`, or their `edit` of what the task asks for. Verdicts, answers and agents' notes are not words. */
 export function isPersonsWord(entry: Entry): entry is Word {
   return entry.annotations?.word !== undefined;
@@ -31,17 +43,25 @@ export function wordsSinceClaim(history: Entry[]): Word[] {
   return start < 0 ? [] : life.slice(start).filter(isPersonsWord);
 }
 
+/** The words on a task and on the tasks above it, which hold for their parts too. Oldest first. */
+export function wordsFor(board: Board, task: Task): Word[] {
+  return [task, ...tasksAbove(board, task)]
+    .flatMap(({ uid }) => board.effectiveHistory(uid).filter(isPersonsWord))
+    .sort((one, other) => one.position - other.position);
+}
+
 /**
  * The words that the task's latest work under `run` has not seen, be it under way or submitted. Such work must not land.
  * Work that was claimed by hand has none, as nothing can reach its worker. Only what `asOf` knows to be heard counts.
  */
 export function unseenWords(board: Board, task: Task, asOf: Board = board): Word[] {
   const life = presentLife(board.effectiveHistory(task.uid));
-  if (!life.findLast(isWorkersClaim)?.annotations?.dispatched) return [];
+  const claim = life.findLast(isWorkersClaim);
+  if (!claim?.annotations?.dispatched) return [];
   // What an agent is told after it has submitted is not in the submitted commit.
   const submission = liveSubmission(task)?.id;
   const end = submission ? life.findIndex(({ id }) => id === submission) : life.length;
   const records = life.slice(0, end).filter(({ id, annotations }) => annotations?.heard && asOf.entry(id));
   const heard = new Set(records.flatMap(({ annotations }) => annotations?.heard?.words ?? []));
-  return wordsSinceClaim(life).filter(({ id }) => !heard.has(id));
+  return wordsFor(board, task).filter(({ id, position }) => position > claim.position && !heard.has(id));
 }

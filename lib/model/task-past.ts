@@ -67,8 +67,7 @@ function remarkOf(entry: Entry, answers: Set<Entry | undefined>, hasBegun: boole
   if (type === 'edit' && annotations.word && (reason || hasBegun))
     return `Edited the task${hasBegun ? ', so earlier work may not fit it' : ''}${reason ? `: ${reason}` : '.'}`;
   if (!reason || annotations.returned) return undefined;
-  if (entry.type === 'block' && !entry.body.human)
-    return `${annotations.stopped ? 'Stopped' : 'Blocked'} it: ${reason}`;
+  if (entry.type === 'block' && !entry.body.human) return annotations.stopped ? reason : `Blocked it: ${reason}`;
   if (type === 'reopen' && !answers.has(entry)) return `Reopened it: ${reason}`;
   if (type === 'redirect') return `Redirected it: ${reason}`;
   return type === 'close' ? `Withdrew its handoff: ${reason}` : undefined;

@@ -4,12 +4,17 @@ import { commentsOn, withComments } from '../model/line-comments.js';
 import type { Entry } from '../model/state.js';
 import { listOf, plural, shortId } from './text.js';
 
-export function stuckQuestion({ charged, conflicts, last }: PastAttempts, history: Entry[]): string {
+export function stuckQuestion(past: PastAttempts, history: Entry[]): string {
+  const { charged, conflicts } = past;
   const setbacks = [charged > 0 && plural(charged, 'failed attempt'), conflicts > 0 && plural(conflicts, 'conflict')];
+  return `Stuck after ${setbacks.filter(Boolean).join(' and ')}. How should it go on? ${lastSetback(past, history)}`.trim();
+}
+
+/** Why the latest attempt failed or came back. Empty if none has. */
+export function lastSetback({ last }: PastAttempts, history: Entry[]): string {
   const words = last && (('text' in last.body && last.body.text) || ('reason' in last.body && last.body.reason));
   const returned = last?.annotations?.returned;
-  const said = withComments(words || '', returned ? commentsOn(history, returned.submission) : []);
-  return `Stuck after ${setbacks.filter(Boolean).join(' and ')}. How should it go on? ${said}`.trim();
+  return withComments(words || '', returned ? commentsOn(history, returned.submission) : []);
 }
 
 export function movedTargetQuestion(agent: string, target: string, commits: string[]): string {

@@ -9,6 +9,8 @@ import { lines, quoted } from './text.js';
 
 export interface Ancestor {
   id: string;
+  /** The id of the envelope that made it ask for what it does now. */
+  revision: string;
   title: string;
   body: string;
   acceptance: string[];
@@ -36,19 +38,16 @@ export function definitionItem({ title, body, spec }: Pick<TaskView, 'title' | '
 
 export function ancestorItems(ancestors: Ancestor[]): BriefItem[] {
   const heading = 'The task is one part of this. Keep to its constraints, and leave its other parts to their own tasks';
-  return ancestors.map(({ id, title, body, acceptance, notes, answers }) => ({
-    heading,
-    rank: 2,
-    isWhole: true,
-    text: lines(
-      `  '${id}':`,
-      quoted(lines(title, body || null), '  '),
-      acceptance.length > 0 && '  Once all its parts have landed, these must hold:',
-      ...acceptance.map((each) => quoted(`- ${each}`, '  ')),
-      ...answers.map(questionText),
-      ...notes.map(noteText),
-    ),
-  }));
+  const item = (text: string, key?: string): BriefItem => ({ heading, rank: 2, isWhole: true, text, key });
+  return ancestors.flatMap(({ id, revision, title, body, acceptance, notes, answers }) => {
+    const criteria = acceptance.map((each) => quoted(`- ${each}`, '  '));
+    return [
+      item(lines(`  '${id}':`, quoted(lines(title, body || null), '  ')), revision),
+      ...(criteria.length > 0 ? [item(lines('  Once all its parts have landed, these must hold:', ...criteria))] : []),
+      ...answers.map((answer) => item(questionText(answer))),
+      ...notes.map((note) => item(lines(`  A note on '${id}':`, noteText(note)), note.id)),
+    ];
+  });
 }
 
 export function remarkItems({ questions, notes, earlierReviews }: Instructions): BriefItem[] {

@@ -2,7 +2,7 @@
 import type { Definition, WordEffect, WordReply } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
-import type { EntryOf } from '../model/state.js';
+import type { EntryOf, Task } from '../model/state.js';
 import { type AskedField, askedChanges, type Word } from '../model/steering.js';
 import { lines, oneLine, quoted } from './text.js';
 
@@ -16,6 +16,8 @@ const FIELD_NAMES: Record<AskedField, string> = {
 
 const EFFECTS: Record<WordEffect, (task: string) => string> = {
   'reaches-agent': () => 'The run passes it on to the agent. Work that has not seen it will not land.',
+  'reaches-parts': () =>
+    'It holds for the tasks below it too. The run passes it on to their agents, and work that has not seen it will not land.',
   'sends-back': () => 'The submitted work has not seen it, so it goes back to a worker, which costs no attempt.',
   'shown-to-holder': () => 'The task was claimed by hand, so its holder sees this only on submitting or finishing it.',
   'lands-anyway': (task) =>
@@ -28,15 +30,17 @@ export function effectText({ effect, task }: WordReply): string | null {
   return effect && EFFECTS[effect](task.id);
 }
 
-/** The word, whole, with who said it. */
-export function wordText(board: Board, word: Word): string {
+/** The word, whole, with who said it, for the worker of `task`. */
+export function wordText(board: Board, word: Word, task: Pick<Task, 'uid'>): string {
+  const subject =
+    word.subject === task.uid ? 'the task' : `'${board.requireTask(word.subject).name}', of which your task is a part`;
   const author = JSON.stringify(oneLine(word.author.agent));
   if (word.type === 'note')
-    return lines(`A person, ${author}, has added a note to the task:`, quoted(word.body.text, '  '));
+    return lines(`A person, ${author}, has added a note to ${subject}:`, quoted(word.body.text, '  '));
   const { definition: now, reason } = word.body;
   const before = (board.entry(word.preconditions.revision) as EntryOf<'add' | 'edit'>).body.definition;
   return lines(
-    `A person, ${author}, has edited the task.`,
+    `A person, ${author}, has edited ${subject}.`,
     ...askedChanges(before, now).flatMap((field) => [
       `Its ${FIELD_NAMES[field]} was:`,
       quoted(valueText(before, field), '  '),
@@ -48,9 +52,9 @@ export function wordText(board: Board, word: Word): string {
 }
 
 /** For an agent that is at work on the task. */
-export function steeringMessage(board: Board, word: Word): string {
+export function steeringMessage(board: Board, word: Word, task: Task): string {
   return lines(
-    wordText(board, word),
+    wordText(board, word, task),
     'This comes from a person who directs your work. Where it differs from what you were told before, it holds. ' +
       'Bring what you have done so far into line with it, and then finish the task as you were asked to.',
   );

@@ -22,6 +22,8 @@ export interface SetupFailure {
 
 export interface Briefing {
   task: TaskView;
+  /** The id of the envelope that made the task ask for what it does now. */
+  revision: string;
   agent: string;
   target: string;
   background: Background;
@@ -46,16 +48,16 @@ export interface Briefing {
 export interface WorkerPrompt {
   /** For an agent that has no conversation. */
   whole: string;
-  /** For one that continues the conversation in which it was told `told`. */
+  /** For one that continues the conversation in which it was told `told`: these keys, and the ids of a person's words. */
   continued(told: string[]): string;
   /** What an agent has been told once it has read either. */
   keys: string[];
 }
 
 export function workerPrompt(briefing: Briefing): WorkerPrompt {
-  const { task, agent, background, handoff } = briefing;
+  const { task, revision, agent, background, handoff } = briefing;
   const facts = [
-    definitionItem(task),
+    { ...definitionItem(task), key: revision },
     ...ancestorItems(background.ancestors),
     ...backgroundItems(background),
     ...failureItems(briefing),
@@ -148,7 +150,7 @@ function rules({ task: { id }, target, background: { commands }, standsOn = [], 
     standsOn.length > 0 &&
       `Your files include the work of ${listOf(standsOn, standsOn.length)}, which has not landed yet. Build on it, but it is not yours to change.\n    Do not merge ${target}, or rebase onto it.`,
     `Do this task only. To record other work that you find, run: git handoff add "TITLE" --body "DETAILS" --found-during ${id}\n    That is a proposal, which waits for a person. Do not do it yourself, and do not wait for it.`,
-    `If the task is too large for one change, add each part with: git handoff add "TITLE" --body "DETAILS" --parent ${id}\n    Then end. Other agents do the parts, with no need for approval, and this task is taken up again when they have landed.`,
+    `If the task is too large for one change, add each part with: git handoff add "TITLE" --body "DETAILS" --parent ${id}\n    Then end. Other agents do the parts, with no need for approval, and this task is taken up again when they have landed.\n    They start from ${target}, side by side, without your files or what you have learned, so put all that they need in the body.\n    Give a part that builds on another: --after NAME`,
     `Never push, and never commit on ${target}.${isConfined ? '' : ' Do not use git stash, which other workers share.'}`,
     isConfined &&
       'You are in a sandbox, and may run any command without asking: install what you need, run single tests, and commit.\n    Only this worktree and temporary files can be changed. If the task needs a path, a host or a secret that you are\n    denied, do not work around that: name it in a question.',
@@ -156,6 +158,7 @@ function rules({ task: { id }, target, background: { commands }, standsOn = [], 
   const end = [
     `When the work is finished, just end your reply. What you leave is committed, checked and submitted to land on ${target}; you may also commit it yourself.\n    Make the last part of your reply a line 'Commit message:' and then the message, in the style of this project's history: a subject,\n    a blank line, and what changes and why. Describe the whole change, earlier rounds included. Put replies to a review before that line.`,
     "If only a person can decide something, end with a line that starts with 'Question:', and below it the options and the one\n    that you would choose. Your work is kept, and the task goes on with the answer. That may take hours, so decide small things yourself.",
+    'If the task needs no change at all, say why in a question too.',
   ];
   const items = (heading: string, texts: (string | false)[]): BriefItem[] =>
     texts.flatMap((text) => (text ? { heading, rank: 1, isWhole: true, text: `  - ${text}` } : []));

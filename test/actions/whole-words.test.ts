@@ -3,6 +3,7 @@ import { backgroundOf } from '../../lib/actions/briefing.js';
 import { storableResult, storableWhole } from '../../lib/dispatcher/whole-words.js';
 import * as handoff from '../../lib/index.js';
 import { readSnapshot } from '../../lib/ledger/snapshot.js';
+import { askedRevision } from '../../lib/model/steering.js';
 import { toTaskView } from '../../lib/views/task-view.js';
 import { workerPrompt } from '../../lib/views/worker-prompt.js';
 import { submittedTask, underPolicy } from '../support/policy.js';
@@ -43,7 +44,8 @@ test('a worker is told of every ancestor, and a continued conversation only of w
     const task = board.requireTask(board.uidNamed('part'));
     const background = await backgroundOf(person, board, task);
     const view = toTaskView(board, task, new Date());
-    return workerPrompt({ task: view, agent: 'bot', target: 'main', background, changed: [], conflicts: [] });
+    const revision = askedRevision(board, task);
+    return workerPrompt({ task: view, revision, agent: 'bot', target: 'main', background, changed: [], conflicts: [] });
   };
   const first = await prompt();
   expect(first.whole.match(/\w+-END/g)).toEqual(['TOP-END', 'ABOVE-END', 'MIDDLE-END', 'FIRST-END']);
@@ -57,6 +59,18 @@ test('a worker is told of every ancestor, and a continued conversation only of w
   expect(news.match(/\w+-END/g).toSorted()).toEqual(['BLOCK-END', 'REOPEN-END', 'SECOND-END']);
   expect(news).toMatch(/The task has been edited.*\n {2}> In euros/);
   expect(news).not.toContain('How to work');
+
+  // What was delivered while the agent ran is not said again, but an edit that takes it back is.
+  const { keys } = await prompt();
+  const delivered = [
+    await handoff.note(person, { task: 'part', text: 'Round up' }),
+    await handoff.note(person, { task: 'top', text: 'Be brief' }),
+    await handoff.edit(person, { task: 'part', title: 'In yen' }),
+  ].flatMap(({ receipt }) => receipt.envelopes);
+  await handoff.edit(person, { task: 'part', priority: 0 });
+  expect((await prompt()).continued([...keys, ...delivered])).toContain('Nothing is new');
+  await handoff.edit(person, { task: 'part', title: 'In euros' });
+  expect((await prompt()).continued([...keys, ...delivered])).toMatch(/has been edited.*\n {2}> In euros/);
 });
 
 test("of an agent's words, only the line with a secret is left out", async () => {

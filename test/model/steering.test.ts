@@ -13,19 +13,25 @@ const KINDS = {
   approval: { type: 'note', ...by('ada'), annotations: { approval: {} } },
 };
 
-/** `w1` is a person's word, and `heard:w1` the record that the agent was given it. */
+/** `w1` is a person's word, `w1@goal` one on the task's parent, and `heard:w1` the record that the agent was given it. */
 function boardOf(story) {
   const history = story.split(' ').map((id) => {
     if (/^w\d/.test(id)) return { id, type: 'note', ...by('ada'), annotations: { word: {} } };
     if (id.startsWith('heard:')) return { id, ...KINDS.note, annotations: { heard: { words: [id.slice(6)] } } };
     return { id, ...KINDS[id] };
   });
-  return { effectiveHistory: () => history, entry: (id) => history.find((entry) => entry.id === id) };
+  for (const [position, entry] of history.entries()) entry.position = position;
+  return {
+    effectiveHistory: (uid) => history.filter(({ id }) => /^w\d@goal/.test(id) === (uid === 'goal')),
+    entry: (id) => history.find((entry) => entry.id === id),
+    requireTask: (uid) => ({ uid, definition: { parent: null } }),
+  };
 }
 
 function unseen(story, asOf = story) {
   const submission = story.includes('submit') ? { id: 'submit', ownership: 'now', stage: 'queued' } : null;
-  return unseenWords(boardOf(story), { uid: 'task', ownership: 'now', submission }, boardOf(asOf)).map(({ id }) => id);
+  const task = { uid: 'task', ownership: 'now', submission, definition: { parent: 'goal' } };
+  return unseenWords(boardOf(story), task, boardOf(asOf)).map(({ id }) => id);
 }
 
 test.each([
@@ -40,6 +46,8 @@ test.each([
   ["an agent's note and an approval are no words", 'run note submit approval', []],
   ['work by hand is not held', 'hand w1 submit w2', []],
   ['a person who takes the work over answers for it', 'run w1 hand submit', []],
+  ['a word on the parent counts from the claim on', 'w1@goal run w2@goal w3 submit', ['w2@goal', 'w3']],
+  ['a word on the parent that was given is seen', 'run w1@goal heard:w1@goal submit', []],
   ['a task that has ended has none', 'run w1 done w2', []],
 ])('%s', (_, story, words) => expect(unseen(story)).toEqual(words));
 

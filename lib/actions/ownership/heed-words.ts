@@ -18,7 +18,7 @@ export function assertWordsSeen(board: Board, task: Task, verb: string, begun: B
   const words = unseenWords(board, task, begun);
   if (words.length === 0) return;
   const problem = `cannot ${verb} '${task.name}': its work has not seen what a person has said since`;
-  throw refused('unseen-word', lines(problem, ...words.map((word) => wordText(board, word))), {
+  throw refused('unseen-word', lines(problem, ...words.map((word) => wordText(board, word, task))), {
     data: { task: task.name },
     hint: 'act on it and end your turn; the run goes on from there',
   });
@@ -34,7 +34,7 @@ export function showMissedWords(context: Context, written: Written): void {
   for (const word of wordsSinceClaim(before)) {
     if (isSameAgent(word.author, author) || heard.includes(word.id)) continue;
     context.warn(
-      lines(`check that the work on '${name}' heeds this, which came after your claim`, wordText(board, word)),
+      lines(`check that the work on '${name}' heeds this, which came after your claim`, wordText(board, word, { uid })),
     );
   }
 }

@@ -1,6 +1,7 @@
 import type { ReopenStatement, TaskWriteReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
+import type { Board } from '../../model/board.js';
 import { tasksBelow } from '../../model/goals.js';
 import { stageOf } from '../../model/stage.js';
 import type { Task } from '../../model/state.js';
@@ -18,14 +19,19 @@ export async function reopen(context: Context, request: ReopenRequest): Promise<
     ownership: true,
     decide: ({ board }) => {
       const task = findTask(board, request.task);
-      // To open a proposal is to accept it, with all that was proposed below it.
-      const below = stageOf(task) === 'proposed' ? tasksBelow(board, task) : [];
-      return [...below.filter((each) => stageOf(each) === 'proposed'), task].map((each) =>
-        reopenStatement(each, request),
-      );
+      return [...opensWith(board, task), task].map((each) => reopenStatement(each, request));
     },
   });
   return taskReply(context, written);
+}
+
+/** To open a proposal is to accept all that was proposed below it, and a stopped task goes on with the parts that its stop ended. */
+function opensWith(board: Board, task: Task): Task[] {
+  if (stageOf(task) === 'proposed') return tasksBelow(board, task).filter((each) => stageOf(each) === 'proposed');
+  const stopOf = ({ block, ownership }: Task): number | undefined =>
+    block?.stopped ? board.entry(ownership)?.sequence : undefined;
+  const stop = stopOf(task);
+  return stop === undefined ? [] : tasksBelow(board, task).filter((each) => stopOf(each) === stop);
 }
 
 export function reopenStatement(task: Task, request: Pick<TaskRequest, 'reason'>): ReopenStatement {

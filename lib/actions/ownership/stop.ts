@@ -5,12 +5,13 @@ import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import { annotate } from '../../model/annotation.js';
-import { dispatchTerms, isDispatched, workIn } from '../../model/attempts.js';
+import { dispatchTerms, isDispatched, isWorkersClaim, workIn } from '../../model/attempts.js';
 import { makerOf } from '../../model/authorship.js';
 import type { Board } from '../../model/board.js';
+import { tasksAbove, tasksBelow } from '../../model/goals.js';
 import { holds } from '../../model/holder.js';
 import { wrongState } from '../../model/rules/claims.js';
-import { landingOf, stageOf, submittedTasks } from '../../model/stage.js';
+import { landingOf, liveSubmission, stageOf, submittedTasks } from '../../model/stage.js';
 import { type Entry, hasEnded, type Task } from '../../model/state.js';
 import { findTask } from '../find-task.js';
 import { lifecycle, requireText } from '../task-write.js';
@@ -31,7 +32,7 @@ const NOTHING = Symbol('nothing to stop');
 
 /**
  * Takes the tasks over and blocks them, in one operation. A run that sees this ends their agents and saves their work. A task
- * that has just landed does not keep the others from being stopped.
+ * that has just landed does not keep the others from being stopped. What runs are doing below a task is stopped with it.
  */
 export async function stop(context: Context, request: StopRequest): Promise<StopReply> {
   const { tasks: names = [], all = false } = request;
@@ -53,7 +54,7 @@ export async function stop(context: Context, request: StopRequest): Promise<Stop
     ownership: true,
     decide: (input) => {
       const { board } = input;
-      const chosen = all ? underWay(board) : board.tasks(new Set(names.map((name) => findTask(board, name).uid)));
+      const chosen = all ? underWay(board) : withParts(board, names);
       passedOver = chosen.filter((task) => hasEnded(task) || task.block);
       const steps = chosen
         .filter((task) => !passedOver.includes(task))
@@ -66,10 +67,29 @@ export async function stop(context: Context, request: StopRequest): Promise<Stop
     if (error !== NOTHING) throw error;
   });
   for (const task of passedOver)
-    context.warn(hasEnded(task) ? tooLate(task).message : `'${task.name}' is blocked already, so nobody works on it`);
-  if (!written) return { stopped: [], receipt: null };
+    context.warn(hasEnded(task) ? tooLate(task).message : `'${task.name}' is blocked already`);
+  if (!written) return { stopped: [], parts: [], receipt: null };
   const uids = written.entries.flatMap((entry) => (entry.type === 'block' ? entry.subject : []));
-  return { stopped: written.board.tasks(uids).map(({ name }) => name), receipt: written.receipt };
+  const stopped = written.board.tasks(uids);
+  const parts = stopped.filter((task) => tasksAbove(written.board, task).some(({ uid }) => uids.includes(uid)));
+  return { stopped: stopped.map(({ name }) => name), parts: parts.map(({ name }) => name), receipt: written.receipt };
+}
+
+/** A blocked task keeps its open parts from starting, but not those that have begun. */
+function withParts(board: Board, names: string[]): Task[] {
+  const named = names.map((name) => findTask(board, name));
+  const below = named.flatMap((task) => tasksBelow(board, task));
+  const moving = new Set(below.length > 0 ? underWay(board).map(({ uid }) => uid) : []);
+  const parts = below.filter((task) => moving.has(task.uid) || awaitsNextWorker(board, task));
+  return board.tasks(new Set([...named, ...parts].map(({ uid }) => uid)));
+}
+
+/** Whether a run's work on the task was sent back or handed back, so that a run would go on with it. */
+function awaitsNextWorker(board: Board, task: Task): boolean {
+  const { state, handoff } = task;
+  if (state !== 'waiting' || !handoff || liveSubmission(task)) return false;
+  const claim = board.effectiveHistory(task.uid).findLast(isWorkersClaim);
+  return claim?.annotations?.dispatched !== undefined && workIn(board.entry(handoff.id) as Entry) !== undefined;
 }
 
 /** Claims that were made by hand are left alone, and so is work that only waits for a person's verdict. */

@@ -7,6 +7,8 @@ import { homeOf } from '../../ledger/sync/home.js';
 import { peekAtHome } from '../../ledger/sync/peek.js';
 import { transact, type Write, type Written } from '../../ledger/transaction.js';
 import { isDispatched } from '../../model/attempts.js';
+import type { Board } from '../../model/board.js';
+import { tasksBelow } from '../../model/goals.js';
 import { holds } from '../../model/holder.js';
 import { landingOf, liveSubmission } from '../../model/stage.js';
 import { hasEnded, type Task } from '../../model/state.js';
@@ -16,6 +18,7 @@ import { type TaskRequest, taskReply, writtenTask } from '../task-write.js';
 
 /** A note must still be quick to write where the home remote does not answer. */
 const PEEK_MS = 5000;
+const STEERING_EFFECTS: (WordEffect | null)[] = ['reaches-agent', 'reaches-parts', 'sends-back'];
 
 /** Where the home remote cannot be reached, the write is kept in this clone, with a warning. */
 export async function writeWord(
@@ -35,7 +38,7 @@ export async function writeWord(
   const isShared = written !== undefined || !homeOf(context.repository);
   written ??= await transact(context, write);
   const effect = effectOf(context, written);
-  if (outage || (!isShared && (effect === 'reaches-agent' || effect === 'sends-back')))
+  if (outage || (!isShared && STEERING_EFFECTS.includes(effect)))
     context.warn(
       `${outage ? `${outage.message}; ` : ''}this is only in this clone, so work on another machine can land without it until you run 'git handoff sync'`,
     );
@@ -49,20 +52,24 @@ async function goesHome(context: Context, request: TaskRequest): Promise<boolean
   const caller = callerOf(context);
   const task = findMeant(board, caller, request.task);
   if (hasEnded(task) || holds(caller, task)) return false;
-  if (isUnderWay(task)) return true;
+  if (isUnderWay(board, task)) return true;
   if (!verified?.board.task(task.uid)) return false;
   // Another machine may have taken the task since this clone last heard from the home remote.
-  const there = (await peekAtHome(context, home.within(context.repository, PEEK_MS)))?.task(task.uid);
-  return there !== undefined && (isUnderWay(there) || landingOf(there) !== null);
+  const homeBoard = await peekAtHome(context, home.within(context.repository, PEEK_MS));
+  const there = homeBoard?.task(task.uid);
+  if (!homeBoard || !there) return false;
+  return isUnderWay(homeBoard, there) || landingOf(there) !== null;
 }
 
-function isUnderWay(task: Task): boolean {
-  return task.claim !== null || liveSubmission(task) !== undefined;
+function isUnderWay(board: Board, task: Task): boolean {
+  return [task, ...tasksBelow(board, task)].some((each) => each.claim !== null || liveSubmission(each) !== undefined);
 }
 
 function effectOf(context: Context, written: Written): WordEffect | null {
   const { board, entries } = written;
   const task = writtenTask(written);
+  const reaches = (part: Task): boolean => isUnderWay(board, part) && unseenWords(board, part).length > 0;
+  if (entries.some(isPersonsWord) && tasksBelow(board, task).some(reaches)) return 'reaches-parts';
   if (holds(callerOf(context), task)) return null;
   if (landingOf(task)) return 'too-late';
   if (!entries.some(isPersonsWord)) return context.isAgent && isDispatched(board, task) ? 'not-a-person' : null;

@@ -1,5 +1,5 @@
 import { stop } from '../../actions/ownership/stop.js';
-import { lines } from '../../views/text.js';
+import { lines, listOf } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { REASON_FLAG, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
 
@@ -7,7 +7,7 @@ export default defineCommand({
   group: 'Landing',
   summary: "End a task's agent on any machine, and keep its work",
   description:
-    "The task is blocked until 'git handoff reopen', and the next worker goes on from its work. A submission is withdrawn. The run itself goes on with other tasks.",
+    "The task is blocked until 'git handoff reopen', and the next worker goes on from its work. A submission is withdrawn. What runs are doing on its parts is stopped too. The run itself goes on with other tasks.",
   operands: ['[ID...]'],
   flags: {
     all: toggle('Stop all that runs are working on, reviewing or about to land'),
@@ -21,7 +21,10 @@ export default defineCommand({
     const request = { tasks, all: flags.all, reason: flags.reason, ...writeOptions(flags) };
     const data = await stop(await invocation.connect(), request);
     const text = lines(
-      ...data.stopped.map((task) => `Stopped '${task}'. To go on from its work, run: git handoff reopen ${task}`),
+      ...data.stopped
+        .filter((task) => !data.parts.includes(task))
+        .map((task) => `Stopped '${task}'. To go on from its work, run: git handoff reopen ${task}`),
+      data.parts.length > 0 && `These parts were stopped too, and are reopened with it: ${listOf(data.parts)}`,
       data.stopped.length === 0 && 'There was nothing to stop.',
       flags.all && 'A run that is at work still starts other ready tasks. To end it, press Ctrl+C there.',
     );

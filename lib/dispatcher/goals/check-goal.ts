@@ -1,7 +1,9 @@
 // A fresh agent tries a goal's acceptance list in a throwaway checkout of the target. The run holds the goal meanwhile, as it
 // would a task, so the claim keeps other machines from checking it too, and is renewed and handed back like any other.
+
 import { randomUUID } from 'node:crypto';
 import { assignmentFor } from '../../actions/worktrees/start.js';
+import type { AgentRun } from '../../agents/runners/run-agent.js';
 import type { RunningOptions } from '../../checkouts/check-run.js';
 import { HandoffError } from '../../errors.js';
 import { validate } from '../../generated/validators/input/findings.js';
@@ -22,7 +24,7 @@ import { oneLine } from '../../views/text.js';
 import { type ValidatorBriefing, validatorPrompt } from '../../views/validator-prompt.js';
 import { take } from '../claims.js';
 import { type Job, type Run, retryThroughOutage, show } from '../job.js';
-import { isUnavailable, type Started, start } from '../start.js';
+import { isUnavailable, start } from '../start.js';
 import { storableWhole } from '../whole-words.js';
 import { Workplace } from '../workplace.js';
 import { closingBlock, readClosingJson } from './closing-json.js';
@@ -79,7 +81,7 @@ export async function checkGoal(run: Run, job: Job, board: Board, goal: Goal, ag
   }
 }
 
-async function findingOf(context: Context, result: Started): Promise<Finding> {
+async function findingOf(context: Context, result: AgentRun): Promise<Finding> {
   if (result.outcome !== 'finished') return { unclear: result.summary };
   const question = closingBlock(result.text) === undefined && questionIn(result.text);
   if (question) return { question: startOf(await storableWhole(question, context), QUESTION_BYTES) };

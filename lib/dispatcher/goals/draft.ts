@@ -10,6 +10,7 @@ import type { GoalPlan, UsageAnnotation } from '../../generated/types.js';
 import { type Context, privatePath } from '../../ledger/context.js';
 import { DAY } from '../../limits.js';
 import { digestOf } from '../../signing/canonical.js';
+import { type KeptStart, withLateReport } from '../usage-record.js';
 
 export type PlannerReply = { plan: GoalPlan } | { question: string };
 
@@ -17,6 +18,8 @@ interface Progress {
   /** The id of the write, so that a kill just after it cannot make the plan twice. */
   operation: string;
   usage: UsageAnnotation[];
+  /** The start that is not in `usage` yet. */
+  latest?: KeptStart;
   conversation?: (Conversation & { agent: string }) | null;
   reply?: PlannerReply & { agent: string };
 }
@@ -56,6 +59,17 @@ export class PlanDraft {
   update(change: Partial<Progress>): void {
     this.progress = { ...this.progress, ...change };
     savePrivateFile(join(this.folder, 'progress.json'), JSON.stringify(this.progress));
+  }
+
+  /** Adds the latest start to `usage`. If a kill cut it off, its agent's output says what it cost. */
+  async countLatest(context: Context): Promise<void> {
+    const { latest, usage } = this.progress;
+    if (!latest) return;
+    let { conversation } = this.progress;
+    const counted = await withLateReport(context, latest, (total) => {
+      if (conversation?.agent === latest.usage.agent) conversation = { ...conversation, usage: total };
+    });
+    this.update({ usage: [...usage, counted], latest: undefined, conversation });
   }
 
   remove(): void {

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { BLANK_DEFINITION } from '../../actions/tasks/definition.js';
 import { UNFINISHED_STATES } from '../../actions/tasks/list.js';
 import { isProposed } from '../../actions/tasks/proposal.js';
+import type { AgentRun } from '../../agents/runners/run-agent.js';
 import { Checkout } from '../../checkouts/checkout.js';
 import { checkCheckoutPath } from '../../checkouts/location.js';
 import { HandoffError, refused, unavailable } from '../../errors.js';
@@ -26,7 +27,7 @@ import { correctionPrompt, GO_ON_PROMPT, type PlannerBriefing, plannerPrompt } f
 import { clockTime, quoted } from '../../views/text.js';
 import type { Job } from '../job.js';
 import type { Member } from '../roster.js';
-import { type Started, type Starter, start } from '../start.js';
+import { type Starter, start } from '../start.js';
 import { storableWhole } from '../whole-words.js';
 import { orderedTasks } from './check-plan.js';
 import { closingBlock, readClosingJson } from './closing-json.js';
@@ -66,6 +67,7 @@ export async function askPlanner(commission: Commission): Promise<PlannerReply> 
     removeTree(path);
     ignoring([], () => rmdirSync(dirname(path)));
   };
+  await commission.draft.countLatest(context);
   await remove();
   try {
     const at = { commit: target.commit };
@@ -104,14 +106,14 @@ async function converse(commission: Commission, there: Context): Promise<Planner
 }
 
 /** `news` is for an agent that continues its conversation, and `whole` for one that begins anew. */
-async function turn(commission: Commission, there: Context, news: string, whole: string): Promise<Started> {
+async function turn(commission: Commission, there: Context, news: string, whole: string): Promise<AgentRun> {
   const { starter, job, member, draft, policy, goal, again } = commission;
   const { conversation } = draft.progress;
   const resume = conversation?.agent === member.name ? conversation : null;
   const result = await start(starter, job, member, there, {
     task: standIn(commission, goal),
     role: 'planner',
-    isNewTask: true,
+    keepStart: (latest) => draft.update({ latest }),
     network: policy?.network ?? [],
     access: 'read',
     prompt: resume ? news : whole,
@@ -122,10 +124,8 @@ async function turn(commission: Commission, there: Context, news: string, whole:
         draft.update({ conversation: { agent: member.name, session, usage: null } });
     },
   });
-  draft.update({
-    usage: [...draft.progress.usage, result.record],
-    conversation: result.conversation && { ...result.conversation, agent: member.name },
-  });
+  draft.update({ conversation: result.conversation && { ...result.conversation, agent: member.name } });
+  await draft.countLatest(starter.context);
   if (result.outcome === 'finished') return result;
   if (result.outcome === 'lost-session' && resume) return turn(commission, there, news, whole);
   const until = result.resetsAt ? `, until ${clockTime(result.resetsAt.getTime())}` : '';
@@ -135,7 +135,7 @@ async function turn(commission: Commission, there: Context, news: string, whole:
   });
 }
 
-async function readReply({ starter, board, goal }: Commission, result: Started): Promise<PlannerReply | HandoffError> {
+async function readReply({ starter, board, goal }: Commission, result: AgentRun): Promise<PlannerReply | HandoffError> {
   const question = closingBlock(result.text) === undefined && questionIn(result.text);
   if (question) return { question: startOf(await storableWhole(question, starter.context), QUESTION_BYTES) };
   try {

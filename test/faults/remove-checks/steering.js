@@ -6,6 +6,7 @@ const steering = (name) => ['test/dispatcher/steering.test.ts', name];
 export const STEERING = {
   'lib/model/steering.ts': [
     ['word: heard before the submission', 'life.slice(0, end)', 'life', unseen('given after the submission')],
+    ['word: on a task above', '[task, ...tasksAbove(board, task)]', '[task]', unseen('counts from the claim on')],
   ],
   'lib/actions/ownership/heed-words.ts': [
     ['word: no submit or done', 'words.length === 0', 'true', steering('neither submitted nor finished')],
