@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PROJECT, sandbox } from '../support/sandbox.js';
@@ -19,7 +19,6 @@ test('damaged bytecode changes nothing that a command does, and is made anew', a
   const place = sandbox().folder('installed');
   for (const path of ['bin/git-handoff', 'bin/package.json', 'dist/cli'])
     cpSync(join(PROJECT, path), join(place.path, path), { recursive: true });
-  mkdirSync(join(place.path, 'dist/hook'));
   const help = async () => {
     const { status, stdout, stderr } = await place.exec(process.execPath, ['bin/git-handoff', 'list', '-h']);
     return { status, stdout, stderr };
@@ -27,17 +26,24 @@ test('damaged bytecode changes nothing that a command does, and is made anew', a
   const expected = await help();
   expect(expected).toMatchObject({ status: 0, stdout: expect.stringContaining('git handoff list') });
 
-  const cache = join(place.path, 'dist/.cache', `${process.version}-${process.arch}`);
+  const cache = join(place.path, 'dist/.cache', `${process.version}-${process.arch}`, 'list');
   const fileOf = (chunk) =>
     join(
       cache,
       readdirSync(cache).find((name) => name.startsWith(chunk)),
     );
-  const main = fileOf('cli-main.js');
+  const main = fileOf('main.js');
   const { ino } = statSync(main);
   expect([await help(), statSync(main).ino]).toEqual([expected, ino]);
 
-  for (const damaged of damagedCopiesOf(readFileSync(main), readFileSync(fileOf('cli-chunk')))) {
+  // Old bytecode is saved again, and that of an earlier build then goes.
+  writeFileSync(join(cache, 'chunk-GONE.js_1_1'), '');
+  utimesSync(main, 0, 0);
+  expect(await help()).toEqual(expected);
+  expect(statSync(main).mtimeMs).toBeGreaterThan(0);
+  expect(readdirSync(cache)).not.toContain('chunk-GONE.js_1_1');
+
+  for (const damaged of damagedCopiesOf(readFileSync(main), readFileSync(fileOf('chunk')))) {
     writeFileSync(main, damaged);
     expect(await help()).toEqual(expected);
     expect(readFileSync(main).equals(damaged)).toBe(false);
