@@ -17,6 +17,8 @@ export interface ConnectOptions extends Partial<Pick<Context, 'now' | 'warn' | '
   session?: string | null;
   /** Says that the caller is an agent, where `env` does not show it. Nothing makes an agent a person. */
   isAgent?: boolean;
+  /** The process has nothing else to do until it is connected. That saves a few milliseconds. */
+  mayBlock?: boolean;
 }
 
 /** What `run` sets for the programs that it starts, and what any runner of the user's own is given. */
@@ -29,7 +31,7 @@ export async function connect(options: ConnectOptions): Promise<Context> {
     throw invalid('invalid-field', `the agent name '${MERGE_QUEUE}' is reserved for 'land'`, {
       data: { field: 'agent' },
     });
-  const repository = await openRepository(resolve(cwd), env);
+  const repository = await openRepository(resolve(cwd), env, { mayBlock: options.mayBlock });
   const home = env.HOME || env.USERPROFILE || homedir();
   const configHome = env.XDG_CONFIG_HOME || join(home, '.config');
   return {

@@ -52,7 +52,7 @@ export class Checkout {
   /** A worktree that has once been confined stays so. If a kill has left its sandbox open, that is closed first. */
   static async open(main: Repository, path: string, isConfined = false): Promise<Checkout> {
     const gitDir = await recovered(main, path, isConfined);
-    return new Checkout(main, await openRepository(path, main.git.env, gitDir), path);
+    return new Checkout(main, await openRepository(path, main.git.env, { gitDir }), path);
   }
 
   static async add(main: Repository, path: string, { at, lock, replace, isConfined }: NewCheckout): Promise<Checkout> {

@@ -1,4 +1,4 @@
-import { fstatSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { connect } from '../agents/connect.js';
 import { type Action, type Performer, performerOf, type Verb } from '../agents/performer.js';
 import { type FoundBroker, findBroker } from '../broker/address.js';
@@ -70,8 +70,8 @@ export class Invocation {
     const context = await connect({
       cwd: this.cwd,
       // git asks for a password on the terminal even when standard input is not one.
-      env:
-        fstatSync(0).isCharacterDevice() && process.stdin.isTTY ? this.env : { GIT_TERMINAL_PROMPT: '0', ...this.env },
+      env: isatty(0) ? this.env : { GIT_TERMINAL_PROMPT: '0', ...this.env },
+      mayBlock: true,
       ...identityFrom({ as, session }, this.env),
       warn: (message) => this.output.warn(message),
       progress: (activity, done, total) => this.output.progress(activity, done, total),

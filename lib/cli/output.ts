@@ -1,5 +1,6 @@
 // The one place that turns an outcome or an error into text or JSON, and an exit status.
-import { fstatSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
+import { isatty as isTerminal } from 'node:tty';
 import { asHandoffError, type ErrorKind, isSystemError } from '../errors.js';
 import { ignoring } from '../files.js';
 import { shellLine } from '../model/command-line.js';
@@ -101,10 +102,6 @@ export class Output {
     const flags = shellLine([...(as ? ['--as', as] : []), ...(session ? ['--session', session] : [])]);
     return flags && !hint.includes('--as ') ? hint.replace(ACTS_AS_AGENT, (command) => `${command} ${flags}`) : hint;
   }
-}
-
-function isTerminal(fd: typeof STDOUT | typeof STDERR): boolean {
-  return fstatSync(fd).isCharacterDevice() && (fd === STDOUT ? process.stdout : process.stderr).isTTY === true;
 }
 
 function forPeople(fd: typeof STDOUT | typeof STDERR, text: string): string {

@@ -4,17 +4,17 @@ import { join } from 'node:path';
 import pMap from 'p-map';
 import { ifPresent } from '../files.js';
 import type { Git } from './git.js';
-import { hashRemembering } from './hash-memo.js';
-import { diffTrees, type TreeChange } from './history.js';
+import { treeRemembering } from './hash-memo.js';
 import { withoutHooks } from './hooks.js';
 import { isMasked } from './masks.js';
-import { openNestedRepository } from './nested.js';
+import { isUntouchedSubmodule, openNestedRepository } from './nested.js';
 import { EMPTY_TREE, treeOfTip } from './objects.js';
 import { peekRef } from './on-disk.js';
 import { objectsIn } from './quarantine.js';
 import { readSymbolicRef } from './refs.js';
 import { type Repository, requireWorktree } from './repository.js';
 import { withScratchFolder } from './scratch.js';
+import { type StagedTree, stage, updateIndex, writeStagedTree } from './staging.js';
 import { listWorkingFiles, type WorkingFiles } from './working-files.js';
 
 /** Fewer are hashed again in less time than a memo takes to read. */
@@ -29,12 +29,16 @@ export interface Head {
   branch: string | null;
 }
 
-export interface WorkingTree {
-  tree: string;
-  /** How it differs from HEAD. */
-  changes: TreeChange[];
+export interface WorkingTree extends StagedTree {
   /** The submodules and other repositories inside it that are checked out. */
   nested: NestedRepository[];
+}
+
+export interface LookOptions {
+  /** It may keep a private memo of hashes. */
+  remembers?: boolean;
+  /** `nested` may leave out a submodule whose files are those of its own HEAD. */
+  skipsUntouched?: boolean;
 }
 
 export interface NestedRepository {
@@ -59,17 +63,36 @@ export async function readHead(git: Git): Promise<Head> {
   return { commit, tree, branch };
 }
 
-/** Throws on any failure, which the caller must take as "unknown", never as "unchanged". With `remembers`, it may keep a private memo of hashes. */
-export async function readWorkingTree(repository: Repository, head: Head, remembers = false): Promise<WorkingTree> {
-  requireWorktree(repository);
+/** Throws on any failure, which the caller must take as "unknown", never as "unchanged". */
+export async function readWorkingTree(
+  repository: Repository,
+  head: Head,
+  options: LookOptions = {},
+): Promise<WorkingTree> {
+  const root = requireWorktree(repository);
   return withScratchFolder(async (scratch) => {
     const git = scratchGit(repository, scratch);
     const files = await listWorkingFiles(git, head.tree);
     if (files === 'untouched') return { tree: head.tree, changes: [], nested: [] };
-    const nested = await stageEverything(git, repository, files, remembers);
-    const tree = await git.text(['write-tree', '--missing-ok']);
-    const [changes = []] = tree === head.tree ? [] : await diffTrees(git, [[head.tree, tree]]);
-    return { tree, changes, nested };
+    const { tracked, deleted } = files;
+    const { paths, hidden, submodules, folders } = sortPaths(root, files);
+    const isUntouched = async (path: string): Promise<boolean> =>
+      options.skipsUntouched === true && isUntouchedSubmodule(repository, path, scratchSettings(scratch));
+    const untouched = await pMap(submodules, isUntouched, { concurrency: NESTED_AT_ONCE });
+    const nested = await openNested(repository, [...folders, ...submodules.filter((_, index) => !untouched[index])]);
+    // As with `git add`, each counts by its commit. One that has none yet cannot be added, and counts by its files alone.
+    for (const each of nested) if (each.head.commit) paths.push(Buffer.from(each.path));
+    const unmasked = (): Buffer[] => [...hidden, ...paths].filter((path) => !isMasked(root, path));
+
+    if (options.remembers && paths.length > MANY_PATHS && hidden.length === 0) {
+      const treeWith = (present: Buffer[]): Promise<StagedTree> =>
+        treeRemembering(git, repository, { base: head.tree, tracked, staging: { present, deleted } });
+      // Looking for masks among so many takes long, and git fails if there is one.
+      return { ...(await treeWith(paths).catch(() => treeWith(unmasked()))), nested };
+    }
+    for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(git, [flag], hidden);
+    await stage(git, { present: unmasked(), deleted });
+    return { ...(await writeStagedTree(git, head.tree)), nested };
   });
 }
 
@@ -84,7 +107,14 @@ export function scratchGit(repository: Repository, scratch: string): Git {
     utimesSync(index, atime, new Date(Math.floor(mtimeMs)));
   });
   mkdirSync(join(scratch, 'objects'));
-  const settings = [
+  return withoutHooks(repository).with(
+    scratchSettings(scratch).flatMap((setting) => ['-c', setting]),
+    { GIT_INDEX_FILE: index, ...objectsIn(join(scratch, 'objects'), repository) },
+  );
+}
+
+function scratchSettings(scratch: string): string[] {
+  return [
     'core.splitIndex=false',
     'core.fsmonitor=false',
     'core.untrackedCache=false',
@@ -93,23 +123,21 @@ export function scratchGit(repository: Repository, scratch: string): Git {
     'core.fsync=none',
     `lfs.storage=${join(scratch, 'lfs')}`,
   ];
-  return withoutHooks(repository).with(
-    settings.flatMap((setting) => ['-c', setting]),
-    { GIT_INDEX_FILE: index, ...objectsIn(join(scratch, 'objects'), repository) },
-  );
 }
 
-/** Brings the scratch index up to date with the working files. Returns the nested repositories that it met. */
-async function stageEverything(
-  git: Git,
-  repository: Repository,
-  { tracked, untracked, edited, deleted }: WorkingFiles,
-  remembers: boolean,
-): Promise<NestedRepository[]> {
-  const root = requireWorktree(repository);
-  const folders = new Set<string>();
-  const hidden: Buffer[] = [];
-  const paths = edited;
+interface SortedPaths {
+  /** Files that may differ from the index. */
+  paths: Buffer[];
+  /** Files that git has been told not to look at. */
+  hidden: Buffer[];
+  /** Checked-out submodules whose commit git compares with the index, so that a moved one is among `paths`. */
+  submodules: string[];
+  /** Every other folder that holds a repository. */
+  folders: string[];
+}
+
+function sortPaths(root: string, { tracked, untracked, edited }: WorkingFiles): SortedPaths {
+  const sorted: SortedPaths = { paths: [...edited], hidden: [], submodules: [], folders: [] };
   const exists = existenceIn(root);
   // Nearly every entry is an ordinary one, and is passed over without being cut out.
   for (const { index, 0: text } of `\0${tracked.toString('latin1')}`.matchAll(/\0(?!H (?!160000))[^\0]+/g)) {
@@ -117,30 +145,18 @@ async function stageEverything(
     const tag = line.toString('latin1', 0, 1);
     const isSubmodule = line.toString('latin1', 2, 8) === '160000';
     const path = line.subarray(line.indexOf(9) + 1);
-    if (isSubmodule && existsSync(join(root, path.toString(), '.git'))) folders.add(path.toString());
+    if (isSubmodule && existsSync(join(root, path.toString(), '.git')))
+      sorted[tag === 'H' ? 'submodules' : 'folders'].push(path.toString());
     // git never looks at assume-unchanged (lower case) and skip-worktree (S) files, but a test run does. An absent
     // skip-worktree file is only outside the sparse cone.
-    if (tag === 'M') paths.push(path);
-    else if (tag === 'h' || (tag.toUpperCase() === 'S' && exists(path))) hidden.push(path);
+    if (tag === 'M') sorted.paths.push(path);
+    else if (tag === 'h' || (tag.toUpperCase() === 'S' && exists(path))) sorted.hidden.push(path);
   }
   for (const path of untracked) {
-    if (path.at(-1) === 0x2f) folders.add(path.toString().slice(0, -1));
-    else paths.push(path);
+    if (path.at(-1) === 0x2f) sorted.folders.push(path.toString().slice(0, -1));
+    else sorted.paths.push(path);
   }
-  const nested = await openNested(repository, [...folders].sort());
-  // As with `git add`, each counts by its commit. One that has none yet cannot be added, and counts by its files alone.
-  for (const { path, head } of nested) if (head.commit) paths.push(Buffer.from(path));
-  if (hidden.length > 0) {
-    for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(git, [flag], hidden);
-  }
-  // By force, as a folder or a link may now stand where the path was.
-  await updateIndex(git, ['--force-remove'], deleted);
-  const visible = [...hidden, ...paths].filter((path) => !isMasked(root, path));
-  const hash = (into: Git): Promise<void> =>
-    updateIndex(into, ['--info-only', '--add', '--remove', '--replace'], visible);
-  const isMany = remembers && visible.length > MANY_PATHS && hidden.length === 0;
-  await (isMany ? hashRemembering(git, repository, visible, hash) : hash(git));
-  return nested;
+  return sorted;
 }
 
 /** A sparse checkout lacks whole folders, so each folder is looked for only once. */
@@ -163,11 +179,5 @@ async function openNested(outer: Repository, paths: string[]): Promise<NestedRep
     if (!repository || repository.commonDir === outer.commonDir) return [];
     return [{ path, repository, head: await readHead(repository.git) }];
   };
-  return (await pMap(paths, open, { concurrency: NESTED_AT_ONCE })).flat();
-}
-
-async function updateIndex(git: Git, flags: string[], paths: Buffer[]): Promise<void> {
-  if (paths.length === 0) return;
-  const input = Buffer.concat(paths.flatMap((path) => [path, Buffer.of(0)]));
-  await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input });
+  return (await pMap([...new Set(paths)].sort(), open, { concurrency: NESTED_AT_ONCE })).flat();
 }

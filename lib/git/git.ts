@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { delimiter, isAbsolute } from 'node:path';
 import { Readable } from 'node:stream';
 import { type HandoffError, isSystemError, storageError, unavailable } from '../errors.js';
@@ -85,14 +85,13 @@ export class Git {
    * a ref update, whose caller must find out how far it got.
    */
   run(args: string[], options: RunOptions = {}): Promise<GitResult> {
-    const { input, onOutput, env, timeoutMs, network, finishRegardless, mayAsk } = options;
+    const { input, onOutput, timeoutMs, network, finishRegardless, mayAsk } = options;
     const { detach } = this.options;
     const isDetached = finishRegardless || detach === 'always' || (detach === 'unless-asking' && !mayAsk);
     return new Promise((resolve, reject) => {
       const child = spawn('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
         cwd: this.cwd,
-        // Some outcomes can be told apart only by git's words, so they must not be translated.
-        env: { ...withAbsolutePath(this.env), LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env },
+        env: this.environment(options),
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
         detached: isDetached && process.platform !== 'win32',
         windowsHide: true,
@@ -122,13 +121,24 @@ export class Git {
       child.on('close', (status) => finish(status, false));
       child.on('error', (cause) => {
         clearTimeout(timer);
-        const missing = unavailable('git-unavailable', `cannot run git in '${this.cwd}'`, {
-          cause,
-          hint: 'check that git is on PATH',
-        });
-        reject(isSystemError(cause, 'ENOENT') ? missing : cause);
+        reject(this.startFailure(cause));
       });
     });
+  }
+
+  /** Like `run`, but this process does nothing else meanwhile. A short command then need not set up Node's streams. */
+  runBlocking(args: string[]): GitResult {
+    const { error, status, stdout, stderr } = spawnSync('git', [...SAFE_ARGS, ...this.baseArgs, ...args], {
+      cwd: this.cwd,
+      env: this.environment({}),
+      stdio: ['ignore', 'pipe', 'pipe'],
+      maxBuffer: Number.POSITIVE_INFINITY,
+      windowsHide: true,
+    });
+    if (error) throw this.startFailure(error);
+    const result = { status, stdout, stderr: stderr.toString(), timedOut: false };
+    if (status === null) throw gitFailure(args, result);
+    return result;
   }
 
   /** What git printed. Throws if it failed. */
@@ -154,6 +164,19 @@ export class Git {
     if (result.status === 1) return undefined;
     if (result.status !== 0) throw gitFailure(args, result);
     return result.stdout.toString().replace(/\n$/, '');
+  }
+
+  private environment({ network, env }: RunOptions): Environment {
+    // Some outcomes can be told apart only by git's words, so they must not be translated.
+    return { ...withAbsolutePath(this.env), LANGUAGE: 'en', ...(network ? {} : OFFLINE_ENV), ...env };
+  }
+
+  private startFailure(cause: Error): Error {
+    if (!isSystemError(cause, 'ENOENT')) return cause;
+    return unavailable('git-unavailable', `cannot run git in '${this.cwd}'`, {
+      cause,
+      hint: 'check that git is on PATH',
+    });
   }
 }
 

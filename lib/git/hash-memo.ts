@@ -1,69 +1,127 @@
-// Spares hashing many untracked or touched files at every look. The memo is an index of git's own, kept beside the real
-// one, so git decides by its usual care whether a file may have changed. Which paths count is never taken from it.
-import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+// Spares hashing many untracked or touched files at every look. The memo is the index that the last look built, with the
+// tree that it made, so git decides by its usual care whether a file may have changed. Which paths count is never taken
+// from it.
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { ignoring, savePrivateFile } from '../files.js';
-import { digestOf } from '../signing/canonical.js';
+import { ignoring, readFileIfPresent, savePrivateFile } from '../files.js';
+import { digestOf, sha256 } from '../signing/canonical.js';
 import type { Git } from './git.js';
+import type { TreeChange } from './history.js';
 import type { Repository } from './repository.js';
+import { type StagedTree, type Staging, stage, writeStagedTree } from './staging.js';
 
-/** Has the index of `git` gain `paths`, as `hash` would. */
-export async function hashRemembering(
-  git: Git,
-  repository: Repository,
-  paths: Buffer[],
-  hash: (into: Git) => Promise<void>,
-): Promise<void> {
-  const index = git.env.GIT_INDEX_FILE as string;
-  const memo = join(repository.gitDir, 'handoff-hashes');
-  const copy = `${index}.memo`;
-  const names = paths.map((path) => path.toString('latin1'));
-  const stamp = stampOf(repository, names);
-  const label = (bytes: Buffer, time: number): Buffer =>
-    Buffer.from(`${stamp} ${crc32(bytes, time % 2 ** 32)} ${time}\n`);
-  const file = ignoring([], () => readFileSync(memo)) ?? Buffer.alloc(0);
-  const kept = file.subarray(file.indexOf(10) + 1);
-  const keptAt = Number(/ (\d+)\n/.exec(file.toString('latin1', 0, file.indexOf(10) + 1).slice(-16))?.[1] ?? 0);
-  const isSound = file.subarray(0, file.length - kept.length).equals(label(kept, keptAt));
-  const start = isSound ? kept : ignoring(['ENOENT'], () => readFileSync(index));
-  if (start) {
-    writeFileSync(copy, start);
-    // git hashes any file as new as its index again, so the copy must be no newer than the original.
-    utimesSync(copy, new Date(), isSound ? new Date(keptAt) : statSync(index).mtime);
-  }
-  const remembering = git.with([], { GIT_INDEX_FILE: copy });
-  await hash(remembering);
-
-  const listing = (await remembering.bytes(['ls-files', '-z', '--stage'])).toString('latin1').split('\0');
-  const entries = new Map(listing.map((line) => [line.slice(line.indexOf('\t') + 1), line]));
-  const lines = names.map((name) => `${entries.get(name) ?? `0 ${'0'.repeat(40)}\t${name}`}\0`);
-  await git.bytes(['update-index', '-z', '--add', '--replace', '--index-info'], {
-    input: Buffer.from(lines.join(''), 'latin1'),
-  });
-  ignoring([], () => {
-    const bytes = readFileSync(copy);
-    const time = Math.floor(statSync(copy).mtimeMs);
-    if (!bytes.equals(kept)) savePrivateFile(memo, [label(bytes, time), bytes], { durable: false });
-  });
+/** Paths are bytes, held as Latin-1. */
+interface Notes {
+  stamp: string;
+  /** When git wrote the index. It hashes again any file that is as new as that. */
+  writtenAt: number;
+  present: string[];
+  deleted: string[];
+  tree: string;
+  changes: (Omit<TreeChange, 'path'> & { path: string })[];
 }
 
-/** All besides a file itself that can change its hash: the real index, the config and the attributes. */
-function stampOf({ gitDir, commonDir, root, config, git: { env } }: Repository, names: string[]): string {
-  const own = names.filter((name) => name.endsWith('.gitattributes')).map((name) => join(root as string, name));
+interface Memo extends Notes {
+  index: Buffer;
+}
+
+/**
+ * What `stage` and then `writeStagedTree` would give. `tracked` is what `git ls-files -z --stage` prints for the index of
+ * `git`, which stays as it is.
+ */
+export async function treeRemembering(
+  git: Git,
+  repository: Repository,
+  { base, tracked, staging }: { base: string; tracked: Buffer; staging: Staging },
+): Promise<StagedTree> {
+  const original = git.env.GIT_INDEX_FILE as string;
+  const originalBytes = readFileIfPresent(original);
+  const present = staging.present.map(textOf);
+  const deleted = staging.deleted.map(textOf);
+  const stamp = stampOf(repository, base, originalBytes, [...present, ...deleted]);
+  const path = join(repository.gitDir, 'handoff-hashes');
+  let memo = readMemo(path, stamp);
+  // A path that no longer counts is taken out of the memo. That is wrong for a tracked one, which needs its entry back.
+  const gone = memo ? [...without(memo.present, present), ...without(memo.deleted, deleted)] : [];
+  if (gone.length > 0 && without(gone, pathsIn(tracked)).length < gone.length) memo = undefined;
+
+  const copy = `${original}.memo`;
+  const start = memo?.index ?? originalBytes;
+  rmSync(copy, { force: true });
+  if (start) {
+    writeFileSync(copy, start);
+    utimesSync(copy, new Date(), new Date(memo?.writtenAt ?? Math.floor(statSync(original).mtimeMs)));
+  }
+  const remembering = git.with([], { GIT_INDEX_FILE: copy });
+  const removed = memo ? [...gone, ...without(deleted, memo.deleted)].map(bytesOf) : staging.deleted;
+  await stage(remembering, { present: staging.present, deleted: removed });
+  const index = readFileIfPresent(copy);
+  if (memo && index?.equals(memo.index))
+    return { tree: memo.tree, changes: memo.changes.map((change) => ({ ...change, path: bytesOf(change.path) })) };
+
+  // The index is kept as it is before `write-tree`, which makes it name trees that only this look has.
+  const writtenAt = Math.floor(statSync(copy, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const staged = await writeStagedTree(remembering, base);
+  const changes = staged.changes.map((change) => ({ ...change, path: textOf(change.path) }));
+  if (index) saveMemo(path, { stamp, writtenAt, present, deleted, tree: staged.tree, changes }, index);
+  return staged;
+}
+
+/** The file has a line with the stamp and a checksum, a line of JSON, and then the index. */
+function saveMemo(path: string, notes: Notes, index: Buffer): void {
+  const body = Buffer.concat([Buffer.from(`${JSON.stringify(notes)}\n`, 'latin1'), index]);
+  ignoring([], () => savePrivateFile(path, [labelOf(notes.stamp, body), body], { durable: false }));
+}
+
+function readMemo(path: string, stamp: string): Memo | undefined {
+  const file = ignoring([], () => readFileSync(path));
+  if (!file) return undefined;
+  const body = file.subarray(file.indexOf(10) + 1);
+  if (!file.subarray(0, file.length - body.length).equals(labelOf(stamp, body))) return undefined;
+  const newline = body.indexOf(10);
+  return { ...JSON.parse(body.toString('latin1', 0, newline)), index: body.subarray(newline + 1) };
+}
+
+function labelOf(stamp: string, body: Buffer): Buffer {
+  return Buffer.from(`${stamp} ${crc32(body)}\n`);
+}
+
+/** All besides the files themselves that can change the answer: the base, the real index, the config and the attributes. */
+function stampOf(repository: Repository, base: string, index: Buffer | undefined, names: string[]): string {
+  const { commonDir, config, git } = repository;
+  const { env } = git;
+  const own = names
+    .filter((name) => name.endsWith('.gitattributes'))
+    .map((name) => join(git.cwd, String(bytesOf(name))));
   const user =
     config.get('core.attributesfile')?.replace(/^~/, env.HOME ?? '') ??
     join(env.XDG_CONFIG_HOME || join(env.HOME ?? '', '.config'), 'git/attributes');
-  const files = [
-    join(gitDir, 'index'),
-    join(commonDir, 'info/attributes'),
-    join(root as string, '.gitattributes'),
-    user,
-    ...own,
-  ];
+  const files = [join(commonDir, 'info/attributes'), join(git.cwd, '.gitattributes'), user, ...own];
   const states = files.map((path) => {
     const { ino = 0, size = 0, ctimeMs = 0 } = ignoring([], () => statSync(path)) ?? {};
     return [path, ino, size, String(ctimeMs)];
   });
-  return digestOf([states, [...config]]);
+  return digestOf([base, sha256(index ?? ''), states, [...config]]);
+}
+
+function pathsIn(listing: Buffer): string[] {
+  return textOf(listing)
+    .split('\0')
+    .map((line) => line.slice(line.indexOf('\t') + 1));
+}
+
+function without(names: string[], others: string[]): string[] {
+  // Most looks find the same paths in the same order.
+  if (names.every((name, index) => name === others[index])) return [];
+  const excluded = new Set(others);
+  return names.filter((name) => !excluded.has(name));
+}
+
+function textOf(path: Buffer): string {
+  return path.toString('latin1');
+}
+
+function bytesOf(path: string): Buffer {
+  return Buffer.from(path, 'latin1');
 }

@@ -42,11 +42,18 @@ const WANTED_KEYS = [
 ];
 const LIST_SETTINGS = ['config', '-z', '--show-scope', '--show-origin', '--get-regexp', `^(${WANTED_KEYS.join('|')})$`];
 
-/** With `gitDir`, `cwd` is taken for the root of that git folder's worktree, and its `.git` is not read. */
-export async function locate(cwd: string, env: Environment, gitDir?: string): Promise<Location> {
+export interface LocateOptions {
+  /** With this, `cwd` is taken for the root of that git folder's worktree, and its `.git` is not read. */
+  gitDir?: string;
+  /** The process has nothing else to do until the repository is open. */
+  mayBlock?: boolean;
+}
+
+export async function locate(cwd: string, env: Environment, options: LocateOptions = {}): Promise<Location> {
+  const { gitDir, mayBlock = false } = options;
   const here = new Git(cwd, env);
   if (gitDir) return locateKnown(here, worktreeWith(realPath(cwd), gitDir));
-  return (await locateOnDisk(here)) ?? (await askGit(here));
+  return (await locateOnDisk(here, mayBlock)) ?? (await askGit(here));
 }
 
 async function locateKnown(here: Git, found: WorktreeLocation): Promise<Location> {
@@ -55,7 +62,7 @@ async function locateKnown(here: Git, found: WorktreeLocation): Promise<Location
   return { ...found, folder: relative(root, realPath(here.cwd)).replaceAll(sep, '/') || '.', settings };
 }
 
-async function locateOnDisk(here: Git): Promise<Location | undefined> {
+async function locateOnDisk(here: Git, mayBlock: boolean): Promise<Location | undefined> {
   const { env } = here;
   if (env.GIT_DIR || env.GIT_WORK_TREE || env.GIT_COMMON_DIR || env.GIT_CONFIG) return undefined;
   const cwd = realPath(here.cwd);
@@ -66,7 +73,7 @@ async function locateOnDisk(here: Git): Promise<Location | undefined> {
   if (confinedOwnerOf(gitDir)) return locateKnown(here, found);
   // With this ceiling, git cannot pass over a .git that it rejects and answer for a repository further out.
   const ceilings = [dirname(root), env.GIT_CEILING_DIRECTORIES ?? []].flat().join(delimiter);
-  const settings = await readSettings(here.with([], { GIT_CEILING_DIRECTORIES: ceilings }));
+  const settings = await readSettings(here.with([], { GIT_CEILING_DIRECTORIES: ceilings }), mayBlock);
   const own = settings.filter(({ scope }) => scope === 'local' || scope === 'worktree');
   // git reads no local settings from a repository that it does not trust or understand.
   const origin = own.find(({ key }) => key === 'core.repositoryformatversion')?.origin;
@@ -104,8 +111,9 @@ async function askGit(here: Git): Promise<Location> {
   };
 }
 
-async function readSettings(git: Git): Promise<Setting[]> {
-  const fields = (await git.run(LIST_SETTINGS)).stdout.toString().split('\0');
+async function readSettings(git: Git, mayBlock = false): Promise<Setting[]> {
+  const { stdout } = mayBlock ? git.runBlocking(LIST_SETTINGS) : await git.run(LIST_SETTINGS);
+  const fields = stdout.toString().split('\0');
   const settings: Setting[] = [];
   while (fields.length > 3) {
     const [scope = '', origin = '', entry = ''] = fields.splice(0, 3);

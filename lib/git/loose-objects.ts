@@ -1,9 +1,21 @@
 // Reads and writes small loose objects without starting git. Alternates and every kind of trouble are left to git: each
 // function here gives either a certain answer or none, and its caller then asks git.
-import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { createHash, randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  existsSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { isSystemError } from '../errors.js';
 import { ignoring } from '../files.js';
@@ -70,14 +82,14 @@ async function writeOne(folder: string, { oid, type, bytes }: GitObject): Promis
     return;
   }
   ignoring(['EEXIST'], () => mkdirSync(dirname(path)));
-  const draft = join(dirname(path), `tmp_obj_${randomUUID()}`);
-  const file = await open(draft, 'wx', READ_ONLY);
+  const draft = join(dirname(path), `tmp_obj_${randomBytes(16).toString('hex')}`);
+  const file = openSync(draft, 'wx', READ_ONLY);
   try {
     try {
-      await file.writeFile(deflateSync(Buffer.concat([headerOf(type, bytes), bytes]), { level: 1 }));
-      await file.sync();
+      writeFileSync(file, deflateSync(Buffer.concat([headerOf(type, bytes), bytes]), { level: 1 }));
+      await promisify(fsync)(file);
     } finally {
-      await file.close();
+      closeSync(file);
     }
     renameSync(draft, path);
   } finally {

@@ -3,8 +3,13 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { ignoring } from '../files.js';
 import { asConfined, openSandboxes, realGitDirOf } from './confined.js';
+import { Git } from './git.js';
+import { hookSwitches } from './hooks.js';
+import { peekObjects } from './objects.js';
+import { peekRef } from './on-disk.js';
 import { realPath } from './paths.js';
 import { openRepository, type Repository } from './repository.js';
+import { isUntouched } from './working-files.js';
 
 const LONGEST_GIT_FILE = 8192;
 
@@ -18,9 +23,25 @@ export async function openNestedRepository(outer: Repository, path: string): Pro
   if (!confinedBy) return openRepository(root, git.env);
   if (ignoring([], () => realPath(root)) !== root) return undefined;
   const gitDir = submoduleGitDir(confinedBy, root);
-  if (gitDir) return openRepository(root, git.env, gitDir);
+  if (gitDir) return openRepository(root, git.env, { gitDir });
   if (openSandboxes(confinedBy).length > 0) return undefined;
   return asConfined(await openRepository(root, git.env), confinedBy);
+}
+
+/**
+ * True only if a submodule's files are certain to be those of its HEAD. It takes one git process, where opening the
+ * submodule and looking at it take two and a scratch folder. A confined worktree never takes this way.
+ */
+export async function isUntouchedSubmodule(outer: Repository, path: string, settings: string[]): Promise<boolean> {
+  const root = join(outer.git.cwd, path);
+  const gitDir = outer.confinedBy ? undefined : submoduleGitDir(outer.gitDir, root);
+  if (!gitDir || !outer.git.folders) return false;
+  const folders = { gitDir, commonDir: gitDir, takesLooseObjects: false };
+  const switches = [...hookSwitches(outer), ...settings].flatMap((setting) => ['-c', setting]);
+  const git = new Git(root, outer.git.env, [`--git-dir=${gitDir}`, `--work-tree=${root}`, ...switches], { folders });
+  const tip = peekRef(folders, 'HEAD')?.id;
+  const tree = tip ? peekObjects(git, [`${tip}^{tree}`])?.[0] : undefined;
+  return tree !== undefined && isUntouched(git, join(gitDir, 'index'), tree.oid);
 }
 
 /** The real git folder that `.git` in `root` leads to, if that is one of the submodules of the worktree of `owner`. */

@@ -49,8 +49,9 @@ export async function readObjects(git: Git, names: string[]): Promise<(GitObject
 export function peekObjects(git: Git, names: string[]): (GitObject | undefined)[] | undefined {
   if (names.length > FEW_NAMES) return undefined;
   const objects: (GitObject | undefined)[] = [];
+  const files = new ObjectFiles(git);
   for (const name of names) {
-    const object = peekObject(git, name);
+    const object = peekObject(files, name);
     if (!object) return undefined;
     objects.push(object === 'absent' ? undefined : object);
   }
@@ -58,23 +59,41 @@ export function peekObjects(git: Git, names: string[]): (GitObject | undefined)[
 }
 
 /** 'absent' means that the tree has no such path, and undefined that only git can say. */
-function peekObject(git: Git, name: string): GitObject | 'absent' | undefined {
+function peekObject(files: ObjectFiles, name: string): GitObject | 'absent' | undefined {
   const [, oid, peelsToTree, path] = SIMPLE_NAME.exec(name) ?? [];
-  let object = oid ? readFromFiles(git, oid) : undefined;
+  let object = oid ? files.read(oid) : undefined;
   if (!peelsToTree && path === undefined) return object;
-  if (object?.type === 'commit') object = readFromFiles(git, parseCommit(object.bytes).tree);
+  if (object?.type === 'commit') object = files.read(parseCommit(object.bytes).tree);
   if (object?.type !== 'tree') return undefined;
   for (const part of path ? path.split('/') : []) {
     if (object?.type !== 'tree' || /^\.{0,2}$/.test(part)) return undefined;
-    const entry: TreeEntry | undefined = parseTree(object.bytes).find((each) => each.name === part);
+    const entry: TreeEntry | undefined = files.entriesOf(object).find((each) => each.name === part);
     if (!entry) return 'absent';
-    object = readFromFiles(git, entry.oid);
+    object = files.read(entry.oid);
   }
   return object;
 }
 
-function readFromFiles(git: Git, oid: string): GitObject | undefined {
-  return readLoose(git, oid) ?? readPacked(git, oid);
+/** Reads and parses each object once, as the paths of one request pass through the same folders. */
+class ObjectFiles {
+  private readonly git: Git;
+  private readonly objects = new Map<string, GitObject | undefined>();
+  private readonly trees = new Map<string, TreeEntry[]>();
+
+  constructor(git: Git) {
+    this.git = git;
+  }
+
+  read(oid: string): GitObject | undefined {
+    if (!this.objects.has(oid)) this.objects.set(oid, readLoose(this.git, oid) ?? readPacked(this.git, oid));
+    return this.objects.get(oid);
+  }
+
+  entriesOf({ oid, bytes }: GitObject): TreeEntry[] {
+    const entries = this.trees.get(oid) ?? parseTree(bytes);
+    this.trees.set(oid, entries);
+    return entries;
+  }
 }
 
 /** The tree of the commit that a ref names. Undefined if the ref names something else. */

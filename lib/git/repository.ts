@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { invalid } from '../errors.js';
 import { asConfined, confinedOwnerOf } from './confined.js';
 import { type Environment, Git, type GitFolders } from './git.js';
-import { type Location, locate, type Setting } from './locate.js';
+import { type LocateOptions, type Location, locate, type Setting } from './locate.js';
 import { withAnchoredRemotes } from './relative-remotes.js';
 
 export interface Remote {
@@ -35,12 +35,11 @@ export interface Repository {
 // A hook inherits these from the git that ran it. They describe that one invocation, not our commands.
 const LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_COMMON_DIR', 'GIT_INDEX_FILE', 'GIT_PREFIX'];
 
-/** With `knownGitDir`, `cwd` is taken for the root of that git folder's worktree, and its `.git` is not read. */
-export async function openRepository(cwd: string, env: Environment, knownGitDir?: string): Promise<Repository> {
+export async function openRepository(cwd: string, env: Environment, how?: LocateOptions): Promise<Repository> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw invalid('not-a-repository', `'${cwd}' is not a folder`);
   }
-  const location = await locate(cwd, env, knownGitDir);
+  const location = await locate(cwd, env, how);
   const { commonDir, gitDir, root, folder, settings } = location;
   const configEntries = settings
     .filter(({ key }) => !key.startsWith('remote.'))

@@ -21,8 +21,7 @@ const ORDINARY_ENTRY = /^H (100644|100755|120000) ([0-9a-f]{40}) 0\t(.+)$/s;
 
 /** `git` must have its own copy of the index. Gives 'untouched' only if the files are certain to make `headTree`. */
 export async function listWorkingFiles(git: Git, headTree: string): Promise<WorkingFiles | 'untouched'> {
-  const indexBytes = statSync(git.env.GIT_INDEX_FILE as string, { throwIfNoEntry: false })?.size ?? 0;
-  if (indexBytes > SMALL_INDEX_BYTES) {
+  if (isLargeIndex(git.env.GIT_INDEX_FILE as string)) {
     const [tracked, untracked, modified] = await Promise.all([
       git.bytes(['ls-files', '-z', ...TRACKED]),
       git.bytes(['ls-files', '-z', ...UNTRACKED]),
@@ -30,8 +29,7 @@ export async function listWorkingFiles(git: Git, headTree: string): Promise<Work
     ]);
     return { tracked, untracked: splitNul(untracked), ...modified };
   }
-  const listing = await git.bytes(['ls-files', '-z', ...TRACKED, ...UNTRACKED, '--modified']);
-  const lines = listing.toString('latin1').split('\0').slice(0, -1);
+  const lines = await listEverything(git);
   if (treeOfEntries(lines, git.cwd) === headTree) return 'untouched';
   // The tag '?' marks an untracked path, and 'C' or 'c' a second line for an entry whose file has changed.
   const entries = lines.filter((line) => !/^[?Cc]/.test(line));
@@ -40,6 +38,20 @@ export async function listWorkingFiles(git: Git, headTree: string): Promise<Work
     untracked: lines.filter((line) => line.startsWith('?')).map((line) => Buffer.from(line.slice(2), 'latin1')),
     ...(await listModified(git)),
   };
+}
+
+/** True only if the files are certain to make `headTree`. It writes nothing, so `index` may be the real one. */
+export async function isUntouched(git: Git, index: string, headTree: string): Promise<boolean> {
+  return !isLargeIndex(index) && treeOfEntries(await listEverything(git), git.cwd) === headTree;
+}
+
+function isLargeIndex(path: string): boolean {
+  return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > SMALL_INDEX_BYTES;
+}
+
+async function listEverything(git: Git): Promise<string[]> {
+  const listing = await git.bytes(['ls-files', '-z', ...TRACKED, ...UNTRACKED, '--modified']);
+  return listing.toString('latin1').split('\0').slice(0, -1);
 }
 
 async function listModified(git: Git): Promise<Pick<WorkingFiles, 'edited' | 'deleted'>> {

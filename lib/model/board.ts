@@ -107,6 +107,12 @@ export class Board {
     return [...this.entriesByPrefix(index, `${value}/`)];
   }
 
+  /** Whether an index has any entry. */
+  hasAny(index: EntryIndex): boolean {
+    for (const _ of this.records.scan(`${index}/`)) return true;
+    return false;
+  }
+
   /** The values under which an index has any entry. */
   valuesOf(index: EntryIndex): Set<string> {
     return new Set(Array.from(this.records.scan(`${index}/`), ([key]) => key.split('/')[1] as string));

@@ -77,6 +77,6 @@ async function hasMovedAway(git: Git, target: Target, commit: string): Promise<b
 
 /** The dropped tasks by the target as this clone last fetched it. It uses no network. */
 export async function droppedAsFetched(repository: Repository, board: Board): Promise<Task[]> {
-  const target = latestLandings(board).length > 0 && (await findTarget(repository));
+  const target = board.hasAny('landed') && (await findTarget(repository));
   return target ? findDropped(repository.git, board, target, { isFetched: false }) : [];
 }

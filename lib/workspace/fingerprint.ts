@@ -44,7 +44,7 @@ async function contentOf(
   head: Head,
   remembers = false,
 ): Promise<{ content: string; changes: PathChange[] }> {
-  const working = await readWorkingTree(repository, head, remembers);
+  const working = await readWorkingTree(repository, head, { remembers, skipsUntouched: true });
   const changes = working.changes.map(toPathChange);
   const dirty: [path: string, content: string][] = [];
   const inner = await pMap(working.nested, (each) => contentOf(each.repository, each.head), {

@@ -75,7 +75,7 @@ async function look(
   try {
     const isConfined = confinedOwnerOf(gitDir) !== undefined;
     const found = gitDir === repository.gitDir ? repository.git : new Git(path, repository.git.env);
-    const git = isConfined ? (await openRepository(path, found.env, gitDir)).git : found;
+    const git = isConfined ? (await openRepository(path, found.env, { gitDir })).git : found;
     const status = await readStatus(git, scratch, timeoutMs, isConfined);
     if (status.skipped) return { status, trouble: { code: 'worktree-unreadable', detail: status.skipped } };
     return { status, stamps: stampsOf(path, status.paths) };

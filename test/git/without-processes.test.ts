@@ -1,5 +1,5 @@
 // What is read from git's files, or written to them, must be what git itself would say and accept.
-import {
+import fs, {
   chmodSync,
   existsSync,
   readdirSync,
@@ -10,7 +10,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { open as openFile } from 'node:fs/promises';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -131,12 +131,16 @@ test('each object that is stored without git is flushed to disk before it gets i
   const repo = sandbox().repo();
   const bytes = Buffer.from('text');
   const oid = hashObject('blob', bytes);
-  const file = await openFile(join(repo.path, 'README.md'));
   const wasNamed = [];
-  const sync = vi.spyOn(Object.getPrototypeOf(file), 'sync');
-  sync.mockImplementation(async () => wasNamed.push(existsSync(objectPath(repo, oid))));
-  onTestFinished(() => sync.mockRestore());
-  await file.close();
+  const sync = vi.spyOn(fs, 'fsync').mockImplementation((_, done) => {
+    wasNamed.push(existsSync(objectPath(repo, oid)));
+    done(null);
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    sync.mockRestore();
+    syncBuiltinESMExports();
+  });
   expect(await writeLoose((await open(repo)).git, [{ oid, type: 'blob', bytes }])).toBe(true);
   expect(wasNamed).toEqual([false]);
   expect(repo.git('cat-file', 'blob', oid)).toBe('text');

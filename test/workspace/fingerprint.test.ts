@@ -148,6 +148,27 @@ test('a nested repository counts, whether it is empty, dirty, committed or a sub
   await expectWhatGitWouldAdd(repo);
 });
 
+test('every change in a submodule counts, whatever git was told to overlook', async () => {
+  const repo = project({ file: '1' });
+  repo.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', repo.path, 'vendor');
+  repo.commit();
+  repo.git('config', 'submodule.vendor.ignore', 'all');
+  const inner = repo.at('vendor');
+  const steps = [
+    [false, () => {}],
+    [true, () => inner.write('new', '')],
+    [false, () => inner.git('clean', '-qf')],
+    [true, () => inner.git('checkout', '-q', 'HEAD~')],
+    [false, () => inner.git('checkout', '-q', '-')],
+    [true, () => inner.write('file', 'two')],
+    [true, () => inner.git('update-index', '--assume-unchanged', 'file')],
+  ];
+  for (const [dirty, step] of steps) {
+    step();
+    expect(await look(repo), String(step)).toMatchObject({ dirty, problem: null });
+  }
+});
+
 test("work in one of the repository's own nested worktrees does not count", async () => {
   const repo = project();
   repo.git('worktree', 'add', '-q', 'trees/other');
@@ -164,7 +185,7 @@ test('a failure means unknown, never unchanged', async () => {
 });
 
 test('with many untracked files, the memo of hashes never changes the answer', async () => {
-  const repo = sandbox().repo();
+  const repo = project({ 'src/kept': '1\n' });
   for (let number = 0; number < 600; number++) repo.write(`many/${number}`, `${number}\r\n`);
   const changes = [
     () => {},
@@ -174,6 +195,11 @@ test('with many untracked files, the memo of hashes never changes the answer', a
     () => repo.write('README.md', 'Back\n'),
     () => repo.write('.gitignore', 'many/5\n'),
     () => repo.write('many/.gitattributes', '* text\n'),
+    () => repo.exec('mv', ['src', '../src']),
+    () => {},
+    () => repo.exec('mv', ['../src', 'src']),
+    () => repo.git('commit', '-q', '--allow-empty', '-m', 'Ignore', '--only'),
+    () => repo.git('reset', '-q', '--soft', 'HEAD~2'),
     () => repo.write('.git/handoff-hashes', repo.read('.git/handoff-hashes').replace('many/9', 'many/8')),
   ];
   for (const change of changes) {

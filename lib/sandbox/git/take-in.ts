@@ -23,7 +23,7 @@ export async function takeIn(copy: Copy, env: Environment, scratch: string): Pro
   const realHead = peekRef({ ...copy, takesLooseObjects: false }, 'HEAD');
   if (digest === copy.taken && (!realHead || realHead.id === copy.commit)) return false;
   const real = { ...copy, env };
-  const opened = await openRepository(copy.root, env, copy.gitDir);
+  const opened = await openRepository(copy.root, env, { gitDir: copy.gitDir });
   const git = opened.git.with(WAIT_FOR_LOCKS).detached();
   const repository = { ...opened, git };
   const commit = commitAt(state, state.head);

@@ -34,7 +34,9 @@ const pathsByDescriptor = new Map();
 const isDraft = (path) => path.endsWith('.tmp');
 /** Ids differ from run to run, and with them the calls that store a batch of loose objects. So its first rename is its only step. */
 const isObject = (path) => /\/objects\/[0-9a-f]{2}(\/\w+)?$/.test(path);
-const isStep = (name, path) => !isObject(path) || (name === 'renameSync' && !isObject(lastLabel));
+/** Only a command's first run saves bytecode, and test/faults/bytecode.test.ts damages that. */
+const isBytecode = (path) => path.includes('/dist/.cache');
+const isStep = (name, path) => (isObject(path) ? name === 'renameSync' && !isObject(lastLabel) : !isBytecode(path));
 /** Node's own functions call each other, and only the outermost call is a step. */
 let nested = false;
 
@@ -69,16 +71,25 @@ for (const name of ['rmSync', 'rmdirSync', 'unlinkSync']) wrap(name, { changes: 
 for (const name of ['renameSync', 'linkSync', 'symlinkSync', 'copyFileSync']) wrap(name, { target: 1 });
 for (const name of ['appendFileSync', 'chmodSync', 'mkdtempSync', 'truncateSync']) wrap(name);
 
-const { spawn } = childProcess;
+const { spawn, spawnSync } = childProcess;
 childProcess.spawn = (program, args, options) => {
   const child = program === 'git' ? spawnGit(args, options) : spawn(program, args, options);
   if (options?.detached) record({ group: child.pid });
   return child;
 };
 
+/** The program blocks only on a git that reads. */
+childProcess.spawnSync = (program, args, options) =>
+  program === 'git' && begin('read', `git ${commandOf(args)}`, false)
+    ? spawnSync('sh', ['-c', 'kill -KILL $$'], options)
+    : spawnSync(program, args, options);
+
+function commandOf(args) {
+  return args.slice(args.findIndex((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c')).join(' ');
+}
+
 function spawnGit(args, options) {
-  const start = args.findIndex((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c');
-  const command = args.slice(start).join(' ');
+  const command = commandOf(args);
   const scratch = [options.cwd, options.env.GIT_OBJECT_DIRECTORY].some((path) => path?.startsWith(tmpdir()));
   const isRead = GIT_READ.test(command);
   const moment = begin(isRead ? 'read' : 'git', `git ${command}`, scratch);
