@@ -1,17 +1,10 @@
 // The formats that can be imported. All that differs between them is said here, or by their readers.
 import { LIMITS } from '../limits.js';
-import type { Plan, PlanItem, Reader, SourceFile } from './plans/plan.js';
-import type { Tally } from './unmapped.js';
-
-export interface PlanReaders {
-  read: Reader;
-  /** Reads a file as the version did whose imports had no goal. */
-  readAsFormerly?(files: SourceFile[], tally: Tally): Promise<Plan | undefined>;
-}
+import type { PlanItem, Reader } from './plans/plan.js';
 
 export interface Format {
   /** Absent for beads, whose issues keep more fields than a plan's items have. */
-  load?(): Promise<PlanReaders>;
+  load?(): Promise<{ read: Reader }>;
   /** The paths that need no `--from`. */
   usualPath?: RegExp;
   mostBytes: number;

@@ -103,7 +103,7 @@ async function importerFor(context: Context, { from, content, path, require }: I
   assertBytesWithin('the imported file', size, mostBytes);
   const shared = checkFields(context, { require });
   return load
-    ? planImporter(context, await load(), { format: from, path, files }, shared)
+    ? planImporter(context, (await load()).read, { format: from, path, files }, shared)
     : beadsImporter(context, files[0]?.content as Uint8Array, shared);
 }
 

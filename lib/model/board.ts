@@ -46,6 +46,11 @@ export class Board {
     return this.read(`task/${uid}`);
   }
 
+  /** For a reader that has no use for the task's children, which a draft must first bring up to date. */
+  outline(uid: string): TaskOutline | undefined {
+    return this.read(`task/${uid}`);
+  }
+
   /** A task that another part of the board names. Tasks are never removed, so a missing one is a bug, not bad input. */
   requireTask(uid: string): Task {
     const task = this.task(uid);
@@ -208,9 +213,43 @@ export class Board {
 export type EntryIndex =
   'history' | 'report' | 'redacted' | 'head' | 'content' | 'aside' | 'submitted' | 'landed' | 'usage';
 
+export type TaskOutline = Omit<Task, 'children'>;
+
+type SaveTask = (board: Draft, task: Task) => void;
+
 /** A board that the rules may change. */
 export class Draft extends Board {
   declare readonly records: Overlay;
+  /** By parent, the children that its rows do not list yet. */
+  private readonly newChildren = new Map<string, { uids: string[]; save: SaveTask }>();
+
+  /**
+   * A parent's rows list all of its children, so to rewrite them for each one would make a long plan quadratic. They are
+   * rewritten once: before they are next read, or when the draft is absorbed.
+   */
+  addChild(parent: string, uid: string, save: SaveTask): void {
+    if (!this.newChildren.get(parent)?.uids.push(uid)) this.newChildren.set(parent, { uids: [uid], save });
+  }
+
+  override task(uid: string): Task | undefined {
+    this.saveChildrenOf(uid);
+    return super.task(uid);
+  }
+
+  override readAll<Value>(prefix: string): Iterable<Value> {
+    this.saveChildren();
+    return super.readAll(prefix);
+  }
+
+  override readMatching<Value>(prefix: string, pattern: RegExp): Iterable<Value> {
+    this.saveChildren();
+    return super.readMatching(prefix, pattern);
+  }
+
+  override draft(): Draft {
+    this.saveChildren();
+    return super.draft();
+  }
 
   write(key: string, value: unknown): void {
     this.records.set(key, JSON.stringify(value));
@@ -226,6 +265,7 @@ export class Draft extends Board {
 
   /** Takes over the changes of a draft that was made from this one. */
   absorb(draft: Draft): void {
+    draft.saveChildren();
     for (const [key, value] of draft.records.changes) this.records.set(key, value);
   }
 
@@ -237,6 +277,18 @@ export class Draft extends Board {
 
   recordCommit(commit: string): void {
     this.write(`commit/${ordinal(this.store.sequence)}`, commit);
+  }
+
+  private saveChildren(): void {
+    for (const parent of this.newChildren.keys()) this.saveChildrenOf(parent);
+  }
+
+  private saveChildrenOf(parent: string): void {
+    const added = this.newChildren.get(parent);
+    if (!added) return;
+    this.newChildren.delete(parent);
+    const task = this.requireTask(parent);
+    added.save(this, { ...task, children: task.children.concat(added.uids) });
   }
 }
 

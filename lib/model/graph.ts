@@ -1,6 +1,6 @@
 // A task waits for its dependencies and for its children.
 import { refused } from '../errors.js';
-import type { Board } from './board.js';
+import type { Board, TaskOutline } from './board.js';
 import { hasEnded, type Task } from './state.js';
 
 /** The dependencies and children that keep a task from being done. */
@@ -22,18 +22,18 @@ export function unblockedBy(board: Board, task: Task): Task[] {
 export function assertAcyclic(board: Board, task: Task): void {
   const prerequisites = new Set(waitsFor(task));
   if (prerequisites.size === 0 && task.definition.parent !== task.uid) return;
-  const reachedFrom = new Map<string, Task>();
-  const pending = [task];
+  const reachedFrom = new Map<string, TaskOutline>();
+  const pending: TaskOutline[] = [task];
   for (const current of pending) {
     if (prerequisites.has(current.uid) || (current === task && task.definition.parent === task.uid)) {
       const names = [task.name];
-      for (let step: Task | undefined = current; step; step = reachedFrom.get(step.uid)) names.push(step.name);
+      for (let step: TaskOutline | undefined = current; step; step = reachedFrom.get(step.uid)) names.push(step.name);
       throw refused('cycle', `tasks would wait for each other: ${names.join(' -> ')}`, { data: { cycle: names } });
     }
     for (const uid of waitedForBy(current)) {
       if (uid === task.uid || reachedFrom.has(uid)) continue;
       reachedFrom.set(uid, current);
-      pending.push(board.requireTask(uid));
+      pending.push(board.outline(uid) as TaskOutline);
     }
   }
 }
@@ -53,6 +53,6 @@ function waitsFor(task: Task): string[] {
   return [...task.definition.after, ...task.children];
 }
 
-export function waitedForBy({ dependents, definition: { parent } }: Task): string[] {
+export function waitedForBy({ dependents, definition: { parent } }: TaskOutline): string[] {
   return parent ? [...dependents, parent] : dependents;
 }

@@ -5,7 +5,7 @@
 //     under/PARENT                     how many of those are children of one task, with that task's identity
 //     deferred/UNTIL/UID               TaskSummary, for one of those that was put off
 //     count/before/UID                 how many unfinished dependencies and children a task has
-import { type Board, type Draft, ordinal } from './board.js';
+import { type Board, type Draft, ordinal, type TaskOutline } from './board.js';
 import { hasEnded, type Task, type TaskSummary } from './state.js';
 
 const READY_COUNT = 'count/ready';
@@ -56,10 +56,10 @@ function parentHeldUpBy(task: Task): string | null {
 
 function holdUp(board: Draft, uid: string, change: number): void {
   addTo(board, waitKey(uid), change);
-  refresh(board, board.requireTask(uid));
+  refresh(board, board.outline(uid) as TaskOutline);
 }
 
-function refresh(board: Draft, task: Task): void {
+function refresh(board: Draft, task: TaskOutline): void {
   const ready = task.state === 'open' && !task.goal && waitsForNothing(board, task.uid);
   setRow(board, readyKey(task), ready ? board.read(`queue/open/${orderOf(task)}`) : undefined);
 }
@@ -94,11 +94,11 @@ function waitKey(uid: string): string {
   return `count/before/${uid}`;
 }
 
-function readyKey(task: Task): string {
+function readyKey(task: TaskOutline): string {
   return `ready/${orderOf(task)}`;
 }
 
 /** Keys sort as in the board's queue of open tasks: by priority, then age. */
-function orderOf({ definition, createdAt, position }: Task): string {
+function orderOf({ definition, createdAt, position }: TaskOutline): string {
   return `${definition.priority}/${createdAt}/${ordinal(position)}`;
 }

@@ -38,7 +38,6 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   contradiction: 'items that the plan calls both finished and unfinished: given to no agent',
   'context-cut': "prose past the limit of a goal's context: left out",
   'unread-file': 'files beside the plan that are links, or too large: left out',
-  'former-reading': 'a plan that version 0.2 imported: read as it was then, with no goal',
   'outside-blocker': 'issues that wait for an open issue outside this file: blocked',
   'missing-field': "fields that 'gh issue list --json' was not asked for: what they say is left out",
   'short-list': 'lists that gh may have cut short, as it gives 30 issues without --limit, and 50 blockers',

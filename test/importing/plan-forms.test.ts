@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { addSteps } from '../../lib/actions/tasks/bulk.js';
 import { BLANK_DEFINITION } from '../../lib/actions/tasks/definition.js';
 import { FORMATS, usualFormatOf } from '../../lib/importing/formats.js';
+import { coveredItems } from '../../lib/importing/plans/covered.js';
 import { Tally } from '../../lib/importing/unmapped.js';
 import * as handoff from '../../lib/index.js';
 import { transact } from '../../lib/ledger/transaction.js';
@@ -176,9 +177,11 @@ test("a plan's prose and checks become its goal's, and follow its edits", async 
 test('a plan that was imported before plans had goals still finds its tasks', async () => {
   const repo = await store();
   const context = await repo.connect();
+  const content = fixture('kiro/reminders/tasks.md');
+  const [, ...bodies] = content.split(/^## .*/m);
   const phases = ['Storage', 'Delivery'].map((title, index) => ({
     name: `phase-${index + 1}`,
-    definition: { ...BLANK_DEFINITION, title },
+    definition: { ...BLANK_DEFINITION, title, body: bodies[index] },
     imported: {
       source: 'markdown',
       id: `tasks.md\t${title}`,
@@ -189,9 +192,12 @@ test('a plan that was imported before plans had goals still finds its tasks', as
     notes: [],
   }));
   await transact(context, { verb: 'import', request: {}, decide: () => addSteps(phases, new Map()) });
-  const content = fixture('kiro/reminders/tasks.md');
-  const reply = await handoff.importTasks(context, { from: 'markdown', path: 'tasks.md', content });
-  expect([reply.imported, reply.existing, reply.goal]).toEqual([0, 2, undefined]);
+  const bring = (text) => handoff.importTasks(context, { from: 'markdown', path: 'tasks.md', content: text });
+  const reply = await bring(content);
+  expect([reply.imported, reply.existing, reply.goal]).toEqual([0, 6, undefined]);
+  expect(await bring(`${content}- [ ] 4. Snooze them\n`)).toMatchObject({ imported: 1 });
+  expect((await handoff.show(context, { task: 'snooze-them' })).task.after).toMatchObject([{ id: 'phase-2' }]);
+  expect(await bring(`${content}- [ ] 4. Snooze them\n`)).toMatchObject({ imported: 0, receipt: null });
 });
 
 test("an issue waits for an open blocker outside the file, and beads' waits-for waits for children", async () => {
@@ -217,11 +223,35 @@ test("an issue waits for an open blocker outside the file, and beads' waits-for 
   });
 });
 
-test('a long plan is split into parts, and is found again', async () => {
+test('a long plan has one goal with all of its tasks in order, and is found again', async () => {
   const context = await (await store()).connect();
-  const content = Array.from({ length: 201 }, (_, index) => `- Item ${index}\n`).join('');
+  const titles = Array.from({ length: 201 }, (_, index) => `Item ${index}`);
+  const content = titles.map((title) => `- ${title}\n`).join('');
   const bring = () => handoff.importTasks(context, { from: 'markdown', path: 'TODO.md', content });
   expect(await bring()).toMatchObject({ imported: 201, goal: { task: 'todo' } });
-  expect((await handoff.show(context, { task: 'todo' })).task.children).toHaveLength(3);
+  const { children } = (await handoff.show(context, { task: 'todo' })).task;
+  expect(children.map(({ title }) => title)).toEqual(titles);
   expect(await bring()).toMatchObject({ existing: 201, updated: 0, receipt: null });
+});
+
+test('work that an earlier version cut into other pieces is not added again', () => {
+  const task = (title, body = '', state = 'done') => ({ name: title, state, definition: { title, body } });
+  const older = [
+    task('2. Build the cart', '- [ ] 2.1 Add the `total`'),
+    task('Sums are right'),
+    task('Typecheck passes'),
+    task('Misread', '', 'abandoned'),
+  ];
+  const items = [
+    ['Build the cart'],
+    ['Add the total'],
+    ['An old story', '- [ ] Typecheck passes\n- [x] Sums are right'],
+    ['A new story', '- [ ] Coupons work\n- [ ] Typecheck passes'],
+    ['Misread'],
+  ].map(([title, body = '']) => ({ key: title, title, body }));
+  expect([...coveredItems(items, older)].map(([key, { name }]) => [key, name])).toEqual([
+    ['Build the cart', '2. Build the cart'],
+    ['Add the total', '2. Build the cart'],
+    ['An old story', 'Sums are right'],
+  ]);
 });

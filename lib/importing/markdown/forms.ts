@@ -39,20 +39,11 @@ const FORMS: Form[] = [
   readList,
 ];
 
-/** The forms that version 0.2 knew. The tasks that it made of a file are found only by reading the file as it did. */
-const FORMER_FORMS: Form[] = [
-  form(readChecklist, { boxes: 'with-id', takesChecks: true }),
-  form(readTable, { needsWork: true }),
-  form(readHeadings, { units: ['task', 'milestone', 'step', 'phase'], takesChecks: true }),
-  form(readChecklist, { boxes: 'outermost', takesChecks: true }),
-  form(readTable, { needsWork: false }),
-];
-
 /** The files after the first lie beside the plan, and are only context. */
 export async function read([file, ...companions]: SourceFile[], tally: Tally): Promise<Plan> {
   const { path } = file as SourceFile;
   const document = documentOf(path, linesOf(file as SourceFile));
-  const reading = await firstReading(FORMS, document, tally);
+  const reading = await firstReading(document, tally);
   if (!reading)
     throw invalid('malformed-plan', `no clear list of tasks was found in ${path}`, {
       hint: `have an agent make tasks of it: git handoff plan --file ${path === STANDARD_INPUT ? '-' : shellLine([path])}\nor give it a checklist, a numbered list under 'Steps', or headings such as 'Task 1'`,
@@ -64,16 +55,8 @@ export async function read([file, ...companions]: SourceFile[], tally: Tally): P
   return { items: reading.items, identity: reading.identity, goal };
 }
 
-export async function readAsFormerly([file]: SourceFile[], tally: Tally): Promise<Plan | undefined> {
-  const document = documentOf((file as SourceFile).path, linesOf(file as SourceFile));
-  const reading = await firstReading(FORMER_FORMS, document, tally);
-  if (!reading) return undefined;
-  countLeftOut(document, reading, new Set(reading.used), tally);
-  return { items: reading.items, identity: reading.identity };
-}
-
-async function firstReading(forms: Form[], document: Document, tally: Tally): Promise<Reading | undefined> {
-  for (const each of forms) {
+async function firstReading(document: Document, tally: Tally): Promise<Reading | undefined> {
+  for (const each of FORMS) {
     const reading = await each(document, tally);
     if (reading) return reading;
   }

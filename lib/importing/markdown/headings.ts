@@ -33,8 +33,6 @@ export interface HeadingsForm {
   needsWork?: boolean;
   /** Units that are never the main one, but become a task where they hold only boxes. */
   groups?: Unit[];
-  /** Whether a heading inside a section such as "Verification" is a task too. */
-  takesChecks?: boolean;
 }
 
 const NUMBER = String.raw`\d+(?:\.\d+)*[a-z]?`;
@@ -136,7 +134,7 @@ function partsOf(text: string): Pick<Numbered, 'unit' | 'id' | 'number' | 'words
 function mayBeTask({ sections }: Document, { heading, unit, words }: Numbered, form: HeadingsForm): boolean {
   const around = sections[heading.index] ?? {};
   if (!form.units.includes(unit) && !form.groups?.includes(unit)) return false;
-  if (unit === 'task' || form.takesChecks) return true;
+  if (unit === 'task') return true;
   if (around.topic === 'checks' || (unit === 'test' && isAboutChecks(around))) return false;
   if (unit !== 'number') return true;
   // Documents number their chapters too, so a bare number needs more evidence than "Step 2" does.

@@ -23,7 +23,6 @@ export interface GoalChanges {
   summary: ImportedGoal;
 }
 
-const PART_SIZE = 100;
 const CUT = '(The rest of the plan was too long to keep here.)';
 
 /** Keeps whole paragraphs for as long as they fit, and counts where each file was cut. */
@@ -89,33 +88,6 @@ export function goalChanges(
     ...annotate({ goal: { acceptance } }),
   };
   return { id, added, steps: [], summary: { task: name ?? title, ...summary, change: 'added' } };
-}
-
-/**
- * Moves a long plan's tasks into goals of `PART_SIZE` under its own, and returns those. A task's record lists its
- * children and is rewritten for each new one, so a single goal over all would make every replay quadratic.
- */
-export function splitIntoParts(
-  tasks: IncomingTask[],
-  { id, summary }: GoalChanges,
-  newId: () => string,
-  newName: (wanted: string) => string | null,
-): IncomingTask[] {
-  const direct = tasks.filter(({ definition }) => definition.parent === id);
-  if (direct.length <= 2 * PART_SIZE) return [];
-  return Array.from({ length: Math.ceil(direct.length / PART_SIZE) }, (_, index): IncomingTask => {
-    const members = direct.slice(index * PART_SIZE, (index + 1) * PART_SIZE);
-    const state = members.every(({ imported }) => hasEnded(imported)) ? 'done' : 'open';
-    const partId = newId();
-    for (const { definition } of members) definition.parent = partId;
-    return {
-      name: newName(`${summary.task}-part-${index + 1}`),
-      definition: { ...BLANK_DEFINITION, title: `${summary.title}, part ${index + 1}`, parent: id },
-      imported: { ...(members[0] as IncomingTask).imported, id: partId, state, reason: null },
-      notes: [],
-      ...annotate({ goal: { acceptance: [] } }),
-    };
-  });
 }
 
 function updatesOf(

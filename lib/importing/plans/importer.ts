@@ -5,16 +5,15 @@ import { checkFields } from '../../actions/tasks/definition.js';
 import { HandoffError } from '../../errors.js';
 import type { Definition } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
-import { readSnapshot } from '../../ledger/snapshot.js';
 import { assertBytesWithin, assertItemsWithin, LIMITS } from '../../limits.js';
 import { decodeText } from '../../workspace/input.js';
 import { pathInWorktree, portableText } from '../../workspace/portable.js';
 import type { Importer } from '../changes.js';
-import { FORMATS, type FormatName, type PlanReaders } from '../formats.js';
+import { FORMATS, type FormatName } from '../formats.js';
 import { type Place, Tally } from '../unmapped.js';
 import { contextOf, withinLimit } from './goal.js';
-import { matchItems, type Origin, tasksWithoutGoal } from './match.js';
-import { faultIn, type Passage, type Plan, type PlanItem, type SourceFile } from './plan.js';
+import type { Origin } from './match.js';
+import { faultIn, type Passage, type Plan, type PlanItem, type Reader, type SourceFile } from './plan.js';
 import { changesOf } from './steps.js';
 
 export interface PlanInput {
@@ -26,15 +25,14 @@ export interface PlanInput {
 
 export async function planImporter(
   context: Context,
-  readers: PlanReaders,
+  reader: Reader,
   input: PlanInput,
   shared: Partial<Definition>,
 ): Promise<Importer> {
   const { format, path, files } = input;
   const texts = files.map((file) => ({ path: file.path, text: decodeText(file.content, file.path) }));
-  const former = await formerReading(context, readers, input, texts);
-  const tally = former?.tally ?? new Tally();
-  const read = former?.plan ?? (await readers.read([...texts, ...companionsOf(context, input, tally)], tally));
+  const tally = new Tally();
+  const read = await reader([...texts, ...companionsOf(context, input, tally)], tally);
   const plan = checked(context, read, tally);
   const inside = path === undefined ? undefined : pathInWorktree(context.repository, path);
   const spec = FORMATS[format].isSpec && inside ? { spec: inside } : {};
@@ -48,30 +46,6 @@ export async function planImporter(
     faultOf: (index, { code, hint }, message) => faultIn(parts[index]?.place as Place, code, message, hint),
     changes: (board, size, more) => changesOf(board, size, plan, source, more),
   };
-}
-
-/** A plan that was imported before plans had goals is read as it was then, or its tasks would be added twice. */
-async function formerReading(
-  context: Context,
-  { readAsFormerly }: PlanReaders,
-  input: PlanInput,
-  texts: SourceFile[],
-): Promise<{ plan: Plan; tally: Tally } | undefined> {
-  if (!readAsFormerly) return undefined;
-  const { board } = await readSnapshot(context);
-  const earlier = tasksWithoutGoal(board, input.format);
-  if (earlier.length === 0) return undefined;
-  const tally = new Tally();
-  const read = await readAsFormerly(texts, tally).catch((error) => {
-    // The present reading names the fault, if it meets it too.
-    if (!(error instanceof HandoffError)) throw error;
-  });
-  if (!read) return undefined;
-  const plan = checked(context, read, tally);
-  const { tasks } = matchItems(board, earlier, originOf(context, input, plan.items), plan, new Tally());
-  if ([...tasks.values()].every(({ state }) => state === 'abandoned')) return undefined;
-  tally.add('former-reading', 1);
-  return { plan, tally };
 }
 
 /** A link is not followed, as it could bring any file of this machine into a store that is shared. */

@@ -61,14 +61,6 @@ export function matchItems(board: Board, earlier: Task[], origin: Origin, plan: 
   return { prefix, tasks, gone };
 }
 
-/** The imported tasks of the plans that have no goal. */
-export function tasksWithoutGoal(board: Board, format: string): Task[] {
-  const tasks = [...board.allTasks()].filter(({ imported }) => imported?.source === format);
-  const planOf = ({ imported }: Task): string | undefined => imported?.id.split(SEPARATOR)[0];
-  const withGoal = new Set(tasks.filter(({ goal }) => goal).map(planOf));
-  return tasks.filter((task) => !withGoal.has(planOf(task)));
-}
-
 /** Nobody has worked on it, and only imports have defined it. */
 export function isUntouched(board: Board, task: Task): boolean {
   return isAsImported(board, task) && task.generation === 0 && (task.state === 'open' || task.state === 'blocked');

@@ -9,8 +9,9 @@ import { hasEnded, type Task } from '../../model/state.js';
 import { digestOf } from '../../signing/canonical.js';
 import { type Changes, newNotes } from '../changes.js';
 import type { Tally } from '../unmapped.js';
+import { coveredItems } from './covered.js';
 import { editOf } from './edit.js';
-import { goalChanges, splitIntoParts } from './goal.js';
+import { goalChanges } from './goal.js';
 import { linkItems } from './link.js';
 import { isUntouched, matchItems, type Origin } from './match.js';
 import { namer } from './names.js';
@@ -24,7 +25,6 @@ export interface Source extends Origin {
 }
 
 const GOAL_KEY = '(goal)';
-const PART_KEY = '(part)';
 
 export function changesOf(board: Board, size: number, plan: Plan, source: Source, tally: Tally): Changes {
   const { format, path, time, shared } = source;
@@ -42,10 +42,21 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     plan,
     tally,
   );
-  const items = linkItems(structuredClone(plan.items), (key) => gone.has(key), tally);
+  const goals = earlier
+    .filter(isGoal)
+    .filter(({ imported }) => imported?.id.startsWith(prefix + GOAL_KEY))
+    .sort((one, other) => one.position - other.position);
+  const isOlder = ({ position }: Task): boolean => position < (goals[0]?.position ?? Number.POSITIVE_INFINITY);
+  const older = plan.goal ? [...matched.values(), ...gone.values()].filter(isOlder) : [];
+  const covered = coveredItems(
+    plan.items.filter(({ key }) => !matched.has(key)),
+    older,
+  );
+  const uncovered = plan.items.filter(({ key }) => !covered.has(key));
+  const items = linkItems(structuredClone(uncovered), (key) => gone.has(key) || covered.has(key), tally);
   const used = new Set(earlier.map(({ imported }) => imported?.id));
   const ids = new Map<string, string>();
-  for (const [key, { imported }] of [...gone, ...matched]) ids.set(key, imported?.id as string);
+  for (const [key, { imported }] of [...gone, ...covered, ...matched]) ids.set(key, imported?.id as string);
   const fresh = items.filter(({ key }) => !matched.has(key));
   const newId = (key: string): string => {
     let id = prefix + key;
@@ -56,10 +67,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   for (const { key } of fresh) ids.set(key, newId(key));
   const nameOf = namer(board, size, fresh, matched.size === 0 ? path : '', tally);
   const situation = {
-    earlier: earlier
-      .filter(isGoal)
-      .sort((one, other) => other.position - one.position)
-      .find(({ imported }) => imported?.id.startsWith(prefix + GOAL_KEY)),
+    earlier: goals.at(-1),
     fresh,
     newId: () => newId(GOAL_KEY),
     newName: () =>
@@ -77,7 +85,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     body,
     priority,
     labels,
-    after: after.map(({ key }) => ids.get(key) as string),
+    after: [...new Set(after.map(({ key }) => ids.get(key) as string))],
     parent: parent === undefined ? (goal?.id ?? null) : (ids.get(parent) as string),
   });
   const tasks = fresh.map((item): IncomingTask => {
@@ -87,12 +95,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
   });
 
   const known = new Map(earlier.map(({ imported, uid }) => [imported?.id as string, uid]));
-  const partName = (name: string): string | null => nameOf({ name, title: name, place: { file: path, line: 1 } });
-  const parts = goal ? splitIntoParts(tasks, goal, () => newId(PART_KEY), partName) : [];
-  const added = [...(goal?.added ? [goal.added] : []), ...parts, ...tasks];
-  const partUids = new Set(
-    earlier.filter(({ imported }) => imported?.id.startsWith(prefix + PART_KEY)).map(({ uid }) => uid),
-  );
+  const added = [...(goal?.added ? [goal.added] : []), ...tasks];
   const steps = addSteps(added, known);
   const addedAt = new Map<string, number>();
   let index = 0;
@@ -110,7 +113,6 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     steps.push(...later);
     notes += later.length;
     const { after, parent, ...fields } = definitionOf(item);
-    const staysInPart = item.parent === undefined && partUids.has(task.definition.parent ?? '');
     const wanted = (uids: string[]): Definition => {
       const uidOf = (id: string): string => known.get(id) ?? uids[addedAt.get(id) as number] ?? id;
       const commands = shared.commands ?? task.definition.commands;
@@ -119,7 +121,7 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
         commands,
         spec: fields.spec ?? task.definition.spec,
         after: after.map(uidOf),
-        parent: staysInPart ? task.definition.parent : parent && uidOf(parent),
+        parent: parent && uidOf(parent),
       };
     };
     // A changed state is not reported if the task has ended both here and in the plan. Nor are an ended task's links.
@@ -130,6 +132,8 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
       hasEnded(task) ? item.title === title && item.body === body : digestOf(wanted([])) === digestOf(task.definition)
     )
       continue;
+    // An older task's body may hold items that are covered by it, and would lose them.
+    if (covered.size > 0 && isOlder(task)) continue;
     if (!isUntouched(board, task)) {
       tally.add('changed', item.place, task.name);
       continue;
@@ -142,14 +146,15 @@ export function changesOf(board: Board, size: number, plan: Plan, source: Source
     edits.push(editOf(task, wanted));
   }
   for (const task of gone.values())
-    if (!hasEnded(task) && plan.identity !== 'id') tally.add('gone', { file: path, line: 1 }, task.name);
+    if (!hasEnded(task) && plan.identity !== 'id' && !(covered.size > 0 && isOlder(task)))
+      tally.add('gone', { file: path, line: 1 }, task.name);
   return {
     tasks,
     goal: goal?.summary,
     known,
     updates,
     notes,
-    existing: matched.size,
+    existing: matched.size + covered.size,
     earlier: [...matched.values(), ...gone.values()],
     steps: [...steps, ...unlinks, ...edits, ...(goal?.steps ?? [])],
   };

@@ -76,11 +76,13 @@ function freeName(board: Board, wanted: string | null, uid: string): string {
 /** Points the task's dependencies and parent back at it, and those it no longer has away from it. */
 function link(board: Draft, task: Task, before: Pick<Definition, 'after' | 'parent'>): void {
   const { after, parent } = task.definition;
-  const missing = [...after, parent].find((uid) => uid !== null && !board.task(uid));
+  const missing = [...after, parent].find((uid) => uid !== null && !board.outline(uid));
   if (missing) throw refused('task-not-found', `no task has the identity ${missing}`);
   assertAcyclic(board, task);
   relink(board, task.uid, 'dependents', before.after, after);
-  relink(board, task.uid, 'children', before.parent ? [before.parent] : [], parent ? [parent] : []);
+  if (parent === before.parent) return;
+  if (before.parent) relink(board, task.uid, 'children', [before.parent], []);
+  if (parent) board.addChild(parent, task.uid, saveTask);
 }
 
 function relink(board: Draft, uid: string, list: 'dependents' | 'children', before: string[], after: string[]): void {
