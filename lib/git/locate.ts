@@ -37,6 +37,8 @@ const WANTED_KEYS = [
   'credential\\.(.*\\.)?helper',
   'gpg\\.(.*\\.)?program',
   'lfs\\.storage',
+  'gc\\.auto',
+  'maintenance\\.auto',
   'user\\.name',
   'remote\\..*\\.(url|pushurl|fetch)',
 ];

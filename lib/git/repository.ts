@@ -22,7 +22,7 @@ export interface Repository {
   root: string | null;
   /** Where the caller stands, relative to the root: '.' or 'src/auth'. */
   folder: string;
-  /** The `handoff.*`, `core.*` and `extensions.*` settings, `hook.*.event`, drivers' commands, `lfs.storage` and `user.name`, by lower-case key. */
+  /** The `handoff.*` settings, and those of git's own that locate.ts lists, by lower-case key. */
   config: Map<string, string>;
   /** Every value of those settings, in git's order, as they were when the repository was opened. */
   configEntries: [key: string, value: string][];

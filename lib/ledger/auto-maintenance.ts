@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { invalid } from '../errors.js';
 import { ignoring, readFileIfPresent, savePrivateFile } from '../files.js';
-import type { Repository } from '../git/repository.js';
+import { isEnabled, type Repository } from '../git/repository.js';
 import { withoutMarks } from '../launcher/process-tree.js';
 import type { Board } from '../model/board.js';
 import { type Context, privatePath } from './context.js';
@@ -27,7 +27,6 @@ export function startUpkeepIfDue({ repository, program }: Context, board: Board,
   const path = privatePath(repository, UPKEEP_FILE);
   ignoring([], () => {
     if (Math.abs(size - (Number(readFileIfPresent(path)?.toString()) || 0)) < EVERY) return;
-    if (/^(false|no|off|0)$/i.test(config.get('maintenance.auto') ?? '')) return;
     savePrivateFile(path, String(size), { durable: false });
     const start = ([command = '', ...args]: string[]): void =>
       spawn(command, args, {
@@ -39,16 +38,9 @@ export function startUpkeepIfDue({ repository, program }: Context, board: Board,
       })
         .on('error', () => {})
         .unref();
-    start([
-      'git',
-      '--git-dir=.',
-      '-c',
-      `gc.auto=${config.get('gc.auto') ?? LOOSE_OBJECTS}`,
-      'maintenance',
-      'run',
-      '--auto',
-      '--quiet',
-    ]);
+    const threshold = `gc.auto=${config.get('gc.auto') ?? LOOSE_OBJECTS}`;
+    if (isEnabled(repository, 'maintenance.auto', true))
+      start(['git', '--git-dir=.', '-c', threshold, 'maintenance', 'run', '--auto', '--quiet']);
     if (program && size >= 1000 && board.key(key)?.admin) start([...program, 'prune', '--auto']);
   });
 }
