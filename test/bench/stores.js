@@ -1,5 +1,5 @@
 // The repositories that are measured. Large stores are slow to build, so they are kept in the benchmark's folder.
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -10,6 +10,8 @@ import { git, handoff, PROJECT } from './measure.js';
 export const FOLDER = process.env.BENCH_DIR ?? join(tmpdir(), 'git-handoff-bench');
 /** Above this, a commit for every envelope would take over an hour to build. */
 export const LARGEST_WITH_SINGLE_COMMITS = 10_000;
+
+const [, CACHE_VERSION] = /CACHE_VERSION.*'(.*)'/.exec(readFileSync(join(PROJECT, 'lib/generated/version.ts'), 'utf8'));
 
 /** A throwaway HOME, and nothing inherited: NODE_EXTRA_CA_CERTS alone triples Node's start. */
 export function environment(machine = 'home') {
@@ -42,7 +44,15 @@ export function newRepository(name, machine) {
   return place;
 }
 
-/** A store of this many tasks, packed as `git gc` leaves it. Nothing may write to it. */
+/** A new store whose one task is claimed. */
+export function repositoryWithClaim(name) {
+  const place = newRepository(name);
+  handoff(place, ['init']);
+  handoff(place, ['add', 'Look', '--claim']);
+  return place;
+}
+
+/** A store of this many tasks, packed as `git gc` leaves it, and with the checkpoint that writes make. Nothing may write to it. */
 export async function pristineStore(tasks) {
   const name = `store-${tasks}`;
   const finished = join(FOLDER, `${name}.finished`);
@@ -57,7 +67,11 @@ export async function pristineStore(tasks) {
     writeFileSync(finished, '');
   }
   const place = { cwd: join(FOLDER, name), env: environment() };
-  handoff(place, ['status']);
+  // The caches of earlier builds would be copied too.
+  const caches = join(place.cwd, '.git/handoff/cache');
+  for (const version of existsSync(caches) ? readdirSync(caches) : [])
+    if (version !== CACHE_VERSION) rmSync(join(caches, version), { recursive: true });
+  handoff(place, ['prune', '--auto']);
   return place;
 }
 

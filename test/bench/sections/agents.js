@@ -25,8 +25,8 @@ export default async function agents({ size }) {
       throw new Error('the guard misjudged an edit');
   };
   const ms = timeInTurns({ bare: bareNode(place), allows: edit(place, false), denies: edit(handedOff, true) }, 31);
-  reportRatio('The guard, allowing an edit', ms.allows, ms.bare, 1.5);
-  reportRatio('The guard, denying one', ms.denies, ms.bare, 1.5);
+  reportRatio('The guard, allowing an edit', ms.allows, ms.bare, 1.4);
+  reportRatio('The guard, denying one', ms.denies, ms.bare, 1.4);
 
   const client = new Client({ name: 'bench', version: '1' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [PROGRAM, 'mcp'], ...place }));

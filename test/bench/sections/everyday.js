@@ -1,8 +1,8 @@
-// The commands that agents run all day, at each size of store.
+// The commands that agents run all day, in the usual store and in the largest.
 import { bareNode, footprint, handoff, report, reportRatio, timeInTurns } from '../measure.js';
 import { copyOfStore } from '../stores.js';
 
-const CEILINGS = { show: 4, ready: 4, status: 4, prime: 4, list: undefined, claim: 7, release: 7, add: 8, note: 8 };
+const CEILINGS = { show: 2.2, ready: 2.2, list: 2.2, status: 2.2, prime: 2.2, claim: 4, release: 4, add: 4, note: 4 };
 const ARGUMENTS = {
   show: ['t5'],
   claim: ['t410'],
@@ -11,7 +11,9 @@ const ARGUMENTS = {
   note: ['t420', 'Only when the cookie is missing; see src/authentication/redirects.ts.'],
 };
 
-export default async function everyday({ sizes, size }) {
+export default async function everyday({ sizes: allSizes, size }) {
+  const largest = Math.max(...allSizes);
+  const sizes = [...new Set([size, largest])];
   const places = new Map();
   for (const tasks of sizes) places.set(tasks, await copyOfStore(tasks));
   const jobs = { bare: bareNode(places.get(size)) };
@@ -21,19 +23,14 @@ export default async function everyday({ sizes, size }) {
   }
   const ms = timeInTurns(jobs);
   for (const [verb, limit] of Object.entries(CEILINGS)) {
-    const bySize = sizes.map((tasks) => `${Math.round(ms[`${verb} ${tasks}`])} ms at ${tasks}`).join(', ');
-    report(`\`${verb}\``, ms[`${verb} ${size}`] / ms.bare, '×', {
-      limit,
-      detail: `${bySize}; bare Node ${Math.round(ms.bare)} ms`,
-    });
+    reportRatio(`\`${verb}\``, ms[`${verb} ${size}`], ms.bare, limit);
   }
-  const largest = Math.max(...sizes);
-  for (const verb of largest > size ? ['show', 'claim'] : []) {
+  for (const verb of largest > size ? Object.keys(CEILINGS) : []) {
     reportRatio(
       `\`${verb}\` at ${largest} tasks, against ${size}`,
       ms[`${verb} ${largest}`],
       ms[`${verb} ${size}`],
-      1.5,
+      1.25,
     );
   }
   const peaks = [...places.values()].flatMap((place) =>

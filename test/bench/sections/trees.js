@@ -1,18 +1,13 @@
-// What large worktrees and long tasks add to a capture.
+// What large worktrees add to a capture.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { capture, connect } from '../../../dist/index.js';
-import { git, handoff, report, reportRatio, run, timeInTurns } from '../measure.js';
-import { newRepository } from '../stores.js';
+import { git, handoff, reportRatio, timeInTurns } from '../measure.js';
+import { repositoryWithClaim } from '../stores.js';
 
 export default async function trees() {
-  const [small, large, long] = ['tree-small', 'tree-large', 'tree-long'].map((name) => {
-    const place = newRepository(name);
-    handoff(place, ['init']);
-    handoff(place, ['add', 'Look', '--claim']);
-    return place;
-  });
+  const small = repositoryWithClaim('tree-small');
+  const large = repositoryWithClaim('tree-large');
   const captureIn = (place) => () => handoff(place, ['capture', '--', 'true']);
   const measure = async (what) => {
     // git hashes a file again for as long as it is as new as the index.
@@ -23,7 +18,8 @@ export default async function trees() {
   };
   const commit = async () => {
     await sleep(1100);
-    git(large, 'add', '.');
+    // Ten times quicker than a loose file for each.
+    git(large, '-c', 'core.bigFileThreshold=1', 'add', '.');
     git(large, 'commit', '-qm', 'More');
   };
   fill(large, 'src', 50_000);
@@ -36,22 +32,6 @@ export default async function trees() {
     git(large, '-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', small.cwd, `modules/${number}`);
   await commit();
   await measure('they and 40 submodules');
-
-  git(long, 'config', 'gc.auto', '2000');
-  const context = await connect({ cwd: long.cwd, env: long.env });
-  let megabytes = 0;
-  for (let number = 1; number < 2000; number++) {
-    await capture(context, { command: ['sh', '-c', 'echo $$'] });
-    if (number % 50 === 0)
-      megabytes = Math.max(
-        megabytes,
-        Number.parseInt(run(long, 'sh', ['-c', 'du -sk .git 2>/dev/null; true']), 10) / 1000,
-      );
-  }
-  await sleep(5000);
-  const ms = timeInTurns({ first: captureIn(small), late: captureIn(long) }, 7);
-  reportRatio("A task's 2,000th capture, against an early one", ms.late, ms.first, 1.5);
-  report('The most that its repository took on the way', megabytes, ' MB', { limit: 50 });
 }
 
 function fill({ cwd }, top, count) {

@@ -11,6 +11,7 @@ const SAMPLE = 10_000;
 export default async function verifySection({ sizes }) {
   for (const tasks of sizes) {
     const place = await copyOfStore(tasks);
+    git(place, 'update-ref', '-d', 'refs/handoff-local/checkpoint');
     const envelopes = 5 * tasks + 1;
     const commits = Number(git(place, 'rev-list', '--count', 'refs/handoff/ledger'));
     const rounds = [];
