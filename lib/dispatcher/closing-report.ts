@@ -4,7 +4,7 @@ import { callerOf } from '../ledger/context.js';
 import type { Board } from '../model/board.js';
 import { summarize } from '../model/indexes.js';
 import { stageOf } from '../model/stage.js';
-import type { Task } from '../model/state.js';
+import type { Entry, Task } from '../model/state.js';
 import { usageSince } from '../model/usage.js';
 import { reportOf } from '../reporting/morning-report.js';
 import { needsOf, toNeed } from '../views/needs.js';
@@ -27,7 +27,15 @@ export function closingReport({ context, dropped, pullRequests }: Run, board: Bo
     why === 'pull-request' &&
     pullRequests !== undefined &&
     waiting.some((each) => each.task === id && each.why === 'obstacle');
-  const recorded = needsOf(board, dropped.on(board)).filter((need) => isOwn(need) && !hasFailedAtHost(need));
+  const { key } = callerOf(context);
+  // What its agents have proposed lies outside a run that was given names or labels.
+  const wasProposedHere = ({ id, why }: Need): boolean => {
+    const { author, time } = board.entry(taskOf(id).uid) as Entry;
+    return why === 'proposed' && author.key === key && time >= startedAt;
+  };
+  const recorded = needsOf(board, dropped.on(board)).filter(
+    (need) => (isOwn(need) || wasProposedHere(need)) && !hasFailedAtHost(need),
+  );
   const isRecorded = new Set(recorded.map(({ id }) => id));
   // Only the run knows what it has put aside, and that it wants a review which the policy does not ask for.
   const noticed = waiting.flatMap(({ task, why, detail }): Need[] =>
@@ -36,7 +44,6 @@ export function closingReport({ context, dropped, pullRequests }: Run, board: Bo
       : [],
   );
   const needs = [...recorded, ...noticed];
-  const { key } = callerOf(context);
   const usage = [...usageSince(board, startedAt)].filter(({ author }) => author.key === key);
   const report = reportOf(board, { since: startedAt, now: context.now(), needs, stuck: [], usage });
   const running = report.running.filter(isOwn).filter(({ id }) => !needs.some((need) => need.id === id));

@@ -2,6 +2,7 @@
 import type { Need, NeedKind } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { allConflicts } from '../model/edit-conflicts.js';
+import { tasksAbove } from '../model/goals.js';
 import { summarize } from '../model/indexes.js';
 import { awaitsPersonAtHost } from '../model/pull-request.js';
 import { stageOf } from '../model/stage.js';
@@ -61,13 +62,13 @@ export const NEEDS: Record<NeedKind, Kind> = {
     label: 'stopped',
     isExpected: true,
     commands: ['reopen ID'],
-    find: ({ block }) => block?.stopped && block.reason,
+    find: (task, board) => task.block?.stopped && !isPartOfStopped(board, task) && task.block.reason,
   },
   blocked: {
     label: 'blocked',
     commands: ['reopen ID'],
     find: ({ block, stage, uid }, board) =>
-      block && stage === null && wasBlockedUnderRun(board, board.requireTask(uid)) && block.reason,
+      block && !block.stopped && stage === null && wasBlockedUnderRun(board, board.requireTask(uid)) && block.reason,
   },
   conflict: {
     label: 'edits conflict',
@@ -116,6 +117,11 @@ export function commandsFor(why: NeedKind, task: string): string[] {
 /** The tasks of a proposed plan are accepted with it. */
 function isPartOfProposal(board: Board, { parent }: TaskSummary): boolean {
   return parent !== null && stageOf(board.requireTask(parent)) === 'proposed';
+}
+
+/** Reopening a part would not start it while a task above it is stopped. */
+function isPartOfStopped(board: Board, { uid }: TaskSummary): boolean {
+  return tasksAbove(board, board.requireTask(uid)).some(({ block }) => block?.stopped);
 }
 
 function proposalText({ title, children }: TaskSummary): string {

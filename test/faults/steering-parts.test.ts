@@ -1,8 +1,9 @@
-// A person's word or stop on a task, while a run works on its parts.
+// Steering and reporting that reach beyond one task: to its parts, and to what its agent proposes.
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { fleet } from '../support/agents.js';
 import { eventually, isAlive } from '../support/processes.js';
+import { PROGRAM } from '../support/sandbox.js';
 
 test("a note from another clone on a part's parent is in what lands", async () => {
   const p = await fleet({ big: {}, one: { parent: 'big' } }, { shared: true });
@@ -28,8 +29,15 @@ test('a stop of the parent ends the agent of a part, and reopening it goes on wi
   const agent = await p.paused('one');
   expect(await handoff.stop(p.person, { tasks: ['big'] })).toMatchObject({ stopped: ['big', 'one'], parts: ['one'] });
   expect([(await running).landed, isAlive(agent)]).toEqual([[], false]);
+  expect((await p.repo.ok('summary')).needsHuman).toMatchObject([{ commands: ['git handoff reopen big'] }]);
 
   await handoff.reopen(p.person, { task: 'big' });
   expect((await p.run({ attempts: 1 })).landed, p.events.join('\n')).toEqual(['one']);
   expect([p.files(), (await p.task('two')).state]).toEqual([['half', 'whole'], 'blocked']);
+});
+
+test('a run of one task reports what its agent has proposed', async () => {
+  const p = await fleet({ one: {} });
+  p.agent('bot', `touch one; '${process.execPath}' '${PROGRAM}' add 'Mend the leak' --id leak`);
+  expect(await p.run({ tasks: ['one'] })).toMatchObject({ report: { needsHuman: [{ id: 'leak', why: 'proposed' }] } });
 });

@@ -8,7 +8,7 @@ import { parseLineComment } from '../../model/line-comments.js';
 import { acceptedText, proposalChoices, proposalText } from '../../views/goal-text.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
 import { reviewLines } from '../../views/status-text.js';
-import { lines, oneLine, shortId } from '../../views/text.js';
+import { lines, listOf, oneLine, shortId } from '../../views/text.js';
 import { defineCommand, type Outcome } from '../command.js';
 import { atMostOne, repeatable, required, text, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -63,10 +63,13 @@ export default defineCommand({
         reply,
         `Recorded as advice: only a person can approve '${id}', and you are taken for an agent.`,
       );
+    const before = reply.task.after.filter(({ state }) => state !== 'done' && state !== 'abandoned');
+    const next =
+      before.length > 0 ? `It lands after ${listOf(before.map((each) => each.id))}.` : 'To land it: git handoff land';
     return taskOutcome(
       reply,
       `Approved '${id}' at commit ${shortId(submission?.commit ?? '')}. Approvals: ${submission && approvalsText(submission.approvals)}.`,
-      stage === 'queued' && 'To land it: git handoff land',
+      stage === 'queued' && next,
     );
   },
 });
