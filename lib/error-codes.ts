@@ -97,6 +97,7 @@ export const ERROR_CODES = {
     'proposal-changed': 'The proposal is not the one that was read',
     'too-many-parts': 'An agent has split its task as far as it may',
     'is-a-goal': 'The task is a goal, which no worker gets',
+    'not-a-goal': 'The task is no goal, so it has no acceptance list',
     'needs-human': "The task waits for a person's answer",
     'no-question': 'The task asks no question, or another one',
     'nothing-to-wait-for': 'The task has no child that could give a result',

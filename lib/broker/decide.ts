@@ -28,6 +28,7 @@ const WITHHELD: Partial<Record<Field, string>> = {
   allowSecret: '--allow-secret',
   share: '--share',
   claim: '--claim',
+  acceptance: '--acceptance',
   repos: '--repo',
   scanRepositories: '--require-scan with repositories',
 };

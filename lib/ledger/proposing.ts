@@ -63,8 +63,14 @@ function guard(statement: Proposal, board: Board, writer: Writer): Proposal {
   if (!task) return statement;
   if (statement.type === 'edit') assertMayEdit(statement, task, board, writer);
   else if (statement.type !== 'note') assertMayMove(statement, task, board, writer);
-  else if (writer.isUnderRun && statement.meta?.goal) throw onlyAPerson(task, 'set the acceptance list of');
+  else if (writer.isUnderRun) assertMayNote(statement, task, board);
   return statement;
+}
+
+/** The agent that checks a goal takes the notes on it for changes to the acceptance list. */
+function assertMayNote({ meta }: Proposal, task: Task, board: Board): void {
+  if (meta?.goal) throw onlyAPerson(task, 'set the acceptance list of');
+  if (isGoal(task) && !awaitsAcceptance(board, task)) throw onlyAPerson(task, 'add a note to the goal');
 }
 
 function addedUnderRun(statement: Add, board: Board, { caller, time }: Writer): Add {

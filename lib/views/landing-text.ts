@@ -86,7 +86,7 @@ export function reviewText(review: ReviewReply, now: Date): string {
     review.failedTests && '',
     table(facts, '  '),
     section('Concerns', review.concerns.map((concern) => `  ${concernText(concern)}`).join('\n')),
-    list('Goal', [task.body, context.goal === task.title ? null : context.goal]),
+    list('Asked for', [task.body, context.goal === task.title ? null : context.goal]),
     list('Result', [result]),
     list('Constraints', context.constraints),
     list('Decisions', context.decisions),

@@ -1,5 +1,5 @@
 // What `plan` says to a planner. It is written for an agent that knows nothing of git-handoff.
-import type { GoalPlan } from '../generated/types.js';
+import type { GoalPlan, Stage } from '../generated/types.js';
 import { lines, oneLine, quoted } from './text.js';
 
 export interface PlannerBriefing {
@@ -9,10 +9,12 @@ export interface PlannerBriefing {
   /** For a revision: what was said before, oldest first, and the plan as it stands. */
   earlier?: { notes: string[]; plan: GoalPlan | null; rejected: string[] };
   /** The most urgent of the tasks that exist and have not ended. */
-  openTasks: { name: string; title: string }[];
+  openTasks: { name: string; title: string; stage: Stage | null }[];
   moreOpenTasks: number;
   /** The commands that every change must pass. */
   checks: string[];
+  /** The paths in which only a person may approve a change. */
+  protect: string[];
   isConfined: boolean;
 }
 
@@ -51,13 +53,13 @@ const HOW_TO_END = [
 ];
 
 export function plannerPrompt(briefing: PlannerBriefing): string {
-  const { target, text, earlier, openTasks, moreOpenTasks, checks, isConfined } = briefing;
+  const { target, text, earlier, openTasks, moreOpenTasks, checks, protect, isConfined } = briefing;
   const part = (heading: string, texts: string[]): string | false =>
     texts.length > 0 && lines(heading, ...texts.map((each) => quoted(each, '  ')));
   const sections = [
     lines(
       'Plan how to reach a goal in this project. A person will read your plan, and coding agents will then carry it out unattended.',
-      `This folder is a throwaway copy of the branch ${oneLine(target)}. Study it, but do none of the work: ${isConfined ? 'you may run commands, and whatever you change is thrown away' : 'you may only read'}.`,
+      `This folder is a throwaway copy of the branch ${oneLine(target)}. Study it, but do none of the work: ${isConfined ? 'you may run commands, though no dependencies are installed, and whatever you change is thrown away' : 'you may only read'}.`,
       'Lines marked > are quoted as they were written.',
     ),
     earlier ? part('The goal, and what has been said of it since', earlier.notes) : part('The goal', [text]),
@@ -67,11 +69,18 @@ export function plannerPrompt(briefing: PlannerBriefing): string {
     earlier?.plan &&
       'Give the whole plan again, changed as they ask. Keep the id of each task that stays, and change nothing else without need.',
     part(
-      'Tasks that exist already, and will be done anyway. Do not propose them again. A task of yours may name one in "after"',
-      openTasks.map(({ name, title }) => `${name}: ${oneLine(title, 160)}`),
+      'Tasks that exist already. Their work is not in this folder yet. Do not propose them again: a task of yours that needs one names it in "after"',
+      openTasks.map(
+        ({ name, title, stage }) =>
+          `${name}: ${oneLine(title, 160)}${stage === 'proposed' ? ' (not accepted yet)' : ''}`,
+      ),
     ),
     moreOpenTasks > 0 && `  There are ${moreOpenTasks} more, which this lists: git handoff list --limit 0`,
     part('Every task must pass these commands before it is merged', checks),
+    part(
+      'A change to these paths waits for a person, so keep it in a task that as few others as possible come after',
+      protect,
+    ),
     lines('How to plan', ...HOW_TO_PLAN),
     lines(...HOW_TO_END),
   ];

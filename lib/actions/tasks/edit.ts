@@ -7,11 +7,14 @@ import { assertRevision } from '../../model/rules/definition.js';
 import { askedChanges } from '../../model/steering.js';
 import { findMeant } from '../find-task.js';
 import { lifecycle, type TaskRequest } from '../task-write.js';
+import { editedAcceptance } from './acceptance.js';
 import { checkFields, type DefinitionFields, resolveLinks } from './definition.js';
 import { hasMarks, markStatements, type TaskMarks } from './marks.js';
 import { writeWord } from './word.js';
 
 export interface EditRequest extends TaskRequest, DefinitionFields, TaskMarks {
+  /** For a goal: all that must be true for it to be met. */
+  acceptance?: string[];
   /** Refuse the edit unless the task is still at this revision. */
   expectRevision?: number;
   /** Settle the task's conflicts: `keep` its present values, or `take` those that were set aside. */
@@ -21,13 +24,14 @@ export interface EditRequest extends TaskRequest, DefinitionFields, TaskMarks {
 /** A person's change to what the task asks for also reaches an agent that `run` has started on it. */
 export async function edit(context: Context, request: EditRequest): Promise<WordReply> {
   const fields = checkFields(context, request);
-  const { after, parent, resolve } = request;
+  const { after, parent, acceptance, resolve } = request;
   if (resolve !== undefined && resolve !== 'keep' && resolve !== 'take')
     throw invalid('invalid-field', 'resolve must be keep or take', { data: { field: 'resolve' } });
   if (
     Object.keys(fields).length === 0 &&
     after === undefined &&
     parent === undefined &&
+    !acceptance &&
     !resolve &&
     !hasMarks(request)
   ) {
@@ -68,6 +72,7 @@ export async function edit(context: Context, request: EditRequest): Promise<Word
           body: { definition, reason },
           ...(Object.keys(annotations).length > 0 && annotate(annotations)),
         },
+        ...(acceptance ? [editedAcceptance(context, task, acceptance)] : []),
         // Requiring a scan anew also clears the old requirement's list of repositories.
         ...markStatements(board, task.uid, {
           ...request,

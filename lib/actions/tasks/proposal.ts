@@ -108,9 +108,10 @@ function assertNotPartOfProposal(board: Board, task: Task): void {
   });
 }
 
-/** A goal has no task while its planner waits for an answer. */
+/** A goal has no task while its planner waits for an answer. An imported one may have only tasks that came as ended. */
 function assertHasTasks(board: Board, task: Task): void {
-  if (!isGoal(task) || task.imported || !board.tasks(task.children).every(hasEnded)) return;
+  const counts = (child: Task): boolean => task.imported !== null || !hasEnded(child);
+  if (!isGoal(task) || board.tasks(task.children).some(counts)) return;
   throw refused('not-proposed', `cannot approve the goal '${task.name}': it has no task`, {
     data: { task: task.name },
     hint: `run: git handoff plan ${task.name} --revise TEXT`,

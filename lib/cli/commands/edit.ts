@@ -16,7 +16,8 @@ export default defineCommand({
   flags: {
     title: text('A new title'),
     ...DEFINITION_FLAGS,
-    clear: repeatable('Empty a field: label, after, parent, spec, require, require-scan or defer-until'),
+    acceptance: repeatable('For a goal: one thing that must be true for it to be met'),
+    clear: repeatable('Empty a field: label, after, parent, spec, require, require-scan, defer-until or acceptance'),
     'expect-revision': wholeNumber('Refuse the edit unless the task is still at this revision'),
     resolve: oneOf('Settle conflicting edits, by the present values or those set aside', ['keep', 'take']),
     ...REASON_FLAG,
@@ -26,7 +27,8 @@ export default defineCommand({
   writes: 'the ledger, first at the home remote if the task is claimed or submitted',
   examples: ['git handoff edit login --priority 0 --expect-revision 1', 'git handoff edit login --clear require'],
   async run({ flags, operands: [task] }, invocation) {
-    const given = Object.entries(await definitionFields(flags, invocation)).filter(([, value]) => value !== undefined);
+    const named = { ...(await definitionFields(flags, invocation)), acceptance: flags.acceptance };
+    const given = Object.entries(named).filter(([, value]) => value !== undefined);
     const fields: DefinitionFields = Object.assign({}, ...(flags.clear ?? []).map(cleared), Object.fromEntries(given));
     const request = {
       ...fields,
@@ -51,6 +53,7 @@ function cleared(field: string): Omit<EditRequest, 'task'> {
     ['spec', { spec: null }],
     ['require', { require: [] }],
     ['require-scan', { requireScan: null }],
+    ['acceptance', { acceptance: [] }],
   ]);
   const empty = empties.get(field);
   if (!empty) throw invalid('usage', `--clear must be one of: ${[...empties.keys()].join(', ')}`);

@@ -64,8 +64,11 @@ export default defineCommand({
         `Recorded as advice: only a person can approve '${id}', and you are taken for an agent.`,
       );
     const before = reply.task.after.filter(({ state }) => state !== 'done' && state !== 'abandoned');
-    const next =
-      before.length > 0 ? `It lands after ${listOf(before.map((each) => each.id))}.` : 'To land it: git handoff land';
+    // Only a run starts the goal's other tasks, and has the goal checked.
+    const toLand = reply.task.goal
+      ? 'To land it, and go on with its goal: git handoff run'
+      : 'To land it: git handoff land';
+    const next = before.length > 0 ? `It lands after ${listOf(before.map((each) => each.id))}.` : toLand;
     return taskOutcome(
       reply,
       `Approved '${id}' at commit ${shortId(submission?.commit ?? '')}. Approvals: ${submission && approvalsText(submission.approvals)}.`,

@@ -37,6 +37,21 @@ export function orderedTasks({ tasks }: GoalPlan, exists: (name: string) => bool
   return [...ordered];
 }
 
+/** Names the plan's tasks that have the title of one in `open`. Undefined if there is none. */
+export function repeatsIn({ tasks }: GoalPlan, open: { name: string; title: string }[]): string | undefined {
+  const wordsOf = (title: string): string =>
+    title
+      .toLowerCase()
+      .replace(/[\s.]+/g, ' ')
+      .trim();
+  const names = new Map(open.map(({ name, title }) => [wordsOf(title), name]));
+  const repeats = tasks.flatMap(({ id, title }) => {
+    const name = names.get(wordsOf(title));
+    return name ? `the plan's task '${id}' has the same title as '${name}', which exists already` : [];
+  });
+  return repeats.length > 0 ? repeats.join('; ') : undefined;
+}
+
 /** The fields that are not stored. A plan brings no commands, so `require` is among them. */
 export function ignoredFields(plan: GoalPlan): string[] {
   return [...new Set([...othersIn(plan, PLAN_FIELDS), ...plan.tasks.flatMap((task) => othersIn(task, TASK_FIELDS))])];

@@ -77,8 +77,9 @@ export async function plan(context: Context, request: PlanRequest, streams: Plan
     });
   const words = { [revise === undefined ? 'the goal' : 'the revision']: text, id, allowSecret };
   await admit(context, words);
+  const known = await readSnapshot(context, { quiet: true });
   const fresh = await orWarn(context, 'the planner may not know the latest work', () => freshSnapshot(context));
-  const { board } = fresh ?? (await readSnapshot(context));
+  const { board } = fresh ?? known;
   assertTrusted(context, board, requireKey(context));
   const revised = revise === undefined ? undefined : findTask(board, request.goal);
 

@@ -1,5 +1,6 @@
 // The statements that store a planner's reply. They are one operation, so the ledger has all of a plan or none.
 
+import { acceptanceStatement } from '../../actions/tasks/acceptance.js';
 import { addStatement, unusedName } from '../../actions/tasks/add.js';
 import { titleFrom } from '../../actions/tasks/definition.js';
 import { endProposal, isProposed } from '../../actions/tasks/proposal.js';
@@ -12,7 +13,6 @@ import type { Board } from '../../model/board.js';
 import { tasksAbove } from '../../model/goals.js';
 import type { Task } from '../../model/state.js';
 import { nameFromTitle } from '../../model/task-name.js';
-import { acceptanceLines } from '../../views/goal-text.js';
 import { portableText } from '../../workspace/portable.js';
 import { usageStatement } from '../usage-record.js';
 import { orderedTasks } from './check-plan.js';
@@ -39,8 +39,8 @@ export function planSteps(context: Context, board: Board, planning: Planning): S
   const plan = 'plan' in reply ? reply.plan : undefined;
   const uidOf = (ids: string[]): string => goal?.uid ?? (ids[0] as string);
   const note =
-    (words: string, extra: Pick<Proposal, 'meta'> = {}): Step =>
-    (ids) => ({ type: 'note', subject: uidOf(ids), preconditions: {}, body: { text: words }, ...extra });
+    (words: string): Step =>
+    (ids) => ({ type: 'note', subject: uidOf(ids), preconditions: {}, body: { text: words } });
   const fields = plan ? { title: plan.title, body: plan.context ?? '' } : undefined;
   const name = goal?.name ?? planning.id ?? goalName(board, text, plan);
 
@@ -55,9 +55,7 @@ export function planSteps(context: Context, board: Board, planning: Planning): S
   if (!plan) return steps;
 
   const acceptance = plan.acceptance.map((item) => portableText(context.repository, context.home, item));
-  const words =
-    acceptance.length > 0 ? ['Met when:', ...acceptanceLines({ acceptance })] : ['Met when its tasks are done'];
-  steps.push(note(words.join('\n'), annotate({ goal: { acceptance } })));
+  steps.push((ids) => acceptanceStatement(uidOf(ids), acceptance));
 
   const earlier = new Map(
     board

@@ -17,19 +17,19 @@ import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { isWrittenNote } from '../../model/cost.js';
 import { newTask } from '../../model/rules/definition.js';
-import type { Task } from '../../model/state.js';
+import type { Task, TaskSummary } from '../../model/state.js';
 import type { Policy } from '../../project/policy-file.js';
 import type { Target } from '../../project/target.js';
 import { isSandboxOn } from '../../sandbox/settings.js';
 import { startOf } from '../../views/budget.js';
 import { questionIn } from '../../views/last-words.js';
 import { correctionPrompt, GO_ON_PROMPT, type PlannerBriefing, plannerPrompt } from '../../views/planner-prompt.js';
-import { clockTime, quoted } from '../../views/text.js';
+import { clockTime, oneLine, quoted } from '../../views/text.js';
 import type { Job } from '../job.js';
 import type { Member } from '../roster.js';
 import { type Starter, start } from '../start.js';
 import { storableWhole } from '../whole-words.js';
-import { orderedTasks } from './check-plan.js';
+import { orderedTasks, repeatsIn } from './check-plan.js';
 import { closingBlock, readClosingJson } from './closing-json.js';
 import type { PlanDraft, PlannerReply } from './draft.js';
 import { mayWaitFor } from './plan-steps.js';
@@ -82,22 +82,29 @@ export async function askPlanner(commission: Commission): Promise<PlannerReply> 
   }
 }
 
-/** A reply that cannot be used goes back once, with the error. */
+/** A reply that cannot be used goes back once, with the error. So does one that repeats a task, but the planner may insist. */
 async function converse(commission: Commission, there: Context): Promise<PlannerReply> {
   const { starter, job, member, draft } = commission;
   const opening = plannerPrompt(briefingOf(commission));
   const first = await turn(commission, there, GO_ON_PROMPT, opening);
   const reply = await readReply(commission, first);
-  if (!(reply instanceof HandoffError)) return reply;
+  const repeatsOf = (each: PlannerReply): string | undefined =>
+    'plan' in each ? repeatsIn(each.plan, openTasksOf(commission)) : undefined;
+  const fault = reply instanceof HandoffError ? reply.message : repeatsOf(reply);
+  if (fault === undefined) return reply as PlannerReply;
 
-  starter.tell(null, `${member.name}'s plan goes back once: ${reply.message}`);
-  const correction = correctionPrompt(reply.message);
+  starter.tell(null, `${member.name}'s plan goes back once: ${oneLine(fault, 300)}`);
+  const correction = correctionPrompt(fault);
   const said = `What you replied before\n${quoted(startOf(first.text, QUOTED_REPLY_BYTES), '  ')}`;
   const second = await readReply(
     commission,
     await turn(commission, there, correction, `${opening}\n${said}\n\n${correction}`),
   );
-  if (!(second instanceof HandoffError)) return second;
+  if (!(second instanceof HandoffError)) {
+    const repeats = repeatsOf(second);
+    if (repeats) starter.context.warn(oneLine(repeats, 1000));
+    return second;
+  }
   draft.update({ conversation: null });
   throw refused('bad-plan', `${member.name} gave no usable plan in two tries: ${second.message}`, {
     data: { agent: member.name, cause: second.code },
@@ -155,10 +162,16 @@ function standIn({ draft, job, starter }: Commission, goal: Task | undefined): T
   return newTask({ id: draft.id, body: { name: job.name, definition }, time, position: 0 }, job.name);
 }
 
-function briefingOf({ starter, board, target, policy, text, goal }: Commission): PlannerBriefing {
-  const open = UNFINISHED_STATES.flatMap((state) => [...board.queue(state)]).filter(
-    ({ uid, parent, stage }) => !goal || (uid !== goal.uid && !(parent === goal.uid && stage === 'proposed')),
+/** A goal is no work of its own, and the proposed tasks of the plan that is revised are the planner's to replace. */
+function openTasksOf({ board, goal }: Commission): TaskSummary[] {
+  return UNFINISHED_STATES.flatMap((state) => [...board.queue(state)]).filter(
+    ({ isGoal, parent, stage }) => !isGoal && !(parent === goal?.uid && stage === 'proposed'),
   );
+}
+
+function briefingOf(commission: Commission): PlannerBriefing {
+  const { starter, board, target, policy, text, goal } = commission;
+  const open = openTasksOf(commission);
   return {
     target: target.branch,
     text,
@@ -166,6 +179,7 @@ function briefingOf({ starter, board, target, policy, text, goal }: Commission):
     openTasks: open.slice(0, MOST_OPEN_TASKS),
     moreOpenTasks: Math.max(0, open.length - MOST_OPEN_TASKS),
     checks: (policy?.require ?? []).map(commandText),
+    protect: policy?.protect ?? [],
     isConfined: isSandboxOn(starter.context),
   };
 }

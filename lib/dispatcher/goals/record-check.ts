@@ -6,7 +6,7 @@ import { goalDoneStep, observedAt } from '../../actions/ownership/finish-goals.j
 import { lifecycle } from '../../actions/task-write.js';
 import { addStatement, unusedName } from '../../actions/tasks/add.js';
 import { refused } from '../../errors.js';
-import type { CheckedAnnotation, Gap, ReportRef } from '../../generated/types.js';
+import type { CheckedAnnotation, Definition, Gap, ReportRef } from '../../generated/types.js';
 import type { Proposal, Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { updateNote } from '../../ledger/notes.js';
@@ -104,13 +104,23 @@ function basisOf(board: Board, goal: Task): string {
   ]);
 }
 
-function gapStep({ uid, definition: { priority, labels } }: Task, { title, body = '' }: Gap): Step {
+function gapStep(goal: Task, { title, body = '' }: Gap): Step {
+  const { priority, labels } = goal.definition;
   return (_, board) =>
     addStatement(board, unusedName(board, nameFromTitle(title) ?? 'gap'), {
       title,
       body,
       priority,
       labels,
-      parent: uid,
+      parent: goal.uid,
+      commands: requiredByPlan(board, goal),
     });
+}
+
+/** What `import --require` gave the tasks that came with the goal. A later edit may be an agent's, so none counts. */
+function requiredByPlan(board: Board, { uid, children: [first] }: Task): Definition['commands'] {
+  const added = first === undefined ? undefined : board.entry(first);
+  return added?.type === 'add' && added.sequence === board.entry(uid)?.sequence && !added.annotations?.sandboxed
+    ? added.body.definition.commands
+    : [];
 }

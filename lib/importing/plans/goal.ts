@@ -1,5 +1,6 @@
 // The goal that an imported plan's tasks stand under. It carries the plan's prose to every agent.
 import { basename } from 'node:path';
+import { acceptanceStatement } from '../../actions/tasks/acceptance.js';
 import type { IncomingTask } from '../../actions/tasks/bulk.js';
 import { BLANK_DEFINITION } from '../../actions/tasks/definition.js';
 import type { ImportedGoal } from '../../generated/types.js';
@@ -100,13 +101,7 @@ function updatesOf(
   if (title !== goal.definition.title || body !== goal.definition.body)
     steps.push(editOf(goal, () => ({ ...goal.definition, title, body })));
   if (JSON.stringify(acceptance) !== JSON.stringify(goal.goal.acceptance))
-    steps.push({
-      type: 'note',
-      subject: goal.uid,
-      preconditions: {},
-      body: { text: "The plan's acceptance list was edited" },
-      ...annotate({ goal: { acceptance } }),
-    });
+    steps.push(acceptanceStatement(goal.uid, acceptance));
   if (steps.length === 0 || isUntouched(board, goal)) return steps;
   tally.add('changed', 1, goal.name);
   return [];
