@@ -162,7 +162,7 @@ export function landText({ target, landed, returned, heldBack, flaky, rounds, st
         '  ',
       ),
     ),
-    `\n${landed.length} landed and ${returned.length} sent back, in ${plural(rounds, 'round')} of checks.`,
+    `\n${landed.length} landed and ${returned.length} sent back${rounds > 0 ? `, in ${plural(rounds, 'round')} of checks` : ''}.`,
     stopped && `error: ${stopped.message}`,
     ...(stopped?.hint?.split('\n') ?? []).map((line) => `hint: ${line}`),
   ).trimStart();

@@ -157,7 +157,8 @@ describe('before anything starts', () => {
     const p = await fleet({ one: {} });
     p.agent('bot');
     p.repo.git('config', 'handoff.runner.absent.command', 'no-such-program');
-    await p.repo.fails(2, 'usage', 'run');
+    const { plan } = await p.run({ agents: [], dryRun: true });
+    expect(plan.order, 'a bare run takes the runners that can start').toMatchObject([{ task: 'one', agent: 'bot' }]);
     for (const [code, request] of [
       ['no-runner', { agents: ['nobody'] }],
       ['agent-not-installed', { agents: ['bot', 'absent'] }],

@@ -59,7 +59,7 @@ export const DISPATCHER = {
     ['run: the limit on rests', 'earlierRests < this.mostRests', 'true', decision('only ever rests')],
   ],
   'lib/dispatcher/rounds.ts': [
-    ["run: an agent's own reopening", ' && !agents.includes(entry.author.agent)', '', ending('not started for ever')],
+    ["run: an agent's own reopening", ' && !agents.includes(author.agent)', '', ending('not started for ever')],
   ],
   'lib/dispatcher/scope.ts': [
     [
