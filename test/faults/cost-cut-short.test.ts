@@ -26,15 +26,15 @@ test('what a planner reports before and after `plan` is killed counts once for t
   const p = await goalProject({ 'planner.2': `echo 'Cost: $0.50' >&2; ${replying(PLAN)}` });
   const { path } = p.bot.folder;
   p.bot.script({
-    'planner.1': `echo 'Cost: $1' >&2; touch ${path}/began; until test -e ${path}/go; do sleep 0.05; done
-echo 'Cost: $2' >&2; touch ${path}/said`,
+    'planner.1': `report() { echo 'Cost: $2' >&2; : > ${path}/said; exit 1; }
+trap report TERM; echo 'Cost: $1' >&2; touch ${path}/began; while :; do sleep 0.05; done`,
   });
   const words = ['plan', 'A cart', '--id', 'cart', '--agent', 'bot'];
   const { child } = p.repo.run(...words);
   await eventually(() => existsSync(join(path, 'began'))).toBe(true);
   child.kill('SIGKILL');
   await once(child, 'exit');
-  p.bot.script({ go: '' });
+  // The watchdog now ends the agent, which reports as it goes.
   await eventually(() => existsSync(join(path, 'said'))).toBe(true);
   expect((await p.repo.ok(...words)).task.goal.costUsd).toBe(2.5);
 });

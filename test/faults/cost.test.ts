@@ -45,7 +45,8 @@ test('a cost that is reported after the run was killed is recorded once by the n
   const p = await fleet({ one: {} });
   p.agent(
     'bot',
-    `if test $N = 1; then pause go; echo 'Cost: $2' >&2; echo yes > "$S/said"; else ${WRITES_A_FILE}; echo 'Cost: $1' >&2; fi`,
+    `report() { echo 'Cost: $2' >&2; echo yes > "$S/said"; exit 1; }
+if test $N = 1; then trap report TERM; pause never; else ${WRITES_A_FILE}; echo 'Cost: $1' >&2; fi`,
   );
   const dispatcher = spawn(process.execPath, [PROGRAM, 'run', '--agent', 'bot'], {
     cwd: p.repo.path,
@@ -55,7 +56,7 @@ test('a cost that is reported after the run was killed is recorded once by the n
   await p.paused('one');
   dispatcher.kill('SIGKILL');
   await once(dispatcher, 'exit');
-  p.open('go');
+  // The watchdog now ends the agent, which reports as it goes.
   await eventually(() => p.read('said')).toBe('yes\n');
   expect((await p.run()).report.costUsd).toBe(1);
   await p.run();
