@@ -4,8 +4,10 @@ import type { HandoffError } from '../errors.js';
 import { LOOK_INTERVAL_MS } from '../forges/forge.js';
 import { type Host, isHostError, isHostOutage } from '../landing/pull-requests/host.js';
 import type { Following, Tended } from '../landing/pull-requests/tend.js';
+import { withdraw } from '../landing/pull-requests/withdrawal.js';
 import { MINUTE } from '../limits.js';
 import type { Board } from '../model/board.js';
+import { lapsedPullRequests } from '../model/pull-request.js';
 import { changedBelow } from '../model/stack.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import type { Task } from '../model/state.js';
@@ -30,7 +32,7 @@ interface LastTurn {
   isFollowed: boolean;
 }
 
-type Watching = Pick<Run, 'settings' | 'tell'>;
+type Watching = Pick<Run, 'context' | 'settings' | 'tell'>;
 
 export class PullRequestWatcher {
   /** Why the run cannot go on, once that is so. */
@@ -48,6 +50,9 @@ export class PullRequestWatcher {
   private isDown = false;
   private isLanding = false;
   private underWay: Promise<void> | undefined;
+  private withdrawals: Promise<void> = Promise.resolve();
+  /** When each withdrawal was last tried, by what the ledger then said. */
+  private readonly withdrawnAt = new Map<string, number>();
 
   constructor(run: Watching, host: Host) {
     this.run = run;
@@ -91,6 +96,21 @@ export class PullRequestWatcher {
     });
   }
 
+  /** One that fails is tried again after the longest pause. */
+  withdrawIfDue(board: Board, now: number): void {
+    const { context } = this.run;
+    for (const task of lapsedPullRequests(board)) {
+      const key = JSON.stringify([task.ownership, task.pullRequest]);
+      if (now < (this.withdrawnAt.get(key) ?? 0) + RETRY_MS.most) continue;
+      this.withdrawnAt.set(key, now);
+      this.withdrawals = this.withdrawals
+        .then(() => withdraw(context, this.host, task))
+        .catch((error: unknown) => {
+          this.failure = error;
+        });
+    }
+  }
+
   /** Runs a landing of these tasks as `board` has them. No look is made meanwhile, as its news would pass for dealt with. */
   async during<Result>(
     board: Board,
@@ -113,7 +133,7 @@ export class PullRequestWatcher {
   }
 
   async settled(): Promise<void> {
-    await this.underWay;
+    await Promise.all([this.underWay, this.withdrawals]);
   }
 
   private noteTurn(board: Board, task: Task, tended: Tended, earlier: LastTurn | undefined): void {

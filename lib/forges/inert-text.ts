@@ -6,6 +6,8 @@
 /** WORD JOINER: it has no width, and no host takes it for a space or a letter. */
 const BREAK = '\u2060';
 
+const SKIPPING_CI = /(?<=\[)(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi;
+
 /** Each matches the place at which a form is broken. */
 const ACTIVE_FORMS = [
   // A mention.
@@ -24,6 +26,19 @@ const ACTIVE_FORMS = [
   /(?<=^[ \t]{0,16})(?=\/[a-z])/gim,
 ];
 
+/** As `ACTIVE_FORMS`, for a commit message. Tools read those too, so a plain reference, an address and a subject's type stay. */
+const ACTIVE_IN_COMMITS = [
+  // A mention.
+  /(?<=(?<!\w|<[^\s<>]{1,64})@)(?=[\w"])/g,
+  // What follows a closing keyword, if it could name an issue.
+  /(?<=\b(?:clos|fix|resolv|implement|reopen)\w{0,3}:?\s{1,16}(?:issues? {1,16})?)(?=[\w./-]{0,200}#\d|G[HL]-\d|https?:|\[(?:issue|work_item):)/gi,
+  // The key of an issue in another tracker is in capitals, unlike a word such as `utf-8`.
+  /(?<=\b(?:[Cc]los|[Ff]ix|[Rr]esolv|[Ii]mplement|CLOS|FIX|RESOLV)\w{0,3}:? {1,16})(?=[A-Z][A-Z\d_]+-\d)/g,
+  // A request that no CI be run.
+  SKIPPING_CI,
+  /(?<=^skip)(?=-checks:)/gim,
+];
+
 /** Markdown keeps its lists, emphasis and code. It mentions nobody, names and closes no issue, and has no HTML or image. */
 export function inertText(text: string): string {
   return withFenceClosed(broken(text));
@@ -33,7 +48,7 @@ export function inertText(text: string): string {
 export function inertTitle(text: string): string {
   return broken(text.replace(/\s+/g, ' ').trim())
     .replace(/^([[(]?[dw])(?=raft\b|ip\b)/i, `$1${BREAK}`)
-    .replace(/\[(?=(?:skip|no)[ -](?:ci|actions)\]|(?:ci|actions)[ -]skip\])/gi, `[${BREAK}`);
+    .replace(SKIPPING_CI, BREAK);
 }
 
 /** A block of code, such as a command's output, that nothing in it can end. */
@@ -41,6 +56,11 @@ export function inertBlock(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}\n${broken(text).trimEnd()}\n${fence}`;
+}
+
+/** It mentions nobody, closes no issue, and does not keep CI from running. */
+export function inertMessage(message: string): string {
+  return ACTIVE_IN_COMMITS.reduce((rest, form) => rest.replace(form, BREAK), message);
 }
 
 function broken(text: string): string {

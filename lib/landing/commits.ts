@@ -17,11 +17,13 @@ export interface Committing {
   board: Board;
   committer: Person;
   sign: boolean;
+  /** Changes the message of a squash, which quotes more than the commits do. */
+  reword?(message: string): string;
 }
 
 /** One commit with the merged `tree`. Its author is that of the submitted commit. */
 export function squash(
-  { git, board, committer, sign }: Committing,
+  { git, board, committer, sign, reword }: Committing,
   task: Task,
   { commits }: Change,
   onto: CodeCommit,
@@ -32,7 +34,8 @@ export function squash(
   const accepted = board.entry(submission.id)?.annotations?.submission?.message;
   const trailers = [...trailersOf(task.name, submitterOf(submission).agent), ...creditsOf(commits)];
   const results = resultsIn(board.effectiveHistory(task.uid));
-  const message = accepted ?? messageOf(describeChange({ title: task.definition.title, results, commits }), trailers);
+  const worded = accepted ?? messageOf(describeChange({ title: task.definition.title, results, commits }), trailers);
+  const message = reword?.(worded) ?? worded;
   return writeCommit(git, { tree, parents: [onto.commit], message, author: { name, email }, committer, sign });
 }
 

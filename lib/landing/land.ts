@@ -32,6 +32,7 @@ import type { Following } from './pull-requests/tend.js';
 import { Results } from './results.js';
 import { submit } from './submit.js';
 import { type Halt, type Setback, tryBatch } from './try-batch.js';
+import { withdrawPullRequests } from './withdraw.js';
 
 export interface LandRequest extends Pick<WriteOptions, 'allowSecret'> {
   /** Without any: the task that the caller holds, or else the whole queue. One that the caller holds is submitted first. */
@@ -67,6 +68,15 @@ export async function land(caller: Context, request: LandRequest = {}, streams: 
   assertTimeout(request.timeoutMs);
   assertTtl(request.ttlMs);
   const context = streams.signal ? withDetachedGit(caller) : caller;
+  try {
+    return await landChosen(context, request, streams);
+  } finally {
+    // A run does this between its landings.
+    if (!streams.following && !streams.signal?.aborted) await withdrawPullRequests(context);
+  }
+}
+
+async function landChosen(context: Context, request: LandRequest, streams: LandStreams): Promise<LandReply> {
   const chosen = await choose(context, request);
   const options = {
     signal: streams.signal,

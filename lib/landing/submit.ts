@@ -7,6 +7,7 @@ import { assertWordsSeen, showMissedWords } from '../actions/ownership/heed-word
 import { asHolder, type HolderRequest, taskReply } from '../actions/task-write.js';
 import { assertNoneIncluded } from '../checkouts/include.js';
 import { refused } from '../errors.js';
+import { inertMessage } from '../forges/inert-text.js';
 import { gateOf, type Touched, touchedBy } from '../gate/gate.js';
 import { admit, assertFlawless } from '../gate/whole-change/admit.js';
 import { readWork } from '../gate/whole-change/facts.js';
@@ -16,7 +17,7 @@ import type { Carry, HandoffContext, TaskWriteReply } from '../generated/types.j
 import { withoutHooks } from '../git/hooks.js';
 import { pathsEverWritten } from '../git/listing.js';
 import { swapRefs } from '../git/refs.js';
-import { signCommits } from '../git/sign-commits.js';
+import { rewriteCommits } from '../git/rewrite-commits.js';
 import { snapshotCommit } from '../git/work-snapshot.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
@@ -180,9 +181,10 @@ async function pin(
   const touched = await touchedBy(git, policy, base, commit);
   // A bad policy would stop every later landing, including the one that mends it.
   if (touched.policyFile) await policyAt(git, { commit, name: workspace.fingerprint.branch ?? 'HEAD' });
-  const signed = push && isDispatched(board, task) ? await signCommits(withoutHooks(repository), base, commit) : commit;
-  workspace.fingerprint.head = signed;
-  const carry = await carryCommit(context, { ...head, commit: signed }, target, request);
+  const isForHost = push && isDispatched(board, task);
+  const final = isForHost ? await rewriteCommits(withoutHooks(repository), base, commit, inertMessage) : commit;
+  workspace.fingerprint.head = final;
+  const carry = await carryCommit(context, { ...head, commit: final }, target, request);
   const pushed = push ? await pushForPullRequest(context, board, task, workspace.fingerprint, target, request) : null;
   return {
     begun: board,
@@ -190,7 +192,7 @@ async function pin(
     policy,
     touched,
     carry,
-    commit: signed,
+    commit: final,
     base,
     tip: target.commit,
     target: target.branch,

@@ -1,6 +1,7 @@
 // What the ledger knows of a task's pull request.
 import type { PullRequestView } from '../generated/types.js';
-import { liveSubmission } from './stage.js';
+import type { Board } from './board.js';
+import { isInQueue, liveSubmission } from './stage.js';
 import type { Task, TaskSummary } from './state.js';
 
 /** What it waits for is given only while that was said of the submission which stands. */
@@ -9,6 +10,20 @@ export function pullRequestOf(task: Task): PullRequestView | undefined {
   const { submission, number, url, waitsFor, detail } = task.pullRequest;
   const isCurrent = waitsFor !== null && liveSubmission(task, submission) !== undefined;
   return { number, url, waitsFor: isCurrent ? waitsFor : null, detail: isCurrent ? detail : null };
+}
+
+/** The tasks that have left the queue, while the host still shows their work as fit to merge or, once abandoned, as open. */
+export function lapsedPullRequests(board: Board): Task[] {
+  const states = ['open', 'claimed', 'waiting', 'blocked', 'abandoned'] as const;
+  const outside = states.flatMap((state) =>
+    [...board.queue(state)].filter(({ pullRequest, stage }) => pullRequest && !isInQueue(stage)),
+  );
+  return board.tasks(outside.map(({ uid }) => uid)).filter(({ state, pullRequest }) => {
+    if (!pullRequest || pullRequest.isClosed) return false;
+    // What the host itself has sent back shows its failure or its review there already.
+    const isUntold = pullRequest.waitsFor !== null || state === 'blocked';
+    return state === 'abandoned' || (isUntold && pullRequest.checked !== undefined);
+  });
 }
 
 /** Whether only a person at the host can move the task on: by a review, a merge, a mend of the target, or opening it. */

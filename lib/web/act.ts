@@ -8,6 +8,7 @@ import { refused } from '../errors.js';
 import type { BoardReplyForm } from '../generated/types.js';
 import { validate } from '../generated/validators/input/board-reply-form.js';
 import { approve, reject, type VerdictRequest } from '../landing/verdict.js';
+import { withdrawPullRequests } from '../landing/withdraw.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
@@ -29,7 +30,8 @@ const ACTIONS: Record<BoardReplyForm['action'], (context: Context, form: BoardRe
   async reject(context, form) {
     const { comments = [] } = form;
     const text = given(form.text) ?? (comments.length > 0 ? 'See the comments on lines.' : '');
-    await reject(context, { ...verdictOf(form), text, comments });
+    const { task } = await reject(context, { ...verdictOf(form), text, comments });
+    await withdrawPullRequests(context, [task.id]);
     return comments.length > 0 ? `Sent back, with ${plural(comments.length, 'comment')}.` : 'Sent back.';
   },
   async accept(context, { task, seen, text, operation }) {
@@ -56,6 +58,7 @@ const ACTIONS: Record<BoardReplyForm['action'], (context: Context, form: BoardRe
   },
   async stop(context, { task, text, operation }) {
     const { stopped } = await stop(context, { tasks: [task], reason: given(text), operation });
+    await withdrawPullRequests(context, stopped);
     return stopped.length > 0 ? 'Stopped. Its work is kept.' : 'There was nothing to stop.';
   },
   async reopen(context, form) {

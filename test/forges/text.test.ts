@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { failingPart } from '../../lib/forges/failing-part.js';
-import { inertBlock, inertText, inertTitle } from '../../lib/forges/inert-text.js';
+import { inertBlock, inertMessage, inertText, inertTitle } from '../../lib/forges/inert-text.js';
 
 const shown = (text) => text.replaceAll('\u2060', '|');
 
@@ -17,6 +17,17 @@ test.each([
 ])('%j is made inert', (text, expected) => {
   expect(shown(inertText(text))).toBe(expected);
   expect(inertText(inertText(text))).toBe(inertText(text));
+});
+
+test.each([
+  ['fix: #1 for @ada\n\nCloses o/r#2, resolved GH-3', 'fix: |#1 for @|ada\n\nCloses |o/r#2, resolved |GH-3'],
+  ['Implements issue #4, fixes https://h/o/r/issues/5', 'Implements issue |#4, fixes |https://h/o/r/issues/5'],
+  ['Tidy [skip ci]\n\nskip-checks: true', 'Tidy [|skip ci]\n\nskip|-checks: true'],
+  ['fix(a): keep <b> and /c, see #6\n\nCo-authored-by: D <1+d[bot]@example.com>'],
+  ['Fix utf-8 and sha-256 in a@example.com'],
+])('the commit message %j is made inert', (text, expected = text) => {
+  expect(shown(inertMessage(text))).toBe(expected);
+  expect(inertMessage(inertMessage(text))).toBe(inertMessage(text));
 });
 
 test('a title makes no draft and skips no CI, and a block cannot be ended from inside', () => {

@@ -4,6 +4,7 @@ import type { LineComment } from '../../generated/types.js';
 import { rememberRead } from '../../landing/last-read.js';
 import { review, reviewQueue } from '../../landing/review.js';
 import { approve, reject } from '../../landing/verdict.js';
+import { withdrawPullRequests } from '../../landing/withdraw.js';
 import { parseLineComment } from '../../model/line-comments.js';
 import { acceptedText, proposalChoices, proposalText } from '../../views/goal-text.js';
 import { approvalsText, diffsText, reviewText } from '../../views/landing-text.js';
@@ -52,6 +53,7 @@ export default defineCommand({
         text: flags.reject,
         comments: flags.comment?.map(lineComment),
       });
+      await withdrawPullRequests(context, [reply.task.id]);
       if (reply.task.state === 'abandoned') return taskOutcome(reply, `Dropped '${reply.task.id}'.`);
       return taskOutcome(reply, `Sent '${reply.task.id}' back. Its next worker reads why in the brief.`);
     }

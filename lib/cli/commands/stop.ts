@@ -1,4 +1,5 @@
 import { stop } from '../../actions/ownership/stop.js';
+import { withdrawPullRequests } from '../../landing/withdraw.js';
 import { lines, listOf } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { REASON_FLAG, toggle, WRITE_FLAGS, writeOptions } from '../flags.js';
@@ -19,7 +20,9 @@ export default defineCommand({
   examples: ['git handoff stop login --reason "Wrong approach"', 'git handoff stop --all'],
   async run({ flags, operands: tasks }, invocation) {
     const request = { tasks, all: flags.all, reason: flags.reason, ...writeOptions(flags) };
-    const data = await stop(await invocation.connect(), request);
+    const context = await invocation.connect();
+    const data = await stop(context, request);
+    await withdrawPullRequests(context, data.stopped);
     const text = lines(
       ...data.stopped
         .filter((task) => !data.parts.includes(task))

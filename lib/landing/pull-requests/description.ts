@@ -1,6 +1,6 @@
 // What a pull request says: our part of its description, and our status. Pure, and the same on every machine.
 import type { Status } from '../../forges/forge.js';
-import { inertText, inertTitle } from '../../forges/inert-text.js';
+import { inertMessage, inertText, inertTitle } from '../../forges/inert-text.js';
 import type { Board } from '../../model/board.js';
 import { submitterOf } from '../../model/stage.js';
 import type { EntryOf, Submission, Task } from '../../model/state.js';
@@ -43,7 +43,7 @@ export function mergeMessageOf(board: Board, task: Task, change: Change): string
   const agent = submitterOf(task.submission as Submission).agent;
   const trailers = [...trailersOf(task.name, agent), ...creditsOf(change.commits)];
   const message = messageOf({ subject, body: inertText(body), footers: footers.map(inertFooter) }, trailers);
-  return message.slice(message.indexOf('\n')).trim();
+  return inertMessage(message.slice(message.indexOf('\n')).trim());
 }
 
 /** An address in a trailer credits someone, and must stay as it is. */
@@ -100,6 +100,11 @@ export function renewedBody(body: string, description: string, isFirst: boolean)
 export function statusOf(holds: string[]): Status {
   if (holds.length === 0) return { name: STATUS_NAME, state: 'passed', summary: 'Passed in a clean checkout' };
   return { name: STATUS_NAME, state: 'pending', summary: inertTitle(oneLine(`Held: ${holds.join('; ')}`, 120)) };
+}
+
+export function withdrawnStatus({ state }: Task): Status {
+  const why = state === 'abandoned' || state === 'blocked' ? state : 'being worked on again';
+  return { name: STATUS_NAME, state: 'pending', summary: `Withdrawn: the task is ${why}` };
 }
 
 export function replyOf({ commit, result }: Submission): string {

@@ -1,7 +1,8 @@
 // The home remote's host, with what it has last said. An answer is asked for again only when its pull request has changed.
 import { HandoffError } from '../../errors.js';
-import type { Check, Connection, Feedback, Forge, PullRequest } from '../../forges/forge.js';
+import type { Check, Connection, Feedback, Forge, PullRequest, Status } from '../../forges/forge.js';
 import type { Repository } from '../../git/repository.js';
+import type { Context } from '../../ledger/context.js';
 import { homeOf } from '../../ledger/sync/home.js';
 
 interface Details {
@@ -32,6 +33,20 @@ export function isHostError(error: unknown): error is HandoffError {
 /** Whether the same request may succeed later, with nobody's help. */
 export function isHostOutage(error: unknown): boolean {
   return isHostError(error) && ['forge-unreachable', 'forge-rate-limited'].includes(error.code);
+}
+
+/** A token may lack this one right, and still serve for the rest. `url` is the pull request's. */
+export function postStatus(
+  context: Context,
+  { forge }: Host,
+  url: string,
+  commit: string,
+  status: Status,
+): Promise<void> {
+  return forge.postStatus(commit, status).catch((error: unknown) => {
+    if (!isHostError(error) || error.code !== 'forge-forbidden') throw error;
+    context.warn(`no status was posted on ${url}: ${error.message}`);
+  });
 }
 
 export class Host {

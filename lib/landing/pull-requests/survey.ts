@@ -231,7 +231,7 @@ async function ciFacts(scene: Scene, pullRequest: PullRequest, head: Head): Prom
     const age = context.now().getTime() - (await pushTimeOf(scene, head));
     if (age >= CI_START_MS.known) return false;
     if (policy?.automerge && age < CI_START_MS.unknown) return true;
-    return (await hasCiAt(git, head.commit)) || (await checksAt(target.commit)).length > 0;
+    return (await hasCiAt(git, head.commit, host.forge.kind)) || (await checksAt(target.commit)).length > 0;
   };
   return {
     checks,

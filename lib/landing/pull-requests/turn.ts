@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { askPersonSteps } from '../../actions/ownership/ask-person.js';
 import { assertNotStopped, type Failure } from '../../checkouts/check-run.js';
-import { refused } from '../../errors.js';
+import { HandoffError, refused } from '../../errors.js';
 import type { PullRequest } from '../../forges/forge.js';
 import type { PullRequestAnnotation } from '../../generated/types.js';
 import type { Step as LedgerStep, Proposal } from '../../ledger/compose.js';
@@ -28,7 +28,7 @@ import { type Checking, failureOf, failureOfMerge } from './check.js';
 import { decide, type Step, type Wait, wait } from './decide.js';
 import { mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
 import { finishMerged } from './finish.js';
-import { type Host, isHostError } from './host.js';
+import { type Host, postStatus } from './host.js';
 import { templateAt } from './repository-files.js';
 import { relayedThreads } from './requests.js';
 import { failureSteps, rejectionSteps } from './send-back.js';
@@ -63,6 +63,7 @@ export class Turn {
   private recorded: PullRequestAnnotation | undefined;
   private isMergeRefused = false;
   private hasFetchedMerge = false;
+  private hasVouched = false;
 
   constructor(tending: Tending, task: Task) {
     this.tending = tending;
@@ -70,7 +71,24 @@ export class Turn {
     this.submission = task.submission as Submission;
   }
 
-  async run(): Promise<Outcome> {
+  run(): Promise<Outcome> {
+    return this.takeSteps().catch(async (error: unknown) => {
+      if (error instanceof HandoffError && error.code === 'queue-changed') await this.recordIfTakenOut();
+      throw error;
+    });
+  }
+
+  /** The ledger must know what this turn has opened or vouched for, or that could never be withdrawn. */
+  private recordIfTakenOut(): Promise<void> {
+    return this.tending.lander.write(({ board }) => {
+      const task = board.requireTask(this.uid);
+      const isTakenOut = task.submission?.id === this.memory?.submission && !liveSubmission(task);
+      const isNews = task.pullRequest?.number !== this.memory?.number || this.hasVouched;
+      return isTakenOut && isNews && task.state !== 'done' ? [this.note(task, 'was left at the host', 'host')] : [];
+    });
+  }
+
+  private async takeSteps(): Promise<Outcome> {
     const { lander, signal, mayExecute } = this.tending;
     for (let steps = 0; steps < MOST_STEPS; steps++) {
       assertNotStopped(signal);
@@ -234,12 +252,8 @@ export class Turn {
     const body = renewedBody(pullRequest.body, head.description, this.memory?.described === undefined);
     if (body === undefined) await host.forge.comment(number, head.description, head.description);
     else if (body !== pullRequest.body) await host.forge.updatePullRequest(number, { body });
-    if (this.memory?.checked === head.commit) {
-      await host.forge.postStatus(head.commit, statusOf(head.holds)).catch((error: unknown) => {
-        if (!isHostError(error) || error.code !== 'forge-forbidden') throw error;
-        context.warn(`no status was posted on ${pullRequest.url}: ${error.message}`);
-      });
-    }
+    if (this.memory?.checked === head.commit)
+      await postStatus(context, host, pullRequest.url, head.commit, statusOf(head.holds));
     // The policy may have come to ask for more since the submission, which `status` and `review` should then say too.
     if (head.holds.length > 0 && !head.isEdited && task.submission?.gate.approvals === 0)
       await lander.noteGate(task, head.gate);
@@ -254,6 +268,7 @@ export class Turn {
     if (failure) return this.sendBack(scene, failure);
     await examineAlone({ git, board, target, policy, lander, checker }, task);
     this.remember({ checked: head.commit });
+    this.hasVouched = true;
     return undefined;
   }
 

@@ -1,5 +1,6 @@
 // Brings a pull request's branch up to the target, with no worker.
 import { refused } from '../../errors.js';
+import { inertMessage } from '../../forges/inert-text.js';
 import type { Checker } from '../../gate/checker.js';
 import { findPrePushHook, runPrePushHook } from '../../gate/pre-push.js';
 import { RUN_TRAILER } from '../../git/commit-work.js';
@@ -19,7 +20,8 @@ export async function updateBranch(scene: Scene, checker: Checker, branch: strin
   const { tree } = head.merged;
   const { user: committer, sign } = await committerSettings(git);
   const mayRebase = !head.isEdited && head.change.underlying.length > 0;
-  const rebased = mayRebase && (await rebase({ git, board, committer, sign }, task, head.change, target, tree));
+  const committing = { git, board, committer, sign, reword: inertMessage };
+  const rebased = mayRebase && (await rebase(committing, task, head.change, target, tree));
   const message = `Merge ${target.name}\n\n${RUN_TRAILER}\n`;
   const merge = { tree, parents: [head.commit, target.commit], message, author: committer, committer, sign };
   const to = rebased || (await writeCommit(git, merge));

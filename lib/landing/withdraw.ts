@@ -1,0 +1,22 @@
+// Tells the host of work that has been taken out of the queue, so that nobody merges it on the strength of our status.
+import { orWarn } from '../ledger/aftermath.js';
+import type { Context } from '../ledger/context.js';
+import { readSnapshot } from '../ledger/snapshot.js';
+import { homeOf } from '../ledger/sync/home.js';
+import { lapsedPullRequests } from '../model/pull-request.js';
+
+/** For these tasks, or for all. It never fails, as `land` and `run` make up for what is missed. */
+export async function withdrawPullRequests(context: Context, names?: string[]): Promise<void> {
+  // The host's token is needed nowhere near a run's agents. The run sees to it.
+  if (context.repository.git.env.GIT_HANDOFF_RUN || !homeOf(context.repository)) return;
+  const { board } = await readSnapshot(context, { quiet: true });
+  const tasks = lapsedPullRequests(board).filter(({ name }) => names?.includes(name) ?? true);
+  if (tasks.length === 0) return;
+  const { connectHost, Host } = await import('./pull-requests/host.js');
+  const { withdraw } = await import('./pull-requests/withdrawal.js');
+  const host = await orWarn(context, 'the host was not told', () => connectHost(context.repository));
+  for (const task of tasks) {
+    if (host instanceof Host) await withdraw(context, host, task);
+    else if (host && names) context.warn(`${task.pullRequest?.url} may still be merged, as ${host.message}`);
+  }
+}

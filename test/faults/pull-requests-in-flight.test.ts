@@ -1,0 +1,86 @@
+// What happens to a pull request while its task is somewhere else than in the queue.
+import { expect, test } from 'vitest';
+import * as handoff from '../../lib/index.js';
+import { mockGitHub } from '../support/forges/github.js';
+import { mockGitLab } from '../support/forges/gitlab.js';
+import { eventually } from '../support/processes.js';
+import { onMock, whileRunning } from '../support/pull-requests.js';
+
+test('a run without --push updates the pull request of returned work, and keeps what is pushed meanwhile', async () => {
+  const p = await onMock(mockGitLab, { one: {} });
+  const { host } = p;
+  p.agent(
+    'bot',
+    'test $N = 1 || pause go; echo $N > one; git add one; git commit -qm "Count, which fixes #1 for @ada"',
+  );
+  await p.run({ push: true });
+  const [{ number, branch }] = await host.pullRequests();
+  await host.review(number, 'changes-requested', { body: 'Count on' });
+  await p.land();
+  host.state.rules.delete('main');
+
+  const running = p.run();
+  await p.paused('one');
+  p.pushTo(branch, { touch: 'mine\n' });
+  p.open('go');
+  await running;
+  expect(await host.pullRequests()).toMatchObject([{ number, state: 'open' }]);
+  expect(p.filesAt(`origin/${branch}`)).toEqual({ one: '2', touch: 'mine' });
+  expect([await p.stages('one'), p.files()]).toEqual([['pull-request'], []]);
+  const messages = p.remote.git('log', '--format=%s', `main..${branch}`);
+  expect(messages.match(/Count, which/g)).toHaveLength(2);
+  expect(messages).not.toMatch(/fixes #1|@ada/);
+});
+
+test("stopping or rejecting takes our status back, and abandoning closes the task's pull request once", async () => {
+  const p = await onMock(mockGitHub, {});
+  const { host } = p;
+  for (const task of ['one', 'two']) {
+    await p.start(task, { [task]: 'yes\n' });
+    await p.submit(task, { push: true });
+  }
+  const look = () => p.land().catch((error) => expect(error.code).toBe('nothing-to-land'));
+  const standing = () =>
+    host.state.pulls.map(({ state, head }) => `${state}, ${host.state.statusesOf(head)[0]?.state}`);
+  await look();
+  expect(standing()).toEqual(['open, passed', 'open, passed']);
+
+  await handoff.stop(p.person, { tasks: ['one'] });
+  await handoff.reject(p.person, { task: 'two', text: 'Not so' });
+  const outage = host.fail(/POST .*\/statuses\//, { status: 422 }, { times: 100 });
+  await look();
+  expect(p.person.warnings.join()).toContain('/pull/1 may still be merged');
+  outage.recover();
+  await look();
+  expect(standing()).toEqual(['open, pending', 'open, pending']);
+
+  p.agent('bot');
+  await handoff.abandon(p.person, { task: 'two', reason: 'Not wanted' });
+  await whileRunning(p, {}, async () => {
+    await handoff.abandon(p.person, { task: 'one', reason: 'Not wanted' });
+    await eventually(standing).toEqual(['closed, pending', 'closed, pending']);
+    return true;
+  });
+  // A person who opens it again has taken it over.
+  host.state.pull(1).state = 'open';
+  await look();
+  expect(standing()[0]).toBe('open, pending');
+});
+
+test.runIf(process.env.PULL_REQUESTS)('a pull request that stands on two others lands after both', async () => {
+  const tasks = { left: {}, right: {}, top: { after: ['left', 'right'] } };
+  const p = await onMock(mockGitHub, tasks, { rules: { approvals: 1 } });
+  const { host } = p;
+  p.agent('bot', 'ls > "$S/$T.saw"; echo $T > $T; echo "It closes #4."');
+  await p.run({ push: true, stack: true });
+  expect(p.read('top.saw')).toMatch(/left\nright/);
+  for (const task of ['right', 'left', 'top']) {
+    const { number, base } = await p.pullRequestOf(task);
+    expect(base).toBe('main');
+    expect(p.remote.git('log', '--format=%B', `main..handoff-run/${task}`)).not.toContain('closes #4');
+    await host.merge(number);
+    await p.land();
+  }
+  expect(await p.stages('left', 'right', 'top')).toEqual(['landed', 'landed', 'landed']);
+  expect(p.filesAt('origin/main')).toEqual({ left: 'left', right: 'right', top: 'top' });
+});
