@@ -81,11 +81,12 @@ export async function readWorkingTree(
     const untouched = await pMap(submodules, isUntouched, { concurrency: NESTED_AT_ONCE });
     const nested = await openNested(repository, [...folders, ...submodules.filter((_, index) => !untouched[index])]);
     // As with `git add`, each counts by its commit. One that has none yet cannot be added, and counts by its files alone.
-    for (const each of nested) if (each.head.commit) paths.push(Buffer.from(each.path));
-    const unmasked = (): Buffer[] => [...hidden, ...paths].filter((path) => !isMasked(root, path));
+    for (const each of nested) if (each.head.commit) paths.push(Buffer.from(each.path).toString('latin1'));
+    const unmasked = (): string[] =>
+      [...hidden, ...paths].filter((path) => !isMasked(root, Buffer.from(path, 'latin1')));
 
     if (options.remembers && paths.length > MANY_PATHS && hidden.length === 0) {
-      const treeWith = (present: Buffer[]): Promise<StagedTree> =>
+      const treeWith = (present: string[]): Promise<StagedTree> =>
         treeRemembering(git, repository, { base: head.tree, tracked, staging: { present, deleted } });
       // Looking for masks among so many takes long, and git fails if there is one.
       return { ...(await treeWith(paths).catch(() => treeWith(unmasked()))), nested };
@@ -125,11 +126,12 @@ function scratchSettings(scratch: string): string[] {
   ];
 }
 
+/** Files are named as `WorkingFiles` names them, and folders as text. */
 interface SortedPaths {
   /** Files that may differ from the index. */
-  paths: Buffer[];
+  paths: string[];
   /** Files that git has been told not to look at. */
-  hidden: Buffer[];
+  hidden: string[];
   /** Checked-out submodules whose commit git compares with the index, so that a moved one is among `paths`. */
   submodules: string[];
   /** Every other folder that holds a repository. */
@@ -139,36 +141,35 @@ interface SortedPaths {
 function sortPaths(root: string, { tracked, untracked, edited }: WorkingFiles): SortedPaths {
   const sorted: SortedPaths = { paths: [...edited], hidden: [], submodules: [], folders: [] };
   const exists = existenceIn(root);
+  const decoded = (path: string): string => Buffer.from(path, 'latin1').toString();
   // Nearly every entry is an ordinary one, and is passed over without being cut out.
-  for (const { index, 0: text } of `\0${tracked.toString('latin1')}`.matchAll(/\0(?!H (?!160000))[^\0]+/g)) {
-    const line = tracked.subarray(index, index + text.length - 1);
-    const tag = line.toString('latin1', 0, 1);
-    const isSubmodule = line.toString('latin1', 2, 8) === '160000';
-    const path = line.subarray(line.indexOf(9) + 1);
-    if (isSubmodule && existsSync(join(root, path.toString(), '.git')))
-      sorted[tag === 'H' ? 'submodules' : 'folders'].push(path.toString());
+  for (const [, line = ''] of `\0${tracked}`.matchAll(/\0(?!H (?!160000))([^\0]+)/g)) {
+    const tag = line.charAt(0);
+    const path = line.slice(line.indexOf('\t') + 1);
+    if (line.startsWith('160000', 2) && existsSync(join(root, decoded(path), '.git')))
+      sorted[tag === 'H' ? 'submodules' : 'folders'].push(decoded(path));
     // git never looks at assume-unchanged (lower case) and skip-worktree (S) files, but a test run does. An absent
     // skip-worktree file is only outside the sparse cone.
     if (tag === 'M') sorted.paths.push(path);
     else if (tag === 'h' || (tag.toUpperCase() === 'S' && exists(path))) sorted.hidden.push(path);
   }
   for (const path of untracked) {
-    if (path.at(-1) === 0x2f) sorted.folders.push(path.toString().slice(0, -1));
+    if (path.endsWith('/')) sorted.folders.push(decoded(path.slice(0, -1)));
     else sorted.paths.push(path);
   }
   return sorted;
 }
 
 /** A sparse checkout lacks whole folders, so each folder is looked for only once. */
-function existenceIn(root: string): (path: Buffer) => boolean {
+function existenceIn(root: string): (path: string) => boolean {
   const folders = new Map<string, boolean>();
-  const exists = (path: Buffer): boolean =>
-    ifPresent(() => lstatSync(Buffer.concat([Buffer.from(`${root}/`), path]), { throwIfNoEntry: false })) !== undefined;
+  const onDisk = (path: string): Buffer => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, 'latin1')]);
+  const exists = (path: string): boolean =>
+    ifPresent(() => lstatSync(onDisk(path), { throwIfNoEntry: false })) !== undefined;
   return (path) => {
-    const folder = path.subarray(0, path.lastIndexOf(0x2f) + 1);
-    const name = folder.toString('latin1');
-    if (!folders.has(name)) folders.set(name, exists(folder));
-    return folders.get(name) === true && exists(path);
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    if (!folders.has(folder)) folders.set(folder, exists(folder));
+    return folders.get(folder) === true && exists(path);
   };
 }
 

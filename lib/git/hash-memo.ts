@@ -11,15 +11,16 @@ import type { TreeChange } from './history.js';
 import type { Repository } from './repository.js';
 import { type StagedTree, type Staging, stage, writeStagedTree } from './staging.js';
 
-/** Paths are bytes, held as Latin-1. */
-interface Notes {
+/** Part of the stamp, so that no version of the program reads another's memo. */
+const FORM = 2;
+
+interface Notes extends Staging {
   stamp: string;
   /** When git wrote the index. It hashes again any file that is as new as that. */
   writtenAt: number;
-  present: string[];
-  deleted: string[];
   tree: string;
-  changes: (Omit<TreeChange, 'path'> & { path: string })[];
+  /** Each as `lineOf` writes it. */
+  changes: string[];
 }
 
 interface Memo extends Notes {
@@ -33,12 +34,11 @@ interface Memo extends Notes {
 export async function treeRemembering(
   git: Git,
   repository: Repository,
-  { base, tracked, staging }: { base: string; tracked: Buffer; staging: Staging },
+  { base, tracked, staging }: { base: string; tracked: string; staging: Staging },
 ): Promise<StagedTree> {
   const original = git.env.GIT_INDEX_FILE as string;
   const originalBytes = readFileIfPresent(original);
-  const present = staging.present.map(textOf);
-  const deleted = staging.deleted.map(textOf);
+  const { present, deleted } = staging;
   const stamp = stampOf(repository, base, originalBytes, [...present, ...deleted]);
   const path = join(repository.gitDir, 'handoff-hashes');
   let memo = readMemo(path, stamp);
@@ -54,16 +54,15 @@ export async function treeRemembering(
     utimesSync(copy, new Date(), new Date(memo?.writtenAt ?? Math.floor(statSync(original).mtimeMs)));
   }
   const remembering = git.with([], { GIT_INDEX_FILE: copy });
-  const removed = memo ? [...gone, ...without(deleted, memo.deleted)].map(bytesOf) : staging.deleted;
-  await stage(remembering, { present: staging.present, deleted: removed });
+  const removed = memo ? [...gone, ...without(deleted, memo.deleted)] : deleted;
+  await stage(remembering, { present, deleted: removed });
   const index = readFileIfPresent(copy);
-  if (memo && index?.equals(memo.index))
-    return { tree: memo.tree, changes: memo.changes.map((change) => ({ ...change, path: bytesOf(change.path) })) };
+  if (memo && index?.equals(memo.index)) return { tree: memo.tree, changes: memo.changes.map(changeIn) };
 
   // The index is kept as it is before `write-tree`, which makes it name trees that only this look has.
   const writtenAt = Math.floor(statSync(copy, { throwIfNoEntry: false })?.mtimeMs ?? 0);
   const staged = await writeStagedTree(remembering, base);
-  const changes = staged.changes.map((change) => ({ ...change, path: textOf(change.path) }));
+  const changes = staged.changes.map(lineOf);
   if (index) saveMemo(path, { stamp, writtenAt, present, deleted, tree: staged.tree, changes }, index);
   return staged;
 }
@@ -102,13 +101,11 @@ function stampOf(repository: Repository, base: string, index: Buffer | undefined
     const { ino = 0, size = 0, ctimeMs = 0 } = ignoring([], () => statSync(path)) ?? {};
     return [path, ino, size, String(ctimeMs)];
   });
-  return digestOf([base, sha256(index ?? ''), states, [...config]]);
+  return digestOf([FORM, base, sha256(index ?? ''), states, [...config]]);
 }
 
-function pathsIn(listing: Buffer): string[] {
-  return textOf(listing)
-    .split('\0')
-    .map((line) => line.slice(line.indexOf('\t') + 1));
+function pathsIn(listing: string): string[] {
+  return listing.split('\0').map((line) => line.slice(line.indexOf('\t') + 1));
 }
 
 function without(names: string[], others: string[]): string[] {
@@ -118,8 +115,22 @@ function without(names: string[], others: string[]): string[] {
   return names.filter((name) => !excluded.has(name));
 }
 
-function textOf(path: Buffer): string {
-  return path.toString('latin1');
+/** The side before, the side after and the path. Strings are read back much faster than as many objects. */
+function lineOf({ before, after, path }: TreeChange): string {
+  const side = (entry: TreeChange['before']): string => (entry ? entry.mode + entry.oid : '');
+  return `${side(before)} ${side(after)} ${path.toString('latin1')}`;
+}
+
+function changeIn(line: string): TreeChange {
+  const side = (text: string): TreeChange['before'] =>
+    text ? { mode: text.slice(0, -40), oid: text.slice(-40) } : null;
+  const first = line.indexOf(' ');
+  const second = line.indexOf(' ', first + 1);
+  return {
+    path: bytesOf(line.slice(second + 1)),
+    before: side(line.slice(0, first)),
+    after: side(line.slice(first + 1, second)),
+  };
 }
 
 function bytesOf(path: string): Buffer {

@@ -2,10 +2,11 @@
 import type { Git } from './git.js';
 import { diffTrees, type TreeChange } from './history.js';
 
+/** Paths are bytes, held as Latin-1. */
 export interface Staging {
   /** Paths to take as they are on disk. */
-  present: Buffer[];
-  deleted: Buffer[];
+  present: string[];
+  deleted: string[];
 }
 
 export interface StagedTree {
@@ -13,8 +14,6 @@ export interface StagedTree {
   /** How it differs from the tree that the work is based on. */
   changes: TreeChange[];
 }
-
-const NUL = Buffer.of(0);
 
 export async function stage(git: Git, { present, deleted }: Staging): Promise<void> {
   // By force, as a folder or a link may now stand where the path was.
@@ -28,8 +27,8 @@ export async function writeStagedTree(git: Git, base: string): Promise<StagedTre
   return { tree, changes };
 }
 
-export async function updateIndex(git: Git, flags: string[], paths: Buffer[]): Promise<void> {
+export async function updateIndex(git: Git, flags: string[], paths: string[]): Promise<void> {
   if (paths.length === 0) return;
-  const input = Buffer.concat(paths.flatMap((path) => [path, NUL]));
+  const input = Buffer.from(`${paths.join('\0')}\0`, 'latin1');
   await git.bytes(['update-index', ...flags, '-z', '--stdin'], { input });
 }

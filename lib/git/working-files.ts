@@ -1,15 +1,16 @@
 // Lists how the working files stand to the index, in as few git processes as the size of the index allows.
 import { lstatSync, statSync } from 'node:fs';
-import { type Git, splitNul } from './git.js';
+import type { Git } from './git.js';
 import { hashObject } from './loose-objects.js';
 
+/** Paths are bytes, held as Latin-1, as a buffer for each of many thousands would take longer than git does. */
 export interface WorkingFiles {
   /** The index, as `git ls-files -z -v --stage` prints it. */
-  tracked: Buffer;
+  tracked: string;
   /** A nested repository ends in a slash. */
-  untracked: Buffer[];
-  edited: Buffer[];
-  deleted: Buffer[];
+  untracked: string[];
+  edited: string[];
+  deleted: string[];
 }
 
 /** About 2,000 files. In a larger index, three listings side by side are quicker than one that does all three jobs. */
@@ -27,15 +28,15 @@ export async function listWorkingFiles(git: Git, headTree: string): Promise<Work
       git.bytes(['ls-files', '-z', ...UNTRACKED]),
       listModified(git),
     ]);
-    return { tracked, untracked: splitNul(untracked), ...modified };
+    return { tracked: tracked.toString('latin1'), untracked: fieldsOf(untracked), ...modified };
   }
   const lines = await listEverything(git);
   if (treeOfEntries(lines, git.cwd) === headTree) return 'untouched';
   // The tag '?' marks an untracked path, and 'C' or 'c' a second line for an entry whose file has changed.
   const entries = lines.filter((line) => !/^[?Cc]/.test(line));
   return {
-    tracked: Buffer.from(entries.map((line) => `${line}\0`).join(''), 'latin1'),
-    untracked: lines.filter((line) => line.startsWith('?')).map((line) => Buffer.from(line.slice(2), 'latin1')),
+    tracked: entries.map((line) => `${line}\0`).join(''),
+    untracked: lines.filter((line) => line.startsWith('?')).map((line) => line.slice(2)),
     ...(await listModified(git)),
   };
 }
@@ -50,16 +51,19 @@ function isLargeIndex(path: string): boolean {
 }
 
 async function listEverything(git: Git): Promise<string[]> {
-  const listing = await git.bytes(['ls-files', '-z', ...TRACKED, ...UNTRACKED, '--modified']);
+  return fieldsOf(await git.bytes(['ls-files', '-z', ...TRACKED, ...UNTRACKED, '--modified']));
+}
+
+function fieldsOf(listing: Buffer): string[] {
   return listing.toString('latin1').split('\0').slice(0, -1);
 }
 
 async function listModified(git: Git): Promise<Pick<WorkingFiles, 'edited' | 'deleted'>> {
-  const fields = splitNul(await git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']));
-  const edited: Buffer[] = [];
-  const deleted: Buffer[] = [];
+  const fields = fieldsOf(await git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty']));
+  const edited: string[] = [];
+  const deleted: string[] = [];
   for (let index = 0; index < fields.length; index += 2)
-    (String(fields[index]) === 'D' ? deleted : edited).push(fields[index + 1] as Buffer);
+    (fields[index] === 'D' ? deleted : edited).push(fields[index + 1] as string);
   return { edited, deleted };
 }
 
