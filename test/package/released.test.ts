@@ -47,6 +47,43 @@ test.each(RELEASES)('the release %s verifies a store with landings, and works be
   }
 });
 
+test.each(RELEASES)('a store that the release %s made opens whole, and its work goes on', async (commit) => {
+  const old = releasedProgram(commit);
+  const repo = sandbox().repo();
+  const hasQueue = commit !== RELEASES[0];
+  repo.write('plan.md', '# Shop\n\nUse euros.\n\n- [x] Open the shop\n- [ ] Add a cart\n- [ ] Add a checkout\n');
+  repo.commit();
+  await old(repo, 'init');
+  await old(repo, 'add', 'Handed over', '--id', 'handed', '--require', 'true', '--claim', '--as', 'claude');
+  await old(repo, 'capture', 'handed', '--as', 'claude', '--', 'echo', 'what it saw');
+  await old(repo, 'note', 'handed', 'A remark');
+  await old(repo, 'yield', 'handed', '--as', 'claude', '--to', 'codex', '--next', 'Finish it');
+  await old(repo, 'add', 'With no name', '--after', 'handed');
+  if (hasQueue) {
+    repo.git('config', 'handoff.runner.bot.command', 'sh -c "touch $GIT_HANDOFF_TASK"');
+    await old(repo, 'import', '--from', 'markdown', 'plan.md');
+    for (const name of ['landed', 'queued']) await old(repo, 'add', name, '--id', name, '--require', 'true');
+    await old(repo, 'run', 'landed', '--agent', 'bot');
+    repo.git('switch', '-qc', 'queued');
+    repo.write('queued', '');
+    repo.commit();
+    for (const step of [['claim'], ['capture', '--required'], ['submit']]) await old(repo, ...step, 'queued');
+    repo.git('switch', '-q', 'main');
+  }
+
+  const { tasks } = await old(repo, 'list', '--all');
+  for (const { id } of tasks)
+    expect((await repo.ok('show', id)).task).toMatchObject((await old(repo, 'show', id)).task);
+  const [{ report }] = (await repo.ok('show', 'handed')).task.evidence;
+  expect((await repo.run('cat', report.sha256 ?? report)).stdout).toBe('what it saw\n');
+  if (hasQueue) {
+    expect((await repo.ok('import', '--from', 'markdown', 'plan.md')).imported).toBe(0);
+    expect((await repo.ok('land')).landed).toMatchObject([{ task: 'queued' }]);
+  }
+  expect((await repo.ok('list', '--all')).tasks).toHaveLength(tasks.length);
+  expect(await repo.ok('verify')).toMatchObject({ valid: true });
+});
+
 test.each(RELEASES)('every function, command and flag of the release %s is still there', async (commit) => {
   const exported = async (folder) =>
     Object.keys(await import(/* @vite-ignore */ pathToFileURL(join(folder, 'dist/index.js')).href));

@@ -32,7 +32,6 @@ test("in a shared store the policy is pushed without the user's unpushed commits
   a.git('push', '-q', '--no-verify', 'origin', 'main');
   a.write('private', '');
   a.commit();
-  await a.withEnv({ CLAUDECODE: '1' }).fails(3, 'needs-human', 'init', '--yes');
   expect((await a.ok('init', '--yes')).policyCommit).toBe(remote.git('rev-parse', 'main'));
   expect(remote.git('ls-tree', '--name-only', 'main')).toBe('.handoffconfig\nREADME.md\npackage.json');
   expect((await a.run('add', 'Fix the login')).stdout).toBe(

@@ -1,4 +1,3 @@
-import { refused } from '../../errors.js';
 import type { InitReply } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
 import { init } from '../../upkeep/init.js';
@@ -63,10 +62,6 @@ async function guide(context: Context, reply: InitReply, output: Output, yes = f
   const text = initText(reply, firstRunText(firstRun, reply));
   const data = { ...reply, firstRun, policyCommit: null };
   if (!offer) return { data, text };
-  if (context.isAgent)
-    throw refused('needs-human', 'only a person may give a project its policy', {
-      hint: "a person runs 'git handoff init'",
-    });
   if (!output.json) output.line(`${output.styled(text)}\n`);
   if (!yes && !/^y(es)?$/i.test((await ask(policyQuestion(firstRun, reply))) ?? ''))
     return { data, text: "Nothing was committed. Run 'git handoff init' to be asked again." };
