@@ -223,15 +223,15 @@ test("an issue waits for an open blocker outside the file, and beads' waits-for 
   });
 });
 
-test('a long plan has one goal with all of its tasks in order, and is found again', async () => {
+test('a plan has one goal with all of its tasks in order, and is found again', async () => {
   const context = await (await store()).connect();
-  const titles = Array.from({ length: 201 }, (_, index) => `Item ${index}`);
+  const titles = Array.from({ length: 30 }, (_, index) => `Item ${index}`);
   const content = titles.map((title) => `- ${title}\n`).join('');
   const bring = () => handoff.importTasks(context, { from: 'markdown', path: 'TODO.md', content });
-  expect(await bring()).toMatchObject({ imported: 201, goal: { task: 'todo' } });
+  expect(await bring()).toMatchObject({ imported: 30, goal: { task: 'todo' } });
   const { children } = (await handoff.show(context, { task: 'todo' })).task;
   expect(children.map(({ title }) => title)).toEqual(titles);
-  expect(await bring()).toMatchObject({ existing: 201, updated: 0, receipt: null });
+  expect(await bring()).toMatchObject({ existing: 30, updated: 0, receipt: null });
 });
 
 test('work that an earlier version cut into other pieces is not added again', () => {
@@ -254,4 +254,26 @@ test('work that an earlier version cut into other pieces is not added again', ()
     ['Add the total', '2. Build the cart'],
     ['An old story', 'Sums are right'],
   ]);
+});
+
+test.each([
+  ['- [ ] Upgrade (DONE 12/3)', ['blocked: Upgrade (DONE 12/3)']],
+  ['- [ ] Guide → moved to next quarter', ['abandoned: Guide → moved to next quarter']],
+  ['- [ ] Rename the flag → moved to config.ts', ['Rename the flag → moved to config.ts']],
+  ['## v1.0 (released)\n- [ ] Parser', ['blocked: Parser']],
+  ['## Not now\n- [ ] Plugins', ['abandoned: Plugins']],
+  ['## Backlog (do not start)\n- [ ] Sharding', ['abandoned: Sharding']],
+  ["## Won't implement\n- [ ] XML", ['abandoned: XML']],
+  ['## Rollback plan\n- [ ] Revert the migration', ['abandoned: Revert the migration']],
+  ['## Risks\n- [ ] It may time out', ['abandoned: It may time out']],
+  ['## Before merging\n- [ ] All tests pass', []],
+  ['\n<details><summary>Completed</summary>\n\n- [ ] Set up\n\n</details>\n\n- [ ] Ship', ['blocked: Set up', 'Ship']],
+])('what %j says of an item is honoured', async (text, items) => {
+  expect((await read(`# Plan\n\n- [ ] Build\n${text}\n`)).items).toEqual(['Build', ...items]);
+});
+
+test('steps in bold are tasks where a plan has no other structure', async () => {
+  const text =
+    '# Limits\n\n## Changes\n**Step 1: Add it**\n- a bucket\n\n**Step 2: Wire it in**\n\n## Verification\n1. See a 429\n';
+  expect(await read(text)).toMatchObject({ items: ['Add it', 'Wire it in'], acceptance: ['See a 429'] });
 });

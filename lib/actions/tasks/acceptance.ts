@@ -33,6 +33,8 @@ export function editedAcceptance({ repository, home }: Context, task: Task, item
       hint: `first run 'git handoff reopen ${name}'`,
     });
   assertItemsWithin('acceptance', items.length);
-  const stored = items.map((item) => portableText(repository, home, requireText('acceptance', item, LIMITS.title)));
+  const stored = items.map((item) =>
+    portableText(repository, home, requireText('acceptance', item, LIMITS.contextString)),
+  );
   return acceptanceStatement(uid, stored);
 }

@@ -61,7 +61,7 @@ interface Numbered {
 
 export function readHeadings(document: Document, tally: Tally, form: HeadingsForm): Reading | undefined {
   const { lines } = document;
-  const headings = withProseMilestones(lines, headingsOf(lines));
+  const headings = withProseHeadings(lines, headingsOf(lines));
   const numbered = numberedAmong(headings).filter((each) => mayBeTask(document, each, form));
   const main = form.units.find((each) => numbered.some(({ unit }) => unit === each));
   if (!main) return undefined;
@@ -194,15 +194,19 @@ function standingOfHeading(
   return { state: 'done' };
 }
 
-/** An ExecPlan may tell its milestones as paragraphs. */
-function withProseMilestones(lines: Line[], headings: Heading[]): Heading[] {
-  const paragraphs = lines.flatMap(({ text, heading }, index) =>
-    !heading && /^\**milestone\s+\d/i.test(text) && !lines[index - 1]?.text
-      ? { index, depth: 7, markdown: text, text: plain(text) }
-      : [],
-  );
-  if (paragraphs.length === 0 || numberedAmong(headings).some(({ unit }) => unit === 'task' || unit === 'milestone'))
-    return headings;
+/** An ExecPlan may tell its milestones as paragraphs. A plan with no other structure may give each step a line in bold. */
+function withProseHeadings(lines: Line[], headings: Heading[]): Heading[] {
+  const starting = (pattern: RegExp): Heading[] =>
+    lines.flatMap(({ text, heading }, index) =>
+      !heading && pattern.test(text) && (!lines[index - 1]?.text || lines[index - 1]?.heading)
+        ? { index, depth: 7, markdown: text, text: plain(text) }
+        : [],
+    );
+  const units = numberedAmong(headings).map(({ unit }) => unit);
+  if (units.includes('task') || units.includes('milestone')) return headings;
+  const milestones = starting(/^\**milestone\s+\d/i);
+  const mayHaveSteps = milestones.length === 0 && units.length === 0 && !lines.some(hasBox);
+  const paragraphs = mayHaveSteps ? starting(/^\*\*(step|task)\s+\d/i) : milestones;
   return [...headings, ...paragraphs].sort((one, other) => one.index - other.index);
 }
 

@@ -203,10 +203,11 @@ export function itemsAbove(item: ListItem): ListItem[] {
   return item.parent ? [item.parent, ...itemsAbove(item.parent)] : [];
 }
 
-/** The words of a line such as "**Out of scope**" or "Steps:", which heads a list without being a heading. */
+/** The words of a line such as "**Out of scope**", "Steps:" or a `<summary>`, which heads a list without being a heading. */
 export function labelOf({ text, item, heading }: Line): string | undefined {
   const isLabel = !item && !heading && text.length < 80 && /^\s*(\*\*[^*]+\*\*|__[^_]+__|.+:[*_]*)$/.test(text);
-  return isLabel ? text.trim() : undefined;
+  if (isLabel) return text.trim();
+  return item || heading ? undefined : /^(?:<details[^>]*>)?\s*<summary>(?:<\w+>)?([^<]{1,80})/.exec(text)?.[1];
 }
 
 /** The lines under a heading, up to the next one that is no deeper, or that is among `others`. */

@@ -39,23 +39,26 @@ const WORK = '( (work|tasks?|items?|steps?|features?|ideas|improvements|enhancem
 const HEADINGS: [RegExp, Section][] = [
   [
     whole(
-      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|exit|completion|done|validation) criteria|definition of done|done when|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
+      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|exit|completion|done|validation) criteria|definition of done|done when|before (merging|(you )?merge)|pre.merge checklist|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
     ),
     { topic: 'checks' },
   ],
   [whole(`(tests?|testing|validation|qa|testing (and|&) validation)${LIST}`), { topic: 'tests' }],
   [
     whole(
-      `(explicitly )?(out.of.scope|not in scope)\\b.*|non.?goals?|(what )?(we['’]re |we are )?not (doing|planned|included)|won['’]?t ?(do|fix)|(cancell?ed|dropped|rejected|abandoned|descoped)${WORK}`,
+      `(explicitly )?(out.of.scope|not in scope)\\b.*|non.?goals?|(what )?(we['’]re |we are )?not (doing|planned|included)|won['’]?t ?(do|fix|implement)|(cancell?ed|dropped|rejected|abandoned|descoped)${WORK}`,
     ),
     { mark: 'dropped' },
   ],
   [
     whole(
-      `(possible )?(future|later|deferred|postponed|optional|stretch|someday|maybe|nice.to.haves?|post.mvp)${WORK}|someday ?/ ?maybe|ideas|icebox|wish ?list`,
+      `(possible )?(future|later|deferred|postponed|optional|stretch|someday|maybe|nice.to.haves?|post.mvp)${WORK}|someday ?/ ?maybe|ideas|icebox|wish ?list|parking lot|not (now|yet)`,
     ),
     { mark: 'optional' },
   ],
+  // These say what may go wrong, and what to do if it does.
+  [whole('roll.?back( (plan|strategy|procedure|steps))?'), { mark: 'optional' }],
+  [whole('risks'), { topic: 'background', mark: 'optional' }],
   [whole(`(already |recently )?(done|completed?|finished|shipped|implemented|fixed)${WORK}`), { mark: 'done' }],
   [
     whole(

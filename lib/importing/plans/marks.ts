@@ -14,18 +14,18 @@ interface Meaning {
 /** Optional work is abandoned and not blocked, as a blocked task would hold up its goal and all that follows it. */
 const MARKS = {
   done: {
-    tag: '(already )?(done|completed?|finished|implemented|shipped|merged|fixed|resolved)( (in|on) .*)?',
+    tag: '(already )?(done|completed?|finished|implemented|shipped|released|merged|fixed|resolved)( (in|on) .*| [0-9/.-]+)?',
     state: 'done',
     counted: 'marked-done',
   },
   dropped: {
-    tag: "cancell?ed|dropped|abandoned|skip(ped)?|removed|rejected|obsolete|superseded( by .*)?|won['’]?t ?(do|fix)|(not|no longer) (needed|required|planned|applicable|doing)|out.of.scope|descoped|n/a",
+    tag: "cancell?ed|dropped|abandoned|skip(ped)?|removed|rejected|obsolete|superseded( by .*)?|won['’]?t ?(do|fix|implement)|(not|no longer) (needed|required|planned|applicable|doing)|out.of.scope|descoped|n/a",
     state: 'abandoned',
     reason: 'the plan drops it, or puts it out of scope',
     counted: 'dropped',
   },
   optional: {
-    tag: 'optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|someday|post.mvp',
+    tag: "optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|someday|post.mvp|not (now|yet)|do(n['’]?t| not) (start|do|implement)( yet)?|moved to (next|a later|later|(the )?backlog).*",
     state: 'abandoned',
     reason: 'the plan makes it optional, or leaves it for later',
     counted: 'optional',
