@@ -3,6 +3,7 @@ import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { undoGlobalLink } from './global-link.js';
+import { pruneTypes } from './prune-types.js';
 
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)));
 
@@ -21,4 +22,5 @@ await bundle(await generate());
 mkdirSync('dist/man');
 writeFileSync('dist/man/git-handoff.1', execFileSync(process.execPath, ['bin/git-handoff', 'reference', '--man']));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: ['ignore', 2, 2] });
+pruneTypes('dist/types');
 undoGlobalLink();

@@ -18,6 +18,9 @@ const shared = {
   plugins: [standIns],
 };
 
+/** Names stay, so that the trace of a bug can be read. */
+const COMPACT = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
+
 // For the CommonJS libraries in an ES module, which require Node's own modules.
 const banner = {
   js: "import { createRequire as requireFrom } from 'node:module';const require=requireFrom(import.meta.url);",
@@ -26,7 +29,7 @@ const banner = {
 const commands = (...names) => names.map((name) => `cli/commands/${name}.ts`);
 
 /** Each of a program's `cores` loads as one chunk. They hold what agents run all day, which is most of any command. */
-export const PROGRAMS = [
+const PROGRAMS = [
   {
     entryPoint: './lib/cli/main.ts',
     outdir: 'dist/cli',
@@ -45,8 +48,7 @@ export async function bundle(embedded) {
     entryPoints: ['lib/index.ts'],
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
-    minifyWhitespace: true,
-    lineLimit: 200,
+    ...COMPACT,
     banner,
   });
   const acpClient = build({
@@ -54,8 +56,7 @@ export async function bundle(embedded) {
     entryPoints: ['lib/cli/acp-main.ts'],
     outfile: 'dist/acp-client.mjs',
     splitting: false,
-    minifyWhitespace: true,
-    lineLimit: 200,
+    ...COMPACT,
     banner,
   });
   const results = await Promise.all([library, acpClient, ...PROGRAMS.map(bundleProgram)]);
@@ -66,7 +67,7 @@ export async function bundle(embedded) {
 }
 
 /** Each `import()` starts a chunk, so a command loads only the cores and its own code. */
-export async function bundleProgram({ entryPoint, outdir, cores }) {
+async function bundleProgram({ entryPoint, outdir, cores }) {
   const result = await build({
     ...shared,
     entryPoints: { main: entryPoint },
@@ -87,8 +88,7 @@ async function writeChunk(path, esModule) {
     target: 'node20',
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__chunkUrl', __chunk: 'module' },
-    minifyWhitespace: true,
-    lineLimit: 200,
+    ...COMPACT,
   });
   // Pure ASCII is read without decoding.
   const ascii = code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

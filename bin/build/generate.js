@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { basename, dirname } from 'node:path';
 import Ajv from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
+import { transformSync } from 'esbuild';
 import { compile } from 'json-schema-to-typescript';
 import { bundleBoardApp } from './board-app.js';
 import { promptCommands } from './prompt-commands.js';
@@ -71,7 +72,8 @@ function writeValidators(schemas) {
   for (const { path, schema } of schemas) {
     if (path.startsWith('replies/') || !schema.title) continue;
     const name = `validators/${path.replace(/\.json$/, '')}`;
-    write(`${name}.js`, standaloneCode(ajv, ajv.getSchema(`/${path}`)));
+    const code = standaloneCode(ajv, ajv.getSchema(`/${path}`));
+    write(`${name}.js`, transformSync(code, { format: 'esm', minify: true }).code);
     write(
       `${name}.d.ts`,
       `import type { Validator } from '../../../shapes.js';\nimport type { ${schema.title} } from '../../types.js';\n` +

@@ -14,6 +14,9 @@ export const standIns = {
 
     on(/^(node-forge|pako|string-width)$/, ({ path }) => ({ path: standIn(path) }));
     on(/^yargs\/helpers$/, () => ({ path: standIn('yargs-helpers') }));
+    on(/\/locales\/index\.js$/, ({ importer }) =>
+      /[\\/]zod[\\/]/.test(importer) ? { path: standIn('zod-locales') } : undefined,
+    );
     on(/^real:/, ({ path, resolveDir }) => real(path.slice('real:'.length), resolveDir));
     // Its main file is UMD, which a bundler cannot follow.
     on(/^jsonc-parser$/, ({ resolveDir }) => real('jsonc-parser/lib/esm/main.js', resolveDir));
