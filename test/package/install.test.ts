@@ -53,12 +53,12 @@ test('the tarball is small and has no bytecode, and edited JavaScript wins over 
   expect(files).toEqual(expect.arrayContaining(['package/LICENSE', 'package/dist/THIRD-PARTY-LICENSES.txt']));
 
   const help = async () => (await place.exec('node', ['package/bin/git-handoff', '-h'])).stdout;
-  expect(await help()).toContain('Tasks, handoffs');
+  expect(await help()).toContain('Give coding agents');
   expect(readdirSync(join(place.path, 'package/dist/.cache'))).toHaveLength(1);
   // The edit keeps the source's length, which is all that V8 itself checks.
   for (const name of files.filter((each) => each.startsWith('package/dist/cli/')))
-    place.write(name, place.read(name).replace(/(?<=TAGLINE="\\?\n?)T/, 'M'));
-  expect(await help()).toContain('Masks, handoffs');
+    place.write(name, place.read(name).replace(/(?<=TAGLINE="\\?\n?)G/, 'L'));
+  expect(await help()).toContain('Live coding agents');
 });
 
 describe.each(['tarball', 'git'])('installed from %s', (source) => {
