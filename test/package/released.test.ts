@@ -74,8 +74,8 @@ test.each(RELEASES)('a store that the release %s made opens whole, and its work 
   const { tasks } = await old(repo, 'list', '--all');
   for (const { id } of tasks)
     expect((await repo.ok('show', id)).task).toMatchObject((await old(repo, 'show', id)).task);
-  const [{ report }] = (await repo.ok('show', 'handed')).task.evidence;
-  expect((await repo.run('cat', report.sha256 ?? report)).stdout).toBe('what it saw\n');
+  const [{ sha256 }] = (await repo.ok('show', 'handed')).task.evidence;
+  expect((await repo.run('cat', sha256)).stdout).toBe('what it saw\n');
   if (hasQueue) {
     expect((await repo.ok('import', '--from', 'markdown', 'plan.md')).imported).toBe(0);
     expect((await repo.ok('land')).landed).toMatchObject([{ task: 'queued' }]);
