@@ -11,7 +11,7 @@ import { summarize } from '../model/indexes.js';
 import { requireTarget } from '../project/target.js';
 import { morningReport } from '../reporting/morning-report.js';
 import { shortId } from '../views/text.js';
-import { withFolds } from './data/change.js';
+import { patchAsText, withFolds } from './data/change.js';
 import { imageUrlOf } from './data/image.js';
 import { morningOf } from './data/morning.js';
 import { reportOf } from './data/report.js';
@@ -67,7 +67,8 @@ export const RESOURCES: { [Name in Resource]: Reader<Name> } = {
   },
   async patch(store, { index, ...params }) {
     const range = await rangeOf(store, params);
-    const { patch } = (await store.changedFiles(range))[Number(index)] ?? {};
+    const file = (await store.changedFiles(range))[Number(index)];
+    const patch = file?.isBinary ? await patchAsText(store.context.repository.git, range, file) : file?.patch;
     if (patch === undefined)
       throw invalid('invalid-field', 'the change has no such file', { data: { field: 'index' } });
     if (patch.length <= LONGEST_PATCH) return { patch };

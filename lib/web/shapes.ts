@@ -30,6 +30,15 @@ export interface TaskRow {
   awaitsReview: boolean;
   /** One line on why it stands there. */
   detail?: string;
+  /** Only a row with its detail has it. */
+  obstacle?: Obstacle;
+}
+
+/** Why a submission will not simply land. */
+export interface Obstacle {
+  /** Otherwise it waits. */
+  goesBack: boolean;
+  text: string;
 }
 
 /** The first of some rows, and how many there are. */
@@ -206,6 +215,7 @@ interface Resources {
   review: [{ name: string }, Review];
   /** Without `from`, the change starts where `to` left the target. */
   change: [{ from?: string; to: string }, Change];
+  /** A file that git takes for binary is read as text. */
   patch: [Range & { index: string }, { patch: string }];
   image: [{ blob: string }, { url: string | null }];
   /** Without `log`, the latest words. */

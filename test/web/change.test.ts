@@ -1,8 +1,9 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Git } from '../../lib/git/git.js';
 import { linesOf } from '../../lib/web/app/diff/patch.js';
-import { readChangedFiles, withFolds } from '../../lib/web/data/change.js';
+import { patchAsText, readChangedFiles, withFolds } from '../../lib/web/data/change.js';
 import { sandbox } from '../support/sandbox.js';
 
 test('a change names every file with its own lines, tests first, whatever its kind or name', async () => {
@@ -36,6 +37,22 @@ test('a change names every file with its own lines, tests first, whatever its ki
     { path: 'a.lock', added: 1, folded: 'This lockfile is folded.', patch: null },
   ]);
   expect(await readChangedFiles(git, { from, to: from })).toEqual([]);
+});
+
+test('a script that git takes for binary can be read as text, also from a subfolder', async () => {
+  const repo = sandbox().repo();
+  repo.write('.gitattributes', 'hidden.js -diff\n');
+  const from = repo.commit();
+  repo.write('a[1].sh', '# \0\nexit 0\n');
+  repo.write('src/hidden.js', 'skip();\n');
+  const range = { from, to: repo.commit() };
+  const git = new Git(join(repo.path, 'src'), repo.env);
+  const files = await readChangedFiles(git, range);
+  expect(files.map(({ isBinary }) => isBinary)).toEqual([true, true]);
+  expect(await Promise.all(files.map((file) => patchAsText(git, range, file)))).toEqual([
+    '@@ -0,0 +1,2 @@\n+# \0\n+exit 0\n',
+    '@@ -0,0 +1 @@\n+skip();\n',
+  ]);
 });
 
 test('a patch numbers its lines on both sides, and marks the words that differ', () => {

@@ -14,9 +14,27 @@ const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
 export type WholeFile = Omit<ChangedFile, 'folded' | 'patch'> & { patch: string };
 
 /** Changes to tests come first, as they say what the rest is measured by. */
-export async function readChangedFiles(git: Git, { from, to }: Range): Promise<WholeFile[]> {
+export async function readChangedFiles(git: Git, range: Range): Promise<WholeFile[]> {
+  const ordered = inReviewOrder(await diffFiles(git, range), ({ path }) => path);
+  return [...ordered.filter(({ kind }) => kind === 'test'), ...ordered.filter(({ kind }) => kind !== 'test')];
+}
+
+/** One NUL in a comment, or an attribute, makes git call a script binary, and that must not keep it from a reviewer. */
+export async function patchAsText(git: Git, range: Range, { path, oldPath }: WholeFile): Promise<string | undefined> {
+  const pathspecs = [path, oldPath ?? path].map((each) => `:(top,literal)${each}`);
+  const files = await diffFiles(git, range, ['--text'], pathspecs);
+  return files.find((file) => file.path === path)?.patch;
+}
+
+async function diffFiles(
+  git: Git,
+  { from, to }: Range,
+  options: string[] = [],
+  pathspecs: string[] = [],
+): Promise<WholeFile[]> {
   const flags = ['--raw', '--no-abbrev', '-z', '--patch', '--find-renames', '--submodule=short', '--color=never'];
-  const output = String(await git.bytes([...SAFE_DIFF, ...flags, from, to, '--'], { network: true }));
+  const args = [...SAFE_DIFF, ...flags, ...options, from, to, '--', ...pathspecs];
+  const output = String(await git.bytes(args, { network: true, env: { GIT_LITERAL_PATHSPECS: '0' } }));
   // An empty field ends the list of files, and their patches follow in the same order.
   const end = output.indexOf('\0\0');
   if (end < 0) return [];
@@ -33,8 +51,7 @@ export async function readChangedFiles(git: Git, { from, to }: Range): Promise<W
     section += count;
     if (field === fields.length && section !== sections.length) throw new Error("git's patches do not match its files");
   }
-  const ordered = inReviewOrder(files, ({ path }) => path);
-  return [...ordered.filter(({ kind }) => kind === 'test'), ...ordered.filter(({ kind }) => kind !== 'test')];
+  return files;
 }
 
 function toFile(raw: string[], path: string, oldPath: string | null, sections: string[]): WholeFile {

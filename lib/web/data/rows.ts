@@ -10,9 +10,10 @@ import { NEEDS, needOf } from '../../views/needs.js';
 import { STAGES } from '../../views/overview.js';
 import { pullRequestLine } from '../../views/pull-request-text.js';
 import { reasonOf } from '../../views/task-view.js';
-import { listOf, oneLine, shortId } from '../../views/text.js';
+import { listOf, oneLine, plural, shortId } from '../../views/text.js';
 import { waitsOf } from '../../views/waits.js';
-import type { Group, Rows, TaskRow, Tone } from '../shapes.js';
+import type { Group, Obstacle, Rows, TaskRow, Tone } from '../shapes.js';
+import { obstacleOf } from './obstacle.js';
 
 const DETAIL_LENGTH = 300;
 
@@ -69,8 +70,11 @@ export class RowMaker {
     };
   }
 
-  full(task: TaskSummary, detail: string | null | undefined = this.detailOf(task)): TaskRow {
-    return { ...this.brief(task), ...(detail && { detail: oneLine(detail, DETAIL_LENGTH) }) };
+  full(task: TaskSummary, given?: string): TaskRow {
+    const mayLand = task.stage === 'review' || task.stage === 'queued';
+    const obstacle = mayLand ? obstacleOf(this.board, this.board.requireTask(task.uid)) : undefined;
+    const detail = given ?? this.detailOf(task, obstacle);
+    return { ...this.brief(task), obstacle, ...(detail && { detail: oneLine(detail, DETAIL_LENGTH) }) };
   }
 
   /** The first `limit` of some tasks, by identity. */
@@ -88,6 +92,14 @@ export class RowMaker {
     return end?.type === 'yield' || end?.type === 'redirect' ? end.body.reason : reasonOf(this.board, task);
   }
 
+  /** A need in words that stand beside the task's title. A question or a reason is someone's own, and stays as it is. */
+  needText({ ownership, children }: TaskSummary, { why, detail }: Need): string {
+    if (why === 'question' || why === 'blocked' || why === 'pull-request') return detail;
+    if (why !== 'proposed') return asSentence(detail);
+    const what = children.length > 0 ? `a plan of ${plural(children.length, 'task')}` : 'this task';
+    return `${this.board.entry(ownership)?.author.agent} proposes ${what}`;
+  }
+
   private groupOf(task: TaskSummary): Group {
     const { state, stage, uid, isGoal } = task;
     if (isInQueue(stage)) return 'landing';
@@ -97,10 +109,11 @@ export class RowMaker {
     return BY_STATE[state];
   }
 
-  private detailOf(task: TaskSummary): string | null | undefined {
+  private detailOf(task: TaskSummary, obstacle: Obstacle | undefined): string | null | undefined {
     const { state, stage, claim, handoff, landed, pullRequest = null } = task;
     const need = this.needOf(task);
-    if (need) return needText(need).split('\n\n')[0];
+    if (need) return this.needText(task, need).split('\n\n')[0];
+    if (obstacle) return asSentence(obstacle.text);
     if (landed) return `On ${landed.target} as ${shortId(landed.commit)}`;
     if (stage === 'pull-request') return pullRequestLine({ pullRequest });
     if (isInQueue(stage) || stage === 'proposed') return undefined;
@@ -119,13 +132,6 @@ const BY_STATE: Record<Exclude<TaskState, 'open'>, Group> = {
   done: 'done',
   abandoned: 'abandoned',
 };
-
-/** A need in words that stand beside the task's title. A question or a reason is someone's own, and stays as it is. */
-export function needText({ why, detail, title }: Need): string {
-  if (why === 'question' || why === 'blocked' || why === 'pull-request') return detail;
-  const echo = `: ${title}`;
-  return asSentence(why === 'proposed' && detail.endsWith(echo) ? detail.slice(0, -echo.length) : detail);
-}
 
 export function asSentence(text: string): string {
   return text.replace(/^(it|its|a|the) /, (word) => word.charAt(0).toUpperCase() + word.slice(1));

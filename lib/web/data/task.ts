@@ -9,7 +9,7 @@ import { isEvidence } from '../../views/entries.js';
 import { toProposalView } from '../../views/proposal-view.js';
 import { toTaskView } from '../../views/task-view.js';
 import type { TaskDetail } from '../shapes.js';
-import { needText, type RowMaker } from './rows.js';
+import type { RowMaker } from './rows.js';
 import { timelineOf } from './timeline.js';
 
 const LINKED_ROWS = 50;
@@ -37,14 +37,17 @@ export function taskDetailOf(rows: RowMaker, task: Task, now: Date): TaskDetail 
     row: rows.full(summary),
     task: view,
     ownership: task.ownership,
-    need: need ? { ...need, detail: question ?? needText(need) } : null,
+    need: need ? { ...need, detail: question ?? rows.needText(summary, need) } : null,
     reason: rows.reasonOf(summary),
     requires: [...commands.map(commandText), ...(scan ? [`a scan that concludes: ${scan}`] : [])],
     proposal: summary.stage === 'proposed' ? toProposalView(board, task) : null,
     above: tasksAbove(board, task)
       .map((each) => rows.brief(summarize(each)))
       .reverse(),
-    after: rows.rowsOf(after, LINKED_ROWS),
+    after: rows.rowsOf(
+      after.filter((uid) => !below.includes(uid)),
+      LINKED_ROWS,
+    ),
     parts: rows.rowsOf(
       parts.map(({ uid }) => uid),
       LINKED_ROWS,

@@ -45,18 +45,32 @@ export function FileChange(props: Props): VNode {
 
 function Content(props: Props): VNode {
   const { file, commenting, isBetweenRounds } = props;
-  if (file.images) {
-    return (
-      <div class="images">
-        {file.images.before && <Picture blob={file.images.before} caption="Before" />}
-        {file.images.after && <Picture blob={file.images.after} caption="After" />}
-      </div>
-    );
-  }
-  if (file.isBinary) return <p class="instead binary">Binary file: its content cannot be shown here.</p>;
+  if (file.isBinary) return <Binary {...props} />;
   if (file.patch === null) return <FoldedLines {...props} />;
   if (file.patch === '') return <p class="instead">No line has changed.</p>;
   return <Lines file={file.path} patch={file.patch} commenting={commenting} isBetweenRounds={isBetweenRounds} />;
+}
+
+function Binary(props: Props): VNode {
+  const { images } = props.file;
+  const [isText, setText] = useState(false);
+  if (isText) return <FoldedLines {...props} />;
+  return (
+    <>
+      {images && (
+        <div class="images">
+          {images.before && <Picture blob={images.before} caption="Before" />}
+          {images.after && <Picture blob={images.after} caption="After" />}
+        </div>
+      )}
+      <p class={images ? 'instead' : 'instead binary'}>
+        Binary file.{' '}
+        <button type="button" class="link" onClick={() => setText(true)}>
+          Show it as text
+        </button>
+      </p>
+    </>
+  );
 }
 
 function FoldedLines({ range, index, file, commenting, isBetweenRounds }: Props): VNode {
@@ -79,7 +93,7 @@ function Picture({ blob, caption }: { blob: string; caption: string }): VNode {
           url ? (
             <img src={url} alt={`The file ${caption.toLowerCase()} the change`} />
           ) : (
-            <p class="instead binary">Binary file: it is too large to show, or is no picture.</p>
+            <p class="instead binary">It is too large to show, or is no picture.</p>
           )
         }
       </Loaded>

@@ -122,13 +122,25 @@ function Row({ line, spot, isEntry, onComment }: RowProps): VNode {
 }
 
 function textOf({ text, differs }: Line): ComponentChildren {
-  if (text.length > LONGEST_LINE) {
-    const rest = plural(text.length - LONGEST_LINE, 'more character');
-    return [text.slice(0, LONGEST_LINE), <b key="cut"> … and {rest}, which are not shown</b>];
-  }
+  if (text.length > LONGEST_LINE) return <LongLine text={text} />;
   if (!differs) return text;
   const { start, end } = differs;
   return [text.slice(0, start), <mark key="differs">{text.slice(start, end)}</mark>, text.slice(end)];
+}
+
+/** Each click shows ten times as much, so that all of a line can be read. */
+function LongLine({ text }: { text: string }): VNode {
+  const [length, setLength] = useState(LONGEST_LINE);
+  return (
+    <>
+      {text.slice(0, length)}
+      {text.length > length && (
+        <button type="button" class="link" onClick={() => setLength(10 * length)}>
+          … and {plural(text.length - length, 'more character')}
+        </button>
+      )}
+    </>
+  );
 }
 
 function moveByArrow(event: KeyboardEvent): void {

@@ -53,7 +53,8 @@ function Task({ latest }: { latest: TaskDetail }): VNode {
       ))}
     </>
   );
-  const isLinked = above.length + detail.after.total + detail.parts.total + detail.dependents.total > 0;
+  const { after, standsOn, parts, dependents } = detail;
+  const isLinked = above.length + after.total + standsOn.total + parts.total + dependents.total > 0;
   const links = (
     <>
       {isLinked && (
@@ -90,10 +91,10 @@ function Task({ latest }: { latest: TaskDetail }): VNode {
         <div class="stack">
           {isLive && <SayingNow row={row} />}
           <Attempts detail={detail} />
-          {!proposal && <RowsPanel heading="Parts" rows={detail.parts} more={href('tasks', '', { under: row.name })} />}
-          <RowsPanel heading="Comes after" rows={detail.after} more={href('graph', row.name)} />
-          <RowsPanel heading="Built on" rows={detail.standsOn} />
-          <RowsPanel heading="What waits for it" rows={detail.dependents} more={href('graph', row.name)} />
+          {!proposal && <RowsPanel heading="Parts" rows={parts} more={href('tasks', '', { under: row.name })} />}
+          <RowsPanel heading="Comes after" rows={after} more={href('graph', row.name)} />
+          <RowsPanel heading="Built on" rows={standsOn} />
+          <RowsPanel heading="What waits for it" rows={dependents} more={href('graph', row.name)} />
           <Timeline detail={detail} />
         </div>
       </div>

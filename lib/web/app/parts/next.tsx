@@ -32,8 +32,10 @@ function nextFor(row: TaskRow, task: Props['task'], approvals?: Approvals, hasRu
       </>
     );
   const lacking = approvals ? approvals.needed - approvals.by.length : 0;
+  if (row.obstacle?.goesBack) return byRun(row.obstacle.text, 'run');
   if ((stage === 'review' || stage === 'queued') && lacking > 0)
     return `it needs ${plural(lacking, approvals?.by.length ? 'more approval' : 'approval')} before it can land.`;
+  if (row.obstacle) return `${row.obstacle.text}.`;
   if (stage === 'review' || stage === 'queued') return byRun('it is checked and landed', 'land');
   if (stage === 'landing') return 'it is being checked, and lands if it passes.';
   if (stage === 'pull-request') return byRun('once it is merged at the host, the task is finished', 'land');

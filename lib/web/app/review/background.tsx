@@ -24,17 +24,22 @@ export function Held({ review: { task, approvals, concerns, failedTests, builtOn
     ...approvals.reasons,
     ...(approvals.person ? ['only a person can approve it'] : []),
     ...concerns,
-    ...builtOn.map((name) => `it is built on '${name}', whose change is not shown here and must land first`),
   ];
   const reasons = [...new Set(all)];
-  if (reasons.length === 0) return null;
+  const count = reasons.length + builtOn.length;
+  if (count === 0) return null;
   return (
     <section class={failedTests ? 'callout bad' : 'callout attention'}>
-      <h2>{task.stage === 'review' ? 'Why it is held' : 'What its review had to weigh'}</h2>
-      <ul class={reasons.length > 1 ? 'bullets' : undefined}>
+      <h2>{task.stage === 'review' ? 'Why it is held' : 'Good to know'}</h2>
+      <ul class={count > 1 ? 'bullets' : undefined}>
         {reasons.map((reason) => (
           <li key={reason} class="words sentence">
             {reason}
+          </li>
+        ))}
+        {builtOn.map((name) => (
+          <li key={name}>
+            It is built on <a href={href('task', name)}>{name}</a>, whose change is not shown here and must land first
           </li>
         ))}
       </ul>

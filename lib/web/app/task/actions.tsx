@@ -24,8 +24,9 @@ const ACCEPT: Offer = { action: 'accept', label: 'Accept', look: 'primary' };
 const DROP: Offer = { action: 'drop', label: 'Drop', look: 'danger' };
 const ACCEPT_GOAL: Offer = { action: 'accept-goal', label: 'Accept as it is' };
 
-function offersFor({ task: { state, block, goal }, proposal }: TaskDetail): { hint: string; offers: Offer[] } {
-  if (proposal && goal && proposal.tasks.length === 0) return { hint: 'Why you drop it', offers: [DROP] };
+function offersFor({ task: { state, block, goal }, proposal, need }: TaskDetail): { hint: string; offers: Offer[] } {
+  // A part of a proposal is accepted only with the whole, and a plan only once it has tasks.
+  if (proposal && (!need || (goal && proposal.tasks.length === 0))) return { hint: 'Why you drop it', offers: [DROP] };
   if (proposal) return { hint: 'A comment, or why you drop it', offers: [DROP, ACCEPT] };
   if (block?.human) return { hint: 'Your answer', offers: [goal?.checks.length ? ACCEPT_GOAL : NOTE, ANSWER] };
   if (state === 'open') return { hint: 'A note for whoever takes it up', offers: [NOTE] };
@@ -47,7 +48,7 @@ export function Actions({ view: { shown, changes, showLatest } }: { view: Shown<
     action.isBusy ||
     changes.length > 0 ||
     !offers.includes(offer) ||
-    (offer.look === 'primary' && pointedAt !== undefined && pointedAt.seen !== seen) ||
+    (offer !== NOTE && offer !== STOP && pointedAt !== undefined && pointedAt.seen !== seen) ||
     (offer.needsText === true && !text.trim());
   const press = (offer: Offer): void =>
     action.send({ action: offer.action, task: row.uid, seen, text }, () => saveText(''));
