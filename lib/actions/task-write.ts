@@ -1,5 +1,5 @@
 // What the writes to a task have in common.
-import { invalid } from '../errors.js';
+import { invalid, refused } from '../errors.js';
 import type { TaskWriteReply } from '../generated/types.js';
 import type { WriteOptions } from '../ledger/admission.js';
 import type { Context } from '../ledger/context.js';
@@ -23,6 +23,16 @@ export interface TaskRequest extends WriteOptions {
 export interface HolderRequest extends TaskRequest {
   /** Proves a claim that was made in another session or worktree. */
   generation?: number;
+}
+
+export interface SeenRequest {
+  /** The id of the task's latest change of hands or of state, as the caller saw it. After any other, the request is refused. */
+  expectOwnership?: string;
+}
+
+export function assertOwnershipSeen({ name, ownership }: Task, { expectOwnership }: SeenRequest): void {
+  if (expectOwnership === undefined || expectOwnership === ownership) return;
+  throw refused('ownership-changed', `'${name}' has moved on since you saw it`, { data: { task: name } });
 }
 
 /** The task and the claim under which the caller may act on it. */

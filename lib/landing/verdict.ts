@@ -1,5 +1,5 @@
 import { findTask } from '../actions/find-task.js';
-import { requireText, taskReply } from '../actions/task-write.js';
+import { assertOwnershipSeen, requireText, type SeenRequest, taskReply } from '../actions/task-write.js';
 import { decisionSteps, isProposalOrGoal } from '../actions/tasks/proposal.js';
 import { refused } from '../errors.js';
 import { gateOf, reviewerKeys, touchedBy } from '../gate/gate.js';
@@ -24,7 +24,7 @@ import { forgetRead, holdLastRead } from './last-read.js';
 import { checkComments, rejectionStatements, warnOfUnknownLines } from './rejection.js';
 import { noteStatement } from './statements.js';
 
-export interface VerdictRequest extends WriteOptions {
+export interface VerdictRequest extends WriteOptions, SeenRequest {
   task: string;
   /** The id of the submission, or its commit, or a proposal's `version`, as the reviewer saw it. A prefix will do. Any other is then refused. */
   expect?: string;
@@ -139,6 +139,7 @@ async function giveVerdict(
     decide: async (input) => {
       const { board, caller } = input;
       const task = findTask(board, request.task);
+      assertOwnershipSeen(task, request);
       if (isProposalOrGoal(task))
         return decisionSteps(context, input, task, { verb, text: request.text, expect: request.expect });
       const submission = requireSubmission(task, verb);

@@ -1,17 +1,14 @@
 // What a person can do from the live board. Each is an action that the command line also uses, bound to what was shown.
-import { findTask } from '../actions/find-task.js';
 import { answer } from '../actions/ownership/answer.js';
 import { reopen } from '../actions/ownership/reopen.js';
 import { stop } from '../actions/ownership/stop.js';
 import { note } from '../actions/tasks/note.js';
-import { refused } from '../errors.js';
 import type { BoardReplyForm } from '../generated/types.js';
 import { validate } from '../generated/validators/input/board-reply-form.js';
 import { approve, reject, type VerdictRequest } from '../landing/verdict.js';
 import { withdrawPullRequests } from '../landing/withdraw.js';
-import { type Context, callerOf } from '../ledger/context.js';
+import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
-import type { Board } from '../model/board.js';
 import { withComments } from '../model/line-comments.js';
 import { assertShape, parseJson } from '../shapes.js';
 import { plural, shortId } from '../views/text.js';
@@ -42,13 +39,13 @@ const ACTIONS: Record<BoardReplyForm['action'], (context: Context, form: BoardRe
     await reject(context, { task, expect: seen, text: given(text) ?? 'Not wanted', operation });
     return 'Dropped.';
   },
-  async 'accept-goal'(context, form) {
-    await assertUnmoved(context, form);
-    await approve(context, { task: form.task, text: given(form.text), operation: form.operation });
+  async 'accept-goal'(context, { task, seen, text, operation }) {
+    await approve(context, { task, expectOwnership: seen, text: given(text), operation });
     return 'Accepted as it is.';
   },
   async answer(context, { task, seen, text, operation }) {
-    const asked = (await boardOf(context)).entry(seen);
+    const { board } = await readSnapshot(context, { quiet: true });
+    const asked = board.entry(seen);
     await answer(context, { task, text, question: asked?.type === 'block' ? asked.body.reason : seen, operation });
     return 'Answered.';
   },
@@ -61,9 +58,8 @@ const ACTIONS: Record<BoardReplyForm['action'], (context: Context, form: BoardRe
     await withdrawPullRequests(context, stopped);
     return stopped.length > 0 ? 'Stopped. Its work is kept.' : 'There was nothing to stop.';
   },
-  async reopen(context, form) {
-    await assertUnmoved(context, form);
-    await reopen(context, { task: form.task, reason: given(form.text), operation: form.operation });
+  async reopen(context, { task, seen, text, operation }) {
+    await reopen(context, { task, expectOwnership: seen, reason: given(text), operation });
     return 'Reopened.';
   },
 };
@@ -78,18 +74,6 @@ export async function act(context: Context, body: string): Promise<ActionResult>
 /** A form that names no hold or revision is taken to have seen none, and never passes for having seen the present ones. */
 function verdictOf({ task, seen, hold = null, revision = 0, operation }: BoardReplyForm): VerdictRequest {
   return { task, expect: seen, expectHold: hold, expectRevision: revision, operation };
-}
-
-async function assertUnmoved(context: Context, { task, seen, operation }: BoardReplyForm): Promise<void> {
-  const board = await boardOf(context);
-  const { name, ownership } = findTask(board, task);
-  const isRepeat = operation !== undefined && board.operation(callerOf(context), operation).length > 0;
-  if (ownership !== seen && !isRepeat)
-    throw refused('ownership-changed', `'${name}' has moved on since you saw it`, { data: { task: name } });
-}
-
-async function boardOf(context: Context): Promise<Board> {
-  return (await readSnapshot(context, { quiet: true })).board;
 }
 
 function given(text: string): string | undefined {

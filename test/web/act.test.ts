@@ -16,7 +16,9 @@ test('a task that moved on in another clone is not reopened unseen', async () =>
   await handoff.abandon(there, { task: 'work', reason: 'It would do harm' });
   await handoff.sync(there);
   const before = remote.git('for-each-ref');
-  const form = JSON.stringify({ action: 'reopen', task: 'work', seen, text: '' });
-  await expect(act(here, form)).rejects.toMatchObject({ code: 'ownership-changed' });
+  for (const action of ['reopen', 'accept-goal']) {
+    const form = JSON.stringify({ action, task: 'work', seen, text: '' });
+    await expect(act(here, form)).rejects.toMatchObject({ code: 'ownership-changed' });
+  }
   expect(remote.git('for-each-ref')).toBe(before);
 });

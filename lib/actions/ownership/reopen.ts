@@ -6,9 +6,9 @@ import { tasksBelow } from '../../model/goals.js';
 import { stageOf } from '../../model/stage.js';
 import type { Task } from '../../model/state.js';
 import { findTask } from '../find-task.js';
-import { lifecycle, type TaskRequest, taskReply } from '../task-write.js';
+import { assertOwnershipSeen, lifecycle, type SeenRequest, type TaskRequest, taskReply } from '../task-write.js';
 
-export interface ReopenRequest extends TaskRequest {
+export interface ReopenRequest extends TaskRequest, SeenRequest {
   task: string;
 }
 
@@ -19,6 +19,7 @@ export async function reopen(context: Context, request: ReopenRequest): Promise<
     ownership: true,
     decide: ({ board }) => {
       const task = findTask(board, request.task);
+      assertOwnershipSeen(task, request);
       return [...opensWith(board, task), task].map((each) => reopenStatement(each, request));
     },
   });

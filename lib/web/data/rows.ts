@@ -93,11 +93,12 @@ export class RowMaker {
   }
 
   /** A need in words that stand beside the task's title. A question or a reason is someone's own, and stays as it is. */
-  needText({ ownership, children }: TaskSummary, { why, detail }: Need): string {
+  needText({ uid, children }: TaskSummary, { why, detail }: Need): string {
     if (why === 'question' || why === 'blocked' || why === 'pull-request') return detail;
     if (why !== 'proposed') return asSentence(detail);
     const what = children.length > 0 ? `a plan of ${plural(children.length, 'task')}` : 'this task';
-    return `${this.board.entry(ownership)?.author.agent} proposes ${what}`;
+    const proposal = this.board.entry(this.board.requireTask(uid).ownership);
+    return `${proposal?.author.agent} proposes ${what}`;
   }
 
   private groupOf(task: TaskSummary): Group {

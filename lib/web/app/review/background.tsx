@@ -39,7 +39,9 @@ export function Held({ review: { task, approvals, concerns, failedTests, builtOn
         ))}
         {builtOn.map((name) => (
           <li key={name}>
-            It is built on <a href={href('task', name)}>{name}</a>, whose change is not shown here and must land first
+            <p>
+              It is built on <a href={href('task', name)}>{name}</a>, whose change is not shown here and must land first
+            </p>
           </li>
         ))}
       </ul>
