@@ -11,5 +11,11 @@ export const GOALS = {
       proposals,
     ],
     ['goals: only a person takes a proposal up', 'if (!isWithdrawal)', 'if (false)', proposals],
+    [
+      "goals: a worker's note cannot overrule the acceptance list",
+      'if (isGoal(task) && !awaitsAcceptance(board, task))',
+      'if (false)',
+      ['test/goals/editing.test.ts', 'a worker cannot'],
+    ],
   ],
 };
