@@ -39,7 +39,7 @@ export function submittedText(
 }
 
 export function approvalsText({ needed, by, person }: Approvals): string {
-  if (needed === 0 && by.length === 0) return 'none needed';
+  if (needed === 0) return by.length === 0 ? 'none needed' : `none needed, but given by ${listOf(by.map(label))}`;
   if (by.length > 0) return `${by.length} of ${needed}, by ${listOf(by.map(label))}`;
   return `0 of ${needed}${person ? ', and only a person can approve' : ''}`;
 }

@@ -69,8 +69,6 @@ const checkout = ({ repo }) => ({
 /** These write only to this clone, even in a shared store. */
 export const LOCAL_VERBS = [
   { run: 'add Another --id another', core: true },
-  { run: 'edit held --priority 0' },
-  { run: 'note held Seen' },
   { run: 'import --from beads $file', arrange: () => ({ file: `${PROJECT}fixtures/beads/issues.jsonl` }) },
   { run: 'capture held -- echo passed', core: true },
   { run: 'capture held --private --file README.md' },
@@ -83,6 +81,9 @@ export const OWNERSHIP_VERBS = [
   { run: 'claim held', arrange: released, core: true },
   { run: 'renew held --ttl 8h' },
   { run: 'release held' },
+  { run: 'edit held --title Renamed --as lead' },
+  { run: 'note held Seen --as lead' },
+  { run: 'stop held' },
   { run: 'block held --reason Stuck' },
   { run: 'done held', arrange: captured },
   { run: 'abandon held --reason Dropped' },
