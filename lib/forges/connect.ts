@@ -1,11 +1,13 @@
 // From a remote to its host's API. Load this file with `import()`, as most commands never need it.
 import type { Repository } from '../git/repository.js';
+import { privatePath } from '../ledger/context.js';
 import { descriptorFor, parseForgeUrl, parseKind, parseRemote, publicHostOf, type RemoteAddress } from './address.js';
 import { askProgram } from './ask-program.js';
 import { Client, type ClientOptions, SYSTEM_CLOCK } from './client.js';
 import type { Connection } from './forge.js';
 import { SafeForge } from './safe-forge.js';
 import { findToken } from './token.js';
+import { Unanswered } from './unanswered.js';
 
 export type ConnectOptions = Partial<Pick<ClientOptions, 'clock' | 'timeoutMs' | 'fetch'>>;
 
@@ -55,7 +57,8 @@ export async function connectForge(
     writeGapMs: descriptor.pace(page).writeMs,
     clock: options.clock ?? SYSTEM_CLOCK,
   });
-  return { forge: new SafeForge(descriptor, client, page, token.source) };
+  const unanswered = new Unanswered(privatePath(repository, 'unanswered'));
+  return { forge: new SafeForge(descriptor, client, page, token.source, unanswered) };
 }
 
 /** Where the repository's page may be, the likeliest first. `insteadOf` may expand a short name, or lead to a mirror. */

@@ -6,9 +6,8 @@ import { hasCode, rateLimited, unreachable } from './failures.js';
 import { readFeedback } from './feedback.js';
 import type { Forge, ForgeKind, MergeOutcome, MergeWording, Proposal, PullRequest, Status, Thread } from './forge.js';
 import { markIn, markOf, withMarker } from './markers.js';
+import type { Unanswered } from './unanswered.js';
 
-/** A host gives up on a request within this time, so one that has not shown by then never will. */
-const SETTLE_MS = 90_000;
 /** The least that any of the hosts allows. */
 const LONGEST = { title: 250, body: 65_000, summary: 140 };
 
@@ -20,12 +19,12 @@ export class SafeForge implements Forge {
   private readonly clock: Clock;
   private readonly issuePath: RegExp;
   private readonly mergeGapMs: number;
-  /** For each write whose outcome is unknown, the time until which it may still arrive. */
-  private readonly unsettled = new Map<string, number>();
+  private readonly unanswered: Unanswered;
   private turn: Promise<unknown> = Promise.resolve();
   private nextMergeAt = 0;
 
-  constructor(descriptor: Descriptor, client: Client, page: URL, tokenSource: string) {
+  constructor(descriptor: Descriptor, client: Client, page: URL, tokenSource: string, unanswered: Unanswered) {
+    this.unanswered = unanswered;
     this.kind = descriptor.kind;
     this.webUrl = page.href;
     this.tokenSource = tokenSource;
@@ -139,20 +138,24 @@ export class SafeForge implements Forge {
     const result = this.turn.then(async () => {
       const found = await find();
       if (found !== null) {
-        this.unsettled.delete(subject);
+        this.unanswered.remove(subject);
         return found;
       }
-      if (this.clock.now() < (this.unsettled.get(subject) ?? 0)) {
+      if (this.unanswered.mayArrive(subject, this.clock.now())) {
         throw unreachable(`${subject} was sent without an answer, and may still arrive`);
       }
+      this.unanswered.add(subject, this.clock.now());
       try {
-        return await write();
+        const written = await write();
+        this.unanswered.remove(subject);
+        return written;
       } catch (error) {
+        if (hasCode(error, 'forge-unreachable') && error.data.mayArrive) this.unanswered.add(subject, this.clock.now());
+        else this.unanswered.remove(subject);
         if (!hasCode(error, 'forge-refused', 'forge-unreachable')) throw error;
-        if (error.data.mayArrive) this.unsettled.set(subject, this.clock.now() + SETTLE_MS);
         const arrived = await find();
         if (arrived === null) throw error;
-        this.unsettled.delete(subject);
+        this.unanswered.remove(subject);
         return arrived;
       }
     });

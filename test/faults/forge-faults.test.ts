@@ -25,7 +25,7 @@ async function scene(start = mockGitHub) {
 }
 
 test.each(HOSTS)('a lost reply or a late request gives no second write at %s', async (_, start) => {
-  const { host, forge, head, clock } = await scene(start);
+  const { host, forge, head, clock, clone } = await scene(start);
   host.fail(/^POST .*(pulls|merge_requests)$/, 'drop', { after: true });
   expect((await forge.openPullRequest(PROPOSAL)).number).toBe(1);
 
@@ -35,6 +35,8 @@ test.each(HOSTS)('a lost reply or a late request gives no second write at %s', a
   expect(await comment('taken')).toBeNull();
   const late = host.fail(posting, { status: 504 });
   for (const _ of [1, 2]) expect((await comment('late'))?.code).toBe('forge-unreachable');
+  const restarted = await forgeOf(clone, { clock });
+  expect((await failure(restarted.comment(1, 'late', 'late')))?.code).toBe('forge-unreachable');
   late.deliverLate();
   host.fail(posting, 'drop');
   expect((await comment('lost'))?.code).toBe('forge-unreachable');

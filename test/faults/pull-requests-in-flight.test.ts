@@ -84,3 +84,22 @@ test.runIf(process.env.PULL_REQUESTS)('a pull request that stands on two others 
   expect(await p.stages('left', 'right', 'top')).toEqual(['landed', 'landed', 'landed']);
   expect(p.filesAt('origin/main')).toEqual({ left: 'left', right: 'right', top: 'top' });
 });
+
+test.runIf(process.env.PULL_REQUESTS)(
+  'a pull request is moved off the branch of work that it no longer stands on',
+  async () => {
+    const p = await onMock(mockGitHub, { lower: {}, upper: { after: ['lower'] } }, { rules: { approvals: 1 } });
+    p.agent('bot');
+    await p.run({ push: true, stack: true });
+    expect((await p.pullRequestOf('upper')).base).toBe('handoff-run/lower');
+    await handoff.abandon(p.person, { task: 'lower', reason: 'Not wanted' });
+    await p.run({ push: true, stack: true });
+    await handoff.answer(p.person, { task: 'upper', text: 'Go on', question: (await p.task('upper')).block.reason });
+    await p.run({ push: true, stack: true });
+    expect(await p.host.pullRequests(), p.events.join('\n')).toMatchObject([
+      { state: 'closed' },
+      { state: 'open', base: 'main' },
+    ]);
+    expect(p.filesAt('origin/handoff-run/upper')).toEqual({ upper: 'upper' });
+  },
+);

@@ -143,14 +143,13 @@ async function surveyOpen(scene: Scene, common: CommonFacts, pullRequest: PullRe
   const { git, host, target, policy, submission } = scene;
   const memory = scene.memory as Memory;
   const head = await headOf(scene, pullRequest);
-  const ownBases = [target.branch, ...tasksBelow(scene).map((lower) => lower.submission?.pushed)];
   const facts: OpenFacts = {
     ...common,
     state: 'open',
     pullRequest,
     isLagging: head.commit !== pullRequest.head,
     owesReplies: memory.submission !== submission.id,
-    isBaseOurs: ownBases.includes(pullRequest.base),
+    isBaseOurs: ownBases(scene).includes(pullRequest.base),
     requests: requestsIn(await host.feedbackOn(pullRequest), memory.relayed ?? []),
     conflicts: head.merged.conflicts,
     isBehind: !(await isAncestor(git, target.commit, head.commit)),
@@ -164,6 +163,17 @@ async function surveyOpen(scene: Scene, common: CommonFacts, pullRequest: PullRe
     barToMerge: policy?.automerge ? await barToMerge(scene, pullRequest, head) : null,
   };
   return { facts, head };
+}
+
+/** The target, and the branches of the work below it. What an earlier round stood on counts, as it may still be based there. */
+function ownBases(scene: Scene): (string | null | undefined)[] {
+  const { board, task, target } = scene;
+  const earlier = board.effectiveHistory(task.uid).flatMap(({ annotations }) => annotations?.submission?.on ?? []);
+  return [
+    target.branch,
+    ...tasksBelow(scene).map(({ submission }) => submission?.pushed),
+    ...earlier.map((id) => board.entry(id)?.annotations?.submission?.pushed),
+  ];
 }
 
 async function headOf(scene: Scene, pullRequest: PullRequest): Promise<Head> {

@@ -1,0 +1,33 @@
+// The writes that were sent to a host and may still arrive. They are kept on disk, so that a restart does not send one again.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { sha256 } from '../signing/canonical.js';
+
+/** A host gives up on a request within this time of its sending, so one that has not shown by then never will. */
+const SETTLE_MS = 90_000;
+
+export class Unanswered {
+  private readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  mayArrive(subject: string, now: number): boolean {
+    const sentAt = Number(readFileIfPresent(this.pathOf(subject))?.toString());
+    return Math.abs(now - sentAt) < SETTLE_MS;
+  }
+
+  add(subject: string, now: number): void {
+    savePrivateFile(this.pathOf(subject), String(now), { durable: false });
+  }
+
+  remove(subject: string): void {
+    rmSync(this.pathOf(subject), { force: true });
+  }
+
+  private pathOf(subject: string): string {
+    return join(this.folder, sha256(subject).slice(-32));
+  }
+}
