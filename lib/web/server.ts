@@ -104,8 +104,10 @@ async function handle(site: Site, request: IncomingMessage, response: ServerResp
     if (asked === 'GET ') return send(response, 403, 'text/plain', `To see the board, ${FORBIDDEN}.\n`);
     return refuse(response, 403, { code: 'forbidden', message: FORBIDDEN, hint: null });
   }
-  // The page's requests are relative to its address, so that address must end in a slash.
-  if (path === `/${token}`) return void response.writeHead(308, { Location: `${path}/` }).end();
+  // The page has one address: its requests are relative to the last slash, and its drafts and next token go by the host.
+  const own = `http://127.0.0.1:${request.socket.localPort}/${token}/`;
+  if (asked === 'GET ' && `http://${request.headers.host}${path}` !== own)
+    return void response.writeHead(308, { ...HEADERS, Location: own }).end();
   if (asked === 'GET ') {
     const project = projectNameOf(store.context.repository);
     const page = documentOf({ kind: 'live', store: site.storeId, project, pulse: await store.pulse(), resumeKey });

@@ -16,7 +16,7 @@ test('a plan is accepted whole, and its goal is taken as it is when no check is 
   await button(page, 'Drop').waitFor();
   expect(await button(page, 'Accept').count()).toBe(0);
   await visit(page, 'task/cart', 'cart: A cart');
-  await sees(page, 'person proposes a plan of 1 task');
+  await sees(page, 'A plan of 1 task awaits');
   await button(page, 'Accept').click();
   await sees(page.getByRole('status'), 'Accepted.');
   await page.mouse.move(0, 0);

@@ -66,6 +66,14 @@ test('without the token, or from another origin or host, nothing is read or chan
   for (const secret of [resumeKey, next.pathname.slice(1, -1)]) expect(resumed.text).not.toContain(secret);
 });
 
+test('a page that is opened by another name goes to the printed address, where it can reconnect', async () => {
+  const { url } = await start((await project()).person);
+  for (const other of [url.replace('127.0.0.1', 'localhost'), url.slice(0, -1)]) {
+    const page = await fetch(other);
+    expect([page.status, page.url]).toEqual([200, url]);
+  }
+});
+
 test('the script is at most 150 kB compressed', () => {
   expect(gzipSync(APP_SCRIPT).length).toBeLessThanOrEqual(150_000);
 });

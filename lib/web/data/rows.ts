@@ -96,9 +96,9 @@ export class RowMaker {
   needText({ uid, children }: TaskSummary, { why, detail }: Need): string {
     if (why === 'question' || why === 'blocked' || why === 'pull-request') return detail;
     if (why !== 'proposed') return asSentence(detail);
-    const what = children.length > 0 ? `a plan of ${plural(children.length, 'task')}` : 'this task';
+    if (children.length > 0) return `A plan of ${plural(children.length, 'task')} awaits your decision`;
     const proposal = this.board.entry(this.board.requireTask(uid).ownership);
-    return `${proposal?.author.agent} proposes ${what}`;
+    return `Proposed by ${proposal?.author.agent}`;
   }
 
   private groupOf(task: TaskSummary): Group {
