@@ -10,7 +10,7 @@ import { pullRequestLine } from './pull-request-text.js';
 import { runStatusText } from './run-status-text.js';
 import { table } from './table.js';
 import { entryTable, section, tasksLine, taskTable } from './task-text.js';
-import { lines, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
+import { lines, listOf, oneLine, plural, quoted, relativeTime, shortId } from './text.js';
 
 export function sharingLine({ remote, lastSync, unpushed }: SharingView, now: Date): string {
   if (!remote) return "Shared, but this clone names no home remote: run 'git handoff init --remote NAME'.";
@@ -42,9 +42,13 @@ export function statusText(status: StatusReply, now: Date, columns: number): str
     section('Goals', goalLines(status.goals)),
     status.run && runStatusText(status.run, now, columns),
     section('Pull requests', reviewLines(status.queue.filter(isAtHost), now, columns)),
-    list(
+    section(
       "Merge queue (run 'git handoff land')",
-      status.queue.filter((task) => !isAtHost(task)),
+      reviewLines(
+        status.queue.filter((task) => !isAtHost(task)),
+        now,
+        columns,
+      ),
     ),
     list(`Held by you (${status.agent})`, status.held),
     list('Handed off', unsubmitted(status.waiting)),
@@ -73,6 +77,7 @@ export function reviewLines(tasks: TaskSummaryView[], now: Date, columns: number
     ...tasks.flatMap((task, index) => [
       rows[index],
       task.approvals && `${indent}  ${oneLine(awaitedText(task.approvals), 400)}`,
+      task.landsAfter && `${indent}  it lands after ${listOf(task.landsAfter)}`,
       isAtHost(task) && `${indent}  ${task.approvals ? task.pullRequest?.url : pullRequestLine(task)}`,
     ]),
   );

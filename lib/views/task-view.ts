@@ -16,7 +16,8 @@ import { costOf, isWrittenNote } from '../model/cost.js';
 import { goalOf } from '../model/goals.js';
 import { summarize } from '../model/indexes.js';
 import { questionsIn } from '../model/questions.js';
-import { countedApprovals, submitterOf } from '../model/stage.js';
+import { unlandedBelow } from '../model/stack.js';
+import { countedApprovals, isInQueue, submitterOf } from '../model/stage.js';
 import type { Entry, Submission } from '../model/state.js';
 import {
   type ChildResult,
@@ -94,10 +95,16 @@ export function toTaskView(board: Board, task: Task, now: Date): TaskView {
   };
 }
 
-/** A summary that also says what the task waits for, if that is a review. */
+/** A summary that also says what the task waits for, if that is a review or the work below it. */
 export function toQueuedView(board: Board, task: TaskSummary, now: Date): TaskSummaryView {
-  const submission = task.stage === 'review' && board.requireTask(task.uid).submission;
-  return { ...toSummaryView(task, now), ...(submission && { approvals: toApprovals(board, submission) }) };
+  if (!isInQueue(task.stage)) return toSummaryView(task, now);
+  const whole = board.requireTask(task.uid);
+  const below = unlandedBelow(board, whole).map(({ name }) => name);
+  return {
+    ...toSummaryView(task, now),
+    ...(task.stage === 'review' && { approvals: toApprovals(board, whole.submission as Submission) }),
+    ...(below.length > 0 && { landsAfter: below }),
+  };
 }
 
 export function toApprovals(board: Board, submission: Submission, gate: Gate = submission.gate): Approvals {

@@ -61,6 +61,7 @@ test('when the work below is abandoned, a person is asked, and the rest then lan
   p.agent('bot', LISTS_FILES);
   await p.run({ stack: true });
   expect(await stagesOf(p, ['low', 'mid'])).toEqual(['review', 'queued']);
+  expect((await handoff.status(p.person)).queue).toMatchObject([{ id: 'mid', landsAfter: ['low'] }]);
   const start = p.tip();
   await handoff.abandon(p.person, { task: 'low', reason: 'Not wanted' });
   await p.run({ stack: true });

@@ -82,9 +82,9 @@ export function handoffTitle({ type, body, author }: HandoffEntry): Inline {
   return [from, ' → ', body.handoff.to ?? 'anyone', type === 'recover' && ' (recovered)'];
 }
 
-export function handoffBlocks(entry: HandoffEntry, fate?: Inline): Blocks {
-  const { context, fingerprint, missing } = entry.body.handoff;
-  const lists: [string, Inline[] | undefined][] = [
+/** The parts of a handoff that are plain lists, each with its heading. */
+export function handoffLists({ context, missing }: Handoff): [string, string[] | undefined][] {
+  return [
     ['Not recovered', missing],
     ['Done so far', context.progress?.done],
     ['In progress', context.progress?.in_progress],
@@ -92,6 +92,13 @@ export function handoffBlocks(entry: HandoffEntry, fate?: Inline): Blocks {
     ['Constraints', context.constraints],
     ['Blockers', context.blockers],
     ['Risks', context.risks],
+  ];
+}
+
+export function handoffBlocks(entry: HandoffEntry, fate?: Inline): Blocks {
+  const { context, fingerprint } = entry.body.handoff;
+  const lists: [string, Inline[] | undefined][] = [
+    ...handoffLists(entry.body.handoff),
     ['Self-reported checks, which are not evidence', context.verification?.map(selfReported)],
     ['Changed paths', changedPaths(entry.body.handoff)],
   ];

@@ -1,4 +1,5 @@
 // A task's envelopes as the lines of its history.
+
 import type { EventName } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { eventOf } from '../../model/events.js';
@@ -6,7 +7,7 @@ import { passed } from '../../model/rules/evidence.js';
 import { MERGE_QUEUE } from '../../model/stage.js';
 import { type Entry, isHandoff } from '../../model/state.js';
 import { describeEntry, isEvidence } from '../../views/entries.js';
-import { signerOf } from '../../views/pages/history.js';
+import { handoffLists, signerOf } from '../../views/pages/history.js';
 import { listOf, oneLine, shortId } from '../../views/text.js';
 import type { Happening, Tone } from '../shapes.js';
 
@@ -96,7 +97,7 @@ function textOf(entry: Entry): string {
 
 function pointsOf(entry: Entry): Happening['points'] {
   if (!isHandoff(entry)) return undefined;
-  const { context, changes, missing } = entry.body.handoff;
+  const { context, changes } = entry.body.handoff;
   const intents = Object.entries(context.changed_path_intents ?? {});
   const checks = context.verification?.map(({ label, command, exit_status: status, result }) =>
     [label, command, typeof status === 'number' && `exit ${status}`, result].filter(Boolean).join(' · '),
@@ -104,13 +105,7 @@ function pointsOf(entry: Entry): Happening['points'] {
   const points: [string, string[] | undefined][] = [
     ['Next action', context.exact_next_action ? [context.exact_next_action] : []],
     ['Goal', context.goal ? [context.goal] : []],
-    ['Not recovered', missing],
-    ['Done so far', context.progress?.done],
-    ['In progress', context.progress?.in_progress],
-    ['Decisions', context.decisions],
-    ['Constraints', context.constraints],
-    ['Blockers', context.blockers],
-    ['Risks', context.risks],
+    ...handoffLists(entry.body.handoff),
     ['Self-reported checks, which are not evidence', checks],
     ['Why each path changed', intents.map(([path, intent]) => `${path}: ${intent}`)],
     [
