@@ -47,7 +47,7 @@ export interface TokenVariable {
 export interface HostApi
   extends Pick<
     Forge,
-    'access' | 'protection' | 'updatePullRequest' | 'closePullRequest' | 'look' | 'checks' | 'jobLog' | 'deleteBranch'
+    'access' | 'protection' | 'updatePullRequest' | 'closePullRequest' | 'look' | 'checks' | 'jobLog'
   > {
   findNumber(branch: string): Promise<number | null>;
   /** Looks only among the latest that were closed or merged. */

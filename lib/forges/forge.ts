@@ -51,8 +51,6 @@ export interface Forge {
 
   /** Merges `head` and no other commit, by a method that the repository allows, if it waits for nothing. Safe to repeat. */
   merge(number: number, head: string, wording?: MergeWording): Promise<MergeOutcome>;
-  /** A branch that is already gone is no error. */
-  deleteBranch(branch: string): Promise<void>;
 
   /** The N for `Closes #N`, if `url` is the page of an issue of this very repository. */
   issueNumber(url: string): number | null;

@@ -51,13 +51,6 @@ export function inertTitle(text: string): string {
     .replace(SKIPPING_CI, BREAK);
 }
 
-/** A block of code, such as a command's output, that nothing in it can end. */
-export function inertBlock(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${broken(text).trimEnd()}\n${fence}`;
-}
-
 /** It mentions nobody, closes no issue, and does not keep CI from running. */
 export function inertMessage(message: string): string {
   return ACTIVE_IN_COMMITS.reduce((rest, form) => rest.replace(form, BREAK), message);

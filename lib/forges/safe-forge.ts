@@ -40,7 +40,6 @@ export class SafeForge implements Forge {
   checks: Forge['checks'] = (commit) => this.api.checks(commit);
   jobLog: Forge['jobLog'] = async (check) => (check.job === null ? null : this.api.jobLog(check));
   feedback: Forge['feedback'] = (number) => readFeedback(this.api, number);
-  deleteBranch: Forge['deleteBranch'] = (branch) => this.api.deleteBranch(branch);
 
   async findPullRequest(branch: string, { endedAt }: { endedAt?: string } = {}): Promise<PullRequest | null> {
     const number = (await this.api.findNumber(branch)) ?? (endedAt ? await this.api.findEnded(branch, endedAt) : null);

@@ -131,7 +131,7 @@ test('limits are obeyed, writes are spaced, and what has not changed costs nothi
     clock.time += seconds * 1000;
   }
   const started = clock.time;
-  await Promise.all(['a', 'b', 'c'].map((branch) => forge.deleteBranch(branch)));
+  await Promise.all(['a', 'b', 'c'].map((title) => forge.updatePullRequest(1, { title })));
   expect(clock.time - started).toBe(2000);
   await forge.checks(head);
   const used = host.quotaUsed();

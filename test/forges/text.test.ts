@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { failingPart } from '../../lib/forges/failing-part.js';
-import { inertBlock, inertMessage, inertText, inertTitle } from '../../lib/forges/inert-text.js';
+import { inertMessage, inertText, inertTitle } from '../../lib/forges/inert-text.js';
 
 const shown = (text) => text.replaceAll('\u2060', '|');
 
@@ -30,9 +30,8 @@ test.each([
   expect(inertMessage(inertMessage(text))).toBe(inertMessage(text));
 });
 
-test('a title makes no draft and skips no CI, and a block cannot be ended from inside', () => {
+test('a title makes no draft and skips no CI', () => {
   expect(shown(inertTitle('Draft: fix\n#1 [skip ci]'))).toBe('D|raft: fix #|1 [|skip ci]');
-  expect(shown(inertBlock('```\n@all\n'))).toBe('````\n```\n@|all\n````');
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Client, unless } from '../client.js';
-import { approvalsPhrase, branchPath, checkPhrases, listOf, lookAtEach, once, phrases, splitPage } from '../common.js';
+import { approvalsPhrase, checkPhrases, listOf, lookAtEach, once, phrases, splitPage } from '../common.js';
 import type { Account, HostApi } from '../descriptor.js';
 import { discussionOf, replyTo, reviewsOf, USER } from './discussion.js';
 import { type Branch, branchOf, checksOf, lookAt } from './look.js';
@@ -120,11 +120,6 @@ export function openGitea(client: Client, page: URL): HostApi {
         MergeMessageField: wording?.message,
       });
       return null;
-    },
-
-    async deleteBranch(branch) {
-      if (await branchOf(client, repository, branch))
-        await unless([404], write('DELETE', `/branches/${branchPath(branch)}`));
     },
   };
 }

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { type Client, unless } from '../client.js';
-import { branchPath, COMMIT, listOf, phrases, splitPage, TEXT } from '../common.js';
+import { COMMIT, listOf, phrases, splitPage, TEXT } from '../common.js';
 import type { HostApi } from '../descriptor.js';
-import { hasCode } from '../failures.js';
 import type { Check, CheckState } from '../forge.js';
 import { discussionOf } from './discussion.js';
 import { graphql, onRepository } from './graphql.js';
@@ -146,12 +145,6 @@ export function openGitHub(client: Client, page: URL, rest: string): HostApi {
         commit_message: wording?.message,
       });
       return { outcome: 'merged', commit: client.parse(reply, z.object({ sha: COMMIT })).sha };
-    },
-
-    async deleteBranch(branch) {
-      await write('DELETE', `/git/refs/heads/${branchPath(branch)}`).catch((error) => {
-        if (!(hasCode(error, 'forge-refused') && /does not exist/i.test(error.message))) throw error;
-      });
     },
   };
 }

@@ -151,9 +151,5 @@ export function openGitLab(client: Client, page: URL): HostApi {
       }
       return null;
     },
-
-    async deleteBranch(branch) {
-      await unless([404], write('DELETE', `/repository/branches/${encodeURIComponent(branch)}`));
-    },
   };
 }

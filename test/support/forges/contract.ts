@@ -128,8 +128,7 @@ export async function holdsContract({ host, clone, push }) {
   expect(merged).toEqual({ outcome: 'merged', commit: clone.git('rev-parse', 'origin/main') });
   expect(clone.git('log', '-1', '--format=%B', 'origin/main')).toMatch(/^Add the cart\n\nOur words/);
   expect(await forge.merge(1, second)).toEqual(merged);
-  for (const _ of [1, 2]) await forge.deleteBranch(branch);
-  expect(clone.git('ls-remote', 'origin', `refs/heads/${branch}`)).toBe('');
+  clone.git('push', '-q', 'origin', `:refs/heads/${branch}`);
   await until(1, { state: 'merged', branch, head: second, mergeCommit: merged.commit, waitsFor: [] });
 
   // A conflict, and closing

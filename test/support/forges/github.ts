@@ -152,10 +152,6 @@ export async function mockGitHub(barePath, { whenDone } = {}) {
           return [201, { id: state.post(pull, thread.posts, 'tester', body.body).id }];
         },
       ],
-      [
-        `DELETE ${REPO}/git/refs/heads/(.+)`,
-        (_, branch) => (state.deleteBranch(branch) ? [204] : [422, { message: 'Reference does not exist' }]),
-      ],
     ],
     whenDone,
   );

@@ -110,10 +110,6 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
             : NOT_FOUND,
       ],
       [
-        `DELETE ${PROJECT}/repository/branches/([^/]+)`,
-        (_, branch) => (state.deleteBranch(branch) ? [204] : NOT_FOUND),
-      ],
-      [
         `GET ${PROJECT}/merge_requests`,
         ({ page, query }) =>
           page(

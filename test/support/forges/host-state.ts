@@ -134,11 +134,6 @@ export class HostState {
     return commit;
   }
 
-  deleteBranch(branch) {
-    if (this.tips.has(branch)) this.git('update-ref', '-d', `refs/heads/${branch}`);
-    return this.tips.has(branch);
-  }
-
   /** gitea.ts has the same driver for a real host. */
   driver() {
     const fresh = (number) => {
