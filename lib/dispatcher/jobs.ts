@@ -11,7 +11,7 @@ import { failureKindOf, responseTo } from './failure.js';
 import { isOutage, type Job, longestOutageMs, type Run } from './job.js';
 import { stampOf } from './obstacles.js';
 import { NEVER, type PlannedJob, tasksOf } from './plan.js';
-import type { RemotePoller } from './remote-poller.js';
+import type { RemotePoller } from './remote/remote-poller.js';
 import { reviewRound, workRound } from './rounds.js';
 import { MOST } from './start-limits.js';
 import { saveIfStopped } from './stops.js';

@@ -1,5 +1,5 @@
 // Which jobs a run starts next, and with which agents. Like `decide`, of which it is a part, it is a pure function.
-import { Grants } from './budget.js';
+import { Grants } from './cost/budget.js';
 
 /** The time of something that is not due. */
 export const NEVER = Number.POSITIVE_INFINITY;

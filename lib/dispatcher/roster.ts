@@ -5,9 +5,9 @@ import type { Runner, Usage } from '../agents/runners/runner.js';
 import { addUsage } from '../agents/runners/transcript.js';
 import type { RunAgent } from '../generated/types.js';
 import { MINUTE } from '../limits.js';
+import { Spending } from './cost/spending.js';
 import { type AgentState, NEVER } from './plan.js';
 import type { Seat, Settings } from './settings.js';
-import { Spending } from './spending.js';
 import { MOST } from './start-limits.js';
 
 /** For an agent that does not say when its limit ends. A refused request costs nothing, so the first rests are short. */

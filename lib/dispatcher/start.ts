@@ -13,11 +13,11 @@ import { unpricedText } from '../views/cost-text.js';
 import { clockTime, dollars, oneLine } from '../views/text.js';
 import { activityText, closeLog, maskFor } from './agent-log.js';
 import { confineAgent, type Ending, type Placement } from './confine-agent.js';
-import { hasCostCap } from './cost-notes.js';
+import { hasCostCap } from './cost/cost-notes.js';
+import { endingOf, type KeepStart, UsageRecord } from './cost/usage-record.js';
 import { type Job, logsOf, type Run, show } from './job.js';
 import type { Member } from './roster.js';
 import { shareLog } from './share-log.js';
-import { endingOf, type KeepStart, UsageRecord } from './usage-record.js';
 
 type StartRequest = Pick<SessionRequest, 'prompt' | 'freshPrompt' | 'assignment' | 'resume' | 'access'> &
   Pick<AgentRequest, 'onActivity'> &

@@ -20,7 +20,7 @@ import { unseenWords } from '../model/steering.js';
 import { costTowards } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
 import { lastSetback, stuckQuestion } from '../views/run-prompts.js';
-import { allotmentOf } from './allotment.js';
+import { allotmentOf } from './cost/allotment.js';
 import type { Observation, Rivals } from './decide.js';
 import { dueGoals } from './goals/due-goals.js';
 import { type HeldTask, heldTasksOf } from './held-task.js';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { allotmentOf } from '../../lib/dispatcher/allotment.js';
-import { expectedCost } from '../../lib/dispatcher/budget.js';
+import { allotmentOf } from '../../lib/dispatcher/cost/allotment.js';
+import { expectedCost } from '../../lib/dispatcher/cost/budget.js';
+import { Spending } from '../../lib/dispatcher/cost/spending.js';
 import { decide } from '../../lib/dispatcher/decide.js';
 import { NEVER } from '../../lib/dispatcher/plan.js';
-import { Spending } from '../../lib/dispatcher/spending.js';
 import { costTowards } from '../../lib/model/task-cost.js';
 import { agent, candidate, NOW, observed, running } from './observations.js';
 

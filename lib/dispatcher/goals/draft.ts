@@ -10,7 +10,7 @@ import type { GoalPlan, UsageAnnotation } from '../../generated/types.js';
 import { type Context, privatePath } from '../../ledger/context.js';
 import { DAY } from '../../limits.js';
 import { digestOf } from '../../signing/canonical.js';
-import { type KeptStart, withLateReport } from '../usage-record.js';
+import { type KeptStart, withLateReport } from '../cost/usage-record.js';
 
 export type PlannerReply = { plan: GoalPlan } | { question: string };
 

@@ -14,7 +14,7 @@ import { tasksAbove } from '../../model/goals.js';
 import type { Task } from '../../model/state.js';
 import { nameFromTitle } from '../../model/task-name.js';
 import { portableText } from '../../workspace/portable.js';
-import { usageStatement } from '../usage-record.js';
+import { usageStatement } from '../cost/usage-record.js';
 import { orderedTasks } from './check-plan.js';
 import type { PlannerReply } from './draft.js';
 

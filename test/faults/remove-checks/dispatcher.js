@@ -35,7 +35,7 @@ export const DISPATCHER = {
       decision('not tidied'),
     ],
   ],
-  'lib/dispatcher/budget.ts': [
+  'lib/dispatcher/cost/budget.ts': [
     ['run: a start must be covered', 'available < needed', 'false', budget('the rest would not cover')],
     ['run: a grant is held', 'this.freeUsd - grantUsd', 'this.freeUsd', budget('the first start runs alone')],
   ],

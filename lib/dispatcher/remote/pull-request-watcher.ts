@@ -1,18 +1,18 @@
 // Asks the host about a run's pull requests, and says which of them need a turn in a landing. The loop never waits on it.
 // One that has not changed gets no turn, so it costs one shared request at each look, and no write to the ledger.
-import type { HandoffError } from '../errors.js';
-import { LOOK_INTERVAL_MS } from '../forges/forge.js';
-import { type Host, isHostError, isHostOutage } from '../landing/pull-requests/host.js';
-import type { Following, Tended } from '../landing/pull-requests/tend.js';
-import { withdraw } from '../landing/pull-requests/withdrawal.js';
-import { MINUTE } from '../limits.js';
-import type { Board } from '../model/board.js';
-import { lapsedPullRequests } from '../model/pull-request.js';
-import { changedBelow } from '../model/stack.js';
-import { MERGE_QUEUE } from '../model/stage.js';
-import type { Task } from '../model/state.js';
-import { longestOutageMs, type Run } from './job.js';
-import { NEVER } from './plan.js';
+import type { HandoffError } from '../../errors.js';
+import { LOOK_INTERVAL_MS } from '../../forges/forge.js';
+import { type Host, isHostError, isHostOutage } from '../../landing/pull-requests/host.js';
+import type { Following, Tended } from '../../landing/pull-requests/tend.js';
+import { withdraw } from '../../landing/pull-requests/withdrawal.js';
+import { MINUTE } from '../../limits.js';
+import type { Board } from '../../model/board.js';
+import { lapsedPullRequests } from '../../model/pull-request.js';
+import { changedBelow } from '../../model/stack.js';
+import { MERGE_QUEUE } from '../../model/stage.js';
+import type { Task } from '../../model/state.js';
+import { longestOutageMs, type Run } from '../job.js';
+import { NEVER } from '../plan.js';
 
 /** After news, looks come sooner. The more pull requests there are, the less so. */
 const LOOK_MS = { least: 1500, forEach: 300 };

@@ -1,4 +1,4 @@
-import { DELETED, Overlay, type Row } from '../model/records.js';
+import { DELETED, Overlay, type Row } from '../../model/records.js';
 
 /**
  * An overlay that is scanned between thousands of changes, as in a dry run. A plain one sorts its changes for every scan.

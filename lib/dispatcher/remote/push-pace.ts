@@ -1,6 +1,6 @@
 // Keeps a run within the number of pushes a minute that its host advises. A step waits for its turn before it takes any lock, so
 // a person's command in the same clone is never held up. A push that took no turn is counted, and delays the next that does.
-import { MINUTE } from '../limits.js';
+import { MINUTE } from '../../limits.js';
 
 /** How many pushes each step makes as a rule, in the order in which waiting steps are served. */
 const PUSHES = { renew: 3, land: 2, submit: 2, claim: 2, share: 3 };

@@ -1,6 +1,6 @@
 // What a run says of its caps on cost before it starts.
-import { overshootText } from '../views/cost-text.js';
-import type { Run } from './job.js';
+import { overshootText } from '../../views/cost-text.js';
+import type { Run } from '../job.js';
 
 /** A line for each agent, or none if the run has no cap on cost. */
 export async function costNotes({ roster, settings }: Pick<Run, 'roster' | 'settings'>): Promise<string[]> {

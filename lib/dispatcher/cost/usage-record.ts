@@ -3,21 +3,21 @@
 
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentRun } from '../agents/runners/run-agent.js';
-import { objectIn, type Usage } from '../agents/runners/runner.js';
-import { ifPresent, readFileIfPresent, savePrivateFile } from '../files.js';
-import type { AgentEnding, UsageAnnotation } from '../generated/types.js';
-import { orWarn } from '../ledger/aftermath.js';
-import type { Proposal } from '../ledger/compose.js';
-import { type Context, privatePath } from '../ledger/context.js';
-import { transact } from '../ledger/transaction.js';
-import { annotate } from '../model/annotation.js';
-import { roundCost } from '../model/cost.js';
-import type { Task } from '../model/state.js';
-import { digestOf } from '../signing/canonical.js';
-import { usageText } from '../views/attempt-view.js';
+import type { AgentRun } from '../../agents/runners/run-agent.js';
+import { objectIn, type Usage } from '../../agents/runners/runner.js';
+import { ifPresent, readFileIfPresent, savePrivateFile } from '../../files.js';
+import type { AgentEnding, UsageAnnotation } from '../../generated/types.js';
+import { orWarn } from '../../ledger/aftermath.js';
+import type { Proposal } from '../../ledger/compose.js';
+import { type Context, privatePath } from '../../ledger/context.js';
+import { transact } from '../../ledger/transaction.js';
+import { annotate } from '../../model/annotation.js';
+import { roundCost } from '../../model/cost.js';
+import type { Task } from '../../model/state.js';
+import { digestOf } from '../../signing/canonical.js';
+import { usageText } from '../../views/attempt-view.js';
+import { Workplace } from '../workplace.js';
 import { type Orphan, usageOfOrphan } from './orphan-usage.js';
-import { Workplace } from './workplace.js';
 
 type Output = Pick<Orphan, 'folder' | 'earlier'>;
 

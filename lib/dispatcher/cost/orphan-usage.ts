@@ -1,11 +1,11 @@
 // An agent can outlive the run that started it, and report its cost when nobody reads its output any more.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { runnerFor } from '../agents/runners/choose.js';
-import type { Driver, Usage } from '../agents/runners/runner.js';
-import { addUsage, startReading } from '../agents/runners/transcript.js';
-import type { Context } from '../ledger/context.js';
-import { readFrom } from '../ledger/logs/read.js';
+import { runnerFor } from '../../agents/runners/choose.js';
+import type { Driver, Usage } from '../../agents/runners/runner.js';
+import { addUsage, startReading } from '../../agents/runners/transcript.js';
+import type { Context } from '../../ledger/context.js';
+import { readFrom } from '../../ledger/logs/read.js';
 
 /** So much of the end of each output is read. */
 const TAIL_BYTES = 4 * 1024 * 1024;

@@ -1,25 +1,25 @@
 // What a run would do if every task passed at its first attempt.
 
 import { join } from 'node:path';
-import { assignmentFor } from '../actions/worktrees/start.js';
-import { planRun, storeFolders } from '../agents/runners/run-agent.js';
-import { worktreesFolder } from '../checkouts/location.js';
-import type { RunPlan } from '../generated/types.js';
-import type { Repository } from '../git/repository.js';
-import type { Board } from '../model/board.js';
-import { commandText, shellLine } from '../model/command-line.js';
-import { prerequisitesOf } from '../model/graph.js';
-import type { Task } from '../model/state.js';
-import { requiredCommands } from '../project/policy.js';
-import type { Policy } from '../project/policy-file.js';
-import { requireTarget } from '../project/target.js';
-import { unattendedPolicy } from '../project/unattended-policy.js';
-import { isSandboxOn } from '../sandbox/settings.js';
-import { costNotes } from './cost-notes.js';
-import type { Run } from './job.js';
+import { assignmentFor } from '../../actions/worktrees/start.js';
+import { planRun, storeFolders } from '../../agents/runners/run-agent.js';
+import { worktreesFolder } from '../../checkouts/location.js';
+import type { RunPlan } from '../../generated/types.js';
+import type { Repository } from '../../git/repository.js';
+import type { Board } from '../../model/board.js';
+import { commandText, shellLine } from '../../model/command-line.js';
+import { prerequisitesOf } from '../../model/graph.js';
+import type { Task } from '../../model/state.js';
+import { requiredCommands } from '../../project/policy.js';
+import type { Policy } from '../../project/policy-file.js';
+import { requireTarget } from '../../project/target.js';
+import { unattendedPolicy } from '../../project/unattended-policy.js';
+import { isSandboxOn } from '../../sandbox/settings.js';
+import { costNotes } from '../cost/cost-notes.js';
+import type { Run } from '../job.js';
+import type { Scope } from '../scope.js';
+import type { Surveyed } from '../survey.js';
 import { type PretendedStart, pretendRun } from './pretended-run.js';
-import type { Scope } from './scope.js';
-import type { Surveyed } from './survey.js';
 
 export async function dryRun(
   run: Surveyed & Pick<Run, 'logs'>,

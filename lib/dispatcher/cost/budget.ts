@@ -1,7 +1,7 @@
 // How a run keeps to `--max-cost`. Each start of an agent is granted a part of the money that is free, and the part is held
 // until that agent ends. So the grants of the agents at work never add up to more than is left. It is all pure.
-import type { UsageAnnotation } from '../generated/types.js';
-import { roundCost } from '../model/cost.js';
+import type { UsageAnnotation } from '../../generated/types.js';
+import { roundCost } from '../../model/cost.js';
 
 /** So many of an agent's latest starts say what its next will cost. */
 const SAMPLES = 12;

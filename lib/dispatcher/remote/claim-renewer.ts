@@ -1,26 +1,26 @@
 // Renews a run's claims and saves their work, so that another machine can go on within minutes if this one vanishes.
 
-import { packWork } from '../actions/handoff/carry.js';
-import { expiry, lifecycle } from '../actions/task-write.js';
-import { HandoffError, refused } from '../errors.js';
-import { isMidOperation } from '../git/operation.js';
-import { readRefs, swapRefs } from '../git/refs.js';
-import { pushRefs } from '../git/transport.js';
-import { noteStatement } from '../landing/statements.js';
-import { orWarn } from '../ledger/aftermath.js';
-import type { Proposal } from '../ledger/compose.js';
-import type { Context } from '../ledger/context.js';
-import { readSnapshot } from '../ledger/snapshot.js';
-import { homeOf } from '../ledger/sync/home.js';
-import { pushLargeFiles } from '../ledger/sync/large-files.js';
-import { type DecisionInput, transact } from '../ledger/transaction.js';
-import { workRef } from '../ledger/work-refs.js';
-import { annotate } from '../model/annotation.js';
-import { WORK_REFS } from '../model/layout.js';
-import type { Claim } from '../model/state.js';
-import { observe } from '../workspace/observe.js';
-import { hasWork } from './claims.js';
-import type { HeldTask } from './held-task.js';
+import { packWork } from '../../actions/handoff/carry.js';
+import { expiry, lifecycle } from '../../actions/task-write.js';
+import { HandoffError, refused } from '../../errors.js';
+import { isMidOperation } from '../../git/operation.js';
+import { readRefs, swapRefs } from '../../git/refs.js';
+import { pushRefs } from '../../git/transport.js';
+import { noteStatement } from '../../landing/statements.js';
+import { orWarn } from '../../ledger/aftermath.js';
+import type { Proposal } from '../../ledger/compose.js';
+import type { Context } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { homeOf } from '../../ledger/sync/home.js';
+import { pushLargeFiles } from '../../ledger/sync/large-files.js';
+import { type DecisionInput, transact } from '../../ledger/transaction.js';
+import { workRef } from '../../ledger/work-refs.js';
+import { annotate } from '../../model/annotation.js';
+import { WORK_REFS } from '../../model/layout.js';
+import type { Claim } from '../../model/state.js';
+import { observe } from '../../workspace/observe.js';
+import { hasWork } from '../claims.js';
+import type { HeldTask } from '../held-task.js';
 
 interface Save {
   commit: string;

@@ -1,12 +1,12 @@
 // Asks the home remote for news, often while things happen and seldom while nothing does. The loop never waits on it.
 
-import { freshSnapshot } from '../ledger/sync/exchange.js';
-import { homeOf } from '../ledger/sync/home.js';
-import { MINUTE } from '../limits.js';
-import { sync } from '../sharing/sync.js';
-import type { Observation } from './decide.js';
-import { isOutage, longestOutageMs, type Run } from './job.js';
-import { NEVER } from './plan.js';
+import { freshSnapshot } from '../../ledger/sync/exchange.js';
+import { homeOf } from '../../ledger/sync/home.js';
+import { MINUTE } from '../../limits.js';
+import { sync } from '../../sharing/sync.js';
+import type { Observation } from '../decide.js';
+import { isOutage, longestOutageMs, type Run } from '../job.js';
+import { NEVER } from '../plan.js';
 
 const POLL_MS = { busy: 1000, idle: 10_000 };
 /** Reports and notes go in one batch at this interval, instead of a push or two for every job. */

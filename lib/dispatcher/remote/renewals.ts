@@ -1,11 +1,11 @@
 // When a run's claims are due for renewal, and the renewal that is under way.
 
-import { asHandoffError } from '../errors.js';
-import { MINUTE } from '../limits.js';
-import type { Claim } from '../model/state.js';
-import type { HeldTask } from './held-task.js';
-import { isOutage, type Run } from './job.js';
-import { NEVER } from './plan.js';
+import { asHandoffError } from '../../errors.js';
+import { MINUTE } from '../../limits.js';
+import type { Claim } from '../../model/state.js';
+import type { HeldTask } from '../held-task.js';
+import { isOutage, type Run } from '../job.js';
+import { NEVER } from '../plan.js';
 import type { RemotePoller } from './remote-poller.js';
 
 /** A turn to push can take two minutes to come, and a shorter claim could expire meanwhile. */

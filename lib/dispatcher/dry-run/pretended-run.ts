@@ -1,18 +1,18 @@
 // A run in a pretended world, where every job succeeds and all take equally long. It uses the real run's survey and
 // decision, on a copy of the board that is never stored.
 
-import { type Board, Draft } from '../model/board.js';
-import { sumOfCosts } from '../model/cost.js';
-import { saveTask } from '../model/indexes.js';
-import { MERGE_QUEUE } from '../model/stage.js';
-import type { Task } from '../model/state.js';
-import { type Decision, decide, type Observation } from './decide.js';
-import { heldTasksOf } from './held-task.js';
-import { type AgentState, NEVER, type PlannedJob } from './plan.js';
+import { type Board, Draft } from '../../model/board.js';
+import { sumOfCosts } from '../../model/cost.js';
+import { saveTask } from '../../model/indexes.js';
+import { MERGE_QUEUE } from '../../model/stage.js';
+import type { Task } from '../../model/state.js';
+import { type Decision, decide, type Observation } from '../decide.js';
+import { heldTasksOf } from '../held-task.js';
+import { type AgentState, NEVER, type PlannedJob } from '../plan.js';
+import type { Scope } from '../scope.js';
+import { Survey, type Surveyed } from '../survey.js';
+import { Workplace } from '../workplace.js';
 import { ScannedOverlay } from './scanned-overlay.js';
-import type { Scope } from './scope.js';
-import { Survey, type Surveyed } from './survey.js';
-import { Workplace } from './workplace.js';
 
 export interface PretendedStart {
   task: Task;

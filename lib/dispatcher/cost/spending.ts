@@ -1,9 +1,9 @@
 // What a run has spent, what its agents are expected to spend, and how much of `--max-cost` is free.
-import type { UsageAnnotation } from '../generated/types.js';
-import type { Board } from '../model/board.js';
-import { roundCost } from '../model/cost.js';
-import { usageSince } from '../model/usage.js';
-import { first } from '../views/overview.js';
+import type { UsageAnnotation } from '../../generated/types.js';
+import type { Board } from '../../model/board.js';
+import { roundCost } from '../../model/cost.js';
+import { usageSince } from '../../model/usage.js';
+import { first } from '../../views/overview.js';
 import { expectedCost } from './budget.js';
 
 /** So many of the ledger's latest starts are read, to learn what each agent costs. */

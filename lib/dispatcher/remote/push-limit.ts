@@ -1,6 +1,6 @@
-import { invalid } from '../errors.js';
-import type { Repository } from '../git/repository.js';
-import { homeOf } from '../ledger/sync/home.js';
+import { invalid } from '../../errors.js';
+import type { Repository } from '../../git/repository.js';
+import { homeOf } from '../../ledger/sync/home.js';
 
 /** GitHub advises no more than this to one repository. */
 const AT_GITHUB = 6;

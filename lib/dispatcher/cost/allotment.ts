@@ -1,10 +1,10 @@
 // What a task's next attempt may be, within the limits on attempts and on cost. It is pure.
-import type { PastAttempts } from '../model/attempts.js';
-import { roundCost } from '../model/cost.js';
-import { costQuestion } from '../views/cost-text.js';
-import type { Candidate } from './plan.js';
-import type { Settings } from './settings.js';
-import { MOST } from './start-limits.js';
+import type { PastAttempts } from '../../model/attempts.js';
+import { roundCost } from '../../model/cost.js';
+import { costQuestion } from '../../views/cost-text.js';
+import type { Candidate } from '../plan.js';
+import type { Settings } from '../settings.js';
+import { MOST } from '../start-limits.js';
 
 type Allotment = Pick<Candidate, 'stuck' | 'isLastAttempt' | 'leftUsd'>;
 
