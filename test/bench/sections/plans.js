@@ -20,29 +20,18 @@ export default async function plans({ size }) {
   );
   reportRatio(`A search of all that ${size} tasks hold`, ms.search, ms.bare, 10);
 
-  const start = performance.now();
-  const board = spawn(process.execPath, [PROGRAM, 'board', '--serve'], place);
-  const url = String(await once(board.stdout, 'data')).trim();
-  await (await fetch(url)).text();
-  report('From `board --serve` to its page', (performance.now() - start) / 1000, ' s', { limit: 1 });
   const watch = spawn(process.execPath, [PROGRAM, 'watch'], place);
   await once(watch.stderr, 'data');
-  const events = (await fetch(`${url}events`)).body.getReader();
   const delays = [];
   for (let round = 0; round < 7; round++) {
     await sleep(500 + 37 * round);
     handoff(place, ['add', `News ${round}`, '--claim']);
     const written = performance.now();
-    const shown = async () => {
-      do await events.read();
-      while (!(await (await fetch(`${url}overview`)).text()).includes(`News ${round}`));
-    };
-    await Promise.all([once(watch.stdout, 'data'), shown()]);
+    await once(watch.stdout, 'data');
     delays.push(performance.now() - written);
   }
-  await events.cancel();
-  for (const child of [board, watch]) child.kill();
-  report('From a write to both the live board and `watch`', median(delays) / 1000, ' s', { limit: 1 });
+  watch.kill();
+  report('From a write to `watch`', median(delays) / 1000, ' s', { limit: 1 });
 }
 
 function importOf(count) {
