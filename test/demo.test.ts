@@ -15,7 +15,8 @@ test('the demo plays every scene, and leaves nothing behind', async () => {
   expect(status, stderr).toBe(0);
   expect(stdout.match(/^==== /gm)).toHaveLength(readdirSync(join(demo, 'scenes')).length);
   expect(stdout).toMatch(/^FAIL .*^second\$ git handoff resume .*^second\$ git handoff done /ms);
-  expect(stdout).toMatch(/ada rests until .*returned, by .*checkout: question.*checkout: landed.*landed price/s);
+  expect(stdout).toMatch(/ada rests until .*returned, by .*attempt 1 again.*checkout: question.*checkout: landed/s);
+  expect(stdout).toMatch(/^Landed on main\n {2}\w+ {2}price$/m);
   expect(stdout).toMatch(/To accept it: .*added for a gap.*4 of 4 tasks done, met.*node cart\.js\n0\.00/s);
   expect(readdirSync(scratch.path)).toEqual([]);
   expect(readdirSync(scratch.env.HOME)).toEqual(['.gitconfig']);

@@ -56,7 +56,8 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   const resume = conversation?.agent === agent && !startsAfresh ? conversation : undefined;
   const situation = { snapshot, workspace, ground: ground.commit, resume, conflicts, isTakenBack, setupFailure };
   const briefed = await briefWorker(run, attempt, situation);
-  run.tell(task.name, `attempt ${job.attempt}, ${isEscalation ? 'the last, ' : ''}by ${agent} in slot ${job.slot}`);
+  const which = `attempt ${job.attempt}${past.isRepeat ? ' again' : ''}${isEscalation ? ', the last' : ''}`;
+  run.tell(task.name, `${which}, by ${agent} in slot ${job.slot}`);
   const startAgent = (): Promise<AgentRun> =>
     start(run, job, member, holder, {
       task,

@@ -17,6 +17,8 @@ export interface PastAttempts {
   returned: ReturnedAnnotation['why'] | undefined;
   /** The envelope that tells of the latest setback. */
   last: Entry | undefined;
+  /** That setback cost no attempt, so the next start has the number of the one before. */
+  isRepeat: boolean;
 }
 
 /** Counts from the last answer or reopening, as a person has then looked at the task. */
@@ -28,11 +30,13 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
     redTarget: 0,
     returned: undefined,
     last: undefined,
+    isRepeat: false,
   };
   let base: string | undefined;
   let conflictedBase: string | undefined;
   for (const entry of since(history, ({ type }) => type === 'reopen')) {
     const { attempt, submission, returned } = entry.annotations ?? {};
+    const { charged } = past;
     if (submission) {
       base = submission.base;
       past.unchanged = 0;
@@ -50,8 +54,10 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
       past.charged++;
       past.unchanged = attempt.outcome === 'unchanged' ? past.unchanged + 1 : 0;
     }
-    if (returned || attempt?.charged || attempt?.outcome === 'red-target' || attempt?.outcome === 'refused')
+    if (returned || attempt?.charged || attempt?.outcome === 'red-target' || attempt?.outcome === 'refused') {
       past.last = entry;
+      past.isRepeat = past.charged === charged;
+    }
   }
   return past;
 }
