@@ -20,6 +20,7 @@ import { annotate } from '../model/annotation.js';
 import type { Board } from '../model/board.js';
 import { MERGE_QUEUE } from '../model/stage.js';
 import type { Claim, HandoffEntry, HandoffState, Submission, Task } from '../model/state.js';
+import { commitMessageIn, withoutCommitMessage } from '../views/last-words.js';
 import { shortId } from '../views/text.js';
 import type { Workspace } from '../workspace/fingerprint.js';
 
@@ -42,7 +43,9 @@ export function submitStatement(
     ...buildHandoff(board, task, { to: MERGE_QUEUE, worktree: null, workspace, context, time }),
     carry,
   };
-  const reason = [`Submitted commit ${shortId(submission.commit)} to land on ${submission.target}`, submission.result];
+  const result = submission.result ?? '';
+  const summary = withoutCommitMessage(result) || commitMessageIn(result);
+  const reason = [`Submitted commit ${shortId(submission.commit)} to land on ${submission.target}`, summary];
   return yieldStatement(task, handoff, reason.filter(Boolean).join(': '), { submission });
 }
 

@@ -130,6 +130,8 @@ test('limits are obeyed, writes are spaced, and what has not changed costs nothi
     expect(host.requests).toHaveLength(sent + 1);
     clock.time += seconds * 1000;
   }
+  host.state.refresh();
+  host.state.open(PROPOSAL);
   const started = clock.time;
   await Promise.all(['a', 'b', 'c'].map((title) => forge.updatePullRequest(1, { title })));
   expect(clock.time - started).toBe(2000);

@@ -121,6 +121,7 @@ test("where commits land one by one, commit-msg judges each, and the agent's own
   );
   expect([(await p.run()).landed, p.since(before)]).toEqual([['one'], ['ABC-1 Add a file']]);
   expect(p.prompt('one', 2)).toContain('Name a ticket');
+  expect(p.events.join('\n')).toContain('to land on main: ABC-1 Add a file');
 });
 
 test('a hook that is named in config judges too', async ({ skip }) => {
