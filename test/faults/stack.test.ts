@@ -130,22 +130,22 @@ test('a policy that is not approved yet has no say over the work above it', asyn
   expect((await p.task('mid')).block?.reason, p.events.join('\n')).toContain('sh check.sh');
 });
 
-/** Kills one run after another, each as soon as it has moved the ledger, until one gets to its end. Returns how many it killed. */
+/** Kills one run after another, each a step later, and starts over whenever a task has got further. Returns how many it killed. */
 async function crawl(p) {
-  const ledger = () => p.repo.git('rev-parse', 'refs/handoff/ledger');
-  for (let kills = 0, step = 1; ; kills++) {
-    const before = ledger();
+  const seen = new Set();
+  for (let kills = 0, step = 0; ; kills++) {
+    const tasks = await Promise.all(['low', 'mid'].map((name) => p.task(name)));
+    const position = tasks.map(({ state, stage }) => `${state} ${stage}`).join();
+    step = seen.has(position) ? step + 1 : 1;
+    seen.add(position);
     rmSync(join(p.folder, 'steps'), { force: true });
     const running = withKillingGit(p, step).run('run', '--agent', 'bot', '--stack');
     writeFileSync(join(p.folder, 'armed'), String(running.child.pid));
     if ((await running).status !== null) return kills;
-    step = ledger() === before ? step + 1 : 2;
   }
 }
 
-test('a run that is killed at each step of stacking, following and landing ends as one that is not', {
-  timeout: 1_800_000,
-}, async () => {
+test('a run that is killed at each step of stacking, following and landing ends as one that is not', async () => {
   const p = await fleet({ low: {}, mid: { after: ['low'] } }, { settings: [REQUIRE, 'protect = low'] });
   p.agent('bot', 'case $T$N in low1) touch bad low;; low*) rm -f bad;; *) ls low bad > mid || true;; esac');
   const start = p.tip();

@@ -45,6 +45,7 @@ export class Judge {
   async recover() {
     const { world, scenario, before, after } = this;
     for (const place of [world.repo, world.remote]) place?.git('fsck', '--strict', '--no-dangling');
+    if (scenario.shared && scenario.mayAwaitSync) await handoff.sync(await world.connect());
     const isLedgerWrite = before.ledger !== after.ledger;
     const verdicts = await this.reconcile({ operation: OPERATION });
     const found = await observe(world, scenario);

@@ -109,7 +109,9 @@ async function judgeTask(p, name, plan, hasLanded, reply) {
   if (!hasLanded) expect(reply.needsHuman, 'the tasks that need a person').toContain(name);
   const { task } = await handoff.show(p.person, { task: name });
   if (asks(plan))
-    expect(task.block?.reason ?? '', `the question of ${name}`).toMatch(/Which currency\?(\n- Euros\n- Dollars)?$/);
+    expect(task.block?.reason ?? '', `the question of ${name}`).toMatch(
+      /Which currency\?(\n- Euros\n- Dollars\n\nHalf is done\.)?$/,
+    );
   if (plan.ending === 'push_to_target')
     expect(task.block?.reason ?? '', `the report on ${name}`).toContain('moved main itself');
   if (!isHarmless(plan)) return;

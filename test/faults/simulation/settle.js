@@ -34,7 +34,10 @@ export async function settle(world) {
   if (ledger.state.redacted.size > 0) world.tally.count('checks', 'at rest: nobody has a redacted report');
 
   const [board, ...others] = await Promise.all(world.clones.map((clone) => boardAt(world, clone)));
-  for (const other of others) assert.deepEqual(other, board, 'same board: two clones differ after syncing');
+  // Whether an expired claim is offered depends on what the caller's own clock can prove.
+  const common = (seen) => ({ ...seen, ready: seen.ready.filter(({ claim }) => !claim) });
+  for (const other of others)
+    assert.deepEqual(common(other), common(board), 'same board: two clones differ after syncing');
   assert.equal(board.list.tasks.length, ledger.state.tasks.size);
   for (const view of board.list.tasks) assertShows(view, ledger.state.tasks.get(view.uid));
   world.tally.count('checks', "at rest: every clone has the referee's board");

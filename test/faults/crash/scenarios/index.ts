@@ -10,6 +10,7 @@
 //   badNews                the exit statuses of a reply that is no error, but says that something is amiss
 //   leavesNoReceipt        it records no operation for `reconcile` to find
 //   mayStayUnknown         it starts an agent, which is never started twice
+//   mayAwaitSync           it is kept in the clone if the home remote fails, so it is judged after a sync
 //   changesNothingVisible  it writes only caches and private notes
 import { AGENTS } from './agents.js';
 import { RELAYS } from './relays.js';
