@@ -28,7 +28,7 @@ interface Memo extends Notes {
 }
 
 /**
- * What `stage` and then `writeStagedTree` would give. `tracked` is what `git ls-files -z --stage` prints for the index of
+ * What `stage` and then `writeStagedTree` would give. `tracked` is what `git ls-files -z -v --stage` prints for the index of
  * `git`, which stays as it is.
  */
 export async function treeRemembering(
@@ -55,6 +55,7 @@ export async function treeRemembering(
   }
   const remembering = git.with([], { GIT_INDEX_FILE: copy });
   const removed = memo ? [...gone, ...without(deleted, memo.deleted)] : deleted;
+  if (memo) await restoreEntries(remembering, tracked, present);
   await stage(remembering, { present, deleted: removed });
   const index = readFileIfPresent(copy);
   if (memo && index?.equals(memo.index)) return { tree: memo.tree, changes: memo.changes.map(changeIn) };
@@ -104,8 +105,23 @@ function stampOf(repository: Repository, base: string, index: Buffer | undefined
   return digestOf([FORM, base, sha256(index ?? ''), states, [...config]]);
 }
 
+/** Under `text=auto`, git reads a tracked file's blob to decide on its line ends, and the memo's blobs were never stored. */
+async function restoreEntries(git: Git, tracked: string, paths: string[]): Promise<void> {
+  const wanted = new Set(paths);
+  const entries = tracked.split('\0').filter((line) => wanted.has(pathIn(line)));
+  const removals = entries.map((line) => `0 ${'0'.repeat(40)}\t${pathIn(line)}`);
+  // `ls-files -v` puts a tag and a space before each entry.
+  const lines = [...removals, ...entries.map((line) => line.slice(2))];
+  if (lines.length > 0)
+    await git.bytes(['update-index', '-z', '--index-info'], { input: bytesOf(`${lines.join('\0')}\0`) });
+}
+
+function pathIn(line: string): string {
+  return line.slice(line.indexOf('\t') + 1);
+}
+
 function pathsIn(listing: string): string[] {
-  return listing.split('\0').map((line) => line.slice(line.indexOf('\t') + 1));
+  return listing.split('\0').map(pathIn);
 }
 
 function without(names: string[], others: string[]): string[] {

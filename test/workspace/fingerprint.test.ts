@@ -209,3 +209,14 @@ test('with many untracked files, the memo of hashes never changes the answer', a
     expect(repo.read('.git/handoff-hashes')).toContain('many/599');
   }
 });
+
+test('the memo keeps the line ends of a file that was committed with CRLF, as git add does', async () => {
+  const repo = project({ windows: 'a\r\n' });
+  repo.write('.git/info/attributes', '* text=auto\n');
+  for (let number = 0; number < 600; number++) repo.write(`many/${number}`, '');
+  for (const text of ['a\r\nb\r\n', 'a\r\nb\r\nc\r\n', 'a\nb\nc\n']) {
+    repo.write('windows', text);
+    const { repository } = await repo.connect();
+    expect(await observeWorkspace(repository, { remembers: true })).toEqual(await observeWorkspace(repository));
+  }
+});
