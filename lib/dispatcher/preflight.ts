@@ -1,7 +1,7 @@
 // What a run checks before it starts anything.
 
 import { configCommand, runnerFor } from '../agents/runners/choose.js';
-import { invalid } from '../errors.js';
+import { invalid, refused } from '../errors.js';
 import { reviewerKeys } from '../gate/gate.js';
 import { failureOnTarget } from '../gate/target-health.js';
 import { type Context, callerOf } from '../ledger/context.js';
@@ -11,6 +11,7 @@ import { commandText } from '../model/command-line.js';
 import type { Policy } from '../project/policy-file.js';
 import { toolchainAt } from '../project/suggest-policy.js';
 import type { Target } from '../project/target.js';
+import { twinAhead } from '../project/twin-branch.js';
 import { listOf, plural } from '../views/text.js';
 import type { Run } from './job.js';
 import type { Member } from './roster.js';
@@ -34,6 +35,26 @@ export function membersOf({ repository }: Context, { workers, reviewers, escalat
     });
   }
   return members;
+}
+
+/** No agent is started for work that could not be pushed, or that would land past a policy which the user has committed. */
+export async function assertCanLand(
+  { repository }: Context,
+  { push }: Settings,
+  target: Target,
+  policy: Policy | null,
+): Promise<void> {
+  if (push && !target.home) {
+    throw invalid('usage', '--push needs a home remote, and this store has none', {
+      hint: "run 'git handoff init --remote origin'",
+    });
+  }
+  const twin = target.home && !policy ? await twinAhead(repository, target) : undefined;
+  if (twin?.hasPolicy) {
+    throw refused('unpushed-policy', `.handoffconfig is on ${twin.name}, but counts only on ${target.name}`, {
+      hint: `on ${target.branch}, run '${twin.catchUp}', or merge it as a pull request`,
+    });
+  }
 }
 
 export async function warnOfGaps(

@@ -36,7 +36,7 @@ import { heldTasksOf } from './held-task.js';
 import type { Run } from './job.js';
 import { Loop } from './loop.js';
 import { Obstacles } from './obstacles.js';
-import { membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
+import { assertCanLand, membersOf, warnOfGaps, warnOfRedTarget } from './preflight.js';
 import { publishStatus } from './publish-status.js';
 import { ClaimRenewer } from './remote/claim-renewer.js';
 import { PullRequestWatcher } from './remote/pull-request-watcher.js';
@@ -76,6 +76,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   const target = await fetchTarget(caller);
   const policy = await policyAt(repository.git, target);
   assertTrusted(caller, board, requireKey(caller));
+  await assertCanLand(caller, settings, target, policy);
   const network = policy?.network ?? [];
   if (!settings.dryRun) await assertSandboxStarts(caller, network);
   if (network.length > 0 && !isSandboxOn(caller))

@@ -2,30 +2,40 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findAgents } from '../agents/runners/default-agents.js';
+import { HandoffError, refused } from '../errors.js';
 import { assertHookAllows } from '../gate/pre-push.js';
 import type { FirstRun } from '../generated/types.js';
 import { listRemotes } from '../git/config.js';
 import { committerSettings, writeCommit } from '../git/merge.js';
+import { readSymbolicRef } from '../git/refs.js';
 import { moveTarget } from '../landing/move-target.js';
 import type { Context } from '../ledger/context.js';
+import { shellLine } from '../model/command-line.js';
 import { policyAt } from '../project/policy.js';
 import { POLICY_FILE } from '../project/policy-file.js';
 import { policyText, toolchainAt } from '../project/suggest-policy.js';
-import { fetchTarget, findTarget } from '../project/target.js';
+import { fetchTarget, findTarget, type Target } from '../project/target.js';
+import { twinAhead } from '../project/twin-branch.js';
 import { describeSandbox } from '../sandbox/describe.js';
+import { plural } from '../views/text.js';
 
-/** It changes nothing. A policy is offered only where neither the target nor the worktree has one. */
+const ORIGIN = 'refs/remotes/origin/';
+
+/** It changes nothing. A policy is offered only where the target, its twin and the worktree have none. */
 export async function lookAround(context: Context): Promise<FirstRun> {
   const { repository } = context;
   const { git, root } = repository;
   const target = await findTarget(repository);
   const policy = target && (await policyAt(git, target));
   const isDrafted = root !== null && existsSync(join(root, POLICY_FILE));
-  const toolchain = target && !policy && !isDrafted ? await toolchainAt(git, target.commit) : undefined;
+  const twin = target && !policy ? await twinAhead(repository, target) : undefined;
+  const elsewhere = twin?.hasPolicy ? (target?.home ? 'unpushed' : 'unpulled') : isDrafted ? 'uncommitted' : 'none';
+  const toolchain = target && !policy && elsewhere === 'none' ? await toolchainAt(git, target.commit) : undefined;
   const { by, obstacle } = await describeSandbox(context, policy?.network ?? []);
   return {
     target: target?.name ?? null,
-    policy: policy ? 'committed' : isDrafted ? 'uncommitted' : 'none',
+    policy: policy ? 'committed' : elsewhere,
+    catchUp: twin?.hasPolicy ? twin.catchUp : null,
     offer: toolchain ? { require: toolchain.require, setup: toolchain.setup ?? null } : null,
     agents: findAgents(context).map(({ name, obstacle: why }) => ({
       name,
@@ -60,7 +70,40 @@ export async function commitPolicy(context: Context, offer: NonNullable<FirstRun
     sign,
   });
   const { home, branch } = target;
-  if (home) await assertHookAllows(context, { remote: home.remote, branch, from: target.commit, to: commit }, target);
-  await moveTarget(context, target, commit);
+  try {
+    if (home) await assertHookAllows(context, { remote: home.remote, branch, from: target.commit, to: commit }, target);
+    await moveTarget(context, target, commit);
+  } catch (error) {
+    throw error instanceof HandoffError && error.kind === 'refused' ? withWayOut(target, commit, error) : error;
+  }
   return commit;
+}
+
+/** A landing's advice does not fit a policy. Where the target takes no push, the commit can go by pull request. */
+function withWayOut({ home }: Target, commit: string, error: HandoffError): HandoffError {
+  const { code, message, data } = error;
+  if (!home || (code !== 'target-refused' && code !== 'hook-refused'))
+    return refused(code, message, { data, hint: "once that is out of the way, run 'git handoff init' again" });
+  const push = shellLine(['git', 'push', home.remote, `${commit}:refs/heads/handoff-policy`]);
+  return refused(code, message, {
+    data,
+    hint: `the store is set up; for the policy, run '${push}' and merge that as a pull request\nthen use 'git handoff run --push'`,
+  });
+}
+
+/** Says what the target lacks that the user may expect agents to start from. */
+export async function warnOfOtherBranches({ repository, warn }: Context): Promise<void> {
+  const target = await findTarget(repository);
+  if (!target) return;
+  const twin = target.home && (await twinAhead(repository, target));
+  if (twin) {
+    const lacks = `${twin.name} has ${plural(twin.ahead, 'commit')} that ${target.name} lacks`;
+    warn(`${lacks}, and agents start from ${target.name}; on ${target.branch}, run: ${twin.catchUp}`);
+  }
+  if (target.home || repository.config.has('handoff.target')) return;
+  const usual = (await readSymbolicRef(repository.git, `${ORIGIN}HEAD`))?.slice(ORIGIN.length);
+  if (usual && usual !== target.branch) {
+    const choose = shellLine(['git', 'config', 'handoff.target', usual]);
+    warn(`work lands on ${target.name}, though origin's default branch is ${usual}; to land there, run: ${choose}`);
+  }
 }

@@ -3,7 +3,7 @@ import type { LandingAnnotation } from '../generated/types.js';
 import { shortId } from './text.js';
 
 export function droppedText({ target, commit }: LandingAnnotation): string {
-  return `it landed as ${shortId(commit)}, but a force-push has dropped its change from ${target}`;
+  return `it landed as ${shortId(commit)}, but ${target} lacks its change, after a force-push or because it was never pushed`;
 }
 
 export function droppedRemedy(task: string): string {

@@ -30,8 +30,9 @@ export function policyQuestion({ target }: FirstRun, { sharing }: Pick<InitReply
   return `Let only work that passes these tests land? This ${sharing ? 'pushes' : 'commits'} .handoffconfig to ${target}. [y/N] `;
 }
 
-function testsText({ offer, policy, target }: FirstRun): string {
+function testsText({ offer, policy, target, catchUp }: FirstRun): string {
   if (policy === 'committed') return `as .handoffconfig on ${target} says`;
+  if (catchUp) return `.handoffconfig is ${policy}, and counts once it is on ${target}: ${catchUp}`;
   if (policy === 'uncommitted')
     return `.handoffconfig counts once it is on ${target ?? 'the main branch'}; commit it there`;
   return (

@@ -65,7 +65,7 @@ test('a landed task that a force-push drops is reported, and its dependents wait
   expect([(await p.run()).needsHuman, p.runs(), p.files()]).toEqual([['base'], ['bot base'], []]);
   const { status, stdout } = await p.repo.run('run', '--agent', 'bot');
   expect(status).toBe(1);
-  expect(stdout).toMatch(/Needs a person:\n +base +it landed as \w+, but a force-push .*\n.*git handoff reopen base/);
+  expect(stdout).toMatch(/Needs a person:\n +base +it landed as \w+, but .*force-push .*\n.*git handoff reopen base/);
   expect(stdout).toMatch(/meanwhile +it needs base, which the target no longer has/);
   expect((await p.repo.run('status')).stdout).toMatch(
     /dropped from the target.*\n +base .*\n.*git handoff reopen base/,

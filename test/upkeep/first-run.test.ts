@@ -38,3 +38,43 @@ test("in a shared store the policy is pushed without the user's unpushed commits
     "Added 'fix-login'.\nOther clones will see this after 'git handoff sync'.\nNext: git handoff run\n",
   );
 });
+
+test('a policy that only the other side has gets no rival, and no run starts without it', async () => {
+  const { a, remote } = await sharedStore();
+  a.write('package.json', PACKAGE);
+  a.commit();
+  a.git('push', '-q', '--no-verify', 'origin', 'main');
+  const start = remote.git('rev-parse', 'main');
+  a.write('.handoffconfig', '[handoff]\n\tprotect = secret\n');
+  a.commit();
+  a.git('switch', '-q', '--detach', start);
+  const { stdout, stderr } = await a.run('init', '--yes');
+  expect(stdout).toMatch(/Tests +\.handoffconfig is unpushed, .*: git push origin main/);
+  expect(stderr).toContain('your own main has 1 commit that origin/main lacks');
+  a.git('config', 'handoff.runner.bot.command', 'true');
+  await a.ok('add', 'One');
+  await a.fails(3, 'unpushed-policy', 'run', '--no-sandbox');
+  expect(remote.git('rev-parse', 'main')).toBe(start);
+
+  const local = sandbox().repo();
+  local.write('package.json', PACKAGE);
+  local.commit();
+  local.write('.handoffconfig', POLICY);
+  local.commit();
+  local.git('update-ref', 'refs/remotes/origin/main', 'main');
+  local.git('reset', '-q', '--hard', 'HEAD~');
+  expect(await local.ok('init', '--yes')).toMatchObject({ firstRun: { policy: 'unpulled' }, policyCommit: null });
+  local.git('config', 'handoff.runner.bot.command', 'true');
+  await local.fails(2, 'usage', 'run', '--push', '--no-sandbox');
+});
+
+test('where main is protected, init gives the command that brings the policy by pull request', async () => {
+  const { a, remote } = await sharedStore();
+  a.write('package.json', PACKAGE);
+  a.commit();
+  a.git('push', '-q', '--no-verify', 'origin', 'main');
+  remote.write('hooks/update', '#!/bin/sh\ntest $1 != refs/heads/main\n', 0o755);
+  const { hint } = await a.fails(3, 'target-refused', 'init', '--yes');
+  await a.exec('sh', ['-c', /'(git push .*?)'/.exec(hint)[1]]);
+  expect(remote.git('show', 'handoff-policy:.handoffconfig')).toBe(POLICY);
+});

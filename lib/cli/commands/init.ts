@@ -50,6 +50,7 @@ export default defineCommand({
     const outcome = isGuided
       ? await guide(context, data, invocation.output, flags.yes)
       : { data, text: initText(data) };
+    await (await import('../../installation/first-run.js')).warnOfOtherBranches(context);
     return { ...outcome, next: 'git handoff plan "WHAT YOU WANT BY MORNING"' };
   },
 });
