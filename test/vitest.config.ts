@@ -16,7 +16,7 @@ const project = (name, include, exclude = []) => ({
 });
 
 /** On a first run vitest takes a file's size for its duration, so these small files would start last, and finish alone. */
-const SMALL_BUT_LONG = /\/(demo|readme|watch|sending|drain|local|shared)\.test\.ts$/;
+const SMALL_BUT_LONG = /\/(demo|readme|watch|sending|drain|local|shared|pull-requests|two-machines)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {

@@ -2,7 +2,7 @@
 
 const decision = (name) => ['test/dispatcher/decide.test.ts', name];
 const budget = (name) => ['test/dispatcher/budget.test.ts', name];
-const ending = (name) => ['test/dispatcher/endings.test.ts', name];
+const ending = (name) => ['test/faults/run-endings.test.ts', name];
 const dropped = (name) => ['test/project/dropped-landings.test.ts', name];
 
 export const DISPATCHER = {

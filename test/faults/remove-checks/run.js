@@ -1,5 +1,6 @@
 // npm run test:checks [-- TEXT...]. Takes each safety check out of a copy of the tree, and requires that its test then
 // fail by an assertion, and pass with the check in place. TEXT picks the checks whose names hold it.
+// With CHECKS_CONTROL=file, for a tree whose tests have just passed, only one test of each file is run with its check in place.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import {
@@ -67,7 +68,7 @@ async function prove(vitest, removal) {
   const { state, errors } = await resultWithout(vitest, removal);
   if (state !== 'failed') throw new Error(`'${removal.name}' passes without it`);
   if (!errors.some(isAssertion)) throw new Error(`'${removal.name}' fails, but by no assertion: ${errors[0].message}`);
-  const test = `${removal.file} ${removal.name}`;
+  const test = process.env.CHECKS_CONTROL === 'file' ? removal.file : `${removal.file} ${removal.name}`;
   if (passedBefore.has(test)) return;
   const control = await resultOf(vitest, removal);
   if (control.state !== 'passed') throw new Error(`'${removal.name}' fails with it too: ${control.errors[0].message}`);
