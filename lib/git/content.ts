@@ -74,7 +74,7 @@ export async function readWorkingTree(
     const git = scratchGit(repository, scratch);
     const files = await listWorkingFiles(git, head.tree);
     if (files === 'untouched') return { tree: head.tree, changes: [], nested: [] };
-    const { tracked, deleted } = files;
+    const { tracked, edited, deleted } = files;
     const { paths, hidden, submodules, folders } = sortPaths(root, files);
     const isUntouched = async (path: string): Promise<boolean> =>
       options.skipsUntouched === true && isUntouchedSubmodule(repository, path, scratchSettings(scratch));
@@ -87,7 +87,7 @@ export async function readWorkingTree(
 
     if (options.remembers && paths.length > MANY_PATHS && hidden.length === 0) {
       const treeWith = (present: string[]): Promise<StagedTree> =>
-        treeRemembering(git, repository, { base: head.tree, tracked, staging: { present, deleted } });
+        treeRemembering(git, repository, { base: head.tree, tracked, edited, staging: { present, deleted } });
       // Looking for masks among so many takes long, and git fails if there is one.
       return { ...(await treeWith(paths).catch(() => treeWith(unmasked()))), nested };
     }

@@ -34,7 +34,7 @@ interface Memo extends Notes {
 export async function treeRemembering(
   git: Git,
   repository: Repository,
-  { base, tracked, staging }: { base: string; tracked: string; staging: Staging },
+  { base, tracked, edited, staging }: { base: string; tracked: string; edited: string[]; staging: Staging },
 ): Promise<StagedTree> {
   const original = git.env.GIT_INDEX_FILE as string;
   const originalBytes = readFileIfPresent(original);
@@ -55,7 +55,7 @@ export async function treeRemembering(
   }
   const remembering = git.with([], { GIT_INDEX_FILE: copy });
   const removed = memo ? [...gone, ...without(deleted, memo.deleted)] : deleted;
-  if (memo) await restoreEntries(remembering, tracked, present);
+  if (memo && edited.length > 0) await restoreEntries(remembering, tracked, edited);
   await stage(remembering, { present, deleted: removed });
   const index = readFileIfPresent(copy);
   if (memo && index?.equals(memo.index)) return { tree: memo.tree, changes: memo.changes.map(changeIn) };
@@ -112,8 +112,7 @@ async function restoreEntries(git: Git, tracked: string, paths: string[]): Promi
   const removals = entries.map((line) => `0 ${'0'.repeat(40)}\t${pathIn(line)}`);
   // `ls-files -v` puts a tag and a space before each entry.
   const lines = [...removals, ...entries.map((line) => line.slice(2))];
-  if (lines.length > 0)
-    await git.bytes(['update-index', '-z', '--index-info'], { input: bytesOf(`${lines.join('\0')}\0`) });
+  await git.bytes(['update-index', '-z', '--index-info'], { input: bytesOf(`${lines.join('\0')}\0`) });
 }
 
 function pathIn(line: string): string {
