@@ -142,15 +142,6 @@ export class Board {
     return this.recent('history', uid, limit);
   }
 
-  /** The latest entry of a task that passes `test`. Earlier ones are not read. */
-  lastInHistory(uid: string, test: (entry: Entry) => boolean): Entry | undefined {
-    for (const position of [...this.readAll<number>(`history/${uid}/`)].reverse()) {
-      const entry = this.entryAt(position) as Entry;
-      if (test(entry)) return entry;
-    }
-    return undefined;
-  }
-
   recent(index: EntryIndex, value: string, limit: number): { entries: Entry[]; earlier: number } {
     const positions = [...this.readAll<number>(`${index}/${value}/`)];
     const earlier = Math.max(0, positions.length - limit);

@@ -20,21 +20,30 @@ export interface ReadyFilter {
 }
 
 /** By priority and then age. Open tasks are read only as far as the caller goes. */
-export function* readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSummary> {
+export function readyTasks(board: Board, filter: ReadyFilter): Iterable<TaskSummary> {
+  return amongFree(board, filter, leftByOthers(board, filter));
+}
+
+/** The first `limit` of `readyTasks`, or all for 0, and how many there are. Without labels, the rest are not read. */
+export function firstReady(board: Board, filter: ReadyFilter, limit: number): { tasks: TaskSummary[]; total: number } {
   const started = leftByOthers(board, filter);
+  const tasks: TaskSummary[] = [];
+  let total = 0;
+  for (const task of amongFree(board, filter, [...started])) {
+    if (++total <= limit || limit === 0) tasks.push(task);
+    if (total === limit && !filter.labels?.length)
+      return { tasks, total: new Delays(board, filter.time).countFree() + started.length };
+  }
+  return { tasks, total };
+}
+
+function* amongFree(board: Board, filter: ReadyFilter, started: TaskSummary[]): Iterable<TaskSummary> {
   for (const task of new Delays(board, filter.time).freeTasks()) {
     if (!hasLabels(task, filter.labels)) continue;
     while (started[0] && byUrgency(started[0], task) <= 0) yield started.shift() as TaskSummary;
     yield task;
   }
   yield* started;
-}
-
-export function countReady(board: Board, filter: ReadyFilter): number {
-  if (!filter.labels?.length) return new Delays(board, filter.time).countFree() + leftByOthers(board, filter).length;
-  let count = 0;
-  for (const _ of readyTasks(board, filter)) count++;
-  return count;
 }
 
 export function hasLabels(task: Pick<TaskSummary, 'labels'>, labels: string[] = []): boolean {
@@ -60,8 +69,9 @@ function leftByOthers(board: Board, filter: ReadyFilter): TaskSummary[] {
   // A parent often blocks, or is handed off, until its delegated child is done. So only these two reasons stop a
   // handoff.
   const isDelayed = (task: TaskSummary): boolean => ['deferred', 'abandoned'].includes(delays.on(task)?.why ?? '');
-  const isLive = ({ uid }: TaskSummary): boolean =>
-    filter.keyOf !== undefined && provablyLiveUntil(board, board.requireTask(uid), filter.keyOf(), time) !== undefined;
+  const key = expired.length > 0 ? filter.keyOf?.() : undefined;
+  const isLive = ({ uid, claim }: TaskSummary): boolean =>
+    key !== undefined && claim?.holder.key !== key && !!provablyLiveUntil(board, board.requireTask(uid), key, time);
   return [
     ...handedOff.filter((task) => !isDelayed(task)),
     ...expired.filter((task) => !delays.on(task) && !isLive(task)),

@@ -72,6 +72,8 @@ export interface Claim {
   branch: string | null;
   /** When it was made or last renewed. */
   renewedAt: string;
+  /** When its holder last wrote to the task. */
+  activeAt?: string;
   expiresAt: string;
 }
 

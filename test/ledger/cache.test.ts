@@ -181,3 +181,18 @@ test('a replay that moves its rows to disk after every batch gives the same boar
   cache.save(spilled, []);
   expect(rowsOf(cache.load(spilled.tip))).toEqual(inMemory);
 });
+
+test('a segment keeps a tombstone only for a row that a lower one has', () => {
+  const cache = new Cache({ commonDir: sandbox().path });
+  const save = (board, digit) => {
+    const tip = digit.repeat(40);
+    cache.save({ tip, valid: { commit: tip, tree: tip }, board }, []);
+    return cache.load(tip).board;
+  };
+  const first = new Board(NO_RECORDS).draft();
+  first.write('queue/old', 'x'.repeat(500_000));
+  const second = save(first, '1').draft();
+  for (const name of ['queue/brief', 'task']) second.write(name, 'x'.repeat(50_000));
+  for (const name of ['queue/brief', 'queue/old']) second.remove(name);
+  expect([...save(second, '2').records.base.list[0].scan('queue/')]).toEqual([['queue/old', '']]);
+});

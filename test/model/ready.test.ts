@@ -5,7 +5,7 @@ import { Board } from '../../lib/model/board.js';
 import { Delays } from '../../lib/model/delays.js';
 import { unfinishedBefore } from '../../lib/model/graph.js';
 import { saveTask } from '../../lib/model/indexes.js';
-import { countReady, readyTasks } from '../../lib/model/ready.js';
+import { firstReady, readyTasks } from '../../lib/model/ready.js';
 import { NO_RECORDS } from '../../lib/model/records.js';
 import { add, edit } from '../../lib/model/rules/definition.js';
 import { toDependencyTree } from '../../lib/views/dependency-tree.js';
@@ -48,7 +48,7 @@ test('the index agrees with the graph after any edits and changes of state', () 
           (open) => unfinishedBefore(board, board.task(open.uid)).length === 0 && !new Delays(board, time).on(open),
         );
         expect([...readyTasks(board, filter)]).toEqual(expected);
-        expect(countReady(board, filter)).toBe(expected.length);
+        expect(firstReady(board, filter, 2)).toEqual({ tasks: expected.slice(0, 2), total: expected.length });
       }
     }),
     { numRuns: 25, seed: 1 },
@@ -64,8 +64,8 @@ test('the first ready task and the total take a few reads, however many tasks th
       for (const row of records.scan(prefix)) yield ++reads && row;
     },
   });
-  const [first] = readyTasks(board, filter);
-  expect([first.name, countReady(board, filter)]).toEqual(['t0', 500]);
+  const { tasks, total } = firstReady(board, filter, 1);
+  expect([tasks[0].name, total]).toEqual(['t0', 500]);
   expect(reads).toBeLessThan(5);
 });
 

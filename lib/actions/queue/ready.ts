@@ -1,9 +1,9 @@
-import type { ReadyReply, TaskSummaryView } from '../../generated/types.js';
+import type { ReadyReply } from '../../generated/types.js';
 import { type Context, callerOf, worktreeId } from '../../ledger/context.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import { sharingOf } from '../../ledger/sync/standing.js';
 import { tooNew } from '../../ledger/too-new.js';
-import { countReady, readyTasks } from '../../model/ready.js';
+import { firstReady } from '../../model/ready.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { DEFAULT_LIMIT } from '../tasks/list.js';
 
@@ -29,10 +29,6 @@ export async function ready(context: Context, request: ReadyRequest = {}): Promi
     labels,
     keyOf: () => callerOf(context).key,
   };
-  const tasks: TaskSummaryView[] = [];
-  for (const task of readyTasks(snapshot.board, filter)) {
-    if (tasks.push(toSummaryView(task, now)) === limit) break;
-  }
-  const total = tasks.length === limit ? countReady(snapshot.board, filter) : tasks.length;
-  return { tasks, total, sharing: sharingOf(context, snapshot) };
+  const { tasks, total } = firstReady(snapshot.board, filter, limit);
+  return { tasks: tasks.map((task) => toSummaryView(task, now)), total, sharing: sharingOf(context, snapshot) };
 }

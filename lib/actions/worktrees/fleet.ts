@@ -6,15 +6,13 @@ import type { Repository } from '../../git/repository.js';
 import { registeredWorktrees } from '../../git/worktrees.js';
 import { type Context, worktreeId } from '../../ledger/context.js';
 import type { Board } from '../../model/board.js';
-import { isSameAgent } from '../../model/holder.js';
 import { hasExpired } from '../../model/state.js';
 
 export function fleetOf({ repository, now }: Context, board: Board): FleetMember[] {
   let folders: Map<string | null, string> | undefined;
-  return [...board.queue('claimed')].flatMap(({ uid, name, claim, stage }) => {
+  return [...board.queue('claimed')].flatMap(({ name, claim, stage }) => {
     if (!claim || stage === 'landing') return [];
-    const { holder, branch, renewedAt } = claim;
-    const last = board.lastInHistory(uid, ({ author }) => isSameAgent(author, holder));
+    const { holder, branch, renewedAt, activeAt } = claim;
     folders ??= foldersOf(repository);
     return {
       task: name,
@@ -22,7 +20,7 @@ export function fleetOf({ repository, now }: Context, board: Board): FleetMember
       machine: board.key(holder.key)?.name ?? holder.key,
       worktree: folders.get(holder.worktree) ?? null,
       branch,
-      lastActive: last?.time ?? renewedAt,
+      lastActive: activeAt ?? renewedAt,
       expired: hasExpired(claim, now().toISOString()),
     };
   });

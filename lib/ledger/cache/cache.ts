@@ -137,7 +137,7 @@ export class Cache {
       new Segments(segments.slice(0, merging)).scan(''),
     );
     const name = Segment.newName();
-    Segment.save(this.folder, name, rest.length > 0 ? rows : withoutDeleted(rows));
+    Segment.save(this.folder, name, withoutIdleTombstones(rows, new Segments(rest)));
     return [Segment.open(this.folder, name), ...rest];
   }
 
@@ -192,8 +192,9 @@ function sizeOf(changes: Map<string, string>): number {
   return size;
 }
 
-function* withoutDeleted(rows: Iterable<Row>): Iterable<Row> {
-  for (const row of rows) if (row[1] !== DELETED) yield row;
+/** Each finished task has passed through the queues. Tombstones that hide nothing would slow every later scan of those. */
+function* withoutIdleTombstones(rows: Iterable<Row>, below: Segments): Iterable<Row> {
+  for (const row of rows) if (row[1] !== DELETED || below.get(row[0])) yield row;
 }
 
 function ageOf(path: string): number {

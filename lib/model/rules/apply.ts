@@ -1,6 +1,7 @@
 import { refused } from '../../errors.js';
 import type { Statement } from '../../generated/types.js';
 import type { Draft } from '../board.js';
+import { isSameAgent } from '../holder.js';
 import { saveTask } from '../indexes.js';
 import type { Entry, EntryOf, Task } from '../state.js';
 import { add, edit } from './definition.js';
@@ -59,6 +60,7 @@ function onTask<About extends Entry & { subject: string }>(
     if (!task) throw refused('task-not-found', `no task has the identity ${entry.subject}`);
     change(task, entry, board);
     task.updatedAt = entry.time;
+    if (task.claim && isSameAgent(entry.author, task.claim.holder)) task.claim.activeAt = entry.time;
     saveTask(board, task);
   };
 }
