@@ -114,7 +114,7 @@ async function bringUp(worktree: TaskWorktree, agent: string): Promise<Merged> {
 
 /** Returns the paths in conflict, or undefined if it has not merged. */
 async function mergeTarget(
-  { repository, target, journal }: TaskWorktree,
+  { repository, target, journal }: TaskWorktree & { target: GroundCommit },
   { mayConflict }: { mayConflict: boolean },
 ): Promise<string[] | undefined> {
   const git = withoutHooks(repository);
@@ -126,7 +126,8 @@ async function mergeTarget(
   } else if (!(await isAncestor(git, target.commit, head))) {
     const merge = await mergeCommits(git, head, target.commit);
     if (merge.conflicts.length > 0 && !mayConflict) return undefined;
-    const message = `Merge ${target.name}${merge.conflicts.length > 0 ? ', with conflicts to resolve' : ''}\n\n${RUN_TRAILER}\n`;
+    const merged = target.on ? 'the work that this builds on' : target.name;
+    const message = `Merge ${merged}${merge.conflicts.length > 0 ? ', with conflicts to resolve' : ''}\n\n${RUN_TRAILER}\n`;
     conflicts = await commitMerge(repository, { ...merge, parents: [head, target.commit], message }, target.commit);
   }
   journal.conflicts.push(...conflicts);

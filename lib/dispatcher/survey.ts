@@ -138,8 +138,13 @@ export class Survey {
     }
     for (const goal of dueGoals(board, time)) consider(goal);
     for (const part of this.partsOfHandoffs(time)) if (!part.isGoal) consider(part);
-    if (run.settings.stack)
-      for (const task of stackableTasks(board, time, (lower) => this.isParked(lower))) if (!task.isGoal) consider(task);
+    // A pull request may have a review that takes its work back, so nothing new is built on it before that is read.
+    const isUnread = (lower: Task): boolean =>
+      !!lower.submission?.pushed &&
+      this.scope.has(board, summarize(lower)) &&
+      run.pullRequests?.hasTended(lower.uid) === false;
+    const isSettled = (lower: Task): boolean => this.isParked(lower) && !isUnread(lower);
+    if (run.settings.stack) for (const task of stackableTasks(board, time, isSettled)) if (!task.isGoal) consider(task);
     const sorted = [...ready.values()].sort(
       ({ task: one }, { task: other }) =>
         one.definition.priority - other.definition.priority || one.position - other.position,

@@ -14,9 +14,11 @@ export interface Ground {
 
 /** What the task's present work was last built on, unless that is the target itself. */
 export function groundOf(board: Board, task: Task): Ground | undefined {
-  const last = presentLife(board.effectiveHistory(task.uid)).findLast(
-    (entry) => entry.annotations?.based || isWorkersClaim(entry),
-  );
+  return latestGround(presentLife(board.effectiveHistory(task.uid)));
+}
+
+export function latestGround(history: Entry[]): Ground | undefined {
+  const last = history.findLast((entry) => entry.annotations?.based || isWorkersClaim(entry));
   return last && groundIn(last);
 }
 

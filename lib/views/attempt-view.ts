@@ -1,6 +1,8 @@
 // Each start of an agent on a task, with its cost and with what became of its work.
+
 import type { AttemptView, UsageAnnotation } from '../generated/types.js';
 import { workIn } from '../model/attempts.js';
+import { latestGround } from '../model/stack.js';
 import type { Entry } from '../model/state.js';
 import { table } from './table.js';
 import { dollars, formatDuration, oneLine, relativeTime, shortId } from './text.js';
@@ -16,7 +18,7 @@ export function attemptsIn(history: Entry[]): AttemptView[] {
     const { under, ...used } = usage;
     const { id, author } = record;
     const view = { ...used, envelope: id, key: author.key, commit: null, base: null, ...endingOnly(usage) };
-    if (usage.role === 'worker') return { ...view, ...workersResult(during, usage) };
+    if (usage.role === 'worker') return { ...view, ...workersResult(during, usage, history.slice(0, until)) };
     return usage.role === 'reviewer' ? { ...view, ...reviewersResult(history, during, usage) } : view;
   });
 }
@@ -46,12 +48,12 @@ function endingOnly({ ending }: UsageAnnotation): Fate {
   return { outcome: ending, text: null, evidence: null };
 }
 
-function workersResult(during: Entry[], usage: UsageAnnotation): Partial<AttemptView> {
+function workersResult(during: Entry[], usage: UsageAnnotation, soFar: Entry[]): Partial<AttemptView> {
   const submission = during.findLast(({ annotations }) => annotations?.submission)?.annotations?.submission;
   const saved = during.flatMap((entry) => workIn(entry) ?? []).at(-1);
   return {
     commit: submission?.commit ?? saved ?? null,
-    base: submission?.base ?? null,
+    base: submission?.base ?? latestGround(soFar)?.tip ?? null,
     ...during.flatMap((entry) => fateIn(entry, usage) ?? []).at(-1),
   };
 }

@@ -161,3 +161,11 @@ test('a run that is killed at each step of stacking, following and landing ends 
   expect(Math.min(...kills)).toBeGreaterThan(2);
   expect(await handoff.verify(p.person)).toMatchObject({ valid: true });
 });
+
+test('an attempt that ends in a question is shown against the work that it stands on', async () => {
+  const p = await fleet({ low: {}, mid: { after: ['low'] } }, { ...REVIEWED, shared: true });
+  p.agent('bot', 'touch $T; test $T = low || echo "Question: Which?"');
+  await p.run({ stack: true });
+  const [{ base, commit }] = (await handoff.show(p.person, { task: 'mid' })).attempts;
+  expect(p.repo.git('diff', '--name-only', base, commit)).toBe('mid');
+});

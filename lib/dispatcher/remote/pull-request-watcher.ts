@@ -67,6 +67,10 @@ export class PullRequestWatcher {
     );
   }
 
+  hasTended(uid: string): boolean {
+    return this.turns.has(uid);
+  }
+
   follows(uid: string): boolean {
     return this.turns.get(uid)?.isFollowed ?? false;
   }
