@@ -2,8 +2,11 @@
 
 import { configCommand, runnerFor } from '../agents/runners/choose.js';
 import { invalid, refused } from '../errors.js';
+import { withChecker } from '../gate/checker.js';
 import { reviewerKeys } from '../gate/gate.js';
 import { failureOnTarget } from '../gate/target-health.js';
+import { Lander } from '../landing/lander.js';
+import { isRedTargetAsked, recheckRedTarget } from '../landing/red-target.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import type { Board } from '../model/board.js';
@@ -12,11 +15,14 @@ import type { Policy } from '../project/policy-file.js';
 import { toolchainAt } from '../project/suggest-policy.js';
 import type { Target } from '../project/target.js';
 import { twinAhead } from '../project/twin-branch.js';
-import { listOf, plural } from '../views/text.js';
+import { endOfOutput } from '../views/output-text.js';
+import { lines, listOf, plural } from '../views/text.js';
 import type { Run } from './job.js';
 import type { Member } from './roster.js';
 import type { Scope } from './scope.js';
 import type { Settings } from './settings.js';
+
+const SHOWN_BYTES = 600;
 
 export function membersOf({ repository }: Context, { workers, reviewers, escalate }: Settings): Member[] {
   const reserves = escalate && !workers.some(({ name }) => name === escalate.name) ? [escalate] : [];
@@ -92,7 +98,12 @@ export async function warnOfRedTarget(run: Run, target: Target, policy: Policy |
   const onProgress = (line: string): void => run.tell(null, `checking ${line}`);
   const options = { signal, timeoutMs: settings.timeoutMs, onProgress };
   const failure = await failureOnTarget(context, board, target, policy, options);
-  if (!failure) return;
-  const command = commandText(failure.check.command);
-  context.warn(`'${command}' ${failure.how} on ${target.name} itself, so only a change that mends that can land`);
+  if (failure) {
+    const problem = `'${commandText(failure.check.command)}' ${failure.how} on ${target.name} itself`;
+    const output = endOfOutput(failure.check.output, SHOWN_BYTES);
+    context.warn(lines(`${problem}, so only a change that mends that can land`, output));
+  } else if (isRedTargetAsked(board)) {
+    const lander = new Lander(context);
+    await withChecker(context, options, (checker) => recheckRedTarget({ lander, checker }, board, target, policy));
+  }
 }

@@ -3,10 +3,12 @@
 import { addStatement, unusedName } from '../actions/tasks/add.js';
 import type { Failure } from '../checkouts/check-run.js';
 import { type HandoffError, refused } from '../errors.js';
+import type { Checker } from '../gate/checker.js';
 import type { Step } from '../ledger/compose.js';
 import type { Board } from '../model/board.js';
 import { commandText } from '../model/command-line.js';
 import type { Task, TaskSummary } from '../model/state.js';
+import type { Policy } from '../project/policy-file.js';
 import type { Target } from '../project/target.js';
 import { endOfOutput } from '../views/output-text.js';
 import { oneLine, shortId } from '../views/text.js';
@@ -30,7 +32,7 @@ export async function reportRedTarget(
     name = asked?.name ?? unusedName(board, RED_TARGET_LABEL);
     if (asked) return [{ type: 'capture', subject: asked.uid, preconditions: {}, body: run }];
     const title = oneLine(`Make '${command}' pass on ${target.branch}`, 200);
-    const reason = `Landing has stopped: ${problem}. Mend it, or answer to hand this task to a worker.`;
+    const reason = `Landing has stopped: ${problem}. 'git handoff cat ${shortId(run.report.sha256)}' shows why. Mend it, or answer to hand this task to a worker.`;
     return [
       addStatement(board, name, {
         title,
@@ -71,6 +73,24 @@ export async function withdrawRedTarget(
       preconditions: { ownership },
       body,
     })),
+  );
+}
+
+export function isRedTargetAsked(board: Board): boolean {
+  return unfinishedReports(board, ['blocked']).length > 0;
+}
+
+/** For a target that has moved, or been mended, by no landing of ours. Only the policy's commands are run. */
+export async function recheckRedTarget(
+  { lander, checker }: { lander: Lander; checker: Checker },
+  board: Board,
+  target: Target,
+  policy: Policy | null,
+): Promise<void> {
+  if (!policy?.require.length || !isRedTargetAsked(board)) return;
+  if (await checker.test(target, policy.require, policy, target.name, { now: true })) return;
+  await withdrawRedTarget(lander, board, target, ({ definition }) =>
+    definition.commands.every((command) => checker.passOf(target, command)),
   );
 }
 

@@ -191,7 +191,7 @@ describe('before anything starts', () => {
     const p = await fleet({ one: {} }, { files: { red: '' } });
     p.agent('bot', 'echo $N > one');
     const { warnings, waiting } = await p.run({ attempts: 1 });
-    expect(warnings).toEqual([expect.stringContaining("'sh check.sh' failed on main itself")]);
+    expect(warnings).toEqual([expect.stringMatching(/'sh check.sh' failed on main itself.*\nit is red/)]);
     expect(waiting).toMatchObject([
       { task: 'red-target', why: 'question' },
       { task: 'one', why: 'obstacle' },

@@ -1,4 +1,6 @@
 // The pull request loop against the mocks of GitHub and GitLab.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as handoff from '../../lib/index.js';
 import { mockGitHub } from '../support/forges/github.js';
@@ -171,4 +173,24 @@ test(`${WAITING} that do not change cost a run at most 500 requests in an hour, 
   expect(host.quotaUsed() - before).toBeLessThanOrEqual(500);
   expect(p.remote.git('rev-parse', 'refs/handoff/ledger')).toBe(ledger);
   if (process.env.PULL_REQUESTS) process.stderr.write(`${host.quotaUsed() - before} requests\n`);
+});
+
+test('the question about a red target is taken back once the target passes, though nothing of ours has landed', async () => {
+  const files = { 'check.sh': 'test -e ~/mended\n' };
+  const p = await onMock(mockGitHub, { one: {} }, { files, rules: { approvals: 1 } });
+  p.agent('bot', 'echo $N > one');
+  await p.run({ push: true });
+  expect((await p.task('red-target')).block.reason).toMatch(/'git handoff cat \w+' shows why/);
+  writeFileSync(join(p.repo.env.HOME, 'mended'), '');
+  await p.run({ push: true });
+  expect((await p.task('red-target')).state).toBe('abandoned');
+});
+
+test('nothing is stacked on a pull request before the review that it already has is read', async () => {
+  const p = await onMock(mockGitHub, { low: {}, mid: { after: ['low'] } }, { rules: { approvals: 1 } });
+  p.agent('bot', 'echo $N > $T');
+  await p.run({ push: true });
+  await p.host.review(1, 'changes-requested', { body: 'Once more' });
+  await p.run({ push: true, stack: true });
+  expect(p.runs(), p.events.join('\n')).toEqual(['bot low', 'bot low', 'bot mid']);
 });

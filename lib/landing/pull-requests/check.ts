@@ -9,7 +9,7 @@ import type { CodeCommit } from '../../git/revisions.js';
 import { makerOf } from '../../model/authorship.js';
 import { commandText } from '../../model/command-line.js';
 import type { Lander } from '../lander.js';
-import { reportRedTarget } from '../red-target.js';
+import { isRedTargetAsked, recheckRedTarget, reportRedTarget } from '../red-target.js';
 import type { Head, Scene } from './survey.js';
 
 export interface Checking {
@@ -35,6 +35,13 @@ export async function failureOfMerge(scene: Scene, checking: Checking, head: Hea
   const { tree } = head.merged;
   if (tree === head.tree) return undefined;
   return failureOf(scene, checking, { commit: await plumbingCommit(git, tree, [target.commit], task.name), tree });
+}
+
+/** A merge at the host may have mended the target. */
+export async function recheckTarget({ board, task, target, policy }: Scene, checking: Checking): Promise<void> {
+  if (!isRedTargetAsked(board)) return;
+  await checking.checker.turnTo([makerOf(board, task)], policy);
+  await recheckRedTarget(checking, board, target, policy);
 }
 
 export function assertNoNetworkFault(failure: Failure): void {

@@ -159,7 +159,7 @@ function untilReady({ pullRequest, ci, awaitedApproval, isChecked }: OpenFacts):
   const { waitsFor } = pullRequest;
   const pending = ci.checks.filter(({ state }) => state === 'pending');
   if (pending.length > 0) return wait('ci', 'waits for CI');
-  if (ci.checks.length === 0 && ci.isExpected) return wait('ci', 'waits for CI');
+  if (ci.checks.length === 0 && ci.isExpected) return wait('ci', 'waits a few minutes for CI to start');
   if (awaitedApproval) return wait('approval', awaitedApproval);
   if (!isChecked) return wait('check', "waits for the clean check, which 'git handoff land' or 'run' makes");
   if (waitsFor.includes('queue')) return wait('host', "waits in the host's merge queue");

@@ -39,7 +39,7 @@ export async function hostChecks(context: Context): Promise<DoctorCheck[]> {
     const target = await findTarget(context.repository);
     const host = target && (await connectHost(context.repository));
     if (!target || !host) return [];
-    if (!(host instanceof Host)) return host.why === 'no-token' ? [ok(NAME, noHostText(host))] : [];
+    if (!(host instanceof Host)) return [ok(NAME, noHostText(host))];
     const lack = await tokenObstacle(host);
     if (lack) return [warn(NAME, lack.message, lack.hint as string)];
     const { webUrl, tokenSource } = host.forge;

@@ -24,7 +24,7 @@ import { examineAlone } from '../examine.js';
 import type { Results } from '../results.js';
 import { noteStatement, requeueStatement, returnStatement } from '../statements.js';
 import { submittedChange } from './branch.js';
-import { type Checking, failureOf, failureOfMerge } from './check.js';
+import { type Checking, failureOf, failureOfMerge, recheckTarget } from './check.js';
 import { decide, type Step, type Wait, wait } from './decide.js';
 import { mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
 import { finishMerged } from './finish.js';
@@ -312,6 +312,7 @@ export class Turn {
   private async finish(scene: Scene, { url }: PullRequest, commit: string): Promise<Outcome> {
     const { lander } = this.tending;
     if (this.recorded?.number !== this.memory?.number) await lander.write(() => [this.note(scene.task, 'is merged')]);
+    await recheckTarget(scene, this.tending);
     const unmet = await finishMerged(scene, this.tending, commit);
     if (!unmet) return { kind: 'landed', commit };
     return this.ask(scene, `${url} was merged as ${shortId(commit)}, but there ${unmet}. What should be done?`);

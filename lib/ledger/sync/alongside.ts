@@ -47,7 +47,7 @@ export function branchRefused(home: Home, ref: string, detail: string): HandoffE
   if (!isRejection(detail)) return home.unreachable(detail);
   return refused('target-refused', `'${home.remote}' refused the push to '${nameOf(ref)}': ${detail}`, {
     data: { remote: home.remote, ref, answer: detail },
-    hint: "the queue is kept; land from a machine that may push there\nif the host must do the merging: withdraw with 'git handoff close ID', claim it, and run 'git handoff submit --push'",
+    hint: "the queue is kept; land from a machine that may push there\nif the host must do the merging: withdraw with 'git handoff close ID', claim it, and run 'git handoff submit --push'\nfor the work of agents, use 'git handoff run --push'",
   });
 }
 
