@@ -147,7 +147,7 @@ test('the rows of this form stay as they are', async () => {
   await handoff.restore(context, { file: fixturePath(1, 'bundle') });
   const { board } = await replayLedger(context, repo.git('rev-parse', LEDGER));
   expect([CHECKPOINT_FORM, sha256(Buffer.concat([...chunksOf(board)]))]).toEqual([
-    2,
-    'ea62c9c16c512f7115e3b4112f862a21cbe0cb013238888c6e2e6a13cddb718f',
+    3,
+    '95d9cd170f279ee845c29ae4170c927c6b0090d1a860f1a6a8e1908a365adf20',
   ]);
 });

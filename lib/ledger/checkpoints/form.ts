@@ -5,7 +5,7 @@ import type { Repository } from '../../git/repository.js';
 import type { Board } from '../../model/board.js';
 
 /** Raise it whenever the same ledger would give other rows. A test pins the rows of each form. */
-export const CHECKPOINT_FORM = 2;
+export const CHECKPOINT_FORM = 3;
 
 const ROWS_PER_CHUNK = 4096;
 const MOST_CHUNK_LENGTH = 8 << 20;
