@@ -114,15 +114,18 @@ test('--dry-run names the tasks, the agents and the order of the run that follow
 });
 
 test('names, labels, a parent, caps and approvals narrow what a run takes up', async () => {
-  const p = await fleet({
-    epic: { labels: ['ui'] },
-    part: { parent: 'epic' },
-    piece: { parent: 'part' },
-    tagged: { labels: ['api'] },
-    named: {},
-    first: { priority: 0 },
-    later: { after: ['named'] },
-  });
+  const p = await fleet(
+    {
+      epic: { labels: ['ui'] },
+      part: { parent: 'epic' },
+      piece: { parent: 'part' },
+      tagged: { labels: ['api'] },
+      named: {},
+      first: { priority: 0 },
+      later: { after: ['named'] },
+    },
+    { shared: true },
+  );
   for (const name of ['bot', 'critic']) p.agent(name);
   for (const [request, tasks] of [
     [{ parent: 'epic' }, ['piece', 'part']],
