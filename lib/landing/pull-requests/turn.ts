@@ -3,18 +3,14 @@
 // Looking takes no lock. Whatever changes the host is done under the lander's claim, after another look, so no two machines act
 // on one pull request. Each such act is safe to repeat, so a turn that is cut short is made good by the next.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
 import { askPersonSteps } from '../../actions/ownership/ask-person.js';
 import { assertNotStopped, type Failure } from '../../checkouts/check-run.js';
-import { HandoffError, refused } from '../../errors.js';
+import { HandoffError } from '../../errors.js';
 import type { PullRequest } from '../../forges/forge.js';
-import type { PullRequestAnnotation } from '../../generated/types.js';
-import type { Step as LedgerStep, Proposal } from '../../ledger/compose.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { holds } from '../../model/holder.js';
-import { liveSubmission, stageOf } from '../../model/stage.js';
 import type { Submission, Task } from '../../model/state.js';
 import { policyAt } from '../../project/policy.js';
 import { fetchTarget } from '../../project/target.js';
@@ -22,13 +18,14 @@ import { SubmissionPolicies } from '../../project/unattended-policy.js';
 import { listOf, oneLine, shortId } from '../../views/text.js';
 import { examineAlone } from '../examine.js';
 import type { Results } from '../results.js';
-import { noteStatement, requeueStatement, returnStatement } from '../statements.js';
+import { returnStatement } from '../statements.js';
 import { submittedChange } from './branch.js';
 import { type Checking, failureOf, failureOfMerge, recheckTarget } from './check.js';
 import { decide, type Step, type Wait, wait } from './decide.js';
 import { mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
 import { finishMerged } from './finish.js';
 import { type Host, postStatus } from './host.js';
+import { Recorder } from './recorder.js';
 import { templateAt } from './repository-files.js';
 import { relayedThreads } from './requests.js';
 import { failureSteps, rejectionSteps } from './send-back.js';
@@ -58,33 +55,25 @@ export class Turn {
   private readonly tending: Tending;
   private readonly uid: string;
   private readonly submission: Submission;
-  private memory: Memory | undefined;
-  /** The task's pull request in the ledger, when `memory` was last read from there. */
-  private recorded: PullRequestAnnotation | undefined;
+  private readonly recorder: Recorder;
   private isMergeRefused = false;
   private hasFetchedMerge = false;
-  private hasVouched = false;
 
   constructor(tending: Tending, task: Task) {
     this.tending = tending;
     this.uid = task.uid;
     this.submission = task.submission as Submission;
+    this.recorder = new Recorder(tending.lander, task.uid, this.submission.id);
+  }
+
+  private get memory(): Memory | undefined {
+    return this.recorder.memory;
   }
 
   run(): Promise<Outcome> {
     return this.takeSteps().catch(async (error: unknown) => {
-      if (error instanceof HandoffError && error.code === 'queue-changed') await this.recordIfTakenOut();
+      if (error instanceof HandoffError && error.code === 'queue-changed') await this.recorder.recordIfTakenOut();
       throw error;
-    });
-  }
-
-  /** The ledger must know what this turn has opened or vouched for, or that could never be withdrawn. */
-  private recordIfTakenOut(): Promise<void> {
-    return this.tending.lander.write(({ board }) => {
-      const task = board.requireTask(this.uid);
-      const isTakenOut = task.submission?.id === this.memory?.submission && !liveSubmission(task);
-      const isNews = task.pullRequest?.number !== this.memory?.number || this.hasVouched;
-      return isTakenOut && isNews && task.state !== 'done' ? [this.note(task, 'was left at the host', 'host')] : [];
     });
   }
 
@@ -113,8 +102,7 @@ export class Turn {
     const { host, lander, checker, mayExecute, leastApprovals } = tending;
     const { context } = lander;
     const { board } = await readSnapshot(context, { quiet: true });
-    const task = this.stillSubmitted(board);
-    if (!isDeepStrictEqual(task.pullRequest, this.recorded)) this.recall(task.pullRequest);
+    const task = this.recorder.recall(board);
     const pullRequest = await this.find(board);
     if (pullRequest?.state === 'merged' && !this.hasFetchedMerge) {
       tending.target = { ...(await fetchTarget(context)), home: tending.target.home };
@@ -139,19 +127,6 @@ export class Turn {
     return { scene, pullRequest };
   }
 
-  private stillSubmitted(board: Board): Task {
-    const task = board.requireTask(this.uid);
-    if (liveSubmission(task, this.submission.id) && this.tending.lander.mayTake(task)) return task;
-    throw refused('queue-changed', `'${task.name}' was changed or taken while its pull request was looked at`);
-  }
-
-  private recall(recorded: PullRequestAnnotation | undefined): void {
-    this.recorded = recorded;
-    if (!recorded) return;
-    const { waitsFor, detail, ...memory } = recorded;
-    this.memory = memory;
-  }
-
   /** Branch names get used again, so the branch is searched for only while no number is known. */
   private async find(board: Board): Promise<PullRequest | undefined> {
     const { host } = this.tending;
@@ -170,10 +145,9 @@ export class Turn {
     return found;
   }
 
-  private adopt(pullRequest: PullRequest, { relayed, described }: Partial<Memory> = {}): void {
-    const { number, url } = pullRequest;
+  private adopt(pullRequest: PullRequest, earlier?: Partial<Memory>): void {
     this.tending.host.remember(pullRequest);
-    this.memory = { submission: this.submission.id, number, url, relayed, described };
+    this.recorder.adopt(pullRequest, earlier);
   }
 
   /** Resolves to nothing if the turn goes on. Only `open` is carried out without a pull request. */
@@ -201,12 +175,15 @@ export class Turn {
       case 'merge':
         return this.merge(scene, pullRequest, head);
       case 'relay': {
-        this.remember({ relayed: [...(this.memory?.relayed ?? []), ...step.requests.ids] });
-        await this.leaveHost('is sent back', await rejectionSteps(scene, pullRequest.url, step.requests));
+        this.recorder.remember({ relayed: [...(this.memory?.relayed ?? []), ...step.requests.ids] });
+        await this.recorder.recordLeaving('is sent back', await rejectionSteps(scene, pullRequest.url, step.requests));
         return { kind: 'returned', cause: { why: 'rejected', detail: `changes were asked for in ${pullRequest.url}` } };
       }
       case 'ci-failed': {
-        await this.leaveHost('is sent back', await failureSteps(scene, pullRequest.url, head, step.checks));
+        await this.recorder.recordLeaving(
+          'is sent back',
+          await failureSteps(scene, pullRequest.url, head, step.checks),
+        );
         const names = listOf(step.checks.map(({ name }) => oneLine(name, 80)));
         return { kind: 'returned', cause: { why: 'failed', detail: `CI failed on ${pullRequest.url}: ${names}` } };
       }
@@ -214,7 +191,7 @@ export class Turn {
         const { name } = scene.target;
         const detail = `${pullRequest.url} conflicts with ${name} in ${listOf(step.paths)}; merge ${name} into its branch`;
         const cause = { why: 'conflict' as const, evidence: null };
-        await this.leaveHost('is sent back', [returnStatement(scene.board, scene.task, detail, cause)]);
+        await this.recorder.recordLeaving('is sent back', [returnStatement(scene.board, scene.task, detail, cause)]);
         return { kind: 'returned', cause: { why: 'conflict', detail, paths: step.paths } };
       }
       case 'finish':
@@ -243,7 +220,7 @@ export class Turn {
     const threads = relayedThreads(await host.feedbackOn(pullRequest), this.memory?.relayed ?? []);
     for (const { thread, key } of threads)
       await host.forge.reply(pullRequest.number, thread, replyOf(this.submission), key);
-    this.remember({ submission: this.submission.id, checked: undefined, refused: undefined });
+    this.recorder.remember({ submission: this.submission.id, checked: undefined, refused: undefined });
   }
 
   private async describe({ context, task }: Scene, pullRequest: PullRequest, head: Head): Promise<void> {
@@ -257,7 +234,7 @@ export class Turn {
     // The policy may have come to ask for more since the submission, which `status` and `review` should then say too.
     if (head.holds.length > 0 && !head.isEdited && task.submission?.gate.approvals === 0)
       await lander.noteGate(task, head.gate);
-    this.remember({ described: head.stamp });
+    this.recorder.remember({ described: head.stamp });
   }
 
   /** The status is for the head. Its merge with the target is checked too, as a hold is set only on work that passes there. */
@@ -267,8 +244,7 @@ export class Turn {
     const failure = (await failureOf(scene, this.tending, head)) ?? (await failureOfMerge(scene, this.tending, head));
     if (failure) return this.sendBack(scene, failure);
     await examineAlone({ git, board, target, policy, lander, checker }, task);
-    this.remember({ checked: head.commit });
-    this.hasVouched = true;
+    this.recorder.vouchFor(head.commit);
     return undefined;
   }
 
@@ -277,7 +253,7 @@ export class Turn {
     const command = `'${commandText(failure.check.command)}'`;
     const detail = `${command} ${failure.how} on ${this.memory?.url}, as it is or merged with ${target.name}`;
     const body = await lander.store(failure.check);
-    await this.leaveHost('is sent back', [
+    await this.recorder.recordLeaving('is sent back', [
       { type: 'capture', subject: task.uid, preconditions: {}, body },
       (earlier, next) =>
         returnStatement(next, next.requireTask(task.uid), detail, { why: 'failed', evidence: earlier.at(-1) ?? null }),
@@ -303,15 +279,14 @@ export class Turn {
     // A host may refuse for a moment, while it catches up with a new status.
     if (this.isMergeRefused) {
       context.warn(`the host did not merge ${pullRequest.url}: ${oneLine(result.reason, 300)}`);
-      this.remember({ refused: pullRequest.version });
+      this.recorder.remember({ refused: pullRequest.version });
     } else await sleep(MERGE_RETRY_MS, undefined, { signal }).catch(() => {});
     this.isMergeRefused = true;
     return undefined;
   }
 
   private async finish(scene: Scene, { url }: PullRequest, commit: string): Promise<Outcome> {
-    const { lander } = this.tending;
-    if (this.recorded?.number !== this.memory?.number) await lander.write(() => [this.note(scene.task, 'is merged')]);
+    await this.recorder.recordMerge(scene.task);
     await recheckTarget(scene, this.tending);
     const unmet = await finishMerged(scene, this.tending, commit);
     if (!unmet) return { kind: 'landed', commit };
@@ -319,46 +294,13 @@ export class Turn {
   }
 
   private async ask({ task }: Scene, question: string): Promise<Outcome> {
-    this.remember({ isClosed: true });
-    await this.leaveHost('has ended', askPersonSteps(task, question));
+    this.recorder.remember({ isClosed: true });
+    await this.recorder.recordLeaving('has ended', askPersonSteps(task, question));
     return { kind: 'asked', question };
   }
 
-  /** Records what has been done at the host in the same write as `steps`, which end the claim. */
-  private async leaveHost(detail: string, steps: LedgerStep[]): Promise<void> {
-    await this.tending.lander.write(({ board }) => [this.note(this.stillSubmitted(board), detail), ...steps]);
-  }
-
-  /** Gives the claim up, and records what the pull request waits for if the ledger says otherwise. */
   private async rest(step: Wait): Promise<Outcome> {
-    const { lander } = this.tending;
-    const statements = (board: Board): Proposal[] => {
-      const task = this.stillSubmitted(board);
-      const release = holds(lander.caller, task) ? [requeueStatement(board, task, 'it waits at the host')] : [];
-      if (!this.memory) return release;
-      const before = task.pullRequest;
-      const isStillSo = step.isBrief && before?.submission === this.memory.submission && before.waitsFor !== null;
-      const { waitsFor, detail } = isStillSo ? before : step;
-      const isNews = !isDeepStrictEqual(before, this.annotation(waitsFor, detail));
-      // Without the claim, what another machine has recorded meanwhile stands.
-      const mayWrite = release.length > 0 || (stageOf(task) !== 'landing' && isDeepStrictEqual(before, this.recorded));
-      return isNews && mayWrite ? [this.note(task, detail, waitsFor), ...release] : release;
-    };
-    const { board } = await readSnapshot(lander.context, { quiet: true });
-    if (statements(board).length > 0) await lander.write((input) => statements(input.board));
+    await this.recorder.recordWait(step);
     return { ...step, number: this.memory?.number, url: this.memory?.url };
-  }
-
-  private remember(changes: Partial<Memory>): void {
-    this.memory = { ...(this.memory as Memory), ...changes };
-  }
-
-  /** As the ledger would store it, which is without what is undefined. */
-  private annotation(waitsFor: PullRequestAnnotation['waitsFor'], detail: string): PullRequestAnnotation {
-    return JSON.parse(JSON.stringify({ ...this.memory, waitsFor, detail }));
-  }
-
-  private note(task: Task, detail: string, waitsFor: PullRequestAnnotation['waitsFor'] = null): Proposal {
-    return noteStatement(task, `${this.memory?.url} ${detail}`, { 'pull-request': this.annotation(waitsFor, detail) });
   }
 }
