@@ -3,13 +3,15 @@ import { refused } from '../../errors.js';
 import { type Client, unless } from '../client.js';
 import { listOf, lookAtEach, once, phrases } from '../common.js';
 import type { HostApi } from '../descriptor.js';
-import { hasCode } from '../failures.js';
+import { hasCode, unreachable } from '../failures.js';
 import { discussionOf, USER } from './discussion.js';
 import { MergeRequests } from './look.js';
 import { findProject, PROJECT } from './project.js';
 
 /** The lowest role that may push. */
 const DEVELOPER = 30;
+/** A fine-grained token has only the scope `granular`, and its rights show when a request is refused. */
+const ENOUGH_SCOPES = ['api', 'granular'];
 const STATUS_STATES = { pending: 'pending', passed: 'success', failed: 'failed' };
 const NUMBERED = z.object({ iid: z.number() });
 const FROM_BRANCH = NUMBERED.extend({
@@ -43,7 +45,7 @@ export function openGitLab(client: Client, page: URL): HostApi {
       const token = await unless([400, 401, 403, 404], client.get(tokenPath, z.object({ scopes: listOf(z.string()) })));
       const lacks = phrases(
         [!(await mayPush(id)), 'write access to the repository'],
-        [token && !token.scopes.includes('api'), "the scope 'api'"],
+        [token && !token.scopes.some((scope) => ENOUGH_SCOPES.includes(scope)), "the scope 'api'"],
         [project.archived, 'a repository that is not archived'],
         [project.merge_requests_access_level === 'disabled', 'a repository that has merge requests turned on'],
       );
@@ -103,19 +105,15 @@ export function openGitLab(client: Client, page: URL): HostApi {
     jobLog: async ({ job }) => (await client.log(await at(`/jobs/${job}/trace`))) || null,
 
     async postStatus(commit, { name, state, summary, url }) {
-      // A status joins the commit's pipeline. In one of its own, it could pass for the pipeline that must succeed.
-      const [pipeline] = await client.get(
-        await at(`/pipelines?sha=${commit}&per_page=1`),
-        listOf(z.object({ id: z.number(), ref: z.string() })),
-      );
-      await write('POST', `/statuses/${commit}`, {
-        name,
-        state: STATUS_STATES[state],
-        description: summary,
-        target_url: url,
-        pipeline_id: pipeline?.id,
-        ref: pipeline?.ref,
-      });
+      // No pipeline is named, so GitLab takes the commit's newest one for CI. Its list of pipelines also has others,
+      // such as a security scan's, for which a status is refused.
+      const fields = { name, state: STATUS_STATES[state], description: summary, target_url: url };
+      try {
+        await write('POST', `/statuses/${commit}`, fields);
+      } catch (error) {
+        if (!hasCode(error, 'forge-refused') || error.data.status !== 409) throw error;
+        throw unreachable(`${page.host} is busy with another status of ${commit}`, { status: 409 });
+      }
     },
 
     discussion: async (number) =>

@@ -1,7 +1,7 @@
 // GitLab has no review as such. A verdict is the state of a reviewer, and a note by the system tells when it was given.
 import { z } from 'zod';
 import { type Client, unless } from '../client.js';
-import { COMMIT, COMMIT_IF_ANY, listOf } from '../common.js';
+import { COMMIT_IF_ANY, listOf } from '../common.js';
 import type { Discussion, Post, PostedReview, PostedThread } from '../descriptor.js';
 
 export const USER = z.object({ id: z.number(), username: z.string() });
@@ -21,7 +21,8 @@ const NOTE = z.object({
 const DISCUSSION = z.object({ id: z.string(), individual_note: z.boolean(), notes: listOf(NOTE) });
 const REVIEWER = z.object({ user: USER, state: z.string(), created_at: z.string() });
 const APPROVALS = z.object({ approved_by: listOf(z.object({ user: USER })) });
-const VERSION = z.object({ head_commit_sha: COMMIT, created_at: z.string() });
+/** A version that was made while the branch was missing has no head. */
+const VERSION = z.object({ head_commit_sha: COMMIT_IF_ANY, created_at: z.string() });
 
 const SYSTEM_NOTES = { approved: /^approved this merge request/, 'changes-requested': /^requested changes/ };
 

@@ -41,6 +41,7 @@ const OBSTACLES: Record<string, Obstacle> = {
   unchecked: 'checking',
   ci_must_pass: 'ci-running',
   ci_still_running: 'ci-running',
+  security_policy_pipeline_check: 'ci-running',
   conflict: 'conflict',
   discussions_not_resolved: 'threads',
   draft_status: 'draft',

@@ -32,12 +32,15 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
   });
   const mergeRequest = (pull) => {
     const { conflict, changesRequested, lacksApproval, lacksChecks } = state.judge(pull);
+    const isRunning = state.statusesOf(pull.head).some((status) => status.state === 'pending');
+    // GitLab names the first that holds, and looks at CI last.
     const obstacles = {
       not_open: pull.state !== 'open',
-      ci_must_pass: lacksChecks,
       requested_changes: changesRequested,
       not_approved: lacksApproval,
       conflict,
+      ci_still_running: lacksChecks && isRunning,
+      ci_must_pass: lacksChecks,
       mergeable: true,
     };
     return {
@@ -53,7 +56,7 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
       sha: pull.head,
       merge_commit_sha: pull.method === 'merge' ? pull.mergeCommit : null,
       squash_commit_sha: pull.method === 'merge' ? null : pull.mergeCommit,
-      detailed_merge_status: Object.keys(obstacles).find((name) => obstacles[name]),
+      detailed_merge_status: pull.mergeStatus ?? Object.keys(obstacles).find((name) => obstacles[name]),
       has_conflicts: conflict,
       merge_when_pipeline_succeeds: Boolean(pull.isQueued),
       updated_at: pull.updatedAt,
@@ -81,12 +84,10 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
     (route) =>
     (call, number, ...rest) =>
       state.pull(number) ? route(call, state.pull(number), ...rest) : NOT_FOUND;
-  const merging = (route) =>
+  const merging = (refusal, route) =>
     onPull(({ body }, pull) => {
       if (body.sha !== pull.head) return [409, { message: 'SHA does not match HEAD of source branch' }];
-      return mergeRequest(pull).detailed_merge_status === 'mergeable'
-        ? route(body, pull)
-        : [405, { message: '405 Method Not Allowed' }];
+      return mergeRequest(pull).detailed_merge_status === 'mergeable' ? route(body, pull) : refusal;
     });
 
   const host = await serveApi(
@@ -97,10 +98,10 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
       [`GET ${API}/projects/(?:5|acme%2Fweb%2Fshop)`, () => [200, project()]],
       [
         `GET ${PROJECT}/members/all/(\\d+)`,
-        (_, id) => [
-          200,
-          { access_level: Object.values(ACCOUNTS).find((account) => account.id === Number(id)).canWrite ? 30 : 20 },
-        ],
+        (_, id) =>
+          Object.values(ACCOUNTS).find((account) => account.id === Number(id))?.canWrite
+            ? [200, { access_level: 30 }]
+            : NOT_FOUND,
       ],
       [
         `GET ${PROJECT}/repository/branches/([^/]+)`,
@@ -149,7 +150,7 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
       ],
       [
         `PUT ${MR}/merge`,
-        merging((body, pull) => {
+        merging([405, { message: '405 Method Not Allowed' }], (body, pull) => {
           state.merge(
             pull,
             body.squash ? 'squash' : 'merge',
@@ -160,7 +161,8 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
       ],
       [
         `POST ${PROJECT}/merge_trains/merge_requests/(\\d+)`,
-        merging((_, pull) => {
+        merging([400, { message: '400 Bad request - Failed to merge' }], (_, pull) => {
+          if (pull.isQueued) return [409, { message: 'Merge request is already set to Auto-Merge' }];
           state.update(pull, { isQueued: true });
           return [201, []];
         }),
@@ -211,10 +213,6 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
         ]),
       ],
       [
-        `GET ${PROJECT}/pipelines`,
-        ({ query }) => [200, state.statusesOf(query.sha).length > 0 ? [{ id: 9, ref: 'main' }] : []],
-      ],
-      [
         `GET ${PROJECT}/repository/commits/(\\w+)`,
         (_, commit) => [200, { parent_ids: state.git('log', '-1', '--format=%P', commit).split(' ') }],
       ],
@@ -222,11 +220,11 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
         `GET ${PROJECT}/repository/commits/(\\w+)/statuses`,
         ({ page }, commit) =>
           page(
-            state.statusesOf(commit).map(({ id, name, state: result, summary, url }) => ({
+            state.statusesOf(commit).map(({ id, name, state: result, summary, url, mayFail }) => ({
               id,
               name,
-              status: STATES[result],
-              allow_failure: false,
+              status: STATES[result] ?? result,
+              allow_failure: Boolean(mayFail),
               description: summary || null,
               target_url: url ?? null,
             })),
@@ -242,6 +240,9 @@ export async function mockGitLab(barePath, { whenDone } = {}) {
       [
         `POST ${PROJECT}/statuses/(\\w+)`,
         ({ body }, commit) => {
+          // Without a pipeline to join, a status needs a branch on which to start one.
+          if (state.statusesOf(commit).length === 0 && !state.git('branch', '--contains', commit))
+            return [404, { message: '404 References for commit Not Found' }];
           const before = state.statusesOf(commit).find(({ name }) => name === body.name);
           if (before?.state === 'pending' && body.state === 'pending')
             return [400, { message: 'Cannot transition status via :enqueue from :pending' }];
