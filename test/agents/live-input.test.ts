@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { afterEach, expect, test, vi } from 'vitest';
 import { LiveInput } from '../../lib/agents/runners/live-input.js';
 
@@ -17,13 +18,13 @@ function opened() {
   return { input, events, ids, stream: input.open({ lineOf }, 'prompt') };
 }
 
-test('a message is delivered once it is echoed, and none is taken after the turn has ended', () => {
+test('a message is delivered once it is echoed, and none is taken after the turn has ended', async () => {
   const { input, events, ids, stream } = opened();
   expect([input.send('one'), input.send('two')]).toEqual([true, true]);
   input.follow({ session: 's', echoed: [ids.prompt], end: null });
   expect(events).toEqual([]);
   input.follow({ session: 's', echoed: [ids.prompt, ids.one], end: 'finished' });
-  expect([events, input.send('three'), String(stream.read())]).toEqual([['one'], false, 'prompt\none\ntwo\n']);
+  expect([events, input.send('three'), await text(stream)]).toEqual([['one'], false, 'prompt\none\ntwo\n']);
 });
 
 test('the input of a program that stays silent is closed, and its message needs a new turn', () => {
