@@ -105,10 +105,16 @@ function stampOf(repository: Repository, base: string, index: Buffer | undefined
   return digestOf([FORM, base, sha256(index ?? ''), states, [...config]]);
 }
 
-/** Under `text=auto`, git reads a tracked file's blob to decide on its line ends, and the memo's blobs were never stored. */
+/**
+ * Under `text=auto`, git reads a tracked file's blob to decide on its line ends, and the memo's blobs were never stored. A file
+ * that was only touched has the same entry in both, and keeps the times that spare hashing it.
+ */
 async function restoreEntries(git: Git, tracked: string, paths: string[]): Promise<void> {
   const wanted = new Set(paths);
-  const entries = tracked.split('\0').filter((line) => wanted.has(pathIn(line)));
+  const entriesIn = (listing: string): string[] => listing.split('\0').filter((line) => wanted.has(pathIn(line)));
+  const remembered = await git.bytes(['ls-files', '-z', '-v', '--stage']);
+  const entries = without(entriesIn(tracked), entriesIn(remembered.toString('latin1')));
+  if (entries.length === 0) return;
   const removals = entries.map((line) => `0 ${'0'.repeat(40)}\t${pathIn(line)}`);
   // `ls-files -v` puts a tag and a space before each entry.
   const lines = [...removals, ...entries.map((line) => line.slice(2))];

@@ -220,3 +220,15 @@ test('the memo keeps the line ends of a file that was committed with CRLF, as gi
     expect(await observeWorkspace(repository, { remembers: true })).toEqual(await observeWorkspace(repository));
   }
 });
+
+test('the memo spares reading tracked files that were only touched', async () => {
+  const repo = project(Object.fromEntries(Array.from({ length: 3000 }, (_, number) => [`many/${number}`, '1'])));
+  repo.write('.git/info/attributes', 'many/7 filter=counting\n');
+  repo.git('config', 'filter.counting.clean', 'echo >> .git/reads; cat');
+  await repo.exec('sh', ['-c', 'touch -t 200101010000 many/*']);
+  const { repository } = await repo.connect();
+  await observeWorkspace(repository, { remembers: true });
+  const reads = repo.read('.git/reads');
+  expect((await observeWorkspace(repository, { remembers: true })).changes).toEqual([]);
+  expect(repo.read('.git/reads')).toBe(reads);
+});
