@@ -74,7 +74,12 @@ function complaintIn(text: string): string {
     if (Array.isArray(value)) return value.flatMap(wordsIn);
     if (typeof value !== 'object' || value === null) return [];
     const { message, error, error_description: description, errors } = value as Record<string, unknown>;
-    return [message, description ?? error, errors].flatMap(wordsIn);
+    const said = [message, description ?? error, errors].flatMap(wordsIn);
+    // GitLab lists what is wrong under the name of each field.
+    const byField = Object.entries(value).flatMap(([field, faults]) =>
+      Array.isArray(faults) ? wordsIn(faults).map((fault) => `${field} ${fault}`) : [],
+    );
+    return said.length > 0 ? said : byField;
   };
   try {
     return oneLine(wordsIn(JSON.parse(text)).join(': '));

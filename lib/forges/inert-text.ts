@@ -8,10 +8,13 @@ const BREAK = '\u2060';
 
 const SKIPPING_CI = /(?<=\[)(?=(?:skip|no)[ _-](?:ci|actions)\]|(?:ci|actions)[ _-]skip\])/gi;
 
+/** After an `@`. A package that is the scope of a subject, as in `fix(@acme/ui): …`, must still pass the project's own lint. */
+const MENTIONED = /(?=[\w"])(?!(?<=^[a-z]{1,16}\(@)[\w.-]{1,100}\/[\w.-]{1,100}\)!?: )/.source;
+
 /** Each matches the place at which a form is broken. */
 const ACTIVE_FORMS = [
   // A mention.
-  /(?<=@)(?=[\w"])/g,
+  new RegExp(`(?<=@)${MENTIONED}`, 'g'),
   // An issue, and GitLab's merge requests and epics. Without its number, a closing keyword closes nothing.
   /(?<=[#!&])(?=\d)|(?<=\b(?:GH|GL)-)(?=\d)|(?<=\[(?:issue|work_item|epic):)/gi,
   // An entity, which could spell any of the others.
@@ -29,7 +32,7 @@ const ACTIVE_FORMS = [
 /** As `ACTIVE_FORMS`, for a commit message. Tools read those too, so a plain reference, an address and a subject's type stay. */
 const ACTIVE_IN_COMMITS = [
   // A mention.
-  /(?<=(?<!\w|<[^\s<>]{1,64})@)(?=[\w"])/g,
+  new RegExp(`${/(?<=(?<!\w|<[^\s<>]{1,64})@)/.source}${MENTIONED}`, 'g'),
   // What follows a closing keyword, if it could name an issue.
   /(?<=\b(?:clos|fix|resolv|implement|reopen)\w{0,3}:?\s{1,16}(?:issues? {1,16})?)(?=[\w./-]{0,200}#\d|G[HL]-\d|https?:|\[(?:issue|work_item):)/gi,
   // The key of an issue in another tracker is in capitals, unlike a word such as `utf-8`.

@@ -85,8 +85,11 @@ test('a status leaves the choice of a pipeline to GitLab, and may be repeated if
   await host.setCi(head, 'passed');
   host.fail(/^POST .*statuses/, { status: 409 });
   await expect(forge.postStatus(head, STATUS)).rejects.toMatchObject({ code: 'forge-unreachable' });
-  host.fail(/^POST .*statuses/, { status: 400 });
-  await expect(forge.postStatus(head, STATUS)).rejects.toMatchObject({ code: 'forge-refused' });
+  host.fail(/^POST .*statuses/, { status: 400, body: { message: { name: ['is too long'] } } });
+  await expect(forge.postStatus(head, STATUS)).rejects.toMatchObject({
+    code: 'forge-refused',
+    message: expect.stringContaining('name is too long'),
+  });
   await forge.postStatus(head, STATUS);
   expect(host.requests.at(-1).body).toEqual({ name: 'ours', state: 'success', description: 'Fine' });
 });

@@ -24,6 +24,8 @@ test.each([
   ['Implements issue #4, fixes https://h/o/r/issues/5', 'Implements issue |#4, fixes |https://h/o/r/issues/5'],
   ['Tidy [skip ci]\n\nskip-checks: true', 'Tidy [|skip ci]\n\nskip|-checks: true'],
   ['fix(a): keep <b> and /c, see #6\n\nCo-authored-by: D <1+d[bot]@example.com>'],
+  ['fix(@acme/ui)!: ask @acme/ui\n\nfix(@acme/ui): too', 'fix(@acme/ui)!: ask @|acme/ui\n\nfix(@|acme/ui): too'],
+  ['fix(@ada): this', 'fix(@|ada): this'],
   ['Fix utf-8 and sha-256 in a@example.com'],
 ])('the commit message %j is made inert', (text, expected = text) => {
   expect(shown(inertMessage(text))).toBe(expected);
@@ -32,6 +34,7 @@ test.each([
 
 test('a title makes no draft and skips no CI', () => {
   expect(shown(inertTitle('Draft: fix\n#1 [skip ci]'))).toBe('D|raft: fix #|1 [|skip ci]');
+  expect(shown(inertTitle('fix(@acme/ui): for @ada'))).toBe('fix(@acme/ui): for @|ada');
 });
 
 test.each([
