@@ -124,7 +124,7 @@ export class Loop {
     if (narrator.tellNews(snapshot)) poller.quicken();
     steerJobs(running, board);
     obstacles.review(board, target, now);
-    run.pullRequests?.withdrawIfDue(board, now);
+    run.pullRequests?.withdrawIfDue(snapshot, now);
 
     const observedJobs = running.map((job) => observeJob(job, board, now));
     const decision = decide({

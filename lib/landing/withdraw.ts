@@ -1,7 +1,7 @@
 // Tells the host of work that has been taken out of the queue, so that nobody merges it on the strength of our status.
 import { orWarn } from '../ledger/aftermath.js';
 import type { Context } from '../ledger/context.js';
-import { readSnapshot } from '../ledger/snapshot.js';
+import { boardAtHome, readSnapshot } from '../ledger/snapshot.js';
 import { homeOf } from '../ledger/sync/home.js';
 import { lapsedPullRequests } from '../model/pull-request.js';
 
@@ -9,8 +9,10 @@ import { lapsedPullRequests } from '../model/pull-request.js';
 export async function withdrawPullRequests(context: Context, names?: string[]): Promise<void> {
   // The host's token is needed nowhere near a run's agents. The run sees to it.
   if (context.repository.git.env.GIT_HANDOFF_RUN || !homeOf(context.repository)) return;
-  const { board } = await readSnapshot(context, { quiet: true });
-  const tasks = lapsedPullRequests(board).filter(({ name }) => names?.includes(name) ?? true);
+  const snapshot = await readSnapshot(context, { quiet: true });
+  const tasks = lapsedPullRequests(snapshot.board, boardAtHome(snapshot)).filter(
+    ({ name }) => names?.includes(name) ?? true,
+  );
   if (tasks.length === 0) return;
   const { connectHost, Host } = await import('./pull-requests/host.js');
   const { withdraw } = await import('./pull-requests/withdrawal.js');

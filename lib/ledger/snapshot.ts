@@ -132,6 +132,11 @@ async function preview(
   return board;
 }
 
+/** The board without what this clone has yet to push, as of the last fetch. */
+export function boardAtHome({ incoming, verified }: Snapshot): Board | undefined {
+  return (incoming?.kind === 'news' ? incoming.remote : verified)?.board;
+}
+
 /** What is wrong with the store, each as the error that a command which it stops would give. */
 export function troublesOf(snapshot: Snapshot): HandoffError[] {
   return [remoteTrouble(snapshot), writeStopper(snapshot.board), skippedCommits(snapshot.board)].filter(

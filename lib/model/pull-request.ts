@@ -12,14 +12,17 @@ export function pullRequestOf(task: Task): PullRequestView | undefined {
   return { number, url, waitsFor: isCurrent ? waitsFor : null, detail: isCurrent ? detail : null };
 }
 
-/** The tasks that have left the queue, while the host still shows their work as fit to merge or, once abandoned, as open. */
-export function lapsedPullRequests(board: Board): Task[] {
+/**
+ * The tasks that have left the queue, while the host still shows their work as fit to merge or, once abandoned, as open.
+ * `atHome` is the board as the home remote has it. What only this clone has written may yet be set aside, so it does not count.
+ */
+export function lapsedPullRequests(board: Board, atHome: Board | undefined): Task[] {
   const states = ['open', 'claimed', 'waiting', 'blocked', 'abandoned'] as const;
   const outside = states.flatMap((state) =>
     [...board.queue(state)].filter(({ pullRequest, stage }) => pullRequest && !isInQueue(stage)),
   );
-  return board.tasks(outside.map(({ uid }) => uid)).filter(({ state, pullRequest }) => {
-    if (!pullRequest || pullRequest.isClosed) return false;
+  return board.tasks(outside.map(({ uid }) => uid)).filter(({ state, ownership, submission, pullRequest }) => {
+    if (!pullRequest || pullRequest.isClosed || submission?.landing || !atHome?.entry(ownership)) return false;
     // What the host itself has sent back shows its failure or its review there already.
     const isUntold = pullRequest.waitsFor !== null || state === 'blocked';
     return state === 'abandoned' || (isUntold && pullRequest.checked !== undefined);

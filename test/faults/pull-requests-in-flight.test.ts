@@ -67,6 +67,19 @@ test("stopping or rejecting takes our status back, and abandoning closes the tas
   expect(standing()[0]).toBe('open, pending');
 });
 
+test('an abandonment that the home remote has not taken closes nothing, as it may be set aside', async () => {
+  const p = await onMock(mockGitHub, { one: {} }, { rules: { approvals: 1 } });
+  p.agent('bot');
+  await p.run({ push: true });
+  await p.b.ok('sync');
+  await p.b.ok('review', 'one', '--reject', 'Once more');
+  const before = p.remote.git('for-each-ref');
+  await p.repo.ok('abandon', 'one', '--reason', 'Not wanted', '--offline');
+  expect(p.remote.git('for-each-ref')).toBe(before);
+  await p.repo.run('sync');
+  expect([(await p.task('one')).state, await p.host.pullRequests()]).toMatchObject(['waiting', [{ state: 'open' }]]);
+});
+
 test.runIf(process.env.PULL_REQUESTS)('a pull request that stands on two others lands after both', async () => {
   const tasks = { left: {}, right: {}, top: { after: ['left', 'right'] } };
   const p = await onMock(mockGitHub, tasks, { rules: { approvals: 1 } });

@@ -5,6 +5,7 @@ import { LOOK_INTERVAL_MS } from '../../forges/forge.js';
 import { type Host, isHostError, isHostOutage } from '../../landing/pull-requests/host.js';
 import type { Following, Tended } from '../../landing/pull-requests/tend.js';
 import { withdraw } from '../../landing/pull-requests/withdrawal.js';
+import { boardAtHome, type Snapshot } from '../../ledger/snapshot.js';
 import { MINUTE } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import { lapsedPullRequests } from '../../model/pull-request.js';
@@ -101,9 +102,9 @@ export class PullRequestWatcher {
   }
 
   /** One that fails is tried again after the longest pause. */
-  withdrawIfDue(board: Board, now: number): void {
+  withdrawIfDue(snapshot: Snapshot, now: number): void {
     const { context } = this.run;
-    for (const task of lapsedPullRequests(board)) {
+    for (const task of lapsedPullRequests(snapshot.board, boardAtHome(snapshot))) {
       const key = JSON.stringify([task.ownership, task.pullRequest]);
       if (now < (this.withdrawnAt.get(key) ?? 0) + RETRY_MS.most) continue;
       this.withdrawnAt.set(key, now);
