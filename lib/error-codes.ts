@@ -151,7 +151,7 @@ export const ERROR_CODES = {
   Landing: {
     'no-target': 'The branch to land on is not known',
     'bad-policy': '`.handoffconfig` has a fault; the message names its line',
-    'unpushed-policy': 'Only your own branch has `.handoffconfig`, so the target would take work without it',
+    'unpushed-policy': 'Your own branch has a newer `.handoffconfig` than the target, which would take work without it',
     'unseen-word': "The work has not seen a person's note or edit",
     'must-submit': 'The task is done only when it has landed',
     'uncommitted-changes': 'Only committed work can be submitted',

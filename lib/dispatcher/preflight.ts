@@ -15,6 +15,7 @@ import type { Policy } from '../project/policy-file.js';
 import { toolchainAt } from '../project/suggest-policy.js';
 import type { Target } from '../project/target.js';
 import { twinAhead } from '../project/twin-branch.js';
+import { unattendedPolicy } from '../project/unattended-policy.js';
 import { endOfOutput } from '../views/output-text.js';
 import { lines, listOf, plural } from '../views/text.js';
 import type { Run } from './job.js';
@@ -44,23 +45,19 @@ export function membersOf({ repository }: Context, { workers, reviewers, escalat
 }
 
 /** No agent is started for work that could not be pushed, or that would land past a policy which the user has committed. */
-export async function assertCanLand(
-  { repository }: Context,
-  { push }: Settings,
-  target: Target,
-  policy: Policy | null,
-): Promise<void> {
+export async function assertCanLand({ repository, warn }: Context, { push }: Settings, target: Target): Promise<void> {
   if (push && !target.home) {
     throw invalid('usage', '--push needs a home remote, and this store has none', {
       hint: "run 'git handoff init --remote origin'",
     });
   }
-  const twin = target.home && !policy ? await twinAhead(repository, target) : undefined;
-  if (twin?.hasPolicy) {
-    throw refused('unpushed-policy', `.handoffconfig is on ${twin.name}, but counts only on ${target.name}`, {
-      hint: `on ${target.branch}, run '${twin.catchUp}', or merge it as a pull request`,
-    });
-  }
+  const twin = await twinAhead(repository, target);
+  if (!twin?.hasNewPolicy) return;
+  const problem = `${twin.name} has a newer .handoffconfig, but only the one on ${target.name} counts`;
+  const remedy = `on ${target.branch}, run '${twin.catchUp}'`;
+  if (target.home) throw refused('unpushed-policy', problem, { hint: `${remedy}, or merge it as a pull request` });
+  // In a local store the work stays in this clone until the user pushes it.
+  warn(`${problem}; ${remedy}`);
 }
 
 export async function warnOfGaps(
@@ -104,6 +101,7 @@ export async function warnOfRedTarget(run: Run, target: Target, policy: Policy |
     context.warn(lines(`${problem}, so only a change that mends that can land`, output));
   } else if (isRedTargetAsked(board)) {
     const lander = new Lander(context);
-    await withChecker(context, options, (checker) => recheckRedTarget({ lander, checker }, board, target, policy));
+    const judging = await unattendedPolicy(context.repository.git, target, policy);
+    await withChecker(context, options, (checker) => recheckRedTarget({ lander, checker }, board, target, judging));
   }
 }

@@ -76,7 +76,7 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   const target = await fetchTarget(caller);
   const policy = await policyAt(repository.git, target);
   assertTrusted(caller, board, requireKey(caller));
-  await assertCanLand(caller, settings, target, policy);
+  await assertCanLand(caller, settings, target);
   const network = policy?.network ?? [];
   if (!settings.dryRun) await assertSandboxStarts(caller, network);
   if (network.length > 0 && !isSandboxOn(caller))

@@ -29,13 +29,13 @@ export async function lookAround(context: Context): Promise<FirstRun> {
   const policy = target && (await policyAt(git, target));
   const isDrafted = root !== null && existsSync(join(root, POLICY_FILE));
   const twin = target && !policy ? await twinAhead(repository, target) : undefined;
-  const elsewhere = twin?.hasPolicy ? (target?.home ? 'unpushed' : 'unpulled') : isDrafted ? 'uncommitted' : 'none';
+  const elsewhere = twin?.hasNewPolicy ? (target?.home ? 'unpushed' : 'unpulled') : isDrafted ? 'uncommitted' : 'none';
   const toolchain = target && !policy && elsewhere === 'none' ? await toolchainAt(git, target.commit) : undefined;
   const { by, obstacle } = await describeSandbox(context, policy?.network ?? []);
   return {
     target: target?.name ?? null,
     policy: policy ? 'committed' : elsewhere,
-    catchUp: twin?.hasPolicy ? twin.catchUp : null,
+    catchUp: twin?.hasNewPolicy ? twin.catchUp : null,
     offer: toolchain ? { require: toolchain.require, setup: toolchain.setup ?? null } : null,
     agents: findAgents(context).map(({ name, obstacle: why }) => ({
       name,
@@ -82,13 +82,17 @@ export async function commitPolicy(context: Context, offer: NonNullable<FirstRun
 /** A landing's advice does not fit a policy. Where the target takes no push, the commit can go by pull request. */
 function withWayOut({ home }: Target, commit: string, error: HandoffError): HandoffError {
   const { code, message, data } = error;
+  const again = "once that is out of the way, run 'git handoff init' again";
   if (!home || (code !== 'target-refused' && code !== 'hook-refused'))
-    return refused(code, message, { data, hint: "once that is out of the way, run 'git handoff init' again" });
+    return refused(code, message, { data, hint: again });
   const push = shellLine(['git', 'push', home.remote, `${commit}:refs/heads/handoff-policy`]);
-  return refused(code, message, {
-    data,
-    hint: `the store is set up; for the policy, run '${push}' and merge that as a pull request\nthen use 'git handoff run --push'`,
-  });
+  const byPullRequest = `run '${push}' and merge that as a pull request\nthen use 'git handoff run --push'`;
+  // A hook may guard the branch, or may refuse every push, as one that lints does.
+  const hint =
+    code === 'hook-refused'
+      ? `${again}\nif the hook only guards the branch, ${byPullRequest}`
+      : `the store is set up; for the policy, ${byPullRequest}`;
+  return refused(code, message, { data, hint });
 }
 
 /** Says what the target lacks that the user may expect agents to start from. */

@@ -54,7 +54,7 @@ export function underPolicy(task: Task, policy: Policy | null): Task {
   return { ...task, definition: { ...task.definition, commands: requiredCommands(policy, task) } };
 }
 
-async function policyBytes(git: Git, commit: string): Promise<Buffer | null> {
+export async function policyBytes(git: Git, commit: string): Promise<Buffer | null> {
   const name = `${commit}:${POLICY_FILE}`;
   const loose = peekObjects(git, [name]);
   if (loose && loose[0]?.type !== 'tree') return loose[0]?.bytes ?? null;

@@ -1,10 +1,12 @@
 // The target's twin is the branch of the same name on the other side: the user's own where the store is shared, and
 // origin's where it is local. Agents and the gate go by the target, so what only the twin has does not count.
+import type { Git } from '../git/git.js';
 import { firstParents, isAncestor } from '../git/history.js';
+import { mergeBase } from '../git/merge.js';
 import type { Repository } from '../git/repository.js';
-import { firstTip, listFiles } from '../git/revisions.js';
+import { firstTip } from '../git/revisions.js';
 import { shellLine } from '../model/command-line.js';
-import { POLICY_FILE } from './policy-file.js';
+import { policyBytes } from './policy.js';
 import type { Target } from './target.js';
 
 export interface Twin {
@@ -12,7 +14,8 @@ export interface Twin {
   name: string;
   /** How many of its commits the target lacks. */
   ahead: number;
-  hasPolicy: boolean;
+  /** Those commits add or change the policy, and the target does not have the result. */
+  hasNewPolicy: boolean;
   /** The command that gives the target those commits. */
   catchUp: string;
 }
@@ -28,7 +31,14 @@ export async function twinAhead({ git }: Repository, target: Target): Promise<Tw
   return {
     name: home ? `your own ${branch}` : `origin/${branch}`,
     ahead: (await firstParents(git, tip.commit, { since: commit })).length,
-    hasPolicy: (await listFiles(git, tip.commit)).has(POLICY_FILE),
+    hasNewPolicy: await hasNewPolicy(git, tip.commit, commit),
     catchUp: home ? (isDiverged ? `${pull} && ${push}` : push) : pull,
   };
+}
+
+/** A twin that is only behind a change of the policy has an old one, not a new one. */
+async function hasNewPolicy(git: Git, twin: string, target: string): Promise<boolean> {
+  const base = (await mergeBase(git, twin, [target])) ?? target;
+  const [policy, ...others] = await Promise.all([twin, base, target].map((commit) => policyBytes(git, commit)));
+  return !!policy && !others.some((other) => other?.equals(policy));
 }

@@ -10,16 +10,16 @@ import { defaultPolicy, type Policy } from './policy-file.js';
 import { toolchainAt } from './suggest-policy.js';
 
 /**
- * The policy that judges a task's work if that was made under `run`. It is `policy` itself if anything is required of the
- * task, or if the target has no test command that we know. The target's files decide, so no worker chooses the command.
+ * The policy that judges these tasks' work if that was made under `run`. It is `policy` itself if anything is required of
+ * them, or if the target has no test command that we know. The target's files decide, so no worker chooses the command.
  */
 export async function unattendedPolicy(
   git: Git,
   target: CodeCommit,
   policy: Policy | null,
-  task: Pick<Task, 'definition'>,
+  ...tasks: Pick<Task, 'definition'>[]
 ): Promise<Policy | null> {
-  const toolchain = requiredCommands(policy, task).length === 0 && (await toolchainAt(git, target.commit));
+  const toolchain = requiredCommands(policy, ...tasks).length === 0 && (await toolchainAt(git, target.commit));
   if (!toolchain) return policy;
   const own = policy ?? defaultPolicy();
   return {

@@ -199,6 +199,19 @@ describe('before anything starts', () => {
     p.commitToMain({ red: null });
     expect(await p.run({ attempts: 1 })).toMatchObject({ landed: ['one'], waiting: [] });
   });
+
+  test('the question about a red target is taken back where only the suggested command judges it', async () => {
+    const files = { red: '', 'package.json': '{"scripts": {"test": "test ! -e red"}}' };
+    const p = await fleet({ one: {} }, { settings: ['setup = true'], files });
+    p.agent('bot');
+    expect((await p.run({ attempts: 1 })).waiting).toMatchObject([
+      { task: 'red-target', why: 'question' },
+      { task: 'one', why: 'obstacle' },
+    ]);
+    await handoff.abandon(p.person, { task: 'one', reason: 'Not wanted' });
+    p.commitToMain({ red: null });
+    expect(await p.run()).toMatchObject({ needsHuman: [], waiting: [] });
+  });
 });
 
 test('handoff.executeFrom keeps run and land from what other keys wrote', async () => {

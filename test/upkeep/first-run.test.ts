@@ -66,6 +66,7 @@ test('a policy that only the other side has gets no rival, and no run starts wit
   expect(await local.ok('init', '--yes')).toMatchObject({ firstRun: { policy: 'unpulled' }, policyCommit: null });
   local.git('config', 'handoff.runner.bot.command', 'true');
   await local.fails(2, 'usage', 'run', '--push', '--no-sandbox');
+  expect((await local.run('run', '--no-sandbox')).stderr).toContain('origin/main has a newer .handoffconfig');
 });
 
 test('where main is protected, init gives the command that brings the policy by pull request', async () => {
@@ -77,4 +78,27 @@ test('where main is protected, init gives the command that brings the policy by 
   const { hint } = await a.fails(3, 'target-refused', 'init', '--yes');
   await a.exec('sh', ['-c', /'(git push .*?)'/.exec(hint)[1]]);
   expect(remote.git('show', 'handoff-policy:.handoffconfig')).toBe(POLICY);
+});
+
+test('an unpushed change of the policy stops a run, but a branch that is only behind one does not', async () => {
+  const { a, remote } = await sharedStore();
+  const publish = (policy) => {
+    a.write('.handoffconfig', `[handoff]\n\t${policy}\n`);
+    a.commit();
+    a.git('push', '-q', '--no-verify', 'origin', 'main');
+  };
+  publish('require = true');
+  publish('require = echo');
+  a.git('config', 'handoff.runner.bot.command', 'true');
+  await a.ok('add', 'One');
+  a.git('reset', '-q', '--hard', 'HEAD~');
+  a.write('private', '');
+  a.commit();
+  expect((await a.ok('run', '--dry-run', '--no-sandbox')).plan.order).toHaveLength(1);
+
+  a.write('.handoffconfig', '[handoff]\n\trequire = true\n\tprotect = ci/\n');
+  a.commit();
+  const start = remote.git('rev-parse', 'main');
+  await a.fails(3, 'unpushed-policy', 'run', '--no-sandbox');
+  expect(remote.git('rev-parse', 'main')).toBe(start);
 });
