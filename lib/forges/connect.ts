@@ -1,6 +1,5 @@
 // From a remote to its host's API. Load this file with `import()`, as most commands never need it.
 import type { Repository } from '../git/repository.js';
-import { privatePath } from '../ledger/context.js';
 import { descriptorFor, parseForgeUrl, parseKind, parseRemote, publicHostOf, type RemoteAddress } from './address.js';
 import { askProgram } from './ask-program.js';
 import { Client, type ClientOptions, SYSTEM_CLOCK } from './client.js';
@@ -57,8 +56,7 @@ export async function connectForge(
     writeGapMs: descriptor.pace(page).writeMs,
     clock: options.clock ?? SYSTEM_CLOCK,
   });
-  const unanswered = new Unanswered(privatePath(repository, 'unanswered'));
-  return { forge: new SafeForge(descriptor, client, page, token.source, unanswered) };
+  return { forge: new SafeForge(descriptor, client, page, token.source, new Unanswered(repository)) };
 }
 
 /** Where the repository's page may be, the likeliest first. `insteadOf` may expand a short name, or lead to a mirror. */

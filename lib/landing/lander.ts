@@ -3,6 +3,7 @@
 import { lifecycle } from '../actions/task-write.js';
 import type { Check } from '../checkouts/check-run.js';
 import { refused } from '../errors.js';
+import { Unanswered } from '../forges/unanswered.js';
 import type { Author, CommandRun, Gate, HoldReason, ReturnedAnnotation } from '../generated/types.js';
 import { diffTrees } from '../git/history.js';
 import type { RefUpdate } from '../git/refs.js';
@@ -89,10 +90,15 @@ export class Lander {
     });
   }
 
-  /** Puts back whatever this lander still holds, with its approvals and its place. */
+  /**
+   * Puts back whatever this lander still holds, with its approvals and its place. It keeps a pull request while a comment may
+   * still reach the host, as another machine would not see that comment and would post it again.
+   */
   async requeue(reason: string): Promise<void> {
-    if (this.holdings((await readSnapshot(this.context, { quiet: true })).board).length === 0) return;
-    await this.write(({ board }) => this.holdings(board).map((task) => requeueStatement(board, task, reason)));
+    const isAwaitingHost = new Unanswered(this.context.repository).mayAnyArrive(Date.now());
+    const free = (board: Board): Task[] => this.holdings(board).filter((task) => !(isAwaitingHost && task.pullRequest));
+    if (free((await readSnapshot(this.context, { quiet: true })).board).length === 0) return;
+    await this.write(({ board }) => free(board).map((task) => requeueStatement(board, task, reason)));
   }
 
   async sendBack(task: Task, reason: string, why: ReturnedAnnotation['why'], failed?: Check): Promise<void> {

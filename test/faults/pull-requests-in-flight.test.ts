@@ -67,6 +67,24 @@ test("stopping or rejecting takes our status back, and abandoning closes the tas
   expect(standing()[0]).toBe('open, pending');
 });
 
+test('a comment that reaches the host late is not posted again by another machine', async () => {
+  const p = await onMock(mockGitHub, {});
+  const { host } = p;
+  await p.start('one', { one: 'yes\n' });
+  await p.submit('one', { push: true });
+  // Once a person has rewritten the description, ours goes into a comment.
+  host.state.pull(1).body = 'Mine';
+  const late = host.fail(/^POST .*comments$/, { status: 504 });
+  await p.landFails('forge-unreachable');
+  const other = await p.b.connect('person');
+  await p.landFails('nothing-to-land', { as: other });
+  late.deliverLate();
+  await p.landFails('nothing-to-land');
+  expect(await p.stages('one')).toEqual(['pull-request']);
+  await p.landFails('nothing-to-land', { as: other });
+  expect(await host.comments(1)).toHaveLength(1);
+});
+
 test('an abandonment that the home remote has not taken closes nothing, as it may be set aside', async () => {
   const p = await onMock(mockGitHub, { one: {} }, { rules: { approvals: 1 } });
   p.agent('bot');
