@@ -13,6 +13,7 @@ import { layGround } from '../project/ground.js';
 import { policyAt } from '../project/policy.js';
 import { fetchTarget } from '../project/target.js';
 import { unattendedPolicy } from '../project/unattended-policy.js';
+import { isSandboxOn } from '../sandbox/settings.js';
 import { observe } from '../workspace/observe.js';
 import { briefWorker } from './brief-worker.js';
 import { catchUp } from './catch-up.js';
@@ -76,7 +77,12 @@ export async function work(run: Run, job: Job, board: Board, chosen: Task, agent
   await steering.noteBriefed(snapshot.board);
   job.steering = steering;
   job.hasStartedAgent = true;
-  const result = await duringAttempt(holder.repository, journal, startAgent);
+  const result = await duringAttempt(
+    holder.repository,
+    journal,
+    { sharesStash: !isSandboxOn(run.context) },
+    startAgent,
+  );
   if (place.exists) place.update({ conversation: result.conversation ? { ...result.conversation, agent } : undefined });
   await briefed.remember(result, steering.delivered);
   await judge(run, { ...attempt, task: await steering.finish() }, result);

@@ -36,10 +36,11 @@ export async function openJournal(repository: Repository, board: Board, task: Ta
   };
 }
 
-/** Runs an agent. The stash is watched meanwhile, since an entry that is popped leaves no trace. */
+/** Runs an agent. If it shares the repository's stash, that is watched meanwhile, since an entry that is popped leaves no trace. */
 export async function duringAttempt<Result>(
   repository: Repository,
   journal: Journal,
+  { sharesStash }: { sharesStash: boolean },
   runAgent: () => Promise<Result>,
 ): Promise<Result> {
   journal.hookOutput = undefined;
@@ -52,15 +53,16 @@ export async function duringAttempt<Result>(
     saveJournal(repository, journal);
   };
   let looking = look();
-  const stopWatching = watchStash(repository, () => {
+  const lookAgain = (): void => {
     // The agent may have removed its worktree, which the judging of its attempt finds.
     looking = looking.then(look).catch(() => {});
-  });
+  };
+  const stopWatching = sharesStash ? watchStash(repository, lookAgain) : undefined;
   try {
     await looking;
     return await runAgent();
   } finally {
-    stopWatching();
+    stopWatching?.();
     await looking;
   }
 }

@@ -21,7 +21,7 @@ interface Loan {
   given: Fields;
 }
 
-const POLL_MS = 200;
+const POLL_MS = 250;
 /** Every so many looks read the logins even if their files seem unchanged, as a keychain or a lock shows in no file's time. */
 const FULL_LOOK_EVERY = 10;
 const CLOSING_TRIES = 25;
