@@ -1,6 +1,7 @@
 // npm run test:checks [-- TEXT...]. Takes each safety check out of a copy of the tree, and requires that its test then
 // fail by an assertion, and pass with the check in place. TEXT picks the checks whose names hold it.
 // With CHECKS_CONTROL=file, for a tree whose tests have just passed, only one test of each file is run with its check in place.
+// With CHECKS_PART=N/M, only every Mth check is taken out, starting from the Nth.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import {
@@ -29,6 +30,11 @@ function copyProject(copy) {
   }
 }
 
+function assertFindable({ source, find }) {
+  const count = readFileSync(join(PROJECT, source), 'utf8').split(find).length - 1;
+  if (count !== 1) throw new Error(`${source} has ${count} of: ${find}`);
+}
+
 /** One vitest serves every run, so that the tests are compiled only once. */
 async function resultOf(vitest, { file, name }) {
   vitest.setGlobalTestNamePattern(new RegExp(name.replace(/[^\w ]/g, '\\$&')));
@@ -48,9 +54,7 @@ async function resultOf(vitest, { file, name }) {
 async function resultWithout(vitest, removal) {
   const path = join(vitest.config.root, removal.source);
   const original = readFileSync(path, 'utf8');
-  const pieces = original.split(removal.find);
-  if (pieces.length !== 2) throw new Error(`${removal.source} has ${pieces.length - 1} of: ${removal.find}`);
-  writeFileSync(path, pieces.join(removal.replacement));
+  writeFileSync(path, original.split(removal.find).join(removal.replacement));
   try {
     return await resultOf(vitest, removal);
   } finally {
@@ -117,10 +121,13 @@ async function proveInChild(share) {
 }
 
 const wanted = process.argv.slice(2);
-const chosen = REMOVALS.filter(({ check }) => wanted.length === 0 || wanted.some((text) => check.includes(text)));
+const named = REMOVALS.filter(({ check }) => wanted.length === 0 || wanted.some((text) => check.includes(text)));
+const [part, parts] = (process.env.CHECKS_PART ?? '1/1').split('/').map(Number);
+const chosen = named.filter((_, index) => index % parts === part - 1);
 const shares = Math.min(availableParallelism(), 4, chosen.length);
 const { REMOVALS_SHARE: own } = process.env;
 if (own === undefined) {
+  for (const removal of named) assertFindable(removal);
   const counts = await Promise.all(Array.from({ length: shares }, (_, share) => proveInChild(share)));
   const caught = counts.reduce((sum, count) => sum + count, 0);
   console.log(`${caught} of ${chosen.length} removals failed a test by assertion`);
