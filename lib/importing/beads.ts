@@ -17,7 +17,7 @@ export function beadsImporter(context: Context, bytes: Uint8Array, shared: Parti
   for (const { task } of issues) Object.assign(task.definition, shared);
   return {
     tombstones,
-    unmapped,
+    unmapped: () => unmapped,
     parts: new Map(issues.map(({ line, issue }) => [line, issue])),
     faultOf: faultAt,
     changes: (board, size, tally) => changesOf(board, issues, size, tally),

@@ -29,7 +29,7 @@ export interface Importer {
   parts: Map<number, object>;
   faultOf(part: number, cause: HandoffError, message: string): HandoffError;
   tombstones: number;
-  unmapped: Unmapped[];
+  unmapped(judged: Tally): Unmapped[];
   /** Judged against the ledger's first `size` envelopes, so that a repeated operation reports what it did then. */
   changes(board: Board, size: number, tally: Tally): Changes;
 }

@@ -59,7 +59,7 @@ export async function importTasks(context: Context, request: ImportRequest): Pro
       updated: updates.length,
       ...(updates.length > 0 && { updates }),
       tombstones,
-      unmapped: [...unmapped, ...tally.summary()],
+      unmapped: [...unmapped(tally), ...tally.summary()],
       ...outcome,
     };
   };

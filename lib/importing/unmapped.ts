@@ -17,8 +17,14 @@ export class Tally {
     if (!this.kinds.get(kind)?.push(found)) this.kinds.set(kind, [found]);
   }
 
-  summary(): Unmapped[] {
-    return [...this.kinds].map(([kind, all]) => {
+  linesOf(kind: UnmappedKind): Set<number> {
+    return new Set(this.kinds.get(kind)?.map(({ line }) => line));
+  }
+
+  summary(isWanted: (kind: UnmappedKind, line: number) => boolean = () => true): Unmapped[] {
+    return [...this.kinds].flatMap(([kind, found]) => {
+      const all = found.filter(({ line }) => isWanted(kind, line));
+      if (all.length === 0) return [];
       const names = [...new Set(all.flatMap(({ name }) => (name ? oneLine(name, 60) : [])))].slice(0, NAMED);
       const lines = [...new Set(all.map(({ line }) => line))].sort((one, other) => one - other).slice(0, NAMED);
       return { kind, count: all.length, lines, ...(names.length > 0 && { names }) };

@@ -24,7 +24,8 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   'implied-order': 'the plan states no order: each item follows the one before, unless both are marked [P]',
   'prose-link': "issues whose text says 'blocked by' or 'depends on': linked",
   progress: 'a Progress list: it finishes only the milestones that its ticked lines start with',
-  'changed-state': 'items whose state has changed in the source: left as they are here',
+  'changed-state':
+    "items whose state has changed in the source: left as they are here, so 'abandon' any that no agent should get",
   gone: 'tasks that the plan no longer has: left as they are',
   'reused-id': 'new items with the id of a task that was started, edited or finished: added beside it',
   'similar-plan': 'earlier plans with many of the same titles: kept apart from this one',

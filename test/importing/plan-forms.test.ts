@@ -92,6 +92,18 @@ test.each([
   ['## Task 1: ~~A~~', 'abandoned', 'dropped'],
   ['## Task 1: A\n**Status:** Cancelled', 'abandoned', 'dropped'],
   ['| # | Title | Blocked by |\n|-|-|-|\n| 1 | ~~A~~ | |', 'abandoned', 'dropped'],
+  ['## Non-Goals / Out of Scope\n- [ ] A', 'abandoned', 'dropped'],
+  ['## Not in this PR\n- [ ] A', 'abandoned', 'dropped'],
+  ['## Alternatives considered\n### Step 1: A', 'abandoned', 'dropped'],
+  ['## Phase 1: A ❌ Cancelled', 'abandoned', 'dropped'],
+  ['## Phase 1: A (v2, out of scope)', 'abandoned', 'dropped'],
+  [`- [ ] ${'A long item '.repeat(6)}that\n  was wrapped (cancelled)`, 'abandoned', 'dropped'],
+  ['## Now\n- [ ] B\n## Phase 2 (not in scope for now)\n- [ ] A', 'abandoned', 'dropped'],
+  ['## Deferred to v2\n- [ ] A', 'abandoned', 'optional'],
+  ['## Backlog / Future\n- [ ] A', 'abandoned', 'optional'],
+  ['## Do not implement yet\n- [ ] A', 'abandoned', 'optional'],
+  ['## Follow-ups (separate PR)\n- [ ] A', 'abandoned', 'optional'],
+  ['## Albums\n**Status**: Deferred\n- [ ] T001 A', 'abandoned', 'optional'],
   ['- [ ] Optional: A', 'abandoned', 'optional'],
   ['## Future work\n- [ ] A', 'abandoned', 'optional'],
   ['## Phase 2 (optional)\n### Step 1: A', 'abandoned', 'optional'],
@@ -99,11 +111,24 @@ test.each([
   ['| # | Title | Status | Blocked by |\n|-|-|-|-|\n| 1 | A | Manual | |', 'blocked', 'for-a-person'],
   ['## Task 1: A\nStatus: ✅ Done', 'done', 'marked-done'],
   ['# A plan\nStatus: implemented\n## Step 1: A', 'done', 'marked-done'],
+  ['## Phase 1: A ✅ Shipped in v1.2', 'done', 'marked-done'],
+  ['## Task 1: A\n**Priority:** High | **Status:** Done', 'done', 'marked-done'],
+  ['## Step 1: A\nStatus: not started\n- [x] Agree on the names', 'blocked', 'contradiction'],
+  ['## Completed this week\n- [ ] A', 'blocked', 'contradiction'],
   ['- [ ] A ✅', 'blocked', 'contradiction'],
   ['## Done\n- [ ] A', 'blocked', 'contradiction'],
   ['- [x] 1. B\n  - [ ] 1.1 A', 'blocked', 'contradiction'],
   ['## Task 1: A ✅\n- [ ] a', 'done', 'contradiction'],
   ['- [ ] Make the field optional', 'open'],
+  ['## Step 1: A\n### Prerequisites\n- [x] A key', 'open'],
+  ['## Step 1: A\nDesign decisions:\n- [x] No cache', 'open'],
+  ['## Step 1: A\n- status: completed, failed or running', 'open'],
+  ['## Phase 1: A (3/5 done)', 'open'],
+  ['## Albums\nStatus: in progress (50% complete)\n- [ ] A', 'open'],
+  ['## Done / In progress\n- [ ] A', 'open'],
+  ['- [ ] Add login (OAuth is out of scope)', 'open'],
+  ['- [ ] Add a flag\n  It takes a timeout (optional)', 'open'],
+  ['## Albums\nStatus: Deferred\n## Photos\n- [ ] A', 'open'],
   ['- [ ] Replace ~~old~~ words', 'open'],
   ['- [ ] Print `(done)`', 'open'],
   ['- [ ] Write the user manual', 'open'],
@@ -127,6 +152,8 @@ test.each([
   ['a rule under a sentence', '### Task 1: A\nDo it.\n---\n### Task 2: B'],
   ['a numbered list among prose', '# P\n## Context\n1. X\n## Steps\n1. A\n2. B\n## Risks\n- Y'],
   ['steps of a check', '## Changes\n### 1. A\n### 2. B\n## Verification\n### Step 1: X'],
+  ['checks after a release', '- [ ] A\n- [ ] B\n## Post-deploy verification\n- [ ] X\n## Success metrics\n- [ ] Y'],
+  ['a list of tools', '# TODO\n- A\n- B\n## Tech stack\n- X'],
   ['a huge line of prose', `- [ ] A\n- [ ] B\n\n${'[*'.repeat(100_000)}`],
 ])('%s neither hides a task nor makes one', async (_, text) => {
   expect((await read(text)).items).toEqual(['A', 'B']);
@@ -134,6 +161,7 @@ test.each([
 
 test.each([
   ['malformed-plan', '# An essay\n## 1. Background\n- X\n## 2. Findings\n- Y', /plan --file plan\.md/],
+  ['malformed-plan', '# A bug\nSteps to reproduce:\n1. Delete your account', /plan --file plan\.md/],
   ['malformed-plan', '## Verification\n- [ ] It builds', /plan --file plan\.md/],
   ['malformed-plan', '- [ ] A\n\n```sh\nx\n- [ ] B\n', /line 3: .*never closed/],
   ['too-large', `- [ ] A\n${'- '.repeat(1000)}B`, /line 2: .*nested too deeply/],
@@ -142,6 +170,34 @@ test.each([
 ])('%s: refusal %#', async (code, text, words) => {
   const error = await read(text).catch((cause) => cause);
   expect([error.code, `${error.message} ${error.hint}`]).toEqual([code, expect.stringMatching(words)]);
+});
+
+test('checks that are told in prose become one item of the acceptance list', async () => {
+  const check = 'Run this:\n\n```sh\ncurl localhost\n```';
+  const plan = await read(`## Step 1: A\n## Verification\n${check}\n## Notes\nKeep it small.`);
+  expect((await read('- [ ] A\n## Success metrics\n- Half of all users')).acceptance).toEqual([]);
+  expect(plan).toMatchObject({ acceptance: [check], context: '## Notes\nKeep it small.' });
+});
+
+test("a story's other fields reach its task, and a flag can mark it", async () => {
+  const userStories = [
+    { title: 'A', technicalNotes: 'Use the queue', steps: ['Look', 'Leap'] },
+    { title: 'B', skipped: true },
+    { title: 'C', blocked: false },
+  ];
+  const text = JSON.stringify({ userStories });
+  const { items } = await (await FORMATS.ralph.load()).read([{ path: 'prd.json', text }], new Tally());
+  expect(items.map(({ state }) => state)).toEqual(['open', 'abandoned', 'open']);
+  expect(items[0].body).toBe('## technicalNotes\n\nUse the queue\n\n## steps\n\n- Look\n- Leap');
+});
+
+test('an item that is marked after its import gets no twin, and is not said to have ended', async () => {
+  const context = await (await store()).connect();
+  const bring = (...items) =>
+    handoff.importTasks(context, { from: 'markdown', path: 'TODO.md', content: `- ${items.join('\n- ')}` });
+  await bring('Add export', 'Add view', 'Add print', 'Add mail');
+  const reply = await bring('Add export (cancelled)', '~~Add view~~', 'Add print ✅', 'Add mail — DONE');
+  expect(reply).toMatchObject({ imported: 0, unmapped: [{ kind: 'changed-state', count: 4 }] });
 });
 
 test("a plan's prose and checks become its goal's, and follow its edits", async () => {

@@ -6,7 +6,17 @@ import { type PlanItem, type Standing, uniqueKeys } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
 import { Statements, type Wording } from './dependencies.js';
 import { plain } from './inline.js';
-import { bodyOf, hasBox, isTick, itemsAbove, type Line, type ListItem, linesInside, listItemsOf } from './lines.js';
+import {
+  bodyOf,
+  hasBox,
+  isTick,
+  itemsAbove,
+  type Line,
+  type ListItem,
+  linesInside,
+  listItemsOf,
+  wrappedIn,
+} from './lines.js';
 import { type Document, type Reading, statusIn } from './sections.js';
 
 export interface ChecklistForm {
@@ -21,6 +31,7 @@ const NUMBER = /^([*~]*)(\d+(?:\.\d+)+[a-z]?|\d+(?=\\?[.)]))\\?[.):]?(\**)\s+/;
 const TAGS = /^(\s*[*`]*\[(P|US\d+)\][*`]*)*\s*/;
 /** A numbered step under "Verification" that asks for something to be made is work, and no check. */
 const MAKES = /^[\d.]+ (add|write|create|implement|update) /i;
+const WRAPPED_LENGTH = 60;
 const BY_ID: Wording = {
   // Words such as "depends on" do not count after a negation, or where another item is their subject.
   lead: /\b(?=depends on|blocked by|after|requires|dep)(?<!(?:\bnot|n't|no longer|nothing|(?<!\]\s+)\bT-?\d+[a-z]?)\s+)(?:(?:depends on|blocked by)\b:?|(?:after|requires|dependencies|deps):?(?=\s+T-?\d))/,
@@ -61,6 +72,7 @@ export function readChecklist(document: Document, tally: Tally, form: ChecklistF
     const group = listed.parent && !taken.has(listed.parent) && `Part of: ${plain(listed.parent.words)}`;
     const mark =
       markOf(listed.words.startsWith('~~') ? listed.words : text) ??
+      markAfterWrap(text, details) ??
       statusIn(details) ??
       (listed.isStarred ? 'optional' : undefined) ??
       (parent?.state === 'done' ? 'done' : sections[listed.index]?.mark);
@@ -119,6 +131,12 @@ function boxOf(listed: ListItem, lead: RegExp, kept: string, id?: string): Box {
   const tagged = listed.words.replace(lead, listed.words.startsWith('~~') && id ? '~~' : kept);
   const tags = TAGS.exec(tagged)?.[0].match(/P|US\d+/g) ?? [];
   return { listed, id, text: tagged.replace(TAGS, ''), tags };
+}
+
+/** A long line that stops in mid-sentence was wrapped by an editor. Below any other, the next line is a detail. */
+function markAfterWrap(text: string, details: Line[]): Mark | undefined {
+  if (text.length < WRAPPED_LENGTH || !/[\p{L},]$/u.test(text)) return undefined;
+  return markOf([text, ...wrappedIn(details).map((line) => line.text.trim())].join(' ').slice(0, 2000));
 }
 
 /** For each line, the heading of the phase that it is in. */

@@ -33,7 +33,8 @@ function titleOf({ path, title }: Document): string {
   return folder || (path === STANDARD_INPUT ? 'Imported plan' : stem);
 }
 
-function acceptanceOf({ lines, sections }: Document, used: Set<Line>): Passage[] {
+function acceptanceOf(document: Document, used: Set<Line>): Passage[] {
+  const { lines, sections } = document;
   const checks: Passage[] = [];
   const isCheck = ({ index }: ListItem): boolean => isAboutChecks(sections[index] ?? {});
   const groups = new Set(lines.flatMap(({ item }) => (item?.box === undefined ? [] : itemsAbove(item))));
@@ -49,7 +50,20 @@ function acceptanceOf({ lines, sections }: Document, used: Set<Line>): Passage[]
     checks.push({ place: line, text });
     for (const each of [line, ...details]) used.add(each);
   }
-  return checks;
+  return checks.length > 0 ? checks : checkInProse(document, used);
+}
+
+/** A section such as "Verification" that has no list is one check. */
+function checkInProse({ lines, sections }: Document, used: Set<Line>): Passage[] {
+  const told = lines.filter((line, index) => {
+    const { topic, mark } = sections[index] ?? {};
+    return topic === 'checks' && !mark && !line.heading && !used.has(line);
+  });
+  const text = bodyOf(told);
+  const place = told.find(({ raw }) => /\p{L}/u.test(raw));
+  if (!place || told.some(({ item }) => item) || Buffer.byteLength(text) > LIMITS.contextString) return [];
+  for (const line of told) used.add(line);
+  return [{ place, text }];
 }
 
 /** Drops each heading that has nothing left under it. */

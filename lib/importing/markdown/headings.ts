@@ -8,7 +8,7 @@ import type { Tally } from '../unmapped.js';
 import { Statements } from './dependencies.js';
 import { plain } from './inline.js';
 import { bodyOf, type Heading, hasBox, headingsOf, isTick, type Line, linesUnder } from './lines.js';
-import { type Document, isAboutChecks, type Reading, sectionNamed, statusIn } from './sections.js';
+import { type Document, isAboutChecks, isCalledUnfinished, type Reading, sectionNamed, statusIn } from './sections.js';
 
 /** The word before a heading's number, as a pattern. */
 const UNITS = {
@@ -60,19 +60,20 @@ interface Numbered {
 }
 
 export function readHeadings(document: Document, tally: Tally, form: HeadingsForm): Reading | undefined {
-  const { lines } = document;
+  const { lines, sections } = document;
   const headings = withProseHeadings(lines, headingsOf(lines));
   const numbered = numberedAmong(headings).filter((each) => mayBeTask(document, each, form));
   const main = form.units.find((each) => numbered.some(({ unit }) => unit === each));
   if (!main) return undefined;
   const units = main === 'number' ? oneSeriesOf(numbered, headings, form) : unitsAmong(numbered, main, lines, headings);
-  if (units.length === 0) return undefined;
+  if (units.length === 0 || isAsideInChecklist(document, headings, units)) return undefined;
   const ends = new Set(units.map(({ heading }) => heading));
   const progressAt = headings.findIndex(({ text }) => /^progress$/i.test(text));
   const progress = progressAt < 0 ? [] : linesUnder(lines, headings, progressAt, ends);
   if (progressAt >= 0) tally.add('progress', lines[(headings[progressAt] as Heading).index] as Line);
   const reports = reportsIn(progress);
 
+  const tellsProgress = (line: Line): boolean => hasBox(line) && !sections[line.line - 1]?.isPremise;
   const unique = uniqueKeys();
   const order = new Order();
   const keyOfNumber = new Map<string, string>();
@@ -84,7 +85,7 @@ export function readHeadings(document: Document, tally: Tally, form: HeadingsFor
     const title = titleFrom(
       isProse ? (text.split(/(?<=\D\.)\s/)[0] as string).replace(/^\S+ \S+[:.] /, '') : words || text,
     );
-    const boxes = [...under.filter(hasBox), ...(reports.get(`${unit} ${number}`) ?? [])];
+    const boxes = [...under.filter(tellsProgress), ...(reports.get(`${unit} ${number}`) ?? [])];
     const item: PlanItem = {
       key: unique(title, place),
       place,
@@ -142,6 +143,15 @@ function mayBeTask({ sections }: Document, { heading, unit, words }: Numbered, f
   return isPlaced && words !== '' && sectionNamed(words).topic !== 'checks' && !/^validation$/i.test(words);
 }
 
+/** A lone "Phase 2" after boxes of work is only one more section of their list. */
+function isAsideInChecklist({ lines, sections }: Document, headings: Heading[], units: Numbered[]): boolean {
+  const [only] = units;
+  if (units.length > 1 || only?.unit !== 'phase') return false;
+  const own = new Set(linesUnder(lines, headings, only.at));
+  const isWork = (index: number): boolean => (sections[index]?.topic ?? 'work') === 'work';
+  return lines.some((line, index) => hasBox(line) && !own.has(line) && isWork(index));
+}
+
 /** The outermost numbered headings. There are none if these are chapters, or several lists that may not be work. */
 function oneSeriesOf(numbered: Numbered[], headings: Heading[], { needsWork }: HeadingsForm): Numbered[] {
   const depth = numbered.reduce((least, { heading }) => Math.min(least, heading.depth), Infinity);
@@ -178,14 +188,18 @@ function standingOfHeading(
 ): Standing {
   const place = lines[heading.index] as Line;
   const unticked = boxes.find(({ item }) => !isTick(item?.box ?? ''));
-  if (boxes.length > 0 && !unticked) return { state: 'done' };
-  const isMarked = DONE_BEFORE.test(heading.markdown) || DONE_AFTER.test(heading.markdown);
   const firstPart = under.findIndex((line) => line.heading);
+  const opening = firstPart < 0 ? under : under.slice(0, firstPart);
+  if (boxes.length > 0 && !unticked)
+    return isCalledUnfinished(opening)
+      ? inDoubt(place, title, tally, 'its status says that it is not')
+      : { state: 'done' };
+  const isMarked = DONE_BEFORE.test(heading.markdown) || DONE_AFTER.test(heading.markdown);
   const own =
     (isMarked ? 'done' : undefined) ??
     markOf(heading.markdown) ??
     markOf(heading.markdown.replace(/^\D{0,20}\d[\w.]*[\s:.)—–-]+/, '')) ??
-    statusIn(firstPart < 0 ? under : under.slice(0, firstPart)) ??
+    statusIn(opening) ??
     (/^(future|deferred) (work|enhancements|improvements)$/i.test(words) ? 'optional' : undefined);
   const mark = own ?? sections[heading.index]?.mark;
   if (mark !== 'done' || !unticked) return standingOf(mark, place, title, tally);

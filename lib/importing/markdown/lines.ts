@@ -232,6 +232,12 @@ export function linesInside(lines: Line[], item: ListItem, others?: Set<ListItem
   return inside;
 }
 
+/** The lines among an item's details into which its first line was wrapped. */
+export function wrappedIn(details: Line[]): Line[] {
+  const end = details.findIndex(({ text, item }) => !text || item);
+  return end < 0 ? details : details.slice(0, end);
+}
+
 export function bodyOf(lines: Line[]): string {
   return lines
     .map(({ raw }) => raw.trimEnd())

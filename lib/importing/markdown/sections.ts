@@ -10,6 +10,8 @@ type Topic = 'checks' | 'tests' | 'background' | 'work';
 export interface Section {
   topic?: Topic;
   mark?: Mark;
+  /** It lists what work starts from, such as prerequisites, so its ticks say nothing of that work. */
+  isPremise?: boolean;
 }
 
 export interface Document {
@@ -32,34 +34,46 @@ export interface Reading {
 }
 
 const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
-const LIST = '( (criteria|checklist|checks|steps|plan|strategy|tests?|commands))?';
-const WORK = '( (work|tasks?|items?|steps?|features?|ideas|improvements|enhancements|considerations|goals))?';
+const LIST = '( (criteria|checklist|checks|steps|plan|strategy|tests?|commands))?( for .*)?';
+const WORK = '( (work|tasks?|items?|steps?|features?|phases?|ideas|improvements|enhancements|considerations|goals))?';
+const KIND_OF = '((key|technical|design|implementation|important|known|other|additional|accepted|research) )*';
 
 /** Each pattern must fit the whole of a heading, so that "Email verification" is work like any other. */
 const HEADINGS: [RegExp, Section][] = [
   [
     whole(
-      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|exit|completion|done|validation) criteria|definition of done|done when|before (merging|(you )?merge)|pre.merge checklist|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
+      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|exit|completion|done|validation) criteria( for .*)?|definition of done|done when|before (merging|(you )?merge)|pre.merge checklist|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
     ),
     { topic: 'checks' },
+  ],
+  // These are no work, and no agent could try them in a checkout, so they stay in the context.
+  [
+    whole('success metrics|review checklist|post.(deploy(ment)?|merge|release) (verification|checks)'),
+    { topic: 'checks', mark: 'optional' },
   ],
   [whole(`(tests?|testing|validation|qa|testing (and|&) validation)${LIST}`), { topic: 'tests' }],
   [
     whole(
-      `(explicitly )?(out.of.scope|not in scope)\\b.*|non.?goals?|(what )?(we['’]re |we are )?not (doing|planned|included)|won['’]?t ?(do|fix|implement)|(cancell?ed|dropped|rejected|abandoned|descoped)${WORK}`,
+      `(explicitly )?(out.of.scope|not in scope)\\b.*|not (in|part of) this \\w+|non.?goals?|(what )?(we['’]re |we are )?not (doing|planned|included)|won['’]?t ?(do|fix|implement)|(cancell?ed|dropped|rejected|abandoned|descoped)${WORK}`,
     ),
     { mark: 'dropped' },
   ],
+  [whole('alternatives (considered|rejected)|rejected alternatives'), { topic: 'background', mark: 'dropped' }],
   [
     whole(
-      `(possible )?(future|later|deferred|postponed|optional|stretch|someday|maybe|nice.to.haves?|post.mvp)${WORK}|someday ?/ ?maybe|ideas|icebox|wish ?list|parking lot|not (now|yet)`,
+      `(possible )?(future|later|deferred|postponed|optional|stretch|someday|maybe|nice.to.haves?|post.(mvp|launch))${WORK}|(deferred|postponed) (to|until|for) .*|do(n['’]?t| not) (start|do|implement)( yet)?|ideas|icebox|wish ?list|parking lot|not (now|yet)`,
     ),
     { mark: 'optional' },
   ],
   // These say what may go wrong, and what to do if it does.
   [whole('roll.?back( (plan|strategy|procedure|steps))?'), { mark: 'optional' }],
   [whole('risks'), { topic: 'background', mark: 'optional' }],
-  [whole(`(already |recently )?(done|completed?|finished|shipped|implemented|fixed)${WORK}`), { mark: 'done' }],
+  [
+    whole(
+      `(already |recently )?(done|completed?|finished|shipped|implemented|fixed)${WORK}( (this|last) \\w+| so far)?`,
+    ),
+    { mark: 'done' },
+  ],
   [
     whole(
       `(manual|human|user) (steps?|tasks?|actions?|set.?up)( required)?|for (a )?(humans?|person|you|the user)|(open )?questions`,
@@ -67,9 +81,10 @@ const HEADINGS: [RegExp, Section][] = [
     { mark: 'person' },
   ],
   [whole('blocked|on hold'), { mark: 'held' }],
+  [whole(`${KIND_OF}(prerequisites?|dependencies|decisions|assumptions)`), { topic: 'background', isPremise: true }],
   [
     whole(
-      '(executive )?summary|overview|introduction|context|background|motivation|(the )?problem.*|goals?|objectives?|scope|current (state|behaviou?r)|((key|technical|design|implementation|important|known|other|additional|accepted|research) )*(notes?|risks?|decisions|considerations|references|resources|links|assumptions|constraints|principles|options|alternatives|findings|analysis|edge cases|limitations|legend)|root causes?|architecture|requirements|dependencies|prerequisites|appendix|(table of )?contents',
+      `(executive )?summary|overview|introduction|context|background|motivation|(the )?problem.*|goals?|objectives?|scope|current (state|behaviou?r)|${KIND_OF}(notes?|risks?|considerations|references|resources|links|constraints|principles|options|alternatives|findings|analysis|edge cases|limitations|legend)|root causes?|architecture|tech(nology)? stack|requirements|(steps|how) to reproduce|repro(duction)?( steps)?|appendix|(table of )?contents`,
     ),
     { topic: 'background' },
   ],
@@ -80,7 +95,9 @@ const HEADINGS: [RegExp, Section][] = [
     { topic: 'work' },
   ],
 ];
-const STATUS = /^[\s>*_+-]*status[*_]*:[\s*_]*(.+)$/i;
+/** A line such as "status: open, done or failed" lists a field's values, and is no status. */
+const STATUS = /(?:^|\|)[\s>*_+-]*status[*_]*:[\s*_]*(?!.*,.* or )([^\s*_].*)$/i;
+const UNFINISHED = /^\W*(not (started|done|implemented)|to.?do|pending|planned|open|in.progress)\b/i;
 
 export function documentOf(path: string, lines: Line[]): Document {
   const [first, ...others] = headingsOf(lines);
@@ -94,10 +111,16 @@ export function documentOf(path: string, lines: Line[]): Document {
   const inside = new Map<ListItem | undefined, Section>();
   let labelled: Section | undefined;
   let listEnd = 0;
+  let headedAt = 0;
   const sections = lines.map((line, index) => {
     const { heading, item, text } = line;
     if (heading) while ((above.at(-1)?.depth ?? 0) >= heading.depth) above.pop();
-    const around = above.at(-1)?.section ?? root;
+    if (heading) headedAt = index;
+    const open = above.at(-1);
+    // A status between a heading and its first list holds for all that is under the heading.
+    const status = open && !heading && !item && listEnd <= headedAt && statusIn([line]);
+    if (status) open.section = { ...open.section, mark: status };
+    const around = open?.section ?? root;
     if (heading && heading !== title) above.push({ depth: heading.depth, section: within(around, heading.markdown) });
     if (item) {
       const section = inside.get(item.parent) ?? labelled ?? around;
@@ -122,13 +145,27 @@ export function sectionNamed(markdown: string): Section {
     .replace(/^[^\p{L}]*((phase|part|stage)\s+[\d.]+\W*)?/iu, '')
     .replace(/\s*\(.*\)/, '')
     .replace(/[^\p{L}\p{N}]+$/u, '');
-  const named = HEADINGS.find(([pattern]) => pattern.test(words))?.[1];
-  return { topic: named?.topic, mark: named?.mark ?? markOf(markdown) };
+  const named = sectionFitting(words) ?? sharedByAll(words.split(/ ?\/ ?| & | and /));
+  return { ...named, mark: named?.mark ?? markOf(markdown) };
+}
+
+function sectionFitting(words: string): Section | undefined {
+  return HEADINGS.find(([pattern]) => pattern.test(words))?.[1];
+}
+
+/** "Deferred / Out of scope" keeps work from an agent by each of its names, while "Done / In progress" does not. */
+function sharedByAll(names: string[]): Section | undefined {
+  const sections = names.filter((name) => !/^backlog$/i.test(name)).map(sectionFitting);
+  return sections.every((section) => section?.mark) ? sections[0] : undefined;
 }
 
 function within(around: Section, markdown: string): Section {
-  const { topic, mark } = sectionNamed(markdown);
-  return { topic: around.topic === 'checks' ? 'checks' : (topic ?? around.topic), mark: mark ?? around.mark };
+  const { topic, mark, isPremise } = sectionNamed(markdown);
+  return {
+    topic: around.topic === 'checks' ? 'checks' : (topic ?? around.topic),
+    mark: mark ?? around.mark,
+    isPremise,
+  };
 }
 
 export function isAboutChecks({ topic }: Section): boolean {
@@ -137,6 +174,14 @@ export function isAboutChecks({ topic }: Section): boolean {
 
 /** What the first line such as "Status: done" says. */
 export function statusIn(lines: Line[]): Mark | undefined {
-  const status = STATUS.exec(lines.find(({ text }) => STATUS.test(text))?.text ?? '')?.[1];
+  const status = statusWordsIn(lines);
   return status === undefined ? undefined : (markNamed(plain(status)) ?? markOf(status));
+}
+
+export function isCalledUnfinished(lines: Line[]): boolean {
+  return UNFINISHED.test(statusWordsIn(lines) ?? '');
+}
+
+function statusWordsIn(lines: Line[]): string | undefined {
+  return STATUS.exec(lines.find(({ text }) => STATUS.test(text))?.text ?? '')?.[1];
 }

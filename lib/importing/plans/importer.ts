@@ -12,6 +12,7 @@ import type { Importer } from '../changes.js';
 import { FORMATS, type FormatName } from '../formats.js';
 import { type Place, Tally } from '../unmapped.js';
 import { contextOf, withinLimit } from './goal.js';
+import { MARKED } from './marks.js';
 import type { Origin } from './match.js';
 import { faultIn, type Passage, type Plan, type PlanItem, type Reader, type SourceFile } from './plan.js';
 import { changesOf } from './steps.js';
@@ -41,7 +42,11 @@ export async function planImporter(
   const parts = partsOf(plan, { file: files[0]?.path ?? '', line: 1 });
   return {
     tombstones: 0,
-    unmapped: tally.summary(),
+    unmapped(judged) {
+      // A mark changes no task that is here already, so the reply must not say that it did.
+      const unheeded = judged.linesOf('changed-state');
+      return tally.summary((kind, line) => !(MARKED.includes(kind) && unheeded.has(line)));
+    },
     parts: new Map(parts.map(({ fields }, index) => [index, fields])),
     faultOf: (index, { code, hint }, message) => faultIn(parts[index]?.place as Place, code, message, hint),
     changes: (board, size, more) => changesOf(board, size, plan, source, more),

@@ -19,13 +19,13 @@ const MARKS = {
     counted: 'marked-done',
   },
   dropped: {
-    tag: "cancell?ed|dropped|abandoned|skip(ped)?|removed|rejected|obsolete|superseded( by .*)?|won['’]?t ?(do|fix|implement)|(not|no longer) (needed|required|planned|applicable|doing)|out.of.scope|descoped|n/a",
+    tag: "cancell?ed|dropped|abandoned|skip(ped)?|removed|rejected|obsolete|superseded( by .*)?|won['’]?t ?(do|fix|implement)|(not|no longer) (needed|required|planned|applicable|doing)|(out.of.scope|not in scope)( for .*)?|descoped|n/a",
     state: 'abandoned',
     reason: 'the plan drops it, or puts it out of scope',
     counted: 'dropped',
   },
   optional: {
-    tag: "optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|someday|post.mvp|not (now|yet)|do(n['’]?t| not) (start|do|implement)( yet)?|moved to (next|a later|later|(the )?backlog).*",
+    tag: "optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|(in )?(a )?(separate|later|future|follow.up) (pr|pull request|release)|someday|post.mvp|not (now|yet)|do(n['’]?t| not) (start|do|implement)( yet)?|moved to (next|a later|later|(the )?backlog).*",
     state: 'abandoned',
     reason: 'the plan makes it optional, or leaves it for later',
     counted: 'optional',
@@ -46,18 +46,25 @@ const MARKS = {
 
 export type Mark = keyof typeof MARKS;
 
+/** The kinds under which marks are counted. */
+export const MARKED: UnmappedKind[] = Object.values(MARKS).map(({ counted }) => counted);
+
 const TAGS = Object.entries(MARKS).map(([mark, { tag }]): [Mark, RegExp] => [
   mark as Mark,
   new RegExp(String.raw`^(?:${tag})(?:[.!]|\s*[–—:,;(].*|\s+-\s.*|\s+\d{4}-\d\d-\d\d.*)?$`, 'i'),
 ]);
+/** Such as "50% complete" and "3/5 done". */
+const PARTLY = /^\W*(\d?\d%|(\d+)\/(?!\2\b)\d+ )/;
 /** Where a tag may stand. Inside a title, or in backticks, the same word is only part of the title. */
 const PLACES = [
   /^\[([^\]]+)\](?!\()/,
   /^\(([^)]+)\)/,
   /^([^:]{1,20}?)(?::|\s[-–—])\s/,
   /\s\(([^()]+)\)\.?$/,
+  /\s\(v[\d.]+, ([^()]+)\)$/,
   /\s\[([^[\]]+)\]$/,
   /\s(?:--?|[–—→])\s+([^–—]+)$/,
+  /\s[✅✔❌🚫⛔]\uFE0F?\s*(\p{Lu}[^✅✔❌🚫⛔]*)$/u,
   /\s(DONE|COMPLETED?|SKIPPED|CANCELL?ED|DEFERRED)$/,
 ];
 const TICK = /^[✅✔✓☑]|[✅✔✓☑]\uFE0F?(\s*(\(.*\)|(done|completed?|pass(ed)?|fixed|implemented)\b.*))?$/iu;
@@ -80,8 +87,15 @@ export function markOf(title: string): Mark | undefined {
   return STRUCK.test(words) ? 'dropped' : undefined;
 }
 
+/** A title as it was before someone marked it. `title` is plain text. */
+export function withoutMark(title: string): string {
+  const tagged = PLACES.find((place) => markNamed(place.exec(title)?.[1] ?? ''));
+  return (tagged ? title.replace(tagged, '') : title).replace(TICK, '').trim() || title;
+}
+
 /** The mark that a tag or a status names. */
 export function markNamed(words: string): Mark | undefined {
+  if (PARTLY.test(words)) return undefined;
   const tag = words.replace(/^[^\p{L}]+/u, '').trim();
   return tag ? TAGS.find(([, pattern]) => pattern.test(tag))?.[0] : undefined;
 }
@@ -95,10 +109,14 @@ export function standingOf(mark: Mark | undefined, place: Place, title: string, 
 }
 
 /** For an item that the plan calls both finished and unfinished. It waits for a person, and nothing waits for it. */
-export function inDoubt(place: Place, title: string, tally: Tally): Standing {
+export function inDoubt(
+  place: Place,
+  title: string,
+  tally: Tally,
+  but: string = `its box on line ${place.line} is not ticked`,
+): Standing {
   countContradiction(place, title, tally);
-  const reason = `the plan calls it finished, but its box on line ${place.line} is not ticked`;
-  return { state: 'blocked', reason, isInDoubt: true };
+  return { state: 'blocked', reason: `the plan calls it finished, but ${but}`, isInDoubt: true };
 }
 
 export function countContradiction(place: Place, title: string, tally: Tally): void {

@@ -2,6 +2,7 @@
 import type { Board } from '../../model/board.js';
 import type { Entry, EntryOf, Task } from '../../model/state.js';
 import type { Tally } from '../unmapped.js';
+import { withoutMark } from './marks.js';
 import type { Plan, PlanItem } from './plan.js';
 
 export interface Origin {
@@ -124,5 +125,5 @@ function isRewording(one: string, other: string): boolean {
 }
 
 function comparable(title: string): string {
-  return title.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
+  return withoutMark(title).normalize().toLowerCase().replace(/\s+/g, ' ').trim();
 }

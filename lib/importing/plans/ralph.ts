@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { titleFrom } from '../../actions/tasks/definition.js';
 import type { Tally } from '../unmapped.js';
 import { Json } from './json-tree.js';
-import { countContradiction, markOf, standingOf } from './marks.js';
+import { countContradiction, markNamed, markOf, standingOf } from './marks.js';
 import { orderIfUnstated } from './order.js';
 import {
   faultIn,
@@ -15,6 +15,9 @@ import {
   stateOf,
   uniqueKeys,
 } from './plan.js';
+
+/** Any other field of a story goes into its task's body, under its own name. */
+const FIELDS = /^(id|title|description|acceptanceCriteria|notes|priority|passes|status|dependsOn|dependencies)?$/;
 
 export function read([file]: SourceFile[], tally: Tally): Plan {
   const root = Json.parse(file as SourceFile);
@@ -29,7 +32,7 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
     const id = story.get('id').text.trim();
     const title = story.get('title').text.trim();
     if (!title) throw faultIn(place, 'malformed-plan', "the story has no 'title'");
-    const criteria = story.get('acceptanceCriteria').items.map(({ text }) => `- ${text}`);
+    const others = story.entries.filter(([name]) => !FIELDS.test(name));
     const links = [...story.get('dependsOn').items, ...story.get('dependencies').items];
     return {
       key: unique(id || title, place),
@@ -38,8 +41,9 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
       title,
       body: sections({
         '': story.get('description').text,
-        'Acceptance criteria': criteria.join('\n'),
-        Notes: story.get('notes').text,
+        'Acceptance criteria': textOf(story.get('acceptanceCriteria')),
+        Notes: textOf(story.get('notes')),
+        ...Object.fromEntries(others.map(([name, value]) => [name, textOf(value)])),
       }),
       labels: [],
       after: links.map(({ text }) => ({ key: text.trim() })),
@@ -60,6 +64,10 @@ export function read([file]: SourceFile[], tally: Tally): Plan {
   };
 }
 
+function textOf(value: Json): string {
+  return value.type === 'array' ? value.items.flatMap(({ text }) => (text ? `- ${text}` : [])).join('\n') : value.text;
+}
+
 function standingOfStory(story: Json, title: string, tally: Tally): Standing {
   const passes = story.get('passes');
   const status = story.get('status').text;
@@ -69,5 +77,7 @@ function standingOfStory(story: Json, title: string, tally: Tally): Standing {
   if (status && passes.flag !== undefined && passes.flag !== (stated.state === 'done') && stated.state !== 'abandoned')
     countContradiction(passes.place, title, tally);
   if (passes.flag) return { state: 'done' };
-  return stated.state === 'open' ? standingOf(markOf(title.slice(0, 2000)), story.place, title, tally) : stated;
+  if (stated.state !== 'open') return stated;
+  const flagged = story.entries.flatMap(([name, { flag }]) => (flag && markNamed(name)) || []);
+  return standingOf(flagged[0] ?? markOf(title.slice(0, 2000)), story.place, title, tally);
 }
