@@ -9,6 +9,7 @@ import { LIMITS } from '../limits.js';
 import { isWorkersClaim } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
+import { isAcceptance } from '../model/proposals.js';
 import { type Entry, hasEnded, type Run, type Task } from '../model/state.js';
 import { pastClaimsIn } from '../model/task-past.js';
 import { policyOrWarn, requiredCommands } from '../project/policy.js';
@@ -73,7 +74,9 @@ export async function backgroundOf(
 /** The latest reason why the task is to be done again, unless it has been submitted or finished since. */
 async function sentBackOf(context: Context, board: Board, history: Entry[]): Promise<SentBack | null> {
   const reopensEnded = (entry: Entry): boolean =>
-    entry.type === 'reopen' && board.entry(entry.preconditions.ownership as string)?.type !== 'block';
+    entry.type === 'reopen' &&
+    !isAcceptance(entry, history) &&
+    board.entry(entry.preconditions.ownership as string)?.type !== 'block';
   const last = history.findLast(
     (entry) =>
       entry.annotations?.returned || entry.annotations?.submission || entry.type === 'done' || reopensEnded(entry),

@@ -37,7 +37,10 @@ export async function dispatch(args: string[], output: Output): Promise<Outcome>
 function withDirections(outcome: Outcome, { isUnderRun, hasUnsharedWrite }: Invocation): Outcome {
   const { data, text, next } = outcome;
   if (isUnderRun || typeof text !== 'string' || text === '') return outcome;
-  const unshared = hasUnsharedWrite && 'receipt' in data && "Other clones will see this after 'git handoff sync'.";
+  const unshared =
+    hasUnsharedWrite &&
+    ('receipt' in data || 'proposal' in data) &&
+    "Other clones will see this after 'git handoff sync'.";
   return { ...outcome, text: lines(text, unshared, next && `Next: ${next}`) };
 }
 

@@ -4,7 +4,7 @@ import type { GoalCheck, GoalProgress, GoalStanding } from '../generated/types.j
 import type { Board } from './board.js';
 import { waitsForNothing } from './ready-index.js';
 import { stageOf } from './stage.js';
-import type { Entry, Task } from './state.js';
+import { type Entry, hasEnded, type Task } from './state.js';
 
 export type Goal = Task & Required<Pick<Task, 'goal'>>;
 
@@ -68,4 +68,9 @@ export function checksIn(history: Entry[]): GoalCheck[] {
     const { verdict, commit, gaps, report } = annotations.checked;
     return { verdict, commit, gaps, report, agent: author.agent, time };
   });
+}
+
+/** An unfinished task below an abandoned one is never offered. */
+export function isStranded(board: Board, task: Task): boolean {
+  return !hasEnded(task) && tasksAbove(board, task).some(({ state }) => state === 'abandoned');
 }

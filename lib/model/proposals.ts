@@ -17,3 +17,10 @@ export function awaitsAcceptance(board: Board, task: Task): boolean {
   if (!task.wasProposed) return false;
   return stageOf(task) === 'proposed' || !board.effectiveHistory(task.uid).some(({ type }) => TAKES_UP.has(type));
 }
+
+/** A proposal is accepted by reopening it, which says nothing to its worker. */
+export function isAcceptance(entry: Entry, [added]: Entry[]): boolean {
+  return (
+    entry.type === 'reopen' && added?.annotations?.proposed !== undefined && entry.preconditions.ownership === added.id
+  );
+}

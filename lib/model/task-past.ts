@@ -1,6 +1,7 @@
 // What was said about a task and what became of its workers, read from its history. Each statement is given once, though
 // `answer` and `review --reject` also store their text as a note.
 import { presentLife } from './attempts.js';
+import { isAcceptance } from './proposals.js';
 import { questionsIn } from './questions.js';
 import { MERGE_QUEUE } from './stage.js';
 import type { Entry, Task } from './state.js';
@@ -47,7 +48,7 @@ export function notesIn(history: Entry[]): PastNote[] {
       workers.add(`${author.agent}\n${author.worktree}`);
     const isPersons = annotations.word !== undefined;
     if (entry.type === 'claim' || entry.type === 'resume') hasBegun = true;
-    const remark = remarkOf(entry, answers, hasBegun);
+    const remark = isAcceptance(entry, history) ? undefined : remarkOf(entry, answers, hasBegun);
     if (remark) notes.push({ id, agent: author.agent, text: remark, isPersons, isHistory: false });
     if (entry.type !== 'note') continue;
     const { text, imported } = entry.body;

@@ -55,6 +55,8 @@ test('a usage limit, Ctrl-C and a question lose neither the words nor the cost',
   const asked = await p.repo.json(...again);
   expect(asked).toMatchObject({ status: 1, data: { tasks: [], question: 'In which currency?\n- euros' } });
   expect((await p.repo.run('review', 'cart')).stdout).toMatch(/In which currency.*plan cart --revise/s);
+  expect((await p.repo.run('summary')).stdout).toContain('its planner has a question');
+  expect((await p.repo.fails(3, 'no-question', 'answer', 'cart', 'Euros')).hint).toContain('plan cart --revise');
   await p.repo.fails(3, 'not-proposed', 'review', 'cart', '--approve');
   const { tasks, task } = await p.repo.ok('plan', 'cart', '--revise', 'Euros');
   expect([tasks, task.goal.costUsd]).toEqual([['basket', 'total'], 1.5]);

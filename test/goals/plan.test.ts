@@ -36,7 +36,7 @@ test('a goal is done only once a check has found no gap', async () => {
   const p = await goalProject({
     planner: replying(SMALL_PLAN),
     'validator.1': `${finding()}echo But I did not try it.`,
-    'validator.2': finding('Empty total'),
+    'validator.2': replying({ gaps: [{ title: 'Empty total', body: 'Total nothing', saw: 'NaN' }] }),
     'validator.3': `test -e basket.txt && test -e empty-total.txt && ${finding()}`,
   });
   await p.plan({ yes: true });
@@ -46,6 +46,16 @@ test('a goal is done only once a check has found no gap', async () => {
   const { goal, state } = await p.task('cart');
   expect([state, ...goal.checks.map(({ verdict }) => verdict)]).toEqual(['done', 'unclear', 'gaps', 'met']);
   expect(goal.checks[2].commit).toBe(p.tip());
-  expect(p.bot.prompts('worker')[1]).toMatch(/To see it: Empty total.*No breaking change.*An empty cart totals 0/s);
+  expect(p.bot.prompts('worker')[1]).toMatch(/Total nothing.*saw: NaN.*No breaking change.*An empty cart totals 0/s);
   expect(p.bot.prompts('worker')).toHaveLength(2);
+  expect(p.bot.prompts('worker')[0]).not.toContain('Reopened');
+});
+
+test('a plan cannot build on the tasks of an abandoned goal', async () => {
+  const building = { ...SMALL_PLAN, tasks: [{ id: 'pay', title: 'Pay', after: ['basket'] }] };
+  const p = await goalProject({ 'planner.1': replying(SMALL_PLAN), planner: replying(building) });
+  await p.plan({ yes: true });
+  await handoff.abandon(p.person, { task: 'cart', reason: 'Not wanted' });
+  await p.repo.rejects('bad-plan', () => p.plan({ id: 'again' }));
+  expect(p.bot.prompts('planner')[1]).not.toContain('> basket');
 });

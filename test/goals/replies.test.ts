@@ -32,6 +32,7 @@ describe('the tasks of a plan', () => {
     [[task('a'), task('a')], /two tasks with the id 'a'/],
     [[task('a', 'ghost')], /'a' is after 'ghost'/],
     [[{ id: 'a', title: 'a', depends_on: ['b'] }], /in 'after'/],
+    [[{ id: 'a', title: 'a', after: [], depends_on: ['b'] }], /in 'after'/],
   ])('%j is refused', (tasks, cause) => expect(() => order(...tasks)).toThrow(cause));
 
   test('bring no commands', () => {

@@ -3,7 +3,9 @@ import type { TaskWriteReply } from '../../generated/types.js';
 import type { WriteOptions } from '../../ledger/admission.js';
 import type { Context } from '../../ledger/context.js';
 import { transact } from '../../ledger/transaction.js';
+import { isGoal } from '../../model/goals.js';
 import { standing } from '../../model/rules/claims.js';
+import { stageOf } from '../../model/stage.js';
 import { findTask } from '../find-task.js';
 import { requireText, taskReply } from '../task-write.js';
 import { reopenStatement } from './reopen.js';
@@ -25,6 +27,12 @@ export async function answer(context: Context, request: AnswerRequest): Promise<
     decide: ({ board }) => {
       const task = findTask(board, request.task);
       const { name, block } = task;
+      if (isGoal(task) && stageOf(task) === 'proposed') {
+        throw refused('no-question', `cannot answer '${name}': it is a proposed plan`, {
+          data: { task: name },
+          hint: `to answer its planner, run 'git handoff plan ${name} --revise TEXT'`,
+        });
+      }
       if (!block?.human || (request.question ?? block.reason) !== block.reason) {
         const problem = block?.human
           ? 'it asks another question now'

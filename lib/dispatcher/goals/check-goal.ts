@@ -6,8 +6,10 @@ import { assignmentFor } from '../../actions/worktrees/start.js';
 import type { AgentRun } from '../../agents/runners/run-agent.js';
 import type { RunningOptions } from '../../checkouts/check-run.js';
 import { HandoffError } from '../../errors.js';
+import type { Gap } from '../../generated/types.js';
 import { validate } from '../../generated/validators/input/findings.js';
 import type { Context } from '../../ledger/context.js';
+import { LIMITS } from '../../limits.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { isWrittenNote } from '../../model/cost.js';
@@ -86,11 +88,19 @@ async function findingOf(context: Context, result: AgentRun): Promise<Finding> {
   const question = closingBlock(result.text) === undefined && questionIn(result.text);
   if (question) return { question: startOf(await storableWhole(question, context), QUESTION_BYTES) };
   try {
-    return { gaps: (await readClosingJson(context, result, validate, 'the verdict')).gaps };
+    return { gaps: (await readClosingJson(context, result, validate, 'the verdict')).gaps.map(withAllDetails) };
   } catch (error) {
     if (error instanceof HandoffError && error.kind === 'invalid') return { unclear: error.message };
     throw error;
   }
+}
+
+/** A validator may put what it saw under a name of its own, such as 'description'. */
+function withAllDetails({ title, body, ...others }: Gap): Gap {
+  const details = Object.entries(others).map(
+    ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  return { title, body: startOf([body, ...details].filter(Boolean).join('\n\n'), LIMITS.text) };
 }
 
 function briefingOf(board: Board, goal: Goal): Pick<ValidatorBriefing, 'goal' | 'notes' | 'done' | 'abandoned'> {

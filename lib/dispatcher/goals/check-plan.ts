@@ -12,7 +12,7 @@ export function orderedTasks({ tasks }: GoalPlan, exists: (name: string) => bool
     if (byId.has(task.id)) throw invalid('invalid-field', `the plan has two tasks with the id '${task.id}'`);
     byId.set(task.id, task);
     // A dependency under another name, such as 'depends_on', would otherwise be lost.
-    if (!task.after && othersIn(task, TASK_FIELDS).some((field) => /dep|need|block|before|prereq/i.test(field)))
+    if (!task.after?.length && Object.entries(task).some(isOtherDependency))
       throw invalid('invalid-field', `the plan's task '${task.id}' must list its dependencies in 'after'`);
   }
   const ordered = new Set<GoalPlanTask>();
@@ -55,6 +55,10 @@ export function repeatsIn({ tasks }: GoalPlan, open: { name: string; title: stri
 /** The fields that are not stored. A plan brings no commands, so `require` is among them. */
 export function ignoredFields(plan: GoalPlan): string[] {
   return [...new Set([...othersIn(plan, PLAN_FIELDS), ...plan.tasks.flatMap((task) => othersIn(task, TASK_FIELDS))])];
+}
+
+function isOtherDependency([field, value]: [string, unknown]): boolean {
+  return /dep|need|block|before|prereq/i.test(field) && String(value ?? '') !== '';
 }
 
 function othersIn(value: object, known: string[]): string[] {

@@ -10,7 +10,7 @@ import type { Context } from '../../ledger/context.js';
 import { asProposed } from '../../ledger/proposing.js';
 import { annotate } from '../../model/annotation.js';
 import type { Board } from '../../model/board.js';
-import { tasksAbove } from '../../model/goals.js';
+import { isStranded, tasksAbove } from '../../model/goals.js';
 import type { Task } from '../../model/state.js';
 import { nameFromTitle } from '../../model/task-name.js';
 import { portableText } from '../../workspace/portable.js';
@@ -87,10 +87,13 @@ export function planSteps(context: Context, board: Board, planning: Planning): S
   return steps;
 }
 
-/** A task of the plan cannot wait for its own goal, nor for a task of the earlier plan that this one leaves out. */
+/** A task of the plan cannot wait for its own goal, for a task of the earlier plan that this one leaves out, or for one that will never run. */
 export function mayWaitFor(board: Board, goal: Task | undefined): (name: string) => boolean {
   const barred = goal ? [goal, ...tasksAbove(board, goal), ...board.tasks(goal.children).filter(isProposed)] : [];
-  return (name) => board.uidNamed(name) !== undefined && !barred.some((task) => task.name === name);
+  return (name) => {
+    const uid = board.uidNamed(name);
+    return uid !== undefined && !barred.some((task) => task.uid === uid) && !isStranded(board, board.requireTask(uid));
+  };
 }
 
 /** A few of the user's own words. It leaves the plan's ids to its tasks. */

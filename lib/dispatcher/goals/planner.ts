@@ -16,6 +16,7 @@ import { taskLogsFolder } from '../../ledger/logs/layout.js';
 import type { Board } from '../../model/board.js';
 import { commandText } from '../../model/command-line.js';
 import { isWrittenNote } from '../../model/cost.js';
+import { isStranded } from '../../model/goals.js';
 import { newTask } from '../../model/rules/definition.js';
 import type { Task, TaskSummary } from '../../model/state.js';
 import type { Policy } from '../../project/policy-file.js';
@@ -165,7 +166,8 @@ function standIn({ draft, job, starter }: Commission, goal: Task | undefined): T
 /** A goal is no work of its own, and the proposed tasks of the plan that is revised are the planner's to replace. */
 function openTasksOf({ board, goal }: Commission): TaskSummary[] {
   return UNFINISHED_STATES.flatMap((state) => [...board.queue(state)]).filter(
-    ({ isGoal, parent, stage }) => !isGoal && !(parent === goal?.uid && stage === 'proposed'),
+    ({ uid, isGoal, parent, stage }) =>
+      !isGoal && !(parent === goal?.uid && stage === 'proposed') && !isStranded(board, board.requireTask(uid)),
   );
 }
 

@@ -36,7 +36,7 @@ type Copy = { bytes: Buffer; isPlain: boolean } | 'damaged' | 'locked';
 
 const REPORTS_PER_READ = 5000;
 const WHY_WITHHELD: Record<NonNullable<ReportRef['withheld']>, string> = {
-  requested: 'it was captured with --private',
+  requested: 'it was captured with --private, or by a run without --share-logs',
   secret: 'it looks as if it holds a secret',
   size: `it is over ${formatBytes(LIMITS.sharedReport)}`,
   policy: 'this store keeps all reports private',
