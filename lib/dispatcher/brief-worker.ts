@@ -11,7 +11,7 @@ import { type Context, callerOf } from '../ledger/context.js';
 import type { Snapshot } from '../ledger/snapshot.js';
 import { presentLife } from '../model/attempts.js';
 import { unlandedBelow } from '../model/stack.js';
-import { isHandoff, type Task } from '../model/state.js';
+import { type Entry, isHandoff, type Task } from '../model/state.js';
 import { askedRevision } from '../model/steering.js';
 import { isSandboxOn } from '../sandbox/settings.js';
 import { isEvidence } from '../views/entries.js';
@@ -30,8 +30,9 @@ const LAST_WORDS_LENGTH = 3000;
 interface LastTurn {
   claim: string;
   agent: string;
-  /** What the agent said last, if it did not finish. */
+  /** What the agent said last. */
   words: string;
+  hasFinished: boolean;
   session: string | null;
   told: string[];
 }
@@ -81,7 +82,7 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
     handoff,
     changed,
     standsOn: unlandedBelow(board, task).map(({ name }) => name),
-    lastWords: last?.words ? { agent: last.agent, text: last.words } : undefined,
+    lastWords: last?.words && !isInLedger(last, life) ? { agent: last.agent, text: last.words } : undefined,
     failure,
     isConfined: isSandboxOn(run.context),
   });
@@ -93,16 +94,25 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
     async remember({ outcome, message, toolCalls, conversation }, words) {
       const hasRead = message !== '' || toolCalls > 0;
       if (!hasRead) return;
-      const said = outcome === 'finished' ? '' : await storableWhole(message, holder);
+      const said = await storableWhole(message, holder);
       save({
         claim: task.claim?.id ?? '',
         agent: holder.agent,
         words: said.length > LAST_WORDS_LENGTH ? `…${said.slice(-LAST_WORDS_LENGTH).toWellFormed()}` : said,
+        hasFinished: outcome === 'finished',
         session: conversation?.session ?? null,
         told: [...keys, ...words],
       });
     },
   };
+}
+
+/** The closing words of a turn that ended in a submission or a question are in the brief already. */
+function isInLedger({ claim, hasFinished }: LastTurn, life: Entry[]): boolean {
+  const quotesAgent = ({ type, annotations = {} }: Entry): boolean =>
+    annotations.submission !== undefined || (type === 'block' && !annotations.stuck);
+  const isOfClaim = ({ preconditions }: Entry): boolean => 'claim' in preconditions && preconditions.claim === claim;
+  return hasFinished && life.filter(isOfClaim).some(quotesAgent);
 }
 
 /** The file is not synced to disk, so a crash may leave half of it. */

@@ -10,7 +10,8 @@ import type { Board } from '../model/board.js';
 import { isGoal } from '../model/goals.js';
 import { prerequisitesOf } from '../model/graph.js';
 import { landingOf } from '../model/stage.js';
-import type { Claim, Task } from '../model/state.js';
+import { type Claim, hasEnded, type Task } from '../model/state.js';
+import { listOf } from '../views/text.js';
 import { ask, handBack } from './claims.js';
 import { checkGoal } from './goals/check-goal.js';
 import type { HeldTask } from './held-task.js';
@@ -34,7 +35,7 @@ export async function carryOut(run: Run, job: Job, board: Board): Promise<Map<st
   const [heldTask] = heldTasksOf(board, places);
   if (planned.kind === 'tidy') await tidy(run, board, places);
   else if (heldTask && (planned.kind === 'hand-back' || !heldTask.place.exists))
-    await letGo(run, heldTask, 'the run cannot go on with it now');
+    await letGo(run, heldTask, whyHandedBack(board, task));
   else if (planned.kind === 'finish') await finishGoal(run.context, task.uid);
   // A check that was cut short cannot go on, as the next must be a fresh one.
   else if (planned.kind === 'work' && isGoal(task) && heldTask) await letGo(run, heldTask, 'its check was cut short');
@@ -55,6 +56,11 @@ export async function letGo({ context }: Run, heldTask: HeldTask, reason: string
   const agent = holderOf(heldTask);
   if (place.exists && place.mark.state !== 'empty') return handBack(await place.contextOf(agent), task, reason);
   await release({ ...context, agent }, { task: task.name, reason, generation: task.generation });
+}
+
+function whyHandedBack(board: Board, task: Task): string {
+  const parts = board.tasks(task.children).flatMap((part) => (hasEnded(part) ? [] : part.name));
+  return parts.length > 0 ? `it waits for its parts: ${listOf(parts, 20)}` : 'the run cannot go on with it now';
 }
 
 function holderOf({ task }: HeldTask): string {

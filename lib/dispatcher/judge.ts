@@ -12,7 +12,7 @@ import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
 import { unseenWords } from '../model/steering.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
-import { questionIn } from '../views/last-words.js';
+import { commitMessageIn, questionIn, withCommitMessage } from '../views/last-words.js';
 import { movedTargetQuestion } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import type { Attempt, Shortfall } from './attempt.js';
@@ -131,7 +131,23 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
   }
   // It has split the task, which now waits for its parts.
   if (unfinishedBesideStack(board, board.requireTask(task.uid)).length > 0) return undefined;
-  return handIn(worktree, attempt, await storableResult(result.text, run.context));
+  return handInWithMessage(worktree, attempt, await storableResult(result.text, run.context));
+}
+
+/** The ledger has only the replies of submissions, so the message of an attempt that falls short is kept for the next. */
+async function handInWithMessage(
+  worktree: TaskWorktree,
+  attempt: Attempt,
+  reply: string,
+): Promise<Shortfall | undefined> {
+  const { journal } = worktree;
+  const { title } = attempt.task.definition;
+  const own = commitMessageIn(reply);
+  const earlier = !own && journal.offered?.title === title ? journal.offered.message : undefined;
+  if (own) journal.offered = { title, message: own };
+  const shortfall = await handIn(worktree, attempt, withCommitMessage(reply, earlier));
+  if (!shortfall) journal.offered = undefined;
+  return shortfall;
 }
 
 async function askAndSave({ run }: TaskWorktree, attempt: Attempt, question: string): Promise<void> {

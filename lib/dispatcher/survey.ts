@@ -13,10 +13,10 @@ import { Delays } from '../model/delays.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
-import { abandonedBelow, changedBelow, stackFor, unlandedBelow } from '../model/stack.js';
+import { abandonedBelow, stackFor, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
 import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
-import { unseenWords } from '../model/steering.js';
+import { isOutdated } from '../model/steering.js';
 import { costTowards } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
 import { lastSetback, stuckQuestion } from '../views/run-prompts.js';
@@ -181,8 +181,7 @@ export class Survey {
       .filter((task) => !run.obstacles.of(task.uid) && run.dropped.before(board, task).length === 0)
       .map((task) => {
         // The lander sends back what stands on work that was taken back, and what has not seen a person's word.
-        if (changedBelow(board, task).length > 0 || unseenWords(board, task).length > 0)
-          return { task: task.uid, reviewers: [], mayLand: true };
+        if (isOutdated(board, task)) return { task: task.uid, reviewers: [], mayLand: true };
         const isApproved = this.approvalsLacking(task) === 0;
         // A pull request is opened and followed whatever it still lacks.
         const isDue = task.submission?.pushed ? run.pullRequests?.isDue(board, task, now) : undefined;

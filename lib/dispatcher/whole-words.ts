@@ -2,7 +2,7 @@
 import type { Context } from '../ledger/context.js';
 import { formatBytes, LIMITS } from '../limits.js';
 import { startOf } from '../views/budget.js';
-import { commitMessageIn, withoutCommitMessage } from '../views/last-words.js';
+import { commitMessageIn, withCommitMessage, withoutCommitMessage } from '../views/last-words.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 import { findSecret, findSecretAmong } from '../workspace/secrets.js';
 
@@ -24,8 +24,7 @@ export async function storableResult(reply: string, context: Context): Promise<s
   // Masked before it is cut short, as half of a value could no longer be found.
   const masked = new SecretVariables(context.repository.git.env).mask(reply);
   const summary = await withoutSecrets(withoutCommitMessage(masked));
-  const message = commitMessageIn(masked);
-  return storableWhole(`${within(summary, SUMMARY_BYTES)}${message ? `\n\nCommit message:\n${message}` : ''}`, context);
+  return storableWhole(withCommitMessage(within(summary, SUMMARY_BYTES), commitMessageIn(masked)), context);
 }
 
 function within(text: string, bytes: number): string {

@@ -75,7 +75,7 @@ const NEXT_BATCH: Decision = { kind: 'next-batch' };
 export function decideStacking(facts: Facts): Decision {
   const { history, submission } = facts;
   if (facts.changedBelow?.length) {
-    const reason = `it is built on work of ${quoted(facts.changedBelow)} that has been taken back. It goes on from that task's next version, and must be made to fit it`;
+    const reason = `it is built on work of ${quoted(facts.changedBelow)} that has been taken back. It must be made to fit that task's next version, or to do without it if the task is abandoned`;
     return { kind: 'send-back', cause: 'outdated', reason, paths: [] };
   }
   if (facts.hasUnseenWord) {

@@ -5,6 +5,7 @@ import { isWorkersClaim, presentLife } from './attempts.js';
 import type { Board } from './board.js';
 import { changedFields } from './edit-conflicts.js';
 import { tasksAbove } from './goals.js';
+import { changedBelow } from './stack.js';
 import { liveSubmission } from './stage.js';
 import type { Entry, EntryOf, Task } from './state.js';
 
@@ -64,4 +65,9 @@ export function unseenWords(board: Board, task: Task, asOf: Board = board): Word
   const records = life.slice(0, end).filter(({ id, annotations }) => annotations?.heard && asOf.entry(id));
   const heard = new Set(records.flatMap(({ annotations }) => annotations?.heard?.words ?? []));
   return wordsFor(board, task).filter(({ id, position }) => position > claim.position && !heard.has(id));
+}
+
+/** Whether a submission goes back to a worker whatever its approvals: a person's word or the work below it has overtaken it. */
+export function isOutdated(board: Board, task: Task): boolean {
+  return changedBelow(board, task).length > 0 || unseenWords(board, task).length > 0;
 }

@@ -36,11 +36,21 @@ export interface Description {
   footers: string[];
 }
 
-/** The results of the submissions since the task was last done. */
-export function resultsIn(history: Entry[]): (string | null)[] {
-  return presentLife(history).flatMap(({ annotations }) =>
-    annotations?.submission ? [annotations.submission.result] : [],
-  );
+/**
+ * The results of the submissions since the task was last done, and then any that is `upcoming`. Those made under another title than
+ * the last tell of other work, and are left out.
+ */
+export function resultsIn(history: Entry[], upcoming: (string | null)[] = []): (string | null)[] {
+  const life = new Set(presentLife(history));
+  const rounds: { title: string; result: string | null }[] = [];
+  let title = '';
+  for (const entry of history) {
+    if (entry.type === 'add' || entry.type === 'edit') title = entry.body.definition.title;
+    const submission = entry.annotations?.submission;
+    if (submission && life.has(entry)) rounds.push({ title, result: submission.result });
+  }
+  for (const result of upcoming) rounds.push({ title, result });
+  return rounds.filter((round) => round.title === rounds.at(-1)?.title).map(({ result }) => result);
 }
 
 /** The task's result: one account of all the rounds. */

@@ -9,6 +9,7 @@ import { sumOfCosts } from '../model/cost.js';
 import { endedGoals, isGoal, unfinishedGoals } from '../model/goals.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
 import { type Claim, type Entry, hasExpired, type Task, type TaskSummary } from '../model/state.js';
+import { isOutdated } from '../model/steering.js';
 import { endOf, type UsageEntry, usageSince } from '../model/usage.js';
 import { droppedAsFetched } from '../project/dropped-landings.js';
 import { sinceTime } from '../since.js';
@@ -157,7 +158,9 @@ function standstillOf(board: Board, task: TaskSummary, now: Date): string | unde
   if (stage === 'pull-request') return pullRequestLine({ pullRequest });
   if (stage === 'returned') return 'it was sent back, and waits for a worker';
   if (stage === null) return `it is handed off to ${handoff?.to ?? 'anyone'}`;
-  const before = unfinishedBefore(board, board.requireTask(task.uid));
+  const submitted = board.requireTask(task.uid);
+  if (isOutdated(board, submitted)) return "it is out of date, and 'git handoff run' gives it back to a worker";
+  const before = unfinishedBefore(board, submitted);
   return before.length > 0 ? `it lands after ${namesOf(before)}` : "it is queued, and 'git handoff land' lands it";
 }
 

@@ -75,7 +75,7 @@ const ENDINGS: Record<PastClaim['ending'], string> = {
   yielded: 'handed it on',
   released: 'let it go',
   interrupted: 'worked on it, and was cut off',
-  displaced: 'worked on it, until it was taken over',
+  displaced: 'worked on it, until it was stopped or taken over',
 };
 
 /** History is shown by the item or not at all, so a long text is cut to a size that leaves room for the rest. */

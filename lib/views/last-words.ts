@@ -4,8 +4,10 @@
 const QUESTION_LABEL =
   /^[\s#*_>•-]*(?:\d+[.)]\s*)?[*_]*(?:(?:one|open|my|blocking|clarifying)\s+)?questions?(?:\s+(?:#?\d+|for \w+(?: \w+)?))?[*_]*\s*(?::[*_]*[ \t]*|$)/i;
 const ONE_PLAIN_LABEL = /^[*_]*Question[*_]*:[*_]*\s*/i;
-const NO_QUESTION = /^[\s*_-]*(none|no|n\/a|nothing)\b[^?\n]{0,20}(\n|$)|^\s*$/i;
+/** "No change is needed" is a question, as a worker is told to ask then. */
+const NO_QUESTION = /^[\s*_-]*(none|no|n\/a|nothing)\b(?!.*\b(chang|work|fix|to do))[^?\n]{0,20}(\n|$)|^\s*$/i;
 const ANSWER_LABEL = /^[\s#*_>-]*(answer|a)[*_]*:/im;
+const SECOND_OPTION = /^[\s#*_>-]*b[*_]*:/im;
 const OPTION = /^\s*([-*•]|\(?\w[.)]|[*_]*option\b)/i;
 /** Finished work often ends with an offer to do more, or a courtesy, which nobody need answer. */
 const OFFER =
@@ -19,7 +21,7 @@ const SAYS_DONE =
   /(^|[.!:]\s|\bI(['’]ve| have)? )[\s*_#-]*(done|added|implemented|fixed|finished|completed|created|updated|removed|renamed|refactored)\b|\b(tests?|checks?) (now |all |still )?pass|\bis (now )?(done|complete|implemented|fixed)\b/im;
 const SAYS_UNFINISHED =
   /\b(before I|I need (you|to know|a decision)|(can(no|['’])t|could(n['’]| no)t|unable to) (proceed|continue|finish|go on)|I( am|['’]m) (blocked|stuck)|half (is|of the (task|work))|did half|not (yet )?(done|finished|implemented|started)|my plan)\b/i;
-const MESSAGE_LABEL = /^[#*_ ]*Commit message[*_]*(?::[*_]*|[ \t]*$)/im;
+const MESSAGE_LABEL = /^[#*_ ]*Commit message[*_]*(?::[*_]*|[ \t]*$)/gim;
 /** A sentence to the reader of a chat, which has no place in a project's history. */
 const CLOSING =
   /^\W*((please |just )?(let me know|feel free|tell me (if|whether))|if you(['’]d| would)? (like|want|prefer|need|wish)\b.*\b(I|me)\b|(I['’]m |I am |I['’]d be )?(happy|glad) to|(I )?hope (this|that)|I (can|could) also|(want|would you like) me to)/i;
@@ -35,7 +37,8 @@ export function questionIn(reply: string): string | undefined {
     const rest = lines.slice(index + 1);
     const question = [line.replace(QUESTION_LABEL, ''), ...rest].join('\n').trim();
     // A question with its answer is a part of the summary.
-    if (NO_QUESTION.test(question) || ANSWER_LABEL.test(rest.find((each) => each.trim()) ?? '')) continue;
+    const isAnswered = ANSWER_LABEL.test(rest.find((each) => each.trim()) ?? '') && !SECOND_OPTION.test(question);
+    if (NO_QUESTION.test(question) || isAnswered) continue;
     const asked = ONE_PLAIN_LABEL.test(line) ? question : [line, ...rest].join('\n').trim();
     return withLeadIn(asked, lines.slice(0, index).join('\n').trim());
   }
@@ -66,16 +69,25 @@ function endsAsking(lines: string[]): boolean {
   return ALTERNATIVES.test(sentence) && !SAYS_DONE.test(report);
 }
 
-/** All that follows the label 'Commit message:', or the block of code that does. */
+/** All that follows the last label 'Commit message:', or the block of code that does. */
 export function commitMessageIn(reply: string): string | undefined {
-  const label = MESSAGE_LABEL.exec(reply);
+  const label = messageLabelIn(reply);
   const rest = label ? reply.slice(label.index + label[0].length).trim() : '';
   const [, , fenced] = /^(`{3,})[^\n]*\n(.*)\n\1/s.exec(rest) ?? [];
   return (fenced?.trim() ?? withoutClosingOffer(rest).replace(/^`([^`\n]+)`$/m, '$1')) || undefined;
 }
 
 export function withoutCommitMessage(reply: string): string {
-  return reply.slice(0, MESSAGE_LABEL.exec(reply)?.index).trim();
+  return reply.slice(0, messageLabelIn(reply)?.index).trim();
+}
+
+export function withCommitMessage(reply: string, message: string | undefined): string {
+  return message ? `${reply}\n\nCommit message:\n${message}` : reply;
+}
+
+/** An earlier one may begin a reply to a review of the message. */
+function messageLabelIn(reply: string): RegExpExecArray | undefined {
+  return [...reply.matchAll(MESSAGE_LABEL)].at(-1);
 }
 
 /** Drops the offers and courtesies at the end of a reply, with the options that an offer lists. */

@@ -7,6 +7,7 @@ import { summarize } from '../model/indexes.js';
 import { awaitsPersonAtHost } from '../model/pull-request.js';
 import { stageOf } from '../model/stage.js';
 import type { Submission, Task, TaskSummary } from '../model/state.js';
+import { isOutdated } from '../model/steering.js';
 import { describeConflict, toConflictView } from './conflict-text.js';
 import { droppedText } from './dropped-text.js';
 import { awaitedText } from './landing-text.js';
@@ -44,8 +45,10 @@ export const NEEDS: Record<NeedKind, Kind> = {
   review: {
     label: 'review',
     commands: ['review ID'],
-    find: ({ stage, uid }, board) =>
-      stage === 'review' && awaitedText((board.requireTask(uid).submission as Submission).gate),
+    find({ stage, uid }, board) {
+      const task = stage === 'review' && board.requireTask(uid);
+      return task && !isOutdated(board, task) && awaitedText((task.submission as Submission).gate);
+    },
   },
   proposed: {
     label: 'proposed',
@@ -124,7 +127,9 @@ function isPartOfStopped(board: Board, { uid }: TaskSummary): boolean {
   return tasksAbove(board, board.requireTask(uid)).some(({ block }) => block?.stopped);
 }
 
-function proposalText({ title, children }: TaskSummary): string {
+/** A goal has no task while its planner waits for an answer. */
+function proposalText({ title, children, isGoal }: TaskSummary): string {
+  if (isGoal && children.length === 0) return `its planner has a question: ${title}`;
   return children.length > 0
     ? `a plan of ${plural(children.length, 'task')} is proposed: ${title}`
     : `it is proposed: ${title}`;

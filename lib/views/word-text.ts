@@ -18,7 +18,8 @@ const EFFECTS: Record<WordEffect, (task: string) => string> = {
   'reaches-agent': () => 'The run passes it on to the agent. Work that has not seen it will not land.',
   'reaches-parts': () =>
     'It holds for the tasks below it too. The run passes it on to their agents, and work that has not seen it will not land.',
-  'sends-back': () => 'The submitted work has not seen it, so it goes back to a worker, which costs no attempt.',
+  'sends-back': () =>
+    "The submitted work has not seen it, so it goes back to a worker under 'git handoff run', at no cost of an attempt.",
   'shown-to-holder': () => 'The task was claimed by hand, so its holder sees this only on submitting or finishing it.',
   'lands-anyway': (task) =>
     `Work that was submitted by hand can land without it. To send that back, run: git handoff review ${task} --reject TEXT`,

@@ -118,11 +118,12 @@ function inheritedItems({ changed, lastWords }: Briefing): BriefItem[] {
   return texts.flatMap((text) => (text ? { heading, rank: 2, text } : []));
 }
 
-function worktreeItems({ target, conflicts, isTakenBack, setupFailure }: Briefing): BriefItem[] {
+function worktreeItems({ target, standsOn = [], conflicts, isTakenBack, setupFailure }: Briefing): BriefItem[] {
+  const merged = standsOn.length > 0 ? `The present work of ${listOf(standsOn, standsOn.length)}` : target;
   const texts = [
     conflicts.length > 0 &&
       lines(
-        `  ${target} has been merged in. Edit these files so that they keep what both sides meant, with no conflict markers:`,
+        `  ${merged} has been merged in. Edit these files so that they keep what both sides meant, with no conflict markers:`,
         quoted(conflicts.join('\n'), '  '),
       ),
     isTakenBack &&

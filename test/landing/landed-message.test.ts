@@ -82,5 +82,6 @@ test.each([
   ['Commit message:\nfix: it\n\nUse:\n```\nx()\n```\nThat is all.', 'fix: it\n\nUse:\n```\nx()\n```\nThat is all.'],
   ['## Commit message\n\n```text\nfix: it\n```\n\nAnything else?', 'fix: it'],
   ['Commit message: `fix: it`\n\nLet me know if it fits.', 'fix: it'],
+  ['Commit message: reworded, as asked.\n\nCommit message:\nfix: it', 'fix: it'],
   ['Commit messages are linted now.', undefined],
 ])('the commit message in %j', (reply, message) => expect(commitMessageIn(reply)).toBe(message));

@@ -167,7 +167,7 @@ export class CommitHooks {
 function messagesFor({ change: { commits } }: Work, { board, task, agent, result }: Authorship): string[] {
   const { title } = task.definition;
   const trailers = [...trailersOf(task.name, agent), ...creditsOf(commits)];
-  const whole = describeChange({ title, commits, results: [...resultsIn(board.effectiveHistory(task.uid)), result] });
+  const whole = describeChange({ title, commits, results: resultsIn(board.effectiveHistory(task.uid), [result]) });
   const own = commits
     .filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit))
     .toReversed()

@@ -33,6 +33,8 @@ export interface Journal {
   conflicts: string[];
   /** What the hook said that refused the latest attempt. */
   hookOutput?: string;
+  /** The commit message of an attempt that fell short, with the title that the task had then. */
+  offered?: { title: string; message: string };
 }
 
 export function firstClaimOf(board: Board, task: Task): string {

@@ -15,10 +15,10 @@ import { makerOf } from '../../model/authorship.js';
 import type { Board } from '../../model/board.js';
 import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
 import { unfinishedBefore } from '../../model/graph.js';
-import { changedBelow, submissionsBelow, tasksOf } from '../../model/stack.js';
+import { submissionsBelow, tasksOf } from '../../model/stack.js';
 import { countedApprovals, isApproved, liveSubmission } from '../../model/stage.js';
 import type { Entry, EntryOf, Submission, Task } from '../../model/state.js';
-import { unseenWords } from '../../model/steering.js';
+import { isOutdated, unseenWords } from '../../model/steering.js';
 import { addsNothing, baseOf, type Change, mergeChange, readChange } from '../../project/change.js';
 import { executionBar } from '../../project/execute-from.js';
 import type { Policy } from '../../project/policy-file.js';
@@ -110,7 +110,7 @@ function commonFacts(scene: Scene): CommonFacts {
     target: target.branch,
     base: unlanded.at(-1)?.submission?.pushed ?? target.branch,
     below: [...new Set(awaited.map(({ name }) => name))],
-    isOutdated: standsOnAbandoned || changedBelow(board, task).length > 0 || unseenWords(board, task).length > 0,
+    isOutdated: standsOnAbandoned || isOutdated(board, task),
   };
 }
 
