@@ -54,8 +54,9 @@ const ACTIONS: Record<BoardReplyForm['action'], (context: Context, form: BoardRe
     return effect ? `Noted. ${effect}` : 'Noted.';
   },
   async stop(context, { task, text, operation }) {
-    const { stopped } = await stop(context, { tasks: [task], reason: given(text), operation });
+    const { stopped, parts } = await stop(context, { tasks: [task], reason: given(text), operation });
     await withdrawPullRequests(context, stopped);
+    if (parts.length > 0) return `Stopped, with ${plural(parts.length, 'part')}. Their work is kept.`;
     return stopped.length > 0 ? 'Stopped. Its work is kept.' : 'There was nothing to stop.';
   },
   async reopen(context, { task, seen, text, operation }) {

@@ -19,6 +19,11 @@ test('a plan is accepted whole, and its goal is taken as it is when no check is 
   await sees(page, 'A plan of 1 task awaits');
   await button(page, 'Accept').click();
   await sees(page.getByRole('status'), 'Accepted.');
+  await button(page, 'Stop').click();
+  await sees(page.getByRole('status'), 'Stopped.');
+  expect(await p.task('cart')).toMatchObject({ state: 'blocked' });
+  await button(page, 'Reopen').click();
+  await sees(page.getByRole('status'), 'Reopened.');
   await page.mouse.move(0, 0);
 
   await p.run();

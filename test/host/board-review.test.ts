@@ -4,21 +4,25 @@ import * as handoff from '../../lib/index.js';
 import { policyOf, project, REQUIRE } from '../support/landing.js';
 import { serve } from '../support/live-board.js';
 import { eventually } from '../support/processes.js';
-import { browserForFile, button, expectSound, names, PHONE, panel, sees, visit } from './board.js';
+import {
+  browserForFile,
+  button,
+  delay,
+  expectSound,
+  isOff,
+  names,
+  PHONE,
+  panel,
+  restOn,
+  sees,
+  visit,
+} from './board.js';
 
 const open = browserForFile();
 const PIXEL = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
   'base64',
 );
-const isOff = (control) => control.getAttribute('aria-disabled').then((value) => value === 'true');
-
-async function restOn(page, target) {
-  const box = await target.boundingBox();
-  const point = [box.x + box.width / 2, box.y + box.height / 2];
-  await page.mouse.move(...point);
-  return { box, click: () => page.mouse.click(...point) };
-}
 
 test('nothing slides under the pointer, each verdict says what comes next, and a conflict is shown', async () => {
   const p = await project([REQUIRE, 'approvals = 1']);
@@ -93,6 +97,9 @@ test('every file of a large change is named, with tests first, on a desk and on 
   ]);
   await sees(page, 'Binary file');
   await eventually(() => page.locator('.images img').evaluate((image) => image.naturalWidth)).toBe(1);
+  await button(page, 'Comment on removed line 1').click();
+  await page.locator('.comment textarea:focus').fill('Keep it');
+  await sees(page.locator('.pending'), 'test/sum.js:1 (before the change): Keep it');
   await expectSound(page, 'review');
 
   await page.setViewportSize(PHONE.viewport);
@@ -118,8 +125,24 @@ test('a verdict is bound to the round, the task and the gate that were shown, an
   await page.locator('.comment textarea:focus').fill('Add, do not subtract');
   await page.reload();
   expect(await page.locator('.comment textarea').inputValue()).toBe('Add, do not subtract');
+  await page.route('**/act', (route) => route.abort(), { times: 1 });
   await button(page, 'Send back').click();
+  await sees(page, 'Not confirmed');
+
+  // A retry takes what was written since the failure, and leaves what is written while it is on its way.
+  const verdict = panel(page, 'Your verdict').getByRole('textbox');
+  await verdict.fill('The sign is wrong');
+  const deliver = await delay(page, '**/act');
+  await button(page, 'Try again').click();
+  await verdict.fill('An afterthought');
+  await button(page, 'Comment on line 1').click();
+  await page.locator('.comment textarea:focus').fill('A late comment');
+  deliver();
   await sees(page, 'Sent back, with 1 comment');
+  expect([await verdict.inputValue(), await page.locator('.pending li').allInnerTexts()]).toEqual([
+    'An afterthought',
+    ['sum.js:1: A late comment'],
+  ]);
   await sees(page, 'an agent gets it back');
 
   const showLatest = async (change) => {
@@ -130,13 +153,12 @@ test('a verdict is bound to the round, the task and the gate that were shown, an
   await p.resubmit('work', { 'sum.js': 'let sum = 0;\nsum += 1;\n' });
   await showLatest('it was submitted again');
   await sees(panel(page, 'The last round'), 'sum.js:2: Add, do not subtract');
+  expect(await panel(page, 'The last round').innerText()).toContain('The sign is wrong');
   await page.getByRole('link', { name: 'Since the last round' }).click();
   await sees(page.locator('del'), 'sum -= 1;');
 
   // The page does not hear of this edit before the click, so it is the server that must refuse.
-  let release;
-  const held = new Promise((resolve) => (release = resolve));
-  await page.route('**/data/review?*', (route) => held.then(() => route.continue()));
+  const release = await delay(page, '**/data/review?*');
   await handoff.edit(p.person, { task: 'work', title: 'Something else' });
   await button(page, 'Approve').click();
   await sees(page, 'has been edited since you read it');

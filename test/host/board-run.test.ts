@@ -43,6 +43,9 @@ test('a lead takes a task from its question to its landing, and sees why another
   await sees(page.locator('ins'), 'blue');
   await button(page, 'Approve').click();
   await sees(page.locator('.heading'), /^landed$/);
+  await sees(panel(page, 'Your verdict'), 'It has landed.');
+  expect(await page.locator('main').innerText()).toMatch(/It is on main as \w+/);
+  expect(await page.locator('main').innerText()).not.toMatch(/Why it is held|wants to land/);
 
   await visit(page, 'task/hard', 'hard: Do hard');
   const attempt = panel(page, 'Attempts').locator('details[open]');

@@ -38,6 +38,23 @@ export const names = (within) => within.locator('a.row .name').allTextContents()
 /** Waits until the text is shown. */
 export const sees = (within, text) => within.getByText(text).first().waitFor();
 
+export const isOff = (control) => control.getAttribute('aria-disabled').then((value) => value === 'true');
+
+export async function restOn(page, target) {
+  const box = await target.boundingBox();
+  const point = [box.x + box.width / 2, box.y + box.height / 2];
+  await page.mouse.move(...point);
+  return { box, click: () => page.mouse.click(...point) };
+}
+
+/** Holds back the requests that match, until the function that it returns is called. */
+export async function delay(page, pattern) {
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route(pattern, (route) => held.then(() => route.continue()));
+  return release;
+}
+
 /** Goes to a view by its address, and waits until all of it has loaded. */
 export async function visit(page, address, title) {
   await page.evaluate((hash) => {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Spot } from './comments.js';
+import { placeOf } from '../../../model/line-comments.js';
+import { lineText, type Spot } from './comments.js';
 
 interface Props {
   spot: Spot;
@@ -26,8 +27,8 @@ export function CommentBox({ spot, text, takesFocus, onInput, onRemove }: Props)
         ref={field}
         rows={2}
         dir="auto"
-        aria-label={`Your comment on ${spot.file}:${spot.line}`}
-        placeholder={`Comment on line ${spot.line}`}
+        aria-label={`Your comment on ${placeOf({ ...spot, text })}`}
+        placeholder={`Comment on ${lineText(spot)}`}
         value={text}
         onInput={({ currentTarget }) => onInput(currentTarget.value)}
       />

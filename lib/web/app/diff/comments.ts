@@ -1,5 +1,6 @@
 // Comments on lines that a reviewer has written and not yet sent.
 import type { LineComment } from '../../../generated/types.js';
+import type { SaveDraft } from '../state/use-draft.js';
 
 export interface Spot {
   file: string;
@@ -24,17 +25,17 @@ export function isAt(one: Spot, other: Spot): boolean {
   return one.file === other.file && one.line === other.line && one.side === other.side;
 }
 
-export function commentingOn(
-  submission: string,
-  all: DraftComment[],
-  save: (drafts: DraftComment[]) => void,
-): Commenting {
-  const others = (spot: Spot): DraftComment[] =>
-    all.filter((draft) => draft.submission !== submission || !isAt(draft, spot));
+export function lineText({ line, side }: Spot): string {
+  return `${side === 'old' ? 'removed ' : ''}line ${line}`;
+}
+
+export function commentingOn(submission: string, all: DraftComment[], save: SaveDraft<DraftComment[]>): Commenting {
+  const others = (drafts: DraftComment[], spot: Spot): DraftComment[] =>
+    drafts.filter((draft) => draft.submission !== submission || !isAt(draft, spot));
   return {
     drafts: all.filter((draft) => draft.submission === submission),
-    write: (spot, text) => save([...others(spot), { ...spot, text, submission }]),
-    remove: (spot) => save(others(spot)),
+    write: (spot, text) => save((drafts) => [...others(drafts, spot), { ...spot, text, submission }]),
+    remove: (spot) => save((drafts) => others(drafts, spot)),
   };
 }
 
@@ -45,6 +46,12 @@ export function toSend(drafts: DraftComment[], shown: string): LineComment[] {
     .map(({ file, line, side, text, submission }) =>
       submission === shown
         ? { file, line, side, text }
-        : { file, line: null, text: `On line ${line} of an earlier round: ${text}` },
+        : { file, line: null, text: `On ${lineText({ file, line, side })} of an earlier round: ${text}` },
     );
+}
+
+/** The drafts that still have something to say once `sent` has gone with a verdict on the submission `shown`. */
+export function unsent(drafts: DraftComment[], shown: string, sent: LineComment[]): DraftComment[] {
+  const gone = new Set(sent.map((comment) => JSON.stringify(comment)));
+  return drafts.filter((draft) => toSend([draft], shown).some((comment) => !gone.has(JSON.stringify(comment))));
 }

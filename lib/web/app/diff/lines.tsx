@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { plural } from '../../../views/text.js';
 import { CommentBox } from './comment-box.js';
-import { type Commenting, isAt, type Spot } from './comments.js';
+import { type Commenting, isAt, lineText, type Spot } from './comments.js';
 import { type Line, linesOf } from './patch.js';
 import { useTurn } from './use-turn.js';
 
@@ -109,7 +109,7 @@ function Row({ line, spot, isEntry, onComment }: RowProps): VNode {
           data-before={before}
           data-after={after}
           tabIndex={isEntry ? 0 : -1}
-          aria-label={`Comment on ${spot.side ? 'removed ' : ''}line ${spot.line}`}
+          aria-label={`Comment on ${lineText(spot)}`}
           onClick={() => onComment(line)}
           onKeyDown={moveByArrow}
         />

@@ -1,6 +1,6 @@
 // A submission's own page. It stays as it was opened, and the verdict is bound to that.
 import type { VNode } from 'preact';
-import { plural, shortId } from '../../../views/text.js';
+import { plural } from '../../../views/text.js';
 import type { Change, Range, Review } from '../../shapes.js';
 import { ChangeView } from '../diff/change.js';
 import { type Commenting, commentingOn, type DraftComment } from '../diff/comments.js';
@@ -8,6 +8,7 @@ import { Badge } from '../parts/badge.js';
 import { Loaded } from '../parts/loaded.js';
 import { Page } from '../parts/page.js';
 import { Background, Checks, Held, LastRound } from '../review/background.js';
+import { Destination, Landed } from '../review/landing.js';
 import { Verdict } from '../review/verdict.js';
 import { href, type Route } from '../state/route.js';
 import { useData } from '../state/use-data.js';
@@ -60,18 +61,15 @@ function Sheet({ latest, view, change, since }: SheetProps): VNode {
     { label: 'Tasks', href: href('tasks') },
     { label: name, href: href('task', name) },
   ];
-  const below = submission && (
-    <p>
-      <bdi>{submission.agent}</bdi> wants to land <code>{shortId(submission.commit)}</code> on{' '}
-      <code>{submission.target}</code>
-    </p>
-  );
+  // What is judged stays as it was shown, but what has become of it is kept current.
+  const { task } = latest.task.submission?.id === submission?.id ? latest : shown;
+  const below = <Destination task={task} />;
   const status = <Badge tone={latest.row.tone}>{latest.row.status}</Badge>;
   return (
     <Page title={title} tab={`Review ${name}: ${title}`} trail={trail} beside={status} below={below}>
       <div class="columns">
         <div class="stack">
-          <Held review={shown} />
+          {task.landed ? <Landed landed={task.landed} /> : <Held review={shown} isHeld={task.stage === 'review'} />}
           <Background review={shown} />
           <LastRound review={shown} />
           <Checks review={shown} />

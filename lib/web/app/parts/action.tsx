@@ -1,7 +1,7 @@
 // The buttons and the outcome of what a person decides.
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Action } from '../state/use-action.js';
+import type { Progress } from '../state/use-action.js';
 import { Failure } from './loaded.js';
 
 interface ButtonProps {
@@ -20,11 +20,11 @@ export function Button({ look, isOff, onPress, children }: ButtonProps): VNode {
   );
 }
 
-/** It takes the focus when an action ends, since the button that was pressed may be gone. */
-export function Outcome({ action: { isBusy, result, error, retry } }: { action: Action }): VNode | null {
+/** It takes the focus when an action ends, since the button that was pressed may be gone. Someone who is typing keeps it. */
+export function Outcome({ action: { isBusy, result, error, retry } }: { action: Progress }): VNode | null {
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (result || error) box.current?.focus();
+    if ((result || error) && !(document.activeElement instanceof HTMLTextAreaElement)) box.current?.focus();
   }, [result, error]);
   if (!isBusy && !result && !error) return null;
   return (

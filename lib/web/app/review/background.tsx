@@ -1,6 +1,7 @@
 // All that a reviewer reads before the change itself.
 import type { VNode } from 'preact';
 import type { LineComment } from '../../../generated/types.js';
+import { placeOf } from '../../../model/line-comments.js';
 import { formatDuration, shortId } from '../../../views/text.js';
 import type { Review } from '../../shapes.js';
 import { Badge, Mark } from '../parts/badge.js';
@@ -14,11 +15,12 @@ interface Props {
   review: Review;
 }
 
-export function commentText({ file, line, text }: LineComment): string {
-  return `${file}${line === null ? '' : `:${line}`}: ${text}`;
+export function commentText(comment: LineComment): string {
+  return `${placeOf(comment)}: ${comment.text}`;
 }
 
-export function Held({ review: { task, approvals, concerns, failedTests, builtOn } }: Props): VNode | null {
+export function Held({ review, isHeld }: Props & { isHeld: boolean }): VNode | null {
+  const { task, approvals, concerns, failedTests, builtOn } = review;
   const all = [
     ...(failedTests ? [failedTests.reason] : []),
     ...approvals.reasons,
@@ -30,7 +32,7 @@ export function Held({ review: { task, approvals, concerns, failedTests, builtOn
   if (count === 0) return null;
   return (
     <section class={failedTests ? 'callout bad' : 'callout attention'}>
-      <h2>{task.stage === 'review' ? 'Why it is held' : 'Good to know'}</h2>
+      <h2>{isHeld ? 'Why it is held' : 'Good to know'}</h2>
       <ul class={count > 1 ? 'bullets' : undefined}>
         {reasons.map((reason) => (
           <li key={reason} class="words sentence">

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { plural } from '../../../views/text.js';
 import type { Review } from '../../shapes.js';
-import { type DraftComment, toSend } from '../diff/comments.js';
+import { type DraftComment, toSend, unsent } from '../diff/comments.js';
 import { Button, Outcome, Outdated } from '../parts/action.js';
 import { Next } from '../parts/next.js';
 import { Panel } from '../parts/page.js';
@@ -10,7 +10,7 @@ import { PullRequest } from '../parts/pull-request.js';
 import { Facts } from '../parts/text.js';
 import { href } from '../state/route.js';
 import { useAction } from '../state/use-action.js';
-import { useDraft } from '../state/use-draft.js';
+import { type SaveDraft, useDraft } from '../state/use-draft.js';
 import type { Shown } from '../state/use-shown.js';
 import { commentText } from './background.js';
 
@@ -18,27 +18,33 @@ interface Props {
   latest: Review;
   view: Shown<Review>;
   comments: DraftComment[];
-  saveComments(comments: DraftComment[]): void;
+  saveComments: SaveDraft<DraftComment[]>;
 }
 
 export function Verdict({ latest, view: { shown, changes, showLatest }, comments, saveComments }: Props): VNode {
   const { uid, revision, submission } = shown.task;
   const seen = submission?.id ?? '';
   const [text, saveText] = useDraft(`verdict ${uid}`, '');
-  const action = useAction();
   const written = toSend(comments, seen);
   const current = comments.filter((comment) => comment.submission === seen);
   const { stage } = latest.task;
   const { needed, by } = latest.approvals;
   const isOpen = stage === 'review' || stage === 'queued' || stage === 'pull-request';
-  const isOff = !isOpen || action.isBusy || changes.length > 0 || latest.part === 'author';
-  const give = (verdict: 'approve' | 'reject'): void =>
-    action.send({ action: verdict, task: uid, seen, hold: shown.hold, revision, text, comments: written }, () => {
-      saveText('');
-      saveComments([]);
-    });
+  const action = useAction<'approve' | 'reject'>({
+    formFor: (verdict) => ({ action: verdict, task: uid, seen, hold: shown.hold, revision, text, comments: written }),
+    allows: (verdict) =>
+      isOpen &&
+      latest.part !== 'author' &&
+      (verdict === 'approve' ? latest.part !== 'approver' : text.trim() !== '' || written.length > 0),
+    isOutdated: changes.length > 0,
+    onSent(form) {
+      saveText((draft) => (draft === form.text ? '' : draft));
+      saveComments((drafts) => unsent(drafts, form.seen, form.comments ?? []));
+    },
+  });
   const remark = [
     latest.part === 'author' && 'It is your own work, so someone else must review it.',
+    stage === 'landed' && action.result && 'It has landed.',
     !isOpen && !action.result && `It takes no verdict now: it is ${latest.row.status}.`,
     isOpen && latest.part === 'approver' && !action.result && 'You have approved it.',
   ].find(Boolean);
@@ -51,13 +57,13 @@ export function Verdict({ latest, view: { shown, changes, showLatest }, comments
           aria-label="Comment, or why it goes back"
           placeholder="A comment, or why it goes back. To comment on a line, click its number."
           value={text}
-          onInput={({ currentTarget }) => saveText(currentTarget.value)}
+          onInput={({ currentTarget }) => saveText(() => currentTarget.value)}
         />
         <div class="buttons even">
-          <Button isOff={isOff || (!text.trim() && written.length === 0)} look="danger" onPress={() => give('reject')}>
+          <Button isOff={action.isOff('reject')} look="danger" onPress={() => action.press('reject')}>
             Send back
           </Button>
-          <Button isOff={isOff || latest.part === 'approver'} look="primary" onPress={() => give('approve')}>
+          <Button isOff={action.isOff('approve')} look="primary" onPress={() => action.press('approve')}>
             Approve
           </Button>
         </div>
@@ -76,7 +82,7 @@ export function Verdict({ latest, view: { shown, changes, showLatest }, comments
               ))}
             </ul>
             {current.length < comments.length && (
-              <button type="button" class="link" onClick={() => saveComments(current)}>
+              <button type="button" class="link" onClick={() => saveComments(() => current)}>
                 Discard those on an earlier round
               </button>
             )}

@@ -1,27 +1,23 @@
 // What a person has typed and not yet sent. The browser keeps it through a reload and a restart, and shares it between tabs.
-import { useLayoutEffect, useState } from 'preact/hooks';
 import { boot } from './boot.js';
+import { Cell, useCell } from './cell.js';
 
-/** Setting the draft to `empty` removes it. Where the browser keeps nothing, it lasts as long as the view. */
-export function useDraft<Value>(name: string, empty: Value): [Value, (value: Value) => void] {
+/** `revise` is given the draft as it is by then, so a reply that comes late cannot undo what was typed meanwhile. */
+export type SaveDraft<Value> = (revise: (draft: Value) => Value) => void;
+
+/** The drafts that this tab has shown, by key. They outlive their view, as a request may. */
+const drafts = new Map<string, Cell<unknown>>();
+
+addEventListener('storage', ({ key }) => key && drafts.get(key)?.set(read(key)));
+
+/** Setting the draft to `empty` removes it. Where the browser keeps nothing, it lasts until a reload. */
+export function useDraft<Value>(name: string, empty: Value): [Value, SaveDraft<Value>] {
   const key = `git-handoff ${boot.store} ${name}`;
-  const read = (): Value => {
-    try {
-      return JSON.parse(localStorage.getItem(key) ?? 'null') ?? empty;
-    } catch {
-      return empty;
-    }
-  };
-  const [value, setValue] = useState(read);
-  useLayoutEffect(() => {
-    const onStorage = (event: StorageEvent): void => {
-      if (event.key === key) setValue(read());
-    };
-    addEventListener('storage', onStorage);
-    return () => removeEventListener('storage', onStorage);
-  }, [key]);
-  const save = (next: Value): void => {
-    setValue(next);
+  const cell = (drafts.get(key) ?? new Cell(read(key))) as Cell<Value | null>;
+  drafts.set(key, cell);
+  const save: SaveDraft<Value> = (revise) => {
+    const next = revise(cell.value ?? empty);
+    cell.set(next);
     const text = JSON.stringify(next);
     try {
       if (text === JSON.stringify(empty)) localStorage.removeItem(key);
@@ -30,5 +26,13 @@ export function useDraft<Value>(name: string, empty: Value): [Value, (value: Val
       // The browser's storage is full or turned off.
     }
   };
-  return [value, save];
+  return [useCell(cell, (value) => value) ?? empty, save];
+}
+
+function read(key: string): unknown {
+  try {
+    return JSON.parse(localStorage.getItem(key) ?? 'null');
+  } catch {
+    return null;
+  }
 }
