@@ -30,6 +30,8 @@ export interface TaskRow {
   awaitsReview: boolean;
   /** One line on why it stands there. */
   detail?: string;
+  /** The detail says who holds the task, so that agent's live words may follow it. */
+  namesHolder?: boolean;
   /** Only a row with its detail has it. */
   obstacle?: Obstacle;
 }
@@ -97,7 +99,7 @@ export interface Graph {
   total: number;
 }
 
-export interface Morning extends Pick<MorningReport, 'since' | 'agents' | 'costUsd' | 'left'> {
+export interface Morning extends Pick<MorningReport, 'since' | 'agents' | 'costUsd'> {
   needs: Rows;
   running: Rows;
   landing: Rows;
@@ -105,6 +107,8 @@ export interface Morning extends Pick<MorningReport, 'since' | 'agents' | 'costU
   stuck: Rows;
   landed: Rows;
   goals: GoalRow[];
+  /** How many accepted tasks, other than goals, wait for a worker or for another task. */
+  waiting: number;
   taskCount: number;
   /** The commits of the ledger that failed verification. */
   rejected: string[];

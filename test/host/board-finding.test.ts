@@ -135,6 +135,8 @@ test('an exported file says why a task or a view is not in it, and holds plain r
   await visit(page, 'task/login', 'login: Fix the login redirect');
   await sees(panel(page, 'History'), 'Fall back to the home page');
   await expectSound(page, 'exported-task');
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect(await page.locator('.presence span').evaluate((time) => time.scrollWidth - time.clientWidth)).toBe(0);
   await panel(page, 'History').getByRole('link', { name: 'exit 1' }).click();
   await sees(page.locator('pre'), 'fail: empty returnTo');
 });

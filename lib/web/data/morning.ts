@@ -1,6 +1,7 @@
 // The morning report, with each of its tasks as a row.
 import { findTask } from '../../actions/find-task.js';
 import type { GoalStanding, GoalView, MorningReport } from '../../generated/types.js';
+import { unfinishedGoals } from '../../model/goals.js';
 import { summarize } from '../../model/indexes.js';
 import { submittedTasks } from '../../model/stage.js';
 import type { TaskSummary } from '../../model/state.js';
@@ -55,10 +56,18 @@ export function morningOf(rows: RowMaker, report: MorningReport): Morning {
     goals: report.goals.slice(0, SHOWN.goals).map(toGoalRow),
     agents: report.agents,
     costUsd: report.costUsd,
-    left: report.left,
+    waiting: countWaiting(rows),
     taskCount: Object.values(board.store.counts).reduce((sum, count) => sum + count),
     rejected: board.store.rejected.map(({ commit }) => commit),
   };
+}
+
+/** The report's own `left` is whatever its lists leave out, which takes in the tasks of a plan that nobody has accepted. */
+function countWaiting(rows: RowMaker): number {
+  const { board } = rows;
+  const openGoals = unfinishedGoals(board).filter(({ state }) => state === 'open');
+  const handedOn = [...board.queue('waiting')].filter((task) => !task.isGoal && rows.brief(task).group === 'ready');
+  return board.store.counts.open - openGoals.length + handedOn.length;
 }
 
 function toGoalRow({ id, title, standing, tasks, costUsd }: GoalView): GoalRow {

@@ -2,6 +2,7 @@
 import type { Need, TaskState } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { Delays } from '../../model/delays.js';
+import { progressOf, tasksBelow } from '../../model/goals.js';
 import { summarize } from '../../model/indexes.js';
 import { waitsForNothing } from '../../model/ready-index.js';
 import { isInQueue } from '../../model/stage.js';
@@ -74,7 +75,9 @@ export class RowMaker {
     const mayLand = task.stage === 'review' || task.stage === 'queued';
     const obstacle = mayLand ? obstacleOf(this.board, this.board.requireTask(task.uid)) : undefined;
     const detail = given ?? this.detailOf(task, obstacle);
-    return { ...this.brief(task), obstacle, ...(detail && { detail: oneLine(detail, DETAIL_LENGTH) }) };
+    const row = this.brief(task);
+    const namesHolder = row.group === 'running' && given === undefined;
+    return { ...row, obstacle, namesHolder, ...(detail && { detail: oneLine(detail, DETAIL_LENGTH) }) };
   }
 
   /** The first `limit` of some tasks, by identity. */
@@ -96,7 +99,8 @@ export class RowMaker {
   needText({ uid, children }: TaskSummary, { why, detail }: Need): string {
     if (why === 'question' || why === 'blocked' || why === 'pull-request') return detail;
     if (why !== 'proposed') return asSentence(detail);
-    if (children.length > 0) return `A plan of ${plural(children.length, 'task')} awaits your decision`;
+    const { total } = progressOf(tasksBelow(this.board, { children }));
+    if (children.length > 0) return `A plan of ${plural(total, 'task')} awaits your decision`;
     const proposal = this.board.entry(this.board.requireTask(uid).ownership);
     return `Proposed by ${proposal?.author.agent}`;
   }

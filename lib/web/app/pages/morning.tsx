@@ -28,7 +28,7 @@ export function MorningPage({ query: { since } }: Route): VNode {
 }
 
 function Report({ morning, since }: { morning: Morning; since?: string }): VNode {
-  const { needs, running, landing, returned, stuck, landed, goals, rejected, costUsd, left } = morning;
+  const { needs, running, landing, returned, stuck, landed, goals, rejected, costUsd, waiting } = morning;
   const list = (group: string): string => href('tasks', '', { group });
   const periods = isLive && (
     <nav class="tabs" aria-label="Period">
@@ -59,7 +59,7 @@ function Report({ morning, since }: { morning: Morning; since?: string }): VNode
         />
         <Figure label="Running" value={running.total} tone="active" to={list('running')} />
         <Figure label="Landed" value={landed.total} tone="good" to={list('done')} />
-        <Figure label="Waiting their turn" value={left} tone="plain" to={href('tasks')} />
+        <Figure label="Waiting their turn" value={waiting} tone="plain" to={href('tasks')} />
         <Figure label="Cost" value={costUsd === null ? '–' : dollars(costUsd)} tone="plain" />
       </div>
       <div class="columns">

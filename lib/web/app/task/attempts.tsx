@@ -79,7 +79,7 @@ function Content({ task, title, attempt }: { task: string; title: string; attemp
       )}
       {isLive && commit && role === 'worker' && (
         <div class="points">
-          <h3>What it changed</h3>
+          <h3>The task's whole change after this attempt</h3>
           <Work id={envelope} from={base ?? undefined} to={commit} />
         </div>
       )}

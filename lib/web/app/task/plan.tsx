@@ -39,7 +39,7 @@ export function GoalPanel({ goal: { id, tasks, acceptance, checks, costUsd } }: 
 export function PlanPanel({ proposal: { tasks } }: { proposal: ProposalView }): VNode | null {
   if (tasks.length === 0) return null;
   return (
-    <Panel heading="The plan" count={tasks.length}>
+    <Panel heading="The plan" count={tasks.filter(({ state }) => state !== 'abandoned').length}>
       <ol class="divided">
         {tasks.map(({ id, title, body, state, after, requires }) => (
           <li key={id} class={state === 'abandoned' ? 'planned settled' : 'planned'}>
