@@ -2,7 +2,7 @@
 import type { Need, NeedKind } from '../generated/types.js';
 import type { Board } from '../model/board.js';
 import { allConflicts } from '../model/edit-conflicts.js';
-import { tasksAbove } from '../model/goals.js';
+import { progressOf, tasksAbove, tasksBelow } from '../model/goals.js';
 import { summarize } from '../model/indexes.js';
 import { awaitsPersonAtHost } from '../model/pull-request.js';
 import { stageOf } from '../model/stage.js';
@@ -53,7 +53,7 @@ export const NEEDS: Record<NeedKind, Kind> = {
   proposed: {
     label: 'proposed',
     commands: ['review ID'],
-    find: (task, board) => task.stage === 'proposed' && !isPartOfProposal(board, task) && proposalText(task),
+    find: (task, board) => task.stage === 'proposed' && !isPartOfProposal(board, task) && proposalText(board, task),
   },
   'pull-request': {
     label: 'pull request',
@@ -128,11 +128,10 @@ function isPartOfStopped(board: Board, { uid }: TaskSummary): boolean {
 }
 
 /** A goal has no task while its planner waits for an answer. */
-function proposalText({ title, children, isGoal }: TaskSummary): string {
+function proposalText(board: Board, { title, children, isGoal }: TaskSummary): string {
   if (isGoal && children.length === 0) return `its planner has a question: ${title}`;
-  return children.length > 0
-    ? `a plan of ${plural(children.length, 'task')} is proposed: ${title}`
-    : `it is proposed: ${title}`;
+  const { total } = progressOf(tasksBelow(board, { children }));
+  return children.length > 0 ? `a plan of ${plural(total, 'task')} is proposed: ${title}` : `it is proposed: ${title}`;
 }
 
 /** A person who blocks a task knows of it. Nobody knows of one that an unattended agent has blocked. */
