@@ -11,6 +11,7 @@ import { transact } from '../ledger/transaction.js';
 import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
 import { unseenWords } from '../model/steering.js';
+import { wholeResult } from '../project/landed-message.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
 import { commitMessageIn, questionIn, withCommitMessage } from '../views/last-words.js';
 import { movedTargetQuestion } from '../views/run-prompts.js';
@@ -145,7 +146,8 @@ async function handInWithMessage(
   const own = commitMessageIn(reply);
   const earlier = !own && journal.offered?.title === title ? journal.offered.message : undefined;
   if (own) journal.offered = { title, message: own };
-  const shortfall = await handIn(worktree, attempt, withCommitMessage(reply, earlier));
+  const carried = earlier && wholeResult([withCommitMessage('', earlier), reply]);
+  const shortfall = await handIn(worktree, attempt, withCommitMessage(reply, carried || undefined));
   if (!shortfall) journal.offered = undefined;
   return shortfall;
 }

@@ -5,7 +5,8 @@ const QUESTION_LABEL =
   /^[\s#*_>•-]*(?:\d+[.)]\s*)?[*_]*(?:(?:one|open|my|blocking|clarifying)\s+)?questions?(?:\s+(?:#?\d+|for \w+(?: \w+)?))?[*_]*\s*(?::[*_]*[ \t]*|$)/i;
 const ONE_PLAIN_LABEL = /^[*_]*Question[*_]*:[*_]*\s*/i;
 /** "No change is needed" is a question, as a worker is told to ask then. */
-const NO_QUESTION = /^[\s*_-]*(none|no|n\/a|nothing)\b(?!.*\b(chang|work|fix|to do))[^?\n]{0,20}(\n|$)|^\s*$/i;
+const NO_QUESTION =
+  /^[\s*_-]*(none|no(?! change)|n\/a|nothing(?! (needs|to (do|change|fix))))\b[^?\n]{0,20}(\n|$)|^\s*$/i;
 const ANSWER_LABEL = /^[\s#*_>-]*(answer|a)[*_]*:/im;
 const SECOND_OPTION = /^[\s#*_>-]*b[*_]*:/im;
 const OPTION = /^\s*([-*•]|\(?\w[.)]|[*_]*option\b)/i;
@@ -69,7 +70,7 @@ function endsAsking(lines: string[]): boolean {
   return ALTERNATIVES.test(sentence) && !SAYS_DONE.test(report);
 }
 
-/** All that follows the last label 'Commit message:', or the block of code that does. */
+/** All that follows the label 'Commit message:', or the block of code that does. */
 export function commitMessageIn(reply: string): string | undefined {
   const label = messageLabelIn(reply);
   const rest = label ? reply.slice(label.index + label[0].length).trim() : '';
@@ -85,9 +86,13 @@ export function withCommitMessage(reply: string, message: string | undefined): s
   return message ? `${reply}\n\nCommit message:\n${message}` : reply;
 }
 
-/** An earlier one may begin a reply to a review of the message. */
+/** An earlier label may begin a reply to a review. A later one in the midst of a paragraph is a wrapped line of the message. */
 function messageLabelIn(reply: string): RegExpExecArray | undefined {
-  return [...reply.matchAll(MESSAGE_LABEL)].at(-1);
+  const labels = [...reply.matchAll(MESSAGE_LABEL)];
+  const standsApart = ({ index, 0: label }: RegExpExecArray): boolean =>
+    /\n\r?\n$/.test(reply.slice(Math.max(0, index - 3), index)) ||
+    /^[ \t]*\r?\n/.test(reply.slice(index + label.length));
+  return labels.findLast(standsApart) ?? labels[0];
 }
 
 /** Drops the offers and courtesies at the end of a reply, with the options that an offer lists. */

@@ -13,7 +13,9 @@ test('an attempt that falls short leaves its words to the next, and its message 
   );
   expect(await p.run()).toMatchObject({ landed: ['one'] });
   expect(p.prompt('one', 2)).toContain('I tried a cache.');
-  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(/^feat: one\n\nFixes #77\n\nHandoff-Task/);
+  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(
+    /^feat: one\n\nRemoved a stray file.\n\nFixes #77\n\nHandoff-Task/,
+  );
 });
 
 test('work that an edit has overtaken needs no review, and does not name the landed commit', async () => {

@@ -149,6 +149,7 @@ test.each([
   ['Question: Which?\nA: SQLite\nB: Postgres', 'Which?\nA: SQLite\nB: Postgres'],
   ['Question: No change is needed.\n1. Close it', 'No change is needed.\n1. Close it'],
   ['Added to the FAQ:\nQuestion: Is it free?\nA: Yes.', undefined],
+  ['Added it.\nQuestions: None, everything works.', undefined],
   ['Added the cart.\n\nQuestions: none.', undefined],
   ['Added to the FAQ:\nQuestion: Is it free?\nAnswer: Yes.', undefined],
   ['It now prints:\n```\nQuestion: Go on?\n```', undefined],

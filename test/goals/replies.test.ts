@@ -35,6 +35,11 @@ describe('the tasks of a plan', () => {
     [[{ id: 'a', title: 'a', after: [], depends_on: ['b'] }], /in 'after'/],
   ])('%j is refused', (tasks, cause) => expect(() => order(...tasks)).toThrow(cause));
 
+  test('may have other fields that name no dependency', () => {
+    const tasks = [{ ...task('a'), independent: true, depends_on: [] }];
+    expect(orderedTasks({ tasks }, () => false)).toEqual(tasks);
+  });
+
   test('bring no commands', () => {
     expect(ignoredFields({ title: 'A', tasks: [{ ...task('a'), require: ['make'] }] })).toEqual(['require']);
   });

@@ -114,6 +114,8 @@ test.each([
   ['## Phase 1: A ✅ Shipped in v1.2', 'done', 'marked-done'],
   ['## Task 1: A\n**Priority:** High | **Status:** Done', 'done', 'marked-done'],
   ['## Step 1: A\nStatus: not started\n- [x] Agree on the names', 'blocked', 'contradiction'],
+  ['## Core\nStatus: Complete\n### Task 1: A\nStatus: not started', 'blocked', 'contradiction'],
+  ['## Task 1: A\nStatus: Blocked, waiting for Ann or Bob', 'blocked', 'held'],
   ['## Completed this week\n- [ ] A', 'blocked', 'contradiction'],
   ['- [ ] A ✅', 'blocked', 'contradiction'],
   ['## Done\n- [ ] A', 'blocked', 'contradiction'],
@@ -125,6 +127,13 @@ test.each([
   ['## Step 1: A\n- status: completed, failed or running', 'open'],
   ['## Phase 1: A (3/5 done)', 'open'],
   ['## Albums\nStatus: in progress (50% complete)\n- [ ] A', 'open'],
+  ['## Tasks\n**Task 1: B**\nStatus: done\n\n**Task 2: A**', 'open', 'marked-done'],
+  ['## Core\n**Status:** Implemented, but needs tests\n- [ ] A', 'open'],
+  ['## Steps\nStatus: ✅ done, ⬜ todo\n1. A', 'open'],
+  ['## Task 1: A\nLog line: job=12 | status: done', 'open'],
+  ['## Verification for new addresses\n- [ ] A', 'open'],
+  ['- [ ] Render those orders as ❌ Cancelled', 'open'],
+  [`- [ ] ${'A long item '.repeat(6)}here\n  Backend part - done`, 'open'],
   ['## Done / In progress\n- [ ] A', 'open'],
   ['- [ ] Add login (OAuth is out of scope)', 'open'],
   ['- [ ] Add a flag\n  It takes a timeout (optional)', 'open'],
@@ -183,7 +192,7 @@ test("a story's other fields reach its task, and a flag can mark it", async () =
   const userStories = [
     { title: 'A', technicalNotes: 'Use the queue', steps: ['Look', 'Leap'] },
     { title: 'B', skipped: true },
-    { title: 'C', blocked: false },
+    { title: 'C', blocked: false, implemented: true },
   ];
   const text = JSON.stringify({ userStories });
   const { items } = await (await FORMATS.ralph.load()).read([{ path: 'prd.json', text }], new Tally());

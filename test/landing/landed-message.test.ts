@@ -83,5 +83,9 @@ test.each([
   ['## Commit message\n\n```text\nfix: it\n```\n\nAnything else?', 'fix: it'],
   ['Commit message: `fix: it`\n\nLet me know if it fits.', 'fix: it'],
   ['Commit message: reworded, as asked.\n\nCommit message:\nfix: it', 'fix: it'],
+  [
+    'Commit message:\nLint\n\nIt reads each\ncommit message: all of it.',
+    'Lint\n\nIt reads each\ncommit message: all of it.',
+  ],
   ['Commit messages are linted now.', undefined],
 ])('the commit message in %j', (reply, message) => expect(commitMessageIn(reply)).toBe(message));

@@ -58,7 +58,11 @@ export function ignoredFields(plan: GoalPlan): string[] {
 }
 
 function isOtherDependency([field, value]: [string, unknown]): boolean {
-  return /dep|need|block|before|prereq/i.test(field) && String(value ?? '') !== '';
+  return (
+    /dep|need|block|before|prereq/i.test(field) &&
+    (typeof value === 'string' || Array.isArray(value)) &&
+    value.length > 0
+  );
 }
 
 function othersIn(value: object, known: string[]): string[] {

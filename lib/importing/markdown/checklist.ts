@@ -133,10 +133,11 @@ function boxOf(listed: ListItem, lead: RegExp, kept: string, id?: string): Box {
   return { listed, id, text: tagged.replace(TAGS, ''), tags };
 }
 
-/** A long line that stops in mid-sentence was wrapped by an editor. Below any other, the next line is a detail. */
+/** A long line that stops in mid-sentence was wrapped by an editor. Its last line may then end in a tag in brackets. */
 function markAfterWrap(text: string, details: Line[]): Mark | undefined {
   if (text.length < WRAPPED_LENGTH || !/[\p{L},]$/u.test(text)) return undefined;
-  return markOf([text, ...wrappedIn(details).map((line) => line.text.trim())].join(' ').slice(0, 2000));
+  const words = [text, ...wrappedIn(details).map((line) => line.text.trim())].join(' ').slice(0, 2000);
+  return /[)\]]$/.test(words) ? markOf(words) : undefined;
 }
 
 /** For each line, the heading of the phase that it is in. */

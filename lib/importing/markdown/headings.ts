@@ -190,10 +190,10 @@ function standingOfHeading(
   const unticked = boxes.find(({ item }) => !isTick(item?.box ?? ''));
   const firstPart = under.findIndex((line) => line.heading);
   const opening = firstPart < 0 ? under : under.slice(0, firstPart);
-  if (boxes.length > 0 && !unticked)
-    return isCalledUnfinished(opening)
-      ? inDoubt(place, title, tally, 'its status says that it is not')
-      : { state: 'done' };
+  const isTicked = boxes.length > 0 && !unticked;
+  if ((isTicked || sections[heading.index]?.mark === 'done') && isCalledUnfinished(opening))
+    return inDoubt(place, title, tally, 'its status says that it is not');
+  if (isTicked) return { state: 'done' };
   const isMarked = DONE_BEFORE.test(heading.markdown) || DONE_AFTER.test(heading.markdown);
   const own =
     (isMarked ? 'done' : undefined) ??

@@ -34,7 +34,7 @@ export interface Reading {
 }
 
 const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`, 'i');
-const LIST = '( (criteria|checklist|checks|steps|plan|strategy|tests?|commands))?( for .*)?';
+const LIST = '( (criteria|checklist|checks|steps|plan|strategy|tests?|commands))?';
 const WORK = '( (work|tasks?|items?|steps?|features?|phases?|ideas|improvements|enhancements|considerations|goals))?';
 const KIND_OF = '((key|technical|design|implementation|important|known|other|additional|accepted|research) )*';
 
@@ -42,7 +42,7 @@ const KIND_OF = '((key|technical|design|implementation|important|known|other|add
 const HEADINGS: [RegExp, Section][] = [
   [
     whole(
-      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|exit|completion|done|validation) criteria( for .*)?|definition of done|done when|before (merging|(you )?merge)|pre.merge checklist|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
+      `((final|manual|automated|overall|end.to.end|testing( and| &| /)?) )?(verification|acceptance)( (and|&|/) (testing|validation))?${LIST}|(how )?to (verify|test)|verify|(success|acceptance|exit|completion|done|validation) criteria( for .*)?|definition of done|done when|before (merging|(you )?merge)|pre.merge checklist|(test(ing)?|qa|validation) checklist|test plan|manual (testing|qa|checks)`,
     ),
     { topic: 'checks' },
   ],
@@ -96,7 +96,9 @@ const HEADINGS: [RegExp, Section][] = [
   ],
 ];
 /** A line such as "status: open, done or failed" lists a field's values, and is no status. */
-const STATUS = /(?:^|\|)[\s>*_+-]*status[*_]*:[\s*_]*(?!.*,.* or )([^\s*_].*)$/i;
+const STATUS = /(?:^[\s>*_+-]*|\| \*\*)status[*_]*:[\s*_]*(?!\w+(?:, \w+)+,? or \w+\W*$)([^\s*_].*)$/i;
+const QUALIFIED = /[,;]|\b(but|except)\b/i;
+const STEP_IN_PROSE = /^\W*(task|step|milestone)\s+\d/i;
 const UNFINISHED = /^\W*(not (started|done|implemented)|to.?do|pending|planned|open|in.progress)\b/i;
 
 export function documentOf(path: string, lines: Line[]): Document {
@@ -111,14 +113,14 @@ export function documentOf(path: string, lines: Line[]): Document {
   const inside = new Map<ListItem | undefined, Section>();
   let labelled: Section | undefined;
   let listEnd = 0;
-  let headedAt = 0;
+  let isOpening = false;
   const sections = lines.map((line, index) => {
     const { heading, item, text } = line;
     if (heading) while ((above.at(-1)?.depth ?? 0) >= heading.depth) above.pop();
-    if (heading) headedAt = index;
+    isOpening = heading !== undefined || (isOpening && !item && !labelOf(line) && !STEP_IN_PROSE.test(text));
     const open = above.at(-1);
-    // A status between a heading and its first list holds for all that is under the heading.
-    const status = open && !heading && !item && listEnd <= headedAt && statusIn([line]);
+    // A status before a section's first item holds for all of the section, unless it makes an exception.
+    const status = open && !heading && isOpening && !QUALIFIED.test(text) && statusIn([line]);
     if (status) open.section = { ...open.section, mark: status };
     const around = open?.section ?? root;
     if (heading && heading !== title) above.push({ depth: heading.depth, section: within(around, heading.markdown) });

@@ -64,7 +64,7 @@ const PLACES = [
   /\s\(v[\d.]+, ([^()]+)\)$/,
   /\s\[([^[\]]+)\]$/,
   /\s(?:--?|[–—→])\s+([^–—]+)$/,
-  /\s[✅✔❌🚫⛔]\uFE0F?\s*(\p{Lu}[^✅✔❌🚫⛔]*)$/u,
+  /(?<!\b(?:as|with|to|an?|the|or|and|shows?))\s[✅✔❌🚫⛔]\uFE0F?\s*(\p{Lu}[^✅✔❌🚫⛔]*)$/u,
   /\s(DONE|COMPLETED?|SKIPPED|CANCELL?ED|DEFERRED)$/,
 ];
 const TICK = /^[✅✔✓☑]|[✅✔✓☑]\uFE0F?(\s*(\(.*\)|(done|completed?|pass(ed)?|fixed|implemented)\b.*))?$/iu;

@@ -78,6 +78,9 @@ function standingOfStory(story: Json, title: string, tally: Tally): Standing {
     countContradiction(passes.place, title, tally);
   if (passes.flag) return { state: 'done' };
   if (stated.state !== 'open') return stated;
-  const flagged = story.entries.flatMap(([name, { flag }]) => (flag && markNamed(name)) || []);
-  return standingOf(flagged[0] ?? markOf(title.slice(0, 2000)), story.place, title, tally);
+  // Only 'passes' finishes a story.
+  const flagged = story.entries
+    .map(([name, { flag }]) => flag && markNamed(name))
+    .find((mark) => mark && mark !== 'done');
+  return standingOf(flagged || markOf(title.slice(0, 2000)), story.place, title, tally);
 }
