@@ -4,7 +4,7 @@ import { readMoves, targetFindings } from '../gate/whole-change/facts.js';
 import { decide } from '../gate/whole-change/flaws.js';
 import { type Journal, saveJournal } from '../gate/whole-change/journal.js';
 import { ownCommitsOnTarget } from '../gate/whole-change/target-moves.js';
-import { commitMerge, RUN_TRAILER } from '../git/commit-work.js';
+import { commitMerge } from '../git/commit-work.js';
 import { readHead } from '../git/content.js';
 import { isAncestor } from '../git/history.js';
 import { withoutHooks } from '../git/hooks.js';
@@ -21,6 +21,7 @@ import type { GroundCommit } from '../project/ground.js';
 import { shortId } from '../views/text.js';
 import { commitFiles } from './collect/commit-files.js';
 import { closeAttempt, openJournal } from './collect/keep-journal.js';
+import { mergeMessage } from './collect/marked-merge.js';
 import { MENDS, markInStep } from './collect/mend.js';
 import { mergeBranch, unmergedWork } from './collect/merge-branch.js';
 import { type TaskWorktree, workOn } from './collect/task-worktree.js';
@@ -126,8 +127,7 @@ async function mergeTarget(
   } else if (!(await isAncestor(git, target.commit, head))) {
     const merge = await mergeCommits(git, head, target.commit);
     if (merge.conflicts.length > 0 && !mayConflict) return undefined;
-    const merged = target.on ? 'the work that this builds on' : target.name;
-    const message = `Merge ${merged}${merge.conflicts.length > 0 ? ', with conflicts to resolve' : ''}\n\n${RUN_TRAILER}\n`;
+    const message = mergeMessage(target.on ? 'the work that this builds on' : target.name, merge);
     conflicts = await commitMerge(repository, { ...merge, parents: [head, target.commit], message }, target.commit);
   }
   journal.conflicts.push(...conflicts);

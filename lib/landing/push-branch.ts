@@ -2,6 +2,7 @@
 
 import { invalid, refused } from '../errors.js';
 import { assertHookAllows } from '../gate/pre-push.js';
+import { readJournal } from '../gate/whole-change/journal.js';
 import type { Fingerprint } from '../generated/types.js';
 import { type PushOutcome, pushRefs } from '../git/transport.js';
 import type { Context } from '../ledger/context.js';
@@ -14,7 +15,7 @@ import { shortId } from '../views/text.js';
 import { SecretVariables } from '../workspace/secret-variables.js';
 import { earlierBranch, fetchBranch, hasOthersWork } from './pull-requests/branch.js';
 
-/** Returns the branch's name at the remote. It overwrites only what an earlier round of this task pushed. */
+/** Returns the branch's name at the remote. It overwrites only what an earlier round of this task pushed, or what a run's mend has taken in. */
 export async function pushForPullRequest(
   context: Context,
   board: Board,
@@ -41,7 +42,8 @@ export async function pushForPullRequest(
   let outcome = await push();
   if (outcome.status === 'outrun' && earlier) {
     const tip = await fetchBranch(context, home, branch);
-    if (tip && !(await hasOthersWork(git, board, task, tip, target))) outcome = await push(tip.commit);
+    const isReplaced = tip?.commit === readJournal(repository, board, task)?.replaced;
+    if (tip && (isReplaced || !(await hasOthersWork(git, board, task, tip, target)))) outcome = await push(tip.commit);
   } else if (outcome.status === 'outrun' && isDispatched(board, task)) {
     // The name that the run chose is taken by other work, such as an earlier life of this task.
     branch = `${branch}-${shortId(commit)}`;

@@ -93,7 +93,7 @@ function subjectOf({ task }: TaskWorktree): string {
   return oneLine(task.definition.title, 200);
 }
 
-async function requireWork(worktree: TaskWorktree): Promise<Work> {
+export async function requireWork(worktree: TaskWorktree): Promise<Work> {
   const work = await workOn(worktree);
   if (work) return work;
   throw refused('unrelated-history', `HEAD shares no history with '${worktree.target.name}' in this clone`, {

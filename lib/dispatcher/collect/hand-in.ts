@@ -18,7 +18,8 @@ import type { Attempt, Shortfall } from '../attempt.js';
 import { checkAttempt } from '../check.js';
 import { retryThroughOutage, show } from '../job.js';
 import { isOwnProgram, untouchedMerge } from '../offered-merge.js';
-import { collect, passHooks } from './collect.js';
+import { collect, passHooks, requireWork } from './collect.js';
+import { foldResolution } from './marked-merge.js';
 import { mergeBranch, unmergedWork } from './merge-branch.js';
 import type { TaskWorktree } from './task-worktree.js';
 
@@ -78,7 +79,8 @@ async function collectAndSubmit(
     return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
   const authorship = { board, task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
-  const judged = await passHooks(worktree, collected.work, authorship, policy);
+  const isFolded = eachLands && (await foldResolution(worktree, collected.work));
+  const judged = await passHooks(worktree, isFolded ? await requireWork(worktree) : collected.work, authorship, policy);
   if ('objection' in judged) return shortfallOf(judged.objection);
   const { work, message, refusal } = judged;
   if (refusal) throw refusal;

@@ -8,6 +8,7 @@ import { withoutHooks } from '../../git/hooks.js';
 import { type Merge, mergeInto, type Person } from '../../git/merge.js';
 import { creditsOf, describeChange, messageOf } from '../../project/landed-message.js';
 import { listOf } from '../../views/text.js';
+import { allowReplacingBranch } from './merge-branch.js';
 import type { TaskWorktree } from './task-worktree.js';
 
 /** Returns what the worker must still look at. */
@@ -22,6 +23,7 @@ export const MENDS: Record<MendableFlaw, Mend> = {
     const wasStacked = target.on || change.underlying.some(({ commit }) => dropped.includes(commit));
     const what = wasStacked ? 'what it was built on has changed' : `${target.name} was rewritten`;
     worktree.run.tell(worktree.task.name, `${what}, so the work has been moved onto what it is now`);
+    await allowReplacingBranch(worktree);
     return { newConflicts: await rebuild(worktree, without(work, dropped), merge, target.commit) };
   },
 
@@ -99,10 +101,13 @@ function squashed(
   { change }: Work,
   parent: string,
 ): { parents: string[]; message: string; author?: Person } {
-  const written = change.commits.filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit));
+  const plain = change.commits.filter(({ parents }) => parents.length === 1);
+  const written = plain.filter((commit) => !isRunsOwn(commit));
+  // The first commit is the worker's, while a later one may be a reviewer's.
+  const first = plain.slice(-1);
   const description = describeChange({ title: task.definition.title, results: [], commits: change.commits });
-  const trailers = written.length > 0 ? creditsOf(written) : [RUN_TRAILER];
-  const author = written[0]?.author;
+  const trailers = written.length > 0 ? creditsOf([...first, ...written]) : [RUN_TRAILER];
+  const author = first[0]?.author;
   return {
     parents: [...new Set([parent, ...change.underlying.map(({ commit }) => commit)])],
     message: messageOf(description, trailers),

@@ -31,6 +31,8 @@ export interface Journal {
   reported: string[];
   /** The paths that merges by the run have left in conflict. */
   conflicts: string[];
+  /** The tip of its pull request, once a mend has had to replace other people's commits. The work has all that they changed. */
+  replaced?: string;
   /** What the hook said that refused the latest attempt. */
   hookOutput?: string;
   /** The commit message of an attempt that fell short, with the title that the task had then. */

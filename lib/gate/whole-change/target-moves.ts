@@ -1,6 +1,7 @@
 // What has happened to the target while a task was worked on: its own worker moved it, or a force-push took commits off it.
 
 import type { Git } from '../../git/git.js';
+import { isAncestor } from '../../git/history.js';
 import { commitsMadeIn, type ReflogEntry, readReflog } from '../../git/reflog.js';
 import { firstDispatch, recordedTips } from '../../model/attempts.js';
 import type { Board } from '../../model/board.js';
@@ -45,10 +46,24 @@ export async function formerCommits(work: Work, board: Board, task: Task): Promi
   const tips = [...recordedTips(history), ...(journal ? [journal.base] : []), ...seen, ...landed];
   const input = `${[...tips, `^${target.commit}`].join('\n')}\n`;
   const former = await git.lines(['rev-list', '--topo-order', '--ignore-missing', '--stdin'], { input });
-  return new Set(former.filter((commit) => !own.has(commit)));
+  const harmless = (await hasMergedLandings(work, task)) ? beneath(change) : [];
+  return new Set(former.filter((commit) => !own.has(commit) && !harmless.includes(commit)));
 }
 
 /** Those of the `former` commits that are still in the work's history. Newest first. */
 export function droppedCommits({ change }: Work, former: Set<string>): string[] {
   return [...change.commits.map(({ commit }) => commit), ...beneath(change)].filter((commit) => former.has(commit));
+}
+
+/**
+ * A pull request that others have pushed to is not rebased when the work below it lands. The target is merged in, and the commits
+ * below then bring nothing back.
+ */
+async function hasMergedLandings({ git, head, change }: Work, task: Task): Promise<boolean> {
+  if (!task.submission?.pushed || change.underlying.length === 0) return false;
+  for (const { task: lower, fate } of change.underlying) {
+    const landed = fate === 'landed' && lower.submission?.landing?.commit;
+    if (!landed || !(await isAncestor(git, landed, head.commit).catch(() => false))) return false;
+  }
+  return true;
 }

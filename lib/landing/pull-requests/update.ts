@@ -19,7 +19,8 @@ export async function updateBranch(scene: Scene, checker: Checker, branch: strin
   const { context, git, board, task, target, policy } = scene;
   const { tree } = head.merged;
   const { user: committer, sign } = await committerSettings(git);
-  const mayRebase = !head.isEdited && head.change.underlying.length > 0;
+  const authors = new Set(head.change.commits.map(({ author }) => author.email));
+  const mayRebase = !head.isEdited && authors.size <= 1 && head.change.underlying.length > 0;
   const committing = { git, board, committer, sign, reword: inertMessage };
   const rebased = mayRebase && (await rebase(committing, task, head.change, target, tree));
   const message = `Merge ${target.name}\n\n${RUN_TRAILER}\n`;
