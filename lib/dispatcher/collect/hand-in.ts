@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { HandoffError } from '../../errors.js';
-import { landsEachCommit } from '../../gate/whole-change/admit.js';
+import { goesByPullRequest, landsEachCommit } from '../../gate/whole-change/admit.js';
 import type { Objection } from '../../gate/whole-change/flaws.js';
 import type { Work } from '../../gate/whole-change/work.js';
 import { isRunsOwn, uncommit } from '../../git/commit-work.js';
@@ -79,7 +79,8 @@ async function collectAndSubmit(
     return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
   const authorship = { board, task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
-  const isFolded = eachLands && (await foldResolution(worktree, collected.work));
+  // The merge queue's rebase leaves merges out, so only a pull request can bring one to the target.
+  const isFolded = goesByPullRequest({ board, task, push }) && (await foldResolution(worktree, collected.work));
   const judged = await passHooks(worktree, isFolded ? await requireWork(worktree) : collected.work, authorship, policy);
   if ('objection' in judged) return shortfallOf(judged.objection);
   const { work, message, refusal } = judged;

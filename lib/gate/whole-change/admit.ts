@@ -21,8 +21,12 @@ export interface Offer {
 }
 
 /** Whether the worker's own commits reach the target, and not only their sum. */
-export function landsEachCommit({ board, task, policy, push }: Omit<Offer, 'result'>): boolean {
-  return policy?.method === 'rebase' || push || dispatchTerms(board.effectiveHistory(task.uid)).push === true;
+export function landsEachCommit(offer: Omit<Offer, 'result'>): boolean {
+  return offer.policy?.method === 'rebase' || goesByPullRequest(offer);
+}
+
+export function goesByPullRequest({ board, task, push }: Pick<Offer, 'board' | 'task' | 'push'>): boolean {
+  return push || dispatchTerms(board.effectiveHistory(task.uid)).push === true;
 }
 
 /**
