@@ -80,6 +80,8 @@ export interface Post {
   isOwn: boolean;
   body: string;
   createdAt: string;
+  /** As in `Comment`. Without it, the time decides. */
+  order?: number;
   url: string | null;
 }
 

@@ -18,6 +18,7 @@ export async function readFeedback(api: HostApi, number: number): Promise<Feedba
       author: { login: post.account.login, canWrite: rights.get(post.account.id) === true },
       body: isOurs ? withoutMarker(post.body) : post.body,
       createdAt: new Date(post.createdAt).toISOString(),
+      order: post.order ?? Date.parse(post.createdAt),
       url: post.url,
       isOurs,
     };
@@ -37,12 +38,18 @@ export async function readFeedback(api: HostApi, number: number): Promise<Feedba
 
 type Standing = PostedReview & { verdict: Exclude<PostedReview['verdict'], 'dismissed'> };
 
-/** Each account's last verdict, and the reviews without one that say something. A reply in a thread makes an empty one. */
+/**
+ * Each account's last verdict, with all its requests for changes since its last approval or dismissal.
+ * A review without a verdict stands if it says something. A reply in a thread makes an empty one.
+ */
 export function standingReviews(reviews: PostedReview[]): Standing[] {
   const verdicts = reviews.filter(({ verdict }) => verdict !== 'commented');
-  const last = new Map(verdicts.map((review) => [review.account.login, review]));
   return reviews.filter((review): review is Standing => {
     if (review.verdict === 'commented') return review.body.trim() !== '';
-    return review.verdict !== 'dismissed' && last.get(review.account.login) === review;
+    const later = verdicts
+      .slice(verdicts.indexOf(review) + 1)
+      .filter(({ account }) => account.login === review.account.login);
+    if (review.verdict === 'changes-requested') return later.every(({ verdict }) => verdict === 'changes-requested');
+    return review.verdict === 'approved' && later.length === 0;
   });
 }

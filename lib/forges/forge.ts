@@ -148,6 +148,8 @@ export interface Comment {
   /** Without our hidden marker. */
   body: string;
   createdAt: string;
+  /** A comment in a thread that came after a review by the same author has a greater one than that review. */
+  order: number;
   url: string | null;
   /** This program posted it. The account alone does not tell, as its owner may comment by hand too. */
   isOurs: boolean;
@@ -173,7 +175,7 @@ export interface Thread {
 
 /** Each list is oldest first, and holds strangers' words too: see `Author.canWrite`. */
 export interface Feedback {
-  /** Without drafts, dismissed reviews, and verdicts that their author has since replaced. */
+  /** Without drafts, dismissed reviews, and verdicts since replaced. Requests for changes in a row all stand. */
   reviews: Review[];
   /** Only those that are not resolved. */
   threads: Thread[];

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { standingReviews } from '../../lib/forges/feedback.js';
 import { decide } from '../../lib/landing/pull-requests/decide.js';
 import { newBody, renewedBody } from '../../lib/landing/pull-requests/description.js';
 import { relayedThreads, requestsIn } from '../../lib/landing/pull-requests/requests.js';
@@ -107,6 +108,7 @@ const said = (id, login, fields) => ({
   id,
   author: { login, canWrite: login !== 'stranger' },
   body: `${login} ${id}`,
+  order: Number(id),
   url: null,
   isOurs: login === 'us',
   ...fields,
@@ -132,9 +134,15 @@ test.each([
   ['a remark outside any thread', { comments: [said('1', 'ada')] }, [], null],
   [
     "an approver's remark",
-    { reviews: [said('1', 'ada', { verdict: 'approved' })], threads: [thread(said('2', 'ada'))] },
+    { reviews: [said('2', 'ada', { verdict: 'approved' })], threads: [thread(said('1', 'ada'), said('2', 'ada'))] },
     [],
     null,
+  ],
+  [
+    'a remark after the approval',
+    { reviews: [said('1', 'ada', { verdict: 'approved' })], threads: [thread(said('2', 'ada'))] },
+    [],
+    ['ada 2'],
   ],
   ['our own reply', { threads: [thread(said('1', 'ada'), said('2', 'us'))] }, ['thread:1'], null],
   [
@@ -145,6 +153,17 @@ test.each([
   ],
 ])('what a worker gets of %s', (_, parts, relayed, bodies) => {
   expect(requestsIn(feedback(parts), relayed)?.items.map(({ body }) => body) ?? null).toEqual(bodies);
+});
+
+test.each([
+  ['changes-requested changes-requested', [0, 1]],
+  ['changes-requested approved changes-requested changes-requested', [2, 3]],
+  ['changes-requested dismissed changes-requested', [2]],
+  ['changes-requested dismissed', []],
+  ['approved approved', [1]],
+])("of one account's verdicts %s, %j stand", (verdicts, standing) => {
+  const reviews = verdicts.split(' ').map((verdict, id) => ({ id, verdict, account: { login: 'ada' } }));
+  expect(standingReviews(reviews).map(({ id }) => id)).toEqual(standing);
 });
 
 test('only a thread that a worker was given is answered, under a key that later remarks do not change', () => {

@@ -4,6 +4,7 @@ import { refused } from '../../errors.js';
 import type { Client } from '../client.js';
 import { COMMIT_IF_ANY, listOf, TEXT } from '../common.js';
 import type { Discussion, Post, PostedReview, PostedThread } from '../descriptor.js';
+import { timelineOf } from './timeline.js';
 
 export const USER = z.object({ id: z.number(), login: z.string() });
 const POST = z.object({ id: z.number(), user: USER.nullish(), body: TEXT, html_url: TEXT });
@@ -55,6 +56,29 @@ export function postedReviews(reviews: GiteaReview[], self: number): PostedRevie
   });
 }
 
+/** As `postedReviews`, but with their order, and with the requests for changes that were only followed by another. */
+async function reviewsAsGiven(
+  client: Client,
+  repository: string,
+  number: number,
+  reviews: GiteaReview[],
+  self: number,
+): Promise<PostedReview[]> {
+  if (!reviews.some(({ dismissed, comments_count }) => dismissed || comments_count > 0))
+    return postedReviews(reviews, self);
+  const timeline = await timelineOf(client, repository, number);
+  const requests = reviews.filter(({ state }) => state === 'REQUEST_CHANGES');
+  const isOnlyFollowed = (review: GiteaReview): boolean =>
+    requests.includes(review) &&
+    !timeline.dismissed.has(review.id) &&
+    requests.some(({ id, user }) => id > review.id && user?.id === review.user?.id);
+  const given = reviews.map((review) => (isOnlyFollowed(review) ? { ...review, dismissed: false } : review));
+  return postedReviews(given, self).map((review) => ({
+    ...review,
+    order: timeline.published.get(Number(review.id)) ?? 0,
+  }));
+}
+
 export async function discussionOf(
   client: Client,
   repository: string,
@@ -71,7 +95,7 @@ export async function discussionOf(
     );
     const byPlace = new Map<string, PostedThread>();
     for (const comment of comments.sort((one, other) => one.id - other.id)) {
-      const post = postOf(comment, self);
+      const post = { ...postOf(comment, self), order: comment.id };
       const place = `${comment.position} ${comment.original_position} ${comment.path}`;
       const answered = post.isOwn ? IN_THREAD.exec(post.body)?.[1] : undefined;
       const thread = threads.get(answered ?? '') ??
@@ -92,7 +116,7 @@ export async function discussionOf(
   for (const { posts } of threads.values()) posts.sort((one, other) => Number(one.id) - Number(other.id));
   const comments = await client.list(`${repository}/issues/${number}/comments`, listOf(COMMENT));
   return {
-    reviews: postedReviews(reviews, self),
+    reviews: await reviewsAsGiven(client, repository, number, reviews, self),
     threads: [...threads.values()].filter((thread) => !resolved.has(thread)),
     posts: comments.map((comment) => postOf(comment, self)),
   };

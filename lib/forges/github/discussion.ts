@@ -6,7 +6,7 @@ import { onRepository, type Query } from './graphql.js';
 
 const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 const POST_FIELDS = 'fullDatabaseId author { __typename login } viewerDidAuthor body createdAt url';
-const THREAD_POSTS = `${PAGE_INFO} nodes { ${POST_FIELDS} state originalCommit { oid } }`;
+const THREAD_POSTS = `${PAGE_INFO} nodes { ${POST_FIELDS} state originalCommit { oid } pullRequestReview { fullDatabaseId } }`;
 
 const POST = z.object({
   fullDatabaseId: z.coerce.string(),
@@ -18,7 +18,11 @@ const POST = z.object({
 });
 const OID = z.object({ oid: COMMIT }).nullable();
 const REVIEW = POST.extend({ state: z.string(), submittedAt: z.string().nullable(), commit: OID });
-const THREAD_POST = POST.extend({ state: z.string(), originalCommit: OID });
+const THREAD_POST = POST.extend({
+  state: z.string(),
+  originalCommit: OID,
+  pullRequestReview: POST.pick({ fullDatabaseId: true }).nullable(),
+});
 const THREAD = z.object({
   id: z.string(),
   isResolved: z.boolean(),
@@ -58,7 +62,8 @@ export async function discussionOf(query: Query, number: number): Promise<Discus
     reviews: reviews.flatMap((review) => {
       const verdict = VERDICTS[review.state];
       const createdAt = review.submittedAt ?? review.createdAt;
-      return verdict ? { ...postOf(review), createdAt, verdict, commit: review.commit?.oid ?? null } : [];
+      const order = Number(review.fullDatabaseId);
+      return verdict ? { ...postOf(review), createdAt, order, verdict, commit: review.commit?.oid ?? null } : [];
     }),
     threads: threads.filter(({ posts }) => posts.length > 0),
     posts: (await list('comments', POST_FIELDS, POST)).map(postOf),
@@ -80,7 +85,11 @@ async function wholeThread(query: Query, thread: z.infer<typeof THREAD>): Promis
     path: thread.path,
     line: thread.diffSide === 'LEFT' ? null : (thread.line ?? thread.originalLine),
     commit: posts[0]?.originalCommit?.oid ?? null,
-    posts: posts.map(postOf),
+    // Each comment comes with a review, whose id orders it more finely than a time in seconds.
+    posts: posts.map((post) => ({
+      ...postOf(post),
+      order: Number(post.pullRequestReview?.fullDatabaseId ?? Infinity),
+    })),
   };
 }
 

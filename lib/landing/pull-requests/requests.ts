@@ -18,19 +18,19 @@ export interface Requests {
 }
 
 /**
- * Null unless a writer newly asks for something: by a review that requests changes, or in an open thread without having approved.
- * The worker then also gets the writers' other new words, and every open thread that has some.
+ * Null unless a writer newly asks for something: by a review that requests changes, or in an open thread, unless they
+ * approved with that comment or after it. The worker then also gets the writers' other new words, and every open thread that has some.
  */
 export function requestsIn({ reviews, threads, comments }: Feedback, relayed: string[]): Requests | null {
   const isNew = (kind: string) => (comment: Comment) => steers(comment) && !relayed.includes(idOf(kind, comment));
-  const approvers = reviews.filter(({ verdict }) => verdict === 'approved').map(({ author }) => author.login);
+  const approvals = reviews.filter(({ verdict }) => verdict === 'approved');
+  const isWaived = ({ author, order }: Comment): boolean =>
+    approvals.some((approval) => approval.author.login === author.login && approval.order >= order);
   const newReviews = reviews.filter(isNew('review')).filter(({ verdict }) => verdict !== 'approved');
   const newComments = comments.filter(isNew('comment'));
   const newThreads = threads.filter((thread) => thread.comments.some(isNew('thread')));
   const inThreads = newThreads.flatMap((thread) => thread.comments.filter(isNew('thread')));
-  const isAsked =
-    newReviews.some(({ verdict }) => verdict === 'changes-requested') ||
-    inThreads.some(({ author }) => !approvers.includes(author.login));
+  const isAsked = newReviews.some(({ verdict }) => verdict === 'changes-requested') || !inThreads.every(isWaived);
   if (!isAsked) return null;
   const general = [...newReviews, ...newComments].map((comment) => requestOf(comment, { path: null, line: null }));
   const placed = newThreads.flatMap((thread) => thread.comments.filter(steers).map((each) => requestOf(each, thread)));

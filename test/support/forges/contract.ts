@@ -2,6 +2,7 @@
 import { expect, vi } from 'vitest';
 import { connectForge } from '../../../lib/forges/connect.js';
 import { openRepository } from '../../../lib/git/repository.js';
+import { requestsIn } from '../../../lib/landing/pull-requests/requests.js';
 import { sandbox } from '../sandbox.js';
 
 /** A clock whose every sleep ends at once, and moves it on. */
@@ -113,6 +114,22 @@ export async function holdsContract({ host, clone, push }) {
   expect((await forge.feedback(2)).comments.map(({ isOurs }) => isOurs)).toEqual([false, true]);
   const answered = { comments: [{ isOurs: false }, { isOurs: true, body: 'Mended' }] };
   expect((await forge.feedback(1)).threads).toMatchObject([answered, answered]);
+
+  // Each request for changes reaches a worker once, and an approval covers no later line comment
+  const relayed = [];
+  const relay = async () => {
+    const { items = [], ids = [] } = requestsIn(await forge.feedback(3), relayed) ?? {};
+    relayed.push(...ids);
+    return items.map(({ body }) => body).filter(Boolean);
+  };
+  const onTax = (body) => ({ comments: [{ path: 'tax.js', line: 1, body }] });
+  for (const body of ['First', 'Second']) await host.review(3, 'changes-requested', { body });
+  expect([await relay(), await relay()]).toEqual([['First', 'Second'], []]);
+  await host.review(3, 'commented', onTax('Before'));
+  await host.review(3, 'approved', onTax('With'));
+  expect(await relay()).toEqual([]);
+  await host.review(3, 'commented', onTax('After'));
+  expect(await relay()).toContain('After');
 
   // Merging
   const second = push(branch, 'cart.js', 'one\ntwo\nthree\n', first);

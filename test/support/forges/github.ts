@@ -190,7 +190,7 @@ function graphRoot(state, host) {
         pageInfo: { hasNextPage: end < items.length, endCursor: String(end) },
       };
     };
-  const post = ({ id, login, body, time, commit, verdict }) => ({
+  const post = ({ id, login, body, time, commit, verdict, review }) => ({
     fullDatabaseId: String(id),
     author: { __typename: 'User', login },
     viewerDidAuthor: login === 'tester',
@@ -201,6 +201,7 @@ function graphRoot(state, host) {
     state: verdict?.toUpperCase().replace('-', '_') ?? 'SUBMITTED',
     commit: { oid: commit },
     originalCommit: { oid: commit },
+    pullRequestReview: { fullDatabaseId: String(review ?? id) },
   });
   const thread = ({ id, path, line, isResolved, posts }) => ({
     id: `T${id}`,

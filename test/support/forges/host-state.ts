@@ -152,11 +152,13 @@ export class HostState {
       setCi: async (commit, state, { name = 'ci', log = '' } = {}) => void this.addStatus({ commit, name, state, log }),
       review: async (number, verdict, { body = '', comments = [], as = 'reviewer' } = {}) => {
         const pull = fresh(number);
-        this.post(pull, pull.reviews, as, body, { verdict });
+        const drafts = [];
         for (const { path, line, body: text } of comments) {
           pull.threads.push({ id: this.stamp().id, path, line, isResolved: false, posts: [] });
-          this.post(pull, pull.threads.at(-1).posts, as, text);
+          drafts.push(this.post(pull, pull.threads.at(-1).posts, as, text));
         }
+        const { id } = this.post(pull, pull.reviews, as, body, { verdict });
+        for (const draft of drafts) draft.review = id;
       },
       comment: async (number, text, { as = 'reviewer' } = {}) =>
         void this.post(fresh(number), this.pull(number).comments, as, text),
