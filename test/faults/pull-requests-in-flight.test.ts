@@ -67,6 +67,22 @@ test("stopping or rejecting takes our status back, and abandoning closes the tas
   expect(standing()[0]).toBe('open, pending');
 });
 
+test('the title follows the change, until a person edits it at the host', async () => {
+  const p = await onMock(mockGitLab, { one: {} });
+  p.agent('bot', 'echo $N > one');
+  await p.run({ push: true });
+  const titleAfterRound = async (title) => {
+    await handoff.reject(p.person, { task: 'one', text: 'Once more' });
+    await p.repo.ok('edit', 'one', '--title', title);
+    await p.run({ push: true });
+    expect(await p.stages('one')).toEqual(['pull-request']);
+    return p.host.state.pull(1).title;
+  };
+  expect(await titleAfterRound('Count to two')).toBe('Count to two');
+  p.host.state.pull(1).title = 'Mine';
+  expect(await titleAfterRound('Count to three')).toBe('Mine');
+});
+
 test('a comment that reaches the host late is not posted again by another machine', async () => {
   const p = await onMock(mockGitHub, {});
   const { host } = p;

@@ -96,6 +96,11 @@ export function renewedBody(body: string, description: string, isFirst: boolean)
   return digest === markOf(content) ? text.replace(whole, () => marked(description)) : undefined;
 }
 
+/** Whether the title at the host is ours to renew. `titled` is the `markOf` the one that we last gave it. */
+export function isOurTitle(atHost: string, title: string, titled: string | undefined): boolean {
+  return atHost === title || markOf(atHost) === titled;
+}
+
 /** For a head that has passed the clean check. */
 export function statusOf(holds: string[]): Status {
   if (holds.length === 0) return { name: STATUS_NAME, state: 'passed', summary: 'Passed in a clean checkout' };
@@ -117,8 +122,8 @@ function marked(description: string): string {
 }
 
 /** A host may trim the ends of lines. */
-function markOf(description: string): string {
-  return digestOf(description.replace(/\s+/g, ' ')).slice(0, 16);
+export function markOf(text: string): string {
+  return digestOf(text.replace(/\s+/g, ' ')).slice(0, 16);
 }
 
 function section(heading: string, text: string): string {

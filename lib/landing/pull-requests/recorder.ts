@@ -42,8 +42,8 @@ export class Recorder {
     return task;
   }
 
-  adopt({ number, url }: PullRequest, { relayed, described }: Partial<Memory> = {}): void {
-    this.memory = { submission: this.submission, number, url, relayed, described };
+  adopt({ number, url }: PullRequest, { relayed, described, titled }: Partial<Memory> = {}): void {
+    this.memory = { submission: this.submission, number, url, relayed, described, titled };
   }
 
   remember(changes: Partial<Memory>): void {

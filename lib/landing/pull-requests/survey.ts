@@ -28,7 +28,7 @@ import { awaitedText } from '../../views/landing-text.js';
 import { findOnTarget } from '../on-target.js';
 import { fetchBranch, isEdited } from './branch.js';
 import type { CiFacts, CommonFacts, EndedFacts, Facts, OpenFacts } from './decide.js';
-import { descriptionOf, STATUS_NAME } from './description.js';
+import { descriptionOf, STATUS_NAME, titleOf } from './description.js';
 import type { Host } from './host.js';
 import { hasCiAt } from './repository-files.js';
 import { requestsIn } from './requests.js';
@@ -67,6 +67,7 @@ export interface Head extends CodeCommit {
   isEdited: boolean;
   gate: Gate;
   holds: string[];
+  title: string;
   description: string;
   /** A digest of all that the host is to show for it. */
   stamp: string;
@@ -185,6 +186,7 @@ async function headOf(scene: Scene, pullRequest: PullRequest): Promise<Head> {
   const edited = await isEdited(git, scene.change, tip, target);
   const gate = await gateFor(scene, edited ? change : scene.change);
   const holds = holdsOf(scene, gate);
+  const title = titleOf(board, task, scene.change);
   const description = describe(scene, holds);
   return {
     ...tip,
@@ -193,8 +195,9 @@ async function headOf(scene: Scene, pullRequest: PullRequest): Promise<Head> {
     isEdited: edited,
     gate,
     holds,
+    title,
     description,
-    stamp: digestOf([description, memory?.checked === tip.commit && tip.commit]).slice(0, 16),
+    stamp: digestOf([title, description, memory?.checked === tip.commit && tip.commit]).slice(0, 16),
   };
 }
 

@@ -22,7 +22,7 @@ import { returnStatement } from '../statements.js';
 import { submittedChange } from './branch.js';
 import { type Checking, failureOf, failureOfMerge, recheckTarget } from './check.js';
 import { decide, type Step, type Wait, wait } from './decide.js';
-import { mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
+import { isOurTitle, markOf, mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
 import { finishMerged } from './finish.js';
 import { type Host, postStatus } from './host.js';
 import { Recorder } from './recorder.js';
@@ -205,14 +205,9 @@ export class Turn {
   private async open(scene: Scene, base: string): Promise<void> {
     const { git, host, task, target } = scene;
     const body = newBody(await firstDescription(scene), await templateAt(git, target.commit));
-    this.adopt(
-      await host.forge.openPullRequest({
-        branch: this.submission.pushed as string,
-        base,
-        title: titleOf(scene.board, task, scene.change),
-        body,
-      }),
-    );
+    const title = titleOf(scene.board, task, scene.change);
+    const opened = await host.forge.openPullRequest({ branch: this.submission.pushed as string, base, title, body });
+    this.adopt(opened, { titled: markOf(title) });
   }
 
   private async reply(pullRequest: PullRequest): Promise<void> {
@@ -226,6 +221,7 @@ export class Turn {
   private async describe({ context, task }: Scene, pullRequest: PullRequest, head: Head): Promise<void> {
     const { host, lander } = this.tending;
     const { number } = pullRequest;
+    await this.retitle(pullRequest, head.title);
     const body = renewedBody(pullRequest.body, head.description, this.memory?.described === undefined);
     if (body === undefined) await host.forge.comment(number, head.description, head.description);
     else if (body !== pullRequest.body) await host.forge.updatePullRequest(number, { body });
@@ -235,6 +231,12 @@ export class Turn {
     if (head.holds.length > 0 && !head.isEdited && task.submission?.gate.approvals === 0)
       await lander.noteGate(task, head.gate);
     this.recorder.remember({ described: head.stamp });
+  }
+
+  private async retitle(pullRequest: PullRequest, title: string): Promise<void> {
+    if (!isOurTitle(pullRequest.title, title, this.memory?.titled)) return;
+    if (title !== pullRequest.title) await this.tending.host.forge.updatePullRequest(pullRequest.number, { title });
+    this.recorder.remember({ titled: markOf(title) });
   }
 
   /** The status is for the head. Its merge with the target is checked too, as a hold is set only on work that passes there. */
