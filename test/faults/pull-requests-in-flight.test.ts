@@ -1,6 +1,7 @@
 // What happens to a pull request while its task is somewhere else than in the queue.
 import { expect, test } from 'vitest';
 import * as handoff from '../../lib/index.js';
+import { shortId } from '../../lib/views/text.js';
 import { mockGitHub } from '../support/forges/github.js';
 import { mockGitLab } from '../support/forges/gitlab.js';
 import { eventually } from '../support/processes.js';
@@ -81,6 +82,39 @@ test('the title follows the change, until a person edits it at the host', async 
   expect(await titleAfterRound('Count to two')).toBe('Count to two');
   p.host.state.pull(1).title = 'Mine';
   expect(await titleAfterRound('Count to three')).toBe('Mine');
+});
+
+test("the merge of a stopped task's pull request is told once, by land or a run, and the next worker reads it", async () => {
+  const tasks = ['one', 'two', 'three'];
+  const p = await onMock(mockGitHub, {});
+  for (const task of tasks) {
+    await p.start(task, { [task]: 'yes\n' });
+    await p.submit(task, { push: true });
+  }
+  await handoff.stop(p.person, { tasks });
+  const look = () => p.landFails('nothing-to-land');
+  const merge = async (number) => `was merged already, as ${shortId(await p.host.merge(number))}`;
+  const timesTold = (news) => p.person.warnings.filter((warning) => warning.includes(news)).length;
+  const ledger = () => p.repo.git('for-each-ref', 'refs/handoff');
+  await look();
+
+  const first = await merge(1);
+  await look();
+  const before = ledger();
+  await look();
+  expect([timesTold(first), ledger()]).toEqual([1, before]);
+
+  const second = await merge(2);
+  await p.repo.ok('reopen', 'two');
+  p.agent('bot', 'pause go');
+  let third;
+  await whileRunning(p, {}, async () => {
+    await p.paused('two');
+    third ??= await merge(3);
+    return timesTold(third) > 0;
+  });
+  expect(p.prompt('two', 1)).toContain(second);
+  expect([first, second, third].map(timesTold)).toEqual([1, 1, 1]);
 });
 
 test('a comment that reaches the host late is not posted again by another machine', async () => {

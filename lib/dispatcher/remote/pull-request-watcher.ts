@@ -4,11 +4,12 @@ import type { HandoffError } from '../../errors.js';
 import { LOOK_INTERVAL_MS } from '../../forges/forge.js';
 import { type Host, isHostError, isHostOutage } from '../../landing/pull-requests/host.js';
 import type { Following, Tended } from '../../landing/pull-requests/tend.js';
+import { noteMerges, numbersOf } from '../../landing/pull-requests/untended.js';
 import { withdraw } from '../../landing/pull-requests/withdrawal.js';
 import { boardAtHome, type Snapshot } from '../../ledger/snapshot.js';
 import { MINUTE } from '../../limits.js';
 import type { Board } from '../../model/board.js';
-import { lapsedPullRequests } from '../../model/pull-request.js';
+import { lapsedPullRequests, untendedPullRequests } from '../../model/pull-request.js';
 import { changedBelow } from '../../model/stack.js';
 import { MERGE_QUEUE } from '../../model/stage.js';
 import type { Task } from '../../model/state.js';
@@ -44,6 +45,8 @@ export class PullRequestWatcher {
   private readonly host: Host;
   private readonly turns = new Map<string, LastTurn>();
   private numbers: number[] = [];
+  /** Their pull requests share each look, only to see whether they were merged. The run does not wait for them. */
+  private untended: Task[] = [];
   /** When the latest look that has ended began. */
   private lookedAt = 0;
   private notBefore = 0;
@@ -78,7 +81,7 @@ export class PullRequestWatcher {
 
   /** Sets the submissions to watch. Says when to look at them again, and whether the run should wait for that. */
   watch(tasks: Task[], now: number, lastJobEndedAt: number): { wakeAt: number; isAwaited: boolean } {
-    this.numbers = tasks.flatMap(({ pullRequest }) => pullRequest?.number ?? []);
+    this.numbers = numbersOf(tasks);
     const turns = tasks.flatMap(({ uid }) => this.turns.get(uid) ?? []);
     const isStale = this.numbers.length > 0 && this.lookedAt < lastJobEndedAt && now >= this.notBefore;
     if (isStale) this.pauseMs = 0;
@@ -90,10 +93,11 @@ export class PullRequestWatcher {
   }
 
   lookIfDue(): void {
-    const least = Math.min(Math.max(LOOK_MS.least, LOOK_MS.forEach * this.numbers.length), LOOK_INTERVAL_MS);
+    const count = this.numbers.length + this.untended.length;
+    const least = Math.min(Math.max(LOOK_MS.least, LOOK_MS.forEach * count), LOOK_INTERVAL_MS);
     const pauseMs = Math.max(this.pauseMs, least);
     const dueAt = Math.max(this.lookedAt + pauseMs, this.notBefore);
-    if (this.underWay || this.isLanding || this.numbers.length === 0 || Date.now() < dueAt) return;
+    if (this.underWay || this.isLanding || count === 0 || Date.now() < dueAt) return;
     this.pauseMs = Math.min(1.5 * pauseMs, LOOK_INTERVAL_MS);
     this.underWay = this.look().finally(() => {
       this.underWay = undefined;
@@ -104,6 +108,7 @@ export class PullRequestWatcher {
   /** One that fails is tried again after the longest pause. */
   withdrawIfDue(snapshot: Snapshot, now: number): void {
     const { context } = this.run;
+    this.untended = untendedPullRequests(snapshot.board);
     for (const task of lapsedPullRequests(snapshot.board, boardAtHome(snapshot))) {
       const key = JSON.stringify([task.ownership, task.pullRequest]);
       if (now < (this.withdrawnAt.get(key) ?? 0) + RETRY_MS.most) continue;
@@ -168,9 +173,11 @@ export class PullRequestWatcher {
   private async look(): Promise<void> {
     const began = Date.now();
     try {
-      await this.host.look(this.numbers);
+      const { untended } = this;
+      await this.host.look([...new Set([...this.numbers, ...numbersOf(untended)])]);
       if (this.isDown) this.run.tell(null, 'the host answers again');
       this.isDown = false;
+      await noteMerges(this.run.context, this.host, untended);
     } catch (error) {
       if (isHostError(error)) this.lost(error);
       else this.failure = error;

@@ -2,10 +2,13 @@
 import { asHandoffError, type HandoffError, refused } from '../../errors.js';
 import type { DoctorCheck } from '../../generated/types.js';
 import type { Context } from '../../ledger/context.js';
+import { readSnapshot } from '../../ledger/snapshot.js';
+import { untendedPullRequests } from '../../model/pull-request.js';
 import { findTarget, type Target } from '../../project/target.js';
 import { ok, warn } from '../../views/doctor-checks.js';
 import { listOf } from '../../views/text.js';
 import { connectHost, Host, isHostError, isHostOutage, noHostText } from './host.js';
+import { lookForMerges } from './untended.js';
 
 const NAME = 'host';
 
@@ -31,6 +34,9 @@ export async function hostForRun(
   });
   if (obstacle && !dryRun) throw obstacle;
   if (obstacle) context.warn(`${obstacle.message}; ${obstacle.hint}`);
+  // The run's own looks begin too late for the briefs of its first workers.
+  if (!dryRun)
+    await lookForMerges(context, host, untendedPullRequests((await readSnapshot(context, { quiet: true })).board));
   return host;
 }
 

@@ -9,6 +9,7 @@ import { Lander } from '../lander.js';
 import { noteStatement } from '../statements.js';
 import { withdrawnStatus } from './description.js';
 import { type Host, postStatus } from './host.js';
+import { noteMerges } from './untended.js';
 
 /** `task` is one of `lapsedPullRequests`. A failure is only a warning, and leaves it one of them. */
 export function withdraw(context: Context, host: Host, task: Task): Promise<void> {
@@ -20,10 +21,8 @@ async function tellHost(context: Context, host: Host, task: Task): Promise<void>
   const { checked, ...kept } = recorded;
   const { number, url } = recorded;
   const isAbandoned = task.state === 'abandoned';
-  const found = (await host.forge.look([number])).get(number);
-  const isOpen = found?.state === 'open';
-  if (found?.state === 'merged')
-    context.warn(`${url} was merged already, so the target has the work of '${task.name}'`);
+  await host.look([number]);
+  const isOpen = host.latest(number)?.state === 'open';
   if (isOpen && checked) await postStatus(context, host, url, checked, withdrawnStatus(task));
   if (isOpen && isAbandoned) await host.forge.closePullRequest(number);
 
@@ -42,4 +41,5 @@ async function tellHost(context: Context, host: Host, task: Task): Promise<void>
       ? [noteStatement(task, `${url} ${detail}`, { 'pull-request': annotation })]
       : [],
   );
+  await noteMerges(context, host, [task]);
 }
