@@ -48,18 +48,31 @@ export function branchOf(client: Client, repository: string, name: string): Prom
 export async function checksOf(client: Client, repository: string, page: URL, commit: string): Promise<Check[]> {
   const statuses = await client.list(`${repository}/commits/${commit}/statuses?limit=50`, listOf(STATUS));
   const newest = new Map(statuses.sort((one, other) => one.id - other.id).map((status) => [status.context, status]));
+  const states = [...newest.values()].map(({ status }) => status);
+  const hasFailed = states.some((status) => status !== 'warning' && !STATES[status]);
+  // Beside a failure, the host's verdict on the commit says nothing of the warning.
+  const isWarningFatal = states.includes('warning') && !hasFailed && (await failsAtHost(client, repository, commit));
   return [...newest.values()].map(({ context, status, description, target_url }) => {
     // A workflow's status links to its job by a path.
     const url = target_url.startsWith('/') ? page.origin + target_url : target_url;
     const job = url.startsWith(`${page.href}/`) ? JOB_PAGE.exec(url)?.[1] : undefined;
     return {
       name: context,
-      state: STATES[status] ?? 'failed',
+      state: status === 'warning' && !isWarningFatal ? 'passed' : (STATES[status] ?? 'failed'),
       summary: description,
       url: url || null,
       job: job ?? null,
     };
   });
+}
+
+/** Gitea 1.25 lets a `warning` pass. Other versions do not, as Jenkins reports failed tests that way. So the host is asked. */
+async function failsAtHost(client: Client, repository: string, commit: string): Promise<boolean> {
+  const { state } = await client.get(
+    `${repository}/commits/${commit}/status?limit=50`,
+    z.object({ state: z.string() }),
+  );
+  return !STATES[state];
 }
 
 /** `branches` keeps the rules of each base for the other pull requests of the same look. */
