@@ -70,20 +70,14 @@ test("stopping or rejecting takes our status back, and abandoning closes the tas
     expect(await host.comments(number)).toMatchObject([{ body: expect.stringContaining('Not wanted') }]);
 });
 
-test('the title follows the change, until a person edits it at the host', async () => {
+test('the title follows the change into a new round', async () => {
   const p = await onMock(mockGitLab, { one: {} });
   p.agent('bot', 'echo $N > one');
   await p.run({ push: true });
-  const titleAfterRound = async (title) => {
-    await handoff.reject(p.person, { task: 'one', text: 'Once more' });
-    await p.repo.ok('edit', 'one', '--title', title);
-    await p.run({ push: true });
-    expect(await p.stages('one')).toEqual(['pull-request']);
-    return p.host.state.pull(1).title;
-  };
-  expect(await titleAfterRound('Count to two')).toBe('Count to two');
-  p.host.state.pull(1).title = 'Mine';
-  expect(await titleAfterRound('Count to three')).toBe('Mine');
+  await handoff.reject(p.person, { task: 'one', text: 'Once more' });
+  await p.repo.ok('edit', 'one', '--title', 'Count to two');
+  await p.run({ push: true });
+  expect(await p.host.pullRequests()).toMatchObject([{ title: 'Count to two' }]);
 });
 
 test("the merge of a stopped task's pull request is told once, by land or a run, and the next worker reads it", async () => {
@@ -96,7 +90,7 @@ test("the merge of a stopped task's pull request is told once, by land or a run,
   await handoff.stop(p.person, { tasks });
   const look = () => p.landFails('nothing-to-land');
   const merge = async (number) => `was merged already, as ${shortId(await p.host.merge(number))}`;
-  const timesTold = (news) => p.person.warnings.filter((warning) => warning.includes(news)).length;
+  const telling = (...news) => news.map((each) => expect.stringContaining(each));
   const ledger = () => p.repo.git('for-each-ref', 'refs/handoff');
   await look();
 
@@ -104,19 +98,19 @@ test("the merge of a stopped task's pull request is told once, by land or a run,
   await look();
   const before = ledger();
   await look();
-  expect([timesTold(first), ledger()]).toEqual([1, before]);
+  expect([p.person.warnings, ledger()]).toEqual([telling(first), before]);
 
   const second = await merge(2);
   await p.repo.ok('reopen', 'two');
   p.agent('bot', 'pause go');
   let third;
-  await whileRunning(p, {}, async () => {
+  const { warnings } = await whileRunning(p, {}, async () => {
     await p.paused('two');
     third ??= await merge(3);
-    return timesTold(third) > 0;
+    return JSON.stringify(await p.repo.ok('show', 'three')).includes(third);
   });
   expect(p.prompt('two', 1)).toContain(second);
-  expect([first, second, third].map(timesTold)).toEqual([1, 1, 1]);
+  expect(warnings.filter((warning) => warning.includes('merged'))).toEqual(telling(second, third));
 });
 
 test('a comment that reaches the host late is not posted again by another machine', async () => {

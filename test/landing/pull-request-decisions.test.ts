@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { standingReviews } from '../../lib/forges/feedback.js';
 import { decide } from '../../lib/landing/pull-requests/decide.js';
-import { newBody, renewedBody } from '../../lib/landing/pull-requests/description.js';
+import { isOurTitle, markOf, newBody, renewedBody } from '../../lib/landing/pull-requests/description.js';
 import { relayedThreads, requestsIn } from '../../lib/landing/pull-requests/requests.js';
 
 const COMMON = { target: 'main', base: 'main', below: [], isOutdated: false };
@@ -169,6 +169,13 @@ test.each([
 test('only a thread that a worker was given is answered, under a key that later remarks do not change', () => {
   const threads = [thread(said('1', 'ada'), said('2', 'stranger')), thread(said('3', 'ada'))];
   expect(relayedThreads(feedback({ threads }), ['thread:1']).map(({ key }) => key)).toEqual(['thread:1']);
+});
+
+test('a title is renewed only while the host has the one that we gave it', () => {
+  expect(isOurTitle('Old', 'New', markOf('Old'))).toBe(true);
+  expect(isOurTitle('New', 'New', markOf('Old'))).toBe(true);
+  expect(isOurTitle('Mine', 'New', markOf('Old'))).toBe(false);
+  expect(isOurTitle('Old', 'New', undefined)).toBe(false);
 });
 
 test('a description is renewed around what people wrote, and never over it', () => {

@@ -96,7 +96,7 @@ export function renewedBody(body: string, description: string, isFirst: boolean)
   return digest === markOf(content) ? text.replace(whole, () => marked(description)) : undefined;
 }
 
-/** Whether the title at the host is ours to renew. `titled` is the `markOf` the one that we last gave it. */
+/** Whether the title at the host is ours to renew. `titled` is the mark of the one that we last gave it. */
 export function isOurTitle(atHost: string, title: string, titled: string | undefined): boolean {
   return atHost === title || markOf(atHost) === titled;
 }

@@ -19,7 +19,8 @@ export interface Requests {
 
 /**
  * Null unless a writer newly asks for something: by a review that requests changes, or in an open thread, unless they
- * approved with that comment or after it. The worker then also gets the writers' other new words, and every open thread that has some.
+ * approved with that comment or after it.
+ * The worker then also gets the writers' other new words, and every open thread that has some.
  */
 export function requestsIn({ reviews, threads, comments }: Feedback, relayed: string[]): Requests | null {
   const isNew = (kind: string) => (comment: Comment) => steers(comment) && !relayed.includes(idOf(kind, comment));
