@@ -66,8 +66,6 @@ test("stopping or rejecting takes our status back, and abandoning closes the tas
   host.state.pull(1).state = 'open';
   await look();
   expect(standing()[0]).toBe('open, pending');
-  for (const number of [1, 2])
-    expect(await host.comments(number)).toMatchObject([{ body: expect.stringContaining('Not wanted') }]);
 });
 
 test('the title follows the change into a new round', async () => {

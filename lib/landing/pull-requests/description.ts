@@ -112,10 +112,6 @@ export function withdrawnStatus({ state }: Task): Status {
   return { name: STATUS_NAME, state: 'pending', summary: `Withdrawn: the task is ${why}` };
 }
 
-export function closingCommentOf({ name }: Task, reason: string): string {
-  return inertText(`This is closed, as the task ${code(name)} was abandoned:\n\n${cut(reason, 2000)}`);
-}
-
 export function replyOf({ commit, result }: Submission): string {
   const said = result ? `\n\n${inertText(cut(result, 2000))}` : '';
   return `A worker was given this thread, and has pushed ${commit.slice(0, 12)}.${said}`;

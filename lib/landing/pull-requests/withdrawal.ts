@@ -1,14 +1,13 @@
 // Takes back our status from a pull request whose work has left the queue, and closes that of an abandoned task.
-// It takes no claim, since no act changes anything when it is repeated, by this machine or another.
+// It takes no claim, since neither act changes anything when it is repeated, by this machine or another.
 import { isDeepStrictEqual } from 'node:util';
 import type { PullRequestAnnotation } from '../../generated/types.js';
 import { orWarn } from '../../ledger/aftermath.js';
 import type { Context } from '../../ledger/context.js';
-import { readSnapshot } from '../../ledger/snapshot.js';
 import type { Submission, Task } from '../../model/state.js';
 import { Lander } from '../lander.js';
 import { noteStatement } from '../statements.js';
-import { closingCommentOf, withdrawnStatus } from './description.js';
+import { withdrawnStatus } from './description.js';
 import { type Host, postStatus } from './host.js';
 import { noteMerges } from './untended.js';
 
@@ -25,7 +24,7 @@ async function tellHost(context: Context, host: Host, task: Task): Promise<void>
   await host.look([number]);
   const isOpen = host.latest(number)?.state === 'open';
   if (isOpen && checked) await postStatus(context, host, url, checked, withdrawnStatus(task));
-  if (isOpen && isAbandoned) await close(context, host, task, recorded);
+  if (isOpen && isAbandoned) await host.forge.closePullRequest(number);
 
   const done = isAbandoned ? 'is closed, as its task was abandoned' : 'no longer has a passing status';
   const detail = isOpen ? done : 'has ended';
@@ -43,19 +42,4 @@ async function tellHost(context: Context, host: Host, task: Task): Promise<void>
       : [],
   );
   await noteMerges(context, host, [task]);
-}
-
-/** The comment comes first, as a closed one is not looked at again. Its failure must not keep the pull request open. */
-async function close(
-  context: Context,
-  { forge }: Host,
-  task: Task,
-  { number, url }: PullRequestAnnotation,
-): Promise<void> {
-  const entry = (await readSnapshot(context, { quiet: true })).board.entry(task.ownership);
-  if (entry?.type === 'abandon') {
-    const text = closingCommentOf(task, entry.body.reason);
-    await orWarn(context, `no comment says why ${url} is closed`, () => forge.comment(number, text, entry.id));
-  }
-  await forge.closePullRequest(number);
 }
