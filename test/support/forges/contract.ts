@@ -140,7 +140,12 @@ export async function holdsContract({ host, clone, push }) {
   await until(1, { waitsFor: [] });
   expect((await forge.feedback(1)).reviews).toMatchObject([{ verdict: 'approved', commit: second }]);
   expect(await forge.merge(1, first)).toEqual({ outcome: 'head-moved' });
-  const merged = await forge.merge(1, second, { title: 'Add the cart', message: 'Our words' });
+  // Gitea may begin another trial merge at any moment, and refuses until that has ended.
+  const merged = await eventually(async () => {
+    const result = await forge.merge(1, second, { title: 'Add the cart', message: 'Our words' });
+    expect(result.outcome, result.reason).not.toBe('refused');
+    return result;
+  });
   clone.git('fetch', '-q', 'origin');
   expect(merged).toEqual({ outcome: 'merged', commit: clone.git('rev-parse', 'origin/main') });
   expect(clone.git('log', '-1', '--format=%B', 'origin/main')).toMatch(/^Add the cart\n\nOur words/);
