@@ -15,7 +15,7 @@ import {
   type ListItem,
   linesInside,
   listItemsOf,
-  wrappedIn,
+  unwrapped,
 } from './lines.js';
 import { type Document, type Reading, statusIn } from './sections.js';
 
@@ -136,7 +136,7 @@ function boxOf(listed: ListItem, lead: RegExp, kept: string, id?: string): Box {
 /** A long line that stops in mid-sentence was wrapped by an editor. Its last line may then end in a tag in brackets. */
 function markAfterWrap(text: string, details: Line[]): Mark | undefined {
   if (text.length < WRAPPED_LENGTH || !/[\p{L},]$/u.test(text)) return undefined;
-  const words = [text, ...wrappedIn(details).map((line) => line.text.trim())].join(' ').slice(0, 2000);
+  const words = unwrapped(text, details);
   return /[)\]]$/.test(words) ? markOf(words) : undefined;
 }
 

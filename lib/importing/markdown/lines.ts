@@ -238,6 +238,11 @@ export function wrappedIn(details: Line[]): Line[] {
   return end < 0 ? details : details.slice(0, end);
 }
 
+/** An item's first line and those that it was wrapped into, as one. It is cut short, to bound the search for a mark. */
+export function unwrapped(first: string, details: Line[]): string {
+  return [first, ...wrappedIn(details).map(({ text }) => text.trim())].join(' ').slice(0, 2000);
+}
+
 export function bodyOf(lines: Line[]): string {
   return lines
     .map(({ raw }) => raw.trimEnd())

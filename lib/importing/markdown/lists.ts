@@ -6,7 +6,16 @@ import { Order } from '../plans/order.js';
 import { type PlanItem, uniqueKeys } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
 import { plain } from './inline.js';
-import { bodyOf, headingsOf, type Line, type ListItem, linesInside, listItemsOf, wrappedIn } from './lines.js';
+import {
+  bodyOf,
+  headingsOf,
+  type Line,
+  type ListItem,
+  linesInside,
+  listItemsOf,
+  unwrapped,
+  wrappedIn,
+} from './lines.js';
 import { type Document, type Reading, statusIn } from './sections.js';
 
 const OF_TODOS = /^\W*(to.?dos?|tasks|backlog)\b/i;
@@ -19,8 +28,7 @@ export function readList(document: Document, tally: Tally): Reading | undefined 
   const items = tasksAmong(document).map((listed, index, all): PlanItem => {
     const place = lines[listed.index] as Line;
     const details = linesInside(lines, listed);
-    const wrapped = wrappedIn(details);
-    const words = [listed.words, ...wrapped.map(({ text }) => text.trim())].join(' ').slice(0, 2000);
+    const words = unwrapped(listed.words, details);
     const title = titleFrom(plain(words).replace(/:$/, ''));
     const mark = markOf(words) ?? statusIn(details) ?? sections[listed.index]?.mark;
     const item: PlanItem = {
@@ -28,7 +36,9 @@ export function readList(document: Document, tally: Tally): Reading | undefined 
       name: '',
       place,
       title,
-      body: title.endsWith('…') ? `${listed.words}\n${bodyOf(details)}`.trim() : bodyOf(details.slice(wrapped.length)),
+      body: title.endsWith('…')
+        ? `${listed.words}\n${bodyOf(details)}`.trim()
+        : bodyOf(details.slice(wrappedIn(details).length)),
       labels: [],
       after: [],
       ...standingOf(mark, place, title, tally),

@@ -13,6 +13,7 @@ import { Lander } from '../lander.js';
 import type { Results } from '../results.js';
 import { connectHost, Host, isHostError, noHostText } from './host.js';
 import { type Outcome, type Tending, Turn } from './turn.js';
+import { numbersOf } from './untended.js';
 
 /** A failure concerns only its own task. */
 export type Tended = Outcome | { kind: 'failed'; error: HandoffError };
@@ -48,7 +49,7 @@ async function* tend(given: Omit<Tending, 'target'>, tasks: Task[]): AsyncIterab
   const ours = tasks.filter(
     (task, index) => present[index] && task.submission?.target === target.branch && lander.mayTake(task),
   );
-  const lookFailure = await host.look(ours.flatMap(({ pullRequest }) => pullRequest?.number ?? [])).catch(asFailure);
+  const lookFailure = await host.look(numbersOf(ours)).catch(asFailure);
   for (const task of ours) {
     const tended = lookFailure ?? (await new Turn(tending, task).run().catch(asFailure));
     if (tended.kind === 'failed' || tended.kind === 'leave') await lander.requeue('its turn at the host is over');
