@@ -122,6 +122,8 @@ export interface Check {
   name: string;
   /** A job that was skipped, or that is allowed to fail, has passed. */
   state: CheckState;
+  /** It stays pending until a person starts or allows it. */
+  isManual?: true;
   /** What the check says of itself. */
   summary: string;
   url: string | null;

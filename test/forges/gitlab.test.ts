@@ -77,7 +77,9 @@ test('each status of a job has its state, and one that may fail has passed', asy
   const expected = Object.entries(statuses).flatMap(([state, names]) => names.map((name) => ({ name, state })));
   for (const { name } of expected) host.state.addStatus({ commit: head, name, state: name });
   host.state.addStatus({ commit: head, name: 'optional', state: 'manual', mayFail: true });
-  expect(await forge.checks(head)).toMatchObject([...expected, { name: 'optional', state: 'passed' }]);
+  const checks = await forge.checks(head);
+  expect(checks).toMatchObject([...expected, { name: 'optional', state: 'passed' }]);
+  expect(checks.filter(({ isManual }) => isManual).map(({ name }) => name)).toEqual(['manual']);
 });
 
 test('a status leaves the choice of a pipeline to GitLab, and may be repeated if another is being written', async () => {

@@ -63,6 +63,11 @@ test.each([
   ['but not for a person', open({ waitsFor: ['behind'], isBehind: true, automerge: false }), 'wait: merge'],
 
   ['running CI is awaited', open({ ci: { checks: build('pending') } }), 'wait: ci'],
+  [
+    'a manual job is for a person',
+    open({ ci: { checks: [{ ...build('pending')[0], isManual: true }] } }),
+    'wait: review',
+  ],
   ['CI that is yet to start is awaited', open({ ci: { isExpected: true } }), 'wait: ci'],
   ['a required check is awaited', open({ waitsFor: ['ci-running'] }), 'wait: ci'],
   ['failed CI goes back', failing({ onTarget: build('passed') }), 'ci-failed'],

@@ -152,7 +152,8 @@ export function openGitHub(client: Client, page: URL, rest: string): HostApi {
 function checkOfRun({ id, name, conclusion, html_url, output, app }: z.infer<typeof CHECK_RUN>): Check {
   const summary = [output.title, output.summary].filter(Boolean).join('\n') || (conclusion ?? '');
   const job = app?.slug === 'github-actions' ? String(id) : null;
-  return { name, state: stateOfConclusion(conclusion), summary, url: html_url, job };
+  const state = stateOfConclusion(conclusion);
+  return { name, state, ...(conclusion === 'action_required' && { isManual: true }), summary, url: html_url, job };
 }
 
 function stateOfConclusion(conclusion: string | null): CheckState {

@@ -104,6 +104,7 @@ export class MergeRequests {
       ({ id, name, status, allow_failure, description, target_url }): Check => ({
         name,
         state: allow_failure ? 'passed' : stateOf(status),
+        ...(status === 'manual' && !allow_failure && { isManual: true }),
         summary: description,
         url: target_url || `${this.page.href}/-/jobs/${id}`,
         job: String(id),

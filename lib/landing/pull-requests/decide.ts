@@ -158,6 +158,8 @@ function afterFailedCi({ ci, target, isBehind }: OpenFacts): Step | undefined {
 function untilReady({ pullRequest, ci, awaitedApproval, isChecked }: OpenFacts): Step | undefined {
   const { waitsFor } = pullRequest;
   const pending = ci.checks.filter(({ state }) => state === 'pending');
+  const manual = pending.filter(({ isManual }) => isManual);
+  if (manual.length > 0) return wait('review', `waits for a person to start ${namesOf(manual)}`);
   if (pending.length > 0) return wait('ci', 'waits for CI');
   if (ci.checks.length === 0 && ci.isExpected) return wait('ci', 'waits a few minutes for CI to start');
   if (awaitedApproval) return wait('approval', awaitedApproval);
