@@ -22,6 +22,7 @@ import { commentsOn } from '../model/line-comments.js';
 import { proposals } from '../model/proposals.js';
 import { liveSubmission, submittedTasks } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
+import { awaitsReview } from '../model/steering.js';
 import { baseOf, readChange } from '../project/change.js';
 import { policyOrWarn } from '../project/policy.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
@@ -54,7 +55,7 @@ export async function reviewQueue(
 ): Promise<ReviewQueueReply> {
   const { board } = await latest(context, offline);
   const summaries = submittedTasks(board).map(summarize);
-  const awaited = [...summaries.filter(({ stage }) => stage === 'review'), ...proposals(board)];
+  const awaited = [...summaries.filter((task) => awaitsReview(board, task)), ...proposals(board)];
   return { tasks: awaited.map((task) => toQueuedView(board, task, context.now())) };
 }
 

@@ -7,7 +7,7 @@ import { changedFields } from './edit-conflicts.js';
 import { tasksAbove } from './goals.js';
 import { changedBelow } from './stack.js';
 import { liveSubmission } from './stage.js';
-import type { Entry, EntryOf, Task } from './state.js';
+import type { Entry, EntryOf, Task, TaskSummary } from './state.js';
 
 export type Word = EntryOf<'note' | 'edit'>;
 
@@ -70,4 +70,9 @@ export function unseenWords(board: Board, task: Task, asOf: Board = board): Word
 /** Whether a submission goes back to a worker whatever its approvals: a person's word or the work below it has overtaken it. */
 export function isOutdated(board: Board, task: Task): boolean {
   return changedBelow(board, task).length > 0 || unseenWords(board, task).length > 0;
+}
+
+/** Out-of-date work keeps the stage `review` until it is sent back, but a review of it would be wasted. */
+export function awaitsReview(board: Board, { uid, stage }: Pick<TaskSummary, 'uid' | 'stage'>): boolean {
+  return stage === 'review' && !isOutdated(board, board.requireTask(uid));
 }

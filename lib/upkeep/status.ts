@@ -13,6 +13,7 @@ import { summarize } from '../model/indexes.js';
 import { proposals } from '../model/proposals.js';
 import { stageOf, submittedTasks } from '../model/stage.js';
 import type { TaskSummary } from '../model/state.js';
+import { awaitsReview } from '../model/steering.js';
 import { droppedAsFetched } from '../project/dropped-landings.js';
 import { readRunStatus } from '../reporting/run-status.js';
 import { boardUrlAt, boardUrlFrom } from '../views/board-url.js';
@@ -49,10 +50,10 @@ export async function status(context: Context): Promise<StatusReply> {
     commit: snapshot.local.tip,
     needsHuman: views(blocked.filter(({ block }) => block?.human)),
     dropped: views(dropped.map(summarize)),
-    reviews: views(submitted.filter(({ stage }) => stage === 'review')),
+    reviews: views(submitted.filter((task) => awaitsReview(board, task))),
     proposed: views(proposals(board)),
     goals: currentGoals(board, now).map((goal) => toGoalView(board, goal)),
-    queue: views(submitted.filter(({ stage }) => stage !== 'review')),
+    queue: views(submitted.filter((task) => !awaitsReview(board, task))),
     held: views(claimed.filter((task) => holds(caller, task))),
     waiting: views([...board.queue('waiting')]),
     claimed: views(claimed.filter((task) => !holds(caller, task))),

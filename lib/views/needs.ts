@@ -7,7 +7,7 @@ import { summarize } from '../model/indexes.js';
 import { awaitsPersonAtHost } from '../model/pull-request.js';
 import { stageOf } from '../model/stage.js';
 import type { Submission, Task, TaskSummary } from '../model/state.js';
-import { isOutdated } from '../model/steering.js';
+import { awaitsReview } from '../model/steering.js';
 import { describeConflict, toConflictView } from './conflict-text.js';
 import { droppedText } from './dropped-text.js';
 import { awaitedText } from './landing-text.js';
@@ -45,10 +45,8 @@ export const NEEDS: Record<NeedKind, Kind> = {
   review: {
     label: 'review',
     commands: ['review ID'],
-    find({ stage, uid }, board) {
-      const task = stage === 'review' && board.requireTask(uid);
-      return task && !isOutdated(board, task) && awaitedText((task.submission as Submission).gate);
-    },
+    find: (task, board) =>
+      awaitsReview(board, task) && awaitedText((board.requireTask(task.uid).submission as Submission).gate),
   },
   proposed: {
     label: 'proposed',

@@ -77,6 +77,7 @@ export function reviewLines(tasks: TaskSummaryView[], now: Date, columns: number
     ...tasks.flatMap((task, index) => [
       rows[index],
       task.approvals && `${indent}  ${oneLine(awaitedText(task.approvals), 400)}`,
+      task.outdated && `${indent}  it is out of date, and goes back to a worker`,
       task.landsAfter && `${indent}  it lands after ${listOf(task.landsAfter)}`,
       isAtHost(task) && `${indent}  ${task.approvals ? task.pullRequest?.url : pullRequestLine(task)}`,
     ]),

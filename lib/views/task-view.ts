@@ -18,15 +18,17 @@ import { summarize } from '../model/indexes.js';
 import { questionsIn } from '../model/questions.js';
 import { unlandedBelow } from '../model/stack.js';
 import { countedApprovals, isInQueue, submitterOf } from '../model/stage.js';
-import type { Entry, Submission } from '../model/state.js';
 import {
   type ChildResult,
+  type Entry,
   type EntryOf,
   type HandoffState,
   hasExpired,
+  type Submission,
   type Task,
   type TaskSummary,
 } from '../model/state.js';
+import { isOutdated } from '../model/steering.js';
 import { type EvidenceEntry, isEvidence, taskNameOf, toEntryView, toEvidenceView } from './entries.js';
 import { toGoalView } from './goal-view.js';
 
@@ -100,9 +102,11 @@ export function toQueuedView(board: Board, task: TaskSummary, now: Date): TaskSu
   if (!isInQueue(task.stage)) return toSummaryView(task, now);
   const whole = board.requireTask(task.uid);
   const below = unlandedBelow(board, whole).map(({ name }) => name);
+  const outdated = isOutdated(board, whole);
   return {
     ...toSummaryView(task, now),
-    ...(task.stage === 'review' && { approvals: toApprovals(board, whole.submission as Submission) }),
+    ...(outdated && { outdated }),
+    ...(task.stage === 'review' && !outdated && { approvals: toApprovals(board, whole.submission as Submission) }),
     ...(below.length > 0 && { landsAfter: below }),
   };
 }

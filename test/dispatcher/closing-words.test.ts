@@ -23,9 +23,12 @@ test('work that an edit has overtaken needs no review, and does not name the lan
   p.agent('bot', `echo $N > one; test $N = 2 || printf 'It runs on 18.\\nCommit message:\\nci: test on Node 18\\n'`);
   await p.run();
   await handoff.edit(p.person, { task: 'one', title: 'Test on Node 24' });
-  const { stdout } = await p.repo.run('summary');
-  expect(stdout).toContain('it is out of date');
-  expect(stdout).not.toContain('git handoff review');
+  for (const command of ['summary', 'status']) {
+    const { stdout } = await p.repo.run(command);
+    expect(stdout).toContain('it is out of date');
+    expect(stdout).not.toContain('git handoff review');
+  }
+  expect((await p.repo.run('review')).stdout).toContain('Nothing awaits review');
   await p.run();
   expect(p.prompt('one', 2).match(/It runs on 18/g)).toHaveLength(1);
   await handoff.approve(p.person, { task: 'one' });

@@ -1,4 +1,5 @@
 // A task as a row of a list.
+
 import type { Need, TaskState } from '../../generated/types.js';
 import type { Board } from '../../model/board.js';
 import { Delays } from '../../model/delays.js';
@@ -7,6 +8,7 @@ import { summarize } from '../../model/indexes.js';
 import { waitsForNothing } from '../../model/ready-index.js';
 import { isInQueue } from '../../model/stage.js';
 import { hasExpired, type TaskSummary } from '../../model/state.js';
+import { awaitsReview } from '../../model/steering.js';
 import { NEEDS, needOf } from '../../views/needs.js';
 import { STAGES } from '../../views/overview.js';
 import { pullRequestLine } from '../../views/pull-request-text.js';
@@ -67,7 +69,7 @@ export class RowMaker {
       priority,
       labels,
       updatedAt,
-      awaitsReview: stage === 'review',
+      awaitsReview: awaitsReview(this.board, task),
     };
   }
 
