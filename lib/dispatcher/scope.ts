@@ -1,10 +1,10 @@
 // The tasks that a run is about.
+
 import { findTask } from '../actions/find-task.js';
-import { UNFINISHED_STATES } from '../actions/tasks/list.js';
 import type { Board } from '../model/board.js';
 import { summarize } from '../model/indexes.js';
 import { hasLabels } from '../model/ready.js';
-import type { TaskSummary } from '../model/state.js';
+import { type TaskSummary, UNFINISHED_STATES } from '../model/state.js';
 import type { Settings } from './settings.js';
 
 export class Scope {

@@ -4,8 +4,7 @@
 import { randomUUID } from 'node:crypto';
 import { asHandoffError, refused, unavailable } from '../errors.js';
 import type { Author, Receipt } from '../generated/types.js';
-import type { RefUpdate } from '../git/refs.js';
-import { swapRefs } from '../git/refs.js';
+import { type RefUpdate, swapRefs } from '../git/refs.js';
 import type { Board } from '../model/board.js';
 import { LEDGER_REF } from '../model/layout.js';
 import type { Entry } from '../model/state.js';

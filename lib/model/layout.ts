@@ -1,6 +1,5 @@
 // Where everything is kept. Every name is made of hex ids, never of users' text.
-import type { Entry } from './state.js';
-import { taskOf } from './state.js';
+import { type Entry, taskOf } from './state.js';
 
 export const LEDGER_REF = 'refs/handoff/ledger';
 export const REPORTS_REF = 'refs/handoff/reports';

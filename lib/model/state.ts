@@ -208,6 +208,9 @@ export function isHandoff(entry: Entry): entry is HandoffEntry {
   return entry.type === 'yield' || entry.type === 'recover' || entry.type === 'offer';
 }
 
+export const UNFINISHED_STATES: TaskState[] = ['claimed', 'waiting', 'blocked', 'open'];
+export const ALL_STATES: TaskState[] = [...UNFINISHED_STATES, 'done', 'abandoned'];
+
 export function hasEnded(task: Pick<Task, 'state'>): boolean {
   return task.state === 'done' || task.state === 'abandoned';
 }

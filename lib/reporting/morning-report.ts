@@ -1,5 +1,5 @@
 // What has happened since some time, and what waits now. `summary` prints it, and so does `run` when it ends.
-import { UNFINISHED_STATES } from '../actions/tasks/list.js';
+
 import type { AgentTotals, GoalView, MorningReport, Need, ReportedLanding, ReportLine } from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
@@ -8,7 +8,7 @@ import type { Board } from '../model/board.js';
 import { sumOfCosts } from '../model/cost.js';
 import { endedGoals, isGoal, unfinishedGoals } from '../model/goals.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
-import { type Claim, type Entry, hasExpired, type Task, type TaskSummary } from '../model/state.js';
+import { type Claim, type Entry, hasExpired, type Task, type TaskSummary, UNFINISHED_STATES } from '../model/state.js';
 import { isOutdated } from '../model/steering.js';
 import { endOf, type UsageEntry, usageSince } from '../model/usage.js';
 import { droppedAsFetched } from '../project/dropped-landings.js';

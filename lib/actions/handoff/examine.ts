@@ -3,8 +3,7 @@
 import type { Caveat, Drift, Inspection, ReportCheck } from '../../generated/types.js';
 import { readBranch } from '../../git/content.js';
 import { asVerdict } from '../../ledger/commits.js';
-import type { Context } from '../../ledger/context.js';
-import { worktreeId } from '../../ledger/context.js';
+import { type Context, worktreeId } from '../../ledger/context.js';
 import { type ReportState, readReports } from '../../ledger/reports/reports.js';
 import type { Snapshot } from '../../ledger/snapshot.js';
 import { readEnvelopes } from '../../ledger/sync/rebase.js';

@@ -7,6 +7,7 @@ import { type DecisionInput, transact } from '../../ledger/transaction.js';
 import type { Board } from '../../model/board.js';
 import { readyTasks } from '../../model/ready.js';
 import { stageOf } from '../../model/stage.js';
+import { UNFINISHED_STATES } from '../../model/state.js';
 import { policyOrWarn } from '../../project/policy.js';
 import { SMALLEST_CLAIM_BUDGET } from '../../views/budget.js';
 import { oneLine, plural } from '../../views/text.js';
@@ -16,7 +17,6 @@ import { type CheckedHandoff, checkHandoff, resumeReply, resumeStatement } from 
 import { claimSteps } from '../ownership/claim.js';
 import { skewedExpiry, warnOfClocks } from '../ownership/expired-claim.js';
 import { assertTtl, type TaskRequest } from '../task-write.js';
-import { UNFINISHED_STATES } from '../tasks/list.js';
 import { type PollOptions, poll } from './poll.js';
 
 export interface ClaimReadyRequest extends Omit<TaskRequest, 'task'>, PollOptions {

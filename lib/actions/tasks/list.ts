@@ -7,14 +7,12 @@ import { Delays } from '../../model/delays.js';
 import { summarize } from '../../model/indexes.js';
 import { hasLabels } from '../../model/ready.js';
 import { searchTasks } from '../../model/search.js';
-import { hasEnded, type TaskSummary } from '../../model/state.js';
+import { ALL_STATES, hasEnded, type TaskSummary, UNFINISHED_STATES } from '../../model/state.js';
 import { toSummaryView } from '../../views/task-view.js';
 import { waitsOf } from '../../views/waits.js';
 import { findTask } from '../find-task.js';
 
 export const DEFAULT_LIMIT = 50;
-export const UNFINISHED_STATES: TaskState[] = ['claimed', 'waiting', 'blocked', 'open'];
-export const ALL_STATES: TaskState[] = [...UNFINISHED_STATES, 'done', 'abandoned'];
 
 export interface ListRequest {
   /** Include tasks that have ended. */

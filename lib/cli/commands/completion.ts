@@ -1,6 +1,7 @@
-import { ALL_STATES, list } from '../../actions/tasks/list.js';
+import { list } from '../../actions/tasks/list.js';
 import { HandoffError, invalid } from '../../errors.js';
 import { HOOK_FILES } from '../../generated/hooks.js';
+import { ALL_STATES } from '../../model/state.js';
 import { defineCommand } from '../command.js';
 import type { Invocation } from '../invocation.js';
 import { completions } from '../manual/complete.js';

@@ -1,5 +1,6 @@
-import { ALL_STATES, list } from '../../actions/tasks/list.js';
+import { list } from '../../actions/tasks/list.js';
 import type { Stage } from '../../generated/types.js';
+import { ALL_STATES } from '../../model/state.js';
 import { STAGES } from '../../views/overview.js';
 import { taskTable } from '../../views/task-text.js';
 import { lines } from '../../views/text.js';

@@ -1,8 +1,8 @@
 // Has an agent study a throwaway checkout of the target, until it gives a plan or asks a question.
+
 import { rmdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { BLANK_DEFINITION } from '../../actions/tasks/definition.js';
-import { UNFINISHED_STATES } from '../../actions/tasks/list.js';
 import { isProposed } from '../../actions/tasks/proposal.js';
 import type { AgentRun } from '../../agents/runners/run-agent.js';
 import { Checkout } from '../../checkouts/checkout.js';
@@ -18,7 +18,7 @@ import { commandText } from '../../model/command-line.js';
 import { isWrittenNote } from '../../model/cost.js';
 import { isStranded } from '../../model/goals.js';
 import { newTask } from '../../model/rules/definition.js';
-import type { Task, TaskSummary } from '../../model/state.js';
+import { type Task, type TaskSummary, UNFINISHED_STATES } from '../../model/state.js';
 import type { Policy } from '../../project/policy-file.js';
 import type { Target } from '../../project/target.js';
 import { isSandboxOn } from '../../sandbox/settings.js';

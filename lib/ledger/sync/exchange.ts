@@ -1,8 +1,7 @@
 // Taking in what the home remote has, and sending it what it lacks.
 
 import { HandoffError, unavailable } from '../../errors.js';
-import type { RefUpdate } from '../../git/refs.js';
-import { readRef, swapRefs } from '../../git/refs.js';
+import { type RefUpdate, readRef, swapRefs } from '../../git/refs.js';
 import { type PushOutcome, pushRefs, type RefPush } from '../../git/transport.js';
 import { NOTES_REF } from '../../model/layout.js';
 import type { Entry } from '../../model/state.js';
@@ -10,8 +9,7 @@ import { Cache, type Ledger } from '../cache/cache.js';
 import type { Context } from '../context.js';
 import { withLock } from '../lock.js';
 import { regenerateNotes } from '../notes.js';
-import type { Snapshot } from '../snapshot.js';
-import { readSnapshot, remoteTrouble } from '../snapshot.js';
+import { readSnapshot, remoteTrouble, type Snapshot } from '../snapshot.js';
 import { readdressedHome, recordAddress } from './address.js';
 import { type BranchOutcome, pushAlongside } from './alongside.js';
 import { backOff } from './back-off.js';

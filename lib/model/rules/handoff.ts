@@ -3,8 +3,7 @@ import { refused } from '../../errors.js';
 import type { HandoffOrigin } from '../../generated/types.js';
 import type { Board } from '../board.js';
 import { shellLine } from '../command-line.js';
-import type { HandoffEntry } from '../state.js';
-import { type EntryOf, type HandoffState, type Run, type Task, taskOf } from '../state.js';
+import { type EntryOf, type HandoffEntry, type HandoffState, type Run, type Task, taskOf } from '../state.js';
 import { assertHolder, assertState, assertUnchanged, endRun, startRun } from './claims.js';
 
 export function yieldTask(task: Task, entry: EntryOf<'yield'>, board: Board): void {
