@@ -10,6 +10,7 @@ import { splitNul } from '../git/git.js';
 import { type Context, callerOf } from '../ledger/context.js';
 import type { Snapshot } from '../ledger/snapshot.js';
 import { presentLife } from '../model/attempts.js';
+import { isBackFromHostReview } from '../model/pull-request.js';
 import { unlandedBelow } from '../model/stack.js';
 import { type Entry, isHandoff, type Task } from '../model/state.js';
 import { askedRevision } from '../model/steering.js';
@@ -84,6 +85,7 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
     standsOn: unlandedBelow(board, task).map(({ name }) => name),
     lastWords: last?.words && !isInLedger(last, life) ? { agent: last.agent, text: last.words } : undefined,
     failure,
+    mayAnswerReview: isBackFromHostReview(board, task),
     isConfined: isSandboxOn(run.context),
   });
   // If this process is killed, nobody knows what the agent has read, so it is then told everything.

@@ -10,7 +10,7 @@ export function parseLineComment(words: string): LineComment | undefined {
   return file && text ? { file, line: Number(line), text: text.trim() } : undefined;
 }
 
-export function placeOf({ file, line, side }: LineComment): string {
+export function placeOf({ file, line, side }: Omit<LineComment, 'text'>): string {
   return `${file}${line === null ? '' : `:${line}`}${side === 'old' ? ' (before the change)' : ''}`;
 }
 

@@ -1,10 +1,10 @@
 // What the ledger knows of a task's pull request.
+
 import type { PullRequestView } from '../generated/types.js';
+import { presentLife } from './attempts.js';
 import type { Board } from './board.js';
 import { isInQueue, liveSubmission } from './stage.js';
-import type { Task, TaskSummary } from './state.js';
-
-const UNFINISHED = ['open', 'claimed', 'waiting', 'blocked'] as const;
+import { type Task, type TaskSummary, UNFINISHED_STATES } from './state.js';
 
 /** What it waits for is given only while that was said of the submission which stands. */
 export function pullRequestOf(task: Task): PullRequestView | undefined {
@@ -19,26 +19,37 @@ export function pullRequestOf(task: Task): PullRequestView | undefined {
  * `atHome` is the board as the home remote has it. What only this clone has written may yet be set aside, so it does not count.
  */
 export function lapsedPullRequests(board: Board, atHome: Board | undefined): Task[] {
-  return outsideQueue(board, [...UNFINISHED, 'abandoned']).filter(({ state, ownership, submission, pullRequest }) => {
-    if (!pullRequest || pullRequest.isClosed || submission?.landing || !atHome?.entry(ownership)) return false;
-    // What the host itself has sent back shows its failure or its review there already.
-    const isUntold = pullRequest.waitsFor !== null || state === 'blocked';
-    return state === 'abandoned' || (isUntold && pullRequest.checked !== undefined);
-  });
+  return outsideQueue(board, [...UNFINISHED_STATES, 'abandoned']).filter(
+    ({ state, ownership, submission, pullRequest }) => {
+      if (!pullRequest || pullRequest.isClosed || submission?.landing || !atHome?.entry(ownership)) return false;
+      // What the host itself has sent back shows its failure or its review there already.
+      const isUntold = pullRequest.waitsFor !== null || state === 'blocked';
+      return state === 'abandoned' || (isUntold && pullRequest.checked !== undefined);
+    },
+  );
 }
 
 /** The unfinished tasks that are out of the queue, and whose pull request a person could merge without any turn seeing it. */
 export function untendedPullRequests(board: Board): Task[] {
-  return outsideQueue(board, UNFINISHED).filter(
+  return outsideQueue(board, UNFINISHED_STATES).filter(
     ({ pullRequest, submission }) => !pullRequest?.isClosed && !pullRequest?.mergedAs && !submission?.landing,
   );
 }
 
-function outsideQueue(board: Board, states: readonly Task['state'][]): Task[] {
+function outsideQueue(board: Board, states: Task['state'][]): Task[] {
   const outside = states.flatMap((state) =>
     [...board.queue(state)].filter(({ pullRequest, stage }) => pullRequest && !isInQueue(stage)),
   );
   return board.tasks(outside.map(({ uid }) => uid));
+}
+
+/** Whether its latest submission came back for a review at the host, where a reviewer can be answered in words. */
+export function isBackFromHostReview(board: Board, { uid }: Task): boolean {
+  const last = presentLife(board.effectiveHistory(uid)).findLast(
+    ({ annotations }) => annotations?.returned || annotations?.submission,
+  );
+  if (last?.annotations?.returned?.why !== 'rejected') return false;
+  return board.operationOf(last).some(({ annotations }) => annotations?.['pull-request']);
 }
 
 /** Whether only a person at the host can move the task on: by a review, a merge, a mend of the target, or opening it. */

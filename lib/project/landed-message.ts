@@ -3,7 +3,7 @@ import { isRunsOwn } from '../git/commit-work.js';
 import type { LoggedCommit } from '../git/log.js';
 import { presentLife } from '../model/attempts.js';
 import type { Entry } from '../model/state.js';
-import { commitMessageIn, withoutClosingOffer } from '../views/last-words.js';
+import { commitMessageIn, isAnswerOnly, withoutClosingOffer } from '../views/last-words.js';
 import { oneLine, printable } from '../views/text.js';
 
 const SUBJECT_LENGTH = 200;
@@ -133,7 +133,8 @@ export function creditsOf(commits: LoggedCommit[]): string[] {
 function accountOf(results: (string | null)[]): { offered: string | undefined; prose: string[] } {
   const texts = results.map((result) => result ?? '');
   const last = texts.findLastIndex((text) => commitMessageIn(text));
-  const prose = texts.filter((text, round) => round > last && (round === 0 || !REPLY.test(text)));
+  const isReply = (text: string): boolean => REPLY.test(text) || isAnswerOnly(text);
+  const prose = texts.filter((text, round) => round > last && (round === 0 || !isReply(text)));
   return { offered: commitMessageIn(texts[last] ?? ''), prose: prose.map(withoutClosingOffer) };
 }
 

@@ -23,6 +23,7 @@ const SAYS_DONE =
 const SAYS_UNFINISHED =
   /\b(before I|I need (you|to know|a decision)|(can(no|['’])t|could(n['’]| no)t|unable to) (proceed|continue|finish|go on)|I( am|['’]m) (blocked|stuck)|half (is|of the (task|work))|did half|not (yet )?(done|finished|implemented|started)|my plan)\b/i;
 const MESSAGE_LABEL = /^[#*_ ]*Commit message[*_]*(?::[*_]*|[ \t]*$)/gim;
+const NO_CHANGE_LABEL = /^[#*_ ]*No change[*_]*:/im;
 /** A sentence to the reader of a chat, which has no place in a project's history. */
 const CLOSING =
   /^\W*((please |just )?(let me know|feel free|tell me (if|whether))|if you(['’]d| would)? (like|want|prefer|need|wish)\b.*\b(I|me)\b|(I['’]m |I am |I['’]d be )?(happy|glad) to|(I )?hope (this|that)|I (can|could) also|(want|would you like) me to)/i;
@@ -68,6 +69,11 @@ function endsAsking(lines: string[]): boolean {
   if (COURTESY.test(sentence)) return false;
   if (OPEN_QUESTION.test(sentence) || !OFFER.test(sentence)) return true;
   return ALTERNATIVES.test(sentence) && !SAYS_DONE.test(report);
+}
+
+/** Whether the worker answers a review in words, and means to change nothing. */
+export function isAnswerOnly(reply: string | null): boolean {
+  return NO_CHANGE_LABEL.test(reply ?? '');
 }
 
 /** All that follows the label 'Commit message:', or the block of code that does. */

@@ -42,6 +42,8 @@ export interface Briefing {
   /** Whether the run has taken its merge of the target back. */
   isTakenBack?: boolean;
   setupFailure?: SetupFailure;
+  /** It came back from a review of its pull request. */
+  mayAnswerReview?: boolean;
   isConfined: boolean;
 }
 
@@ -140,7 +142,15 @@ export function setupFailureText({ check, how }: SetupFailure): string {
   );
 }
 
-function rules({ task: { id }, target, background: { commands }, standsOn = [], isConfined }: Briefing): BriefItem[] {
+function rules(briefing: Briefing): BriefItem[] {
+  const {
+    task: { id },
+    target,
+    background: { commands },
+    standsOn = [],
+    mayAnswerReview = false,
+    isConfined,
+  } = briefing;
   const work = [
     commands.length > 0 &&
       lines(
@@ -160,6 +170,8 @@ function rules({ task: { id }, target, background: { commands }, standsOn = [], 
     `When the work is finished, just end your reply. What you leave is committed, checked and submitted to land on ${target}; you may also commit it yourself.\n    Make the last part of your reply a line 'Commit message:' and then the message, in the style of this project's history: a subject,\n    a blank line, and what changes and why. Describe the whole change, earlier rounds included. Put replies to a review before that line.`,
     "If only a person can decide something, end with a line that starts with 'Question:', and below it the options and the one\n    that you would choose. Your work is kept, and the task goes on with the answer. That may take hours, so decide small things yourself.",
     'If the task needs no change at all, say why in a question too.',
+    mayAnswerReview &&
+      "If the review only asks questions, or you are sure that it is mistaken, change nothing and start your reply with 'No change:'.\n    Your reply is posted on the pull request.",
   ];
   const items = (heading: string, texts: (string | false)[]): BriefItem[] =>
     texts.flatMap((text) => (text ? { heading, rank: 1, isWhole: true, text: `  - ${text}` } : []));

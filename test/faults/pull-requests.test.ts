@@ -85,6 +85,50 @@ test.each([
   },
 );
 
+test("a worker's answer to a review is posted once, and nothing is merged until the reviewer agrees", async () => {
+  const p = await onMock(mockGitHub, {}, { settings: AUTOMERGE });
+  const { host } = p;
+  const ours = async () => (await host.comments(1)).filter(({ login }) => login === 'tester').map(({ body }) => body);
+  const run = () => p.run({ push: true, attempts: 5 });
+  await p.start('one', { one: '' });
+  const { commit } = (await p.submit('one', { push: true })).task.submission;
+  await host.setCi(commit, 'passed');
+  p.agent('bot', 'echo "No change: answer $N, @ada."');
+
+  await host.review(1, 'commented', { comments: [{ path: 'one', line: 1, body: 'Why is it empty?' }] });
+  await run();
+  expect(p.prompt('one', 1)).toContain("start your reply with 'No change:'");
+  expect(await ours()).toEqual([expect.stringMatching(/has changed nothing.*answer 1, @\W+ada/s)]);
+  expect([await look(p), (await p.task('one')).pullRequest.detail]).toEqual([
+    [],
+    expect.stringContaining('not agreed'),
+  ]);
+
+  await host.review(1, 'changes-requested', { body: 'And why that name?' });
+  await run();
+  expect(
+    (await ours())
+      .join()
+      .match(/answer \d/g)
+      .sort(),
+  ).toEqual(['answer 1', 'answer 2']);
+
+  await host.review(1, 'approved');
+  expect(await look(p)).toEqual(['one: landed']);
+  expect((await host.pullRequests())[0].head).toBe(commit);
+  expect(p.remote.git('log', '-1', '--format=%B', 'main')).not.toContain('answer');
+});
+
+test('words alone do not answer a rejection that was given here', async () => {
+  const p = await onMock(mockGitHub, { one: {} }, { rules: { approvals: 1 } });
+  p.agent('bot', 'touch one; test $N = 1 || echo "No change: it is fine."');
+  await p.run({ push: true });
+  await handoff.reject(p.person, { task: 'one', text: 'Fill it' });
+  await p.run({ push: true });
+  expect(p.prompt('one', 2)).not.toContain('No change:');
+  expect((await p.task('one')).block.reason).toContain('changed nothing');
+});
+
 test('automerge passes no hold, no change since the approval, and no note that the worker never saw', async () => {
   const tasks = { guarded: {}, noted: {} };
   const p = await onMock(mockGitHub, tasks, { settings: [...AUTOMERGE, 'protect = guarded'], rules: { approvals: 1 } });
@@ -130,8 +174,11 @@ test("submit --push opens one that closes the task's issue, and a closed or spoi
   expect((await host.pullRequests())[0].body).toContain('\nCloses #12\n');
   expect(host.requests.filter(({ path, method }) => method === 'POST' && path.includes('/statuses/'))).toEqual([]);
 
+  await host.comment(1, 'Use the other parser');
+  await host.comment(1, 'STRANGE', { as: 'stranger' });
   await host.close(1);
   await look(p);
+  expect((await p.task('gh-12')).block.reason).toMatch(/was closed.*\n\nreviewer: Use the other parser$/);
   await handoff.answer(p.person, { task: 'gh-12', text: 'Try again', question: (await p.task('gh-12')).block.reason });
   await handoff.claim(p.worker, { task: 'gh-12' });
   expect((await p.submit('gh-12', { push: true })).task.pullRequest.number).toBe(2);

@@ -10,8 +10,10 @@ import { readLog } from '../../git/log.js';
 import { whatIsRefused } from '../../landing/host-refusal.js';
 import { RED_TARGET_LABEL } from '../../landing/red-target.js';
 import { submitCommit } from '../../landing/submit.js';
+import { isBackFromHostReview } from '../../model/pull-request.js';
 import { recordedGround } from '../../project/ground.js';
 import { requireTarget, type Target } from '../../project/target.js';
+import { isAnswerOnly } from '../../views/last-words.js';
 import { lines, listOf, oneLine } from '../../views/text.js';
 import { SecretVariables } from '../../workspace/secret-variables.js';
 import type { Attempt, Shortfall } from '../attempt.js';
@@ -75,7 +77,8 @@ async function collectAndSubmit(
       ? { ...shortfall, isBlameless: true }
       : shortfall;
   }
-  if (await isIdle(attempt, collected.work, collected.isMended))
+  const answersReview = isAnswerOnly(result) && isBackFromHostReview(board, task);
+  if (!answersReview && (await isIdle(attempt, collected.work, collected.isMended)))
     return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
 
   const authorship = { board, task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };

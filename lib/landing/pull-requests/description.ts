@@ -16,6 +16,7 @@ import {
 } from '../../project/landed-message.js';
 import { digestOf } from '../../signing/canonical.js';
 import { isEvidence, toEvidenceView } from '../../views/entries.js';
+import { commitMessageIn, withoutCommitMessage } from '../../views/last-words.js';
 import { lines, oneLine, shortId } from '../../views/text.js';
 
 export const STATUS_NAME = 'git-handoff';
@@ -112,9 +113,11 @@ export function withdrawnStatus({ state }: Task): Status {
   return { name: STATUS_NAME, state: 'pending', summary: `Withdrawn: the task is ${why}` };
 }
 
-export function replyOf({ commit, result }: Submission): string {
-  const said = result ? `\n\n${inertText(cut(result, 2000))}` : '';
-  return `A worker was given this thread, and has pushed ${commit.slice(0, 12)}.${said}`;
+/** `reviewed` is the commit of the round before. */
+export function replyOf({ commit, result }: Submission, reviewed: string | undefined): string {
+  const deed = commit === reviewed ? 'has changed nothing' : `has pushed ${commit.slice(0, 12)}`;
+  const words = withoutCommitMessage(result ?? '') || commitMessageIn(result ?? '');
+  return [`A worker was given these comments, and ${deed}.`, words && prose(words)].filter(Boolean).join('\n\n');
 }
 
 function marked(description: string): string {

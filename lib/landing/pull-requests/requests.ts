@@ -22,17 +22,24 @@ export interface Requests {
  * approved with that comment or after it.
  * The worker then also gets the writers' other new words, and every open thread that has some.
  */
-export function requestsIn({ reviews, threads, comments }: Feedback, relayed: string[]): Requests | null {
-  const isNew = (kind: string) => (comment: Comment) => steers(comment) && !relayed.includes(idOf(kind, comment));
+export function requestsIn(feedback: Feedback, relayed: string[]): Requests | null {
+  const { reviews, threads } = feedback;
   const approvals = reviews.filter(({ verdict }) => verdict === 'approved');
   const isWaived = ({ author, order }: Comment): boolean =>
     approvals.some((approval) => approval.author.login === author.login && approval.order >= order);
-  const newReviews = reviews.filter(isNew('review')).filter(({ verdict }) => verdict !== 'approved');
-  const newComments = comments.filter(isNew('comment'));
-  const newThreads = threads.filter((thread) => thread.comments.some(isNew('thread')));
-  const inThreads = newThreads.flatMap((thread) => thread.comments.filter(isNew('thread')));
-  const isAsked = newReviews.some(({ verdict }) => verdict === 'changes-requested') || !inThreads.every(isWaived);
-  if (!isAsked) return null;
+  const inThreads = threads.flatMap(({ comments }) => comments).filter(isNew('thread', relayed));
+  const asksForChanges = reviews
+    .filter(isNew('review', relayed))
+    .some(({ verdict }) => verdict === 'changes-requested');
+  return asksForChanges || !inThreads.every(isWaived) ? newWordsIn(feedback, relayed) : null;
+}
+
+/** All that writers have said and no worker was given, but for their approvals. */
+export function newWordsIn({ reviews, threads, comments }: Feedback, relayed: string[]): Requests {
+  const newReviews = reviews.filter(isNew('review', relayed)).filter(({ verdict }) => verdict !== 'approved');
+  const newComments = comments.filter(isNew('comment', relayed));
+  const newThreads = threads.filter((thread) => thread.comments.some(isNew('thread', relayed)));
+  const inThreads = newThreads.flatMap((thread) => thread.comments.filter(isNew('thread', relayed)));
   const general = [...newReviews, ...newComments].map((comment) => requestOf(comment, { path: null, line: null }));
   const placed = newThreads.flatMap((thread) => thread.comments.filter(steers).map((each) => requestOf(each, thread)));
   return {
@@ -51,6 +58,15 @@ export function relayedThreads({ threads }: Feedback, relayed: string[]): { thre
     const key = thread.comments.map((comment) => idOf('thread', comment)).findLast((id) => relayed.includes(id));
     return key ? { thread, key } : [];
   });
+}
+
+/** A round's threads are the last of its ids, so the last id of all tells. */
+export function hadThreadsLast(relayed: string[]): boolean {
+  return relayed.at(-1)?.startsWith('thread:') ?? false;
+}
+
+function isNew(kind: string, relayed: string[]): (comment: Comment) => boolean {
+  return (comment) => steers(comment) && !relayed.includes(idOf(kind, comment));
 }
 
 function steers({ author, isOurs }: Comment): boolean {

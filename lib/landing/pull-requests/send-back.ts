@@ -1,17 +1,18 @@
 // The statements that take a submission from its pull request back to the workers.
 import { failingPart } from '../../forges/failing-part.js';
-import type { Check, Forge } from '../../forges/forge.js';
+import type { Check, Forge, PullRequest } from '../../forges/forge.js';
 import type { Attachment, LineComment } from '../../generated/types.js';
 import type { Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
 import { storeReport } from '../../ledger/reports/reports.js';
 import { readSnapshot } from '../../ledger/snapshot.js';
+import { placeOf } from '../../model/line-comments.js';
 import { lines, oneLine } from '../../views/text.js';
 import { findSecret } from '../../workspace/secrets.js';
 import { checkComments, rejectionStatements } from '../rejection.js';
 import { returnStatement } from '../statements.js';
 import { isHostError, isHostOutage } from './host.js';
-import type { Request, Requests } from './requests.js';
+import { newWordsIn, type Request, type Requests } from './requests.js';
 import type { Head, Scene } from './survey.js';
 
 const MOST = { logs: 3, logBytes: 6000, checks: 20, reviewLength: 50_000 };
@@ -31,6 +32,19 @@ export async function rejectionSteps(
   }
   const reason = [`Changes were asked for in ${url}`, ...general].join('\n\n');
   return rejectionStatements(board, task, reason, checkComments(context, placed));
+}
+
+/** Whoever closes a pull request often says why, which the person who is asked and the next worker both need. */
+export async function withClosingWords(scene: Scene, pullRequest: PullRequest, question: string): Promise<string> {
+  const { context, host, memory } = scene;
+  if (pullRequest.state !== 'closed') return question;
+  const { items } = newWordsIn(await host.feedbackOn(pullRequest), memory?.relayed ?? []);
+  const paragraphs = [question];
+  for (const item of items) {
+    const place = item.path ? `On ${oneLine(placeOf({ file: item.path, line: item.line }))}, ` : '';
+    paragraphs.push(place + (await wordsOf(context, item, Math.floor(MOST.reviewLength / items.length))));
+  }
+  return paragraphs.join('\n\n');
 }
 
 /** The failing part of each log is stored as a report, which the store's privacy mode covers. */

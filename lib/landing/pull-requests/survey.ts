@@ -25,6 +25,7 @@ import type { Policy } from '../../project/policy-file.js';
 import type { Target } from '../../project/target.js';
 import { digestOf } from '../../signing/canonical.js';
 import { awaitedText } from '../../views/landing-text.js';
+import { isAnswerOnly } from '../../views/last-words.js';
 import { findOnTarget } from '../on-target.js';
 import { fetchBranch, isEdited } from './branch.js';
 import type { CiFacts, CommonFacts, EndedFacts, Facts, OpenFacts } from './decide.js';
@@ -275,10 +276,12 @@ function mayCheck({ context, board, task, submission, policy, mayExecute }: Scen
 }
 
 async function barToMerge(scene: Scene, pullRequest: PullRequest, head: Head): Promise<string | null> {
-  const { git, board, submission, change, memory, leastApprovals } = scene;
+  const { git, host, board, submission, change, memory, leastApprovals } = scene;
   if (countedApprovals(board, submission).length < leastApprovals) return 'nobody has reviewed it';
   if (memory?.refused === pullRequest.version) return 'the host has refused the merge';
   if (conflictsOf(board, scene.task).some(isRequirement)) return 'two edits of its requirements conflict';
+  if (isAnswerOnly(submission.result) && requestsIn(await host.feedbackOn(pullRequest), []))
+    return 'its reviewer got an answer and no change, and has not agreed';
   if (!head.isEdited) return null;
   if (head.gate.approvals > 0) return 'it has changed since it was approved';
   const hasAll = (await isAncestor(git, submission.commit, head.commit)) || (await addsNothing(git, change, head));

@@ -22,14 +22,13 @@ import { returnStatement } from '../statements.js';
 import { submittedChange } from './branch.js';
 import { type Checking, failureOf, failureOfMerge, recheckTarget } from './check.js';
 import { decide, type Step, type Wait, wait } from './decide.js';
-import { isOurTitle, markOf, mergeMessageOf, newBody, renewedBody, replyOf, statusOf, titleOf } from './description.js';
+import { mergeMessageOf } from './description.js';
 import { finishMerged } from './finish.js';
-import { type Host, postStatus } from './host.js';
+import type { Host } from './host.js';
+import { describe, open, reply, retitle } from './posts.js';
 import { Recorder } from './recorder.js';
-import { templateAt } from './repository-files.js';
-import { relayedThreads } from './requests.js';
-import { failureSteps, rejectionSteps } from './send-back.js';
-import { firstDescription, type Head, type Memory, type Scene, type Seen, survey } from './survey.js';
+import { failureSteps, rejectionSteps, withClosingWords } from './send-back.js';
+import { type Head, type Memory, type Scene, type Seen, survey } from './survey.js';
 import { updateBranch } from './update.js';
 
 /** What the turns of one `land` share. A turn that fetches the target leaves it here for the next. */
@@ -155,14 +154,16 @@ export class Turn {
     const { host, checker } = this.tending;
     const head = seen.head as Head;
     switch (step.kind) {
-      case 'open':
-        await this.open(scene, seen.facts.base);
+      case 'open': {
+        const { opened, titled } = await open(scene, seen.facts.base);
+        this.adopt(opened, { titled });
         break;
+      }
       case 'retarget':
         await host.forge.updatePullRequest(pullRequest.number, { base: seen.facts.base });
         break;
       case 'reply':
-        await this.reply(pullRequest);
+        this.recorder.remember(await reply(scene, pullRequest));
         break;
       case 'describe':
         await this.describe(scene, pullRequest, head);
@@ -197,46 +198,19 @@ export class Turn {
       case 'finish':
         return this.finish(scene, pullRequest, step.commit);
       case 'ask':
-        return this.ask(scene, step.question);
+        return this.ask(scene, await withClosingWords(scene, pullRequest, step.question));
     }
     return undefined;
   }
 
-  private async open(scene: Scene, base: string): Promise<void> {
-    const { git, host, task, target } = scene;
-    const body = newBody(await firstDescription(scene), await templateAt(git, target.commit));
-    const title = titleOf(scene.board, task, scene.change);
-    const opened = await host.forge.openPullRequest({ branch: this.submission.pushed as string, base, title, body });
-    this.adopt(opened, { titled: markOf(title) });
-  }
-
-  private async reply(pullRequest: PullRequest): Promise<void> {
-    const { host } = this.tending;
-    const threads = relayedThreads(await host.feedbackOn(pullRequest), this.memory?.relayed ?? []);
-    for (const { thread, key } of threads)
-      await host.forge.reply(pullRequest.number, thread, replyOf(this.submission), key);
-    this.recorder.remember({ submission: this.submission.id, checked: undefined, refused: undefined });
-  }
-
-  private async describe({ context, task }: Scene, pullRequest: PullRequest, head: Head): Promise<void> {
-    const { host, lander } = this.tending;
-    const { number } = pullRequest;
-    await this.retitle(pullRequest, head.title);
-    const body = renewedBody(pullRequest.body, head.description, this.memory?.described === undefined);
-    if (body === undefined) await host.forge.comment(number, head.description, head.description);
-    else if (body !== pullRequest.body) await host.forge.updatePullRequest(number, { body });
-    if (this.memory?.checked === head.commit)
-      await postStatus(context, host, pullRequest.url, head.commit, statusOf(head.holds));
+  private async describe(scene: Scene, pullRequest: PullRequest, head: Head): Promise<void> {
+    const { task } = scene;
+    this.recorder.remember(await retitle(scene, pullRequest, head.title));
+    const described = await describe(scene, pullRequest, head);
     // The policy may have come to ask for more since the submission, which `status` and `review` should then say too.
     if (head.holds.length > 0 && !head.isEdited && task.submission?.gate.approvals === 0)
-      await lander.noteGate(task, head.gate);
-    this.recorder.remember({ described: head.stamp });
-  }
-
-  private async retitle(pullRequest: PullRequest, title: string): Promise<void> {
-    if (!isOurTitle(pullRequest.title, title, this.memory?.titled)) return;
-    if (title !== pullRequest.title) await this.tending.host.forge.updatePullRequest(pullRequest.number, { title });
-    this.recorder.remember({ titled: markOf(title) });
+      await this.tending.lander.noteGate(task, head.gate);
+    this.recorder.remember(described);
   }
 
   /** The status is for the head. Its merge with the target is checked too, as a hold is set only on work that passes there. */

@@ -27,7 +27,7 @@ export function CommentBox({ spot, text, takesFocus, onInput, onRemove }: Props)
         ref={field}
         rows={2}
         dir="auto"
-        aria-label={`Your comment on ${placeOf({ ...spot, text })}`}
+        aria-label={`Your comment on ${placeOf(spot)}`}
         placeholder={`Comment on ${lineText(spot)}`}
         value={text}
         onInput={({ currentTarget }) => onInput(currentTarget.value)}
