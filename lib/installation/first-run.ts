@@ -9,6 +9,7 @@ import { listRemotes } from '../git/config.js';
 import { committerSettings, writeCommit } from '../git/merge.js';
 import { readSymbolicRef } from '../git/refs.js';
 import { moveTarget } from '../landing/move-target.js';
+import { findProgram } from '../launcher/paths.js';
 import type { Context } from '../ledger/context.js';
 import { shellLine } from '../model/command-line.js';
 import { policyAt } from '../project/policy.js';
@@ -31,6 +32,9 @@ export async function lookAround(context: Context): Promise<FirstRun> {
   const twin = target && !policy ? await twinAhead(repository, target) : undefined;
   const elsewhere = twin?.hasNewPolicy ? (target?.home ? 'unpushed' : 'unpulled') : isDrafted ? 'uncommitted' : 'none';
   const toolchain = target && !policy && elsewhere === 'none' ? await toolchainAt(git, target.commit) : undefined;
+  const [program] = (toolchain?.setup ?? toolchain?.require)?.split(' ') ?? [];
+  if (program && !findProgram(program, root ?? repository.commonDir, git.env))
+    context.warn(`'${program}' is not installed, and no work can land until it is`);
   const { by, obstacle } = await describeSandbox(context, policy?.network ?? []);
   return {
     target: target?.name ?? null,

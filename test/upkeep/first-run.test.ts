@@ -102,3 +102,10 @@ test('an unpushed change of the policy stops a run, but a branch that is only be
   await a.fails(3, 'unpushed-policy', 'run', '--no-sandbox');
   expect(remote.git('rev-parse', 'main')).toBe(start);
 });
+
+test.skipIf(isInstalled('mix'))('init says so if the tool of the tests that it found is missing', async () => {
+  const repo = sandbox().repo();
+  repo.write('mix.exs', '');
+  repo.commit();
+  expect((await repo.run('init', '--yes')).stderr).toContain("'mix' is not installed");
+});
