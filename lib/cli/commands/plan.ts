@@ -95,7 +95,7 @@ async function planAloud(
 
 async function choose({ question }: PlanReply): Promise<'accept' | 'drop' | 'later' | { revise: string }> {
   if (question) {
-    const answer = await ask('Your answer (or Enter to answer later): ');
+    const answer = await ask('Your answer (or Enter to answer later): ', { isFreeText: true });
     return answer ? { revise: answer } : 'later';
   }
   for (;;) {
@@ -103,7 +103,7 @@ async function choose({ question }: PlanReply): Promise<'accept' | 'drop' | 'lat
     if (!word) return 'later';
     if ('accept'.startsWith(word) || 'yes'.startsWith(word)) return 'accept';
     if ('drop'.startsWith(word)) return 'drop';
-    const revise = 'revise'.startsWith(word) && (await ask('What should change? '));
+    const revise = 'revise'.startsWith(word) && (await ask('What should change? ', { isFreeText: true }));
     if (revise) return { revise };
   }
 }
