@@ -70,7 +70,7 @@ test('at a terminal a plan is revised and accepted on the spot', async () => {
   const p = await goalProject({ 'planner.1': replying(PLAN), 'planner.2': replying(SMALL_PLAN) });
   const typed = [
     ['decide later: ', 'r'],
-    ['What should change? ', 'Only the basket'],
+    ['What should change? ', 'Only the basket\rAnd no more'],
     ['decide later: ', 'a'],
   ];
   const child = spawn('script', ['-qec', `${COMMAND} plan 'A cart' --id cart`, '/dev/null'], {
@@ -89,6 +89,21 @@ test('at a terminal a plan is revised and accepted on the spot', async () => {
   expect(status, screen).toBe(0);
   expect(screen).toMatch(/No breaking change.*An empty cart totals 0.*└─ total.*git handoff run cart/s);
   expect(await p.ready()).toEqual(['basket']);
+  expect(p.bot.prompts('planner')[1]).toMatch(/Only the basket\n.*And no more/);
+});
+
+test('a check that lists no gap, but doubts or asks, does not meet the goal', async () => {
+  const p = await goalProject({
+    planner: replying(SMALL_PLAN),
+    'validator.1': replying({ gaps: [], untested: ['the total'] }),
+    'validator.2': `echo 'Question: Which login?'; echo '{"gaps": []}'`,
+  });
+  await p.plan({ yes: true });
+  await p.run();
+  expect(await p.task('cart')).toMatchObject({
+    state: 'blocked',
+    block: { reason: expect.stringContaining('Which login?') },
+  });
 });
 
 test('gaps become tasks for two rounds, and then a person has it go on or takes it as it is', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ignoredFields, orderedTasks } from '../../lib/dispatcher/goals/check-plan.js';
-import { closingBlock } from '../../lib/dispatcher/goals/closing-json.js';
+import { closingBlock, questionBeforeBlock, questionInsteadOf } from '../../lib/dispatcher/goals/closing-json.js';
 import { outcomeOf } from '../../lib/dispatcher/goals/outcome.js';
 
 describe('the JSON block that ends a reply', () => {
@@ -18,6 +18,15 @@ describe('the JSON block that ends a reply', () => {
   ])('%s', (_, reply, block) => expect(closingBlock(reply)).toBe(block));
 });
 
+test('a question may end in a brace, or come before a block', () => {
+  expect(questionInsteadOf('tasks', 'Question: Which?\n1. /cart\n2. /cart/{id}')).toBe(
+    'Which?\n1. /cart\n2. /cart/{id}',
+  );
+  expect(questionInsteadOf('tasks', 'Question: Which?\n{"tasks": [}')).toBeUndefined();
+  expect(questionBeforeBlock('Question: Which login?\n```json\n{"gaps": []}\n```')).toBe('Which login?');
+  expect(questionBeforeBlock('All holds.\nQuestions: none.\n{"gaps": []}')).toBeUndefined();
+});
+
 describe('the tasks of a plan', () => {
   const task = (id, ...after) => ({ id, title: id, after });
   const order = (...tasks) => orderedTasks({ tasks }, (name) => name === 'old').map(({ id }) => id);
@@ -33,6 +42,8 @@ describe('the tasks of a plan', () => {
     [[task('a', 'ghost')], /'a' is after 'ghost'/],
     [[{ id: 'a', title: 'a', depends_on: ['b'] }], /in 'after'/],
     [[{ id: 'a', title: 'a', after: [], depends_on: ['b'] }], /in 'after'/],
+    [[task('b'), { ...task('a', 'old'), depends_on: ['b'] }], /in 'after'/],
+    [[{ ...task('a'), description: 'How' }], /in 'body'/],
   ])('%j is refused', (tasks, cause) => expect(() => order(...tasks)).toThrow(cause));
 
   test('may have other fields that name no dependency', () => {

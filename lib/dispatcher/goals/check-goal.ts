@@ -20,7 +20,6 @@ import { unattendedPolicy } from '../../project/unattended-policy.js';
 import { termsFor } from '../../sandbox/confine.js';
 import { startOf } from '../../views/budget.js';
 import { toGoalView } from '../../views/goal-view.js';
-import { questionIn } from '../../views/last-words.js';
 import { reasonOf } from '../../views/task-view.js';
 import { oneLine } from '../../views/text.js';
 import { type ValidatorBriefing, validatorPrompt } from '../../views/validator-prompt.js';
@@ -29,7 +28,7 @@ import { type Job, type Run, retryThroughOutage, show } from '../job.js';
 import { isUnavailable, start } from '../start.js';
 import { storableWhole } from '../whole-words.js';
 import { Workplace } from '../workplace.js';
-import { closingBlock, readClosingJson } from './closing-json.js';
+import { questionBeforeBlock, questionInsteadOf, readClosingJson } from './closing-json.js';
 import type { Finding } from './outcome.js';
 import { recordCheck } from './record-check.js';
 
@@ -85,14 +84,31 @@ export async function checkGoal(run: Run, job: Job, board: Board, goal: Goal, ag
 
 async function findingOf(context: Context, result: AgentRun): Promise<Finding> {
   if (result.outcome !== 'finished') return { unclear: result.summary };
-  const question = closingBlock(result.text) === undefined && questionIn(result.text);
-  if (question) return { question: startOf(await storableWhole(question, context), QUESTION_BYTES) };
+  const asking = async (question: string): Promise<Finding> => ({
+    question: startOf(await storableWhole(question, context), QUESTION_BYTES),
+  });
+  const question = questionInsteadOf('gaps', result.text);
+  if (question) return asking(question);
   try {
-    return { gaps: (await readClosingJson(context, result, validate, 'the verdict')).gaps.map(withAllDetails) };
+    const { gaps, ...others } = await readClosingJson(context, result, validate, 'the verdict');
+    if (gaps.length > 0) return { gaps: gaps.map(withAllDetails) };
+    const doubt = questionBeforeBlock(result.text);
+    if (doubt) return asking(doubt);
+    const [field] = Object.entries(others).find(isReservation) ?? [];
+    return field ? { unclear: `it lists no gap, but '${oneLine(field, 40)}' says otherwise` } : { gaps };
   } catch (error) {
     if (error instanceof HandoffError && error.kind === 'invalid') return { unclear: error.message };
     throw error;
   }
+}
+
+/** Such as `"met": false` and `"untested": ["item 1"]`. */
+function isReservation([field, value]: [string, unknown]): boolean {
+  if (/^(all_?|is_?|goal_?)?(met|pass(ed)?|ok|success|accepted)$/i.test(field)) return value === false;
+  return (
+    /^(un|not_?)(met|tested|tried|verified|checked)|^(skipped|failed|failures|blocked|questions?)$/i.test(field) &&
+    (Array.isArray(value) ? value.length > 0 : Boolean(value))
+  );
 }
 
 /** A validator may put what it saw under a name of its own, such as 'description'. */

@@ -12,8 +12,10 @@ export function orderedTasks({ tasks }: GoalPlan, exists: (name: string) => bool
     if (byId.has(task.id)) throw invalid('invalid-field', `the plan has two tasks with the id '${task.id}'`);
     byId.set(task.id, task);
     // A dependency under another name, such as 'depends_on', would otherwise be lost.
-    if (!task.after?.length && Object.entries(task).some(isOtherDependency))
+    if (Object.entries(task).some((entry) => isOtherDependency(entry, task.after ?? [])))
       throw invalid('invalid-field', `the plan's task '${task.id}' must list its dependencies in 'after'`);
+    if (!task.body && Object.keys(task).some((field) => /^(desc|detail|instruction|prompt)/i.test(field)))
+      throw invalid('invalid-field', `the plan's task '${task.id}' must have its instructions in 'body'`);
   }
   const ordered = new Set<GoalPlanTask>();
   const visit = (task: GoalPlanTask, path: string[]): void => {
@@ -57,11 +59,12 @@ export function ignoredFields(plan: GoalPlan): string[] {
   return [...new Set([...othersIn(plan, PLAN_FIELDS), ...plan.tasks.flatMap((task) => othersIn(task, TASK_FIELDS))])];
 }
 
-function isOtherDependency([field, value]: [string, unknown]): boolean {
+function isOtherDependency([field, value]: [string, unknown], after: string[]): boolean {
+  const isUnlisted = (name: unknown): boolean => Boolean(name) && !after.includes(name as string);
   return (
     /dep|need|block|before|prereq/i.test(field) &&
     (typeof value === 'string' || Array.isArray(value)) &&
-    value.length > 0
+    [value].flat().some(isUnlisted)
   );
 }
 

@@ -6,7 +6,9 @@ import { admit } from '../../ledger/admission.js';
 import type { Context } from '../../ledger/context.js';
 import { assertBytesWithin, LIMITS } from '../../limits.js';
 import { assertShape, parseJson, type Validator } from '../../shapes.js';
+import { questionIn } from '../../views/last-words.js';
 
+const OPENING_FENCE = /^[ \t]*(`{3,}|~{3,})\w*\s*(?![\s\S])/m;
 const CLOSING_FENCE = /\s*(`{3,}|~{3,})$/;
 
 /** The text of the block, which may still be malformed. It may be fenced or bare. */
@@ -19,6 +21,16 @@ export function closingBlock(reply: string): string | undefined {
   // An object that is a value inside another shows that the outer one was never closed.
   const isWhole = start !== undefined && !/(":|[,[])\s*$/.test(text.slice(Math.max(0, start - 200), start));
   return text.slice(isWhole ? start : text.lastIndexOf('\n{') + 1);
+}
+
+/** The question of a reply that ends in no block with this field. Its last option may well end in a brace. */
+export function questionInsteadOf(field: string, reply: string): string | undefined {
+  return closingBlock(reply)?.includes(`"${field}"`) ? undefined : questionIn(reply);
+}
+
+/** The question in the words before a reply's block. */
+export function questionBeforeBlock(reply: string): string | undefined {
+  return questionIn(reply.slice(0, reply.lastIndexOf(closingBlock(reply) ?? '')).replace(OPENING_FENCE, ''));
 }
 
 /** Throws an `invalid` error that names the cause, and quotes no secret. `what` names the block in it. */

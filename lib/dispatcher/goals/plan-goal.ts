@@ -219,13 +219,19 @@ function plannerJob(name: string, agent: string): Job {
 }
 
 function repeatLine(
-  { goal, revise, id, yes, noSandbox }: PlanRequest,
+  { goal, revise, id, yes, noSandbox, allowSecret, timeoutMs }: PlanRequest,
   agent: string,
   draft: PlanDraft,
   text: string,
 ): string {
   const isShort = text.length <= REPEATED_LENGTH && !/^-|\n/.test(text);
   const asked = revise !== undefined ? [goal, '--revise', text] : isShort ? [text] : ['--file', draft.textPath];
-  const flags = [...(id ? ['--id', id] : []), ...(yes ? ['--yes'] : []), ...(noSandbox ? ['--no-sandbox'] : [])];
+  const flags = [
+    id && ['--id', id],
+    timeoutMs && ['--timeout', `${Math.ceil(timeoutMs / 1000)}s`],
+    yes && ['--yes'],
+    noSandbox && ['--no-sandbox'],
+    allowSecret && ['--allow-secret'],
+  ].flatMap((words) => words || []);
   return shellLine(['git', 'handoff', 'plan', ...asked, '--agent', agent, ...flags]);
 }

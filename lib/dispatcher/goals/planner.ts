@@ -23,7 +23,6 @@ import type { Policy } from '../../project/policy-file.js';
 import type { Target } from '../../project/target.js';
 import { isSandboxOn } from '../../sandbox/settings.js';
 import { startOf } from '../../views/budget.js';
-import { questionIn } from '../../views/last-words.js';
 import { correctionPrompt, GO_ON_PROMPT, type PlannerBriefing, plannerPrompt } from '../../views/planner-prompt.js';
 import { clockTime, oneLine, quoted } from '../../views/text.js';
 import type { Job } from '../job.js';
@@ -31,7 +30,7 @@ import type { Member } from '../roster.js';
 import { type Starter, start } from '../start.js';
 import { storableWhole } from '../whole-words.js';
 import { orderedTasks, repeatsIn } from './check-plan.js';
-import { closingBlock, readClosingJson } from './closing-json.js';
+import { questionInsteadOf, readClosingJson } from './closing-json.js';
 import type { PlanDraft, PlannerReply } from './draft.js';
 import { mayWaitFor } from './plan-steps.js';
 
@@ -144,7 +143,7 @@ async function turn(commission: Commission, there: Context, news: string, whole:
 }
 
 async function readReply({ starter, board, goal }: Commission, result: AgentRun): Promise<PlannerReply | HandoffError> {
-  const question = closingBlock(result.text) === undefined && questionIn(result.text);
+  const question = questionInsteadOf('tasks', result.text);
   if (question) return { question: startOf(await storableWhole(question, starter.context), QUESTION_BYTES) };
   try {
     const plan = await readClosingJson(starter.context, result, validate, 'the plan');
