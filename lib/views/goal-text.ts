@@ -70,6 +70,9 @@ export function proposalText({ task, proposal }: ProposalReply, now: Date, { wit
     ...task.requires.commands.map((command) => fact('Requires', [oneLine(commandText(command))])),
     part(goal ? 'Context' : 'Description', task.body ? [quoted(task.body, '  ')] : []),
     part('Met when', goal ? acceptanceLines(goal) : []),
+    goal?.acceptance.length === 0 &&
+      goal.tasks.total > 0 &&
+      '\nIt has no acceptance list, so it is done when its tasks are, and no agent checks it.',
     part(goal ? 'Tasks' : 'Parts', treeLines(proposal.tasks, task.id, '  ')),
     part(
       'Notes',
@@ -102,7 +105,10 @@ export function proposalChoices({ task }: ProposalReply): string | undefined {
 export function acceptedText({ id, state, isGoal, goal }: TaskView, agent?: string): string {
   if (state === 'done') return `Took the goal '${id}' as it is.`;
   const tasks = isGoal && goal ? `, with ${plural(goal.tasks.total, 'task')}` : '';
-  return `Accepted '${id}'${tasks}.\nTo have it done: ${shellLine(['git', 'handoff', 'run', id, ...(agent ? ['--agent', agent] : [])])}`;
+  // A run that is given a name takes up nothing outside it.
+  const outside = isGoal && goal?.after;
+  const run = shellLine(['git', 'handoff', 'run', ...(outside ? [] : [id]), ...(agent ? ['--agent', agent] : [])]);
+  return `Accepted '${id}'${tasks}.${outside ? ` It needs ${listOf(outside)} first.` : ''}\nTo have it done: ${run}`;
 }
 
 function verdictText({ verdict, gaps }: GoalCheck): string {

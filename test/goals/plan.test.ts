@@ -20,7 +20,10 @@ test('a plan goes back once with its error, waits for a person, and can be revis
   expect(prompts[0]).toMatch(/> Let people buy things.*> basket: Weave a basket.*> sh check\.sh/s);
   expect(prompts[1]).toContain("'tasks' must NOT have fewer than 1");
   expect(prompts[2]).toMatch(/Let people buy things.*"cart-basket".*> Leave the total out/s);
-  expect(second).toMatchObject({ tasks: ['cart-basket'], task: { state: 'open', goal: { acceptance: [] } } });
+  expect(second).toMatchObject({
+    tasks: ['cart-basket'],
+    task: { state: 'open', goal: { acceptance: [], after: ['basket'] } },
+  });
   expect(await p.task('total')).toMatchObject({ state: 'abandoned', parent: null });
 
   for (const task of ['basket', 'cart-basket']) {
