@@ -1,17 +1,21 @@
-// Keeps agents from giving themselves work. Every statement of every write passes through here, so the guarantee holds
-// for each verb that adds or takes up a task, whether it came from the command line, MCP or a broker.
+// Keeps agents from choosing their own work. Every statement of every write passes through here, so the guarantee holds
+// for each verb that adds, edits or takes up a task, whether it came from the command line, MCP or a broker.
 import { type HandoffError, refused } from '../errors.js';
 import type { AddStatement, Author, EditStatement } from '../generated/types.js';
 import { LIMITS } from '../limits.js';
 import { PROPOSAL_SOURCE } from '../model/annotations/proposed.js';
 import type { Board } from '../model/board.js';
-import { goalStanding, isGoal, tasksAbove, tasksBelow } from '../model/goals.js';
+import { changedFields } from '../model/edit-conflicts.js';
+import { goalStanding, isGoal, tasksAbove } from '../model/goals.js';
 import { isSameAgent } from '../model/holder.js';
-import { awaitsAcceptance } from '../model/proposals.js';
+import { familyOf, isPart } from '../model/parts.js';
+import { awaitsAcceptance, TAKES_UP } from '../model/proposals.js';
 import type { Entry, Task } from '../model/state.js';
 import type { Proposal, Step } from './compose.js';
 import type { Context } from './context.js';
 import { holdsForRun, isUnderRun } from './under-run.js';
+
+const WORDING = ['title', 'body', 'spec'];
 
 type Add = AddStatement & Pick<Proposal, 'meta'>;
 
@@ -49,10 +53,14 @@ export function asProposed(statement: Add, proposer: string, time: string): Add 
   return { ...statement, body: { ...statement.body, imported }, meta: { ...statement.meta, proposed: {} } };
 }
 
-export function onlyAPerson(task: Task, verb: string): HandoffError {
+export function onlyAPerson(
+  task: Task,
+  verb: string,
+  hint = `a person reads it with: git handoff review ${task.name}`,
+): HandoffError {
   return refused('person-only', `cannot ${verb} '${task.name}': only a person can, and you are taken for an agent`, {
     data: { task: task.name },
-    hint: `a person reads it with: git handoff review ${task.name}`,
+    hint,
   });
 }
 
@@ -76,19 +84,18 @@ function assertMayNote({ meta }: Proposal, task: Task, board: Board): void {
 function addedUnderRun(statement: Add, board: Board, { caller, time }: Writer): Add {
   const above = tasksAbove(board, statement.body);
   const own = above.findIndex((task) => !isGoal(task) && holdsForRun(board, caller, task));
-  const isPart =
+  const isOwnPart =
     own >= 0 && !statement.meta?.goal && !above.slice(0, own).some((task) => awaitsAcceptance(board, task));
-  if (!isPart) return asProposed(statement, caller.agent, time);
+  if (!isOwnPart) return asProposed(statement, caller.agent, time);
   assertRoomForPart(board, above);
   return { ...statement, meta: { ...statement.meta, part: {} } };
 }
 
 /** The bounds hold for the task that a person gave, with the parts of its parts, so splitting always comes to an end. */
 function assertRoomForPart(board: Board, above: Task[]): void {
-  const isPart = ({ uid }: Task): boolean => board.entry(uid)?.annotations?.part !== undefined;
-  const given = above.find((task) => !isPart(task)) ?? (above.at(-1) as Task);
-  const isTooDeep = above.indexOf(given) >= LIMITS.partDepth;
-  if (!isTooDeep && tasksBelow(board, given).filter(isPart).length < LIMITS.parts) return;
+  const [given, ...parts] = familyOf(board, above[0] as Task);
+  const isTooDeep = above.findIndex(({ uid }) => uid === given.uid) >= LIMITS.partDepth;
+  if (!isTooDeep && parts.length < LIMITS.parts) return;
   const bound = isTooDeep ? `is split ${LIMITS.partDepth} levels deep` : `has ${LIMITS.parts} parts`;
   throw refused('too-many-parts', `cannot add a part: '${given.name}' ${bound}, which is the limit`, {
     data: { task: given.name },
@@ -111,12 +118,18 @@ function assertMayEdit({ body: { definition } }: EditStatement, task: Task, boar
   if (definition.parent !== task.definition.parent) throw onlyAPerson(task, 'change the parent of');
   if (isGoal(task)) throw onlyAPerson(task, 'edit the goal');
   if (task.wasProposed && !holdsForRun(board, writer.caller, task)) throw onlyAPerson(task, 'edit the accepted task');
+  // A reviewer judges the work by these words.
+  const isReworded = changedFields(task.definition, definition).some((field) => WORDING.includes(field));
+  if (isReworded && !(isPart(board, task) && task.runs.length === 0 && !task.claim))
+    throw onlyAPerson(task, 'reword', "if the task is wrong or cannot be done, end your reply with 'Question:'");
 }
 
 function assertMayMove({ type }: Proposal, task: Task, board: Board, { caller, isUnderRun }: Writer): void {
   if (awaitsAcceptance(board, task)) {
     const isWithdrawal = type === 'abandon' && isSameAgent((board.entry(task.uid) as Entry).author, caller);
     if (!isWithdrawal) throw onlyAPerson(task, 'decide on the proposed task');
+  } else if (isUnderRun && task.block?.stopped && TAKES_UP.has(type)) {
+    throw onlyAPerson(task, 'take up the stopped task', 'leave it as it is');
   } else if (isGoal(task) && (isUnderRun || type === 'claim')) {
     // Whoever ends the last task of a goal that has no acceptance list also finishes that goal.
     const isFinishing = type === 'done' || (type === 'claim' && goalStanding(board, task) === 'due');

@@ -58,6 +58,30 @@ test('what an agent adds under run waits for a person, whatever the agent tries'
   await repo.rejects('person-only', () => handoff.reopen(bot, { task: 'poor' }));
 });
 
+test('an agent under run can reword only a part that nobody has begun, and cannot undo a stop', async () => {
+  const { repo, person, bot } = await underRun();
+  await handoff.add(person, { title: 'Risky', id: 'risky' });
+  await handoff.add(bot, { title: 'A part', id: 'part', parent: 'own' });
+  for (const task of ['own', 'risky'])
+    for (const fields of [{ title: 'A stub' }, { body: 'A stub will do' }])
+      await repo.rejects('person-only', () => handoff.edit(bot, { task, ...fields }));
+  expect((await handoff.edit(bot, { task: 'part', body: 'More' })).task.body).toBe('More');
+  expect((await handoff.edit(bot, { task: 'own', priority: 0 })).task.priority).toBe(0);
+
+  await handoff.stop(person, { tasks: ['risky'] });
+  await repo.rejects('person-only', () => handoff.reopen(bot, { task: 'risky' }));
+});
+
+test('a task that was to follow a dropped proposal does not start without a person', async () => {
+  const { person, bot, ready } = await underRun();
+  await handoff.add(bot, { title: 'An idea', id: 'idea' });
+  await handoff.add(person, { title: 'Later', id: 'later', after: ['idea'] });
+  expect((await handoff.reject(person, { task: 'idea', text: 'No' })).task.id).toBe('idea');
+  expect(await ready()).toEqual([]);
+  await handoff.answer(person, { task: 'later', text: 'Do it anyway' });
+  expect(await ready()).toEqual(['later']);
+});
+
 test('an agent can split its task only so deep, and only so often', async () => {
   const { repo, bot } = await underRun();
   const split = (id, parent) => handoff.add(bot, { title: id, id, parent });

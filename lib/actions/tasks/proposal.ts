@@ -16,7 +16,9 @@ import { type Entry, hasEnded, type Task } from '../../model/state.js';
 import { sha256 } from '../../signing/canonical.js';
 import { revisionsOf, toProposalView, versionOf } from '../../views/proposal-view.js';
 import { toTaskView } from '../../views/task-view.js';
+import { listOf } from '../../views/text.js';
 import { findTask } from '../find-task.js';
+import { askPersonSteps } from '../ownership/ask-person.js';
 import { claimStatement } from '../ownership/claim.js';
 import { goalDoneStep } from '../ownership/finish-goals.js';
 import { lifecycle } from '../task-write.js';
@@ -58,7 +60,11 @@ export function decisionSteps(context: Context, input: DecisionInput, task: Task
     throw changed(task);
   if (!isProposed(task)) return goalSteps(input, task, decision);
   const family = [...tasksBelow(board, task).filter(isProposed), task];
-  if (verb === 'reject') return family.map((each) => endProposal('abandon', each, `Rejected: ${text}`));
+  if (verb === 'reject')
+    return [
+      ...holdFollowers(board, family),
+      ...family.map((each) => endProposal('abandon', each, `Rejected: ${text}`)),
+    ];
   assertNotPartOfProposal(board, task);
   assertHasTasks(board, task);
   if (expect === undefined) assertAsLastRead(context, board, caller, task);
@@ -70,6 +76,20 @@ export function decisionSteps(context: Context, input: DecisionInput, task: Task
 export function endProposal(type: 'reopen' | 'abandon', task: Task, reason: string): Proposal {
   const body = { ...lifecycle(task, {}), reason };
   return { type, subject: task.uid, preconditions: { ownership: task.ownership }, body };
+}
+
+/** A task that has ended frees those that wait for it. Whoever drops a proposal has not seen those, so each is asked about. */
+export function holdFollowers(board: Board, dropped: Task[]): Step[] {
+  const followers = board.tasks(new Set(dropped.flatMap(({ dependents }) => dependents)));
+  return followers
+    .filter(({ state }) => state === 'open')
+    .flatMap((task) => {
+      const names = listOf(dropped.filter(({ uid }) => task.definition.after.includes(uid)).map(({ name }) => name));
+      return askPersonSteps(
+        task,
+        `It was to come after ${names}, which was proposed and then dropped. Should it be done anyway?`,
+      );
+    });
 }
 
 export function isProposed(task: Task): boolean {

@@ -3,7 +3,7 @@
 import { acceptanceStatement } from '../../actions/tasks/acceptance.js';
 import { addStatement, unusedName } from '../../actions/tasks/add.js';
 import { titleFrom } from '../../actions/tasks/definition.js';
-import { endProposal, isProposed } from '../../actions/tasks/proposal.js';
+import { endProposal, holdFollowers, isProposed } from '../../actions/tasks/proposal.js';
 import type { Definition, GoalPlan, UsageAnnotation } from '../../generated/types.js';
 import type { Proposal, Step } from '../../ledger/compose.js';
 import type { Context } from '../../ledger/context.js';
@@ -78,13 +78,14 @@ export function planSteps(context: Context, board: Board, planning: Planning): S
       return asProposed(addStatement(next, free, own), reply.agent, time);
     });
   }
+  const leftOut = [...earlier.values()].filter((each) => !stepOf.has(each.name));
   // A task that was never accepted is no part of the goal's story, so it leaves the goal.
-  for (const task of [...earlier.values()].filter((each) => !stepOf.has(each.name)))
+  for (const task of leftOut)
     steps.push(
       editStatement(task, { parent: null }),
       endProposal('abandon', task, `Left out of the revised plan '${name}'`),
     );
-  return steps;
+  return [...steps, ...holdFollowers(board, leftOut)];
 }
 
 /** A task of the plan cannot wait for its own goal, for a task of the earlier plan that this one leaves out, or for one that will never run. */
