@@ -57,7 +57,7 @@ export async function reviewWith(run: Run, job: Job, task: Task, agent: string):
     return;
   }
   const ending = `The review by ${agent} ended with no clear verdict`;
-  const note = `${ending}; its words are in the log of the clone that ran it`;
+  const note = `${ending}; 'git handoff tail ${task.name}' shows its words in the clone that ran it`;
   await noteAttempt(reviewer, task, note, { outcome: 'no-verdict', charged: false, evidence: null });
   run.tell(task.name, oneLine(`${ending}: ${result.text}`, 300));
 }

@@ -7,20 +7,22 @@ import { registeredWorktrees } from '../git/worktrees.js';
 import { Lander } from '../landing/lander.js';
 import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
-import { isDispatched, pastAttemptsOf } from '../model/attempts.js';
+import { isDispatched, pastAttemptsOf, unclearReviews } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
+import { roundCost } from '../model/cost.js';
 import { Delays } from '../model/delays.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
 import { readyTasks } from '../model/ready.js';
 import { abandonedBelow, stackFor, unlandedBelow } from '../model/stack.js';
 import { countedApprovals, isInQueue, isSameAuthor, submittedTasks, verdictsOn } from '../model/stage.js';
-import { type Claim, type Entry, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
+import { type Claim, hasEnded, type Submission, type Task, type TaskSummary } from '../model/state.js';
 import { isOutdated } from '../model/steering.js';
-import { costTowards } from '../model/task-cost.js';
+import { type CapUse, capUseOf } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
 import { lastSetback, stuckQuestion } from '../views/run-prompts.js';
 import { allotmentOf } from './cost/allotment.js';
+import type { TaskCap } from './cost/budget.js';
 import type { Observation, Rivals } from './decide.js';
 import { dueGoals } from './goals/due-goals.js';
 import { type HeldTask, heldTasksOf } from './held-task.js';
@@ -92,11 +94,20 @@ export class Survey {
     return Math.max(0, needed - countedApprovals(this.board, submission).length);
   }
 
+  capOf(task: Task): Required<TaskCap> {
+    const { family, countedUsd } = this.capUse(task);
+    return { family, leftUsd: roundCost(this.run.settings.maxTaskCostUsd - countedUsd) };
+  }
+
   /** Why no agent of this run can work on the task now. */
   obstacleTo({ uid, definition }: Task): string | undefined {
     const { obstacles } = this.run;
     const mendsTarget = definition.labels.includes(RED_TARGET_LABEL);
     return obstacles.of(uid) ?? (mendsTarget ? undefined : obstacles.brokenSetup?.detail);
+  }
+
+  private capUse(task: Task): CapUse {
+    return capUseOf(this.board, task, this.run.settings.maxTaskCostUsd);
   }
 
   private rivals(tasks: TaskSummary[], now: number): Rivals {
@@ -188,6 +199,7 @@ export class Survey {
         return {
           task: task.uid,
           reviewers: isApproved ? [] : this.reviewersOf(task),
+          ...(!isApproved && this.capOf(task)),
           mayLand: !rivals.areLanding && (isDue ?? (isApproved && unlandedBelow(board, task).length === 0)),
         };
       });
@@ -222,7 +234,6 @@ export class Survey {
       (hasUsedAttempts(past, settings.attempts)
         ? stuckQuestion(past, history)
         : limits.questionAbout(task.uid, workRound(board, task, settings)));
-    const costUsd = costTowards(settings.maxTaskCostUsd, history);
     const isUnwanted = heldBy !== null && (!scope.has(board, summarize(task)) || this.mustWait(task));
     const conversation = places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation;
     return {
@@ -231,7 +242,7 @@ export class Survey {
       onlyFor: task.state === 'waiting' ? (task.handoff?.to ?? null) : null,
       lastAgent: conversation?.agent ?? null,
       notBefore: obstacles.pauses.get(task.uid) ?? 0,
-      ...allotmentOf({ ...past, setback: lastSetback(past, history) }, costUsd, stuck, settings),
+      ...allotmentOf({ ...past, setback: lastSetback(past, history) }, this.capUse(task), stuck, settings),
       isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
     };
   }
@@ -251,16 +262,12 @@ export class Survey {
 
   private reviewersOf(task: Task): string[] {
     const { board, run } = this;
-    if (!run.limits.mayReview(task.uid, reviewRound(task))) return [];
-    const { id, authors, gate } = task.submission as Submission;
-    const { position } = board.entry(id) as Entry;
-    const since = board.effectiveHistory(task.uid).filter((entry) => entry.position > position);
+    if (!run.limits.mayReview(task.uid, reviewRound(task)) || this.capOf(task).leftUsd <= 0) return [];
+    const { authors, gate } = task.submission as Submission;
     const signers = [...authors, ...verdictsOn(board, task).map(({ author }) => author)];
     return run.settings.reviewers.flatMap(({ name }) => {
       const reviewer = callerOf({ ...run.context, agent: name, session: null });
-      const silences = since.filter(
-        ({ author, annotations }) => annotations?.attempt?.outcome === 'no-verdict' && isSameAuthor(author, reviewer),
-      );
+      const silences = unclearReviews(board, task).filter(({ author }) => isSameAuthor(author, reviewer));
       const mayReview =
         silences.length < MOST.noVerdicts &&
         (gate.reviewers?.includes(reviewer.key) ?? true) &&

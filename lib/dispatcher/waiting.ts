@@ -9,10 +9,10 @@ import { unfinishedBefore } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
 import { pullRequestOf } from '../model/pull-request.js';
 import { isInQueue, landingOf, stageOf } from '../model/stage.js';
-import type { Submission, Task } from '../model/state.js';
+import type { Task } from '../model/state.js';
 import { executionBar } from '../project/execute-from.js';
 import { droppedText } from '../views/dropped-text.js';
-import { awaitedText } from '../views/landing-text.js';
+import { reviewNeedText } from '../views/needs.js';
 import { pullRequestLine } from '../views/pull-request-text.js';
 import { listOf } from '../views/text.js';
 import { delayText } from '../views/waits.js';
@@ -46,8 +46,7 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
   const bar = executionBar(context, board, uid);
   if (bar) return ['elsewhere', bar];
   const isSubmitted = isInQueue(stageOf(task));
-  if (isSubmitted && survey.approvalsLacking(task) > 0)
-    return ['review', awaitedText((task.submission as Submission).gate)];
+  if (isSubmitted && survey.approvalsLacking(task) > 0) return ['review', reviewNeedText(board, task)];
   // A claim that this run could not hand back is not another's work in progress.
   if (claim && !obstacles.of(uid))
     return ['elsewhere', `${claim.holder.agent} holds it, on ${board.key(claim.holder.key)?.name}`];

@@ -15,6 +15,7 @@ import { readReports } from '../ledger/reports/reports.js';
 import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { ATTACHMENTS_MS, withAttachments } from '../ledger/sync/attachments.js';
 import { freshSnapshot } from '../ledger/sync/exchange.js';
+import { unclearReviews } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
 import { summarize } from '../model/indexes.js';
@@ -106,9 +107,10 @@ export async function reviewWith<Diff>(
     approvals: toApprovals(board, submission, gate),
     hold: submission.gate.hold ?? null,
     failedTests: await failedTestsOf(context, snapshot, hold),
-    advice: history.flatMap(({ type, author, body, annotations }) =>
-      type === 'note' && annotations?.advice?.submission === id ? { agent: author.agent, text: body.text } : [],
-    ),
+    advice: [
+      ...history.filter(({ annotations }) => annotations?.advice?.submission === id),
+      ...unclearReviews(board, task),
+    ].flatMap(({ type, author, body }) => (type === 'note' ? { agent: author.agent, text: body.text } : [])),
     context: handoff.context,
     evidence: handoff.reports.map(({ envelope }) => toEvidenceView(board.entry(envelope) as EvidenceEntry)),
     questions: toQuestions(history),

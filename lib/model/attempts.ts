@@ -62,6 +62,12 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
   return past;
 }
 
+/** The notes on the reviews of the task's latest submission that ended with no verdict. */
+export function unclearReviews(board: Board, { uid, submission }: Task): Entry[] {
+  const afterwards = since(board.effectiveHistory(uid), ({ id }) => id === submission?.id);
+  return afterwards.filter(({ annotations }) => annotations?.attempt?.outcome === 'no-verdict');
+}
+
 /** The history since the task was last done or abandoned. Work from before that is never taken up again. */
 export function presentLife(history: Entry[]): Entry[] {
   return since(history, ({ type }) => type === 'done' || type === 'abandon');

@@ -26,8 +26,8 @@ export function unpricedText(name: string): string {
   return `${name} reports no cost, so no cap on cost bounds it`;
 }
 
-export function costQuestion(costUsd: number, capUsd: number): string {
-  return `It has cost ${dollars(costUsd)}, and the cap for a task is ${dollars(capUsd)}. An answer lets it spend that much again.`;
+export function costQuestion(costUsd: number, capUsd: number, isSplit: boolean): string {
+  return `${isSplit ? 'The whole task, with its parts,' : 'It'} has cost ${dollars(costUsd)}, and the cap for a task is ${dollars(capUsd)}. An answer lets it spend that much again.`;
 }
 
 /** Empty if a dry run has nothing to say of cost. */

@@ -1,5 +1,6 @@
 // What needs a person, why, and the command that goes on with it. `run`, `summary`, `status` and the board all ask here.
 import type { Need, NeedKind } from '../generated/types.js';
+import { unclearReviews } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { allConflicts } from '../model/edit-conflicts.js';
 import { progressOf, tasksAbove, tasksBelow } from '../model/goals.js';
@@ -45,8 +46,7 @@ export const NEEDS: Record<NeedKind, Kind> = {
   review: {
     label: 'review',
     commands: ['review ID'],
-    find: (task, board) =>
-      awaitsReview(board, task) && awaitedText((board.requireTask(task.uid).submission as Submission).gate),
+    find: (task, board) => awaitsReview(board, task) && reviewNeedText(board, board.requireTask(task.uid)),
   },
   proposed: {
     label: 'proposed',
@@ -113,6 +113,12 @@ export function toNeed({ name, title }: Pick<TaskSummary, 'name' | 'title'>, why
 
 export function commandsFor(why: NeedKind, task: string): string[] {
   return NEEDS[why].commands.map((words) => `git handoff ${words.replace('ID', () => task)}`);
+}
+
+export function reviewNeedText(board: Board, task: Task): string {
+  const awaited = awaitedText((task.submission as Submission).gate);
+  const unclear = unclearReviews(board, task).length;
+  return unclear > 0 ? `${awaited}; ${plural(unclear, 'review')} ended with no clear verdict` : awaited;
 }
 
 /** The tasks of a proposed plan are accepted with it. */

@@ -9,13 +9,19 @@ export interface Verdict {
 /** Such as 'lib/a.js:12: text', '2. `lib/a.js:12` - text' and '- **lib/a.js:12-14**: text'. */
 const POINT =
   /^(?:[-*•] +|(\d+[.)] +))?[*`]*((?=[^\s:]*[a-z])[^\s:*`]+):([1-9]\d{0,8})([-–]\d+)?(?::\d+)?[*`]*(?::[*`]*| +[-–—])\s+(\S.*)$/i;
+const VERDICT = /^verdict:(approve|reject)(?:e?d)?\.?$/;
 const FENCE = /^\s*(```|~~~)/;
 
-/** Only the last line counts, so a verdict that the reviewer quotes from the submission is none. */
+/**
+ * An approval counts only as the last line, so one that the reviewer quotes from the submission is none. A rejection can do no
+ * such harm, and also counts before its reasons.
+ */
 export function verdictIn(reply: string): Verdict | undefined {
-  const last = (reply.trim().split('\n').at(-1) as string).trim();
-  const [, word] = /^verdict:(approve|reject)(?:e?d)?\.?$/.exec(last.replace(/[*_`\s]/g, '').toLowerCase()) ?? [];
-  return word ? { approves: word === 'approve', reasons: reply.trim().slice(0, -last.length).trim() } : undefined;
+  const rows = reply.trim().split('\n');
+  const words = rows.map((row) => VERDICT.exec(row.replace(/[*_`\s]/g, '').toLowerCase())?.[1]);
+  const index = words.at(-1) ? rows.length - 1 : words.includes('approve') ? -1 : words.lastIndexOf('reject');
+  if (index < 0) return undefined;
+  return { approves: words[index] === 'approve', reasons: rows.toSpliced(index, 1).join('\n').trim() };
 }
 
 /** Parts the points that start with a file and a line from the rest. Each word ends up in exactly one of the two. */

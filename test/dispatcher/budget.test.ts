@@ -62,6 +62,25 @@ describe('under a cap on cost', () => {
       { workers: bot(1), candidates: [candidate('a', { leftUsd: 0.5 })] },
       ['work a 0.5'],
     ],
+    [
+      'which its parts share',
+      { workers: bot(1), candidates: ['a', 'b'].map((task) => candidate(task, { leftUsd: 3, family: ['a', 'b'] })) },
+      ['work a 1.5', 'work b 1.5'],
+    ],
+    [
+      'so one waits while another holds it all',
+      {
+        workers: bot(1),
+        candidates: [candidate('a', { leftUsd: 3, family: ['a', 'x'] })],
+        jobs: [running({ kind: 'work', task: 'x', agent: 'bot', grantUsd: 3 })],
+      },
+      [],
+    ],
+    [
+      'and which bounds its review too',
+      { reviewers: critic(1), candidates: [], submitted: [{ ...inReview('s'), leftUsd: 0.5 }] },
+      ['review s 0.5'],
+    ],
   ])('%s', (_, fields, expected) => expect(starts(fields)).toEqual(expected));
 
   test('a run does not wait for a resting agent that it could not pay', () => {
@@ -114,10 +133,20 @@ describe("a task's cap", () => {
     ['begins again when a person lets it go on', [spent(6), stuck, answer, spent(1)], 1],
     ["but not on an answer to the agent's own question", [spent(6), asked, answer], 6],
     ['nor on one that came before the cap', [spent(3), stuck, answer, spent(3)], 6],
+    [
+      'one answer serves all the parts that asked',
+      [spent(6), stuck, { ...stuck, subject: 'b' }, answer, spent(1), { ...answer, subject: 'b' }],
+      1,
+    ],
   ])('%s', (_, history, expected) => expect(costTowards(5, history)).toBe(expected));
 
   const allot = (past, costUsd, question = null) =>
-    allotmentOf({ charged: 0, unchanged: 0, ...past }, costUsd, question, { attempts: 3, maxTaskCostUsd: 5 });
+    allotmentOf(
+      { charged: 0, unchanged: 0, ...past },
+      { family: ['a'], totalUsd: costUsd, countedUsd: costUsd },
+      question,
+      { attempts: 3, maxTaskCostUsd: 5 },
+    );
   test.each([
     ['below it, the rest is left', allot({}, 4), { stuck: null, leftUsd: 1, isLastAttempt: false }],
     ['at it, a person is asked', allot({}, 5), { stuck: expect.stringContaining('It has cost $5.00') }],

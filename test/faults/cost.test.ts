@@ -81,3 +81,21 @@ test('a lost claim keeps its cost, and an agent that spends its grant loses no a
     { outcome: 'out-of-budget', costUsd: 4, commit: expect.any(String) },
   ]);
 });
+
+test("a task's parts and its reviews share its cap", async () => {
+  const p = await fleet({ one: {}, two: {} });
+  const spendAll = 'echo "Cost: \\$$GIT_HANDOFF_BUDGET_USD" >&2';
+  p.agent(
+    'bot',
+    `if test $T = one; then for part in a b; do git handoff add $part --id $part --parent one; done; echo 'Cost: $1' >&2
+    elif test $T = two; then touch two; echo 'Cost: $2' >&2; else touch $T; ${spendAll}; fi`,
+  );
+  p.agent('critic', `${spendAll}; echo Unsure`);
+  await p.run({ tasks: ['one'], agents: ['bot:2'], maxTaskCostUsd: 3 });
+  expect(await p.task('one')).toMatchObject({ costUsd: 3, block: { reason: expect.stringContaining('$3.00') } });
+
+  const { report } = await p.run({ tasks: ['two'], reviewers: ['critic'], maxTaskCostUsd: 3 });
+  expect((await p.task('two')).costUsd).toBe(3);
+  expect(report.needsHuman).toMatchObject([{ id: 'two', detail: expect.stringContaining('no clear verdict') }]);
+  expect((await handoff.review(p.person, { task: 'two' })).advice).toMatchObject([{ agent: 'critic' }]);
+});

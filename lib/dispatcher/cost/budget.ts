@@ -44,6 +44,24 @@ interface Job {
   kind: string;
   task?: string;
   agent?: string;
+  grantUsd?: number;
+}
+
+/** What is left of `--max-task-cost`, and the tasks that share it. */
+export interface TaskCap {
+  leftUsd?: number;
+  family?: string[];
+}
+
+/** What one start may have of it: an even share among those that are `due`, of what the `jobs` do not hold. */
+export function shareOf(
+  { leftUsd = Number.POSITIVE_INFINITY, family = [] }: TaskCap,
+  jobs: Job[],
+  due: { task: string }[],
+): number {
+  const isKin = ({ task = '' }: Pick<Job, 'task'>): boolean => family.includes(task);
+  const heldUsd = jobs.filter(isKin).reduce((sum, { grantUsd = 0 }) => sum + grantUsd, 0);
+  return roundCost((leftUsd - heldUsd) / Math.max(1, due.filter(isKin).length));
 }
 
 /** The grants of one plan. In each method, `jobs` are those that run or are about to. */
