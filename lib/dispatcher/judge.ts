@@ -8,12 +8,13 @@ import { commitsMadeIn } from '../git/reflog.js';
 import { noteStatement } from '../landing/statements.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
+import { isBackFromHostReview } from '../model/pull-request.js';
 import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
 import { unseenWords } from '../model/steering.js';
 import { wholeResult } from '../project/landed-message.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
-import { commitMessageIn, questionIn, withCommitMessage } from '../views/last-words.js';
+import { commitMessageIn, isAnswerOnly, questionIn, withCommitMessage } from '../views/last-words.js';
 import { movedTargetQuestion } from '../views/run-prompts.js';
 import { oneLine } from '../views/text.js';
 import type { Attempt, Shortfall } from './attempt.js';
@@ -125,7 +126,9 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
   if (result.outcome !== 'finished') return { outcome: 'crashed', text: result.text };
   // A person's word came too late for this turn. It may also answer a question, so the agent is started again first.
   if (unseenWords(board, board.requireTask(task.uid)).length > 0) return undefined;
-  const question = questionIn(result.text);
+  // An answer to a review may end by asking the reviewer, who reads it at the host.
+  const needsLabel = isAnswerOnly(result.text) && isBackFromHostReview(board, task);
+  const question = questionIn(result.text, { needsLabel });
   if (question) {
     await askAndSave(worktree, attempt, await storableWhole(question, run.context));
     return undefined;

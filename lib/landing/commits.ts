@@ -8,7 +8,7 @@ import type { Board } from '../model/board.js';
 import { submitterOf } from '../model/stage.js';
 import type { Submission, Task } from '../model/state.js';
 import type { Change } from '../project/change.js';
-import { creditsOf, describeChange, messageOf, resultsIn, trailersOf } from '../project/landed-message.js';
+import { creditsOf, describeTask, messageOf, trailersOf } from '../project/landed-message.js';
 import { oneLine } from '../views/text.js';
 
 export interface Committing {
@@ -33,8 +33,7 @@ export function squash(
   const submission = task.submission as Submission;
   const accepted = board.entry(submission.id)?.annotations?.submission?.message;
   const trailers = [...trailersOf(task.name, submitterOf(submission).agent), ...creditsOf(commits)];
-  const results = resultsIn(board.effectiveHistory(task.uid));
-  const worded = accepted ?? messageOf(describeChange({ title: task.definition.title, results, commits }), trailers);
+  const worded = accepted ?? messageOf(describeTask(board, task, commits), trailers);
   const message = reword?.(worded) ?? worded;
   return writeCommit(git, { tree, parents: [onto.commit], message, author: { name, email }, committer, sign });
 }

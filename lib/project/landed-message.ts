@@ -1,8 +1,9 @@
 // The message of the commit that a change lands as. It describes the whole change, and keeps what the worker wrote.
 import { isRunsOwn } from '../git/commit-work.js';
 import type { LoggedCommit } from '../git/log.js';
-import { presentLife } from '../model/attempts.js';
-import type { Entry } from '../model/state.js';
+import { isWorkersClaim, presentLife } from '../model/attempts.js';
+import type { Board } from '../model/board.js';
+import type { Entry, Task } from '../model/state.js';
 import { commitMessageIn, isAnswerOnly, withoutClosingOffer } from '../views/last-words.js';
 import { oneLine, printable } from '../views/text.js';
 
@@ -28,6 +29,8 @@ export interface ChangeAccount {
   results: (string | null)[];
   /** The change's commits, newest first. */
   commits: LoggedCommit[];
+  /** When the task got that title, if it had another while it was worked on. Earlier commits tell of other work. */
+  retitledAt?: string;
 }
 
 export interface Description {
@@ -59,16 +62,35 @@ export function wholeResult(results: (string | null)[]): string | null {
   return paragraphsOf([offered, ...prose]) || null;
 }
 
-export function describeChange({ title, results, commits }: ChangeAccount): Description {
+export function describeTask(
+  board: Board,
+  task: Task,
+  commits: LoggedCommit[],
+  upcoming: (string | null)[] = [],
+): Description {
+  const { title } = task.definition;
+  const history = board.effectiveHistory(task.uid);
+  const titles = history.filter((entry) => entry.type === 'add' || entry.type === 'edit');
+  const retitling = titles[titles.findLastIndex(({ body }) => body.definition.title !== title) + 1];
+  // Whoever does a task by hand may well name it after the work.
+  const isOverruled =
+    retitling?.annotations?.word && presentLife(history).find(isWorkersClaim)?.annotations?.dispatched;
+  const retitledAt = isOverruled ? retitling.time : undefined;
+  return describeChange({ title, results: resultsIn(history, upcoming), commits, retitledAt });
+}
+
+export function describeChange({ title, results, commits, retitledAt }: ChangeAccount): Description {
   const { offered, prose } = accountOf(results);
   const plain = commits.filter(({ parents }) => parents.length === 1).toReversed();
-  const own = plain.filter((commit) => !isRunsOwn(commit)).map(({ message }) => parseMessage(message));
-  const footers = own.flatMap((each) => each.footers);
+  const isCurrent = (commit: LoggedCommit): boolean =>
+    !isRunsOwn(commit) && !(retitledAt && Date.parse(commit.author.date) < Date.parse(retitledAt));
+  const own = plain.filter(isCurrent).map(({ message }) => parseMessage(message));
+  const footers = plain.filter((commit) => !isRunsOwn(commit)).flatMap(({ message }) => parseMessage(message).footers);
   const telling = own.filter(
     (each, index) => each.subject !== '' && !PLACEHOLDER.test(each.subject) && !(index > 0 && REPLY.test(each.subject)),
   );
   // The first round's work may be in a commit of the run's, and the worker's own commits then tell only of mends.
-  const startsWithOwn = plain[0] !== undefined && !isRunsOwn(plain[0]);
+  const startsWithOwn = plain[0] !== undefined && isCurrent(plain[0]);
   const lead = offered ? parseMessage(offered) : startsWithOwn ? leadOf(telling) : undefined;
   const subject = lead?.subject ?? title;
   const others = own

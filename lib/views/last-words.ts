@@ -4,9 +4,9 @@
 const QUESTION_LABEL =
   /^[\s#*_>•-]*(?:\d+[.)]\s*)?[*_]*(?:(?:one|open|my|blocking|clarifying)\s+)?questions?(?:\s+(?:#?\d+|for \w+(?: \w+)?))?[*_]*\s*(?::[*_]*[ \t]*|$)/i;
 const ONE_PLAIN_LABEL = /^[*_]*Question[*_]*:[*_]*\s*/i;
-/** "No change is needed" is a question, as a worker is told to ask then. */
+/** Such as 'None.' and 'No open questions for now'. Any other word may begin a real one, as in 'No key is set.' */
 const NO_QUESTION =
-  /^[\s*_-]*(none|no(?! change)|n\/a|nothing(?! (needs|to (do|change|fix))))\b[^?\n]{0,20}(\n|$)|^\s*$/i;
+  /^[\s*_-]*(none|no|n\/a|nothing)( (open|further|other|more|else|questions?|blockers?|remaining|needed|to ask|from me|(for|right) now|so far|at (present|(this|the) (time|point|moment))))*[*_]*(([.,;:!]| [-–—(])[^?\n]{0,30})?(\n|$)|^\s*$/i;
 const ANSWER_LABEL = /^[\s#*_>-]*(answer|a)[*_]*:/im;
 const SECOND_OPTION = /^[\s#*_>-]*b[*_]*:/im;
 const OPTION = /^\s*([-*•]|\(?\w[.)]|[*_]*option\b)/i;
@@ -22,8 +22,9 @@ const SAYS_DONE =
   /(^|[.!:]\s|\bI(['’]ve| have)? )[\s*_#-]*(done|added|implemented|fixed|finished|completed|created|updated|removed|renamed|refactored)\b|\b(tests?|checks?) (now |all |still )?pass|\bis (now )?(done|complete|implemented|fixed)\b/im;
 const SAYS_UNFINISHED =
   /\b(before I|I need (you|to know|a decision)|(can(no|['’])t|could(n['’]| no)t|unable to) (proceed|continue|finish|go on)|I( am|['’]m) (blocked|stuck)|half (is|of the (task|work))|did half|not (yet )?(done|finished|implemented|started)|my plan)\b/i;
+const FENCE = /^\s*(`{3,}|~{3,})/;
 const MESSAGE_LABEL = /^[#*_ ]*Commit message[*_]*(?::[*_]*|[ \t]*$)/gim;
-const NO_CHANGE_LABEL = /^[#*_ ]*No change[*_]*:/im;
+const NO_CHANGE_LABEL = /^[\s#*_]*No change[*_]*:[*_]*\s*/i;
 /** A sentence to the reader of a chat, which has no place in a project's history. */
 const CLOSING =
   /^\W*((please |just )?(let me know|feel free|tell me (if|whether))|if you(['’]d| would)? (like|want|prefer|need|wish)\b.*\b(I|me)\b|(I['’]m |I am |I['’]d be )?(happy|glad) to|(I )?hope (this|that)|I (can|could) also|(want|would you like) me to)/i;
@@ -31,7 +32,7 @@ const CLOSING =
 const LEAD_IN_LENGTH = 20_000;
 
 /** A question that only a person can answer, with the words around it, such as its options. */
-export function questionIn(reply: string): string | undefined {
+export function questionIn(reply: string, { needsLabel = false } = {}): string | undefined {
   const lines = reply.trim().split(/\r?\n/);
   const isProse = outsideCode(lines);
   for (const [index, line] of lines.entries()) {
@@ -40,10 +41,13 @@ export function questionIn(reply: string): string | undefined {
     const question = [line.replace(QUESTION_LABEL, ''), ...rest].join('\n').trim();
     // A question with its answer is a part of the summary.
     const isAnswered = ANSWER_LABEL.test(rest.find((each) => each.trim()) ?? '') && !SECOND_OPTION.test(question);
-    if (NO_QUESTION.test(question) || isAnswered) continue;
+    const hasOptions =
+      ONE_PLAIN_LABEL.test(line) && OPTION.test(rest[0] ?? '') && line.replace(QUESTION_LABEL, '') !== '';
+    if ((NO_QUESTION.test(question) && !hasOptions) || isAnswered) continue;
     const asked = ONE_PLAIN_LABEL.test(line) ? question : [line, ...rest].join('\n').trim();
     return withLeadIn(asked, lines.slice(0, index).join('\n').trim());
   }
+  if (needsLabel) return undefined;
   // Without a label, nothing shows where the question begins, so it is the whole reply.
   const asksAt = (index: number): boolean => isProse[index] === true && endsAsking(lines.slice(0, index + 1));
   const last = lines.findLastIndex((line) => line.trim() !== '' && !OPTION.test(line));
@@ -74,6 +78,10 @@ function endsAsking(lines: string[]): boolean {
 /** Whether the worker answers a review in words, and means to change nothing. */
 export function isAnswerOnly(reply: string | null): boolean {
   return NO_CHANGE_LABEL.test(reply ?? '');
+}
+
+export function withoutAnswerLabel(reply: string): string {
+  return reply.replace(NO_CHANGE_LABEL, '');
 }
 
 /** All that follows the label 'Commit message:', or the block of code that does. */
@@ -120,10 +128,17 @@ export function withoutClosingOffer(reply: string): string {
     .trim();
 }
 
+/** As in Markdown, a block ends only at a fence of its own kind and length. One that never ends hides nothing. */
 function outsideCode(lines: string[]): boolean[] {
-  let isCode = false;
-  return lines.map((line) => {
-    if (/^\s*(```|~~~)/.test(line)) isCode = !isCode;
-    return !isCode;
-  });
+  const isProse = lines.map(() => true);
+  let open: { fence: string; index: number } | undefined;
+  for (const [index, line] of lines.entries()) {
+    const [, fence] = FENCE.exec(line) ?? [];
+    if (fence && !open) open = { fence, index };
+    else if (open && fence?.startsWith(open.fence)) {
+      isProse.fill(false, open.index, index);
+      open = undefined;
+    }
+  }
+  return isProse;
 }

@@ -79,7 +79,8 @@ export function reviewLines(tasks: TaskSummaryView[], now: Date, columns: number
       task.approvals && `${indent}  ${oneLine(awaitedText(task.approvals), 400)}`,
       task.outdated && `${indent}  it is out of date, and goes back to a worker`,
       task.landsAfter && `${indent}  it lands after ${listOf(task.landsAfter)}`,
-      isAtHost(task) && `${indent}  ${task.approvals ? task.pullRequest?.url : pullRequestLine(task)}`,
+      isAtHost(task) &&
+        `${indent}  ${task.pullRequest && (task.approvals || task.outdated) ? task.pullRequest.url : pullRequestLine(task)}`,
     ]),
   );
 }

@@ -20,7 +20,11 @@ test('an attempt that falls short leaves its words to the next, and its message 
 
 test('work that an edit has overtaken needs no review, and does not name the landed commit', async () => {
   const p = await fleet({ one: {} }, { settings: [REQUIRE, 'protect = one'] });
-  p.agent('bot', `echo $N > one; test $N = 2 || printf 'It runs on 18.\\nCommit message:\\nci: test on Node 18\\n'`);
+  p.agent(
+    'bot',
+    `echo $N > one; test $N = 2 && exit; git add one; git commit -qm 'Pin Node 18'
+    printf 'It runs on 18.\\nCommit message:\\nci: test on Node 18\\n'`,
+  );
   await p.run();
   await handoff.edit(p.person, { task: 'one', title: 'Test on Node 24' });
   for (const command of ['summary', 'status']) {

@@ -93,12 +93,26 @@ test("a worker's answer to a review is posted once, and nothing is merged until 
   await p.start('one', { one: '' });
   const { commit } = (await p.submit('one', { push: true })).task.submission;
   await host.setCi(commit, 'passed');
-  p.agent('bot', 'echo "No change: answer $N, @ada."');
+  p.agent(
+    'bot',
+    `if test $N = 2; then echo more > two; echo 'No change: but for the lint.'
+    else echo "No change: answer $N, @ada. Which would you take?"; fi`,
+  );
 
   await host.review(1, 'commented', { comments: [{ path: 'one', line: 1, body: 'Why is it empty?' }] });
   await run();
   expect(p.prompt('one', 1)).toContain("start your reply with 'No change:'");
   expect(await ours()).toEqual([expect.stringMatching(/has changed nothing.*answer 1, @\W+ada/s)]);
+  expect([await look(p), (await p.task('one')).pullRequest.detail]).toEqual([
+    [],
+    expect.stringContaining('not agreed'),
+  ]);
+
+  // A later round that does change something leaves the thread disputed.
+  await host.setCi(commit, 'failed');
+  await look(p);
+  await run();
+  await host.setCi((await host.pullRequests())[0].head, 'passed');
   expect([await look(p), (await p.task('one')).pullRequest.detail]).toEqual([
     [],
     expect.stringContaining('not agreed'),
@@ -111,12 +125,12 @@ test("a worker's answer to a review is posted once, and nothing is merged until 
       .join()
       .match(/answer \d/g)
       .sort(),
-  ).toEqual(['answer 1', 'answer 2']);
+  ).toEqual(['answer 1', 'answer 3']);
 
   await host.review(1, 'approved');
   expect(await look(p)).toEqual(['one: landed']);
-  expect((await host.pullRequests())[0].head).toBe(commit);
-  expect(p.remote.git('log', '-1', '--format=%B', 'main')).not.toContain('answer');
+  const message = p.remote.git('log', '-1', '--format=%B', 'main');
+  expect([message.includes('answer'), message.includes('but for the lint')]).toEqual([false, true]);
 });
 
 test('words alone do not answer a rejection that was given here', async () => {

@@ -13,7 +13,7 @@ import { submitCommit } from '../../landing/submit.js';
 import { isBackFromHostReview } from '../../model/pull-request.js';
 import { recordedGround } from '../../project/ground.js';
 import { requireTarget, type Target } from '../../project/target.js';
-import { isAnswerOnly } from '../../views/last-words.js';
+import { isAnswerOnly, withoutAnswerLabel } from '../../views/last-words.js';
 import { lines, listOf, oneLine } from '../../views/text.js';
 import { SecretVariables } from '../../workspace/secret-variables.js';
 import type { Attempt, Shortfall } from '../attempt.js';
@@ -63,7 +63,7 @@ export async function handIn(worktree: TaskWorktree, attempt: Attempt, result: s
 async function collectAndSubmit(
   worktree: TaskWorktree,
   attempt: Attempt,
-  result: string,
+  reply: string,
 ): Promise<Shortfall | undefined> {
   const { run, board, task } = worktree;
   const { job, holder, policy } = attempt;
@@ -77,9 +77,12 @@ async function collectAndSubmit(
       ? { ...shortfall, isBlameless: true }
       : shortfall;
   }
-  const answersReview = isAnswerOnly(result) && isBackFromHostReview(board, task);
-  if (!answersReview && (await isIdle(attempt, collected.work, collected.isMended)))
-    return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
+  const hasNothingNew = await isIdle(attempt, collected.work, collected.isMended);
+  const isUnchanged = hasNothingNew || attempt.before === collected.work.head.tree;
+  const isAnswer = isUnchanged && isAnswerOnly(reply) && isBackFromHostReview(board, task);
+  if (hasNothingNew && !isAnswer) return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
+  // Later steps go by the label, so it stays only where it is true.
+  const result = isAnswer ? reply : withoutAnswerLabel(reply);
 
   const authorship = { board, task, agent: holder.agent, result: result || null, landsEachCommit: eachLands };
   // The merge queue's rebase leaves merges out, so only a pull request can bring one to the target.

@@ -15,10 +15,9 @@ import type { Task } from '../../model/state.js';
 import {
   creditsOf,
   type Description,
-  describeChange,
+  describeTask,
   messageOf,
   parseMessage,
-  resultsIn,
   trailersOf,
 } from '../../project/landed-message.js';
 import { runUnder, type SandboxTerms } from '../../sandbox/confine.js';
@@ -167,7 +166,7 @@ export class CommitHooks {
 function messagesFor({ change: { commits } }: Work, { board, task, agent, result }: Authorship): string[] {
   const { title } = task.definition;
   const trailers = [...trailersOf(task.name, agent), ...creditsOf(commits)];
-  const whole = describeChange({ title, commits, results: resultsIn(board.effectiveHistory(task.uid), [result]) });
+  const whole = describeTask(board, task, commits, [result]);
   const own = commits
     .filter((commit) => commit.parents.length === 1 && !isRunsOwn(commit))
     .toReversed()

@@ -7,8 +7,7 @@ import type { EntryOf, Submission, Task } from '../../model/state.js';
 import type { Change } from '../../project/change.js';
 import {
   creditsOf,
-  type Description,
-  describeChange,
+  describeTask,
   messageOf,
   resultsIn,
   trailersOf,
@@ -16,7 +15,7 @@ import {
 } from '../../project/landed-message.js';
 import { digestOf } from '../../signing/canonical.js';
 import { isEvidence, toEvidenceView } from '../../views/entries.js';
-import { commitMessageIn, withoutCommitMessage } from '../../views/last-words.js';
+import { commitMessageIn, isAnswerOnly, withoutAnswerLabel, withoutCommitMessage } from '../../views/last-words.js';
 import { lines, oneLine, shortId } from '../../views/text.js';
 
 export const STATUS_NAME = 'git-handoff';
@@ -35,12 +34,12 @@ export interface Standing {
 }
 
 export function titleOf(board: Board, task: Task, change: Change): string {
-  return inertTitle(oneLine(accountOf(board, task, change).subject, 200));
+  return inertTitle(oneLine(describeTask(board, task, change.commits).subject, 200));
 }
 
 /** For the commit that the host makes. Its own choice would repeat every commit's message, with whatever that closes. */
 export function mergeMessageOf(board: Board, task: Task, change: Change): string {
-  const { subject, body, footers } = accountOf(board, task, change);
+  const { subject, body, footers } = describeTask(board, task, change.commits);
   const agent = submitterOf(task.submission as Submission).agent;
   const trailers = [...trailersOf(task.name, agent), ...creditsOf(change.commits)];
   const message = messageOf({ subject, body: inertText(body), footers: footers.map(inertFooter) }, trailers);
@@ -50,10 +49,6 @@ export function mergeMessageOf(board: Board, task: Task, change: Change): string
 /** An address in a trailer credits someone, and must stay as it is. */
 function inertFooter(footer: string): string {
   return /^[\w-]+-by: [^#]*$/i.test(footer) ? footer : inertText(footer);
-}
-
-function accountOf(board: Board, { uid, definition }: Task, { commits }: Change): Description {
-  return describeChange({ title: definition.title, results: resultsIn(board.effectiveHistory(uid)), commits });
 }
 
 export function descriptionOf(board: Board, task: Task, { holds, below, issue }: Standing): string {
@@ -115,8 +110,9 @@ export function withdrawnStatus({ state }: Task): Status {
 
 /** `reviewed` is the commit of the round before. */
 export function replyOf({ commit, result }: Submission, reviewed: string | undefined): string {
-  const deed = commit === reviewed ? 'has changed nothing' : `has pushed ${commit.slice(0, 12)}`;
-  const words = withoutCommitMessage(result ?? '') || commitMessageIn(result ?? '');
+  const deed =
+    commit === reviewed || isAnswerOnly(result) ? 'has changed nothing' : `has pushed ${commit.slice(0, 12)}`;
+  const words = withoutAnswerLabel(withoutCommitMessage(result ?? '')) || commitMessageIn(result ?? '');
   return [`A worker was given these comments, and ${deed}.`, words && prose(words)].filter(Boolean).join('\n\n');
 }
 

@@ -11,6 +11,7 @@ import { type CodeCommit, requireCommit } from '../../git/revisions.js';
 import type { Context } from '../../ledger/context.js';
 import type { Home } from '../../ledger/sync/home.js';
 import { MINUTE } from '../../limits.js';
+import { presentLife } from '../../model/attempts.js';
 import { makerOf } from '../../model/authorship.js';
 import type { Board } from '../../model/board.js';
 import { conflictsOf, isRequirement } from '../../model/edit-conflicts.js';
@@ -276,12 +277,15 @@ function mayCheck({ context, board, task, submission, policy, mayExecute }: Scen
 }
 
 async function barToMerge(scene: Scene, pullRequest: PullRequest, head: Head): Promise<string | null> {
-  const { git, host, board, submission, change, memory, leastApprovals } = scene;
+  const { git, host, board, task, submission, change, memory, leastApprovals } = scene;
   if (countedApprovals(board, submission).length < leastApprovals) return 'nobody has reviewed it';
   if (memory?.refused === pullRequest.version) return 'the host has refused the merge';
-  if (conflictsOf(board, scene.task).some(isRequirement)) return 'two edits of its requirements conflict';
-  if (isAnswerOnly(submission.result) && requestsIn(await host.feedbackOn(pullRequest), []))
-    return 'its reviewer got an answer and no change, and has not agreed';
+  if (conflictsOf(board, task).some(isRequirement)) return 'two edits of its requirements conflict';
+  const rounds = presentLife(board.effectiveHistory(task.uid)).flatMap(
+    ({ annotations }) => annotations?.submission ?? [],
+  );
+  if (rounds.some(({ result }) => isAnswerOnly(result)) && requestsIn(await host.feedbackOn(pullRequest), []))
+    return 'a reviewer got an answer and no change, and has not agreed';
   if (!head.isEdited) return null;
   if (head.gate.approvals > 0) return 'it has changed since it was approved';
   const hasAll = (await isAncestor(git, submission.commit, head.commit)) || (await addsNothing(git, change, head));
