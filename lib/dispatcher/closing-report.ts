@@ -43,7 +43,12 @@ export function closingReport({ context, dropped, pullRequests }: Run, board: Bo
       ? [toNeed(summarize(taskOf(task)), why, detail)]
       : [],
   );
-  const needs = [...recorded, ...noticed];
+  // It also knows why none of its reviewers was started.
+  const reviews = new Map(waiting.filter(({ why }) => why === 'review').map(({ task, detail }) => [task, detail]));
+  const needs = [...recorded, ...noticed].map((need) => ({
+    ...need,
+    detail: (need.why === 'review' && reviews.get(need.id)) || need.detail,
+  }));
   const usage = [...usageSince(board, startedAt)].filter(({ author }) => author.key === key);
   const report = reportOf(board, { since: startedAt, now: context.now(), needs, stuck: [], usage });
   const running = report.running.filter(isOwn).filter(({ id }) => !needs.some((need) => need.id === id));

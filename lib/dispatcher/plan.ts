@@ -1,5 +1,6 @@
 // Which jobs a run starts next, and with which agents. Like `decide`, of which it is a part, it is a pure function.
-import { Grants, shareOf, type TaskCap } from './cost/budget.js';
+import type { TaskCap } from '../model/task-cost.js';
+import { Grants, shareOf } from './cost/budget.js';
 
 /** The time of something that is not due. */
 export const NEVER = Number.POSITIVE_INFINITY;
@@ -30,17 +31,15 @@ export interface Candidate {
   isPutAside: boolean;
   /** If the next attempt fails, a person is asked. */
   isLastAttempt: boolean;
-  /** What it may still cost before a person is asked. */
-  leftUsd: number;
-  /** The tasks that share that money. */
-  family?: string[];
+  cap?: TaskCap;
 }
 
-export interface Submitted extends Partial<Pick<Candidate, 'leftUsd' | 'family'>> {
+export interface Submitted {
   task: string;
   /** The reviewers that may still give the verdict that it lacks. */
   reviewers: string[];
   mayLand: boolean;
+  cap?: TaskCap;
 }
 
 export interface AgentJob {
@@ -100,17 +99,14 @@ export function plan(situation: Situation): Plan {
     start.push(job);
     for (const task of tasksOf(job)) busy.add(task);
   };
-  const assign = (job: Omit<AgentJob, 'agent'>, agents: AgentState[], cap: TaskCap, notBefore = 0): boolean => {
+  const assign = (job: Omit<AgentJob, 'agent'>, agents: AgentState[], cap?: TaskCap, notBefore = 0): boolean => {
     const jobs = [...running, ...start];
     const due = situation.candidates.filter(({ task, stuck }) => !busy.has(task) && !stuck);
-    const leftUsd = shareOf(cap, jobs, due);
-    // The others of its family hold all that is left, and may not use it all.
-    if (leftUsd <= 0) return false;
     const load = (name: string): number => jobs.filter((each) => each.kind === job.kind && each.agent === name).length;
     const freeAt = agents.map(({ restsUntil }) => Math.max(restsUntil, notBefore));
     const free = agents.filter(({ name, slots }, index) => (freeAt[index] as number) <= now && load(name) < slots);
     for (const agent of free) {
-      const grant = grants.make(job, agent, jobs, leftUsd);
+      const grant = grants.make(job, agent, jobs, shareOf(cap, agent, jobs, due));
       if (!grant) continue;
       add({ ...job, agent: agent.name, ...grant });
       return true;
@@ -126,15 +122,17 @@ export function plan(situation: Situation): Plan {
   if (landable.length > 0 && !running.some(({ kind }) => kind === 'land'))
     add({ kind: 'land', tasks: landable.map(({ task }) => task) });
 
-  for (const submitted of situation.submitted) {
-    const { task, reviewers: allowed } = submitted;
+  for (const { task, reviewers: allowed, cap } of situation.submitted) {
     const agents = reviewers.filter(({ name }) => allowed.includes(name));
-    if (!busy.has(task)) assign({ kind: 'review', task }, agents, submitted);
+    if (!busy.has(task)) assign({ kind: 'review', task }, agents, cap);
   }
 
   for (const candidate of situation.candidates) {
-    const { task, heldBy, onlyFor, lastAgent, notBefore, stuck, isPutAside, isLastAttempt } = candidate;
-    if (busy.has(task)) continue;
+    const { task, heldBy, onlyFor, lastAgent, notBefore, stuck, isPutAside, isLastAttempt, cap } = candidate;
+    // One question about a cap serves all the tasks that share it.
+    const isBeingAsked = (job: PlannedJob): boolean =>
+      job.kind === 'ask' && !!cap && cap.leftUsd <= 0 && cap.family.includes(job.task);
+    if (busy.has(task) || [...running, ...start].some(isBeingAsked)) continue;
     const mayStart = !isPutAside && (started.has(task) || started.size < maxTasks);
     // A handoff to one agent, and an escalation to one that is gone, leave the last attempt to the usual workers.
     const isEscalation =
@@ -151,7 +149,7 @@ export function plan(situation: Situation): Plan {
     if (stuck && !isPutAside) add({ kind: 'ask', task, question: stuck });
     // A claim that this run cannot use soon would only keep other agents and machines out.
     else if (heldBy && !(mayStart && agents.some(canGoOn))) add({ kind: 'hand-back', task });
-    else if (mayStart && assign(job, agents, candidate, notBefore)) started.add(task);
+    else if (mayStart && assign(job, agents, cap, notBefore)) started.add(task);
   }
 
   for (const task of situation.finishedGoals ?? []) if (!busy.has(task)) add({ kind: 'finish', task });

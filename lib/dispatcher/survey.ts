@@ -9,7 +9,6 @@ import { RED_TARGET_LABEL } from '../landing/red-target.js';
 import { callerOf, worktreeId } from '../ledger/context.js';
 import { isDispatched, pastAttemptsOf, unclearReviews } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
-import { roundCost } from '../model/cost.js';
 import { Delays } from '../model/delays.js';
 import { unfinishedBefore, waitedForBy } from '../model/graph.js';
 import { summarize } from '../model/indexes.js';
@@ -22,7 +21,6 @@ import { type CapUse, capUseOf } from '../model/task-cost.js';
 import { executionBar } from '../project/execute-from.js';
 import { lastSetback, stuckQuestion } from '../views/run-prompts.js';
 import { allotmentOf } from './cost/allotment.js';
-import type { TaskCap } from './cost/budget.js';
 import type { Observation, Rivals } from './decide.js';
 import { dueGoals } from './goals/due-goals.js';
 import { type HeldTask, heldTasksOf } from './held-task.js';
@@ -94,9 +92,8 @@ export class Survey {
     return Math.max(0, needed - countedApprovals(this.board, submission).length);
   }
 
-  capOf(task: Task): Required<TaskCap> {
-    const { family, countedUsd } = this.capUse(task);
-    return { family, leftUsd: roundCost(this.run.settings.maxTaskCostUsd - countedUsd) };
+  capUse(task: Task): CapUse {
+    return capUseOf(this.board, task, this.run.settings.maxTaskCostUsd);
   }
 
   /** Why no agent of this run can work on the task now. */
@@ -104,10 +101,6 @@ export class Survey {
     const { obstacles } = this.run;
     const mendsTarget = definition.labels.includes(RED_TARGET_LABEL);
     return obstacles.of(uid) ?? (mendsTarget ? undefined : obstacles.brokenSetup?.detail);
-  }
-
-  private capUse(task: Task): CapUse {
-    return capUseOf(this.board, task, this.run.settings.maxTaskCostUsd);
   }
 
   private rivals(tasks: TaskSummary[], now: number): Rivals {
@@ -199,7 +192,7 @@ export class Survey {
         return {
           task: task.uid,
           reviewers: isApproved ? [] : this.reviewersOf(task),
-          ...(!isApproved && this.capOf(task)),
+          ...(!isApproved && { cap: this.capUse(task) }),
           mayLand: !rivals.areLanding && (isDue ?? (isApproved && unlandedBelow(board, task).length === 0)),
         };
       });
@@ -234,6 +227,7 @@ export class Survey {
       (hasUsedAttempts(past, settings.attempts)
         ? stuckQuestion(past, history)
         : limits.questionAbout(task.uid, workRound(board, task, settings)));
+    const capUse = this.capUse(task);
     const isUnwanted = heldBy !== null && (!scope.has(board, summarize(task)) || this.mustWait(task));
     const conversation = places.find(({ mark }) => mark.task === task.uid && mark.conversation)?.mark.conversation;
     return {
@@ -242,8 +236,8 @@ export class Survey {
       onlyFor: task.state === 'waiting' ? (task.handoff?.to ?? null) : null,
       lastAgent: conversation?.agent ?? null,
       notBefore: obstacles.pauses.get(task.uid) ?? 0,
-      ...allotmentOf({ ...past, setback: lastSetback(past, history) }, this.capUse(task), stuck, settings),
-      isPutAside: isUnwanted || this.obstacleTo(task) !== undefined,
+      ...allotmentOf({ ...past, setback: lastSetback(past, history) }, capUse, stuck, settings),
+      isPutAside: isUnwanted || capUse.askedOn !== undefined || this.obstacleTo(task) !== undefined,
     };
   }
 
@@ -262,7 +256,7 @@ export class Survey {
 
   private reviewersOf(task: Task): string[] {
     const { board, run } = this;
-    if (!run.limits.mayReview(task.uid, reviewRound(task)) || this.capOf(task).leftUsd <= 0) return [];
+    if (!run.limits.mayReview(task.uid, reviewRound(task)) || this.capUse(task).leftUsd <= 0) return [];
     const { authors, gate } = task.submission as Submission;
     const signers = [...authors, ...verdictsOn(board, task).map(({ author }) => author)];
     return run.settings.reviewers.flatMap(({ name }) => {

@@ -46,7 +46,16 @@ function waitOf(run: Surveyed, board: Board, survey: Survey, task: Task): [RunWa
   const bar = executionBar(context, board, uid);
   if (bar) return ['elsewhere', bar];
   const isSubmitted = isInQueue(stageOf(task));
-  if (isSubmitted && survey.approvalsLacking(task) > 0) return ['review', reviewNeedText(board, task)];
+  const { leftUsd, askedOn } = survey.capUse(task);
+  if (isSubmitted && survey.approvalsLacking(task) > 0) {
+    const isUnaffordable = leftUsd <= 0 && settings.reviewers.length > 0;
+    return [
+      'review',
+      `${reviewNeedText(board, task)}${isUnaffordable ? '; --max-task-cost leaves nothing for a reviewer' : ''}`,
+    ];
+  }
+  if (askedOn && !isSubmitted && !claim)
+    return ['prerequisite', `it waits for your answer on ${askedOn.name}, whose cap it shares`];
   // A claim that this run could not hand back is not another's work in progress.
   if (claim && !obstacles.of(uid))
     return ['elsewhere', `${claim.holder.agent} holds it, on ${board.key(claim.holder.key)?.name}`];

@@ -59,26 +59,38 @@ describe('under a cap on cost', () => {
     ],
     [
       "a grant ends at the task's own cap",
-      { workers: bot(1), candidates: [candidate('a', { leftUsd: 0.5 })] },
+      { workers: bot(1), candidates: [candidate('a', { cap: { leftUsd: 0.5, family: ['a'] } })] },
       ['work a 0.5'],
     ],
     [
       'which its parts share',
-      { workers: bot(1), candidates: ['a', 'b'].map((task) => candidate(task, { leftUsd: 3, family: ['a', 'b'] })) },
+      {
+        workers: bot(1),
+        candidates: ['a', 'b'].map((task) => candidate(task, { cap: { leftUsd: 3, family: ['a', 'b'] } })),
+      },
       ['work a 1.5', 'work b 1.5'],
     ],
     [
-      'so one waits while another holds it all',
+      'so one waits while another holds too much of it',
       {
         workers: bot(1),
-        candidates: [candidate('a', { leftUsd: 3, family: ['a', 'x'] })],
-        jobs: [running({ kind: 'work', task: 'x', agent: 'bot', grantUsd: 3 })],
+        candidates: [candidate('a', { cap: { leftUsd: 3, family: ['a', 'x'] } })],
+        jobs: [running({ kind: 'work', task: 'x', agent: 'bot', grantUsd: 2.5 })],
       },
       [],
     ],
     [
-      'and which bounds its review too',
-      { reviewers: critic(1), candidates: [], submitted: [{ ...inReview('s'), leftUsd: 0.5 }] },
+      'and only one asks at its end',
+      {
+        candidates: ['a', 'b'].map((task) =>
+          candidate(task, { stuck: 'More?', cap: { leftUsd: 0, family: ['a', 'b'] } }),
+        ),
+      },
+      ['ask a'],
+    ],
+    [
+      'the cap bounds a review too',
+      { reviewers: critic(1), candidates: [], submitted: [{ ...inReview('s'), cap: { leftUsd: 0.5, family: ['s'] } }] },
       ['review s 0.5'],
     ],
   ])('%s', (_, fields, expected) => expect(starts(fields)).toEqual(expected));
@@ -138,17 +150,17 @@ describe("a task's cap", () => {
       [spent(6), stuck, { ...stuck, subject: 'b' }, answer, spent(1), { ...answer, subject: 'b' }],
       1,
     ],
-  ])('%s', (_, history, expected) => expect(costTowards(5, history)).toBe(expected));
+  ])('%s', (_, history, expected) => expect(costTowards(5, history).costUsd).toBe(expected));
 
   const allot = (past, costUsd, question = null) =>
     allotmentOf(
       { charged: 0, unchanged: 0, ...past },
-      { family: ['a'], totalUsd: costUsd, countedUsd: costUsd },
+      { family: ['a'], totalUsd: costUsd, leftUsd: 5 - costUsd },
       question,
       { attempts: 3, maxTaskCostUsd: 5 },
     );
   test.each([
-    ['below it, the rest is left', allot({}, 4), { stuck: null, leftUsd: 1, isLastAttempt: false }],
+    ['below it, the rest is left', allot({}, 4), { stuck: null, cap: { leftUsd: 1 }, isLastAttempt: false }],
     ['at it, a person is asked', allot({}, 5), { stuck: expect.stringContaining('It has cost $5.00') }],
     [
       'who is told of both limits at once',

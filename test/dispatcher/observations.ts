@@ -23,7 +23,6 @@ export const candidate = (task, fields = {}) => ({
   stuck: null,
   isPutAside: false,
   isLastAttempt: false,
-  leftUsd: Infinity,
   ...fields,
 });
 

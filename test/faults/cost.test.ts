@@ -96,6 +96,8 @@ test("a task's parts and its reviews share its cap", async () => {
 
   const { report } = await p.run({ tasks: ['two'], reviewers: ['critic'], maxTaskCostUsd: 3 });
   expect((await p.task('two')).costUsd).toBe(3);
-  expect(report.needsHuman).toMatchObject([{ id: 'two', detail: expect.stringContaining('no clear verdict') }]);
+  expect(report.needsHuman).toMatchObject([
+    { id: 'two', detail: expect.stringMatching(/no clear verdict.*--max-task-cost/) },
+  ]);
   expect((await handoff.review(p.person, { task: 'two' })).advice).toMatchObject([{ agent: 'critic' }]);
 });

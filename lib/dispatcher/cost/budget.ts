@@ -2,6 +2,7 @@
 // until that agent ends. So the grants of the agents at work never add up to more than is left. It is all pure.
 import type { UsageAnnotation } from '../../generated/types.js';
 import { roundCost } from '../../model/cost.js';
+import type { TaskCap } from '../../model/task-cost.js';
 
 /** So many of an agent's latest starts say what its next will cost. */
 const SAMPLES = 12;
@@ -47,21 +48,23 @@ interface Job {
   grantUsd?: number;
 }
 
-/** What is left of `--max-task-cost`, and the tasks that share it. */
-export interface TaskCap {
-  leftUsd?: number;
-  family?: string[];
-}
-
-/** What one start may have of it: an even share among those that are `due`, of what the `jobs` do not hold. */
+/**
+ * What a start may have of its task's cap: an even share among the family's tasks that are `due`, or what it is expected to cost.
+ * Zero while too much is held by the family's `jobs`, which may not use it all.
+ */
 export function shareOf(
-  { leftUsd = Number.POSITIVE_INFINITY, family = [] }: TaskCap,
+  cap: TaskCap | undefined,
+  { expectedUsd }: Priced,
   jobs: Job[],
-  due: { task: string }[],
+  due: Pick<Job, 'task'>[],
 ): number {
-  const isKin = ({ task = '' }: Pick<Job, 'task'>): boolean => family.includes(task);
+  if (!cap) return Number.POSITIVE_INFINITY;
+  const isKin = ({ task = '' }: Pick<Job, 'task'>): boolean => cap.family.includes(task);
   const heldUsd = jobs.filter(isKin).reduce((sum, { grantUsd = 0 }) => sum + grantUsd, 0);
-  return roundCost((leftUsd - heldUsd) / Math.max(1, due.filter(isKin).length));
+  const freeUsd = cap.leftUsd - heldUsd;
+  const neededUsd = expectedUsd ?? 0;
+  if (heldUsd > 0 && freeUsd < neededUsd) return 0;
+  return roundCost(Math.min(freeUsd, Math.max(neededUsd, freeUsd / Math.max(1, due.filter(isKin).length))));
 }
 
 /** The grants of one plan. In each method, `jobs` are those that run or are about to. */
@@ -79,15 +82,10 @@ export class Grants {
   }
 
   /** Undefined if the start must not begin. It has no amount if there is no cap, or the agent reports no cost. */
-  make(
-    job: Job,
-    agent: Priced,
-    jobs: Job[],
-    taskLeftUsd = Number.POSITIVE_INFINITY,
-  ): { grantUsd?: number } | undefined {
+  make(job: Job, agent: Priced, jobs: Job[], shareUsd: number): { grantUsd?: number } | undefined {
     const offer = this.offer(job, agent, jobs);
-    if (offer === null) return undefined;
-    const grantUsd = Math.min(offer, taskLeftUsd);
+    if (offer === null || shareUsd <= 0) return undefined;
+    const grantUsd = Math.min(offer, shareUsd);
     if (agent.expectedUsd === 0 || !Number.isFinite(grantUsd)) return {};
     this.freeUsd = roundCost(this.freeUsd - grantUsd);
     return { grantUsd };
