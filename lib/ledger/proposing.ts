@@ -9,7 +9,7 @@ import { changedFields } from '../model/edit-conflicts.js';
 import { goalStanding, isGoal, tasksAbove } from '../model/goals.js';
 import { isSameAgent } from '../model/holder.js';
 import { familyOf, isPart } from '../model/parts.js';
-import { awaitsAcceptance, TAKES_UP } from '../model/proposals.js';
+import { awaitsAcceptance } from '../model/proposals.js';
 import type { Entry, Task } from '../model/state.js';
 import type { Proposal, Step } from './compose.js';
 import type { Context } from './context.js';
@@ -128,8 +128,8 @@ function assertMayMove({ type }: Proposal, task: Task, board: Board, { caller, i
   if (awaitsAcceptance(board, task)) {
     const isWithdrawal = type === 'abandon' && isSameAgent((board.entry(task.uid) as Entry).author, caller);
     if (!isWithdrawal) throw onlyAPerson(task, 'decide on the proposed task');
-  } else if (isUnderRun && task.block?.stopped && TAKES_UP.has(type)) {
-    throw onlyAPerson(task, 'take up the stopped task', 'leave it as it is');
+  } else if (isUnderRun && task.block?.stopped) {
+    throw onlyAPerson(task, 'decide on the stopped task', 'leave it as it is');
   } else if (isGoal(task) && (isUnderRun || type === 'claim')) {
     // Whoever ends the last task of a goal that has no acceptance list also finishes that goal.
     const isFinishing = type === 'done' || (type === 'claim' && goalStanding(board, task) === 'due');

@@ -3,7 +3,7 @@ import type { Board } from './board.js';
 import { stageOf } from './stage.js';
 import type { Entry, Task, TaskSummary } from './state.js';
 
-export const TAKES_UP = new Set<Entry['type']>(['reopen', 'claim', 'recover']);
+const TAKES_UP = new Set<Entry['type']>(['reopen', 'claim', 'recover']);
 
 /** What a person is asked about. The tasks of a proposed goal, like the parts of a proposed task, go with it. */
 export function proposals(board: Board): TaskSummary[] {

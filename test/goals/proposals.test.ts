@@ -69,14 +69,18 @@ test('an agent under run can reword only a part that nobody has begun, and canno
   expect((await handoff.edit(bot, { task: 'own', priority: 0 })).task.priority).toBe(0);
 
   await handoff.stop(person, { tasks: ['risky'] });
-  await repo.rejects('person-only', () => handoff.reopen(bot, { task: 'risky' }));
+  for (const move of [handoff.reopen, handoff.block, handoff.abandon])
+    await repo.rejects('person-only', () => move(bot, { task: 'risky', reason: 'Mine' }));
 });
 
 test('a task that was to follow a dropped proposal does not start without a person', async () => {
   const { person, bot, ready } = await underRun();
   await handoff.add(bot, { title: 'An idea', id: 'idea' });
   await handoff.add(person, { title: 'Later', id: 'later', after: ['idea'] });
+  await handoff.add(bot, { title: 'Another', id: 'another', after: ['idea'] });
   expect((await handoff.reject(person, { task: 'idea', text: 'No' })).task.id).toBe('idea');
+  await handoff.readProposal(person, { task: 'another' });
+  expect(person.warnings.join()).toContain("after 'idea', which was abandoned");
   expect(await ready()).toEqual([]);
   await handoff.answer(person, { task: 'later', text: 'Do it anyway' });
   expect(await ready()).toEqual(['later']);

@@ -48,6 +48,7 @@ export async function readProposal(context: Context, request: { task: string }):
 export function showProposal(context: Context, board: Board, task: Task): ProposalReply {
   const seen = revisionsOf(board, task).join('\n');
   if (isProposed(task)) ignoring([], () => savePrivateFile(lastReadPath(context, task), seen, { durable: false }));
+  if (isProposed(task)) warnOfAbandoned(context, board, [task, ...tasksBelow(board, task)].filter(isProposed));
   return { task: toTaskView(board, task, context.now()), proposal: toProposalView(board, task) };
 }
 
@@ -94,6 +95,12 @@ export function holdFollowers(board: Board, dropped: Task[]): Step[] {
 
 export function isProposed(task: Task): boolean {
   return stageOf(task) === 'proposed';
+}
+
+function warnOfAbandoned({ warn }: Context, board: Board, proposed: Task[]): void {
+  for (const { name, definition } of proposed)
+    for (const earlier of board.tasks(definition.after).filter(({ state }) => state === 'abandoned'))
+      warn(`'${name}' is to come after '${earlier.name}', which was abandoned, so it would start without that`);
 }
 
 /** A person may take a goal as it is, once its tasks have ended. */
