@@ -7,10 +7,11 @@ export interface LoggedCommit {
   tree: string;
   parents: string[];
   author: Person & { date: string };
+  committedAt: string;
   message: string;
 }
 
-const FIELDS = ['%H', '%T', '%P', '%an', '%ae', '%aI', '%B'];
+const FIELDS = ['%H', '%T', '%P', '%an', '%ae', '%aI', '%cI', '%B'];
 
 /** The commits that `revisions` choose, as `git rev-list` takes them, and that change one of `paths` if any are given. Each comes before its parents. */
 export async function readLog(git: Git, revisions: string[], paths: string[] = []): Promise<LoggedCommit[]> {
@@ -29,15 +30,14 @@ export async function readLog(git: Git, revisions: string[], paths: string[] = [
   const values = text.split('\0');
   const commits: LoggedCommit[] = [];
   while (values.length > FIELDS.length) {
-    const [commit = '', tree = '', parents = '', name = '', email = '', date = '', message = ''] = values.splice(
-      0,
-      FIELDS.length,
-    );
+    const [commit = '', tree = '', parents = '', name = '', email = '', date = '', committedAt = '', message = ''] =
+      values.splice(0, FIELDS.length);
     commits.push({
       commit: commit.trim(),
       tree,
       parents: parents ? parents.split(' ') : [],
       author: { name, email, date },
+      committedAt,
       message,
     });
   }

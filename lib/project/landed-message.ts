@@ -82,15 +82,18 @@ export function describeTask(
 export function describeChange({ title, results, commits, retitledAt }: ChangeAccount): Description {
   const { offered, prose } = accountOf(results);
   const plain = commits.filter(({ parents }) => parents.length === 1).toReversed();
-  const isCurrent = (commit: LoggedCommit): boolean =>
-    !isRunsOwn(commit) && !(retitledAt && Date.parse(commit.author.date) < Date.parse(retitledAt));
-  const own = plain.filter(isCurrent).map(({ message }) => parseMessage(message));
-  const footers = plain.filter((commit) => !isRunsOwn(commit)).flatMap(({ message }) => parseMessage(message).footers);
+  const isCurrent = ({ committedAt }: LoggedCommit): boolean =>
+    !retitledAt || Date.parse(committedAt) >= Date.parse(retitledAt);
+  const written = plain
+    .filter((commit) => !isRunsOwn(commit))
+    .map((commit) => ({ commit, ...parseMessage(commit.message) }));
+  const own = written.filter(({ commit }) => isCurrent(commit));
+  const footers = written.flatMap((each) => each.footers);
   const telling = own.filter(
     (each, index) => each.subject !== '' && !PLACEHOLDER.test(each.subject) && !(index > 0 && REPLY.test(each.subject)),
   );
   // The first round's work may be in a commit of the run's, and the worker's own commits then tell only of mends.
-  const startsWithOwn = plain[0] !== undefined && isCurrent(plain[0]);
+  const startsWithOwn = own[0]?.commit === plain[0];
   const lead = offered ? parseMessage(offered) : startsWithOwn ? leadOf(telling) : undefined;
   const subject = lead?.subject ?? title;
   const others = own

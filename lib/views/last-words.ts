@@ -4,9 +4,11 @@
 const QUESTION_LABEL =
   /^[\s#*_>•-]*(?:\d+[.)]\s*)?[*_]*(?:(?:one|open|my|blocking|clarifying)\s+)?questions?(?:\s+(?:#?\d+|for \w+(?: \w+)?))?[*_]*\s*(?::[*_]*[ \t]*|$)/i;
 const ONE_PLAIN_LABEL = /^[*_]*Question[*_]*:[*_]*\s*/i;
-/** Such as 'None.' and 'No open questions for now'. Any other word may begin a real one, as in 'No key is set.' */
-const NO_QUESTION =
-  /^[\s*_-]*(none|no|n\/a|nothing)( (open|further|other|more|else|questions?|blockers?|remaining|needed|to ask|from me|(for|right) now|so far|at (present|(this|the) (time|point|moment))))*[*_]*(([.,;:!]| [-–—(])[^?\n]{0,30})?(\n|$)|^\s*$/i;
+/** Such as 'None left.' and 'No open questions'. 'No' and 'nothing' also begin real ones, as in 'No key is set.' */
+const NO_QUESTION = [
+  /^[\s*_-]*(none(?! o[fr] )|n\/a)\b[^?\n]{0,30}(\n|$)|^\s*$/i,
+  /^[\s*_-]*no(thing)?( (open|further|other|more|else|questions?|block\w+|outstanding|remaining|to ask|from me|(for|right) now|so far|at th\w+ \w+))*[*_.! \t]*(\n|$)/i,
+];
 const ANSWER_LABEL = /^[\s#*_>-]*(answer|a)[*_]*:/im;
 const SECOND_OPTION = /^[\s#*_>-]*b[*_]*:/im;
 const OPTION = /^\s*([-*•]|\(?\w[.)]|[*_]*option\b)/i;
@@ -41,9 +43,7 @@ export function questionIn(reply: string, { needsLabel = false } = {}): string |
     const question = [line.replace(QUESTION_LABEL, ''), ...rest].join('\n').trim();
     // A question with its answer is a part of the summary.
     const isAnswered = ANSWER_LABEL.test(rest.find((each) => each.trim()) ?? '') && !SECOND_OPTION.test(question);
-    const hasOptions =
-      ONE_PLAIN_LABEL.test(line) && OPTION.test(rest[0] ?? '') && line.replace(QUESTION_LABEL, '') !== '';
-    if ((NO_QUESTION.test(question) && !hasOptions) || isAnswered) continue;
+    if (isAnswered || NO_QUESTION.some((pattern) => pattern.test(question))) continue;
     const asked = ONE_PLAIN_LABEL.test(line) ? question : [line, ...rest].join('\n').trim();
     return withLeadIn(asked, lines.slice(0, index).join('\n').trim());
   }
@@ -129,7 +129,7 @@ export function withoutClosingOffer(reply: string): string {
 }
 
 /** As in Markdown, a block ends only at a fence of its own kind and length. One that never ends hides nothing. */
-function outsideCode(lines: string[]): boolean[] {
+export function outsideCode(lines: string[]): boolean[] {
   const isProse = lines.map(() => true);
   let open: { fence: string; index: number } | undefined;
   for (const [index, line] of lines.entries()) {

@@ -1,5 +1,6 @@
 // How a run reads a reviewer's reply.
 import type { LineComment } from '../generated/types.js';
+import { outsideCode } from './last-words.js';
 
 export interface Verdict {
   approves: boolean;
@@ -18,7 +19,10 @@ const FENCE = /^\s*(```|~~~)/;
  */
 export function verdictIn(reply: string): Verdict | undefined {
   const rows = reply.trim().split('\n');
-  const words = rows.map((row) => VERDICT.exec(row.replace(/[*_`\s]/g, '').toLowerCase())?.[1]);
+  const isProse = outsideCode(rows);
+  const words = rows.map(
+    (row, index) => isProse[index] && VERDICT.exec(row.replace(/[*_`\s]/g, '').toLowerCase())?.[1],
+  );
   const index = words.at(-1) ? rows.length - 1 : words.includes('approve') ? -1 : words.lastIndexOf('reject');
   if (index < 0) return undefined;
   return { approves: words[index] === 'approve', reasons: rows.toSpliced(index, 1).join('\n').trim() };

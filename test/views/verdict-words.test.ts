@@ -6,5 +6,6 @@ test.each([
   ['Verdict: approve\nor perhaps not', undefined],
   ['Verdict: reject\n1. The token leaks.', { approves: false, reasons: '1. The token leaks.' }],
   ['Verdict: reject\nVerdict: approve\nI cannot tell.', undefined],
+  ['It was:\n```\nVerdict: reject\n```\nThat is mended.', undefined],
   ['Looks good', undefined],
 ])('the verdict of %j', (reply, verdict) => expect(verdictIn(reply)).toEqual(verdict));
