@@ -23,7 +23,7 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   'ended-parent': 'unfinished subtasks of an ended task: abandoned',
   'implied-order': 'the plan states no order: each item follows the one before, unless both are marked [P]',
   'prose-link': "issues whose text says 'blocked by' or 'depends on': linked",
-  progress: 'a Progress list: it finishes only the milestones that its ticked lines start with',
+  progress: 'a Progress list: it finishes only the tasks that its ticked lines name',
   'changed-state':
     "items whose state has changed in the source: left as they are here, so 'abandon' any that no agent should get",
   gone: 'tasks that the plan no longer has: left as they are',
@@ -36,7 +36,8 @@ const EXPLANATIONS: Record<UnmappedKind, string> = {
   optional: "items that are optional or for later: abandoned, until you 'reopen' them",
   'for-a-person': 'items that are for a person to do: blocked',
   held: 'items that the plan calls blocked: blocked',
-  contradiction: 'items that the plan calls both finished and unfinished: given to no agent',
+  contradiction:
+    'items that the plan calls both finished and unfinished: done where the item itself or all its parts are ticked, and otherwise blocked',
   'context-cut': "prose past the limit of a goal's context: left out",
   'unread-file': 'files beside the plan that are links, or too large: left out',
   'outside-blocker': 'issues that wait for an open issue outside this file: blocked',

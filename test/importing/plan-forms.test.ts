@@ -342,3 +342,41 @@ test('steps in bold are tasks where a plan has no other structure', async () => 
     '# Limits\n\n## Changes\n**Step 1: Add it**\n- a bucket\n\n**Step 2: Wire it in**\n\n## Verification\n1. See a 429\n';
   expect(await read(text)).toMatchObject({ items: ['Add it', 'Wire it in'], acceptance: ['See a 429'] });
 });
+
+test.each([
+  [
+    'marks on the boxes of a phase',
+    '## Phase 1: Build\n- [x] Page\n- [ ] ~~PayPal~~\n## Phase 2: Release\n- [ ] Rotate the key (manual)\n## Phase 3: Test\nTest it.\n- [ ] Look (manual)',
+    ['done: Build', 'blocked: Release', 'Test'],
+  ],
+  [
+    'ticks that do not finish their task',
+    '## Task 1: Totals\nAlready in place:\n- [x] Prices\n## Task 2: API\n- [x] Table\n- Add the route\n## Task 3: Docs\n- [x] Page\n- Note: it is short',
+    ['Totals', 'blocked: API', 'done: Docs'],
+  ],
+  [
+    'a table of statuses',
+    '| Phase | Status |\n|-|-|\n| 1 | ✅ Done |\n| 2 | Not started |\n\n## Phase 1: Index\n## Phase 2: Query',
+    ['done: Index', 'Query'],
+  ],
+  [
+    'progress by number and by title',
+    '## Progress tracking\n- [x] Step 1\n- [x] Route\n- [ ] Button\n## Step 1: Model\n## Step 2: Route\n## Step 3: Button',
+    ['done: Model', 'done: Route', 'Button'],
+  ],
+  [
+    'a verdict or an owner under a heading',
+    '## Step 1: A\n> ✅ Done in PR #42\n## Step 2: B\n**Skipped** — not needed\n## Step 3: C\n- **Owner:** Human\n## Step 4: D\nSkipped rows are counted.',
+    ['done: A', 'abandoned: B', 'blocked: C', 'D'],
+  ],
+  [
+    'boxes inside a box',
+    "- [ ] Front\n  - [x] Page\n- [ ] Deploy\n  - [ ] Rotate the key (manual)\n- [ ] Migrate\n  - Won't do: there is nothing old",
+    ['blocked: Front', 'blocked: Deploy', 'abandoned: Migrate'],
+  ],
+  [
+    'the columns Owner and Done',
+    '| # | Task | Owner | Depends on | Done |\n|-|-|-|-|-|\n| 1 | Schema | agent | - | yes |\n| 2 | Key | human | - | no |\n| 3 | Client | agent | 1, 2 | no |',
+    ['done: Schema', 'blocked: Key', 'Client'],
+  ],
+])('a plan with %s', async (_, text, items) => expect((await read(text)).items).toEqual(items));

@@ -6,6 +6,7 @@ import { type PlanItem, type Standing, uniqueKeys } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
 import { Statements, type Wording } from './dependencies.js';
 import { plain } from './inline.js';
+import { readBoxes } from './inner-boxes.js';
 import {
   bodyOf,
   hasBox,
@@ -17,7 +18,7 @@ import {
   listItemsOf,
   unwrapped,
 } from './lines.js';
-import { type Document, type Reading, statusIn } from './sections.js';
+import { type Document, type Reading, statusIn, verdictIn } from './sections.js';
 
 export interface ChecklistForm {
   /** Boxes with an id such as `T012`, boxes with a number such as `2.1`, or all that are in no other box. */
@@ -74,6 +75,7 @@ export function readChecklist(document: Document, tally: Tally, form: ChecklistF
       markOf(listed.words.startsWith('~~') ? listed.words : text) ??
       markAfterWrap(text, details) ??
       statusIn(details) ??
+      verdictIn(details) ??
       (listed.isStarred ? 'optional' : undefined) ??
       (parent?.state === 'done' ? 'done' : sections[listed.index]?.mark);
     const item: PlanItem = {
@@ -156,15 +158,15 @@ function standingOfBox(
   { place, title, details }: { place: Line; title: string; details: Line[] },
   tally: Tally,
 ): Standing {
+  const { isTicked, unticked, isForPerson } = readBoxes(details.filter(hasBox), details);
   if (isTick(box)) {
-    const unticked = details.find((line) => hasBox(line) && !line.item?.isStarred && !isTick(line.item?.box ?? ''));
     if (unticked) countContradiction(unticked, title, tally);
     return { state: 'done' };
   }
-  if (mark === 'done') return inDoubt(place, title, tally);
+  if (mark === 'done' || (isTicked && !mark)) return inDoubt(place, title, tally);
   if (!mark && parent?.state === 'abandoned') return { state: parent.state, reason: parent.reason };
   if (!mark && box) tally.add('unknown-status', place, `[${box}] ${title}`);
-  return standingOf(mark, place, title, tally);
+  return standingOf(mark ?? (isForPerson ? 'person' : undefined), place, title, tally);
 }
 
 /** An unticked box whose parts are all ticked leaves nothing for an agent to do. */

@@ -1,14 +1,24 @@
 // A plan with a heading for each task, such as "Task 2", "US-002" or "2.". They follow each other, unless they say what
 // they need.
 import { titleFrom } from '../../actions/tasks/definition.js';
-import { countContradiction, inDoubt, markOf, standingOf } from '../plans/marks.js';
+import { countContradiction, inDoubt, type Mark, markOf, standingOf } from '../plans/marks.js';
 import { Order } from '../plans/order.js';
 import { type PlanItem, type Standing, uniqueKeys } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
 import { Statements } from './dependencies.js';
 import { plain } from './inline.js';
+import { bulletAfter, readBoxes } from './inner-boxes.js';
 import { bodyOf, type Heading, hasBox, headingsOf, isTick, type Line, linesUnder } from './lines.js';
-import { type Document, isAboutChecks, isCalledUnfinished, type Reading, sectionNamed, statusIn } from './sections.js';
+import { boxReports, progressLines, type Report, rowReports } from './progress.js';
+import {
+  type Document,
+  isAboutChecks,
+  isCalledUnfinished,
+  type Reading,
+  sectionNamed,
+  statusIn,
+  verdictIn,
+} from './sections.js';
 
 /** The word before a heading's number, as a pattern. */
 const UNITS = {
@@ -68,10 +78,9 @@ export function readHeadings(document: Document, tally: Tally, form: HeadingsFor
   const units = main === 'number' ? oneSeriesOf(numbered, headings, form) : unitsAmong(numbered, main, lines, headings);
   if (units.length === 0 || isAsideInChecklist(document, headings, units)) return undefined;
   const ends = new Set(units.map(({ heading }) => heading));
-  const progressAt = headings.findIndex(({ text }) => /^progress$/i.test(text));
-  const progress = progressAt < 0 ? [] : linesUnder(lines, headings, progressAt, ends);
-  if (progressAt >= 0) tally.add('progress', lines[(headings[progressAt] as Heading).index] as Line);
-  const reports = reportsIn(progress);
+  const progress = progressLines(lines, headings, ends);
+  if (progress[0]) tally.add('progress', progress[0]);
+  const reports = byTask([...boxReports(progress), ...rowReports(lines)]);
 
   const tellsProgress = (line: Line): boolean => hasBox(line) && !sections[line.line - 1]?.isPremise;
   const unique = uniqueKeys();
@@ -85,7 +94,9 @@ export function readHeadings(document: Document, tally: Tally, form: HeadingsFor
     const title = titleFrom(
       isProse ? (text.split(/(?<=\D\.)\s/)[0] as string).replace(/^\S+ \S+[:.] /, '') : words || text,
     );
-    const boxes = [...under.filter(tellsProgress), ...(reports.get(`${unit} ${number}`) ?? [])];
+    const told = reports.get(`${unit} ${number}`) ?? reports.get(title.toLowerCase()) ?? [];
+    const boxes = [...under.filter(tellsProgress), ...told.map(({ line }) => line).filter(hasBox)];
+    const reported = told.find(({ mark }) => mark)?.mark;
     const item: PlanItem = {
       key: unique(title, place),
       place,
@@ -94,11 +105,11 @@ export function readHeadings(document: Document, tally: Tally, form: HeadingsFor
       labels: [],
       body: bodyOf(isProse ? [place, ...under] : under),
       after: [],
-      ...standingOfHeading(document, each, { title, under, boxes }, tally),
+      ...standingOfHeading(document, each, { title, under, boxes, reported }, tally),
     };
     item.after = order.add(item);
     if (unit === main) keyOfNumber.set(number, item.key);
-    return { item, own: [place, ...under] };
+    return { item, own: [place, ...under], told };
   });
   const unit = main === 'number' ? String.raw`(?:task|step|change)s?\s+#?` : UNITS[main];
   const statements = new Statements({ lead: LEAD, unit, id: NUMBER }, keyOfNumber, tally);
@@ -109,7 +120,10 @@ export function readHeadings(document: Document, tally: Tally, form: HeadingsFor
   statements.countOthers(lines);
   const implied = read.find(({ item }) => item.after.some(({ isGuess }) => isGuess));
   if (implied) tally.add('implied-order', implied.item.place);
-  const used = [...progress, ...read.flatMap(({ own }) => own)];
+  // An unticked box that is about no task may be work of its own, and so must be named as left out.
+  const matched = new Set(read.flatMap(({ told }) => told.map(({ line }) => line)));
+  const log = progress.filter((line) => matched.has(line) || !hasBox(line) || isTick(line.item?.box ?? ''));
+  const used = [...log, ...read.flatMap(({ own }) => own)];
   return { items: read.map(({ item }) => item), identity: 'title', used };
 }
 
@@ -183,23 +197,30 @@ function unitsAmong(numbered: Numbered[], main: Unit, lines: Line[], headings: H
 function standingOfHeading(
   { lines, sections }: Document,
   { heading, words }: Numbered,
-  { title, under, boxes }: { title: string; under: Line[]; boxes: Line[] },
+  { title, under, boxes, reported }: { title: string; under: Line[]; boxes: Line[]; reported: Mark | undefined },
   tally: Tally,
 ): Standing {
   const place = lines[heading.index] as Line;
-  const unticked = boxes.find(({ item }) => !isTick(item?.box ?? ''));
+  const { isTicked, unticked, isForPerson, waived } = readBoxes(boxes, under);
   const firstPart = under.findIndex((line) => line.heading);
   const opening = firstPart < 0 ? under : under.slice(0, firstPart);
-  const isTicked = boxes.length > 0 && !unticked;
   if ((isTicked || sections[heading.index]?.mark === 'done') && isCalledUnfinished(opening))
     return inDoubt(place, title, tally, 'its status says that it is not');
-  if (isTicked) return { state: 'done' };
+  const unboxed = isTicked && bulletAfter(lines, boxes);
+  if (unboxed) return inDoubt(unboxed, title, tally, `the item on line ${unboxed.line} has no tick`);
+  if (isTicked) {
+    for (const { line, mark } of waived) standingOf(mark, line, plain(line.item?.words ?? ''), tally);
+    return { state: 'done' };
+  }
   const isMarked = DONE_BEFORE.test(heading.markdown) || DONE_AFTER.test(heading.markdown);
   const own =
     (isMarked ? 'done' : undefined) ??
     markOf(heading.markdown) ??
     markOf(heading.markdown.replace(/^\D{0,20}\d[\w.]*[\s:.)—–-]+/, '')) ??
     statusIn(opening) ??
+    verdictIn(opening) ??
+    reported ??
+    (isForPerson ? 'person' : undefined) ??
     (/^(future|deferred) (work|enhancements|improvements)$/i.test(words) ? 'optional' : undefined);
   const mark = own ?? sections[heading.index]?.mark;
   if (mark !== 'done' || !unticked) return standingOf(mark, place, title, tally);
@@ -224,13 +245,13 @@ function withProseHeadings(lines: Line[], headings: Heading[]): Heading[] {
   return [...headings, ...paragraphs].sort((one, other) => one.index - other.index);
 }
 
-/** The boxes of a Progress list, by the unit and number that each starts with. "Wrote this plan" is about none. */
-function reportsIn(progress: Line[]): Map<string, Line[]> {
-  const reports = new Map<string, Line[]>();
-  for (const line of progress.filter(hasBox)) {
-    const words = plain(line.item?.words ?? '').replace(/^(\(.*?\)\s*)?((completed|finished|implemented)\s+)?/i, '');
-    const { unit, number } = partsOf(words) ?? {};
-    if (!reports.get(`${unit} ${number}`)?.push(line)) reports.set(`${unit} ${number}`, [line]);
+/** By the unit and number that each starts with, or else by its words. "Wrote this plan" is about no task. */
+function byTask(reports: Report[]): Map<string, Report[]> {
+  const grouped = new Map<string, Report[]>();
+  for (const report of reports) {
+    const parts = partsOf(report.about);
+    const key = parts ? `${parts.unit} ${parts.number}` : report.about.toLowerCase();
+    if (!grouped.get(key)?.push(report)) grouped.set(key, [report]);
   }
-  return reports;
+  return grouped;
 }

@@ -70,7 +70,7 @@ const HEADINGS: [RegExp, Section][] = [
   [whole('risks'), { topic: 'background', mark: 'optional' }],
   [
     whole(
-      `(already |recently )?(done|completed?|finished|shipped|implemented|fixed)${WORK}( (this|last) \\w+| so far)?`,
+      `(already |recently |what(['’]s| is) )?(done|completed?|finished|shipped|implemented|fixed)${WORK}( (this|last) \\w+| so far| in v?[\\d.]+)?`,
     ),
     { mark: 'done' },
   ],
@@ -80,6 +80,7 @@ const HEADINGS: [RegExp, Section][] = [
     ),
     { mark: 'person' },
   ],
+  [whole('(what )?already (exists?|in place|there|works)|existing( \\w+)?'), { isPremise: true }],
   [whole('blocked|on hold'), { mark: 'held' }],
   [whole(`${KIND_OF}(prerequisites?|dependencies|decisions|assumptions)`), { topic: 'background', isPremise: true }],
   [
@@ -97,6 +98,7 @@ const HEADINGS: [RegExp, Section][] = [
 ];
 /** A line such as "status: open, done or failed" lists a field's values, and is no status. */
 const STATUS = /(?:^[\s>*_+-]*|\| \*\*)status[*_]*:[\s*_]*(?!\w+(?:, \w+)+,? or \w+\W*$)([^\s*_].*)$/i;
+const VERDICT = /^([✅✔✓]\uFE0F? ?(done|completed?)|skipped|cancell?ed|won['’]?t (do|fix))\b/iu;
 const QUALIFIED = /[,;]|\b(but|except)\b/i;
 const STEP_IN_PROSE = /^\W*(task|step|milestone)\s+\d/i;
 const UNFINISHED = /^\W*(not (started|done|implemented)|to.?do|pending|planned|open|in.progress)\b/i;
@@ -178,6 +180,16 @@ export function isAboutChecks({ topic }: Section): boolean {
 export function statusIn(lines: Line[]): Mark | undefined {
   const status = statusWordsIn(lines);
   return status === undefined ? undefined : (markNamed(plain(status)) ?? markOf(status));
+}
+
+/** What a task's text says outright: in a first line such as "✅ Done in #42" or "Won't do: …", or in a line "Owner: human". */
+export function verdictIn(lines: Line[]): Mark | undefined {
+  const texts = lines
+    .filter(({ text }) => text)
+    .map(({ text }) => plain(text.slice(0, 200).replace(/^[\s>*+-]*\s/, '')));
+  const [first = ''] = texts;
+  const stated = [...(VERDICT.test(first) ? [first] : []), ...texts.filter((text) => /^(owner|assignee):/i.test(text))];
+  return stated.map(markNamed).find(Boolean);
 }
 
 export function isCalledUnfinished(lines: Line[]): boolean {

@@ -54,7 +54,8 @@ export function readTable(
     if (!(title || name)) throw faultIn(place, 'invalid-field', 'the row has no title');
     const stated = markNamed(state);
     const titleCell = cellsOf(place).find((cell) => plain(cell) === (title || name)) ?? '';
-    const mark = stated ?? markOf(titleCell) ?? sections[place.line - 1]?.mark;
+    const owner = rest.find((each) => /^(owner|assignee):/i.test(each)) ?? '';
+    const mark = stated ?? markOf(titleCell) ?? markNamed(plain(owner)) ?? sections[place.line - 1]?.mark;
     const standing = stateOf(state, place, stated ? undefined : tally);
     return {
       place,
@@ -113,7 +114,7 @@ function* rowsOf(lines: Line[], headers: Set<Line>): Iterable<Row> {
 }
 
 /** The parser pads and cuts each row to fit its header, which would hide a misplaced dependency. */
-function cellsOf({ text }: Line): string[] {
+export function cellsOf({ text }: Line): string[] {
   const cells = text
     .trim()
     .replace(/^\||(?<!\\)\|$/g, '')
@@ -129,7 +130,9 @@ function rowOf(line: Line, header: string[], cells: string[]): Row {
     const role = (Object.keys(ROLES) as (keyof typeof ROLES)[]).find(
       (each) => !(each in row) && ROLES[each].test(heading.toLowerCase()),
     );
-    if (role) row[role] = plain(cell);
+    if (role === 'state' && /^done$/i.test(heading))
+      row.state = plain(cell).replace(/^yes$/i, 'done').replace(/^no$/i, '');
+    else if (role) row[role] = plain(cell);
     else if (cell) others.push([heading, cell]);
   }
   // Under a heading such as "Task" or "Step", only the cell itself says what it is.

@@ -14,7 +14,7 @@ interface Meaning {
 /** Optional work is abandoned and not blocked, as a blocked task would hold up its goal and all that follows it. */
 const MARKS = {
   done: {
-    tag: '(already )?(done|completed?|finished|implemented|shipped|released|merged|fixed|resolved)( (in|on) .*| [0-9/.-]+)?',
+    tag: '(already )?(done|completed?|finished|implemented|shipped|released|merged|fixed|resolved)( (in|on) .*| [0-9/.-]+)?|done by .*',
     state: 'done',
     counted: 'marked-done',
   },
@@ -25,13 +25,13 @@ const MARKS = {
     counted: 'dropped',
   },
   optional: {
-    tag: "optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|(in )?(a )?(separate|later|future|follow.up) (pr|pull request|release)|someday|post.mvp|not (now|yet)|do(n['’]?t| not) (start|do|implement)( yet)?|moved to (next|a later|later|(the )?backlog).*",
+    tag: "optional(?!.*if tests requested)( next| step)?|nice.to.have|stretch( goal)?|(deferred|postponed)( (to|until|for) .*)?|future( work| enhancements?)?|later|(in )?(a )?(separate|later|future|follow.up) (pr|pull request|release)|someday|post.mvp|not (now|yet|for this \\w+)|do(n['’]?t| not) (start|do|implement)( yet)?|moved to (next|a later|later|(the )?backlog).*",
     state: 'abandoned',
     reason: 'the plan makes it optional, or leaves it for later',
     counted: 'optional',
   },
   person: {
-    tag: '(manual|human)(ly| (step|task|action|only))?|by hand|(needs|requires) (a )?(human|person|user action)|user (action|task|to do)( required)?|on user request|(owner|assignee): (human|user|me|you)',
+    tag: '(manual|human)(ly| (step|task|action|only|required))?|you|by hand|(needs|requires) (a )?(human|person|user action)|user (action|task|to do)( required)?|on user request|(owner|assignee): (human|user|me|you)',
     state: 'blocked',
     reason: 'the plan leaves it to a person',
     counted: 'for-a-person',
@@ -66,6 +66,7 @@ const PLACES = [
   /\s(?:--?|[–—→])\s+([^–—]+)$/,
   /(?<!\b(?:as|with|to|an?|the|or|and|shows?))\s[✅✔❌🚫⛔]\uFE0F?\s*(\p{Lu}[^✅✔❌🚫⛔]*)$/u,
   /\s(DONE|COMPLETED?|SKIPPED|CANCELL?ED|DEFERRED)$/,
+  /^(DONE|WONTFIX|SKIPPED|CANCELL?ED|DEFERRED) (?=\p{Lu})/u,
 ];
 const TICK = /^[✅✔✓☑]|[✅✔✓☑]\uFE0F?(\s*(\(.*\)|(done|completed?|pass(ed)?|fixed|implemented)\b.*))?$/iu;
 /** All of the words are struck through, except perhaps a number before them and a remark after them. */
@@ -79,6 +80,7 @@ export function markOf(title: string): Mark | undefined {
     .replace(/[*_]/g, '')
     .trim();
   if (TICK.test(words)) return 'done';
+  if (words.startsWith('👤')) return 'person';
   const bare = words.replace(/^[^\p{L}\p{N}[(~<]+|(?<![^\p{L}\p{N}\]).~>])[^\p{L}\p{N}\]).~>]+$/gu, '');
   for (const place of PLACES) {
     const mark = markNamed(place.exec(bare)?.[1] ?? '');
