@@ -69,6 +69,8 @@ export function isTakenBack(since: Entry[]): boolean {
   for (const { type, author, annotations } of since) {
     const { submission, returned } = annotations ?? {};
     if (type === 'abandon' || annotations?.revert || (returned && returned.why !== 'conflict')) return true;
+    // The round that follows a person's word or stop does more than resolve.
+    if (isResolving && (annotations?.word || annotations?.stopped)) return true;
     if (submission || returned) isResolving = returned !== undefined;
     const isWithdrawal =
       ['close', 'claim', 'resume', 'block', 'recover'].includes(type) && author.agent !== MERGE_QUEUE;

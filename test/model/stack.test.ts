@@ -11,6 +11,13 @@ test.each([
   ['is held', [by('merge-queue', 'resume'), by('merge-queue', 'yield', { held: {} })], false],
   ['lands', LANDING, false],
   ['lands after a conflict is resolved', [returned('conflict'), ...ROUND, ...LANDING], false],
+  [
+    'is steered while a conflict is resolved',
+    [returned('conflict'), by('person', 'edit', { word: {} }), ...ROUND],
+    true,
+  ],
+  ['is stopped then', [returned('conflict'), by('person', 'block', { stopped: {} }), ...ROUND], true],
+  ['gets a note once it has landed', [...LANDING, by('person', 'note', { word: {} })], false],
   ['is rejected', [returned('rejected')], true],
   ['fails, and lands in another round', [returned('failed'), ...ROUND, ...LANDING], true],
   ['goes back with what is below it', [returned('outdated')], true],
