@@ -15,6 +15,7 @@ test.each([
   ['an outlier among several is passed over', [1, 9, 2, 1].map(finished), 2],
   ['old starts are forgotten', [...Array(12).fill(9), ...Array(12).fill(1)].map(finished), 1],
   ['an agent that finished and reported nothing is free', [finished(null)], 0],
+  ['one that reported a cost of nothing is not', [finished(0)], 0.01],
   ['a gap in its reports does not make it free', [finished(3), finished(null)], 3],
   ['a crash before any report tells nothing', [{ ending: 'failed', costUsd: null }], null],
   ['nor does a start that met a usage limit', [{ ending: 'usage-limit', costUsd: 0.01 }], null],

@@ -8,6 +8,8 @@ import type { TaskCap } from '../../model/task-cost.js';
 const SAMPLES = 12;
 /** A grant leaves room for a start that costs this many times what is expected, where the money allows. */
 const HEADROOM = 2;
+/** An agent whose starts have been free so far may yet cost something, and so must get a budget. */
+const LEAST_USD = 0.01;
 
 type Sample = Pick<UsageAnnotation, 'ending' | 'costUsd'>;
 
@@ -19,7 +21,8 @@ export function expectedCost(starts: Sample[]): number | null {
   const telling = starts.filter(isTelling).slice(-SAMPLES);
   if (telling.length === 0) return null;
   const costs = telling.flatMap(({ costUsd }) => costUsd || []).sort((one, other) => one - other);
-  return costs[Math.ceil(costs.length * 0.75) - 1] ?? 0;
+  const isPriced = telling.some(({ costUsd }) => costUsd !== null);
+  return costs[Math.ceil(costs.length * 0.75) - 1] ?? (isPriced ? LEAST_USD : 0);
 }
 
 /** A start that was cut short from outside says nothing of what a whole one costs. */
