@@ -17,6 +17,7 @@ import { assertTrusted } from '../ledger/transaction.js';
 import { latestLandings } from '../project/dropped-landings.js';
 import { policyAt } from '../project/policy.js';
 import { fetchTarget, type Target } from '../project/target.js';
+import { savePutAside } from '../reporting/put-aside.js';
 import { assertSandboxStarts } from '../sandbox/availability.js';
 import { describeSandbox } from '../sandbox/describe.js';
 import { isSandboxOn } from '../sandbox/settings.js';
@@ -187,6 +188,7 @@ async function replyOf(
   loop.narrator.tellNews(snapshot);
   const waiting = waitsOf(state, board, scope);
   const report = closingReport(state, board, { startedAt, landed: loop.narrator.landed, waiting });
+  savePutAside(context.repository, board, report.needsHuman);
   const needsHuman = [...new Set(report.needsHuman.filter(({ why }) => !NEEDS[why].isExpected).map(({ id }) => id))];
   const kept = Workplace.all(context)
     .filter(({ mark }) => mark.state === 'filled')

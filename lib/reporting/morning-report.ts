@@ -1,6 +1,14 @@
 // What has happened since some time, and what waits now. `summary` prints it, and so does `run` when it ends.
 
-import type { AgentTotals, GoalView, MorningReport, Need, ReportedLanding, ReportLine } from '../generated/types.js';
+import type {
+  AgentTotals,
+  GoalView,
+  MorningReport,
+  Need,
+  ReportedLanding,
+  ReportLine,
+  UsageAnnotation,
+} from '../generated/types.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { DAY } from '../limits.js';
@@ -18,6 +26,7 @@ import { needsOf } from '../views/needs.js';
 import { first } from '../views/overview.js';
 import { pullRequestLine } from '../views/pull-request-text.js';
 import { listOf, relativeTime } from '../views/text.js';
+import { readPutAside } from './put-aside.js';
 
 export interface ReportRequest {
   /** A duration such as '8h', or a time. By default, a day before an agent last ended, or before now if none has. */
@@ -27,12 +36,22 @@ export interface ReportRequest {
 /** Landings are in the order of their times but for wrong clocks. After so many older ones in a row, no more are read. */
 const OLDER_LANDINGS = 100;
 
-export async function morningReport(context: Context, request: ReportRequest = {}): Promise<MorningReport> {
+export function morningReport(context: Context, request: ReportRequest = {}): Promise<MorningReport> {
+  return ledgerReport(context, request, (board) => readPutAside(context.repository, board));
+}
+
+/** With no `noticed`, it has nothing that is private to this clone. */
+export async function ledgerReport(
+  context: Context,
+  request: ReportRequest = {},
+  noticed?: (board: Board) => Need[],
+): Promise<MorningReport> {
   const now = context.now();
   const given = request.since === undefined ? undefined : sinceTime(request.since, now);
   const { board } = await readSnapshot(context);
   const since = given ?? startOfLastNight(board, now);
   const needs = needsOf(board, await droppedAsFetched(context.repository, board));
+  for (const need of noticed?.(board) ?? []) if (!needs.some(({ id }) => id === need.id)) needs.push(need);
   const stuck = stuckTasks(board, needs, now);
   const report = reportOf(board, { since, now, needs, stuck, usage: [...usageSince(board, since)] });
   const unfinished = UNFINISHED_STATES.reduce((sum, state) => sum + board.store.counts[state], 0);
@@ -72,9 +91,9 @@ function startOfLastNight(board: Board, now: Date): string {
 }
 
 function landedSince(board: Board, since: string, usage: UsageEntry[]): ReportedLanding[] {
-  const attempts = new Map<string, number>();
+  const recent = new Map<string, UsageAnnotation[]>();
   for (const { subject, annotations } of usage)
-    if (annotations.usage.role === 'worker') attempts.set(subject, (attempts.get(subject) ?? 0) + 1);
+    recent.set(subject, [...(recent.get(subject) ?? []), annotations.usage]);
   const landed = new Map<string, ReportedLanding>();
   let olderInARow = 0;
   for (const position of [...board.readAll<number>('landed/')].sort((one, other) => other - one)) {
@@ -90,11 +109,22 @@ function landedSince(board: Board, since: string, usage: UsageEntry[]): Reported
       target,
       commit,
       time,
-      attempts: attempts.get(subject) ?? 0,
+      attempts: startsOf(board, subject, costUsd, recent.get(subject)).filter(({ role }) => role === 'worker').length,
       costUsd,
     });
   }
   return [...landed.values()].reverse();
+}
+
+/** The starts behind a task's whole cost. Its history is read only where the `recent` ones do not add up to that. */
+function startsOf(
+  board: Board,
+  uid: string,
+  costUsd: number | null,
+  recent: UsageAnnotation[] = [],
+): UsageAnnotation[] {
+  if (sumOfCosts(recent.map((start) => start.costUsd)) === costUsd) return recent;
+  return board.effectiveHistory(uid).flatMap(({ annotations }) => annotations?.usage ?? []);
 }
 
 function totalsOf(usage: UsageEntry[]): AgentTotals[] {

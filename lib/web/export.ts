@@ -6,7 +6,7 @@ import { readSnapshot, type Snapshot } from '../ledger/snapshot.js';
 import { withAllReports } from '../ledger/sync/attachments.js';
 import { formatBytes } from '../limits.js';
 import { type BoardRequest, board as boardReply } from '../reporting/board.js';
-import { morningReport } from '../reporting/morning-report.js';
+import { ledgerReport } from '../reporting/morning-report.js';
 import { plainReports, readPlainReports } from '../sharing/plain-reports.js';
 import type { EvidenceEntry } from '../views/entries.js';
 import { plural } from '../views/text.js';
@@ -30,7 +30,7 @@ export async function boardPage(context: Context, request: BoardRequest = {}): P
   const snapshot = await withAllReports(context, await readSnapshot(context));
   const { board } = snapshot;
   const now = context.now();
-  const report = await morningReport(context);
+  const report = await ledgerReport(context);
   const rows = new RowMaker(board, now, report.needsHuman);
   const all = await new TaskIndexer().indexOf(rows);
   const whole = firstOfEachGroup(all, (request.limit ?? TASKS_IN_A_GROUP) || Infinity);

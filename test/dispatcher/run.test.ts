@@ -196,6 +196,10 @@ describe('before anything starts', () => {
       { task: 'red-target', why: 'question' },
       { task: 'one', why: 'obstacle' },
     ]);
+    expect((await handoff.morningReport(p.person)).needsHuman).toMatchObject([
+      { id: 'red-target' },
+      { id: 'one', detail: expect.stringContaining('fail on the target itself') },
+    ]);
     p.commitToMain({ red: null });
     expect(await p.run({ attempts: 1 })).toMatchObject({ landed: ['one'], waiting: [] });
   });

@@ -1,8 +1,11 @@
 import { invalid } from '../../errors.js';
+import { homeOf, lastSync } from '../../ledger/sync/home.js';
+import { MINUTE } from '../../limits.js';
 import { morningReport } from '../../reporting/morning-report.js';
 import { summary } from '../../reporting/summary.js';
 import { reportMarkdown } from '../../views/pages/report.js';
 import { reportText, SCREEN_COLUMNS } from '../../views/report-text.js';
+import { relativeTime } from '../../views/text.js';
 import { defineCommand } from '../command.js';
 import { atMostOne, repeatable, text, toggle } from '../flags.js';
 
@@ -31,7 +34,13 @@ export default defineCommand({
       return { data, text: data.markdown.trimEnd() };
     }
     if (flags.task) throw invalid('usage', '--task needs a RANGE');
-    const data = await morningReport(await invocation.connect(), { since: flags.since });
+    const context = await invocation.connect();
+    const data = await morningReport(context, { since: flags.since });
+    const synced = homeOf(context.repository) && lastSync(context.repository);
+    if (synced && context.now().getTime() - synced.getTime() > MINUTE)
+      context.warn(
+        `this clone last synced ${relativeTime(synced.toISOString(), context.now())}; for later work of other machines, run 'git handoff sync'`,
+      );
     if (flags.markdown) return { data, text: reportMarkdown(data).trimEnd() };
     const { columns } = invocation.output;
     return { data, text: reportText(data, { columns: Number.isFinite(columns) ? columns : SCREEN_COLUMNS }) };
