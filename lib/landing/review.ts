@@ -18,12 +18,13 @@ import { freshSnapshot } from '../ledger/sync/exchange.js';
 import { unclearReviews } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import { concernsOf } from '../model/concerns.js';
+import { tasksAbove } from '../model/goals.js';
 import { summarize } from '../model/indexes.js';
 import { commentsOn } from '../model/line-comments.js';
 import { proposals } from '../model/proposals.js';
 import { liveSubmission, submittedTasks } from '../model/stage.js';
 import type { Entry, Submission, Task } from '../model/state.js';
-import { awaitsReview } from '../model/steering.js';
+import { awaitsReview, wordsFor } from '../model/steering.js';
 import { baseOf, readChange } from '../project/change.js';
 import { policyOrWarn } from '../project/policy.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
@@ -111,6 +112,7 @@ export async function reviewWith<Diff>(
       ...history.filter(({ annotations }) => annotations?.advice?.submission === id),
       ...unclearReviews(board, task),
     ].flatMap(({ type, author, body }) => (type === 'note' ? { agent: author.agent, text: body.text } : [])),
+    notes: notesFor(board, task),
     context: handoff.context,
     evidence: handoff.reports.map(({ envelope }) => toEvidenceView(board.entry(envelope) as EvidenceEntry)),
     questions: toQuestions(history),
@@ -119,6 +121,18 @@ export async function reviewWith<Diff>(
     previous: await previousRound(git, board, task, base, diffOf),
     diff: await diffOf(base, commit),
   };
+}
+
+function notesFor(board: Board, task: Task): ReviewReply['notes'] {
+  const notes = wordsFor(board, task).flatMap((word) =>
+    word.type === 'note' ? { agent: word.author.agent, text: word.body.text } : [],
+  );
+  const stops = tasksAbove(board, task).flatMap(({ name, block, ownership }) =>
+    block?.stopped
+      ? { agent: (board.entry(ownership) as Entry).author.agent, text: `This is a part of '${name}'. ${block.reason}` }
+      : [],
+  );
+  return [...notes, ...stops];
 }
 
 async function latest(context: Context, offline: boolean | undefined): Promise<Snapshot & { fetched: boolean }> {

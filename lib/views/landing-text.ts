@@ -87,15 +87,20 @@ export function reviewText(review: ReviewReply, now: Date): string {
     table(facts, '  '),
     section('Concerns', review.concerns.map((concern) => `  ${concernText(concern)}`).join('\n')),
     list('Asked for', [task.body, context.goal === task.title ? null : context.goal]),
+    section('Notes', review.notes.map(saidText).join('\n')),
     list('Result', [result]),
     list('Constraints', context.constraints),
     list('Decisions', context.decisions),
     list('Risks', context.risks),
-    section('Advice', review.advice.map(({ agent, text }) => `  ${label(agent)}:\n${quoted(text, '  ')}`).join('\n')),
+    section('Advice', review.advice.map(saidText).join('\n')),
     section('Questions', review.questions.map(questionText).join('\n')),
     section('Evidence', table(evidenceRows(review), '  ') || '  None was captured.'),
     previous && section(`The round before, commit ${shortId(previous.commit)}`, roundText(previous)),
   );
+}
+
+function saidText({ agent, text }: { agent: string; text: string }): string {
+  return `  ${label(agent)}:\n${quoted(text, '  ')}`;
 }
 
 /** Marks each run that a later run of the same command replaces, so that an early failure does not read as the verdict. */

@@ -53,6 +53,7 @@ test('stacked work says what it waits for and when it goes back, and all of its 
 
   await handoff.note(p.person, { task: 'top', text: 'Make it narrow' });
   await sees(page.locator('.next'), "has not seen a person's later note");
+  await sees(page.locator('main'), 'out of date');
   await handoff.reject(p.person, { task: 'low', text: 'No' });
   await sees(page.locator('.next'), 'the work of low was taken back');
 });

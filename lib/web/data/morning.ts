@@ -39,6 +39,7 @@ export function morningOf(rows: RowMaker, report: MorningReport): Morning {
   });
   const claimed = [...board.queue('claimed')].filter(({ stage }) => stage !== 'landing');
   const submitted = submittedTasks(board).map(summarize);
+  const isLanding = (task: TaskSummary): boolean => rows.brief(task).group === 'landing';
   const listed = new Set([...claimed, ...submitted, ...returned].map(({ name }) => name));
   // A task with two needs is listed once, with the more urgent.
   const needs = [...new Set(report.needsHuman.map(({ id }) => id))].map((id) => ({ id }));
@@ -49,8 +50,8 @@ export function morningOf(rows: RowMaker, report: MorningReport): Morning {
     since: report.since,
     needs: named(needs),
     running: others(claimed),
-    landing: others(submitted),
-    returned: others(returned),
+    landing: others(submitted.filter(isLanding)),
+    returned: others([...returned, ...submitted.filter((task) => !isLanding(task))]),
     stuck: named(stuck),
     landed: named(landed, SHOWN.landed),
     goals: report.goals.slice(0, SHOWN.goals).map(toGoalRow),

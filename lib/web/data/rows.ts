@@ -8,7 +8,7 @@ import { summarize } from '../../model/indexes.js';
 import { waitsForNothing } from '../../model/ready-index.js';
 import { isInQueue } from '../../model/stage.js';
 import { hasExpired, type TaskSummary } from '../../model/state.js';
-import { awaitsReview } from '../../model/steering.js';
+import { isOutdated } from '../../model/steering.js';
 import { NEEDS, needOf } from '../../views/needs.js';
 import { STAGES } from '../../views/overview.js';
 import { pullRequestLine } from '../../views/pull-request-text.js';
@@ -55,21 +55,22 @@ export class RowMaker {
   brief(task: TaskSummary): TaskRow {
     const { uid, name, title, priority, labels, updatedAt, stage, claim } = task;
     const need = this.needOf(task);
-    const group = need ? 'needs' : this.groupOf(task);
+    const goesBack = !need && isInQueue(stage) && isOutdated(this.board, this.board.requireTask(uid));
+    const group = need ? 'needs' : goesBack ? 'ready' : this.groupOf(task);
     const isExpired = claim !== null && hasExpired(claim, this.time);
-    const isSetback = isExpired || need?.why === 'stuck' || need?.why === 'dropped' || stage === 'returned';
+    const isSetback = isExpired || goesBack || need?.why === 'stuck' || need?.why === 'dropped' || stage === 'returned';
     const status = need && need.why !== 'review' ? NEEDS[need.why].label : statusOf(task, group);
     return {
       uid,
       name,
       title,
       group,
-      status: isExpired ? 'expired' : status,
+      status: isExpired ? 'expired' : goesBack ? 'out of date' : status,
       tone: isSetback ? 'bad' : TONES[group],
       priority,
       labels,
       updatedAt,
-      awaitsReview: awaitsReview(this.board, task),
+      awaitsReview: stage === 'review' && !goesBack,
     };
   }
 

@@ -57,9 +57,10 @@ export function Held({ review, isHeld }: Props & { isHeld: boolean }): VNode | n
   );
 }
 
-export function Background({ review: { task, context, advice, questions } }: Props): VNode | null {
+export function Background({ review: { task, context, notes, advice, questions } }: Props): VNode | null {
   const parts: [string, (string | null | undefined)[] | undefined][] = [
     ['The task', [task.body, context.goal === task.title ? null : context.goal]],
+    ['Notes', notes.map(({ agent, text }) => `${agent}: ${text}`)],
     ['Result', [task.submission?.result]],
     ['Constraints', context.constraints],
     ['Decisions', context.decisions],

@@ -35,7 +35,9 @@ export function Verdict({ latest, view: { shown, changes, showLatest }, comments
     allows: (verdict) =>
       isOpen &&
       latest.part !== 'author' &&
-      (verdict === 'approve' ? latest.part !== 'approver' : text.trim() !== '' || written.length > 0),
+      (verdict === 'approve'
+        ? latest.part !== 'approver' && !latest.row.obstacle?.goesBack
+        : text.trim() !== '' || written.length > 0),
     isOutdated: changes.length > 0,
     onSent(form) {
       saveText((draft) => (draft === form.text ? '' : draft));

@@ -22,7 +22,7 @@ const ACCEPT_GOAL: Offer = { action: 'accept-goal', label: 'Accept as it is' };
 export function offersFor({ task, proposal, need }: TaskDetail): { hint: string; offers: Offer[] } {
   const { state, block, goal } = task;
   // A part of a proposal is accepted only with the whole, and a plan only once it has tasks.
-  if (proposal && (!need || (goal && proposal.tasks.length === 0))) return { hint: 'Why you drop it', offers: [DROP] };
+  if (proposal && (!need || (goal && goal.tasks.total === 0))) return { hint: 'Why you drop it', offers: [DROP] };
   if (proposal) return { hint: 'A comment, or why you drop it', offers: [DROP, ACCEPT] };
   if (block?.human) return { hint: 'Your answer', offers: [goal?.checks.length ? ACCEPT_GOAL : NOTE, ANSWER] };
   if (state === 'open') return { hint: 'A note for whoever takes it up, or why you stop it', offers: [NOTE, STOP] };
