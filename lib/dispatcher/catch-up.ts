@@ -15,7 +15,7 @@ import { noteStatement } from '../landing/statements.js';
 import type { Context } from '../ledger/context.js';
 import { readSnapshot } from '../ledger/snapshot.js';
 import { transact } from '../ledger/transaction.js';
-import { pastAttemptsOf, recordedTips } from '../model/attempts.js';
+import { pastAttemptsOf, recordedTips, standingReturn } from '../model/attempts.js';
 import { groundOf } from '../model/stack.js';
 import type { GroundCommit } from '../project/ground.js';
 import { shortId } from '../views/text.js';
@@ -76,7 +76,9 @@ export async function catchUp(
 async function bringUp(worktree: TaskWorktree, agent: string): Promise<Merged> {
   const { run, repository, board, task, target, journal, place } = worktree;
   const { git } = repository;
-  const { returned, last } = pastAttemptsOf(board.effectiveHistory(task.uid));
+  const history = board.effectiveHistory(task.uid);
+  const { last } = pastAttemptsOf(history);
+  const returned = standingReturn(history)?.annotations?.returned?.why;
   const mayMergeItself = isOwnProgram(run, agent);
   const hasFallenShort = returned === 'conflict' && last?.annotations?.attempt !== undefined;
   const untouched = mayMergeItself && hasFallenShort ? await untouchedMerge(worktree) : undefined;

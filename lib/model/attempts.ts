@@ -62,6 +62,12 @@ export function pastAttemptsOf(history: Entry[]): PastAttempts {
   return past;
 }
 
+/** The envelope that sent the latest submission back, if one did. A reopening since does not mend what it came back for. */
+export function standingReturn(history: Entry[]): Entry | undefined {
+  const last = presentLife(history).findLast(({ annotations }) => annotations?.returned || annotations?.submission);
+  return last?.annotations?.returned && last;
+}
+
 /** The notes on the reviews of the task's latest submission that ended with no verdict. */
 export function unclearReviews(board: Board, { uid, submission }: Task): Entry[] {
   const afterwards = since(board.effectiveHistory(uid), ({ id }) => id === submission?.id);

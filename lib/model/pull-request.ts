@@ -1,7 +1,7 @@
 // What the ledger knows of a task's pull request.
 
 import type { PullRequestView } from '../generated/types.js';
-import { presentLife } from './attempts.js';
+import { standingReturn } from './attempts.js';
 import type { Board } from './board.js';
 import { isInQueue, liveSubmission } from './stage.js';
 import { type Task, type TaskSummary, UNFINISHED_STATES } from './state.js';
@@ -45,9 +45,7 @@ function outsideQueue(board: Board, states: Task['state'][]): Task[] {
 
 /** Whether its latest submission came back for a review at the host, where a reviewer can be answered in words. */
 export function isBackFromHostReview(board: Board, { uid }: Task): boolean {
-  const last = presentLife(board.effectiveHistory(uid)).findLast(
-    ({ annotations }) => annotations?.returned || annotations?.submission,
-  );
+  const last = standingReturn(board.effectiveHistory(uid));
   if (last?.annotations?.returned?.why !== 'rejected') return false;
   return board.operationOf(last).some(({ annotations }) => annotations?.['pull-request']);
 }
