@@ -11,7 +11,7 @@ import { transact } from '../ledger/transaction.js';
 import { isBackFromHostReview } from '../model/pull-request.js';
 import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
-import { unseenWords } from '../model/steering.js';
+import { askedRevision, unseenWords, wordsFor } from '../model/steering.js';
 import { wholeResult } from '../project/landed-message.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
 import { commitMessageIn, isAnswerOnly, questionIn, withCommitMessage } from '../views/last-words.js';
@@ -138,20 +138,27 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
   return handInWithMessage(worktree, attempt, await storableResult(result.text, run.context));
 }
 
-/** The ledger has only the replies of submissions, so the message of an attempt that falls short is kept for the next. */
+/**
+ * The ledger has only the replies of submissions. The reply of an attempt that falls short describes the change, while the next
+ * may tell only of its repair, so the first is kept until a person's word outdates it.
+ */
 async function handInWithMessage(
   worktree: TaskWorktree,
   attempt: Attempt,
   reply: string,
 ): Promise<Shortfall | undefined> {
-  const { journal } = worktree;
-  const { title } = attempt.task.definition;
-  const own = commitMessageIn(reply);
-  const earlier = !own && journal.offered?.title === title ? journal.offered.message : undefined;
-  if (own) journal.offered = { title, message: own };
-  const carried = earlier && wholeResult([withCommitMessage('', earlier), reply]);
-  const shortfall = await handIn(worktree, attempt, withCommitMessage(reply, carried || undefined));
-  if (!shortfall) journal.offered = undefined;
+  const { board, journal } = worktree;
+  const asked = [askedRevision(board, attempt.task), wordsFor(board, attempt.task).at(-1)?.id].join();
+  const earlier = !commitMessageIn(reply) && journal.account?.asked === asked ? journal.account.reply : undefined;
+  const message = earlier && commitMessageIn(earlier);
+  const whole = message
+    ? withCommitMessage(reply, message)
+    : earlier
+      ? (wholeResult([earlier, reply]) ?? reply)
+      : reply;
+  const shortfall = await handIn(worktree, attempt, await storableWhole(whole, worktree.run.context));
+  if (!shortfall) journal.account = undefined;
+  else if (reply && !earlier && shortfall.outcome !== 'unchanged') journal.account = { asked, reply };
   return shortfall;
 }
 

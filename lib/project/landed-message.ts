@@ -4,6 +4,7 @@ import type { LoggedCommit } from '../git/log.js';
 import { isWorkersClaim, presentLife } from '../model/attempts.js';
 import type { Board } from '../model/board.js';
 import type { Entry, Task } from '../model/state.js';
+import { isPersonsWord } from '../model/steering.js';
 import { commitMessageIn, isAnswerOnly, withoutClosingOffer } from '../views/last-words.js';
 import { oneLine, printable } from '../views/text.js';
 
@@ -15,6 +16,7 @@ const END_OF_MESSAGE = /^(---|\S+ -+ >8 -+$)/gm;
 const TRAILER = /^[A-Za-z][\w-]*: \S/;
 /** Release tools and hosts read these, though git does not take them for trailers. */
 const OTHER_FOOTER = /^BREAKING[ -]CHANGE: |^(fix(es)?|closes?|resolves?|refs?) [\w./-]*#\d/i;
+const BREAKING = /^BREAKING[ -]CHANGE: /;
 const OUR_TRAILER = /^(Handoff-(Task|Agent)|Committed-by): /i;
 const CONVENTIONAL = /^(\w+)(?:\([^)]*\))?(!)?: \S/;
 /** A subject that says nothing of the change. */
@@ -29,8 +31,8 @@ export interface ChangeAccount {
   results: (string | null)[];
   /** The change's commits, newest first. */
   commits: LoggedCommit[];
-  /** When the task got that title, if it had another while it was worked on. Earlier commits tell of other work. */
-  retitledAt?: string;
+  /** When a person last overruled the work. Earlier commits may tell of what has been undone since. */
+  overruledAt?: string;
 }
 
 export interface Description {
@@ -70,25 +72,33 @@ export function describeTask(
 ): Description {
   const { title } = task.definition;
   const history = board.effectiveHistory(task.uid);
+  const results = resultsIn(history, upcoming);
   const titles = history.filter((entry) => entry.type === 'add' || entry.type === 'edit');
   const retitling = titles[titles.findLastIndex(({ body }) => body.definition.title !== title) + 1];
+  // A note or a rejection may leave the work as it was described, unless the worker has described it anew.
+  const isDescribedAnew = commitMessageIn(results.at(-1) ?? '') !== undefined;
+  const overrules = (entry: Entry): boolean =>
+    isPersonsWord(entry)
+      ? isDescribedAnew || entry === retitling
+      : isDescribedAnew && entry.annotations?.returned?.why === 'rejected';
   // Whoever does a task by hand may well name it after the work.
-  const isOverruled =
-    retitling?.annotations?.word && presentLife(history).find(isWorkersClaim)?.annotations?.dispatched;
-  const retitledAt = isOverruled ? retitling.time : undefined;
-  return describeChange({ title, results: resultsIn(history, upcoming), commits, retitledAt });
+  const life = presentLife(history);
+  const overruling = life.find(isWorkersClaim)?.annotations?.dispatched && life.findLast(overrules);
+  return describeChange({ title, results, commits, overruledAt: overruling?.time });
 }
 
-export function describeChange({ title, results, commits, retitledAt }: ChangeAccount): Description {
+export function describeChange({ title, results, commits, overruledAt }: ChangeAccount): Description {
   const { offered, prose } = accountOf(results);
   const plain = commits.filter(({ parents }) => parents.length === 1).toReversed();
   const isCurrent = ({ committedAt }: LoggedCommit): boolean =>
-    !retitledAt || Date.parse(committedAt) >= Date.parse(retitledAt);
+    !overruledAt || Date.parse(committedAt) >= Date.parse(overruledAt);
   const written = plain
     .filter((commit) => !isRunsOwn(commit))
     .map((commit) => ({ commit, ...parseMessage(commit.message) }));
   const own = written.filter(({ commit }) => isCurrent(commit));
-  const footers = written.flatMap((each) => each.footers);
+  const footers = written.flatMap((each) =>
+    each.footers.filter((footer) => own.includes(each) || !BREAKING.test(footer)),
+  );
   const telling = own.filter(
     (each, index) => each.subject !== '' && !PLACEHOLDER.test(each.subject) && !(index > 0 && REPLY.test(each.subject)),
   );

@@ -13,16 +13,21 @@ test('an attempt that falls short leaves its words to the next, and its message 
   );
   expect(await p.run()).toMatchObject({ landed: ['one'] });
   expect(p.prompt('one', 2)).toContain('I tried a cache.');
-  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(
-    /^feat: one\n\nRemoved a stray file.\n\nFixes #77\n\nHandoff-Task/,
-  );
+  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(/^feat: one\n\nFixes #77\n\nHandoff-Task/);
+});
+
+test('so does its plain account of the change', async () => {
+  const p = await fleet({ one: { require: ['test ! -e stray'] } });
+  p.agent('bot', `if test $N = 1; then touch one stray; echo 'It totals.'; else rm stray; echo 'Fixed.'; fi`);
+  await p.run();
+  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(/^Do one\n\nIt totals.\n\nHandoff-Task/);
 });
 
 test('work that an edit has overtaken needs no review, and does not name the landed commit', async () => {
   const p = await fleet({ one: {} }, { settings: [REQUIRE, 'protect = one'] });
   p.agent(
     'bot',
-    `echo $N > one; test $N = 2 && exit; git add one; git commit -qm 'Pin Node 18'
+    `echo $N > one; test $N = 1 || exit 0; git add one; git commit -qm 'Pin Node 18'
     printf 'It runs on 18.\\nCommit message:\\nci: test on Node 18\\n'`,
   );
   await p.run();
@@ -35,6 +40,9 @@ test('work that an edit has overtaken needs no review, and does not name the lan
   expect((await p.repo.run('review')).stdout).toContain('Nothing awaits review');
   await p.run();
   expect(p.prompt('one', 2).match(/It runs on 18/g)).toHaveLength(1);
+  await handoff.note(p.person, { task: 'one', text: 'Use the LTS' });
+  await p.run();
+  expect((await p.repo.run('review', 'one')).stdout).toMatch(/Notes\n.*\n +> Use the LTS/);
   await handoff.approve(p.person, { task: 'one' });
   await p.land();
   expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(/^Test on Node 24\n\nHandoff-Task/);

@@ -57,6 +57,18 @@ test.each([
   expect(landed(messages, results)).toBe(`${expected}\n`);
 });
 
+test('what a person has overruled is left out, but for its references', () => {
+  const message = 'feat!: use dollars\n\nBREAKING CHANGE: no euros\nFixes #12';
+  const commits = [{ message, parents: ['parent'], committedAt: '2031-01-01T10:00:00Z' }];
+  const account = {
+    title: 'Prices',
+    commits,
+    results: ['Commit message:\nfeat: use euros'],
+    overruledAt: '2031-01-01T11:00:00Z',
+  };
+  expect(describeChange(account)).toEqual({ subject: 'feat: use euros', body: '', footers: ['Fixes #12'] });
+});
+
 test('git finds our trailer behind any footer, and a long message is whole', () => {
   const body = 'word '.repeat(5000).trim();
   const message = landed([RUNS], [`Commit message:\nfeat: it\n\n${body}\n\nBREAKING CHANGE: all\n---\nof it`]);

@@ -35,8 +35,8 @@ export interface Journal {
   replaced?: string;
   /** What the hook said that refused the latest attempt. */
   hookOutput?: string;
-  /** The commit message of an attempt that fell short, with the title that the task had then. */
-  offered?: { title: string; message: string };
+  /** The reply of an attempt that fell short, with a mark of what the task asked for then. */
+  account?: { asked: string; reply: string };
 }
 
 export function firstClaimOf(board: Board, task: Task): string {
