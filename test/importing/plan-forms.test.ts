@@ -351,8 +351,8 @@ test.each([
   ],
   [
     'ticks that do not finish their task',
-    '## Task 1: Totals\nAlready in place:\n- [x] Prices\n## Task 2: API\n- [x] Table\n- Add the route\n## Task 3: Docs\n- [x] Page\n- Note: it is short',
-    ['Totals', 'blocked: API', 'done: Docs'],
+    '## Task 1: Totals\nAlready in place:\n- [x] Prices\n## Task 2: API\n- [x] Table\n- Add the route\n## Task 3: Docs\n- [x] Page\n- Note: it is short\n## Task 4: Ship ✅\n- [x] Tag\n- No notes needed',
+    ['Totals', 'blocked: API', 'done: Docs', 'done: Ship'],
   ],
   [
     'a table of statuses',

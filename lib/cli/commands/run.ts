@@ -30,7 +30,9 @@ export default defineCommand({
     silence: duration('End an agent that prints nothing for this long (default 20m)'),
     ttl: duration('How long a claim outlives this machine (default 5m)'),
     'max-cost': usd('Spend at most this many US dollars, as far as the agents report their cost'),
-    'max-task-cost': usd('Ask a person once a task, with its parts and reviews, has cost this many US dollars over all runs'),
+    'max-task-cost': usd(
+      'Ask a person once a task, with its parts and reviews, has cost this many US dollars over all runs',
+    ),
     escalate: text("Give each task's last attempt to this agent, as NAME or NAME:SLOTS"),
     'max-tasks': wholeNumber('Work on at most this many tasks'),
     wait: toggle('Keep going for new tasks, answers and approvals'),

@@ -204,15 +204,15 @@ function standingOfHeading(
   const { isTicked, unticked, isForPerson, waived } = readBoxes(boxes, under);
   const firstPart = under.findIndex((line) => line.heading);
   const opening = firstPart < 0 ? under : under.slice(0, firstPart);
-  if ((isTicked || sections[heading.index]?.mark === 'done') && isCalledUnfinished(opening))
+  if ((isTicked || (reported ?? sections[heading.index]?.mark) === 'done') && isCalledUnfinished(opening))
     return inDoubt(place, title, tally, 'its status says that it is not');
-  const unboxed = isTicked && bulletAfter(lines, boxes);
+  const isMarked = DONE_BEFORE.test(heading.markdown) || DONE_AFTER.test(heading.markdown);
+  const unboxed = isTicked && !isMarked && !statusIn(opening) && bulletAfter(lines, boxes);
   if (unboxed) return inDoubt(unboxed, title, tally, `the item on line ${unboxed.line} has no tick`);
   if (isTicked) {
     for (const { line, mark } of waived) standingOf(mark, line, plain(line.item?.words ?? ''), tally);
     return { state: 'done' };
   }
-  const isMarked = DONE_BEFORE.test(heading.markdown) || DONE_AFTER.test(heading.markdown);
   const own =
     (isMarked ? 'done' : undefined) ??
     markOf(heading.markdown) ??
