@@ -360,6 +360,16 @@ test.each([
     ['done: Index', 'Query'],
   ],
   [
+    'a table of other things',
+    '| Task | What | Status |\n|-|-|-|\n| 1 | Old work | Done |\n| 2 | Query | Done |\n\n## Task 1: Index\n## Task 2: Query',
+    ['Index', 'done: Query'],
+  ],
+  [
+    'words that only look like marks',
+    '- [ ] Show states\n  - Cancelled\n- [ ] Mend it\n  Skipped: rows with no id\n- [ ] Retry\n  - [x] Count\n  - Wait longer',
+    ['Show states', 'Mend it', 'Retry'],
+  ],
+  [
     'progress by number and by title',
     '## Progress tracking\n- [x] Step 1\n- [x] Route\n- [ ] Button\n## Step 1: Model\n## Step 2: Route\n## Step 3: Button',
     ['done: Model', 'done: Route', 'Button'],

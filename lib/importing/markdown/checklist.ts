@@ -18,7 +18,7 @@ import {
   listItemsOf,
   unwrapped,
 } from './lines.js';
-import { type Document, type Reading, statusIn, verdictIn } from './sections.js';
+import { type Document, outrightIn, type Reading, statusIn } from './sections.js';
 
 export interface ChecklistForm {
   /** Boxes with an id such as `T012`, boxes with a number such as `2.1`, or all that are in no other box. */
@@ -75,7 +75,7 @@ export function readChecklist(document: Document, tally: Tally, form: ChecklistF
       markOf(listed.words.startsWith('~~') ? listed.words : text) ??
       markAfterWrap(text, details) ??
       statusIn(details) ??
-      verdictIn(details) ??
+      outrightIn(details) ??
       (listed.isStarred ? 'optional' : undefined) ??
       (parent?.state === 'done' ? 'done' : sections[listed.index]?.mark);
     const item: PlanItem = {
@@ -163,7 +163,8 @@ function standingOfBox(
     if (unticked) countContradiction(unticked, title, tally);
     return { state: 'done' };
   }
-  if (mark === 'done' || (isTicked && !mark)) return inDoubt(place, title, tally);
+  if (mark === 'done' || (isTicked && !mark && details.every((line) => !line.text || hasBox(line))))
+    return inDoubt(place, title, tally);
   if (!mark && parent?.state === 'abandoned') return { state: parent.state, reason: parent.reason };
   if (!mark && box) tally.add('unknown-status', place, `[${box}] ${title}`);
   return standingOf(mark ?? (isForPerson ? 'person' : undefined), place, title, tally);

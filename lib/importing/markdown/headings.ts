@@ -14,10 +14,10 @@ import {
   type Document,
   isAboutChecks,
   isCalledUnfinished,
+  outrightIn,
   type Reading,
   sectionNamed,
   statusIn,
-  verdictIn,
 } from './sections.js';
 
 /** The word before a heading's number, as a pattern. */
@@ -96,7 +96,7 @@ export function readHeadings(document: Document, tally: Tally, form: HeadingsFor
     );
     const told = reports.get(`${unit} ${number}`) ?? reports.get(title.toLowerCase()) ?? [];
     const boxes = [...under.filter(tellsProgress), ...told.map(({ line }) => line).filter(hasBox)];
-    const reported = told.find(({ mark }) => mark)?.mark;
+    const reported = statusReported(told, title);
     const item: PlanItem = {
       key: unique(title, place),
       place,
@@ -218,7 +218,7 @@ function standingOfHeading(
     markOf(heading.markdown) ??
     markOf(heading.markdown.replace(/^\D{0,20}\d[\w.]*[\s:.)—–-]+/, '')) ??
     statusIn(opening) ??
-    verdictIn(opening) ??
+    outrightIn(opening) ??
     reported ??
     (isForPerson ? 'person' : undefined) ??
     (/^(future|deferred) (work|enhancements|improvements)$/i.test(words) ? 'optional' : undefined);
@@ -243,6 +243,16 @@ function withProseHeadings(lines: Line[], headings: Heading[]): Heading[] {
   const mayHaveSteps = milestones.length === 0 && units.length === 0 && !lines.some(hasBox);
   const paragraphs = mayHaveSteps ? starting(/^\*\*(step|task)\s+\d/i) : milestones;
   return [...headings, ...paragraphs].sort((one, other) => one.index - other.index);
+}
+
+/** Another table may number other things alike, so a row that has words must have the task's title, and all such rows must agree. */
+function statusReported(reports: Report[], title: string): Mark | undefined {
+  const marks = reports.flatMap(({ about, words, mark }) => {
+    const texts = [partsOf(about)?.words ?? about, ...(words ?? [])].filter(Boolean);
+    const fits = texts.length === 0 || texts.some((text) => text.toLowerCase().includes(title.toLowerCase()));
+    return words && fits ? [mark] : [];
+  });
+  return new Set(marks).size === 1 ? marks[0] : undefined;
 }
 
 /** By the unit and number that each starts with, or else by its words. "Wrote this plan" is about no task. */

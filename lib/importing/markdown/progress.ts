@@ -4,13 +4,15 @@ import { plain } from './inline.js';
 import { type Heading, hasBox, type Line, linesUnder } from './lines.js';
 import { cellsOf } from './table.js';
 
-const PROGRESS = /^\W*(progress|status)( (tracking|tracker|log|summary|overview|checklist))?$/i;
+const PROGRESS = /^\W*progress( (tracking|tracker|log|summary|overview|checklist))?$/i;
 const STATUS_COLUMN = /^(status|state|progress|done)\??$/i;
 
 export interface Report {
   line: Line;
   /** The words that name the task. */
   about: string;
+  /** A row's other words, such as the task's title. */
+  words?: string[];
   /** A row's status. A box speaks by its tick. */
   mark?: Mark;
 }
@@ -40,10 +42,12 @@ export function rowReports(lines: Line[]): Report[] {
       continue;
     }
     const cells = cellsOf(line).map(plain);
-    const status = cells[header.findIndex((cell) => STATUS_COLUMN.test(cell))] ?? '';
-    const mark = markNamed(status) ?? markOf(status);
-    const [first = ''] = cells;
-    if (mark) reports.push({ line, mark, about: /^\d/.test(first) ? `${header[0]} ${first}` : first });
+    const column = header.findIndex((cell) => STATUS_COLUMN.test(cell));
+    if (column < 1) continue;
+    const [first = '', ...words] = cells.toSpliced(column, 1);
+    const status = cells[column] ?? '';
+    const about = /^\d/.test(first) ? `${header[0]} ${first}` : first;
+    reports.push({ line, about, words: words.filter(Boolean), mark: markNamed(status) ?? markOf(status) });
   }
   return reports;
 }

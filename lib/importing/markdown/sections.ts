@@ -80,7 +80,7 @@ const HEADINGS: [RegExp, Section][] = [
     ),
     { mark: 'person' },
   ],
-  [whole('(what )?already (exists?|in place|there|works)|existing( \\w+)?'), { isPremise: true }],
+  [whole('(what )?already (exists?|in place|there|works)'), { isPremise: true }],
   [whole('blocked|on hold'), { mark: 'held' }],
   [whole(`${KIND_OF}(prerequisites?|dependencies|decisions|assumptions)`), { topic: 'background', isPremise: true }],
   [
@@ -98,7 +98,9 @@ const HEADINGS: [RegExp, Section][] = [
 ];
 /** A line such as "status: open, done or failed" lists a field's values, and is no status. */
 const STATUS = /(?:^[\s>*_+-]*|\| \*\*)status[*_]*:[\s*_]*(?!\w+(?:, \w+)+,? or \w+\W*$)([^\s*_].*)$/i;
-const VERDICT = /^([✅✔✓]\uFE0F? ?(done|completed?)|skipped|cancell?ed|won['’]?t (do|fix))\b/iu;
+const OUTCOME =
+  /^[\s>]*([✅✔✓]\uFE0F? ?\**(done|completed?)\b|\*\*(skipped|cancell?ed)\*\*|([-*+] )?won['’]?t (do|fix):)/iu;
+const OWNER = /^[\s>*_+-]*(owner|assignee)[*_]*:/i;
 const QUALIFIED = /[,;]|\b(but|except)\b/i;
 const STEP_IN_PROSE = /^\W*(task|step|milestone)\s+\d/i;
 const UNFINISHED = /^\W*(not (started|done|implemented)|to.?do|pending|planned|open|in.progress)\b/i;
@@ -183,13 +185,10 @@ export function statusIn(lines: Line[]): Mark | undefined {
 }
 
 /** What a task's text says outright: in a first line such as "✅ Done in #42" or "Won't do: …", or in a line "Owner: human". */
-export function verdictIn(lines: Line[]): Mark | undefined {
-  const texts = lines
-    .filter(({ text }) => text)
-    .map(({ text }) => plain(text.slice(0, 200).replace(/^[\s>*+-]*\s/, '')));
-  const [first = ''] = texts;
-  const stated = [...(VERDICT.test(first) ? [first] : []), ...texts.filter((text) => /^(owner|assignee):/i.test(text))];
-  return stated.map(markNamed).find(Boolean);
+export function outrightIn(lines: Line[]): Mark | undefined {
+  const texts = lines.flatMap(({ text }) => text.slice(0, 200) || []);
+  const stated = texts.filter((text, index) => (index === 0 && OUTCOME.test(text)) || OWNER.test(text));
+  return stated.map((text) => markNamed(plain(text.replace(/^[\s>*+-]*\s/, '')))).find(Boolean);
 }
 
 export function isCalledUnfinished(lines: Line[]): boolean {

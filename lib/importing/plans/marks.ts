@@ -14,7 +14,7 @@ interface Meaning {
 /** Optional work is abandoned and not blocked, as a blocked task would hold up its goal and all that follows it. */
 const MARKS = {
   done: {
-    tag: '(already )?(done|completed?|finished|implemented|shipped|released|merged|fixed|resolved)( (in|on) .*| [0-9/.-]+)?|done by .*',
+    tag: '(already )?(done|completed?|finished|implemented|shipped|released|merged|fixed|resolved)( (in|on) .*| [0-9/.-]+)?',
     state: 'done',
     counted: 'marked-done',
   },
@@ -66,7 +66,7 @@ const PLACES = [
   /\s(?:--?|[–—→])\s+([^–—]+)$/,
   /(?<!\b(?:as|with|to|an?|the|or|and|shows?))\s[✅✔❌🚫⛔]\uFE0F?\s*(\p{Lu}[^✅✔❌🚫⛔]*)$/u,
   /\s(DONE|COMPLETED?|SKIPPED|CANCELL?ED|DEFERRED)$/,
-  /^(DONE|WONTFIX|SKIPPED|CANCELL?ED|DEFERRED) (?=\p{Lu})/u,
+  /^(WONTFIX) /,
 ];
 const TICK = /^[✅✔✓☑]|[✅✔✓☑]\uFE0F?(\s*(\(.*\)|(done|completed?|pass(ed)?|fixed|implemented)\b.*))?$/iu;
 /** All of the words are struck through, except perhaps a number before them and a remark after them. */
@@ -80,7 +80,6 @@ export function markOf(title: string): Mark | undefined {
     .replace(/[*_]/g, '')
     .trim();
   if (TICK.test(words)) return 'done';
-  if (words.startsWith('👤')) return 'person';
   const bare = words.replace(/^[^\p{L}\p{N}[(~<]+|(?<![^\p{L}\p{N}\]).~>])[^\p{L}\p{N}\]).~>]+$/gu, '');
   for (const place of PLACES) {
     const mark = markNamed(place.exec(bare)?.[1] ?? '');
