@@ -124,3 +124,13 @@ export function ignoring<Result>(codes: string[], use: () => Result): Result | u
     throw error;
   }
 }
+
+/** What this program has saved as JSON. A crash can leave such a file with any content, which counts as none. */
+export function readSavedJson<Saved>(path: string): Saved | undefined {
+  const text = readFileIfPresent(path)?.toString() ?? '';
+  try {
+    return JSON.parse(text) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { backgroundOf, outputOf } from '../actions/briefing.js';
 import { examineHandoff } from '../actions/handoff/examine.js';
 import type { AgentRun, Conversation } from '../agents/runners/run-agent.js';
-import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { readSavedJson, savePrivateFile } from '../files.js';
 import type { Inspection } from '../generated/types.js';
 import { splitNul } from '../git/git.js';
 import { type Context, callerOf } from '../ledger/context.js';
@@ -63,7 +63,7 @@ export async function briefWorker(run: Run, attempt: Attempt, situation: Situati
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     savePrivateFile(join(folder, LAST_TURN), JSON.stringify(turn), { durable: false });
   };
-  const stored = readLastTurn(join(folder, LAST_TURN));
+  const stored = readSavedJson<LastTurn>(join(folder, LAST_TURN));
   const life = presentLife(board.effectiveHistory(task.uid));
   const last = life.some(({ id }) => id === stored?.claim) ? stored : undefined;
   const [background, handoff, failure, changed] = await Promise.all([
@@ -115,16 +115,6 @@ function isInLedger({ claim, hasFinished }: LastTurn, life: Entry[]): boolean {
     annotations.submission !== undefined || (type === 'block' && !annotations.stuck);
   const isOfClaim = ({ preconditions }: Entry): boolean => 'claim' in preconditions && preconditions.claim === claim;
   return hasFinished && life.filter(isOfClaim).some(quotesAgent);
-}
-
-/** The file is not synced to disk, so a crash may leave half of it. */
-function readLastTurn(path: string): LastTurn | undefined {
-  const text = readFileIfPresent(path)?.toString();
-  try {
-    return text ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 async function handoffOf(holder: Context, snapshot: Snapshot, task: Task): Promise<Inspection | undefined> {

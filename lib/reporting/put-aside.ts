@@ -1,5 +1,5 @@
 // The tasks that this clone's last run had to put aside. The cause lies in the machine, so it is kept in a private file.
-import { ignoring, readFileIfPresent, savePrivateFile } from '../files.js';
+import { ignoring, readSavedJson, savePrivateFile } from '../files.js';
 import type { Need } from '../generated/types.js';
 import type { Repository } from '../git/repository.js';
 import { privatePath } from '../ledger/context.js';
@@ -19,8 +19,7 @@ export function savePutAside(repository: Repository, board: Board, needs: Need[]
 }
 
 export function readPutAside(repository: Repository, board: Board): Need[] {
-  const saved: Saved[] = JSON.parse(readFileIfPresent(pathOf(repository))?.toString() ?? '[]');
-  return saved
+  return (readSavedJson<Saved[]>(pathOf(repository)) ?? [])
     .filter(({ need, ownership }) => ownership === ownershipOf(board, need))
     .map(({ need }) => ({ ...need, detail: `in the last run, ${need.detail}` }));
 }

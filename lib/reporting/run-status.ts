@@ -1,5 +1,5 @@
 // What the `run` of this clone is doing, as other processes can see it. The run keeps it in a private file.
-import { readFileIfPresent, savePrivateFile } from '../files.js';
+import { readSavedJson, savePrivateFile } from '../files.js';
 import type { RunStatus } from '../generated/types.js';
 import type { Repository } from '../git/repository.js';
 import { commandLineOf } from '../launcher/process-table.js';
@@ -20,7 +20,7 @@ export function runStatusPath(repository: Repository): string {
 
 /** Null unless a run is alive in this clone. The file that a killed run has left counts for nothing. */
 export function readRunStatus(repository: Repository): RunStatus | null {
-  const saved = parsed(readFileIfPresent(runStatusPath(repository))?.toString() ?? '');
+  const saved = readSavedJson<Partial<Saved>>(runStatusPath(repository));
   if (saved?.clone !== repository.commonDir || !saved.status) return null;
   const { pid } = saved.status;
   return pid > 0 && isRunning(pid) && commandLineOf(pid) === saved.command ? saved.status : null;
@@ -32,13 +32,4 @@ export function saveRunStatus(repository: Repository, status: RunStatus): void {
   ownCommand ??= commandLineOf(process.pid);
   const saved: Saved = { command: ownCommand, clone: repository.commonDir, status };
   savePrivateFile(runStatusPath(repository), JSON.stringify(saved), { durable: false });
-}
-
-/** A power cut can leave the file with any content. */
-function parsed(text: string): Partial<Saved> | undefined {
-  try {
-    return JSON.parse(text) ?? undefined;
-  } catch {
-    return undefined;
-  }
 }
