@@ -12,7 +12,6 @@ import { isBackFromHostReview } from '../model/pull-request.js';
 import { unfinishedBesideStack } from '../model/stack.js';
 import { hasEnded } from '../model/state.js';
 import { askedRevision, unseenWords, wordsFor } from '../model/steering.js';
-import { wholeResult } from '../project/landed-message.js';
 import { fetchTarget, requireTarget } from '../project/target.js';
 import { commitMessageIn, isAnswerOnly, questionIn, withCommitMessage } from '../views/last-words.js';
 import { movedTargetQuestion } from '../views/run-prompts.js';
@@ -140,7 +139,7 @@ async function judgeHeld(worktree: TaskWorktree, attempt: Attempt, result: Agent
 
 /**
  * The ledger has only the replies of submissions. The reply of an attempt that falls short describes the change, while the next
- * may tell only of its repair, so the first is kept until a person's word outdates it.
+ * may tell only of its repair, so both are kept, until a person's word outdates them.
  */
 async function handInWithMessage(
   worktree: TaskWorktree,
@@ -149,16 +148,14 @@ async function handInWithMessage(
 ): Promise<Shortfall | undefined> {
   const { board, journal } = worktree;
   const asked = [askedRevision(board, attempt.task), wordsFor(board, attempt.task).at(-1)?.id].join();
-  const earlier = !commitMessageIn(reply) && journal.account?.asked === asked ? journal.account.reply : undefined;
-  const message = earlier && commitMessageIn(earlier);
-  const whole = message
-    ? withCommitMessage(reply, message)
-    : earlier
-      ? (wholeResult([earlier, reply]) ?? reply)
-      : reply;
-  const shortfall = await handIn(worktree, attempt, await storableWhole(whole, worktree.run.context));
+  const standsAlone = commitMessageIn(reply) !== undefined || isAnswerOnly(reply);
+  const earlier = !standsAlone && journal.account?.asked === asked ? journal.account.reply : '';
+  const message = commitMessageIn(earlier);
+  const joined = message ? withCommitMessage(reply, message) : `${earlier}\n\n${reply}`;
+  const whole = earlier ? await storableResult(joined.trim(), worktree.run.context) : reply;
+  const shortfall = await handIn(worktree, attempt, whole);
   if (!shortfall) journal.account = undefined;
-  else if (reply && !earlier && shortfall.outcome !== 'unchanged') journal.account = { asked, reply };
+  else if (shortfall.outcome !== 'unchanged') journal.account = { asked, reply: whole };
   return shortfall;
 }
 

@@ -16,7 +16,6 @@ const END_OF_MESSAGE = /^(---|\S+ -+ >8 -+$)/gm;
 const TRAILER = /^[A-Za-z][\w-]*: \S/;
 /** Release tools and hosts read these, though git does not take them for trailers. */
 const OTHER_FOOTER = /^BREAKING[ -]CHANGE: |^(fix(es)?|closes?|resolves?|refs?) [\w./-]*#\d/i;
-const BREAKING = /^BREAKING[ -]CHANGE: /;
 const OUR_TRAILER = /^(Handoff-(Task|Agent)|Committed-by): /i;
 const CONVENTIONAL = /^(\w+)(?:\([^)]*\))?(!)?: \S/;
 /** A subject that says nothing of the change. */
@@ -96,9 +95,7 @@ export function describeChange({ title, results, commits, overruledAt }: ChangeA
     .filter((commit) => !isRunsOwn(commit))
     .map((commit) => ({ commit, ...parseMessage(commit.message) }));
   const own = written.filter(({ commit }) => isCurrent(commit));
-  const footers = written.flatMap((each) =>
-    each.footers.filter((footer) => own.includes(each) || !BREAKING.test(footer)),
-  );
+  const footers = written.flatMap((each) => each.footers);
   const telling = own.filter(
     (each, index) => each.subject !== '' && !PLACEHOLDER.test(each.subject) && !(index > 0 && REPLY.test(each.subject)),
   );

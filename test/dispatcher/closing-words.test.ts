@@ -18,9 +18,14 @@ test('an attempt that falls short leaves its words to the next, and its message 
 
 test('so does its plain account of the change', async () => {
   const p = await fleet({ one: { require: ['test ! -e stray'] } });
-  p.agent('bot', `if test $N = 1; then touch one stray; echo 'It totals.'; else rm stray; echo 'Fixed.'; fi`);
+  p.agent(
+    'bot',
+    `if test $N = 1; then touch one stray; echo 'It totals.'; else rm stray; echo 'Fixed the conflicts, and it rounds.'; fi`,
+  );
   await p.run();
-  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(/^Do one\n\nIt totals.\n\nHandoff-Task/);
+  expect(p.repo.git('log', '-1', '--format=%B', 'main')).toMatch(
+    /^Do one\n\nIt totals.\n\nFixed the conflicts, and it rounds.\n\nHandoff-Task/,
+  );
 });
 
 test('work that an edit has overtaken needs no review, and does not name the landed commit', async () => {

@@ -57,8 +57,8 @@ test.each([
   expect(landed(messages, results)).toBe(`${expected}\n`);
 });
 
-test('what a person has overruled is left out, but for its references', () => {
-  const message = 'feat!: use dollars\n\nBREAKING CHANGE: no euros\nFixes #12';
+test('what a person has overruled is left out, but for its footers', () => {
+  const message = 'feat!: use dollars\n\nNo more euros.\n\nFixes #12';
   const commits = [{ message, parents: ['parent'], committedAt: '2031-01-01T10:00:00Z' }];
   const account = {
     title: 'Prices',

@@ -9,7 +9,9 @@ import { isRunsOwn, uncommit } from '../../git/commit-work.js';
 import { readLog } from '../../git/log.js';
 import { whatIsRefused } from '../../landing/host-refusal.js';
 import { RED_TARGET_LABEL } from '../../landing/red-target.js';
+import { submittedHandoff } from '../../landing/statements.js';
 import { submitCommit } from '../../landing/submit.js';
+import { standingReturn } from '../../model/attempts.js';
 import { isBackFromHostReview } from '../../model/pull-request.js';
 import { recordedGround } from '../../project/ground.js';
 import { requireTarget, type Target } from '../../project/target.js';
@@ -78,8 +80,11 @@ async function collectAndSubmit(
       : shortfall;
   }
   const hasNothingNew = await isIdle(attempt, collected.work, collected.isMended);
-  const isUnchanged = hasNothingNew || attempt.before === collected.work.head.tree;
-  const isAnswer = isUnchanged && isAnswerOnly(reply) && isBackFromHostReview(board, task);
+  const isAnswer =
+    isAnswerOnly(reply) &&
+    isBackFromHostReview(board, task) &&
+    (hasNothingNew ||
+      [attempt.before, submittedHandoff(board, task).fingerprint.content].includes(collected.work.head.tree));
   if (hasNothingNew && !isAnswer) return { outcome: 'unchanged', text: `${holder.agent} changed nothing` };
   // Later steps go by the label, so it stays only where it is true.
   const result = isAnswer ? reply : withoutAnswerLabel(reply);
@@ -102,8 +107,9 @@ async function collectAndSubmit(
 }
 
 /** A program that makes its own merges could do nothing with the run's. Its next attempt starts without that. */
-async function getsToMerge(worktree: TaskWorktree, { holder, past }: Attempt, { code }: Objection): Promise<boolean> {
-  if (code !== 'unresolved-conflict' || past.returned !== 'conflict') return false;
+async function getsToMerge(worktree: TaskWorktree, { holder }: Attempt, { code }: Objection): Promise<boolean> {
+  const returned = standingReturn(worktree.board.effectiveHistory(worktree.task.uid))?.annotations?.returned;
+  if (code !== 'unresolved-conflict' || returned?.why !== 'conflict') return false;
   return isOwnProgram(worktree.run, holder.agent) && (await untouchedMerge(worktree)) !== undefined;
 }
 
