@@ -224,6 +224,8 @@ test('handoff.executeFrom keeps run and land from what other keys wrote', async 
   await handoff.sync(stranger);
   await handoff.add(stranger, { id: 'theirs', title: 'Theirs' });
   await handoff.sync(stranger);
+  await handoff.sync(p.person);
+  await handoff.add(p.person, { id: 'below', title: 'Below theirs', parent: 'theirs' });
   p.agent('bot');
   await p.submitted('noted', { noted: '' });
   await handoff.sync(stranger);
@@ -235,7 +237,7 @@ test('handoff.executeFrom keeps run and land from what other keys wrote', async 
   expect(data.heldBack).toMatchObject([{ task: 'noted', why: 'execute-from' }]);
   p.repo.git('config', 'handoff.executeFrom', 'laptop, b');
   p.repo.git('config', '--add', 'handoff.executeFrom', 'ci');
-  expect((await p.run()).landed).toEqual(['noted', 'theirs']);
+  expect((await p.run()).landed).toEqual(['noted', 'below', 'theirs']);
 });
 
 test('a secret that an agent leaves is not published, and the next attempt can take it out', async () => {
