@@ -14,6 +14,8 @@ export class Updates {
   private readonly announced = new Set<string>();
   /** The message that is arriving. Undefined between messages, and null for one without an id. */
   private message: string | null | undefined;
+  /** A plan has come since the last words, so the next begin a line. Without ids, nothing else would part them. */
+  private isParted = false;
 
   constructor(emit: (event: ClientEvent) => void) {
     this.emit = emit;
@@ -25,14 +27,23 @@ export class Updates {
         const id = update.messageId ?? null;
         const text = contentText(update.content);
         if (text === '') return;
-        this.emit({ type: 'words', text, isFirst: id !== this.message });
+        const isFirst = id !== this.message;
+        this.emit({ type: 'words', text: this.isParted && !isFirst && id === null ? `\n${text}` : text, isFirst });
         this.message = id;
+        this.isParted = false;
         return;
       }
       case 'agent_thought_chunk':
         this.emit({ type: 'thinking' });
         return;
+      case 'plan':
+        this.isParted = true;
+        return;
       case 'tool_call':
+        // Some agents give every call the same id.
+        if (!this.calls.has(update.toolCallId)) this.announced.delete(update.toolCallId);
+        this.readCall(update);
+        return;
       case 'tool_call_update':
         this.readCall(update);
         return;
