@@ -63,6 +63,8 @@ export async function run(given: Context, request: RunRequest, streams: RunStrea
   const caller = { ...given, isRun: true, noSandbox: request.noSandbox };
   const namesNone = !request.agents?.length && !request.reviewers?.length;
   const settings = settingsOf(namesNone ? { ...request, agents: defaultAgents(caller) } : request);
+  if (settings.workers.length === 0)
+    caller.warn("this run only reviews and lands; to have tasks done too, add '--agent NAME'");
   const { repository } = caller;
   const roster = new Roster(membersOf(caller, settings), settings);
   for (const { runner } of new Map(roster.members.map((member) => [member.name, member])).values()) {
