@@ -2,10 +2,10 @@
 
 /** The words of GitHub, GitLab, Gitea, Bitbucket and git itself for a branch that this user may not move. */
 const ABOUT_BRANCH =
-  /protected|through a pull request|(via|through) (a )?(pull|merge) request|status checks?|merge queue|not (allowed|permitted|authorized) to push|permission to .* denied|denyCurrentBranch|checked out branch|Authentication failed|could not read (Username|Password)|(HTTP|returned error:) 40[13]/i;
+  /(?<![\w/(.-])protected(?![\w/)-]|\.\w| from changing file)|\bis frozen\b|\b(code|merge|release) freeze\b|through a pull request|(via|through) (a )?(pull|merge) request|status checks?|merge queue|not (allowed|permitted|authorized) to push|permission to .* denied|denyCurrentBranch|checked out branch|Authentication failed|could not read (Username|Password)|(HTTP|returned error:) 40[13]/i;
 /** Their words for a rule on files or messages, which a worker can satisfy. */
 const ABOUT_CONTENT =
-  /create or update workflow|cannot contain secrets|secrets? detected|large files? detected|(exceeds|larger than) .*(size|limit)|file (name|path|extension)|commit message/i;
+  /create or update workflow|cannot contain secrets|secrets? detected|large files? detected|(exceeds|larger than) .*(size|limit)|file (name|path|extension)|changing file|commit message/i;
 
 export type Refused = 'branch' | 'content' | 'unknown';
 

@@ -25,7 +25,12 @@ export async function refusalOfPush(
     );
   if (!(await ask(last.tip))) return undefined;
   const ofTarget = await ask(target);
-  if (ofTarget) {
+  // A rule on commits may be newer than the target's tip, so a change that passes shows that the branch is open.
+  const allowsAnother = async (): Promise<boolean> => {
+    for (const { tip } of changes.slice(0, -1)) if (!(await ask(tip))) return true;
+    return false;
+  };
+  if (ofTarget && (ofTarget.isSetup || !(await allowsAnother()))) {
     const { isSetup, check } = ofTarget;
     const data = { remote: home.remote, ref: `refs/heads/${branch}`, output: endOfOutput(check.output) };
     if (isSetup) throw refused('setup-failed', `the set-up for the pre-push hook failed on ${target.name}`, { data });

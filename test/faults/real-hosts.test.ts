@@ -40,6 +40,18 @@ test('a host that refuses every change without a word sends none back', async ()
   expect(await p.stages('one', 'two')).toEqual(['queued', 'queued']);
 });
 
+test("the project's pre-push hook keeps the queue if it refuses all, and else sends back what it refuses", async () => {
+  const p = await project([], { shared: true });
+  for (const name of ['good', 'bad']) await p.submitted(name, { [name]: '' });
+  const hook = (script) => p.repo.write('.git/hooks/pre-push', `#!/bin/sh\n${script}\n`, 0o755);
+  hook('exit 1');
+  await p.landFails('target-refused');
+  expect(await p.stages('good', 'bad')).toEqual(['queued', 'queued']);
+  // The target as it stands does not meet this rule.
+  hook('test -e good && test ! -e bad');
+  expect([(await p.land()).returned.map(({ task }) => task), p.files()]).toEqual([['bad'], ['good']]);
+});
+
 test('work that the host will not take even as a submission goes back to its worker', async () => {
   const p = await fleet({ one: {} }, { shared: true });
   refuseBad(p, 'File name bad was prohibited', '*');
