@@ -8,7 +8,7 @@ import { assertBytesWithin, LIMITS } from '../../limits.js';
 import { assertShape, parseJson, type Validator } from '../../shapes.js';
 import { questionIn } from '../../views/last-words.js';
 
-const OPENING_FENCE = /^[ \t]*(`{3,}|~{3,})\w*\s*(?![\s\S])/m;
+const OPENING_FENCE = /\n[ \t]*(`{3,}|~{3,})\w*$/;
 const CLOSING_FENCE = /\s*(`{3,}|~{3,})$/;
 
 /** The text of the block, which may still be malformed. It may be fenced or bare. */
@@ -30,7 +30,8 @@ export function questionInsteadOf(field: string, reply: string): string | undefi
 
 /** The question in the words before a reply's block. */
 export function questionBeforeBlock(reply: string): string | undefined {
-  return questionIn(reply.slice(0, reply.lastIndexOf(closingBlock(reply) ?? '')).replace(OPENING_FENCE, ''));
+  const words = reply.slice(0, reply.lastIndexOf(closingBlock(reply) ?? '')).trimEnd();
+  return questionIn(words.replace(OPENING_FENCE, ''));
 }
 
 /** Throws an `invalid` error that names the cause, and quotes no secret. `what` names the block in it. */
