@@ -32,7 +32,7 @@ test('a worker goes on in its session, within its allowance, and a reviewer may 
     'check.sh',
     'one',
   ]);
-  expect(await p.task('one')).toMatchObject({ result: 'Mended.', costUsd: 0.75 });
+  expect(await p.task('one')).toMatchObject({ result: 'It is done.\n\nMended.', costUsd: 0.75 });
   expect(agents[0]).toMatchObject({ runs: 2, inputTokens: 14, outputTokens: 6 });
   expect(worker('session/load')).toMatchObject([{ sessionId: 'the-session', mcpServers: [{ name: 'handoff' }] }]);
   expect(reviewer('session/new')).toMatchObject([{ mcpServers: [] }]);
