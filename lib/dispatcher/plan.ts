@@ -129,10 +129,11 @@ export function plan(situation: Situation): Plan {
 
   for (const candidate of situation.candidates) {
     const { task, heldBy, onlyFor, lastAgent, notBefore, stuck, isPutAside, isLastAttempt, cap } = candidate;
+    if (busy.has(task)) continue;
     // One question about a cap serves all the tasks that share it.
     const isBeingAsked = (job: PlannedJob): boolean =>
       job.kind === 'ask' && !!cap && cap.leftUsd <= 0 && cap.family.includes(job.task);
-    if (busy.has(task) || [...running, ...start].some(isBeingAsked)) continue;
+    if ([...running, ...start].some(isBeingAsked)) continue;
     const mayStart = !isPutAside && (started.has(task) || started.size < maxTasks);
     // A handoff to one agent, and an escalation to one that is gone, leave the last attempt to the usual workers.
     const isEscalation =

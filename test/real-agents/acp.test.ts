@@ -42,7 +42,7 @@ test.each(Object.keys(COMMANDS).filter((name) => installedPrograms()[name]))(
 
     expect(repo.git('show', 'main:app.js')).toBe("console.log('hello');");
     const { task } = await repo.ok('show', 'greet');
-    expect(task, told).toMatchObject({ result: 'It is mended.' });
+    expect(task, told).toMatchObject({ result: 'The first attempt is over.\n\nIt is mended.' });
     // Copilot CLI does not offer the MCP server that its client names.
     expect(requests[2].toolResults.at(-1), told).toContain(name === 'copilot' ? 'does not exist' : 'Greet');
     expect(requests[3].messages, told).toContainEqual({ role: 'assistant', text: 'The first attempt is over.' });
