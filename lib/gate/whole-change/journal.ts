@@ -2,7 +2,7 @@
 // own `submit` finds it too, and so outlives a kill of the run.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFileIfPresent, savePrivateFile } from '../../files.js';
+import { readSavedJson, savePrivateFile } from '../../files.js';
 import type { ReflogEntry } from '../../git/reflog.js';
 import type { Repository } from '../../git/repository.js';
 import { firstDispatch } from '../../model/attempts.js';
@@ -44,7 +44,7 @@ export function firstClaimOf(board: Board, task: Task): string {
 }
 
 export function readJournal({ gitDir }: Repository, board: Board, task: Task): Journal | undefined {
-  const journal = parse(readFileIfPresent(join(gitDir, FILE)));
+  const journal = readSavedJson<Journal>(join(gitDir, FILE));
   return journal?.firstClaim === firstClaimOf(board, task) ? journal : undefined;
 }
 
@@ -55,12 +55,4 @@ export function saveJournal({ gitDir }: Repository, journal: Journal): void {
 /** When the journal was last saved, by the clock that stamps the worktree's files. */
 export function savedAt({ gitDir }: Repository): number {
   return statSync(join(gitDir, FILE)).ctimeMs;
-}
-
-function parse(bytes: Buffer | undefined): Journal | undefined {
-  try {
-    return bytes && JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
 }

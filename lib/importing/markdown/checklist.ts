@@ -6,7 +6,7 @@ import { type PlanItem, type Standing, uniqueKeys } from '../plans/plan.js';
 import type { Tally } from '../unmapped.js';
 import { Statements, type Wording } from './dependencies.js';
 import { plain } from './inline.js';
-import { readBoxes } from './inner-boxes.js';
+import { isAllBoxes, readBoxes } from './inner-boxes.js';
 import {
   bodyOf,
   hasBox,
@@ -163,8 +163,7 @@ function standingOfBox(
     if (unticked) countContradiction(unticked, title, tally);
     return { state: 'done' };
   }
-  if (mark === 'done' || (isTicked && !mark && details.every((line) => !line.text || hasBox(line))))
-    return inDoubt(place, title, tally);
+  if (mark === 'done' || (isTicked && !mark && isAllBoxes(details))) return inDoubt(place, title, tally);
   if (!mark && parent?.state === 'abandoned') return { state: parent.state, reason: parent.reason };
   if (!mark && box) tally.add('unknown-status', place, `[${box}] ${title}`);
   return standingOf(mark ?? (isForPerson ? 'person' : undefined), place, title, tally);

@@ -20,13 +20,16 @@ export function readBoxes(boxes: Line[], body: Line[]): InnerBoxes {
     box.mark === 'dropped' || box.mark === 'optional';
   const owed = open.filter((box) => !isWaived(box));
   const hasTick = open.length < boxes.length;
-  const isAllBoxes = body.every((line) => !line.text || hasBox(line));
   return {
     isTicked: hasTick && owed.length === 0,
     unticked: owed[0]?.line,
     waived: open.filter(isWaived),
-    isForPerson: owed.length > 0 && owed.every(({ mark }) => mark === 'person') && (hasTick || isAllBoxes),
+    isForPerson: owed.length > 0 && owed.every(({ mark }) => mark === 'person') && (hasTick || isAllBoxes(body)),
   };
+}
+
+export function isAllBoxes(body: Line[]): boolean {
+  return body.every((line) => !line.text || hasBox(line));
 }
 
 /** A plain bullet that goes on with a list of boxes, and so may be work that got no box. One such as "Note: …" is a remark. */
